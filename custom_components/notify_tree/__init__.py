@@ -18,9 +18,9 @@ from . import panel, problems
 from .broker import Broker
 from .config import async_load_settings
 from .const import DOMAIN, LOGGER, PANEL_PATH
-from .keeper import Keeper, remove_files
 from .runtime import DATA_YAML, NotifyTreeConfigEntry, Runtime, client_id
 from .sources import actions, classic
+from .storage.keeper import Keeper, remove_files
 
 PLATFORMS: Final = [
     Platform.BINARY_SENSOR,

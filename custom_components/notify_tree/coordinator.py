@@ -12,22 +12,32 @@ from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError
 
 from .config.settings import Settings
-from .directory import Directory
-from .engine.answering import Answerer, Verdict
-from .engine.case import Case
-from .engine.cluster.bulletin import Bulletin
-from .engine.decisions import Announce, Attempt, Decision
-from .engine.delivery import DeliveryKey
-from .engine.engine import Engine, Stored
-from .engine.errors import Cause, Refusal
-from .engine.intake import Explanation
-from .engine.notification import DAY, Notification, Request, Text
-from .engine.outcome import Outcome
-from .engine.preferences import Preferences
-from .events import async_announce
-from .keeper import Keeper
+from .engine import (
+    DAY,
+    Announce,
+    Answerer,
+    Attempt,
+    Bulletin,
+    Case,
+    Cause,
+    Decision,
+    DeliveryKey,
+    Engine,
+    Explanation,
+    Notification,
+    Outcome,
+    Preferences,
+    Refusal,
+    Request,
+    Stored,
+    Text,
+    Verdict,
+)
+from .home.directory import Directory
+from .home.templating import Templating
+from .reporting.events import async_announce
 from .storage import reads
-from .templating import Templating
+from .storage.keeper import Keeper
 
 # How long overdue steps wait at start for queued answers and missing states.
 LONGEST_DEFERRAL: Final = 60.0

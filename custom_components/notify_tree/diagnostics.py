@@ -10,8 +10,7 @@ from homeassistant.components.diagnostics import REDACTED
 from homeassistant.core import HomeAssistant
 
 from .config.settings import ChannelSettings
-from .engine.policy import Audience, Group, Person, Rule
-from .engine.roster import Roster
+from .engine import Audience, Group, Person, Roster, Rule
 from .runtime import NotifyTreeConfigEntry
 
 _PUBLIC_OPTIONS: Final = ("port", "encryption", "verify_ssl")

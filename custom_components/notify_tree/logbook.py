@@ -11,7 +11,7 @@ from homeassistant.components.logbook import (
 from homeassistant.core import HomeAssistant, callback
 
 from .const import DOMAIN, EVENT, NAME
-from .engine.decisions import Happening
+from .engine import Happening
 
 # What happened, and the word that leads to the person it happened for.
 _PHRASES: Final[dict[str, tuple[str, str]]] = {

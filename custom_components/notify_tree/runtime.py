@@ -23,22 +23,27 @@ from .answers import Answers
 from .broker import Broker
 from .channels.base import Facilities
 from .cluster import Cluster
-from .compose import Composer
 from .config import async_load_settings
 from .config.settings import MqttSettings, Problem, Settings
 from .const import DOMAIN, LOGGER, NAME
 from .coordinator import Coordinator
-from .engine.decisions import Attempt, Decision
-from .engine.engine import Stored
-from .engine.errors import Refusal
-from .engine.notification import CONFIGURATION_TYPE, Notification, Request
-from .engine.policy import Group
-from .history import History
-from .keeper import Keeper, snapshot_folder
-from .outbox import Outbox
-from .people import known_keys
-from .snapshots import Snapshots
+from .engine import (
+    CONFIGURATION_TYPE,
+    Attempt,
+    Decision,
+    Group,
+    Notification,
+    Refusal,
+    Request,
+    Stored,
+)
+from .home.people import known_keys
+from .outbox.compose import Composer
+from .outbox.sender import Outbox
+from .outbox.snapshots import Snapshots
+from .reporting.history import History
 from .sources.mqtt import MqttSource
+from .storage.keeper import Keeper, snapshot_folder
 
 type NotifyTreeConfigEntry = ConfigEntry[Runtime]
 

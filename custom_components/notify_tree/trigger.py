@@ -16,11 +16,8 @@ from homeassistant.helpers.typing import ConfigType
 import probatio
 
 from .const import EVENT
-from .engine.decisions import Happening
-from .engine.errors import Refusal
-from .engine.notification import Priority
-from .engine.preferences import matching_glob
-from .places import Places
+from .engine import Happening, Priority, Refusal, matching_glob
+from .home.places import Places
 from .schema import values
 
 _FILTERS: Final = {

@@ -5,8 +5,7 @@ from homeassistant.core import CoreState
 from homeassistant.setup import async_setup_component
 import pytest
 
-from custom_components.notify_tree.engine import engine
-from custom_components.notify_tree.engine.notification import Notification
+from custom_components.notify_tree.engine import Notification, engine
 
 DOOR = "binary_sensor.door"
 OPEN, CLOSED, CLEARED = "Door is open", "Door is closed", "clear_notification"

@@ -2,12 +2,7 @@
 
 from random import Random
 
-from custom_components.notify_tree.engine.incidents import (
-    CALM,
-    Finding,
-    Incident,
-    Patience,
-)
+from custom_components.notify_tree.engine import CALM, Finding, Incident, Patience
 
 
 def test_an_incident_turns_only_on_data_that_has_long_said_so():

@@ -11,7 +11,7 @@ import pytest
 from twilio.request_validator import RequestValidator
 
 from custom_components.notify_tree.answers import codes, tokens, twilio
-from custom_components.notify_tree.engine.notification import Choice, Notification
+from custom_components.notify_tree.engine import Choice, Notification
 
 KEY = "k" * 43
 ODD = string.printable + "\0\x1b\x7f\u202e\ud800\uffffé温😀٣５²½“”"

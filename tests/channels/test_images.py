@@ -10,7 +10,7 @@ from homeassistant.setup import async_setup_component
 from PIL import Image
 import pytest
 
-from custom_components.notify_tree.keeper import snapshot_folder
+from custom_components.notify_tree.storage.keeper import snapshot_folder
 from lab.servers import Ntfy, http
 
 from .helpers import EXTERNAL_URL, body, with_channels

@@ -11,12 +11,18 @@ from itertools import count
 from random import Random
 import sys
 
-from custom_components.notify_tree.engine.answering import Answerer
-from custom_components.notify_tree.engine.claims import shared_round
-from custom_components.notify_tree.engine.cluster.bulletin import Profile
-from custom_components.notify_tree.engine.notification import Priority, Text
-from custom_components.notify_tree.engine.outcome import Accepted, Failure
-from custom_components.notify_tree.engine.policy import Audience, Rule, Step
+from custom_components.notify_tree.engine import (
+    Accepted,
+    Answerer,
+    Audience,
+    Failure,
+    Priority,
+    Profile,
+    Rule,
+    Step,
+    Text,
+)
+from custom_components.notify_tree.engine.model.claims import shared_round
 from tests.engine.world import MAIL, NOON, World, person
 
 TAKEOVER_AFTER = 120

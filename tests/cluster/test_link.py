@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from custom_components.notify_tree.cluster.wire import Wire
-from custom_components.notify_tree.engine.cluster.bulletin import Profile
+from custom_components.notify_tree.engine import Profile
 from custom_components.notify_tree.storage.codec import encode
 from lab.waiting import async_wait_for
 from tests.engine.world import PUSH, World, person

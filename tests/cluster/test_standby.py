@@ -6,12 +6,21 @@ from datetime import time
 import pytest
 
 from custom_components.notify_tree.cluster.wire import Wire
-from custom_components.notify_tree.engine.answering import Answerer
-from custom_components.notify_tree.engine.cluster.bulletin import Profile
-from custom_components.notify_tree.engine.cluster.gossip import REPORTS
-from custom_components.notify_tree.engine.notification import DAY, HOUR, Priority, Text
-from custom_components.notify_tree.engine.outcome import Accepted, Failure
-from custom_components.notify_tree.engine.policy import Audience, QuietHours, Rule, Step
+from custom_components.notify_tree.engine import (
+    DAY,
+    HOUR,
+    REPORTS,
+    Accepted,
+    Answerer,
+    Audience,
+    Failure,
+    Priority,
+    Profile,
+    QuietHours,
+    Rule,
+    Step,
+    Text,
+)
 from tests.engine.world import MAIL, World, person, reasons
 
 WIRE = Wire("key")

@@ -7,14 +7,8 @@ from random import Random
 
 import pytest
 
-from custom_components.notify_tree.engine.delivery import DeliveryState
-from custom_components.notify_tree.engine.facts import (
-    OPEN,
-    Answered,
-    Resolved,
-    Standing,
-)
-from custom_components.notify_tree.engine.notification import Text
+from custom_components.notify_tree.engine import Answered, DeliveryState, Resolved, Text
+from custom_components.notify_tree.engine.model.facts import OPEN, Standing
 
 from .world import World, person
 

@@ -7,37 +7,34 @@ from datetime import time
 from math import inf
 from random import Random
 
-from custom_components.notify_tree.engine.answering import Answerer
-from custom_components.notify_tree.engine.delivery import (
+from custom_components.notify_tree.engine import (
     ALL_CLEAR_ROUND,
-    MADE,
-    PENDING,
-    Purpose,
-)
-from custom_components.notify_tree.engine.errors import Refusal
-from custom_components.notify_tree.engine.notification import (
     DAY,
     HOME,
     HOUR,
     MINUTE,
-    Choice,
-    Kind,
-    Priority,
-    Request,
-    Text,
-)
-from custom_components.notify_tree.engine.outcome import Accepted, Failure, Quota
-from custom_components.notify_tree.engine.policy import (
+    Accepted,
+    Answerer,
     Audience,
     ChannelPolicy,
+    Choice,
     Digest,
+    Failure,
+    Kind,
+    Preferences,
+    Priority,
+    Purpose,
     QuietHours,
+    Quota,
+    Refusal,
+    Request,
+    Roster,
     Rule,
     Step,
+    Text,
     Throttle,
 )
-from custom_components.notify_tree.engine.preferences import Preferences
-from custom_components.notify_tree.engine.roster import Roster
+from custom_components.notify_tree.engine.model.delivery import MADE, PENDING
 
 from .world import MAIL, PUSH, SMS, World, person
 

@@ -5,17 +5,20 @@ from itertools import pairwise
 
 import pytest
 
-from custom_components.notify_tree.engine import engine
-from custom_components.notify_tree.engine.errors import Refusal
-from custom_components.notify_tree.engine.lanes import MAX_IN_FLIGHT
-from custom_components.notify_tree.engine.notification import DAY, HOUR, Priority
-from custom_components.notify_tree.engine.outcome import Accepted, Failure
-from custom_components.notify_tree.engine.policy import (
+from custom_components.notify_tree.engine import (
+    DAY,
+    HOUR,
+    Accepted,
     Audience,
     ChannelPolicy,
+    Failure,
+    Priority,
+    Refusal,
     Rule,
     Step,
+    engine,
 )
+from custom_components.notify_tree.engine.sending.lanes import MAX_IN_FLIGHT
 
 from .world import MAIL, NOON, PUSH, SMS, World, person, reasons
 

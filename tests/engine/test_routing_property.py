@@ -5,16 +5,17 @@ from random import Random
 
 import pytest
 
-from custom_components.notify_tree.engine.delivery import FIRST_ROUND, DeliveryState
-from custom_components.notify_tree.engine.notification import Priority
-from custom_components.notify_tree.engine.policy import (
+from custom_components.notify_tree.engine import (
     Audience,
     ChannelPolicy,
+    DeliveryState,
     Digest,
     Person,
+    Priority,
     Reach,
     Rule,
 )
+from custom_components.notify_tree.engine.model.delivery import FIRST_ROUND
 
 from .world import World
 

@@ -6,15 +6,17 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from custom_components.notify_tree.engine.answering import Answerer
-from custom_components.notify_tree.engine.notification import DAY, HOUR, Priority
-from custom_components.notify_tree.engine.policy import (
+from custom_components.notify_tree.engine import (
+    DAY,
+    HOUR,
+    Answerer,
     Digest,
+    Preferences,
+    Priority,
     QuietHours,
     Rule,
     Throttle,
 )
-from custom_components.notify_tree.engine.preferences import Preferences
 
 from .world import NOON, PUSH, World, person, reasons
 

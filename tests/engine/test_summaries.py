@@ -4,14 +4,17 @@ from dataclasses import replace
 
 import pytest
 
-from custom_components.notify_tree.engine.notification import (
+from custom_components.notify_tree.engine import (
     DAY,
     HOUR,
     MINUTE,
+    Accepted,
+    Digest,
+    Failure,
     Priority,
+    Rule,
+    Throttle,
 )
-from custom_components.notify_tree.engine.outcome import Accepted, Failure
-from custom_components.notify_tree.engine.policy import Digest, Rule, Throttle
 
 from .world import MAIL, PUSH, World, person, reasons
 

@@ -2,9 +2,7 @@
 
 import pytest
 
-from custom_components.notify_tree.engine.answering import Answerer
-from custom_components.notify_tree.engine.notification import DAY
-from custom_components.notify_tree.engine.policy import Audience, Rule, Step
+from custom_components.notify_tree.engine import DAY, Answerer, Audience, Rule, Step
 
 from .world import World, person
 

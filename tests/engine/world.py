@@ -4,14 +4,22 @@ from contextlib import closing
 from datetime import UTC, datetime
 import sqlite3
 
-from custom_components.notify_tree.engine.cluster.bulletin import Bulletin
-from custom_components.notify_tree.engine.decisions import Announce, Attempt
-from custom_components.notify_tree.engine.engine import Engine, Stored
-from custom_components.notify_tree.engine.errors import Cause, Refusal
-from custom_components.notify_tree.engine.notification import HOME, Request
-from custom_components.notify_tree.engine.outcome import Accepted
-from custom_components.notify_tree.engine.policy import ChannelPolicy, Person, Reach
-from custom_components.notify_tree.engine.roster import Roster
+from custom_components.notify_tree.engine import (
+    HOME,
+    Accepted,
+    Announce,
+    Attempt,
+    Bulletin,
+    Cause,
+    ChannelPolicy,
+    Engine,
+    Person,
+    Reach,
+    Refusal,
+    Request,
+    Roster,
+    Stored,
+)
 from custom_components.notify_tree.storage import migrations, reads, writes
 
 NOON = datetime(2027, 1, 4, 12, tzinfo=UTC).timestamp()  # a Monday

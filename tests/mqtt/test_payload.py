@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from custom_components.notify_tree.engine.notification import Priority, Request
+from custom_components.notify_tree.engine import Priority, Request
 from custom_components.notify_tree.schema.request import FIELDS, MAX_BYTES
 from custom_components.notify_tree.sources.mqtt_payload import (
     Reply,

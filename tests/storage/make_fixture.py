@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 import sqlite3
 
-from custom_components.notify_tree.engine.preferences import Preferences
-from custom_components.notify_tree.keeper import database_path
+from custom_components.notify_tree.engine import Preferences
+from custom_components.notify_tree.storage.keeper import database_path
 from custom_components.notify_tree.storage.migrations import VERSION
 from tests.cluster.test_link import bulletins
 

@@ -10,8 +10,8 @@ import pytest
 from pytest_homeassistant_custom_component.common import async_fire_time_changed_exact
 
 from custom_components.notify_tree import backup
-from custom_components.notify_tree.keeper import database_path
 from custom_components.notify_tree.storage import journal, reads
+from custom_components.notify_tree.storage.keeper import database_path
 from lab.waiting import async_wait_for
 
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from custom_components.notify_tree.keeper import database_path
+from custom_components.notify_tree.storage.keeper import database_path
 from custom_components.notify_tree.storage.migrations import VERSION
 
 from .make_fixture import CONFIG, FIXTURES, MADE_AT

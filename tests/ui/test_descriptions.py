@@ -15,8 +15,7 @@ import pytest
 from custom_components import notify_tree
 from custom_components.notify_tree.channels.registry import CHANNEL_TYPES
 from custom_components.notify_tree.const import DOMAIN
-from custom_components.notify_tree.engine.decisions import Happening
-from custom_components.notify_tree.engine.errors import Cause
+from custom_components.notify_tree.engine import Cause, Happening
 from custom_components.notify_tree.schema.request import FIELDS, parse_request
 from custom_components.notify_tree.sources.actions import ACTIONS
 from lab import ROOT

@@ -8,8 +8,7 @@ from typing import Final
 from homeassistant.core import callback
 
 from ..coordinator import Coordinator
-from ..engine.incidents import CALM, Incident
-from ..engine.notification import Text
+from ..engine import CALM, Incident, Text
 
 _SHELF: Final = "incidents"
 

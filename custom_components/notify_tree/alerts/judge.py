@@ -18,10 +18,8 @@ from homeassistant.helpers.template import Template, result_as_boolean
 
 from ..config.alerts import AlertSettings
 from ..const import LOGGER
-from ..engine.incidents import MISSING, Finding
-from ..engine.notification import Priority
-from ..engine.tree import Tree
-from ..templating import check, describe_failure
+from ..engine import MISSING, Finding, Priority, Tree
+from ..home.templating import check, describe_failure
 from . import wording
 from .faults import Faults
 

@@ -24,8 +24,8 @@ from homeassistant.helpers.event import (
 
 from .. import problems
 from ..const import LOGGER
-from ..directory import REGISTRY_EVENTS
-from ..places import Places
+from ..home.directory import REGISTRY_EVENTS
+from ..home.places import Places
 from .incidents import Incidents
 from .selection import Selection, shown_class
 from .watch import Watch

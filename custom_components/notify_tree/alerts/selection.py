@@ -9,10 +9,8 @@ from homeassistant.helpers import entity_registry as er
 
 from ..config.alerts import AlertSettings
 from ..const import DOMAIN
-from ..engine.errors import Refusal
-from ..engine.incidents import MISSING
-from ..engine.tree import lineage
-from ..places import Places
+from ..engine import MISSING, Refusal, lineage
+from ..home.places import Places
 
 
 def shown_class(state: State | None) -> str | None:

@@ -12,12 +12,10 @@ from homeassistant.helpers.template import Template
 from ..config.alerts import AlertSettings
 from ..const import LOGGER
 from ..coordinator import Coordinator
-from ..engine.errors import Refusal
-from ..engine.incidents import CALM, Finding, Incident
-from ..engine.notification import MINUTE, Text
-from ..loops import refuse_loop
+from ..engine import CALM, MINUTE, Finding, Incident, Refusal, Text
+from ..home.templating import describe_failure
+from ..outbox.loop_guard import refuse_loop
 from ..schema.values import verbatim
-from ..templating import describe_failure
 from . import wording
 from .faults import Faults
 from .incidents import Incidents

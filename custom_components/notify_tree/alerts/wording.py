@@ -15,8 +15,7 @@ from homeassistant.const import (
 from homeassistant.core import HomeAssistant, State
 
 from ..config.alerts import AlertSettings
-from ..engine.incidents import MISSING, OneOf, as_number
-from ..engine.tree import Tree, lineage, place_name
+from ..engine import MISSING, OneOf, Tree, as_number, lineage, place_name
 from ..schema.values import verbatim
 
 _OPENING: Final = ("is open", "is closed")

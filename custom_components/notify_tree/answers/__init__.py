@@ -9,9 +9,7 @@ from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
 from ..channels.base import Offer
 from ..config.settings import Settings
 from ..coordinator import Coordinator
-from ..engine.case import Case
-from ..engine.delivery import Delivery
-from ..engine.policy import Reach
+from ..engine import Case, Delivery, Reach
 from . import push, views
 from .links import Links
 from .sms import Replies

@@ -6,7 +6,7 @@ from typing import Final
 import unicodedata
 
 from ..channels.text import cut, one_line
-from ..engine.notification import Notification
+from ..engine import Notification
 from .common import Pick, picks
 
 DIGITS: Final = 5

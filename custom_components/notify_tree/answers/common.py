@@ -6,9 +6,7 @@ from typing import Final
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.network import NoURLAvailableError, get_url
 
-from ..engine.case import Case
-from ..engine.closing import answer_sentence
-from ..engine.notification import DAY, Notification
+from ..engine import DAY, Case, Notification, answer_sentence
 
 # How long a link or a code works, from when its message was due.
 VALID_FOR: Final = 7 * DAY

@@ -8,11 +8,7 @@ from homeassistant.core import HomeAssistant
 from ..channels.base import Button, Offer
 from ..const import DOMAIN
 from ..coordinator import Coordinator
-from ..engine.answering import Answerer
-from ..engine.case import Case
-from ..engine.delivery import Delivery, party_of
-from ..engine.errors import Refusal
-from ..engine.policy import Reach
+from ..engine import Answerer, Case, Delivery, Reach, Refusal, party_of
 from . import page, tokens
 from .common import VALID_FOR, base_url, choice_id, picks
 from .page import Page

@@ -12,10 +12,7 @@ from homeassistant.util import dt as dt_util
 
 from ..channels.text import cut
 from ..const import NAME
-from ..engine.case import Case
-from ..engine.delivery import ALL_CLEAR_ROUND
-from ..engine.notification import Priority, Text
-from ..engine.schedule import spoken_time
+from ..engine import ALL_CLEAR_ROUND, Case, Priority, Text, spoken_time
 from .common import REPLACED, Pick, outcome, picks
 
 _TITLE_LENGTH: Final = 200

@@ -10,10 +10,7 @@ from homeassistant.exceptions import HomeAssistantError
 from ..channels.base import Button, Offer
 from ..const import LOGGER
 from ..coordinator import Coordinator
-from ..engine.answering import Answerer
-from ..engine.delivery import Delivery
-from ..engine.errors import Cause, Refusal
-from ..engine.notification import HOUR, Notification, Priority
+from ..engine import HOUR, Answerer, Cause, Delivery, Notification, Priority, Refusal
 from .common import Pick, choice_id, picks
 
 EVENT: Final = "mobile_app_notification_action"

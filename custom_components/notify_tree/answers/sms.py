@@ -10,12 +10,17 @@ from homeassistant.core import HomeAssistant
 from ..channels.base import Offer
 from ..const import DOMAIN, LOGGER
 from ..coordinator import Coordinator
-from ..engine.answering import Answerer
-from ..engine.case import Case
-from ..engine.delivery import Delivery, DeliveryState, destination_of
-from ..engine.errors import Refusal
-from ..engine.notification import HOUR, Notification
-from ..engine.policy import Reach
+from ..engine import (
+    HOUR,
+    Answerer,
+    Case,
+    Delivery,
+    DeliveryState,
+    Notification,
+    Reach,
+    Refusal,
+    destination_of,
+)
 from ..storage import reads
 from . import codes, twilio
 from .common import REPLACED, VALID_FOR, Pick, base_url, choice_id, outcome

@@ -14,7 +14,7 @@ from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from ..channels.base import ChannelError
 from ..config.settings import MqttSettings
 from ..const import LOGGER
-from ..engine.outcome import Failure
+from ..engine import Failure
 from .connection import Connection
 from .endpoint import MQTT_DOMAIN, async_find_endpoint
 from .errors import BrokerError, RefusedError

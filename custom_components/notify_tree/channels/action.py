@@ -14,7 +14,7 @@ from homeassistant.helpers.selector import ActionSelector
 import probatio
 
 from ..const import DOMAIN, NAME
-from ..engine.outcome import Accepted
+from ..engine import Accepted
 from ..schema.field import Field
 from ..schema.mapping import cores_errors_as_invalid, under
 from .base import LOCAL, Channel, ChannelError, Message

@@ -7,10 +7,7 @@ from typing import Any, ClassVar, Final, Protocol
 
 from homeassistant.core import Context, HomeAssistant
 
-from ..engine.delivery import Purpose
-from ..engine.notification import Priority
-from ..engine.outcome import Accepted, Failure
-from ..engine.policy import Reach
+from ..engine import Accepted, Failure, Priority, Purpose, Reach
 from ..schema.field import Field
 
 # Begins an address that leads somewhere else at each site, such as an action's name.

@@ -15,7 +15,7 @@ from homeassistant.core import Context, HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError, ServiceNotFound
 from homeassistant.util import dt as dt_util, slugify
 
-from ..engine.outcome import Accepted, Quota
+from ..engine import Accepted, Quota
 from .base import ChannelError
 from .failures import permanent, temporary
 from .text import WORD_JOINER

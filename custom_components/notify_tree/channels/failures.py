@@ -1,6 +1,6 @@
 """Failures in our own words. Those of libraries quote URLs, addresses and text."""
 
-from ..engine.outcome import Failure
+from ..engine import Failure
 from .base import ChannelError
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, Final
 
 from ..const import NAME
-from ..engine.notification import Priority
+from ..engine import Priority
 from ..schema import values
 from ..schema.field import Field
 from .base import Message, Picture

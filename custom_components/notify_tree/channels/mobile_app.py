@@ -6,10 +6,7 @@ from typing import Any, Final, override
 
 from homeassistant.helpers.json import json_bytes
 
-from ..engine.delivery import Purpose
-from ..engine.notification import Priority
-from ..engine.outcome import Accepted
-from ..engine.policy import Reach
+from ..engine import Accepted, Priority, Purpose, Reach
 from .base import Channel, Message
 from .companion import CLEAR, async_get_phone, async_push, disarm, is_apple
 from .text import cut, fingerprint, fitting, json_size, label

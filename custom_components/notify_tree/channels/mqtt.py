@@ -6,8 +6,7 @@ from typing import Any, Final, override
 from homeassistant.helpers.json import json_bytes
 import probatio
 
-from ..engine.notification import HOME
-from ..engine.outcome import Accepted
+from ..engine import HOME, Accepted
 from ..schema import values
 from ..schema.field import Field
 from .base import Channel, Message

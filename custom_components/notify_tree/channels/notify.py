@@ -11,7 +11,7 @@ from homeassistant.helpers.selector import EntitySelector, EntitySelectorConfig
 import probatio
 
 from ..const import DOMAIN
-from ..engine.outcome import Accepted
+from ..engine import Accepted
 from ..schema import values
 from ..schema.field import Field
 from .base import LOCAL, Channel, Message

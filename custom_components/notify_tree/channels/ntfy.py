@@ -11,9 +11,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.json import json_bytes, json_dumps
 import probatio
 
-from ..engine.delivery import Purpose
-from ..engine.notification import Priority
-from ..engine.outcome import Accepted
+from ..engine import Accepted, Priority, Purpose
 from ..schema import values
 from ..schema.field import Field
 from .base import Channel, ChannelError, Message, Picture

@@ -7,8 +7,7 @@ from typing import Any, Final, override
 
 from homeassistant.helpers.json import json_bytes
 
-from ..engine.outcome import Accepted
-from ..engine.policy import Reach
+from ..engine import Accepted, Reach
 from ..schema.field import Field
 from .base import Channel, ChannelError, Message
 from .failures import bad_credentials, temporary

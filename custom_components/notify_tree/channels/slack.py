@@ -4,7 +4,7 @@ from html import escape
 from http import HTTPStatus
 from typing import Any, Final, override
 
-from ..engine.outcome import Accepted
+from ..engine import Accepted
 from ..schema import values
 from ..schema.field import Field
 from .base import Channel, ChannelError, Message

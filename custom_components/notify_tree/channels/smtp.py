@@ -21,8 +21,7 @@ from homeassistant.helpers.selector import (
 )
 from homeassistant.util.ssl import get_default_context, get_default_no_verify_context
 
-from ..engine.outcome import Accepted
-from ..engine.policy import Reach
+from ..engine import Accepted, Reach
 from ..schema import values
 from ..schema.field import Field
 from .base import Channel, ChannelError, Message

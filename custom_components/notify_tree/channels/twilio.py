@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Final, override
 
 from homeassistant.helpers.importlib import async_import_module
 
-from ..engine.outcome import Accepted
-from ..engine.policy import Reach
+from ..engine import Accepted, Reach
 from ..schema import values
 from ..schema.field import Field
 from .base import Channel, ChannelError, Message

@@ -12,8 +12,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
 from homeassistant.util.json import json_loads_object
 
-from ..engine.notification import DAY
-from ..engine.outcome import Failure
+from ..engine import DAY, Failure
 from .base import ChannelError
 from .failures import insecure, timed_out, unreachable
 

@@ -16,10 +16,7 @@ from ..channels.companion import async_push_token
 from ..config.settings import ClusterSettings
 from ..const import DOMAIN, LOGGER
 from ..coordinator import Coordinator
-from ..engine.cluster.bulletin import Bulletin, Profile
-from ..engine.decisions import Decision
-from ..engine.delivery import address_of, destination_of
-from ..engine.policy import Reach
+from ..engine import Bulletin, Decision, Profile, Reach, address_of, destination_of
 from .wire import MalformedError, OtherVersionError, Wire, WrongKeyError
 
 # Not under the prefix, which each site has for itself.

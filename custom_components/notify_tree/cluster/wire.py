@@ -4,7 +4,7 @@ import hmac
 import re
 from typing import Final
 
-from ..engine.cluster.bulletin import Bulletin
+from ..engine import Bulletin
 from ..storage.codec import decode, encode
 
 VERSION: Final = b"1"

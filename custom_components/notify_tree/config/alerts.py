@@ -14,8 +14,16 @@ from homeassistant.core import (
 from homeassistant.helpers.template import Template
 import probatio
 
-from ..engine.incidents import MISSING, OneOf, Patience, Threshold, comparable
-from ..engine.notification import MINUTE, Priority, Request
+from ..engine import (
+    MINUTE,
+    MISSING,
+    OneOf,
+    Patience,
+    Priority,
+    Request,
+    Threshold,
+    comparable,
+)
 from ..schema import values
 from ..schema.mapping import Validator, read, under
 from ..schema.request import FIELDS

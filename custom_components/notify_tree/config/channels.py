@@ -8,8 +8,7 @@ from homeassistant.helpers.selector import BooleanSelector, TextSelector
 import probatio
 
 from ..channels.registry import CHANNEL_TYPES
-from ..engine.notification import HOME
-from ..engine.policy import ChannelPolicy, Reach
+from ..engine import HOME, ChannelPolicy, Reach
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import lower_keys, read, read_fields, under

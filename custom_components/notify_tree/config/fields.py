@@ -10,7 +10,7 @@ from homeassistant.helpers.selector import (
     TextSelectorConfig,
 )
 
-from ..engine.notification import Priority
+from ..engine import Priority
 
 PLACES: Final = TextSelector(TextSelectorConfig(multiple=True))
 PRIORITY: Final = SelectSelector(

@@ -7,8 +7,7 @@ from typing import Any
 from homeassistant.helpers.template import is_template_string
 import probatio
 
-from ..engine.policy import Audience, Group
-from ..engine.roster import comparable_name
+from ..engine import Audience, Group, comparable_name
 from ..schema import values
 from ..schema.mapping import unknown
 

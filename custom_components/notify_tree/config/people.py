@@ -10,8 +10,8 @@ from homeassistant.helpers.selector import selector
 from homeassistant.util import slugify
 import probatio
 
-from ..engine.policy import ANY_CHANNEL, Group, Person
-from ..people import PERSON_DOMAIN
+from ..engine import ANY_CHANNEL, Group, Person
+from ..home.people import PERSON_DOMAIN
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import lower_keys, read_fields, under, unknown

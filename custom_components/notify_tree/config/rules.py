@@ -8,7 +8,7 @@ from typing import Any, Final
 from homeassistant.core import HomeAssistant
 import probatio
 
-from ..engine.policy import Digest, Rule, Step
+from ..engine import Digest, Rule, Step
 from ..schema import values
 from ..schema.mapping import read, under
 from ..schema.times import positive_duration, weekly

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Final
 
 from ..const import DOMAIN
-from ..engine.notification import MINUTE
-from ..engine.policy import ChannelPolicy, Person, Rule
+from ..engine import MINUTE, ChannelPolicy, Person, Rule
 from .alerts import AlertSettings
 
 TAKEOVER_AFTER: Final = 2 * MINUTE

@@ -4,7 +4,7 @@ from typing import Any, Final
 
 from homeassistant.helpers.selector import selector
 
-from ..engine.policy import Throttle
+from ..engine import Throttle
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import read

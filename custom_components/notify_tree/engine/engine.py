@@ -5,40 +5,40 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Any, Final
 
-from .answering import Answerer, Answering, Verdict
-from .audience import Audiences
-from .case import Case
-from .closing import Closer
-from .cluster.bulletin import Profile
 from .cluster.sharing import Alias, is_shared
 from .cluster.site import Site, silences
 from .cluster.standby import take_over
-from .decisions import Decision, Read
-from .delivery import Delivery, DeliveryKey, DeliveryState, is_person
-from .dispatch import Dispatcher
-from .errors import Cause, Refusal
-from .escalation import Escalator
-from .facts import Fact, Resolved
-from .gates import RULES_OFF, Gates
-from .holds import Holds
-from .home import Evaluator, Home
-from .intake import Drafter, Explanation, Intake
-from .ledger import Ledger
-from .memory import PREFERENCES
-from .notification import Kind, Priority, Request, Text
-from .outcome import Outcome
-from .policy import Audience, Group
-from .preferences import Preferences
-from .release import Releaser
-from .rescue import Rescuer
-from .retry import retry_failed
-from .rounds import Rounds
-from .routing import Router
-from .rules import Rulebook
-from .summariser import Summariser
-from .threads import Threads
-from .throttle import Throttles
-from .tree import lineage
+from .followup.answering import Answerer, Answering, Verdict
+from .followup.closing import Closer
+from .followup.escalation import Escalator
+from .followup.fallback import Rescuer
+from .followup.resending import retry_failed
+from .holding.release import Releaser
+from .holding.summariser import Summariser
+from .home.questions import Evaluator, Home
+from .home.tree import lineage
+from .model.bulletin import Profile
+from .model.case import Case
+from .model.decisions import Decision, Read
+from .model.delivery import Delivery, DeliveryKey, DeliveryState, is_person
+from .model.errors import Cause, Refusal
+from .model.facts import Fact, Resolved
+from .model.notification import Kind, Priority, Request, Text
+from .model.outcome import Outcome
+from .model.policy import Audience, Group
+from .model.preferences import Preferences
+from .routing.admission import RULES_OFF, Gates
+from .routing.audience import Audiences
+from .routing.intake import Drafter, Explanation, Intake
+from .routing.rounds import Rounds
+from .routing.router import Router
+from .routing.rules import Rulebook
+from .routing.threads import Threads
+from .sending.dispatch import Dispatcher
+from .state.holds import Holds
+from .state.ledger import Ledger
+from .state.memory import PREFERENCES
+from .state.throttle import Throttles
 
 MAX_WAITING: Final = 100_000
 # A step back of the clock that is too large to be a correction of its drift.

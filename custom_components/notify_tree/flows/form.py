@@ -21,8 +21,8 @@ import probatio
 
 from ..config.entries import SUBENTRY_KEY, Entries
 from ..config.names import Names
-from ..engine.notification import HOME
-from ..places import Places
+from ..engine import HOME
+from ..home.places import Places
 from ..runtime import DATA_YAML, Runtime
 from ..schema.field import Field
 from ..schema.mapping import describe_invalid

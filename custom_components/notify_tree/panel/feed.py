@@ -12,7 +12,7 @@ from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.event import async_call_later
 
 from ..const import DOMAIN
-from ..engine.decisions import Addressed, Decision
+from ..engine import Addressed, Decision
 from ..runtime import SIGNAL_CHANGED, async_get_runtime
 
 # All the changes within this time make one event.

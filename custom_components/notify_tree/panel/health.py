@@ -5,12 +5,9 @@ from typing import Final
 
 import probatio
 
-from .. import records
-from ..engine.errors import Cause, Refusal
-from ..engine.outcome import Failure
-from ..engine.policy import ChannelPolicy
-from ..engine.roster import destinations
-from ..records import Record
+from ..engine import Cause, ChannelPolicy, Failure, Refusal, destinations
+from ..reporting import records
+from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
 from .commands import WORD, Command, Fields

@@ -3,11 +3,9 @@
 from collections import defaultdict
 from typing import Final
 
-from ..engine.errors import Refusal
-from ..engine.notification import HOME
-from ..engine.tree import lineage
-from ..places import Places
-from ..records import Record
+from ..engine import HOME, Refusal, lineage
+from ..home.places import Places
+from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
 from .commands import Command, Fields

@@ -5,10 +5,9 @@ from typing import Final
 
 import probatio
 
-from .. import records
-from ..engine.errors import Cause, Refusal
-from ..engine.notification import DAY, MINUTE, Priority
-from ..records import Record
+from ..engine import DAY, MINUTE, Cause, Priority, Refusal
+from ..reporting import records
+from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
 from ..storage.reads import Filter

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from ..records import Record
+from ..reporting.records import Record
 from ..runtime import Runtime
 
 PAGE_SIZE: Final = 30

@@ -5,11 +5,9 @@ from typing import Final
 from homeassistant.helpers.typing import VolDictType
 import probatio
 
-from .. import records
-from ..engine.errors import Cause, Refusal
-from ..engine.intake import Explanation
-from ..engine.reasons import Why
-from ..records import Record
+from ..engine import Cause, Explanation, Refusal, Why
+from ..reporting import records
+from ..reporting.records import Record
 from ..runtime import Runtime
 from ..schema.request import parse_request
 from ..sources.calls import Caller, raise_from_call

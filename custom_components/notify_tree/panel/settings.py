@@ -6,10 +6,9 @@ from typing import Final
 
 from homeassistant.const import WEEKDAYS
 
-from .. import records
-from ..engine.errors import Cause, Refusal
-from ..engine.policy import ChannelPolicy, Person, QuietHours
-from ..records import Record
+from ..engine import Cause, ChannelPolicy, Person, QuietHours, Refusal
+from ..reporting import records
+from ..reporting.records import Record
 from ..runtime import Runtime
 from ..schema import values
 from ..sources.calls import Caller

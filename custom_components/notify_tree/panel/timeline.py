@@ -2,8 +2,8 @@
 
 from typing import Final
 
-from ..engine.errors import Cause, Refusal
-from ..records import Record
+from ..engine import Cause, Refusal
+from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
 from ..storage.reads import Filter

@@ -6,7 +6,7 @@ from typing import Any, Final
 
 import probatio
 
-from ..engine.notification import HOUR, MINUTE
+from ..engine import HOUR, MINUTE
 from . import values
 from .mapping import Validator, lower_keys, read
 from .times import positive_duration

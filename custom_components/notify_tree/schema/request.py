@@ -8,7 +8,7 @@ from homeassistant.helpers.json import json_encoder_default
 import orjson
 import probatio
 
-from ..engine.notification import Choice, Request
+from ..engine import Choice, Request
 from . import values
 from .mapping import Validator, read
 from .times import positive_duration

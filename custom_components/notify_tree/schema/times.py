@@ -9,8 +9,7 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.util import dt as dt_util
 import probatio
 
-from ..engine.notification import DAY, HOUR, MINUTE
-from ..engine.policy import EVERY_DAY, QuietHours
+from ..engine import DAY, EVERY_DAY, HOUR, MINUTE, QuietHours
 from .mapping import lower_keys, read, unknown
 
 DAY_NAMES: Final = (

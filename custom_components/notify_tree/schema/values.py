@@ -13,9 +13,7 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.template import Template
 import probatio
 
-from ..engine.notification import HOME, Priority
-from ..engine.policy import ANY_CHANNEL
-from ..engine.tree import NODE_KINDS
+from ..engine import ANY_CHANNEL, HOME, NODE_KINDS, Priority
 from .mapping import lower_keys, under, unknown
 from .times import duration, quiet_hours, time_of_day, timestamp
 

@@ -18,12 +18,10 @@ from homeassistant.core import (
 from homeassistant.exceptions import Unauthorized
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 
-from .. import records
 from ..const import DOMAIN
-from ..engine.decisions import Decision
-from ..engine.errors import Cause, Refusal
-from ..engine.facts import Answered, Fact, Resolved
-from ..records import Record
+from ..engine import Answered, Cause, Decision, Fact, Refusal, Resolved
+from ..reporting import records
+from ..reporting.records import Record
 from ..runtime import SIGNAL_CHANGED, Runtime, async_await_runtime
 from ..schema import actions as schemas
 from ..schema.request import parse_request

@@ -11,11 +11,8 @@ import probatio
 
 from ..const import DOMAIN
 from ..coordinator import Coordinator
-from ..engine.answering import Answerer
-from ..engine.errors import Cause, Refusal
-from ..engine.notification import Notification
-from ..engine.policy import Person
-from ..loops import refuse_loop
+from ..engine import Answerer, Cause, Notification, Person, Refusal
+from ..outbox.loop_guard import refuse_loop
 from ..schema.mapping import describe_invalid
 from ..schema.request import parse_request
 

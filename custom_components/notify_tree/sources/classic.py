@@ -19,9 +19,8 @@ import probatio
 from ..channels.companion import CLEAR, is_command
 from ..const import DOMAIN, LOGGER, NAME
 from ..coordinator import Coordinator
-from ..engine.errors import Refusal
-from ..engine.notification import Kind, Request
-from ..loops import refuse_loop
+from ..engine import Kind, Refusal, Request
+from ..outbox.loop_guard import refuse_loop
 from ..runtime import async_await_runtime
 from ..schema.mapping import lower_keys
 from ..schema.request import parse_request

@@ -8,9 +8,7 @@ from homeassistant.helpers.json import json_bytes
 from ..broker import Broker, Received
 from ..const import LOGGER
 from ..coordinator import Coordinator
-from ..engine.answering import Answerer
-from ..engine.errors import Refusal
-from ..engine.notification import Request
+from ..engine import Answerer, Refusal, Request
 from .mqtt_payload import Reply, Unreadable, Verb, read_message
 
 

@@ -9,7 +9,7 @@ from typing import Any, Final, cast
 from homeassistant.util.json import json_loads
 import probatio
 
-from ..engine.notification import Request
+from ..engine import Request
 from ..schema.mapping import describe_invalid
 from ..schema.request import FIELDS, MAX_BYTES, parse_request
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import sqlite3
 from typing import Concatenate, Final
 
-from ..engine.engine import Stored
+from ..engine import Stored
 from . import migrations, reads
 
 _SIDE_FILES: Final = ("", "-wal", "-shm")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import sqlite3
 from typing import Final
 
-from ..engine.decisions import Entry
+from ..engine import Entry
 from . import writes
 from .database import Database
 

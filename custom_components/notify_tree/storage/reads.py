@@ -9,19 +9,24 @@ from typing import Any, Final
 
 import orjson
 
-from ..engine.case import Case
-from ..engine.claims import Claims
-from ..engine.cluster.bulletin import Report
-from ..engine.cluster.gossip import REPORTS
-from ..engine.cluster.peers import PEERS, Peer
-from ..engine.delivery import Delivery, is_person
-from ..engine.engine import Stored
-from ..engine.facts import FACT_TYPES
-from ..engine.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
-from ..engine.memory import PREFERENCES
-from ..engine.notification import Notification
-from ..engine.plan import Plan
-from ..engine.preferences import Preferences
+from ..engine import (
+    DEDUP_WINDOW,
+    FACT_TYPES,
+    GENERATED_IDS_KEPT,
+    PEERS,
+    PREFERENCES,
+    REPORTS,
+    Case,
+    Claims,
+    Delivery,
+    Notification,
+    Peer,
+    Plan,
+    Preferences,
+    Report,
+    Stored,
+    is_person,
+)
 from .codec import decode, encode
 
 _AMONG: Final = "uid IN (SELECT value FROM json_each(?))"

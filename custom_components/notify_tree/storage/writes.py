@@ -9,10 +9,18 @@ from dataclasses import dataclass, field
 import sqlite3
 from typing import Any, Final
 
-from ..engine.claims import Claims
-from ..engine.decisions import Addressed, Entry, Progress, Read, Remember, Replaced
-from ..engine.delivery import Delivery, DeliveryKey
-from ..engine.notification import Notification
+from ..engine import (
+    Addressed,
+    Claims,
+    Delivery,
+    DeliveryKey,
+    Entry,
+    Notification,
+    Progress,
+    Read,
+    Remember,
+    Replaced,
+)
 from .codec import encode
 
 _ADD_NOTIFICATIONS: Final = """

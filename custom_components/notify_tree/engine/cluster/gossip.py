@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from math import inf
 from typing import Final
 
-from ..memory import Memory
-from .bulletin import Bulletin, Report
+from ..model.bulletin import Bulletin, Report
+from ..state.memory import Memory
 from .peers import LONGEST_ABSENCE, Peers
 
 REPORTS: Final = "cluster_reports"

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Final
 
-from ..memory import Memory
-from ..notification import DAY
-from .bulletin import Bulletin, Profile
+from ..model.bulletin import Bulletin, Profile
+from ..model.notification import DAY
+from ..state.memory import Memory
 
 PEERS: Final = "cluster_peers"
 # How long a site may be away and still catch up.

@@ -4,12 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Final
 
-from ..case import Case
-from ..claims import Claim, Claims, shared_round, step_round
-from ..delivery import ALL_CLEAR_ROUND, MADE, REMINDER_ROUND, Delivery, DeliveryState
-from ..facts import Answered, Resolved
-from ..notification import HOME, Kind, Notification, Priority
-from .bulletin import Report
+from ..model.bulletin import Report
+from ..model.case import Case
+from ..model.claims import Claim, Claims, shared_round, step_round
+from ..model.delivery import (
+    ALL_CLEAR_ROUND,
+    MADE,
+    REMINDER_ROUND,
+    Delivery,
+    DeliveryState,
+)
+from ..model.facts import Answered, Resolved
+from ..model.notification import HOME, Kind, Notification, Priority
 
 # Gives the keyed hash by which every site knows a destination.
 type Alias = Callable[[str], str]

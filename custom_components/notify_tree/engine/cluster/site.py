@@ -5,18 +5,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Final
 
-from ..case import Case
-from ..claims import Claim
-from ..decisions import Decision, Progress
-from ..delivery import Delivery
-from ..dispatch import DEFAULT_LIFETIME, Dispatcher
-from ..facts import Answered, Resolved
-from ..home import Home
-from ..intake import Drafter, Intake
-from ..ledger import Ledger
-from ..notification import Notification, Priority, Request, Text
-from ..roster import Roster, destinations
-from .bulletin import Bulletin, Profile, Report
+from ..home.questions import Home
+from ..home.roster import Roster, destinations
+from ..model.bulletin import Bulletin, Profile, Report
+from ..model.case import Case
+from ..model.claims import Claim
+from ..model.decisions import Decision, Progress
+from ..model.delivery import Delivery
+from ..model.facts import Answered, Resolved
+from ..model.notification import Notification, Priority, Request, Text
+from ..routing.intake import Drafter, Intake
+from ..sending.dispatch import DEFAULT_LIFETIME, Dispatcher
+from ..state.ledger import Ledger
 from .gossip import Gossip
 from .peers import Peers
 from .sharing import Alias, disclaimer, is_shared, report_on, site_node

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from ..case import Case
-from ..claims import Claim
-from ..delivery import PENDING, Delivery, DeliveryState, Purpose
-from ..dispatch import Dispatcher
-from ..gates import Gates
-from ..home import Home
-from ..ledger import Ledger
-from ..notification import Priority
-from ..reasons import Reason, Why
+from ..home.questions import Home
+from ..model.case import Case
+from ..model.claims import Claim
+from ..model.delivery import PENDING, Delivery, DeliveryState, Purpose
+from ..model.notification import Priority
+from ..model.reasons import Reason, Why
+from ..routing.admission import Gates
+from ..sending.dispatch import Dispatcher
+from ..state.ledger import Ledger
 from .peers import Peer, Peers
 from .sharing import REMINDERS_CLAIMED, Alias, claim_key, is_to_come, reminder_number
 

@@ -1,0 +1,1 @@
+"""What follows a first round: answers, steps, fallbacks and all-clears."""

@@ -1,0 +1,1 @@
+"""The end of a hold, and the summaries in which many become one message."""

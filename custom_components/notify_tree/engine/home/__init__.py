@@ -1,0 +1,1 @@
+"""What the engine asks of the home: its tree, its roster and its templates."""

@@ -1,0 +1,48 @@
+"""The questions that the engine asks of the home. None of them waits."""
+
+from collections.abc import Sequence
+from datetime import tzinfo
+from typing import Protocol
+
+from ..model.notification import Notification, Text
+from ..model.policy import Person
+from .roster import Roster
+from .tree import Tree
+
+
+class Home(Protocol):
+    """The places and people as they are now."""
+
+    @property
+    def tree(self) -> Tree:
+        """Return the places."""
+
+    @property
+    def roster(self) -> Roster:
+        """Return the people, channels and rules."""
+
+    @property
+    def time_zone(self) -> tzinfo:
+        """Return the zone in which schedules run."""
+
+    def is_present(self, person: Person) -> bool | None:
+        """Return whether a person is at home, if that is known."""
+
+
+class Evaluator(Protocol):
+    """Works out conditions and templates. Its results are journaled, not asked twice."""
+
+    def holds(self, rule: str, notification: Notification) -> bool | None:
+        """Return whether a rule's condition holds, or None if it failed."""
+
+    def audience(self, template: str, notification: Notification) -> Sequence[str]:
+        """Return the names that an audience template yields."""
+
+    def render(
+        self,
+        template: str,
+        notification: Notification,
+        person: Person | None,
+        items: Sequence[Notification] = (),
+    ) -> Text | None:
+        """Return a message in a template's words, or None if it failed."""

@@ -1,0 +1,119 @@
+"""People, channels and rules with their places resolved, indexed for routing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from ..model.delivery import destination_of
+from ..model.notification import HOME
+from ..model.policy import ChannelPolicy, Person, Reach, Rule
+from .tree import Tree, lineage, nearest
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A channel that carries a person's messages, to one of their addresses."""
+
+    channel: ChannelPolicy
+    destination: str | None
+    distance: int
+
+
+def destinations(channel: ChannelPolicy, person: Person | None) -> list[str]:
+    """Return where a channel would send a person's messages, or its own."""
+    addresses: Iterable[str | None]
+    if channel.reach is Reach.FIXED:
+        is_theirs = channel.person is None or (person and person.key == channel.person)
+        addresses = [channel.address or channel.name] if is_theirs else []
+    elif person is None:
+        addresses = []
+    elif channel.reach is Reach.APP:
+        addresses = person.apps
+    else:
+        addresses = [person.email if channel.reach is Reach.EMAIL else person.phone]
+    return [destination_of(channel.reach, each) for each in addresses if each]
+
+
+class Roster:
+    """Finds who is in scope by the depth of the tree, not the size of the home."""
+
+    def __init__(
+        self,
+        tree: Tree,
+        people: Iterable[Person],
+        channels: Iterable[ChannelPolicy],
+        rules: Iterable[Rule] = (),
+    ) -> None:
+        """Build the indexes."""
+        self._tree = tree
+        self.people = {person.key: person for person in people}
+        self.channels = {channel.name: channel for channel in channels}
+        self.rules = {rule.name: rule for rule in rules}
+        self.shared = [each for each in self.channels.values() if each.shared]
+        self._links: dict[str, list[Link]] = {}
+        self._people_at: dict[str, list[Person]] = defaultdict(list)
+        self._known_as: dict[str, list[Person]] = defaultdict(list)
+        for person in self.people.values():
+            for node in person.at:
+                self._people_at[node].append(person)
+            for name in other_names(person):
+                self._known_as[name].append(person)
+
+    def people_in(self, scope: Mapping[str, int]) -> list[Person]:
+        """Return the people placed on a lineage, each once."""
+        placed = (each for node in scope for each in self._people_at.get(node, ()))
+        return list({person.key: person for person in placed}.values())
+
+    def named(self, name: str) -> list[Person]:
+        """Return who is known by a key, entity, name, e-mail address or number."""
+        if person := self.people.get(name.casefold()):
+            return [person]
+        return self._known_as.get(comparable_name(name), [])
+
+    def channel_named(self, name: str) -> ChannelPolicy | None:
+        """Return the channel of a name in any letter case."""
+        return self.channels.get(name) or self.channels.get(name.casefold())
+
+    def person_of_user(self, user_id: str | None) -> Person | None:
+        """Return the person of a Home Assistant user."""
+        if user_id is None:
+            return None
+        return next((p for p in self.people.values() if p.user_id == user_id), None)
+
+    def links(self, person: Person) -> list[Link]:
+        """Return the personal channels at or above a person's places."""
+        if (links := self._links.get(person.key)) is None:
+            links = self._links[person.key] = list(self._find_links(person))
+        return links
+
+    def _find_links(self, person: Person) -> Iterable[Link]:
+        lineages = [lineage(self._tree, node) for node in person.at or (HOME,)]
+        for channel in self.channels.values():
+            if channel.shared or channel.person not in (None, person.key):
+                continue
+            found = [nearest(channel.at, each) for each in lineages]
+            distance = min((d for d in found if d is not None), default=None)
+            if distance is None:
+                continue
+            if not (reached := destinations(channel, person)):
+                yield Link(channel, None, distance)
+            for destination in reached:
+                yield Link(channel, destination, distance)
+
+
+def other_names(person: Person) -> set[str]:
+    """Return what a person is known by, beside their key."""
+    names = [person.name, person.email, person.phone]
+    if person.entity_id:
+        # The last is what the entity was called, if it has been renamed since.
+        object_id = person.entity_id.partition(".")[2]
+        names += (person.entity_id, object_id, f"person.{person.key}")
+    return {comparable_name(name) for name in names if name}
+
+
+def comparable_name(name: str) -> str:
+    """Return a name or an address, so that two ways of writing it are equal."""
+    name = name.strip().casefold()
+    if name.startswith("+") and "@" not in name:
+        return "+" + "".join(filter(str.isdigit, name))
+    return name

@@ -1,0 +1,51 @@
+"""What sites tell each other. The field names are the wire format."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from .claims import Claims
+from .facts import Answered, Resolved
+from .notification import Notification
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Report:
+    """All that a site knows of one notification, so any one report is enough."""
+
+    # As the sites that hear it have it.
+    notification: Notification
+    claims: Claims
+    answer: Answered | None
+    resolution: Resolved | None
+    at: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Profile:
+    """What a site says of itself."""
+
+    site: str
+    # Tells two installations that were given one name apart.
+    instance: str
+    hear: tuple[str, ...]
+    takeover_after: float
+    # The keyed hash of every address that it could send to.
+    destinations: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Bulletin:
+    """One report or, with none, a heartbeat."""
+
+    profile: Profile
+    # Rises with every bulletin, so that a replay is known as one.
+    stamp: int
+    # The sender has no other report with a version after `since` and up to `upto`.
+    since: int
+    upto: int
+    report: Report | None
+    # By site: the version up to which the sender has all, and the last stamp heard.
+    marks: Mapping[str, int]
+    stamps: Mapping[str, int]
+    # The sites that are asked to send again what follows their mark.
+    wants: tuple[str, ...]

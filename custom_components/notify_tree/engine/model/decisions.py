@@ -1,0 +1,102 @@
+"""What the engine wants done. A changed Delivery and a new Fact are decisions too."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from .bulletin import Bulletin
+from .case import Case
+from .claims import Claims
+from .delivery import Delivery
+from .facts import Fact
+from .notification import Notification
+from .plan import Plan
+
+
+class Happening(StrEnum):
+    """The `event` of a bus event."""
+
+    RAISED = "raised"
+    DELIVERED = "delivered"
+    ACKNOWLEDGED = "acknowledged"
+    RESOLVED = "resolved"
+    ESCALATED = "escalated"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Addressed:
+    """Give a party the notification in place of its thread's older ones."""
+
+    uid: str
+    party: str
+    thread: str | None
+    # Older ones that stay, because they matter more and are unanswered.
+    spare: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Replaced:
+    """Take a notification out of a party's inbox."""
+
+    uid: str
+    party: str
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    """Mark one of a person's notifications read, or with no uid all of them."""
+
+    party: str
+    uid: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """Keep a notification's plan, and whether to restore it at start."""
+
+    uid: str
+    plan: Plan | None
+    live: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Remember:
+    """Keep a value across restarts, or forget it if it is None."""
+
+    shelf: str
+    key: str
+    value: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """Send a delivery once, and report the outcome."""
+
+    case: Case
+    delivery: Delivery
+
+
+@dataclass(frozen=True, slots=True)
+class Announce:
+    """Tell automations. A failure with no delivery is one that reached nobody."""
+
+    happening: Happening
+    case: Case
+    delivery: Delivery | None = None
+    rule: str | None = None
+    step: int | None = None
+
+
+type Entry = (
+    Notification
+    | Delivery
+    | Fact
+    | Claims
+    | Addressed
+    | Replaced
+    | Read
+    | Progress
+    | Remember
+)
+type Decision = Entry | Attempt | Announce | Bulletin

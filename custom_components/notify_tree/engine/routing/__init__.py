@@ -1,0 +1,1 @@
+"""From a request to its deliveries: rules, audiences, channels and admission."""

@@ -1,0 +1,108 @@
+"""Which rules a notification matches, and what they ask for."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Final
+
+from ..home.questions import Evaluator, Home
+from ..model.notification import CONFIGURATION_TYPE, Kind, Notification, Priority
+from ..model.plan import Directive, Escalation
+from ..model.policy import Audience, Group, Reach, Rule
+from ..model.preferences import matching_glob
+from ..model.reasons import Why
+
+ADMINS: Final = Audience((Group.ADMINS,))
+
+_NO_RULE: Final = Rule(name="")
+_IN_SCOPE: Final = Why.IN_SCOPE()
+_NAMED: Final = Why.NAMED()
+
+
+class Rulebook:
+    """Turns a notification into the directives of its first round."""
+
+    def __init__(
+        self, home: Home, evaluator: Evaluator, is_off: Callable[[str], bool]
+    ) -> None:
+        """Read the rules from the home as they are at each raising."""
+        self._home = home
+        self._evaluator = evaluator
+        self._is_off = is_off
+
+    def apply(
+        self, notification: Notification
+    ) -> tuple[list[Directive], list[Escalation]]:
+        """Return the first round's directives, and the escalations to run."""
+        if notification.kind is Kind.COMMAND:
+            return [self._to_phones(notification)], []
+        rules = [
+            rule
+            for rule in self._home.roster.rules.values()
+            if self._matches(rule, notification)
+        ] or [_NO_RULE]
+        directives = [_directive(rule, notification) for rule in rules]
+        if notification.to and not notification.via:
+            directives = [self._kept_private(each) for each in directives]
+        escalations = [
+            Escalation(first=directive, steps=rule.escalate)
+            for rule, directive in zip(rules, directives, strict=True)
+            if rule.escalate
+            and not self._is_off(rule.name)
+            and directive.reason.why is not Why.UNKNOWN_SOURCE
+        ]
+        return directives, escalations
+
+    def _matches(self, rule: Rule, notification: Notification) -> bool:
+        critical = notification.priority is Priority.CRITICAL
+        if notification.type == CONFIGURATION_TYPE or (
+            critical and self._is_off(rule.name)
+        ):
+            return False
+        if rule.priorities is not None and notification.priority not in rule.priorities:
+            return False
+        if rule.at is not None and set(rule.at).isdisjoint(notification.path):
+            return False
+        if rule.types is not None and not matching_glob(rule.types, notification.type):
+            return False
+        if not rule.has_condition:
+            return True
+        holds = self._evaluator.holds(rule.name, notification)
+        return critical if holds is None else holds
+
+    def _kept_private(self, directive: Directive) -> Directive:
+        """Drop the shared channels that a rule named for its own audience."""
+        shared = {channel.name for channel in self._home.roster.shared}
+        via = tuple(name for name in directive.via or () if name not in shared)
+        return replace(directive, via=via or None)
+
+    def _to_phones(self, notification: Notification) -> Directive:
+        channels = self._home.roster.channels.values()
+        return Directive(
+            reason=_NAMED if notification.to else _IN_SCOPE,
+            priority=notification.priority,
+            to=Audience(notification.to) if notification.to else Audience(),
+            via=tuple(each.name for each in channels if each.reach is Reach.APP),
+        )
+
+
+def _directive(rule: Rule, notification: Notification) -> Directive:
+    priority = notification.priority
+    if rule.priority is not None and priority is not Priority.CRITICAL:
+        priority = rule.priority
+    via = notification.via or rule.via
+    if notification.to:
+        to, reason = Audience(notification.to), _NAMED
+    elif notification.source_problem and priority is not Priority.CRITICAL:
+        to, reason, via = ADMINS, Why.UNKNOWN_SOURCE(), None
+    else:
+        to, reason = rule.to, Why.RULE(rule=rule.name) if rule.name else _IN_SCOPE
+    return Directive(
+        reason=reason,
+        priority=priority,
+        to=to,
+        via=via,
+        rule=rule.name or None,
+        template=rule.template,
+        throttle=rule.throttle,
+        digest=rule.digest,
+    )

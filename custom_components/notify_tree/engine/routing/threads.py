@@ -1,0 +1,160 @@
+"""A newer notification takes the place of the older ones of its thread."""
+
+from collections.abc import Callable, Collection, Iterable, Set
+from dataclasses import replace
+
+from ..model.case import Case
+from ..model.decisions import Addressed, Replaced
+from ..model.delivery import FIRST_ROUND, MADE, PENDING, DeliveryState
+from ..model.notification import Notification, Priority
+from ..model.plan import Escalation
+from ..model.reasons import Why
+from ..sending.dispatch import Dispatcher
+from ..state.ledger import DEDUP_WINDOW, Ledger
+
+
+class Threads:
+    """Replaces for each party separately, and never at the cost of a higher priority."""
+
+    def __init__(self, ledger: Ledger, dispatcher: Dispatcher) -> None:
+        """Keep what replacing changes."""
+        self._ledger = ledger
+        self._dispatcher = dispatcher
+
+    def older(self, notification: Notification) -> list[Case]:
+        """Return its thread's older cases, and any that it repeats more urgently."""
+        cases = []
+        if notification.thread is not None:
+            cases = self._ledger.in_thread(notification.thread)
+        if not notification.id_generated:
+            cases += [
+                case
+                for case in self._ledger.with_id(notification.id)[-len(Priority) :]
+                if case not in cases
+                and case.notification.site == notification.site
+                and case.notification.raised_priority < notification.raised_priority
+                and notification.raised_at < case.notification.raised_at + DEDUP_WINDOW
+            ]
+        return [case for case in cases if case.uid < notification.uid and case.is_event]
+
+    def inherit(
+        self,
+        notification: Notification,
+        own: Iterable[Escalation],
+        parties: Callable[[], Set[str | None]],
+    ) -> tuple[float, list[Escalation]]:
+        """Return the clock and the escalations of a newcomer, which is for `parties`."""
+        clock = notification.raised_at
+        escalations = {escalation.rule: escalation for escalation in own}
+        if not notification.wants_answer:
+            return clock, list(escalations.values())
+        for case in self.older(notification):
+            if not case.unanswered or _has_lapsed(case, notification.raised_at):
+                continue
+            known = case.notification
+            is_alike = (notification.to, notification.source) == (
+                known.to,
+                known.source,
+            ) and any(each.rule in escalations for each in case.plan.escalations)
+            # One for other people neither stops its steps nor is carried by them.
+            if not (is_alike or _first_asked(case) <= parties()):
+                continue
+            clock = min(clock, case.plan.clock or case.notification.raised_at)
+            # One that expires sooner would take the steps with it.
+            takes_over = notification.priority >= known.priority and (
+                known.expires_at is not None or notification.expires_at is None
+            )
+            for running in case.plan.escalations:
+                if mine := escalations.get(running.rule):
+                    done = min(max(mine.done, running.done), len(mine.steps))
+                    escalations[running.rule] = replace(mine, done=done, joined=True)
+                elif takes_over:
+                    priority = max(running.first.priority, notification.priority)
+                    first = replace(running.first, priority=priority)
+                    escalations[running.rule] = replace(
+                        running, first=first, joined=True
+                    )
+            if takes_over:
+                self._ledger.replan(case, escalations=())
+        return clock, list(escalations.values())
+
+    def address(
+        self, case: Case, parties: Iterable[str], first_new: int, now: float
+    ) -> None:
+        """Give parties a notification, whose deliveries from a number on are new."""
+        notification = case.notification
+        older = self.older(notification)
+        spared = tuple(
+            each.uid
+            for each in older
+            if each.unanswered and each.notification.priority > notification.priority
+        )
+        newcomers = [p for p in dict.fromkeys(parties) if p not in case.parties]
+        for party in newcomers:
+            case.parties[party] = False
+            self._ledger.decide(Addressed(case.uid, party, notification.thread, spared))
+        for each in older:
+            if each.uid not in spared:
+                self._stop_deliveries(each, case, first_new, now)
+                self._replace(each, newcomers)
+
+    def clear(self, case: Case, parties: Collection[str], now: float) -> None:
+        """Take a notification away from some parties."""
+        for delivery in list(case.messages()):
+            if delivery.party in parties:
+                self._dispatcher.withdraw(case, delivery, Why.REPLACED(), now)
+        self._replace(case, parties)
+
+    def _replace(self, case: Case, parties: Iterable[str]) -> None:
+        for party in parties:
+            if case.parties.get(party) is False:
+                case.parties[party] = True
+                self._ledger.decide(Replaced(case.uid, party))
+                self._ledger.touch(case)
+
+    def _stop_deliveries(
+        self, case: Case, newer: Case, first_new: int, now: float
+    ) -> None:
+        """Stop a delivery only where the newer one will arrive no later."""
+        coming = {
+            d.destination: d
+            for d in newer.deliveries[first_new:]
+            if d.state in PENDING | MADE
+        }
+        for delivery in list(case.deliveries):
+            successor = coming.get(delivery.destination)
+            if successor is None:
+                continue
+            # What is held would come after its successor, as the last word.
+            is_urgent = delivery.state is DeliveryState.WAITING
+            if is_urgent and successor.priority < delivery.priority:
+                continue
+            is_later = successor.state is DeliveryState.HELD and (
+                delivery.state is DeliveryState.WAITING
+                or successor.due_at > delivery.due_at
+            )
+            if is_later:
+                continue
+            self._dispatcher.withdraw(case, delivery, Why.REPLACED(), now)
+            if is_urgent and (delivery.attempts or delivery.waiting_since):
+                # Or a busy thread would never fail for long enough to be rescued.
+                since = delivery.waiting_since or delivery.due_at
+                self._dispatcher.put(newer, replace(successor, waiting_since=since))
+
+
+def _has_lapsed(case: Case, now: float) -> bool:
+    """Return whether a notification was left unanswered so long ago that it is over."""
+    if case.plan.next_step_at is not None or case.plan.remind_at is not None:
+        return False
+    rounds = (each.created_at for each in case.deliveries)
+    return now >= max(rounds, default=case.notification.raised_at) + DEDUP_WINDOW
+
+
+def _first_asked(case: Case) -> set[str]:
+    return {
+        each.party
+        for each in case.deliveries
+        if each.round == FIRST_ROUND
+        and each.reason.why is not Why.STEP
+        and each.party in case.parties
+    }

@@ -1,0 +1,1 @@
+"""The queue: from an admitted delivery to the outcome of its attempts."""

@@ -1,0 +1,253 @@
+"""A queue for each destination: what goes next, and when to try again."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+import heapq
+from itertools import count
+from math import inf
+from typing import Final
+
+from ..model.delivery import Delivery, DeliveryKey
+from ..model.notification import MINUTE, Priority
+from ..state.timers import Timers
+
+FIRST_RETRY: Final = 1.0
+LONGEST_RETRY: Final = 5 * MINUTE
+LONGEST_CRITICAL_RETRY: Final = 30.0
+# Small, so that a hung destination cannot use up the connections of the others.
+MAX_IN_FLIGHT: Final = 8
+# After so many failures, the fault may lie with the message, not the destination.
+SUSPECT_AFTER: Final = 3
+
+
+def backoff(failures: int, *, critical: bool) -> float:
+    """Return the wait after a number of failures in a row."""
+    longest = LONGEST_CRITICAL_RETRY if critical else LONGEST_RETRY
+    return min(FIRST_RETRY * 2.0 ** min(failures - 1, 16), longest)
+
+
+@dataclass(slots=True, eq=False)
+class _Ticket:
+    key: DeliveryKey
+    lane: _Lane
+    priority: Priority
+    order: int
+    tag: str
+    expires_at: float
+    failures: int = 0
+    gone: bool = False
+    # The lane's count of failures when it set out; None unless it is in flight.
+    set_out_at: int | None = None
+
+    @property
+    def critical(self) -> bool:
+        return self.priority is Priority.CRITICAL
+
+    def __lt__(self, other: _Ticket) -> bool:
+        if self.priority is other.priority:
+            return self.order < other.order
+        return self.priority > other.priority
+
+
+class _Lane:
+    """One destination on one channel. While it is down, one message probes."""
+
+    def __init__(self, channel: str, destination: str) -> None:
+        self.channel = channel
+        self.destination = destination
+        # Only the first of each thread is ready, resting or in flight.
+        self.threads: dict[str, list[_Ticket]] = {}
+        self.ready: list[_Ticket] = []
+        self.resting = Timers[_Ticket]()
+        self.flying: list[_Ticket] = []
+        self.criticals = 0
+        self.first_expiry = inf
+        self.failures = 0
+        self.probe_at = 0.0
+        self.closed_until = 0.0
+        self.doubts_probe = False
+
+    def add(self, ticket: _Ticket) -> None:
+        thread = self.threads.setdefault(ticket.tag, [])
+        thread.append(ticket)
+        if len(thread) == 1:
+            heapq.heappush(self.ready, ticket)
+        self.first_expiry = min(self.first_expiry, ticket.expires_at)
+        if ticket.critical:
+            self.criticals += 1
+            self.probe_at = 0
+
+    def remove(self, ticket: _Ticket) -> None:
+        ticket.gone = True
+        self.criticals -= ticket.critical
+        thread = self.threads[ticket.tag]
+        was_first = thread[0] is ticket
+        thread.remove(ticket)
+        if not thread:
+            del self.threads[ticket.tag]
+        elif was_first:
+            heapq.heappush(self.ready, thread[0])
+
+    def expired(self, now: float) -> list[_Ticket]:
+        if now < self.first_expiry:
+            return []
+        tickets = [ticket for thread in self.threads.values() for ticket in thread]
+        # One in flight is looked at again if it comes back.
+        waiting = [ticket for ticket in tickets if ticket.set_out_at is None]
+        later = (each.expires_at for each in waiting if each.expires_at > now)
+        self.first_expiry = min(later, default=inf)
+        return [ticket for ticket in waiting if ticket.expires_at <= now]
+
+    def head(self, now: float) -> _Ticket | None:
+        for ticket in self.resting.take_due(now):
+            heapq.heappush(self.ready, ticket)
+        while self.ready and self.ready[0].gone:
+            heapq.heappop(self.ready)
+        return self.ready[0] if self.ready else None
+
+    def opens_at(self) -> float:
+        if self.failures and not self.doubts_probe:
+            return max(self.closed_until, self.probe_at)
+        return self.closed_until
+
+    def has_room(self, ticket: _Ticket) -> bool:
+        """Return whether one more may set out. Critical ones have their own room."""
+        rivals = sum(each.critical or not ticket.critical for each in self.flying)
+        return rivals < (1 if self.failures else MAX_IN_FLIGHT)
+
+    def launch(self, now: float) -> _Ticket:
+        if self.doubts_probe and now < self.probe_at:
+            ticket = min(
+                (each for each in self.ready if not each.gone),
+                key=lambda each: (each.failures, -each.priority, each.order),
+            )
+            self.ready.remove(ticket)
+            heapq.heapify(self.ready)
+            ticket.set_out_at = -1
+        else:
+            ticket = heapq.heappop(self.ready)
+            ticket.set_out_at = self.failures
+        self.doubts_probe = False
+        self.flying.append(ticket)
+        return ticket
+
+    def retry(self, ticket: _Ticket, now: float, not_before: float) -> None:
+        ticket.failures += 1
+        # Those that were in flight together met one outage, not several.
+        if ticket.set_out_at == self.failures:
+            self.failures += 1
+            self.probe_at = now + backoff(self.failures, critical=self.criticals > 0)
+            self.doubts_probe = ticket.failures >= SUSPECT_AFTER
+        self.closed_until = max(self.closed_until, not_before)
+        self.first_expiry = min(self.first_expiry, ticket.expires_at)
+        wait = backoff(ticket.failures, critical=ticket.critical)
+        self.resting.set(ticket, now + wait)
+
+
+class Lanes:
+    """All waiting deliveries. A slow or dead destination delays no other."""
+
+    def __init__(self, pace_of: Callable[[str], float]) -> None:
+        """Start empty. `pace_of` gives a channel's least time between requests."""
+        self._pace_of = pace_of
+        self._paced_until: dict[str, float] = {}
+        self._tickets: dict[DeliveryKey, _Ticket] = {}
+        self._lanes: dict[tuple[str, str], _Lane] = {}
+        self._stirred: dict[_Lane, None] = {}
+        self._order = count()
+        self.timers = Timers[_Lane]()
+
+    def __len__(self) -> int:
+        """Return how many deliveries wait or are in flight."""
+        return len(self._tickets)
+
+    def keys(self) -> list[DeliveryKey]:
+        """Return the deliveries, in the order in which they were queued."""
+        return list(self._tickets)
+
+    def add(self, delivery: Delivery, tag: str, expires_at: float) -> None:
+        """Queue a delivery behind the earlier ones with its tag."""
+        name = (delivery.channel or "", delivery.destination or "")
+        if (lane := self._lanes.get(name)) is None:
+            lane = self._lanes[name] = _Lane(*name)
+        key, order = delivery.key, next(self._order)
+        ticket = _Ticket(key, lane, delivery.priority, order, tag, expires_at)
+        self._tickets[key] = ticket
+        lane.add(ticket)
+        lane.closed_until = max(lane.closed_until, delivery.not_before or 0)
+        self._stirred[lane] = None
+
+    def remove(self, key: DeliveryKey) -> None:
+        """Take a delivery out of its lane."""
+        ticket = self._tickets.pop(key)
+        self._land(ticket)
+        ticket.lane.remove(ticket)
+
+    def in_flight(self, key: DeliveryKey) -> bool:
+        """Return whether a delivery is being sent."""
+        ticket = self._tickets.get(key)
+        return ticket is not None and ticket.set_out_at is not None
+
+    def answered(self, key: DeliveryKey) -> None:
+        """Note that a delivery's destination gave a final answer, so it is up."""
+        lane = self._tickets[key].lane
+        lane.failures, lane.doubts_probe = 0, False
+
+    def retry(self, key: DeliveryKey, now: float, not_before: float | None) -> None:
+        """Put back a delivery that failed for now."""
+        ticket = self._tickets[key]
+        ticket.lane.retry(ticket, now, not_before or 0)
+        self._land(ticket)
+
+    def hurry(self, channel: str | None = None) -> None:
+        """End the waits that backing off has set, on one channel or on all."""
+        self._paced_until.clear()
+        for lane in self._lanes.values():
+            if channel in (None, lane.channel):
+                lane.probe_at = 0
+                for ticket in lane.resting.take_due(inf):
+                    heapq.heappush(lane.ready, ticket)
+                self._stirred[lane] = None
+
+    def take_expired(self, now: float) -> list[DeliveryKey]:
+        """Return the deliveries whose time has run out."""
+        self._stirred.update(dict.fromkeys(self.timers.take_due(now)))
+        return [ticket.key for lane in self._stirred for ticket in lane.expired(now)]
+
+    def take_ready(self, now: float) -> list[DeliveryKey]:
+        """Return the deliveries to send now, and count them as in flight."""
+        lanes, self._stirred = self._stirred, {}
+        heads = [head for lane in lanes if (head := lane.head(now))]
+        launched: list[DeliveryKey] = []
+        # In order across lanes too, since a channel's pace is shared.
+        for first in sorted(heads):
+            lane = first.lane
+            while (head := lane.head(now)) and lane.has_room(head):
+                if now < self._opens_at(lane):
+                    break
+                launched.append(lane.launch(now).key)
+                if pace := self._pace_of(lane.channel):
+                    self._paced_until[lane.channel] = now + pace
+        for lane in lanes:
+            self._set_timer(lane, now)
+        return launched
+
+    def _opens_at(self, lane: _Lane) -> float:
+        return max(lane.opens_at(), self._paced_until.get(lane.channel, 0))
+
+    def _land(self, ticket: _Ticket) -> None:
+        if ticket.set_out_at is not None:
+            ticket.set_out_at = None
+            ticket.lane.flying.remove(ticket)
+        self._stirred[ticket.lane] = None
+
+    def _set_timer(self, lane: _Lane, now: float) -> None:
+        if not lane.threads:
+            # An idle lane forgets an outage, but not its provider's Retry-After.
+            lane.failures, lane.doubts_probe = 0, False
+            lane.first_expiry = inf
+            lane.resting = Timers()
+            return
+        times = (self._opens_at(lane), lane.resting.next_at or 0)
+        if waits := [at for at in times if at > now]:
+            self.timers.set(lane, min(*waits, lane.first_expiry))

@@ -1,0 +1,1 @@
+"""What the engine keeps in memory: cases, holds, kept values and timers."""

@@ -1,0 +1,183 @@
+"""The notifications in memory, and the decisions made about them."""
+
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, Final
+
+from ..model.case import Case
+from ..model.decisions import (
+    Addressed,
+    Announce,
+    Decision,
+    Entry,
+    Happening,
+    Progress,
+    Replaced,
+)
+from ..model.delivery import Delivery, DeliveryKey
+from ..model.facts import Answered, Fact
+from ..model.notification import HOUR
+from ..model.plan import NO_PLAN, Plan
+from .memory import Memory
+from .timers import Timers
+
+DEDUP_WINDOW: Final = HOUR
+# Finished notifications with no `id` of the raiser's: few are ever named again.
+GENERATED_IDS_KEPT: Final = 1000
+
+
+class Ledger:
+    """Keeps a case while it is live, and then for as long as dedup needs it."""
+
+    def __init__(self, shelves: Mapping[str, dict[str, Any]]) -> None:
+        """Start with no cases."""
+        self.decisions: list[Decision] = []
+        self.decide = self.decisions.append
+        self.memory = Memory(self.decide, shelves)
+        # Cases that changed, or whose time has come, and must be looked at again.
+        self.touched: dict[str, Case] = {}
+        self.timers = Timers[str]()
+        self.cases: dict[str, Case] = {}
+        # The live cases that want an answer or are incidents.
+        self.watched: dict[str, Case] = {}
+        self._by_id: dict[str, list[Case]] = {}
+        self._by_thread: dict[str, dict[str, Case]] = {}
+        self._finished_named: OrderedDict[str, Case] = OrderedDict()
+        self._finished_other: OrderedDict[str, Case] = OrderedDict()
+
+    def add(self, case: Case) -> None:
+        """Take in a new or a stored case."""
+        notification = case.notification
+        self.cases[case.uid] = case
+        same_id = self._by_id.setdefault(notification.id, [])
+        same_id.append(case)
+        same_id.sort(key=lambda each: each.uid)
+        if notification.thread is not None:
+            self._by_thread.setdefault(notification.thread, {})[case.uid] = case
+        self.touch(case)
+
+    def touch(self, case: Case) -> None:
+        """Have a case looked at before the decisions are handed out."""
+        self.touched[case.uid] = case
+
+    def delivery(self, key: DeliveryKey) -> tuple[Case, Delivery]:
+        """Return a pending delivery and its case."""
+        case = self.cases[key[0]]
+        return case, case.deliveries[key[1]]
+
+    def with_id(self, id_: str) -> list[Case]:
+        """Return the cases of an id, oldest first."""
+        return self._by_id.get(id_, [])
+
+    def in_thread(self, thread: str) -> list[Case]:
+        """Return the cases of a thread that someone still has, oldest first."""
+        cases = self._by_thread.get(thread, {})
+        return [cases[uid] for uid in sorted(cases)]
+
+    def is_pending(self, party: str) -> bool:
+        """Return whether a party has something unanswered."""
+        return any(case.needs(party) for case in self.watched.values())
+
+    def record(self, case: Case, fact: Fact) -> None:
+        """Add a fact to a case, unless it changes nothing."""
+        before = case.standing
+        case.standing = before.merged(fact)
+        if case.standing == before:
+            return
+        self.decide(fact)
+        self.touch(case)
+        if isinstance(fact, Answered):
+            if before.open:
+                self.announce(Happening.ACKNOWLEDGED, case)
+        elif before.resolution is None:
+            self.announce(Happening.RESOLVED, case)
+
+    def announce(
+        self, happening: Happening, case: Case, delivery: Delivery | None = None
+    ) -> None:
+        """Tell automations, unless the notification is only a vehicle."""
+        if case.is_event:
+            self.decide(Announce(happening, case, delivery))
+
+    def replan(self, case: Case, **changes: Any) -> None:
+        """Change a case's plan."""
+        self.set_plan(case, replace(case.plan, **changes))
+
+    def set_plan(self, case: Case, plan: Plan) -> None:
+        """Give a case a plan."""
+        if plan != case.plan:
+            case.plan = plan
+            self.decide(_progress(case))
+            self.touch(case)
+
+    def file(self, case: Case, now: float) -> None:
+        """File a case as live or finished, once nothing more follows from a change."""
+        notification, uid = case.notification, case.uid
+        if case.live != case.unfinished:
+            case.live = not case.live
+            self.decide(_progress(case))
+        if case.live:
+            self._finished_named.pop(uid, None)
+            self._finished_other.pop(uid, None)
+            if notification.wants_answer or notification.incident:
+                self.watched[uid] = case
+            return
+        self.watched.pop(uid, None)
+        if all(case.parties.values()):
+            self._leave_thread(case)
+        if notification.id_generated or now >= notification.raised_at + DEDUP_WINDOW:
+            self._finished_other[uid] = case
+        else:
+            self._finished_named[uid] = case
+
+    def trim(self, now: float) -> None:
+        """Drop the finished cases that dedup no longer needs."""
+        while len(self._finished_other) > GENERATED_IDS_KEPT:
+            self._drop(next(iter(self._finished_other.values())))
+        while case := next(iter(self._finished_named.values()), None):
+            if now < case.notification.raised_at + DEDUP_WINDOW:
+                break
+            self._drop(case)
+
+    def live_cases(self) -> Iterable[Case]:
+        """Return the cases that are not finished."""
+        return [case for case in self.cases.values() if case.live]
+
+    def entries(self) -> Iterator[Iterator[Entry]]:
+        """Return all that is in memory for a new journal, a case at a time."""
+        yield self.memory.entries()
+        yield from map(_entries, self.cases.values())
+
+    def _leave_thread(self, case: Case) -> None:
+        thread = case.notification.thread
+        if thread is not None and (cases := self._by_thread.get(thread)):
+            cases.pop(case.uid, None)
+            if not cases:
+                del self._by_thread[thread]
+
+    def _drop(self, case: Case) -> None:
+        del self.cases[case.uid]
+        self._finished_named.pop(case.uid, None)
+        self._finished_other.pop(case.uid, None)
+        self._leave_thread(case)
+        same_id = self._by_id[case.notification.id]
+        same_id.remove(case)
+        if not same_id:
+            del self._by_id[case.notification.id]
+
+
+def _progress(case: Case) -> Progress:
+    return Progress(case.uid, None if case.plan is NO_PLAN else case.plan, case.live)
+
+
+def _entries(case: Case) -> Iterator[Entry]:
+    yield case.notification
+    yield from case.deliveries
+    yield from case.standing.facts
+    yield from case.claims.values()
+    yield _progress(case)
+    for party, replaced in case.parties.items():
+        yield Addressed(case.uid, party, case.notification.thread)
+        if replaced:
+            yield Replaced(case.uid, party)

@@ -1,0 +1,43 @@
+"""Small values that outlive a restart, on named shelves."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Final
+
+from ..model.decisions import Remember
+
+PREFERENCES: Final = "preferences"
+
+
+class Memory:
+    """A value is replaced, never changed in place: the journal may be writing it."""
+
+    def __init__(
+        self,
+        decide: Callable[[Remember], None],
+        shelves: Mapping[str, dict[str, Any]],
+    ) -> None:
+        """Start from what was stored."""
+        self._decide = decide
+        self._shelves: dict[str, dict[str, Any]] = defaultdict(dict, shelves)
+
+    def shelf(self, name: str) -> Mapping[str, Any]:
+        """Return a live view of a shelf."""
+        return self._shelves[name]
+
+    def put(self, shelf: str, key: str, value: Any) -> None:
+        """Keep a value, or forget it if it is None."""
+        values = self._shelves[shelf]
+        if values.get(key) == value:
+            return
+        if value is None:
+            del values[key]
+        else:
+            values[key] = value
+        self._decide(Remember(shelf, key, value))
+
+    def entries(self) -> Iterator[Remember]:
+        """Return everything on every shelf."""
+        for shelf, values in self._shelves.items():
+            for key, value in values.items():
+                yield Remember(shelf, key, value)

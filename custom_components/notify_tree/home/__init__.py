@@ -1,0 +1,1 @@
+"""Home Assistant's places, people and templates, as the engine asks for them."""

@@ -1,0 +1,204 @@
+"""Keeps the engine's roster in step with Home Assistant's registries and people."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from datetime import tzinfo
+from typing import Any, Final
+
+from homeassistant.auth import EVENT_USER_ADDED, EVENT_USER_REMOVED, EVENT_USER_UPDATED
+from homeassistant.config_entries import (
+    SIGNAL_CONFIG_ENTRY_CHANGED,
+    ConfigEntry,
+    ConfigEntryChange,
+)
+from homeassistant.const import STATE_HOME, STATE_UNAVAILABLE, STATE_UNKNOWN
+from homeassistant.core import (
+    CALLBACK_TYPE,
+    Event,
+    EventStateChangedData,
+    HomeAssistant,
+    callback,
+)
+from homeassistant.helpers import (
+    area_registry as ar,
+    device_registry as dr,
+    entity_registry as er,
+    floor_registry as fr,
+    label_registry as lr,
+)
+from homeassistant.helpers.debounce import Debouncer
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
+from homeassistant.helpers.event import TrackStates, async_track_state_change_filtered
+from homeassistant.helpers.start import async_at_started
+from homeassistant.util import dt as dt_util
+from homeassistant.util.event_type import EventType
+
+from .. import problems
+from ..channels.companion import APP_DOMAIN
+from ..config.settings import Settings
+from ..const import LOGGER
+from ..engine import ChannelPolicy, Group, Memory, Person, Refusal, Roster, Rule
+from .people import PERSON_DOMAIN, find_people
+from .places import Places
+
+REGISTRY_EVENTS: Final[Sequence[EventType[Any]]] = (
+    fr.EVENT_FLOOR_REGISTRY_UPDATED,
+    ar.EVENT_AREA_REGISTRY_UPDATED,
+    lr.EVENT_LABEL_REGISTRY_UPDATED,
+    dr.EVENT_DEVICE_REGISTRY_UPDATED,
+    er.EVENT_ENTITY_REGISTRY_UPDATED,
+)
+_USER_EVENTS: Final = (EVENT_USER_ADDED, EVENT_USER_UPDATED, EVENT_USER_REMOVED)
+_IDENTITY: Final = ("id", "user_id", "friendly_name")
+# Registries change in bursts. Routing never waits for this; only Repairs and entities.
+_REFRESH_DELAY: Final = 1.0
+
+
+class Directory:
+    """The engine's `Home`. A change drops the roster, and the next use rebuilds it."""
+
+    def __init__(self, hass: HomeAssistant, on_change: Callable[[], None]) -> None:
+        """Start with nobody. `on_change` is called shortly after the home changes."""
+        self._hass = hass
+        self._on_change = on_change
+        self.tree = Places(hass)
+        self._configured: tuple[Settings, Sequence[ChannelPolicy], Memory] | None = None
+        self._roster: Roster | None = None
+        self._admins: set[str] = set()
+        self._dangling: dict[str, dict[str, str]] = {}
+        self._refresher = Debouncer(
+            hass,
+            LOGGER,
+            cooldown=_REFRESH_DELAY,
+            immediate=False,
+            function=self._refresh,
+        )
+        self._unsubscribes: list[CALLBACK_TYPE] = [self._refresher.async_shutdown]
+
+    async def async_start(self) -> None:
+        """Begin to follow the home."""
+        hass = self._hass
+        await self._async_find_admins()
+        persons = TrackStates(all_states=False, entities=set(), domains={PERSON_DOMAIN})
+        self._unsubscribes += (
+            *(hass.bus.async_listen(each, self._changed) for each in REGISTRY_EVENTS),
+            *(hass.bus.async_listen(e, self._async_find_admins) for e in _USER_EVENTS),
+            async_track_state_change_filtered(
+                hass, persons, self._on_person
+            ).async_remove,
+            async_dispatcher_connect(hass, SIGNAL_CONFIG_ENTRY_CHANGED, self._on_entry),
+            async_at_started(hass, self._changed),
+        )
+
+    @callback
+    def async_stop(self) -> None:
+        """Stop following the home."""
+        while self._unsubscribes:
+            self._unsubscribes.pop()()
+
+    @callback
+    def async_configure(
+        self, settings: Settings, channels: Sequence[ChannelPolicy], memory: Memory
+    ) -> None:
+        """Take new settings."""
+        self._configured = (settings, channels, memory)
+        self.tree.async_configure(
+            memory, settings.cluster.hear if settings.cluster else ()
+        )
+        self.tree.unbind_others(settings.places())
+        self._roster = None
+        self._refresh()
+
+    @property
+    def roster(self) -> Roster:
+        """Return the people, channels and rules."""
+        if self._roster is None:
+            self._roster = self._build_roster()
+        return self._roster
+
+    @property
+    def time_zone(self) -> tzinfo:
+        """Return the zone in which schedules run."""
+        return dt_util.get_default_time_zone()
+
+    def is_present(self, person: Person) -> bool | None:
+        """Return whether a person is at home, if that is known."""
+        state = self._hass.states.get(person.entity_id or "")
+        if state is None or state.state in (STATE_UNKNOWN, STATE_UNAVAILABLE):
+            return None
+        return state.state == STATE_HOME
+
+    def _build_roster(self) -> Roster:
+        if self._configured is None:
+            return Roster(self.tree, (), ())
+        settings, channels, memory = self._configured
+        self._dangling = {}
+        people = find_people(
+            self._hass,
+            memory,
+            settings.people,
+            self._admins,
+            discover=settings.discover_people,
+        )
+        return Roster(
+            self.tree,
+            [self._placed(person, person.key) for person in people],
+            [self._placed(channel, channel.name) for channel in channels],
+            [self._placed(rule, rule.name) for rule in settings.rules],
+        )
+
+    def _placed[T: (Person, ChannelPolicy, Rule)](self, entry: T, name: str) -> T:
+        if entry.at is None:
+            return entry
+        return replace(entry, at=tuple(self._nodes(entry.at, name)))
+
+    def _nodes(self, places: Iterable[str], owner: str) -> Iterable[str]:
+        for written in places:
+            try:
+                yield self.tree.bind(written)
+            except Refusal as refusal:
+                details = {"owner": owner, "place": written, "cause": str(refusal)}
+                self._dangling[f"{owner}:{written}"] = details
+                # As written it is on no lineage, until an entity of that id appears.
+                yield written
+
+    @callback
+    def _refresh(self) -> None:
+        self._roster = self.roster
+        problems.async_report_exactly(self._hass, "dangling_place", self._dangling)
+        problems.async_report_exactly(self._hass, "dangling_person", self._absentees())
+        self._on_change()
+
+    def _absentees(self) -> dict[str, dict[str, str]]:
+        """Return the rules and alerts that name someone who is no longer there."""
+        if self._configured is None:
+            return {}
+        return {
+            owner: {"owner": owner}
+            for owner, name in self._configured[0].audiences()
+            if name.casefold() not in Group and not self.roster.named(name)
+        }
+
+    @callback
+    def _changed(self, _cause: object = None) -> None:
+        self._roster = None
+        self.tree.async_forget_names()
+        self._refresher.async_schedule_call()
+
+    @callback
+    def _on_person(self, event: Event[EventStateChangedData]) -> None:
+        old, new = event.data["old_state"], event.data["new_state"]
+        if not (old and new) or any(
+            old.attributes.get(key) != new.attributes.get(key) for key in _IDENTITY
+        ):
+            self._changed()
+
+    @callback
+    def _on_entry(self, _change: ConfigEntryChange, entry: ConfigEntry) -> None:
+        if entry.domain == APP_DOMAIN:
+            self._changed()
+
+    async def _async_find_admins(self, _event: Event[Any] | None = None) -> None:
+        users = await self._hass.auth.async_get_users()
+        self._admins = {user.id for user in users if user.is_admin and user.is_active}
+        self._changed()

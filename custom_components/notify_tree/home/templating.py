@@ -1,0 +1,166 @@
+"""The engine's `Evaluator`: rules' conditions and templates, run by Home Assistant."""
+
+from collections.abc import Mapping, Sequence
+import contextvars
+import re
+from typing import Any
+
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.exceptions import ConditionError, HomeAssistantError, TemplateError
+from homeassistant.helpers import condition
+from homeassistant.helpers.template import Template
+from jinja2 import UndefinedError
+
+from .. import problems
+from ..config.settings import Settings, TemplateSettings
+from ..const import LOGGER
+from ..engine import Notification, Person, Text
+from ..reporting import records
+
+
+def describe_failure(error: HomeAssistantError) -> str:
+    """Return why a template failed, without the values that it was given."""
+    cause = error.__cause__ or error
+    return str(cause) if isinstance(cause, UndefinedError) else type(cause).__name__
+
+
+def check(checker: condition.ConditionChecker, variables: Mapping[str, Any]) -> bool:
+    """Return whether conditions hold, or raise ConditionError."""
+    # In an empty context, or they would be traced as part of the calling automation.
+    result = contextvars.Context().run(checker.async_check, variables=variables)
+    return result is not False
+
+
+def _variables(notification: Notification) -> dict[str, Any]:
+    return {
+        "notification": records.fields(notification),
+        "payload": notification.payload,
+    }
+
+
+class Templating:
+    """A notification's text is only ever a value here, never a template."""
+
+    def __init__(self, hass: HomeAssistant) -> None:
+        """Start with no conditions or templates."""
+        self._hass = hass
+        self._conditions: dict[str, condition.ConditionChecker] = {}
+        self._texts: Mapping[str, TemplateSettings] = {}
+        self._compiled: dict[str, Template] = {}
+        self._failing: set[tuple[str, str]] = set()
+
+    async def async_prepare(
+        self, settings: Settings
+    ) -> dict[str, condition.ConditionChecker]:
+        """Build the conditions of new settings. One that cannot be built fails."""
+        conditions = {}
+        for rule, config in settings.conditions.items():
+            try:
+                conditions[rule] = await condition.async_from_config(
+                    self._hass, {"condition": "and", "conditions": config}
+                )
+            except HomeAssistantError as error:
+                LOGGER.error(
+                    "The condition of the rule %s is unusable: %s", rule, error
+                )
+        return conditions
+
+    @callback
+    def async_configure(
+        self, settings: Settings, conditions: dict[str, condition.ConditionChecker]
+    ) -> None:
+        """Take new settings, with their prepared conditions."""
+        self.async_unload()
+        self._conditions, self._texts = conditions, settings.templates
+
+    @callback
+    def async_unload(self) -> None:
+        """Release the conditions, and withdraw the Repairs."""
+        while self._conditions:
+            self._conditions.popitem()[1].async_unload()
+        while self._failing:
+            problems.async_withdraw(self._hass, *self._failing.pop())
+        self._compiled.clear()
+
+    def holds(self, rule: str, notification: Notification) -> bool | None:
+        """Return whether a rule's condition holds, or None if it failed."""
+        if (checker := self._conditions.get(rule)) is None:
+            self._failed("condition_failed", rule, "it could not be set up")
+            return None
+        try:
+            result = check(checker, _variables(notification))
+        except ConditionError as error:
+            LOGGER.debug("The condition of the rule %s failed: %s", rule, error)
+            self._failed("condition_failed", rule, "see the debug log")
+            return None
+        self._worked("condition_failed", rule)
+        return result
+
+    def audience(self, template: str, notification: Notification) -> Sequence[str]:
+        """Return the names that an audience template yields."""
+        compiled, variables = self._template(template), _variables(notification)
+        try:
+            result = compiled.async_render(variables)
+            if not isinstance(result, list | tuple | set):
+                # As text, since a parsed phone number would lose its plus.
+                text = compiled.async_render(variables, parse_result=False)
+                result = re.split(r"[,\n]", text)
+        except TemplateError as error:
+            self._failed("audience_failed", "to", describe_failure(error))
+            return ()
+        return [name for each in result if (name := str(each).strip())]
+
+    def render(
+        self,
+        template: str,
+        notification: Notification,
+        person: Person | None,
+        items: Sequence[Notification] = (),
+    ) -> Text | None:
+        """Return a message in a template's words, or None if it failed."""
+        if (sources := self._texts.get(template)) is None:
+            return None
+        variables = _variables(notification) | {
+            "person": person
+            and {"key": person.key, "name": person.name, "entity_id": person.entity_id},
+            "items": [records.fields(item) for item in items or (notification,)],
+            "count": len(items) or 1,
+        }
+        html = sources.html and (
+            f"{{% autoescape true %}}{sources.html}{{% endautoescape %}}"
+        )
+        try:
+            title, message, html = (
+                source and self._render(source, variables)
+                for source in (sources.title, sources.message, html)
+            )
+        except TemplateError as error:
+            self._failed("template_failed", template, describe_failure(error))
+            return None
+        self._worked("template_failed", template)
+        return Text(
+            title or notification.title, message or notification.message, html or None
+        )
+
+    def _render(self, source: str, variables: Mapping[str, Any]) -> str:
+        text: str = self._template(source).async_render(variables, parse_result=False)
+        # A state can hold half a character, which could be neither sent nor stored.
+        return text.encode(errors="replace").decode()
+
+    def _template(self, source: str) -> Template:
+        if (template := self._compiled.get(source)) is None:
+            template = self._compiled[source] = Template(source, self._hass)
+        return template
+
+    def _failed(self, kind: str, name: str, cause: str) -> None:
+        if (kind, name) not in self._failing:
+            self._failing.add((kind, name))
+            LOGGER.warning(
+                "%s: %s (%s)", kind.replace("_", " ").capitalize(), name, cause
+            )
+            problems.async_report(self._hass, kind, name, name=name, cause=cause)
+
+    def _worked(self, kind: str, name: str) -> None:
+        if (kind, name) in self._failing:
+            self._failing.remove((kind, name))
+            problems.async_withdraw(self._hass, kind, name)

@@ -1,0 +1,1 @@
+"""From the engine's attempt to a channel's outcome."""

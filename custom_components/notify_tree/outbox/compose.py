@@ -1,0 +1,137 @@
+"""Makes the message that a channel sends for a delivery."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from html import escape
+import time
+from typing import Final
+
+from homeassistant.core import Context, HomeAssistant
+from homeassistant.helpers.network import NoURLAvailableError, get_url
+from homeassistant.util import dt as dt_util
+
+from ..channels.base import Channel, Message, Offer, Picture
+from ..const import PANEL_PATH
+from ..engine import (
+    ALL_CLEAR_ROUND,
+    MINUTE,
+    Case,
+    Delivery,
+    Kind,
+    Notification,
+    Priority,
+    Purpose,
+    Text,
+    address_of,
+    spoken_time,
+)
+from ..reporting import records
+from .snapshots import Snapshots
+
+LATE_AFTER: Final = 5 * MINUTE
+_INBOX: Final = f"/{PANEL_PATH}/inbox"
+_NO_OFFER: Final = Offer()
+
+
+class Composer:
+    """Builds from what is journaled, so that a retry says the same."""
+
+    def __init__(
+        self,
+        hass: HomeAssistant,
+        snapshots: Snapshots,
+        offer: Callable[[Case, Delivery], Offer],
+    ) -> None:
+        """Keep the sources of pictures and of ways to answer."""
+        self._hass = hass
+        self._snapshots = snapshots
+        self._offer = offer
+
+    async def async_compose(
+        self, case: Case, delivery: Delivery, channel: Channel, context: Context
+    ) -> Message:
+        """Return a delivery's message."""
+        notification = case.notification
+        tells = (
+            delivery.purpose is Purpose.MESSAGE and delivery.round != ALL_CLEAR_ROUND
+        )
+        words = delivery.text or Text(notification.title, notification.message)
+        if not words.message:
+            words = Text(None, words.title or "", words.html)
+        if tells:
+            now = delivery.due_at if channel.identical_retries else time.time()
+            words = _with_notes(words, notification, delivery, now)
+        is_summary = notification.kind is Kind.SUMMARY
+        asks = tells and notification.kind is Kind.EVENT
+        return Message(
+            key=f"{delivery.uid}-{delivery.number}",
+            address=address_of(delivery.destination),
+            purpose=delivery.purpose,
+            title=words.title,
+            text=words.message,
+            html=words.html,
+            priority=delivery.priority,
+            tag=notification.tag,
+            place=notification.place,
+            due_at=delivery.due_at,
+            url=notification.url,
+            public_url=self._absolute(_INBOX if is_summary else notification.url),
+            inbox_path=_INBOX if is_summary else f"{_INBOX}/{notification.uid}",
+            picture=await self._async_picture(case, delivery, channel)
+            if asks
+            else None,
+            offer=self._offer(case, delivery) if asks else _NO_OFFER,
+            # The raiser's sounds and buttons belong to the alarm, not to its end.
+            data=notification.data
+            if tells or notification.kind is Kind.COMMAND
+            else {},
+            describe=lambda: (
+                records.fields(notification)
+                | {
+                    "title": words.title,
+                    "message": words.message,
+                    "priority": delivery.priority.word,
+                    "state": case.state.value,
+                    "person": delivery.person,
+                }
+            ),
+            context=context,
+        )
+
+    async def _async_picture(
+        self, case: Case, delivery: Delivery, channel: Channel
+    ) -> Picture | None:
+        if (image := case.notification.image) is None:
+            return None
+        return await self._snapshots.async_picture(
+            case.uid,
+            image,
+            wait=delivery.priority is not Priority.CRITICAL,
+            with_content=channel.embeds_picture,
+        )
+
+    def _absolute(self, url: str | None) -> str | None:
+        """Return a link that is safe in a mail; an app's own schemes are not."""
+        if url is None or url.lower().startswith(("https://", "http://")):
+            return url
+        if url.startswith("/"):
+            with suppress(NoURLAvailableError):
+                return get_url(self._hass, prefer_external=True) + url
+        return None
+
+
+def _with_notes(
+    words: Text, notification: Notification, delivery: Delivery, now: float
+) -> Text:
+    """Add the site and time, unless here and now, and what a throttle skipped."""
+    notes = [f"From {notification.site}"] if notification.site else []
+    if now - notification.occurred_at >= LATE_AFTER:
+        zone = dt_util.get_default_time_zone()
+        notes.append(f"Happened at {spoken_time(notification.occurred_at, now, zone)}")
+    if delivery.skipped_before:
+        notes.append(f"{delivery.skipped_before} skipped since the last message")
+    if not notes:
+        return words
+    note = f"({'. '.join(notes)})"
+    html = words.html and f"{words.html}<p>{escape(note)}</p>"
+    return Text(words.title, f"{words.message}\n{note}", html)

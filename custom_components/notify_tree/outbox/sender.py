@@ -1,0 +1,184 @@
+"""Carries out the engine's attempts on the configured channels."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from dataclasses import replace
+from functools import partial
+import time
+import traceback
+from typing import Final
+
+from homeassistant.core import Context, HomeAssistant, callback
+from homeassistant.util.async_ import create_eager_task
+from homeassistant.util.ulid import ulid_now
+
+from ..channels.base import Channel, ChannelError, Facilities, Message
+from ..channels.registry import CHANNEL_TYPES
+from ..config.settings import ChannelSettings
+from ..const import LOGGER, NAME
+from ..engine import (
+    Attempt,
+    ChannelPolicy,
+    DeliveryKey,
+    Failure,
+    Notification,
+    Outcome,
+    address_of,
+)
+from ..reporting import records
+from .channel_status import Health
+from .compose import Composer
+from .loop_guard import channel_call
+
+# How long messages in flight may take to arrive before a stop cuts them off.
+GRACE: Final = 3.0
+
+_NOT_CONFIGURED: Final = Failure("the channel is not configured")
+_TEST_TEXT: Final = "This is a test. The channel works."
+
+
+class Outbox:
+    """Sends what it is told to, once. When and in what order is the engine's affair."""
+
+    def __init__(
+        self,
+        facilities: Facilities,
+        composer: Composer,
+        on_outcome: Callable[[DeliveryKey, Outcome], None],
+    ) -> None:
+        """Start with no channels."""
+        self._hass: HomeAssistant = facilities.hass
+        self._facilities = facilities
+        self._composer = composer
+        self._on_outcome = on_outcome
+        self._settings: Mapping[str, ChannelSettings] = {}
+        self._channels: dict[str, Channel] = {}
+        # Not Home Assistant's background tasks, which a stop cancels without grace.
+        self._tasks: dict[asyncio.Task[None], str] = {}
+        self.health = Health(self._hass)
+
+    @callback
+    def async_configure(self, settings: Mapping[str, ChannelSettings]) -> list[str]:
+        """Take new settings, and return the channels that are new or changed."""
+        before, self._settings = self._settings, settings
+        changed = [
+            name
+            for name in {**before, **settings}
+            if _connection(before.get(name)) != _connection(settings.get(name))
+        ]
+        for name in changed:
+            self.health.async_forget(name)
+            if retired := self._channels.pop(name, None):
+                in_flight = [task for task, its in self._tasks.items() if its == name]
+                self._spawn(_async_retire(retired, in_flight), "")
+            if new := settings.get(name):
+                channel_type = CHANNEL_TYPES[new.type]
+                self._channels[name] = channel_type(self._facilities, name, new.options)
+        return changed
+
+    def policies(self) -> list[ChannelPolicy]:
+        """Return each channel's configured policy, with what its type adds."""
+        return [
+            replace(
+                settings.policy,
+                reach=channel.reach,
+                address=channel.address,
+                updatable=channel.updatable,
+                pace=channel.pace,
+            )
+            for name, settings in self._settings.items()
+            for channel in (self._channels[name],)
+        ]
+
+    @callback
+    def async_attempt(self, attempt: Attempt) -> None:
+        """Start to send a delivery."""
+        self._spawn(self._async_attempt(attempt), attempt.delivery.channel or "")
+
+    async def async_test(self, name: str, destination: str) -> Outcome:
+        """Send a test message straight through a channel."""
+        key, now = ulid_now(), time.time()
+        test = Notification(
+            uid=key,
+            id=key,
+            title=NAME,
+            message=_TEST_TEXT,
+            occurred_at=now,
+            raised_at=now,
+        )
+
+        async def compose(_channel: Channel, context: Context) -> Message:
+            return Message(
+                key=key,
+                address=address_of(destination),
+                title=test.title,
+                text=test.message,
+                tag=key,
+                due_at=now,
+                describe=lambda: records.fields(test),
+                context=context,
+            )
+
+        return await self._async_send(name, destination, compose)
+
+    async def async_wait(self, timeout: float | None = None) -> None:
+        """Wait for what is in flight now."""
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=timeout)
+
+    async def async_close(self) -> None:
+        """End all attempts. One that is cut off still waits in the journal."""
+        await self.async_wait(GRACE)
+        for task, channel in self._tasks.items():
+            if channel:
+                task.cancel()
+        await self.async_wait()
+        while self._channels:
+            await self._channels.popitem()[1].async_close()
+
+    def _spawn(self, job: Coroutine[None, None, None], channel: str) -> None:
+        task = create_eager_task(job, loop=self._hass.loop)
+        if not task.done():
+            self._tasks[task] = channel
+            task.add_done_callback(self._tasks.pop)
+
+    async def _async_attempt(self, attempt: Attempt) -> None:
+        case, delivery = attempt.case, attempt.delivery
+        compose = partial(self._composer.async_compose, case, delivery)
+        outcome = await self._async_send(
+            delivery.channel or "", delivery.destination, compose
+        )
+        self._on_outcome(delivery.key, outcome)
+
+    async def _async_send(
+        self,
+        name: str,
+        destination: str | None,
+        compose: Callable[[Channel, Context], Awaitable[Message]],
+    ) -> Outcome:
+        if (channel := self._channels.get(name)) is None:
+            return _NOT_CONFIGURED
+        outcome: Outcome
+        try:
+            with channel_call() as context:
+                outcome = await channel.async_send(await compose(channel, context))
+        except ChannelError as error:
+            outcome = error.failure
+        except Exception as error:  # noqa: BLE001 - a fault must stay in its channel
+            outcome = Failure(f"unexpected {type(error).__name__}")
+            # The frames alone: the error's own text may hold an address or a secret.
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            LOGGER.debug("Channel %s: %s at\n%s", name, outcome.cause, frames)
+        if self._channels.get(name) is channel:
+            self.health.async_note(name, destination, outcome)
+        return outcome
+
+
+def _connection(settings: ChannelSettings | None) -> object:
+    return settings and (settings.type, settings.options)
+
+
+async def _async_retire(channel: Channel, in_flight: list[asyncio.Task[None]]) -> None:
+    if in_flight:
+        await asyncio.wait(in_flight)
+    await channel.async_close()

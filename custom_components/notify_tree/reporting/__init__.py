@@ -1,0 +1,1 @@
+"""What actions, events and the panel say of notifications."""

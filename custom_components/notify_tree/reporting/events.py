@@ -1,0 +1,42 @@
+"""Tells automations what happened, on Home Assistant's bus."""
+
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.util import dt as dt_util
+
+from .. import problems
+from ..const import EVENT, LOGGER
+from ..engine import Announce, Happening
+from . import records
+
+
+@callback
+def async_announce(hass: HomeAssistant, announce: Announce) -> None:
+    """Fire the event, and raise a Repair for an alarm that reached nobody."""
+    case, delivery, answer = (
+        announce.case,
+        announce.delivery,
+        announce.case.standing.answer,
+    )
+    data = records.fields(case.notification)
+    data["event"] = announce.happening.value
+    data["answer"] = answer and answer.choice
+    data["person"] = delivery and delivery.person
+    data["channel"] = delivery and delivery.channel
+    match announce.happening:
+        case Happening.ACKNOWLEDGED if answer:
+            data["channel" if answer.by_channel else "person"] = answer.by
+            data["way"] = answer.way
+        case Happening.ESCALATED:
+            data |= {"rule": announce.rule, "step": announce.step}
+        case Happening.FAILED if delivery:
+            data["reason"] = delivery.reason.sentence
+        case Happening.FAILED:
+            data["reason"] = "It reached nobody"
+            LOGGER.error("A %s notification reached nobody", data["priority"])
+            problems.async_report_incident(
+                hass,
+                "silent_alarm",
+                priority=data["priority"],
+                time=f"{dt_util.now():%Y-%m-%d %H:%M}",
+            )
+    hass.bus.async_fire(EVENT, data)

@@ -1,0 +1,130 @@
+"""Answers questions about the past and the queue, as records."""
+
+from collections import Counter
+from dataclasses import replace
+from datetime import timedelta
+from itertools import islice
+import time
+from typing import Final
+
+from homeassistant.util import dt as dt_util
+
+from ..coordinator import Coordinator
+from ..engine import MINUTE
+from ..outbox.channel_status import Health
+from ..storage import reads
+from ..storage.reads import Filter
+from . import records
+from .records import Record
+
+STUCK_AFTER: Final = 5 * MINUTE
+VOLUME_DAYS: Final = 7
+_STUCK_LISTED: Final = 50
+
+
+class History:
+    """Reads only. Who may ask what is for the caller to check."""
+
+    def __init__(self, coordinator: Coordinator, health: Health) -> None:
+        """Keep what is read."""
+        self._coordinator = coordinator
+        self._engine = coordinator.engine
+        self._read = coordinator.keeper.async_read
+        self._health = health
+
+    async def async_list(self, wanted: Filter) -> list[Record]:
+        """Return notifications with all their deliveries, newest first."""
+        listed = await self._read(reads.listing, wanted)
+        return [records.case_record(each.case) for each in listed]
+
+    async def async_inbox(self, person: str, wanted: Filter) -> list[Record]:
+        """Return a person's notifications with their own deliveries, newest first."""
+        listed = await self._read(reads.listing, replace(wanted, person=person))
+        return [
+            records.case_record(each.case, only_of=person)
+            | {"read": each.read, "needs_me": each.case.needs(person)}
+            for each in listed
+        ]
+
+    def needing(self, person: str) -> list[str]:
+        """Return the uids that wait for a person's answer."""
+        watched = self._engine.ledger.watched
+        return [uid for uid, case in watched.items() if case.needs(person)]
+
+    async def async_unread(self) -> dict[str, int]:
+        """Return how many entries each person has not read."""
+        counts = await self._read(reads.unread)
+        people = self._coordinator.directory.roster.people
+        return {person: counts.get(person, 0) for person in people}
+
+    async def async_latest(self) -> dict[str, Record]:
+        """Return the newest notification raised at or below each node."""
+        latest: dict[str, Record] = {}
+        for case in await self._read(reads.latest_by_source):
+            record = records.fields(case.notification) | {"state": case.state.value}
+            latest.update(dict.fromkeys(case.notification.path, record))
+        return latest
+
+    async def async_volume(self, days: int) -> dict[str, dict[str, int]]:
+        """Return how many of each type were raised on each of the last local days."""
+        today = dt_util.now().date()
+        dates = [today + timedelta(days=offset) for offset in range(1 - days, 2)]
+        edges = [dt_util.start_of_local_day(date).timestamp() for date in dates]
+        counts = await self._read(reads.volume, edges)
+        return {day.isoformat(): each for day, each in zip(dates, counts, strict=False)}
+
+    async def async_status(self) -> Record:
+        """Return the queue, what is stuck, the volume, unread counts and health."""
+        volume: Counter[str] = Counter()
+        for counts in (await self.async_volume(VOLUME_DAYS)).values():
+            volume.update(counts)
+        return {
+            "queue": self.queue(),
+            "stuck": self.stuck(),
+            "volume": dict(volume.most_common()),
+            "unread": await self.async_unread(),
+            "channels": self.channels(),
+            "stored": not self._coordinator.keeper.journal.troubled,
+        }
+
+    def queue(self) -> dict[str, int]:
+        """Return how many deliveries wait, and how many are held."""
+        waiting = len(self._engine.dispatcher.lanes)
+        return {"waiting": waiting, "held": self._engine.queue_length - waiting}
+
+    def stuck(self) -> list[Record]:
+        """Return the oldest deliveries that have failed before or waited long."""
+        overdue = time.time() - STUCK_AFTER
+        waiting = map(
+            self._engine.ledger.delivery, self._engine.dispatcher.lanes.keys()
+        )
+        stuck = (
+            {
+                "id": case.notification.id,
+                "uid": case.uid,
+                "type": case.notification.type,
+            }
+            | records.delivery_record(delivery)
+            for case, delivery in waiting
+            if delivery.attempts or delivery.due_at <= overdue
+        )
+        return list(islice(stuck, _STUCK_LISTED))
+
+    def channels(self) -> dict[str, Record]:
+        """Return each channel's health."""
+        return {
+            name: {
+                "type": settings.type,
+                "enabled": settings.policy.enabled,
+                "problem": health.problem,
+                "last_error": health.last_error,
+                "last_error_at": _time_if_any(health.last_error_at),
+                "last_sent_at": _time_if_any(health.last_sent_at),
+            }
+            for name, settings in self._coordinator.settings.channels.items()
+            for health in (self._health.of(name),)
+        }
+
+
+def _time_if_any(instant: float | None) -> str | None:
+    return None if instant is None else records.iso_time(instant)
