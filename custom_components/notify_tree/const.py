@@ -9,3 +9,4 @@ LOGGER: Final = logging.getLogger(__package__)
 
 EVENT: Final = "notify_tree_event"
 PANEL_PATH: Final = "notify-tree"
+PERSON_DOMAIN: Final = "person"

@@ -19,11 +19,11 @@ from .engine import (
     Attempt,
     Bulletin,
     Case,
-    Cause,
     Decision,
     DeliveryKey,
     Engine,
     Explanation,
+    Grounds,
     Notification,
     Outcome,
     Preferences,
@@ -70,7 +70,7 @@ class Coordinator:
         self.engine = Engine(
             self.directory, self.templating, stored, secrets.randbits(64), time.time()
         )
-        keeper.live_entries = self.engine.ledger.entries
+        keeper.live_entries = self.engine.entries
         self._listeners: list[Listener] = []
         self._running = False
         self._sending = False
@@ -128,7 +128,7 @@ class Coordinator:
         if self.keeper.unread:
             # The stored key must outlast this run.
             return secrets.token_urlsafe(32)
-        if purpose not in (known := self.engine.memory.shelf(_SECRETS)):
+        if purpose not in (known := self.engine.view.shelf(_SECRETS)):
             self.async_remember(_SECRETS, purpose, secrets.token_urlsafe(32))
         return str(known[purpose])
 
@@ -161,17 +161,13 @@ class Coordinator:
 
         With `own_only`, an id that a raiser chose never means another site's.
         """
-        ledger, read = self.engine.ledger, self.keeper.async_read
+        view, read = self.engine.view, self.keeper.async_read
         found: Sequence[Case]
         if uid is not None:
-            known = ledger.cases.get(uid)
+            known = view.cases.get(uid)
             found = [known] if known else await read(reads.cases, [uid])
         elif id is not None:
-            same = ledger.with_id(id)
-            # Another site may use the same id for something else.
-            same = [case for case in same if case.notification.site is None] or same
-            found = [case for case in same if case.live or case is same[-1]]
-            found = found or await read(reads.latest_with_id, id)
+            found = view.with_id(id) or await read(reads.latest_with_id, id)
             if own_only:
                 found = [
                     case
@@ -179,12 +175,15 @@ class Coordinator:
                     if case.notification.site is None or case.notification.id_generated
                 ]
         elif thread is not None:
-            found = [case for case in ledger.in_thread(thread) if case.is_event]
-            found = found or await read(reads.current_in_thread, thread)
+            found = view.in_thread(thread) or await read(
+                reads.current_in_thread, thread
+            )
         else:
             found = ()
         if not found:
-            raise Refusal(Cause.NO_SUCH_NOTIFICATION, key="thread" if thread else "id")
+            raise Refusal(
+                Grounds.NO_SUCH_NOTIFICATION, key="thread" if thread else "id"
+            )
         return self._recall(found)
 
     async def async_recall(self, uid: str) -> None:
@@ -261,8 +260,8 @@ class Coordinator:
 
     @callback
     def async_remember(self, shelf: str, key: str, value: Any) -> None:
-        """Keep JSON on `engine.memory`, in the commit of this turn of the loop."""
-        self.engine.memory.put(shelf, key, value)
+        """Keep JSON on a shelf, in the commit of this turn of the loop."""
+        self.engine.remember(shelf, key, value)
         self.async_decide()
 
     @callback

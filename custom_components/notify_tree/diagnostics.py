@@ -10,7 +10,7 @@ from homeassistant.components.diagnostics import REDACTED
 from homeassistant.core import HomeAssistant
 
 from .config.settings import ChannelSettings
-from .engine import Audience, Group, Person, Roster, Rule
+from .engine import Audience, FixedAudience, Person, Roster, Rule
 from .runtime import NotifyTreeConfigEntry
 
 _PUBLIC_OPTIONS: Final = ("port", "encryption", "verify_ssl")
@@ -32,7 +32,7 @@ async def async_get_config_entry_diagnostics(
         },
         "people": {key: _person(person) for key, person in roster.people.items()},
         "rules": {
-            name: _rule(rule, roster) | {"off": coordinator.engine.gates.is_off(name)}
+            name: _rule(rule, roster) | {"off": coordinator.engine.view.is_off(name)}
             for name, rule in roster.rules.items()
         },
         "templates": list(settings.templates),
@@ -113,6 +113,6 @@ def _rule(rule: Rule, roster: Roster) -> dict[str, Any]:
 def _audience(audience: Audience, roster: Roster) -> list[str]:
     """Return groups and keys. Any other name, or a template, may hold an address."""
     return [
-        name if name in Group or name in roster.people else REDACTED
+        name if name in FixedAudience or name in roster.people else REDACTED
         for name in (*audience.names, *audience.templates)
     ]

@@ -105,7 +105,7 @@ class NotifyTreeEntity[T](Entity):
             await self.async_remove()
 
 
-type Kind = type[NotifyTreeEntity[Any]]
+type EntityKind = type[NotifyTreeEntity[Any]]
 
 
 class Follower:
@@ -115,7 +115,7 @@ class Follower:
         self,
         entry: NotifyTreeConfigEntry,
         add_entities: AddConfigEntryEntitiesCallback,
-        kinds: Sequence[Kind],
+        kinds: Sequence[EntityKind],
     ) -> None:
         """Start with no entities. Call this while the platform is being set up."""
         self._entry = entry
@@ -124,7 +124,7 @@ class Follower:
         self._domain = async_get_current_platform().domain
         self._add_entities = add_entities
         self._kinds = kinds
-        self._entities: dict[Kind, dict[str, NotifyTreeEntity[Any]]] = {
+        self._entities: dict[EntityKind, dict[str, NotifyTreeEntity[Any]]] = {
             kind: {} for kind in kinds
         }
         # By kind, the keys that are in the registry, but have no subject just now.
@@ -170,7 +170,7 @@ class Follower:
             self._remove_orphans(kind)
 
     async def _async_follow(
-        self, kind: Kind, readings: Mapping[str, Reading[Any]]
+        self, kind: EntityKind, readings: Mapping[str, Reading[Any]]
     ) -> None:
         entities, orphans = self._entities[kind], self._orphans[kind.kind]
         for key, entity in list(entities.items()):
@@ -190,7 +190,7 @@ class Follower:
             self._add_entities(new.values())
         orphans.difference_update(new)
 
-    def _remove_orphans(self, kind: Kind) -> None:
+    def _remove_orphans(self, kind: EntityKind) -> None:
         if self._hass.state is not CoreState.running:
             return
         registry, orphans = er.async_get(self._hass), self._orphans[kind.kind]
@@ -202,7 +202,7 @@ class Follower:
             ):
                 registry.async_remove(entity_id)
 
-    def _was_skipped(self, kind: Kind, key: str) -> bool:
+    def _was_skipped(self, kind: EntityKind, key: str) -> bool:
         """Return whether a subject may still be configured, but with a mistake."""
         for problem in self._runtime.coordinator.settings.problems:
             section, _, rest = problem.path.partition(".")

@@ -31,7 +31,7 @@ from .engine import (
     CONFIGURATION_TYPE,
     Attempt,
     Decision,
-    Group,
+    FixedAudience,
     Notification,
     Refusal,
     Request,
@@ -193,7 +193,7 @@ class Runtime:
             await self.coordinator.keeper.async_close()
 
     async def _async_load(self, yaml: object) -> Settings:
-        known = known_keys(self.hass, self.coordinator.engine.memory)
+        known = known_keys(self.hass, self.coordinator.engine)
         return await async_load_settings(
             self.hass, yaml, self.entry, known_people=known
         )
@@ -207,9 +207,7 @@ class Runtime:
         coordinator.settings = settings
         coordinator.templating.async_configure(settings, conditions)
         changed = self.outbox.async_configure(settings.channels)
-        coordinator.directory.async_configure(
-            settings, self.outbox.policies(), engine.memory
-        )
+        coordinator.directory.async_configure(settings, self.outbox.policies(), engine)
         engine.reconsider(time.time())
         for channel in changed:
             engine.retry((), channel, time.time())
@@ -285,7 +283,7 @@ class Runtime:
                     type=CONFIGURATION_TYPE,
                     title=f"{NAME} skipped part of its configuration",
                     message=message,
-                    to=(Group.ADMINS,),
+                    to=(FixedAudience.ADMINS,),
                     url="/config/repairs",
                 )
             )

@@ -63,7 +63,7 @@ class OpenIncidents(Count):
             case.standing.resolution is None
             if case.notification.incident
             else case.unanswered
-            for case in runtime.coordinator.engine.ledger.watched.values()
+            for case in runtime.coordinator.engine.view.watched()
         )
         return {ONLY: Reading(value=count)}
 

@@ -60,7 +60,7 @@ class RuleSwitch(NotifyTreeSwitch):
     @classmethod
     @override
     async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[bool]]:
-        is_off = runtime.coordinator.engine.gates.is_off
+        is_off = runtime.coordinator.engine.view.is_off
         return {
             rule.name: Reading(value=not is_off(rule.name), available=rule.enabled)
             for rule in runtime.coordinator.settings.rules

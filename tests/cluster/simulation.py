@@ -69,7 +69,7 @@ class Site:
 
     @property
     def cases(self):
-        return self.world.engine.ledger.cases
+        return self.world.engine.view.cases
 
     def _join(self):
         profile = Profile(
@@ -90,7 +90,7 @@ class Site:
         if event:
             event(world.now)
         world.decide()
-        if not self._resumed and not self.member.peers.awaited:
+        if not self._resumed and not self.member.catching_up:
             self._resumed = True
             world.engine.resume()
             world.decide()
@@ -111,7 +111,7 @@ class Site:
         fails = network.time < self.outage_until or network.random.random() < 0.1
         if not fails:
             address = delivery.destination.partition(":")[2]
-            network.sent[delivery.uid, shared_round(delivery), address] += 1
+            network.sent[delivery.uid, shared_round(delivery.round), address] += 1
         outcome = Failure("it is down") if fails else Accepted()
         network.soon(partial(self._finish, self._run, delivery.key, outcome))
 
@@ -141,7 +141,7 @@ class Site:
 
     def connect(self):
         self.connected = True
-        self.act(lambda _now: self.member.gossip.reconnected())
+        self.act(lambda _now: self.member.reconnected())
         queue, self.queue = self.queue, []
         if self.network.random.random() < 0.5:  # or the broker has lost it
             for bulletin in queue:

@@ -125,9 +125,9 @@ async def test_a_siren_of_the_same_name_is_another_at_each_site(hass, home):
     )
     assert roster.channels["latest"].address == "mqtt:notify_tree/house/latest"
     assert (
-        WIRE.hide("fixed:mqtt:notify_tree/house/latest") in site.peers.own.destinations
+        WIRE.hide("fixed:mqtt:notify_tree/house/latest") in site._peers.own.destinations
     )
     assert (
         WIRE.hide(f"fixed:{roster.channels['siren'].address}")
-        not in site.peers.own.destinations
+        not in site._peers.own.destinations
     )

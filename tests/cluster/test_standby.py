@@ -50,7 +50,7 @@ class Pair:
         name, other = ("house", "cabin") if world is self.house else ("cabin", "house")
         profile = Profile(site=name, instance=name, hear=(other,), takeover_after=120)
         self.members[world] = world.engine.join(profile, WIRE.hide, world.now)
-        self.members[world].gossip.reconnected()
+        self.members[world].reconnected()
 
     def crash(self, world):
         del self.members[world]
@@ -76,11 +76,13 @@ class Pair:
                 world.advance(step)
 
     def at_cabin(self, case):
-        return self.cabin.engine.ledger.cases[case.uid]
+        return self.cabin.engine.view.cases[case.uid]
 
 
 def rounds(world, case):
-    return [delivery.round for _, delivery in world.sent if delivery.uid == case.uid]
+    return [
+        str(delivery.round) for _, delivery in world.sent if delivery.uid == case.uid
+    ]
 
 
 def test_an_origin_that_is_alive_keeps_its_duty_however_long_its_channel_fails():
@@ -97,8 +99,8 @@ def test_an_origin_that_is_alive_keeps_its_duty_however_long_its_channel_fails()
     pair.wire.clear()
     pair.advance(600)
     assert not any(WIRE.unpack(payload).report for payload in pair.wire)
-    assert [len(world.engine.ledger.cases) for world in pair.members] == [1, 1]
-    assert not any(world.engine.memory.shelf(REPORTS) for world in pair.members)
+    assert [len(world.engine.view.cases) for world in pair.members] == [1, 1]
+    assert not any(world.engine.view.shelf(REPORTS) for world in pair.members)
 
 
 def test_a_destination_that_only_one_site_has_does_not_wait():
@@ -170,12 +172,12 @@ def test_a_silence_is_raised_once_and_cleared_and_not_shared():
     pair.advance(200)
     pair.start(pair.cabin)
     pair.advance(200)
-    [silence] = pair.cabin.engine.ledger.cases.values()
+    [silence] = pair.cabin.engine.view.cases.values()
     assert silence.notification.title == "The site house is silent"
     pair.start(pair.house)
     pair.advance(10)
     assert rounds(pair.cabin, silence) == ["first", "all_clear"]
-    assert pair.house.engine.ledger.cases == {}
+    assert pair.house.engine.view.cases == {}
 
 
 def test_replayed_bulletins_change_nothing_and_keep_no_site_alive():
@@ -190,7 +192,7 @@ def test_replayed_bulletins_change_nothing_and_keep_no_site_alive():
         for bulletin in recorded:
             pair.members[pair.cabin].receive(bulletin, pair.cabin.now)
         pair.advance(5)
-    types = [case.notification.type for case in pair.cabin.engine.ledger.cases.values()]
+    types = [case.notification.type for case in pair.cabin.engine.view.cases.values()]
     assert types == ["notify_tree.site_silent"]
 
 
@@ -200,7 +202,7 @@ def test_a_site_whose_clock_was_set_back_is_heard_again():
     pair.house.restart(down_for=-HOUR, resume=False)
     pair.join(pair.house)
     pair.advance(300)
-    assert pair.members[pair.cabin].peers.is_online("house")
+    assert pair.members[pair.cabin].is_online("house")
 
 
 def test_of_two_answers_the_earliest_wins_everywhere():

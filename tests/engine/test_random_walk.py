@@ -33,6 +33,7 @@ from custom_components.notify_tree.engine import (
     Step,
     Text,
     Throttle,
+    own_words,
 )
 from custom_components.notify_tree.engine.model.delivery import MADE, PENDING
 
@@ -131,7 +132,7 @@ class Walk(World):
     def _provide(self, delivery):
         assert delivery.key not in self.flying, "attempted while in flight"
         if delivery.purpose is Purpose.MESSAGE and delivery.round != ALL_CLEAR_ROUND:
-            case = self.engine.ledger.cases[delivery.uid]
+            case = self.engine.view.cases[delivery.uid]
             assert case.standing.open, "sent after its answer or its end"
             assert self.now < (case.notification.expires_at or inf), "sent too late"
             assert (delivery.round, delivery.destination) not in {
@@ -148,10 +149,10 @@ class Walk(World):
         return self._outcome(mood)
 
     def _check_summary(self, summary):
-        keys = self.engine.dispatcher.carried[summary.uid]
-        assert summary.notification.title.startswith(f"{len(keys)} "), "lists too many"
+        keys = self.engine._dispatcher.carried[summary.uid]
+        assert own_words(summary).title.startswith(f"{len(keys)} "), "lists too many"
         for uid, _ in keys:
-            expires_at = self.engine.ledger.cases[uid].notification.expires_at
+            expires_at = self.engine.view.cases[uid].notification.expires_at
             assert self.now < (expires_at or inf), "lists one that has expired"
 
     def _outcome(self, mood):
@@ -176,7 +177,7 @@ class Walk(World):
 
     def _some(self):
         """Return the uids of one of the last notifications, as its id would."""
-        known = [uid for uid in self.raised[-5:] if uid in self.engine.ledger.cases]
+        known = [uid for uid in self.raised[-5:] if uid in self.engine.view.cases]
         return [self.random.choice(known)] if known else []
 
     def do_raise(self):
@@ -215,7 +216,7 @@ class Walk(World):
 
     def do_clear(self):
         thread = self.random.choice(THREADS)
-        uids = [c.uid for c in self.engine.ledger.in_thread(thread) if c.is_event]
+        uids = [c.uid for c in self.engine.view.in_thread(thread) if c.is_event]
         command = Request(
             kind=Kind.COMMAND,
             message="clear_notification",
@@ -225,7 +226,7 @@ class Walk(World):
         self.engine.clear(uids, command, Answerer(way="action", trusted=True), self.now)
 
     def do_retry(self):
-        uids = self.maybe([self._some()], 0.5, list(self.engine.ledger.cases))
+        uids = self.maybe([self._some()], 0.5, list(self.engine.view.cases))
         self.engine.retry(uids, self.maybe(NAMES), self.now)
 
     def do_change_mood(self):
@@ -251,7 +252,7 @@ class Walk(World):
     def _live(self):
         return {
             case.uid: (case.standing, case.plan, case.deliveries, case.parties)
-            for case in self.engine.ledger.live_cases()
+            for case in self.engine._ledger.live_cases()
         }
 
     def do_resume(self):
@@ -287,7 +288,7 @@ class Walk(World):
             self._land(key, Accepted())
         self.decide()
         self.advance(20 * MINUTE)
-        cases = self.engine.ledger.cases.values()
+        cases = self.engine.view.cases.values()
         asking = [c.uid for c in cases if c.unanswered or c.notification.repeat]
         self.engine.resolve(asking, None, self.now)
         self.decide()
@@ -317,16 +318,16 @@ def check(walk, steps=50):
         walk.step()
     walk.calm_down()
 
-    cases = walk.engine.ledger.cases.values()
+    cases = walk.engine.view.cases.values()
     assert not [d for case in cases for d in case.deliveries if d.state in PENDING]
     assert not [case for case in cases if case.live]
-    assert walk.engine.queue_length == 0
+    assert walk.engine.view.waiting + walk.engine.view.held == 0
     assert walk.engine.next_wake is None
     made = Counter(delivery.key for _, delivery in walk.sent)
     assert max(made.values(), default=1) == 1
     # The journal agrees that nothing is left.
     walk.restart()
-    assert not walk.engine.ledger.cases
+    assert not walk.engine.view.cases
 
 
 def test_nothing_crashes_repeats_or_waits_for_ever():

@@ -195,7 +195,9 @@ def test_an_alarm_whose_deliveries_all_fail_goes_to_the_admins():
     world.raise_(to=("ben",))
     assert world.told() == []
     world.raise_(title="Leak", to=("ben",), priority=Priority.HIGH)
-    assert [each.text.title for _, each in world.sent] == ["Reached nobody: Leak"]
+    assert [world.words(each).title for _, each in world.sent] == [
+        "Reached nobody: Leak"
+    ]
 
 
 def test_a_full_queue_takes_only_critical(monkeypatch):
@@ -232,7 +234,7 @@ def test_memory_stays_level():
     for number in range(3000):
         world.raise_(id=f"id-{number}" if number % 2 else None, thread=f"t{number}")
         world.advance(30)
-    assert len(world.engine.ledger.cases) < 1200
+    assert len(world.engine.view.cases) < 1200
 
 
 def test_a_critical_one_that_keeps_failing_goes_to_the_admins_and_is_still_retried():

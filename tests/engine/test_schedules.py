@@ -35,7 +35,7 @@ def hours(world):
 
 
 def last_summary(world):
-    return world.engine.ledger.cases[world.sent[-1][1].uid].notification
+    return world.words(world.sent[-1][1])
 
 
 @pytest.mark.parametrize("day", ["2027-03-28", "2027-10-31"])

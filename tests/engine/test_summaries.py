@@ -35,7 +35,7 @@ def recover(world, channel="push"):
         Accepted() if each.channel == channel else Failure("down")
     )
     world.advance(10 * MINUTE)
-    sent = [world.engine.ledger.cases[each.uid].notification for _, each in world.sent]
+    sent = [world.words(each) for _, each in world.sent]
     return [(each.title, each.message) for each in sent]
 
 
@@ -47,7 +47,7 @@ def test_an_item_that_expires_drops_out(restart):
     world.advance(HOUR + MINUTE)
     if restart:
         world.restart()
-    late, kept = (world.engine.ledger.cases[each.uid] for each in (late, kept))
+    late, kept = (world.engine.view.cases[each.uid] for each in (late, kept))
     world.advance(HOUR)
     assert recover(world) == [("1 notification in your r digest", "• Battery low")]
     assert (late.deliveries[0].state, reasons(late)) == ("failed", ["expired"])

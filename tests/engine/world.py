@@ -10,15 +10,16 @@ from custom_components.notify_tree.engine import (
     Announce,
     Attempt,
     Bulletin,
-    Cause,
     ChannelPolicy,
     Engine,
+    Grounds,
     Person,
     Reach,
     Refusal,
     Request,
     Roster,
     Stored,
+    words_of,
 )
 from custom_components.notify_tree.storage import migrations, reads, writes
 
@@ -38,7 +39,7 @@ class Tree:
 
     def locate(self, written):
         if written != HOME and written not in self._parents:
-            raise Refusal(Cause.NO_SUCH_PLACE, place=written)
+            raise Refusal(Grounds.NO_SUCH_PLACE, place=written)
         return written
 
     def parents(self, node):
@@ -64,7 +65,7 @@ class World:
         self.announced = []
         self.bulletins = []
         self._salt = options.get("salt", 1) << 40
-        self._batch = writes.Batch()
+        self._batch = writes.Transaction()
         self._database = None
         self._start(Stored())
         self.engine.resume()
@@ -84,7 +85,7 @@ class World:
                 connection.deserialize(self._database)
             migrations.migrate(connection)
             writes.commit(connection, self._batch)
-            self._database, self._batch = connection.serialize(), writes.Batch()
+            self._database, self._batch = connection.serialize(), writes.Transaction()
             self._start(reads.stored(connection, self.now))
         if resume:
             self.engine.resume()
@@ -125,6 +126,9 @@ class World:
             self.now = max(self.now, at)
             self.decide()
         self.now = until
+
+    def words(self, delivery):
+        return words_of(self.engine.view.cases[delivery.uid], delivery)
 
     def told(self):
         """Return the addresses that were sent to since this was last asked."""

@@ -15,7 +15,7 @@ import pytest
 from custom_components import notify_tree
 from custom_components.notify_tree.channels.registry import CHANNEL_TYPES
 from custom_components.notify_tree.const import DOMAIN
-from custom_components.notify_tree.engine import Cause, Happening
+from custom_components.notify_tree.engine import Grounds, Happening
 from custom_components.notify_tree.schema.request import FIELDS, parse_request
 from custom_components.notify_tree.sources.actions import ACTIONS
 from lab import ROOT
@@ -145,7 +145,7 @@ def test_every_key_that_the_code_names_is_worded():
         parts = STRINGS[section].values()
         return {key for part in parts for key in (part[path[0]] if path else part)}
 
-    assert set(Cause) <= STRINGS["exceptions"].keys()
+    assert set(Grounds) <= STRINGS["exceptions"].keys()
     worded = {*STRINGS["exceptions"], *STRINGS["issues"], *STRINGS["selector"]}
     assert named(r'translation_key="(\w+)"') <= worded
     assert named(r'async_report\w*\(\s*[\w.]+,\s*"(\w+)"') <= STRINGS["issues"].keys()

@@ -65,7 +65,7 @@ class Alerts:
 
     def is_enabled(self, name: str) -> bool:
         """Return whether an alert's switch is on."""
-        return name not in self._coordinator.engine.memory.shelf(_SWITCHED_OFF)
+        return name not in self._coordinator.engine.view.shelf(_SWITCHED_OFF)
 
     @callback
     def async_switch(self, name: str, *, on: bool) -> None:

@@ -21,7 +21,7 @@ class Incidents:
         self._coordinator = coordinator
         self._on_change = on_change
         self._known: dict[str, dict[str, Incident]] = defaultdict(dict)
-        for key, fields in coordinator.engine.memory.shelf(_SHELF).items():
+        for key, fields in coordinator.engine.view.shelf(_SHELF).items():
             alert, _, entity_id = key.rpartition(":")
             self._known[alert][entity_id] = Incident(**fields)
 
@@ -36,7 +36,7 @@ class Incidents:
     def is_open(self, incident: Incident) -> bool:
         """Return whether it has a notification that nobody has resolved."""
         # An incident's case stays in memory until it is resolved.
-        case = self._coordinator.engine.ledger.cases.get(incident.uid or "")
+        case = self._coordinator.engine.view.cases.get(incident.uid or "")
         return case is not None and case.standing.resolution is None
 
     def awaits(self, alert: str, entity_id: str) -> bool:

@@ -66,7 +66,7 @@ class Links:
             return _EXPIRED
         except tokens.BadToken, Refusal:
             return _INVALID
-        case = coordinator.engine.ledger.cases[grant.uid]
+        case = coordinator.engine.view.cases[grant.uid]
         answerer = self._answerer(grant.party)
         if answerer is None or grant.party not in case.parties:
             return _INVALID

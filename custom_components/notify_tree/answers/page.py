@@ -12,7 +12,16 @@ from homeassistant.util import dt as dt_util
 
 from ..channels.text import cut
 from ..const import NAME
-from ..engine import ALL_CLEAR_ROUND, Case, Priority, Text, spoken_time
+from ..engine import (
+    ADMINS_ROUND,
+    ALL_CLEAR_ROUND,
+    Case,
+    Priority,
+    Text,
+    own_words,
+    spoken_time,
+    words_of,
+)
 from .common import REPLACED, Pick, outcome, picks
 
 _TITLE_LENGTH: Final = 200
@@ -130,15 +139,13 @@ def _about(case: Case, party: str, ending: str) -> Page:
 def _words(case: Case, party: str) -> Text:
     """Return what a party was told: a template may have kept the rest from them."""
     told = [
-        delivery.text
+        delivery
         for delivery in case.messages()
         if delivery.party == party
         and delivery.round != ALL_CLEAR_ROUND
-        and delivery.text
+        and (delivery.text or delivery.round == ADMINS_ROUND)
     ]
-    return (
-        told[-1] if told else Text(case.notification.title, case.notification.message)
-    )
+    return words_of(case, told[-1]) if told else own_words(case)
 
 
 def _spoken(instant: float) -> str:

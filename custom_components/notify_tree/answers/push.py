@@ -10,7 +10,7 @@ from homeassistant.exceptions import HomeAssistantError
 from ..channels.base import Button, Offer
 from ..const import LOGGER
 from ..coordinator import Coordinator
-from ..engine import HOUR, Answerer, Cause, Delivery, Notification, Priority, Refusal
+from ..engine import HOUR, Answerer, Delivery, Grounds, Notification, Priority, Refusal
 from .common import Pick, choice_id, picks
 
 EVENT: Final = "mobile_app_notification_action"
@@ -61,18 +61,18 @@ async def _async_apply(
     # Any app can fire any event data, so only the context says who pressed.
     user = await hass.auth.async_get_user(event.context.user_id or "")
     if user is None or not user.is_active:
-        raise Refusal(Cause.NOT_ADDRESSED)
+        raise Refusal(Grounds.NOT_ADDRESSED)
     uids = await coordinator.async_find(uid=uid)
     person = coordinator.directory.roster.person_of_user(user.id)
     if verb == _SNOOZE:
         if person is None:
-            raise Refusal(Cause.NO_SUCH_PERSON)
+            raise Refusal(Grounds.NO_SUCH_PERSON)
         coordinator.async_snooze(uids, person.key, _SNOOZE_FOR)
         return
-    notification = coordinator.engine.ledger.cases[uid].notification
+    notification = coordinator.engine.view.cases[uid].notification
     offered = {_verb(pick): pick for pick in picks(notification)}
     if verb not in offered:
-        raise Refusal(Cause.NO_SUCH_ANSWER, answers=", ".join(offered))
+        raise Refusal(Grounds.NO_SUCH_ANSWER, answers=", ".join(offered))
     answerer = Answerer(
         way="push",
         person=person.key if person else None,

@@ -107,7 +107,7 @@ class Replies:
             return None
         sender = _Sender(destination_of(Reach.SMS, number), people, channels)
         # Whatever waits for an answer is in memory.
-        waiting = list(self._asked(coordinator.engine.ledger.watched.values(), sender))
+        waiting = list(self._asked(coordinator.engine.view.watched(), sender))
         if not (typed := codes.typed_codes(reply)):
             is_awaited = any(each.case.unanswered for each in waiting)
             return self._refusal(number, _NO_CODE) if is_awaited else None
@@ -167,7 +167,7 @@ class Replies:
                 if each.destination == sender.destination
                 and each.person in sender.people
                 and each.channel in sender.channels
-                and (each.attempts or each.state is DeliveryState.WAITING)
+                and (each.tries.made or each.state is DeliveryState.WAITING)
                 and each.due_at > oldest
             ]
             if told and case.notification.wants_answer:

@@ -12,7 +12,7 @@ from paho.mqtt.client import MQTTMessage
 
 from ..const import LOGGER
 from .connection import Connection
-from .subscription import Received, Route, Subscription
+from .subscription import Received, Subscription, TopicRoute
 
 # The longest that handlers keep the event loop at a time.
 SLICE: Final = 0.005
@@ -59,7 +59,7 @@ class Backlog:
 
     @callback
     def async_add(
-        self, connection: Connection, message: MQTTMessage, route: Route | None
+        self, connection: Connection, message: MQTTMessage, route: TopicRoute | None
     ) -> None:
         """Queue a message. One with no route, or seen before, is only acknowledged."""
         if not self._open:

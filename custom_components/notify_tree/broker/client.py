@@ -18,8 +18,8 @@ from ..engine import Failure
 from .connection import Connection
 from .endpoint import MQTT_DOMAIN, async_find_endpoint
 from .errors import BrokerError, RefusedError
-from .session import Plan, Session
-from .subscription import Handler, Route, Subscription, find_route, routes_of
+from .session import Session, SessionPlan
+from .subscription import Handler, Subscription, TopicRoute, find_route, routes_of
 
 
 class Broker:
@@ -32,8 +32,8 @@ class Broker:
             hass, client_id, self._connection_changed, self._caught_up
         )
         self._settings: MqttSettings | None = None
-        self._plan: Plan | None = None
-        self._inbound_only: list[Route] = []
+        self._plan: SessionPlan | None = None
+        self._inbound_only: list[TopicRoute] = []
         self._tasks: set[asyncio.Task[None]] = set()
         self._subscriptions: list[Subscription] = []
         self._connection_listeners: list[Callable[[bool, bool], None]] = []
@@ -149,9 +149,9 @@ class Broker:
             raise BrokerError("not connected" if self.enabled else "none is set up")
         return self._session.connection
 
-    def _plan_for(self, settings: MqttSettings | None) -> Plan | None:
+    def _plan_for(self, settings: MqttSettings | None) -> SessionPlan | None:
         if settings and (endpoint := async_find_endpoint(self._hass, settings)):
-            return Plan(endpoint, settings.prefix, tuple(self._subscriptions))
+            return SessionPlan(endpoint, settings.prefix, tuple(self._subscriptions))
         return None
 
     def _apply(self) -> None:
@@ -160,7 +160,7 @@ class Broker:
         if plan is None:
             self._caught_up()
 
-    def _switch_to(self, plan: Plan | None) -> None:
+    def _switch_to(self, plan: SessionPlan | None) -> None:
         self._plan = plan
         for task in self._tasks:
             if not task.cancelling():

@@ -18,7 +18,7 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from .endpoint import Endpoint
 from .errors import BrokerError, RefusedError, error_from_reason, error_from_socket
-from .wire import Wire
+from .wire import PahoLoop
 
 AT_LEAST_ONCE: Final = 1
 KEEPALIVE: Final = 30
@@ -52,7 +52,7 @@ class Connection:
         self._endpoint = endpoint
         self._persistent = persistent
         self._v5 = endpoint.protocol is MQTTProtocolVersion.MQTTv5
-        self._wire: Wire | None = None
+        self._wire: PahoLoop | None = None
         self._replies: dict[int, asyncio.Future[list[ReasonCode] | None]] = {}
         self._slots = asyncio.Semaphore(SEND_MAXIMUM)
         self._largest_packet: int | None = None
@@ -100,7 +100,7 @@ class Connection:
             raise
         if error:
             raise error
-        self._wire = Wire(
+        self._wire = PahoLoop(
             self._client,
             self.on_read,
             lambda: self.close("what it sent is not MQTT"),

@@ -12,7 +12,7 @@ CONNECTION_REFUSED: Final = "mqtt_connection_refused"
 SUBSCRIPTION_REFUSED: Final = "mqtt_subscription_refused"
 
 
-class Health:
+class BrokerHealth:
     """Logs each outage once, and keeps the Repairs."""
 
     def __init__(self, hass: HomeAssistant) -> None:

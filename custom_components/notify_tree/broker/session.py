@@ -16,7 +16,7 @@ from .backlog import Backlog
 from .connection import Connection
 from .endpoint import Endpoint
 from .errors import BrokerError, OldProtocolError, RefusedError
-from .health import Health
+from .health import BrokerHealth
 from .subscription import Subscription, find_route, routes_of
 
 ONLINE: Final = b"online"
@@ -32,7 +32,7 @@ END_TIMEOUT: Final = 5.0
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class SessionPlan:
     """What to connect to and listen for. Any change takes a new connection."""
 
     endpoint: Endpoint
@@ -71,10 +71,10 @@ class Session:
         # One plan's connection has left before the next one's arrives.
         self._turn = asyncio.Lock()
         self.backlog = Backlog(hass)
-        self.health = Health(hass)
+        self.health = BrokerHealth(hass)
         self.connection: Connection | None = None
 
-    async def async_run(self, plan: Plan) -> None:
+    async def async_run(self, plan: SessionPlan) -> None:
         """Stay connected until cancelled."""
         async with self._turn:
             delay = FIRST_RETRY
@@ -95,7 +95,7 @@ class Session:
                 await asyncio.sleep(min(delay, slowest))
                 delay = min(delay * 2, slowest)
 
-    async def async_end(self, plan: Plan | None) -> None:
+    async def async_end(self, plan: SessionPlan | None) -> None:
         """Leave nothing behind, here or at the broker."""
         await self._store.async_remove()
         if plan is None:
@@ -109,7 +109,7 @@ class Session:
                 str(error) or "it did not answer",
             )
 
-    async def _async_wipe(self, plan: Plan) -> None:
+    async def _async_wipe(self, plan: SessionPlan) -> None:
         connection = Connection(
             self._hass, plan.endpoint, self._client_id, persistent=False
         )
@@ -123,7 +123,7 @@ class Session:
         finally:
             connection.disconnect()
 
-    async def _async_connect_once(self, plan: Plan) -> BrokerError:
+    async def _async_connect_once(self, plan: SessionPlan) -> BrokerError:
         """Serve one connection, and return or raise why it ended."""
         before = await self._store.async_load()
         connection = self._create_connection(plan, before)
@@ -138,7 +138,9 @@ class Session:
         finally:
             connection.close("we left")
 
-    def _create_connection(self, plan: Plan, before: Subscribed | None) -> Connection:
+    def _create_connection(
+        self, plan: SessionPlan, before: Subscribed | None
+    ) -> Connection:
         routes = routes_of(plan.subscriptions, plan.prefix)
         if before and before["prefix"] != plan.prefix:
             # What was queued under the former prefix was meant for us too.
@@ -152,7 +154,7 @@ class Session:
         return connection
 
     async def _async_serve(
-        self, connection: Connection, plan: Plan, before: Subscribed | None
+        self, connection: Connection, plan: SessionPlan, before: Subscribed | None
     ) -> BrokerError:
         filters = {route.filter for route in routes_of(plan.subscriptions, plan.prefix)}
         subscribed = Subscribed(prefix=plan.prefix, filters=sorted(filters))
@@ -188,7 +190,7 @@ class Session:
         except RefusedError as error:
             self.health.async_subscription_refused(error)
 
-    async def _async_catch_up(self, connection: Connection, plan: Plan) -> None:
+    async def _async_catch_up(self, connection: Connection, plan: SessionPlan) -> None:
         """Return once the broker has nothing more queued for us.
 
         A broker may release its queue only as we acknowledge. So we acknowledge
@@ -202,14 +204,16 @@ class Session:
                 await connection.async_unsubscribe([f"{plan.prefix}/nothing"])
 
 
-async def _async_set_status(connection: Connection, plan: Plan, status: bytes) -> None:
+async def _async_set_status(
+    connection: Connection, plan: SessionPlan, status: bytes
+) -> None:
     try:
         await connection.async_publish(plan.status_topic, status, retain=True)
     except RefusedError as error:
         LOGGER.warning("The MQTT broker refused %s: %s", plan.status_topic, error)
 
 
-def _with_older_protocol(plan: Plan, error: BrokerError) -> Plan | None:
+def _with_older_protocol(plan: SessionPlan, error: BrokerError) -> SessionPlan | None:
     """Return the plan for MQTT 3.1.1, if the broker has just turned down 5."""
     if (
         isinstance(error, OldProtocolError)

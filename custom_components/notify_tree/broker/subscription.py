@@ -35,7 +35,7 @@ class Subscription:
 
 
 @dataclass(frozen=True, slots=True)
-class Route:
+class TopicRoute:
     """One filter of a subscription, under one prefix."""
 
     filter: str
@@ -44,17 +44,17 @@ class Route:
     pattern: re.Pattern[str]
 
 
-def routes_of(subscriptions: Iterable[Subscription], prefix: str) -> list[Route]:
+def routes_of(subscriptions: Iterable[Subscription], prefix: str) -> list[TopicRoute]:
     """Spell out every filter under a prefix."""
     routes = []
     for subscription in subscriptions:
         for written in subscription.filters:
             full = prefix + written[1:] if written.startswith(PREFIX) else written
-            routes.append(Route(full, prefix, subscription, _pattern(full)))
+            routes.append(TopicRoute(full, prefix, subscription, _pattern(full)))
     return routes
 
 
-def find_route(routes: Iterable[Route], topic: str) -> Route | None:
+def find_route(routes: Iterable[TopicRoute], topic: str) -> TopicRoute | None:
     """Return the first route that a topic matches."""
     return next((route for route in routes if route.pattern.fullmatch(topic)), None)
 

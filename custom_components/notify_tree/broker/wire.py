@@ -19,7 +19,7 @@ KEEPALIVE_CHECK: Final = 5.0
 GARBLED: Final = (LookupError, MalformedPacket, MQTTException, ValueError, struct.error)
 
 
-class Wire:
+class PahoLoop:
     """Reads and writes an open client's socket when it is ready."""
 
     def __init__(

@@ -19,7 +19,7 @@ from ..engine import Accepted, Quota
 from .base import ChannelError
 from .failures import permanent, temporary
 from .text import WORD_JOINER
-from .web import Reply, async_request
+from .web import ProviderReply, async_request
 
 APP_DOMAIN: Final = "mobile_app"
 CLEAR: Final = "clear_notification"
@@ -168,7 +168,7 @@ def _own_action(hass: HomeAssistant, phone: ConfigEntry) -> str:
     return action(phone)
 
 
-def _relay_error(reply: Reply) -> ChannelError:
+def _relay_error(reply: ProviderReply) -> ChannelError:
     kind = str(reply.json().get("errorType"))
     if kind in _HOPELESS:
         return permanent(_HOPELESS[kind])

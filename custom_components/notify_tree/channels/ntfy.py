@@ -18,7 +18,7 @@ from .base import Channel, ChannelError, Message, Picture
 from .failures import bad_credentials, temporary
 from .fields import LOGIN, PASSWORD, TEXT, check_login, server, token
 from .text import WORD_JOINER, cut, fingerprint, fitting, json_size, label, one_line
-from .web import Reply, async_request
+from .web import ProviderReply, async_request
 
 _NAME: Final = re.compile(r"[-_A-Za-z0-9]{1,64}")
 _REQUEST_BYTES: Final = 8000
@@ -117,7 +117,9 @@ class NtfyChannel(Channel):
         )
         return _accepted(reply)
 
-    async def _async_request(self, method: str, path: str, **request: Any) -> Reply:
+    async def _async_request(
+        self, method: str, path: str, **request: Any
+    ) -> ProviderReply:
         options, headers = self.options, {}
         if options["token"]:
             headers["Authorization"] = f"Bearer {options['token']}"
@@ -164,13 +166,13 @@ def _sequence_id(tag: str) -> str:
     return tag if _NAME.fullmatch(tag) else fingerprint(tag)
 
 
-def _accepted(reply: Reply) -> Accepted:
+def _accepted(reply: ProviderReply) -> Accepted:
     if not (reply.ok and "id" in reply.json()):
         raise _error(reply)
     return Accepted()
 
 
-def _error(reply: Reply) -> ChannelError:
+def _error(reply: ProviderReply) -> ChannelError:
     if reply.ok:
         return temporary("The answer did not come from an ntfy server; check url")
     if reply.status == HTTPStatus.UNAUTHORIZED:

@@ -14,7 +14,7 @@ from .failures import bad_credentials, temporary
 from .fields import PASSWORD, server, token
 from .mail import PICTURE_ID, SENDER, compose
 from .text import fingerprint
-from .web import Reply, async_request
+from .web import ProviderReply, async_request
 
 _CAUSES: Final = {
     "daily_quota_exceeded": "Resend's daily quota is spent",
@@ -57,13 +57,13 @@ class ResendChannel(Channel):
         if not reply.ok and reply.json().get("name") != "restricted_api_key":
             raise _error(reply)
 
-    async def _async_post(self, body: bytes, key: str) -> Reply:
+    async def _async_post(self, body: bytes, key: str) -> ProviderReply:
         headers = {"Content-Type": "application/json", "Idempotency-Key": key}
         return await self._async_request("POST", "emails", headers, body)
 
     async def _async_request(
         self, method: str, path: str, headers: dict[str, str], body: bytes | None = None
-    ) -> Reply:
+    ) -> ProviderReply:
         return await async_request(
             self.hass,
             "Resend",
@@ -96,7 +96,7 @@ def _build(message: Message, sender: str) -> bytes:
     return json_bytes(body)
 
 
-def _error(reply: Reply) -> ChannelError:
+def _error(reply: ProviderReply) -> ChannelError:
     answer = reply.json()
     name = str(answer.get("name"))
     # A bad key comes as 400, 401 or 403, at times under a general name.

@@ -11,7 +11,7 @@ from .base import Channel, ChannelError, Message
 from .failures import bad_credentials
 from .fields import PASSWORD
 from .text import cut, fingerprint, one_line
-from .web import Reply, async_request
+from .web import ProviderReply, async_request
 
 _HEADER_LENGTH: Final = 150
 _SECTION_LENGTH: Final = 3000
@@ -52,7 +52,7 @@ class SlackChannel(Channel):
         if not (reply.ok or alive):
             raise _error(reply)
 
-    async def _async_post(self, post: dict[str, Any]) -> Reply:
+    async def _async_post(self, post: dict[str, Any]) -> ProviderReply:
         url = self.options["webhook_url"]
         return await async_request(self.hass, "Slack", "POST", url, json=post)
 
@@ -105,11 +105,11 @@ def _escape(text: str) -> str:
     return escape(text, quote=False)
 
 
-def _word(reply: Reply) -> str:
+def _word(reply: ProviderReply) -> str:
     return reply.body.decode(errors="replace").strip()
 
 
-def _error(reply: Reply) -> ChannelError:
+def _error(reply: ProviderReply) -> ChannelError:
     if (word := _word(reply)) in _REVOKED:
         return bad_credentials("Slack does not know the webhook URL")
     return reply.error(_CAUSES.get(word))

@@ -14,7 +14,7 @@ from .base import Channel, ChannelError, Message
 from .failures import bad_credentials
 from .fields import PASSWORD, PHONE, TEXT, server, token
 from .text import cut, fitting
-from .web import Reply
+from .web import ProviderReply
 
 if TYPE_CHECKING:
     from .twilio_sdk import Account
@@ -58,7 +58,9 @@ class TwilioChannel(Channel):
     async def async_check(self) -> None:
         await self._async_call(lambda account: account.fetch())
 
-    async def _async_call(self, call: Callable[[Account], Reply]) -> Reply:
+    async def _async_call(
+        self, call: Callable[[Account], ProviderReply]
+    ) -> ProviderReply:
         sdk = await async_import_module(self.hass, f"{__package__}.twilio_sdk")
         login = [self.options[key] for key in ("url", "account_sid", "auth_token")]
         reply = await self.hass.async_add_executor_job(
@@ -85,7 +87,7 @@ def _units(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def _error(reply: Reply) -> ChannelError:
+def _error(reply: ProviderReply) -> ChannelError:
     if reply.status == HTTPStatus.UNAUTHORIZED:
         return bad_credentials("Twilio refused the account SID or auth token")
     code = reply.json().get("code")

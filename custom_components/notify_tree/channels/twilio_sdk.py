@@ -13,7 +13,7 @@ from twilio.rest import Client
 import twilio.rest.api.v2010.account  # noqa: F401
 
 from .failures import insecure, timed_out, unreachable
-from .web import TIMEOUT, Reply
+from .web import TIMEOUT, ProviderReply
 
 _PROVIDER = "Twilio"
 
@@ -21,7 +21,7 @@ _PROVIDER = "Twilio"
 class _Transport:
     """Stands in for the SDK's own, which has no time limit and logs whole messages."""
 
-    reply: Reply
+    reply: ProviderReply
 
     def request(self, method: str, url: str, **request: Any) -> Response:
         """Make one request, and keep the reply with its headers."""
@@ -34,7 +34,7 @@ class _Transport:
             raise insecure(_PROVIDER) from None
         except requests.RequestException:
             raise unreachable(_PROVIDER) from None
-        self.reply = Reply(
+        self.reply = ProviderReply(
             _PROVIDER, response.status_code, response.headers, response.content
         )
         # The SDK fails on a body that is not JSON, such as a proxy's page.
@@ -52,13 +52,13 @@ class Account:
         )
         self._client.api.base_url = url
 
-    def send(self, sender: str, to: str, body: str) -> Reply:
+    def send(self, sender: str, to: str, body: str) -> ProviderReply:
         """Send an SMS."""
         with suppress(TwilioRestException):
             self._client.messages.create(to=to, from_=sender, body=body)
         return self._transport.reply
 
-    def fetch(self) -> Reply:
+    def fetch(self) -> ProviderReply:
         """Read the account, which tries the credentials."""
         with suppress(TwilioRestException):
             self._client.api.account.fetch()

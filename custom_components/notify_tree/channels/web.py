@@ -24,7 +24,7 @@ _TEMPORARY: Final = frozenset(
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class ProviderReply:
     """A provider's answer. Its body may echo secrets, so it is never shown."""
 
     provider: str
@@ -80,7 +80,7 @@ class Reply:
 
 async def async_request(
     hass: HomeAssistant, provider: str, method: str, url: str, **request: Any
-) -> Reply:
+) -> ProviderReply:
     """Return the provider's answer, or raise ChannelError if there is none."""
     # A redirected POST becomes a GET, whose success would prove nothing.
     request.setdefault("allow_redirects", False)
@@ -95,4 +95,4 @@ async def async_request(
         raise insecure(provider) from None
     except ClientError:
         raise unreachable(provider) from None
-    return Reply(provider, response.status, response.headers, body)
+    return ProviderReply(provider, response.status, response.headers, body)

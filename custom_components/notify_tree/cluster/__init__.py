@@ -5,7 +5,7 @@ from homeassistant.core import HomeAssistant
 from ..broker import Broker
 from ..config.settings import Settings
 from ..coordinator import Coordinator
-from .link import Link
+from .link import ClusterLink
 
 
 class Cluster:
@@ -23,11 +23,11 @@ class Cluster:
         self._coordinator = coordinator
         self._broker = broker
         self._instance = instance
-        self._link: Link | None = None
+        self._link: ClusterLink | None = None
 
     def is_online(self, site: str) -> bool:
         """Return whether a site has been heard within `takeover_after`."""
-        return self._link is not None and self._link.site.peers.is_online(site)
+        return self._link is not None and self._link.site.is_online(site)
 
     async def async_configure(self, settings: Settings) -> None:
         """Join, change or leave the cluster."""
@@ -37,7 +37,7 @@ class Cluster:
         if settings.cluster is None:
             self._coordinator.async_leave_cluster()
         else:
-            self._link = Link(
+            self._link = ClusterLink(
                 self._hass,
                 self._coordinator,
                 self._broker,

@@ -25,7 +25,7 @@ _LAST_WORDS: Final = 2.0
 _AT_ONCE: Final = 100
 
 
-class Link:
+class ClusterLink:
     """Publishes only what is on disk, and acknowledges only what is on disk."""
 
     def __init__(
@@ -88,7 +88,7 @@ class Link:
     @callback
     def _on_connection(self, connected: bool, _session_kept: bool) -> None:
         if connected:
-            self.site.gossip.reconnected()
+            self.site.reconnected()
             self._coordinator.async_decide()
 
     @callback
@@ -98,7 +98,7 @@ class Link:
         if self._outgoing and (self._publisher is None or self._publisher.done()):
             # Not a background task, which a stop would cancel before the last words.
             self._publisher = self._hass.loop.create_task(self._async_publish())
-        if not self.site.peers.awaited:
+        if not self.site.catching_up:
             self._caught_up()
         for kind, seen_at in list(self._faults.items()):
             if time.time() >= seen_at + self.settings.takeover_after:

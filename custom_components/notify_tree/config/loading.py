@@ -8,8 +8,8 @@ from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant
 import probatio
 
+from ..const import PERSON_DOMAIN
 from ..engine import Person, Rule, other_names
-from ..home.people import PERSON_DOMAIN
 from ..schema import values
 from ..schema.mapping import Validator
 from .alerts import async_read_alert

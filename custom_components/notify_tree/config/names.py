@@ -7,7 +7,7 @@ from typing import Any
 from homeassistant.helpers.template import is_template_string
 import probatio
 
-from ..engine import Audience, Group, comparable_name
+from ..engine import Audience, FixedAudience, comparable_name
 from ..schema import values
 from ..schema.mapping import unknown
 
@@ -30,8 +30,8 @@ class Names:
         if not (names := values.words(value)):
             raise probatio.Invalid("names nobody; leave it out for everyone in scope")
         for name in names:
-            if name.casefold() not in Group:
-                self._key(name, list(Group))
+            if name.casefold() not in FixedAudience:
+                self._key(name, list(FixedAudience))
         return names
 
     def audience(self, value: Any) -> Audience:

@@ -10,8 +10,8 @@ from homeassistant.helpers.selector import selector
 from homeassistant.util import slugify
 import probatio
 
-from ..engine import ANY_CHANNEL, Group, Person
-from ..home.people import PERSON_DOMAIN
+from ..const import PERSON_DOMAIN
+from ..engine import ANY_CHANNEL, FixedAudience, Person
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import lower_keys, read_fields, under, unknown
@@ -79,7 +79,7 @@ def salvage(key: str, raw: Any, *, contact: bool) -> Person:
 
 def check_key(key: str) -> None:
     """Refuse a key that `to` could never mean."""
-    if key in Group:
+    if key in FixedAudience:
         raise probatio.Invalid(f"'{key}' is the name of an audience; choose another")
 
 

@@ -8,7 +8,6 @@ from .cluster.gossip import REPORTS
 from .cluster.peers import PEERS, Peer
 from .engine import Engine, Stored
 from .followup.answering import Answerer, Verdict
-from .followup.closing import answer_sentence
 from .home.roster import Roster, comparable_name, destinations, other_names
 from .home.tree import NODE_KINDS, Tree, lineage, place_name
 from .model.bulletin import Bulletin, Profile, Report
@@ -19,14 +18,15 @@ from .model.decisions import (
     Announce,
     Attempt,
     Decision,
-    Entry,
     Happening,
+    JournalEntry,
     Progress,
     Read,
     Remember,
     Replaced,
 )
 from .model.delivery import (
+    ADMINS_ROUND,
     ALL_CLEAR_ROUND,
     Delivery,
     DeliveryKey,
@@ -37,7 +37,7 @@ from .model.delivery import (
     is_person,
     party_of,
 )
-from .model.errors import Cause, Refusal
+from .model.errors import Grounds, Refusal
 from .model.facts import FACT_TYPES, Answered, Fact, Resolved
 from .model.incidents import (
     CALM,
@@ -64,6 +64,7 @@ from .model.notification import (
     Text,
 )
 from .model.outcome import Accepted, Failure, Outcome, Quota
+from .model.phrases import say
 from .model.plan import Plan
 from .model.policy import (
     ANY_CHANNEL,
@@ -71,7 +72,7 @@ from .model.policy import (
     Audience,
     ChannelPolicy,
     Digest,
-    Group,
+    FixedAudience,
     Person,
     QuietHours,
     Reach,
@@ -82,11 +83,13 @@ from .model.policy import (
 from .model.preferences import Preferences, matching_glob
 from .model.reasons import Why
 from .model.schedule import spoken_time
+from .model.words import answer_sentence, own_words, words_of
 from .routing.intake import Explanation
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
-from .state.memory import PREFERENCES, Memory
+from .state.settings import PREFERENCES
 
 __all__ = [
+    "ADMINS_ROUND",
     "ALL_CLEAR_ROUND",
     "ANY_CHANNEL",
     "CALM",
@@ -113,7 +116,6 @@ __all__ = [
     "Audience",
     "Bulletin",
     "Case",
-    "Cause",
     "ChannelPolicy",
     "Choice",
     "Claims",
@@ -123,16 +125,16 @@ __all__ = [
     "DeliveryState",
     "Digest",
     "Engine",
-    "Entry",
     "Explanation",
     "Fact",
     "Failure",
     "Finding",
-    "Group",
+    "FixedAudience",
+    "Grounds",
     "Happening",
     "Incident",
+    "JournalEntry",
     "Kind",
-    "Memory",
     "Notification",
     "OneOf",
     "Outcome",
@@ -176,7 +178,10 @@ __all__ = [
     "lineage",
     "matching_glob",
     "other_names",
+    "own_words",
     "party_of",
     "place_name",
+    "say",
     "spoken_time",
+    "words_of",
 ]

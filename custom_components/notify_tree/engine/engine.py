@@ -1,44 +1,47 @@
 """The engine: give it an event and the time, then take its decisions."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import Any, Final
 
-from .cluster.sharing import Alias, is_shared
+from .admission import Admission
+from .cluster.membership import Membership
+from .cluster.sharing import Alias
 from .cluster.site import Site, silences
 from .cluster.standby import take_over
 from .followup.answering import Answerer, Answering, Verdict
 from .followup.closing import Closer
 from .followup.escalation import Escalator
-from .followup.fallback import Rescuer
+from .followup.fallback import Fallback
 from .followup.resending import retry_failed
+from .followup.silent_alarm import SilentAlarm
 from .holding.release import Releaser
 from .holding.summariser import Summariser
 from .home.questions import Evaluator, Home
 from .home.tree import lineage
 from .model.bulletin import Profile
 from .model.case import Case
-from .model.decisions import Decision, Read
-from .model.delivery import Delivery, DeliveryKey, DeliveryState, is_person
-from .model.errors import Cause, Refusal
-from .model.facts import Fact, Resolved
-from .model.notification import Kind, Priority, Request, Text
+from .model.decisions import Decision, JournalEntry, Read
+from .model.delivery import DeliveryKey, is_person
+from .model.errors import Grounds, Refusal
+from .model.facts import Resolved
+from .model.notification import Priority, Request, Text
 from .model.outcome import Outcome
-from .model.policy import Audience, Group
+from .model.policy import Audience, FixedAudience
 from .model.preferences import Preferences
-from .routing.admission import RULES_OFF, Gates
 from .routing.audience import Audiences
-from .routing.intake import Drafter, Explanation, Intake
+from .routing.drafter import Drafter
+from .routing.intake import Explanation, Intake
 from .routing.rounds import Rounds
 from .routing.router import Router
 from .routing.rules import Rulebook
 from .routing.threads import Threads
 from .sending.dispatch import Dispatcher
-from .state.holds import Holds
 from .state.ledger import Ledger
-from .state.memory import PREFERENCES
+from .state.settings import PREFERENCES, RULES_OFF, Settings
 from .state.throttle import Throttles
+from .view import View
 
 MAX_WAITING: Final = 100_000
 # A step back of the clock that is too large to be a correction of its drift.
@@ -63,100 +66,66 @@ class Engine:
         """Assemble the stages. Overdue rounds wait until `resume`."""
         self._home = home
         self._now = now
-        self.ledger = ledger = Ledger(stored.shelves)
-        self.memory = ledger.memory
-        self._throttles = Throttles(ledger.memory)
-        self.gates = gates = Gates(home, ledger.memory, self._throttles)
-        self.holds = Holds(gates)
-        self.dispatcher = dispatcher = Dispatcher(home, ledger, self.holds.note)
-        self._drafter = Drafter(home, salt, stored.last_uid)
-        self._audiences = Audiences(home, evaluator, ledger.is_pending)
-        router = Router(home, self._audiences, gates, self.holds.digest_hold)
-        self._threads = Threads(ledger, dispatcher)
-        rounds = Rounds(evaluator, dispatcher, self._throttles, self._threads)
-        self._intake = Intake(
-            ledger=ledger,
-            gates=gates,
-            rulebook=Rulebook(home, evaluator, gates.is_off),
-            router=router,
-            threads=self._threads,
-            rounds=rounds,
-        )
-        self._summariser = Summariser(
-            home=home,
-            evaluator=evaluator,
-            ledger=ledger,
-            dispatcher=dispatcher,
-            draft=self._drafter.draft,
-        )
-        self._releaser = Releaser(
-            home=home,
-            ledger=ledger,
-            gates=gates,
-            holds=self.holds,
-            dispatcher=dispatcher,
-            rounds=rounds,
-            summariser=self._summariser,
-        )
-        self._rescuer = Rescuer(
-            home=home,
-            ledger=ledger,
-            gates=gates,
-            router=router,
-            dispatcher=dispatcher,
-            rounds=rounds,
-            started_at=now,
-        )
-        self._escalator = Escalator(ledger, router, rounds, self._rescuer)
-        self._closer = Closer(home, gates, dispatcher)
-        self._answering = Answering(home, ledger, gates, dispatcher)
-        self._escalator.deferred_before = now
+        self._ledger = ledger = Ledger(stored.shelves)
+        settings, throttles = Settings(home, ledger.memory), Throttles(ledger.memory)
+        self._admission = admission = Admission(home, ledger, settings, throttles)
+        self._dispatcher = dispatcher = Dispatcher(admission)
+        self._drafter = drafter = Drafter(home, salt, stored.last_uid)
+        self._audiences = Audiences(home, evaluator, ledger)
+        self._threads = threads = Threads(ledger, dispatcher)
+        router = Router(home, self._audiences, admission)
+        rounds = Rounds(evaluator, dispatcher, throttles, threads)
+        rulebook = Rulebook(home, evaluator, settings)
+        self._intake = Intake(ledger, rulebook, router, threads, rounds)
+        self._summariser = Summariser(home, evaluator, ledger, dispatcher, drafter)
+        self._releaser = Releaser(ledger, admission, dispatcher, self._summariser)
+        self._fallback = Fallback(home, router, rounds, dispatcher, started_at=now)
+        self._alarm = SilentAlarm(ledger, router, rounds, started_at=now)
+        self._escalator = Escalator(ledger, router, rounds, self._alarm, now)
+        self._closer = Closer(home, dispatcher)
+        self._answering = Answering(home, ledger, admission, dispatcher)
+        self._cluster = Membership()
         self._resumed = False
-        self._site: Site | None = None
+        self.view = View(ledger, dispatcher.lanes, settings)
         self.recall(stored.cases)
 
     def recall(self, cases: Iterable[Case]) -> None:
         """Take stored cases back into memory, oldest first."""
         for case in cases:
-            if case.uid not in self.ledger.cases:
-                self.ledger.add(case)
+            if case.uid not in self._ledger.cases:
+                self._ledger.add(case)
                 for delivery in case.deliveries:
-                    self.dispatcher.index(case, None, delivery)
+                    self._dispatcher.index(case, None, delivery)
 
     def resume(self) -> None:
         """Let the steps, reminders and digests run that fell due while we were down."""
         self._resumed = True
         self._escalator.deferred_before = -inf
-        for case in self.ledger.live_cases():
+        for case in self._ledger.live_cases():
             if case.plan.escalations or case.plan.remind_at:
-                self.ledger.touch(case)
+                self._ledger.touch(case)
 
     def join(self, profile: Profile, alias: Alias, now: float) -> Site:
         """Become a site of a cluster, and return what takes the others' bulletins."""
-        self._site = Site(
+        self._cluster = site = Site(
             profile,
             alias,
             home=self._home,
-            ledger=self.ledger,
-            dispatcher=self.dispatcher,
+            ledger=self._ledger,
+            dispatcher=self._dispatcher,
             drafter=self._drafter,
             intake=self._intake,
             now=now,
         )
-        return self._site
+        return site
 
     def leave(self, now: float) -> None:
         """Work alone, and so send what was left to other sites."""
-        self._site = None
-        for case in self.ledger.live_cases():
-            held = (d for d in case.deliveries if d.state is DeliveryState.HELD)
-            self._take_over(case, [each for each in held if each.resume], now)
-        self.resolve([case.uid for case in silences(self.ledger).values()], None, now)
-
-    @property
-    def queue_length(self) -> int:
-        """Return how many deliveries wait or are held."""
-        return len(self.dispatcher.lanes) + len(self.holds)
+        self._cluster = Membership()
+        for case in self._ledger.live_cases():
+            for delivery in [each for each in case.deliveries if each.standby]:
+                take_over(self._dispatcher, case, delivery, now)
+        self.resolve([case.uid for case in silences(self._ledger).values()], None, now)
 
     def raise_(self, request: Request, now: float) -> Case:
         """Raise a notification, and return its case, or the one that it repeats."""
@@ -164,9 +133,9 @@ class Engine:
         notification = ruling.notification
         if (
             notification.priority is not Priority.CRITICAL
-            and self.queue_length >= MAX_WAITING
+            and self.view.waiting + self.view.held >= MAX_WAITING
         ):
-            raise Refusal(Cause.QUEUE_FULL, limit=f"{MAX_WAITING:,}")
+            raise Refusal(Grounds.QUEUE_FULL, limit=f"{MAX_WAITING:,}")
         if original := self._intake.original_of(ruling, now):
             self._intake.repeat(original, ruling, now)
             return original
@@ -179,7 +148,7 @@ class Engine:
 
     def finish(self, key: DeliveryKey, outcome: Outcome, now: float) -> None:
         """Take the outcome of an attempt."""
-        self.dispatcher.finish(key, outcome, now)
+        self._dispatcher.finish(key, outcome, now)
 
     def answer(
         self, uids: Collection[str], answerer: Answerer, choice: str | None, now: float
@@ -193,11 +162,9 @@ class Engine:
         """End notifications."""
         for case in self._cases(uids):
             if case.standing.resolution is None:
-                self.merge(Resolved(uid=case.uid, at=now, all_clear=all_clear))
-
-    def merge(self, fact: Fact) -> None:
-        """Add a fact about a notification that is in memory."""
-        self.ledger.record(self.ledger.cases[fact.uid], fact)
+                self._ledger.record(
+                    case, Resolved(uid=case.uid, at=now, all_clear=all_clear)
+                )
 
     def snooze(
         self, uids: Collection[str], person: str, duration: float, now: float
@@ -213,12 +180,12 @@ class Engine:
         cases = [case for case in self._cases(uids) if case.standing.resolution is None]
         for case in () if by.trusted else cases:
             if case.notification.priority is Priority.CRITICAL:
-                raise Refusal(Cause.CRITICAL_CLEAR)
+                raise Refusal(Grounds.CRITICAL_CLEAR)
             if case.unanswered and by.person not in case.parties:
-                raise Refusal(Cause.NOT_ADDRESSED)
+                raise Refusal(Grounds.NOT_ADDRESSED)
         draft = self._drafter.draft(command, now)
         people = self._audiences.resolve(
-            Audience(command.to or (Group.EVERYONE,)),
+            Audience(command.to or (FixedAudience.EVERYONE,)),
             draft,
             lineage(self._home.tree, draft.source),
         ).people
@@ -229,30 +196,38 @@ class Engine:
                 p for p, gone in case.parties.items() if is_person(p) and not gone
             )
             if command.to is None or not any(others):
-                self.merge(Resolved(uid=case.uid, at=now))
+                self._ledger.record(case, Resolved(uid=case.uid, at=now))
         return self.raise_(command, now)
 
     def retry(self, uids: Collection[str], channel: str | None, now: float) -> int:
         """Queue failed deliveries again, hurry waiting ones, and count the former."""
         return retry_failed(
-            self.dispatcher, self._home.roster, self._cases(uids), channel, now
+            self._dispatcher, self._home.roster, self._cases(uids), channel, now
         )
 
     def mark_read(self, person: str, uids: Iterable[str] | None) -> None:
         """Mark some of a person's notifications read, or all."""
         for uid in [None] if uids is None else uids:
-            self.ledger.decide(Read(person, uid))
+            self._ledger.decide(Read(person, uid))
 
     def set_preferences(
         self, person: str, preferences: Preferences, now: float
     ) -> None:
         """Change a person's own settings."""
-        self.memory.put(PREFERENCES, person, preferences)
+        self.remember(PREFERENCES, person, preferences)
         self.reconsider(now)
 
     def switch_rule(self, rule: str, *, on: bool) -> None:
         """Turn a rule's switch on or off."""
-        self.memory.put(RULES_OFF, rule, None if on else True)
+        self.remember(RULES_OFF, rule, None if on else True)
+
+    def entries(self) -> Iterator[Iterator[JournalEntry]]:
+        """Return all that is in memory for a new journal, a case at a time."""
+        return self._ledger.entries()
+
+    def remember(self, shelf: str, key: str, value: Any) -> None:
+        """Keep a value across restarts, or forget it if it is None."""
+        self._ledger.memory.put(shelf, key, value)
 
     def reconsider(self, now: float) -> None:
         """Apply changed settings to what is held."""
@@ -260,31 +235,30 @@ class Engine:
 
     def tidy(self, now: float) -> None:
         """Forget what has run out."""
-        self._throttles.prune(now)
+        self._admission.throttles.prune(now)
 
     def decide(self, now: float) -> list[Decision]:
         """Return all that follows from the events so far and from the time."""
-        ledger = self.ledger
+        ledger = self._ledger
         if now < self._now - _CLOCK_SET_BACK:
             self._follow_clock_back(self._now - now)
         self._now = now
-        if self._site:
-            self._site.look_around(now)
+        self._cluster.look_around(now)
         for uid in ledger.timers.take_due(now):
             if case := ledger.cases.get(uid):
                 ledger.touch(case)
         # An answer must have stopped its items before a digest takes them.
         self._review_touched(now)
-        if self._resumed:
-            self._releaser.release_due(now)
+        for batch in ledger.holds.timers.take_due(now) if self._resumed else ():
+            self._releaser.release(batch, now)
         while True:
             self._review_touched(now)
-            self.dispatcher.expire(now)
+            self._dispatcher.expire(now)
             if not ledger.touched:
-                self.dispatcher.launch(now)
+                self._dispatcher.launch(now)
             if not ledger.touched:
                 break
-        bulletins = self._site.tell(ledger.decisions, now) if self._site else ()
+        bulletins = self._cluster.tell(ledger.decisions, now)
         ledger.trim(now)
         decisions = [*ledger.decisions, *bulletins]
         ledger.decisions.clear()
@@ -294,55 +268,44 @@ class Engine:
     def next_wake(self) -> float | None:
         """Return when `decide` must next be called, if no event comes first."""
         times = (
-            self.ledger.timers.next_at,
-            self.dispatcher.lanes.timers.next_at,
-            self.holds.timers.next_at if self._resumed else None,
-            self._site.next_wake if self._site else None,
+            self._ledger.timers.next_at,
+            self._dispatcher.lanes.timers.next_at,
+            self._ledger.holds.timers.next_at if self._resumed else None,
+            self._cluster.next_wake,
         )
         return min((at for at in times if at is not None), default=None)
 
     def _review_touched(self, now: float) -> None:
         """Run each changed case through the stages, until nothing more follows."""
-        touched = self.ledger.touched
+        touched = self._ledger.touched
         while touched:
             cases = list(touched.values())
             touched.clear()
             for case in cases:
-                self._closer.close(case, now)
-                site = (
-                    self._site if self._site and is_shared(case.notification) else None
-                )
-                if site:
-                    self._take_over(case, site.standby.review(case, now), now)
-                if case.standing.open:
-                    self._rescuer.fall_back(case, now)
-                if case.notification.kind is Kind.SUMMARY:
-                    self._summariser.review(case, now)
-                if not (site and case.notification.site in site.peers.awaited):
-                    self._escalator.advance(case, now)
-                if self._rescuer.reached_nobody(case, now) and not (
-                    site and site.standby.covers(case, now)
-                ):
-                    self._rescuer.sound_alarm(case, now)
-                if case.uid not in touched:
-                    self.ledger.file(case, now)
+                self._review(case, now)
 
-    def _take_over(
-        self, case: Case, deliveries: Iterable[Delivery], now: float
-    ) -> None:
-        for each in deliveries:
-            self.dispatcher.put(
-                case, take_over(self._home, self.gates, case, each, now)
-            )
+    def _review(self, case: Case, now: float) -> None:
+        ledger, cluster, alarm = self._ledger, self._cluster, self._alarm
+        for stage in (self._closer, cluster, self._fallback, self._summariser):
+            stage.review(case, now)
+        if not cluster.awaits(case):
+            self._escalator.review(case, now)
+        if alarm.is_due(case, now) and not cluster.covers(case, now):
+            alarm.sound(case, now)
+        if case.uid not in ledger.touched:
+            timed = (cluster, self._fallback, self._escalator, alarm)
+            ahead = [at for stage in timed for at in stage.deadlines(case) if at > now]
+            ledger.timers.reset(case.uid, min(ahead, default=inf))
+            ledger.file(case, now)
 
     def _follow_clock_back(self, by: float) -> None:
         """Keep retries, steps and reminders to the time that really passes."""
-        self.dispatcher.lanes.hurry()
-        for case in self.ledger.live_cases():
+        self._dispatcher.lanes.hurry()
+        for case in self._ledger.live_cases():
             plan = case.plan
             if plan.escalations or plan.remind_at:
                 remind_at = plan.remind_at and plan.remind_at - by
-                self.ledger.replan(case, clock=plan.clock - by, remind_at=remind_at)
+                self._ledger.replan(case, clock=plan.clock - by, remind_at=remind_at)
 
     def _cases(self, uids: Iterable[str]) -> list[Case]:
-        return [self.ledger.cases[uid] for uid in sorted(uids)]
+        return [self._ledger.cases[uid] for uid in sorted(uids)]

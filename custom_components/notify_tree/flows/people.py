@@ -16,7 +16,7 @@ from ..config.people import (
     read_contact,
     read_person,
 )
-from ..home.people import PERSON_DOMAIN
+from ..const import PERSON_DOMAIN
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import under

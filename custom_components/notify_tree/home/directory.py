@@ -36,9 +36,9 @@ from homeassistant.util.event_type import EventType
 from .. import problems
 from ..channels.companion import APP_DOMAIN
 from ..config.settings import Settings
-from ..const import LOGGER
-from ..engine import ChannelPolicy, Group, Memory, Person, Refusal, Roster, Rule
-from .people import PERSON_DOMAIN, find_people
+from ..const import LOGGER, PERSON_DOMAIN
+from ..engine import ChannelPolicy, Engine, FixedAudience, Person, Refusal, Roster, Rule
+from .people import find_people
 from .places import Places
 
 REGISTRY_EVENTS: Final[Sequence[EventType[Any]]] = (
@@ -62,7 +62,7 @@ class Directory:
         self._hass = hass
         self._on_change = on_change
         self.tree = Places(hass)
-        self._configured: tuple[Settings, Sequence[ChannelPolicy], Memory] | None = None
+        self._configured: tuple[Settings, Sequence[ChannelPolicy], Engine] | None = None
         self._roster: Roster | None = None
         self._admins: set[str] = set()
         self._dangling: dict[str, dict[str, str]] = {}
@@ -98,12 +98,12 @@ class Directory:
 
     @callback
     def async_configure(
-        self, settings: Settings, channels: Sequence[ChannelPolicy], memory: Memory
+        self, settings: Settings, channels: Sequence[ChannelPolicy], engine: Engine
     ) -> None:
         """Take new settings."""
-        self._configured = (settings, channels, memory)
+        self._configured = (settings, channels, engine)
         self.tree.async_configure(
-            memory, settings.cluster.hear if settings.cluster else ()
+            engine, settings.cluster.hear if settings.cluster else ()
         )
         self.tree.unbind_others(settings.places())
         self._roster = None
@@ -131,11 +131,11 @@ class Directory:
     def _build_roster(self) -> Roster:
         if self._configured is None:
             return Roster(self.tree, (), ())
-        settings, channels, memory = self._configured
+        settings, channels, engine = self._configured
         self._dangling = {}
         people = find_people(
             self._hass,
-            memory,
+            engine,
             settings.people,
             self._admins,
             discover=settings.discover_people,
@@ -176,7 +176,7 @@ class Directory:
         return {
             owner: {"owner": owner}
             for owner, name in self._configured[0].audiences()
-            if name.casefold() not in Group and not self.roster.named(name)
+            if name.casefold() not in FixedAudience and not self.roster.named(name)
         }
 
     @callback

@@ -7,23 +7,22 @@ from typing import Final
 from homeassistant.core import HomeAssistant, State
 
 from ..channels.companion import async_apps_by_user
-from ..engine import Group, Memory, Person
-
-PERSON_DOMAIN: Final = "person"
+from ..const import PERSON_DOMAIN
+from ..engine import Engine, FixedAudience, Person
 
 # Each key with its person's lasting id, so that an inbox follows a renamed entity.
 _KEYS: Final = "person_keys"
 
 
-def known_keys(hass: HomeAssistant, memory: Memory) -> dict[str, str | None]:
+def known_keys(hass: HomeAssistant, engine: Engine) -> dict[str, str | None]:
     """Return every key that a person has had, with their entity unless it is gone."""
     now = {_lasting_id(s): s.entity_id for s in hass.states.async_all(PERSON_DOMAIN)}
-    return {key: now.get(id_) for key, id_ in memory.shelf(_KEYS).items()}
+    return {key: now.get(id_) for key, id_ in engine.view.shelf(_KEYS).items()}
 
 
 def find_people(
     hass: HomeAssistant,
-    memory: Memory,
+    engine: Engine,
     configured: Mapping[str, Person],
     admins: Collection[str],
     *,
@@ -32,13 +31,13 @@ def find_people(
     """Return everybody who can be told something, with their users and phones."""
     apps = async_apps_by_user(hass)
     free = {_lasting_id(each): each for each in hass.states.async_all(PERSON_DOMAIN)}
-    remembered: Mapping[str, str] = memory.shelf(_KEYS)
+    remembered: Mapping[str, str] = engine.view.shelf(_KEYS)
 
     def joined(person: Person, state: State | None) -> Person:
         if state is None:
             return replace(person, name=person.name or _spoken(person.key))
         free.pop(_lasting_id(state), None)
-        memory.put(_KEYS, person.key, _lasting_id(state))
+        engine.remember(_KEYS, person.key, _lasting_id(state))
         user_id = state.attributes.get("user_id")
         return replace(
             person,
@@ -61,7 +60,9 @@ def find_people(
     for id_, state in list(free.items()):
         key = keys.get(id_) or state.object_id
         # A key that was someone else's stays theirs, and so does their inbox.
-        while key in configured or key in Group or remembered.get(key, id_) != id_:
+        while (
+            key in configured or key in FixedAudience or remembered.get(key, id_) != id_
+        ):
             key += "_2"
         yield joined(Person(key=key), state)
 

@@ -13,7 +13,7 @@ from homeassistant.helpers import (
     label_registry as lr,
 )
 
-from ..engine import HOME, NODE_KINDS, Cause, Memory, Refusal
+from ..engine import HOME, NODE_KINDS, Engine, Grounds, Refusal
 
 # What each written reference first meant, so that it follows a rename.
 _BINDINGS: Final = "place_bindings"
@@ -35,13 +35,13 @@ class Places:
         self._devices = dr.async_get(hass)
         self._entities = er.async_get(hass)
         self._by_name: dict[str, dict[str, list[str]]] = {}
-        self._memory: Memory | None = None
+        self._engine: Engine | None = None
         self._sites: Collection[str] = ()
 
     @callback
-    def async_configure(self, memory: Memory, sites: Collection[str]) -> None:
+    def async_configure(self, engine: Engine, sites: Collection[str]) -> None:
         """Take the remembered references, and the sites that are heard."""
-        self._memory = memory
+        self._engine = engine
         self._sites = sites
         self.async_forget_names()
 
@@ -69,27 +69,27 @@ class Places:
         if len(found) != 1 and (bound := self._bound(comparable)):
             return bound
         if len(found) > 1:
-            raise Refusal(Cause.AMBIGUOUS_PLACE, place=written, ids=", ".join(found))
+            raise Refusal(Grounds.AMBIGUOUS_PLACE, place=written, ids=", ".join(found))
         if not found:
-            raise Refusal(Cause.NO_SUCH_PLACE, place=written)
+            raise Refusal(Grounds.NO_SUCH_PLACE, place=written)
         return found[0]
 
     def bind(self, written: str) -> str:
         """Locate a configured reference, which from then on follows renames."""
         key = _comparable(written)
         node = self._bound(key) or self.locate(written)
-        if self._memory is not None and node != HOME:
+        if self._engine is not None and node != HOME:
             entry = self._entities.async_get(node)
             if entry or ":" in node:
-                self._memory.put(_BINDINGS, key, entry.id if entry else node)
+                self._engine.remember(_BINDINGS, key, entry.id if entry else node)
         return node
 
     def unbind_others(self, written: Iterable[str]) -> None:
         """Forget all references but some, so that one written anew is read anew."""
-        if self._memory is not None:
+        if self._engine is not None:
             kept = set(map(_comparable, written))
-            for key in self._memory.shelf(_BINDINGS).keys() - kept:
-                self._memory.put(_BINDINGS, key, None)
+            for key in self._engine.view.shelf(_BINDINGS).keys() - kept:
+                self._engine.remember(_BINDINGS, key, None)
 
     def parents(self, node: str) -> Sequence[str]:
         """Return the nodes directly above; with none, it is under `home`."""
@@ -159,7 +159,7 @@ class Places:
 
     def _bound(self, key: str) -> str | None:
         bound: str | None = (
-            self._memory.shelf(_BINDINGS).get(key) if self._memory else None
+            self._engine.view.shelf(_BINDINGS).get(key) if self._engine else None
         )
         if bound is None:
             return None

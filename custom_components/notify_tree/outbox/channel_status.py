@@ -11,7 +11,7 @@ from ..engine import Failure, Outcome
 
 
 @dataclass(slots=True)
-class ChannelHealth:
+class ChannelStatus:
     """A channel has a problem while any destination's last attempt has failed."""
 
     last_sent_at: float | None = None
@@ -26,18 +26,18 @@ class ChannelHealth:
         return bool(self.failing)
 
 
-class Health:
+class ChannelStatuses:
     """Logs a channel's failure once, and once its recovery."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         """Start with every channel well."""
         self._hass = hass
-        self._channels: dict[str, ChannelHealth] = {}
+        self._channels: dict[str, ChannelStatus] = {}
 
-    def of(self, channel: str) -> ChannelHealth:
+    def of(self, channel: str) -> ChannelStatus:
         """Return a channel's health."""
         if (health := self._channels.get(channel)) is None:
-            health = self._channels[channel] = ChannelHealth()
+            health = self._channels[channel] = ChannelStatus()
         return health
 
     @callback
@@ -67,7 +67,7 @@ class Health:
         self._channels.pop(channel, None)
         problems.async_withdraw(self._hass, "bad_credentials", channel)
 
-    def _failed(self, channel: str, health: ChannelHealth, failure: Failure) -> None:
+    def _failed(self, channel: str, health: ChannelStatus, failure: Failure) -> None:
         if not health.problem or failure.cause != health.last_error:
             LOGGER.warning("The channel %s is failing: %s", channel, failure.cause)
         health.last_error, health.last_error_at = failure.cause, time.time()

@@ -23,7 +23,9 @@ from ..engine import (
     Purpose,
     Text,
     address_of,
+    say,
     spoken_time,
+    words_of,
 )
 from ..reporting import records
 from .snapshots import Snapshots
@@ -55,7 +57,7 @@ class Composer:
         tells = (
             delivery.purpose is Purpose.MESSAGE and delivery.round != ALL_CLEAR_ROUND
         )
-        words = delivery.text or Text(notification.title, notification.message)
+        words = words_of(case, delivery)
         if not words.message:
             words = Text(None, words.title or "", words.html)
         if tells:
@@ -124,12 +126,14 @@ def _with_notes(
     words: Text, notification: Notification, delivery: Delivery, now: float
 ) -> Text:
     """Add the site and time, unless here and now, and what a throttle skipped."""
-    notes = [f"From {notification.site}"] if notification.site else []
+    notes = [say("note.site", site=notification.site)] if notification.site else []
     if now - notification.occurred_at >= LATE_AFTER:
         zone = dt_util.get_default_time_zone()
-        notes.append(f"Happened at {spoken_time(notification.occurred_at, now, zone)}")
+        notes.append(
+            say("note.late", time=spoken_time(notification.occurred_at, now, zone))
+        )
     if delivery.skipped_before:
-        notes.append(f"{delivery.skipped_before} skipped since the last message")
+        notes.append(say("note.skipped", count=delivery.skipped_before))
     if not notes:
         return words
     note = f"({'. '.join(notes)})"

@@ -8,7 +8,7 @@ from typing import Final
 from homeassistant.core import Context
 from homeassistant.util.ulid import ulid_now
 
-from ..engine import Cause, Refusal
+from ..engine import Grounds, Refusal
 
 # Ends the id of every context that we give a channel. It is valid in a ULID.
 _MARK: Final = "N0T1FYTR"
@@ -33,4 +33,4 @@ def refuse_loop(context: Context | None) -> None:
     """Raise Refusal if a channel is the cause. A notify group drops the context."""
     ids = (context.id, context.parent_id or "") if context else ()
     if _channel_call.get() or any(id_.endswith(_MARK) for id_ in ids):
-        raise Refusal(Cause.LOOP)
+        raise Refusal(Grounds.LOOP)

@@ -26,7 +26,7 @@ from ..engine import (
     address_of,
 )
 from ..reporting import records
-from .channel_status import Health
+from .channel_status import ChannelStatuses
 from .compose import Composer
 from .loop_guard import channel_call
 
@@ -55,7 +55,7 @@ class Outbox:
         self._channels: dict[str, Channel] = {}
         # Not Home Assistant's background tasks, which a stop cancels without grace.
         self._tasks: dict[asyncio.Task[None], str] = {}
-        self.health = Health(self._hass)
+        self.health = ChannelStatuses(self._hass)
 
     @callback
     def async_configure(self, settings: Mapping[str, ChannelSettings]) -> list[str]:

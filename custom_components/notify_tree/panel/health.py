@@ -1,12 +1,12 @@
 """For admins: whether messages are getting out, and the means to mend that."""
 
 import asyncio
+from dataclasses import asdict
 from typing import Final
 
 import probatio
 
-from ..engine import Cause, ChannelPolicy, Failure, Refusal, destinations
-from ..reporting import records
+from ..engine import ChannelPolicy, Failure, Grounds, Refusal, destinations, own_words
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
@@ -17,7 +17,7 @@ _CHARTED_DAYS: Final = 14
 
 
 async def _health(runtime: Runtime, _caller: Caller, _fields: Fields) -> Record:
-    history, cases = runtime.history, runtime.coordinator.engine.ledger.cases
+    history, cases = runtime.history, runtime.coordinator.engine.view.cases
     volume = await history.async_volume(_CHARTED_DAYS)
     return {
         "volume": [{"day": day, "counts": counts} for day, counts in volume.items()],
@@ -28,7 +28,7 @@ async def _health(runtime: Runtime, _caller: Caller, _fields: Fields) -> Record:
         "stuck": [
             each | {"headline": words["title"] or words["message"]}
             for each in history.stuck()
-            for words in (brief(records.fields(cases[each["uid"]].notification)),)
+            for words in (brief(asdict(own_words(cases[each["uid"]]))),)
         ],
     } | history.queue()
 
@@ -39,7 +39,7 @@ async def _test_channel(runtime: Runtime, caller: Caller, fields: Fields) -> Rec
     people = runtime.coordinator.directory.roster.people
     person = people.get(channel.person) if channel.person else caller.person
     if not (reached := destinations(channel, person)):
-        raise Refusal(Cause.UNREACHABLE, channel=channel.name)
+        raise Refusal(Grounds.UNREACHABLE, channel=channel.name)
     outcomes = await asyncio.gather(
         *(runtime.outbox.async_test(channel.name, each) for each in reached)
     )
@@ -58,7 +58,7 @@ async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
 
 def _channel(runtime: Runtime, name: str) -> ChannelPolicy:
     if (channel := runtime.coordinator.directory.roster.channels.get(name)) is None:
-        raise Refusal(Cause.NO_SUCH_CHANNEL, channel=name)
+        raise Refusal(Grounds.NO_SUCH_CHANNEL, channel=name)
     return channel
 
 

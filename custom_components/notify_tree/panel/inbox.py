@@ -5,7 +5,7 @@ from typing import Final
 
 import probatio
 
-from ..engine import DAY, MINUTE, Cause, Priority, Refusal
+from ..engine import DAY, MINUTE, Grounds, Refusal
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
@@ -39,7 +39,7 @@ async def _entry(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     if not (
         found := await _async_entries(runtime, person, Filter(uids=[fields["uid"]]))
     ):
-        raise Refusal(Cause.NO_SUCH_NOTIFICATION, key="id")
+        raise Refusal(Grounds.NO_SUCH_NOTIFICATION, key="id")
     return found[0]
 
 
@@ -76,16 +76,8 @@ async def _async_entries(runtime: Runtime, person: str, wanted: Filter) -> list[
 
 
 def _snoozed_until(runtime: Runtime, person: str, uid: str) -> str | None:
-    engine = runtime.coordinator.engine
-    # What a snooze holds, or what waits for an answer, is always in memory.
-    case = engine.ledger.cases.get(uid)
-    if case is None or case.notification.priority is Priority.CRITICAL:
-        return None
-    snoozes = engine.gates.preferences(person).snoozes
-    until = max(
-        (each.until for each in snoozes if each.covers(case.notification)), default=0
-    )
-    return records.iso_time(until) if until > time.time() else None
+    until = runtime.coordinator.engine.view.snoozed_until(person, uid, time.time())
+    return records.iso_time(until) if until else None
 
 
 COMMANDS: Final = {

@@ -5,7 +5,7 @@ from typing import Final
 from homeassistant.helpers.typing import VolDictType
 import probatio
 
-from ..engine import Cause, Explanation, Refusal, Why
+from ..engine import Explanation, Grounds, Refusal, Why
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
@@ -54,7 +54,7 @@ def _draft(runtime: Runtime, fields: Fields) -> Fields:
     # Keys only: an address or a group would let a user test guesses about others.
     people = runtime.coordinator.directory.roster.people
     if any(name not in people for name in draft.get("to", ())):
-        raise Refusal(Cause.NO_SUCH_PERSON)
+        raise Refusal(Grounds.NO_SUCH_PERSON)
     return draft
 
 

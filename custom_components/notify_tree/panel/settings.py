@@ -6,7 +6,7 @@ from typing import Final
 
 from homeassistant.const import WEEKDAYS
 
-from ..engine import Cause, ChannelPolicy, Person, QuietHours, Refusal
+from ..engine import ChannelPolicy, Grounds, Person, QuietHours, Refusal
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
@@ -19,7 +19,7 @@ from .pages import brief
 
 async def _settings(runtime: Runtime, caller: Caller, _fields: Fields) -> Record:
     person, inbox = caller.require_person(None), runtime.history.async_inbox
-    own = runtime.coordinator.engine.gates.preferences(person.key)
+    own = runtime.coordinator.engine.view.preferences(person.key)
     hours = own.quiet_hours_of(person)
     channels = _channels_of(runtime, person)
     ends = {each.uid: each.until for each in own.snoozes if each.until > time.time()}
@@ -53,12 +53,12 @@ async def _settings(runtime: Runtime, caller: Caller, _fields: Fields) -> Record
 
 async def _save_settings(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     coordinator, person = runtime.coordinator, caller.require_person(None)
-    own = coordinator.engine.gates.preferences(person.key)
+    own = coordinator.engine.view.preferences(person.key)
     if "quiet_hours" in fields:
         own = replace(own, own_quiet_hours=True, quiet_hours=fields["quiet_hours"])
     if least := fields.get("min_priority"):
         if unknown := least.keys() - _channels_of(runtime, person).keys():
-            raise Refusal(Cause.NO_SUCH_CHANNEL, channel=min(unknown))
+            raise Refusal(Grounds.NO_SUCH_CHANNEL, channel=min(unknown))
         before = person.min_priority if own.min_priority is None else own.min_priority
         own = replace(own, min_priority={**before, **least})
     if "muted_types" in fields:
@@ -78,7 +78,7 @@ async def _save_settings(runtime: Runtime, caller: Caller, fields: Fields) -> No
 
 async def _end_snooze(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     coordinator, person = runtime.coordinator, caller.require_person(None)
-    own = coordinator.engine.gates.preferences(person.key)
+    own = coordinator.engine.view.preferences(person.key)
     others = tuple(each for each in own.snoozes if each.uid != fields["uid"])
     coordinator.async_set_preferences(person.key, replace(own, snoozes=others))
     await coordinator.async_flush()
@@ -86,12 +86,13 @@ async def _end_snooze(runtime: Runtime, caller: Caller, fields: Fields) -> None:
 
 def _channels_of(runtime: Runtime, person: Person) -> dict[str, ChannelPolicy]:
     """Return the channels that can carry a person's messages."""
+    roster = runtime.coordinator.directory.roster
     return {
         link.channel.name: link.channel
-        for link in runtime.coordinator.directory.roster.links(person)
+        for link in roster.links(person)
         if link.destination
         and link.channel.enabled
-        and (person.via is None or link.channel.name in person.via)
+        and roster.allows(person, link.channel)
     }
 
 

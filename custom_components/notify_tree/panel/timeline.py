@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from ..engine import Cause, Refusal
+from ..engine import Grounds, Refusal
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
@@ -18,7 +18,7 @@ async def _history(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
 
 async def _timeline(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
     if not (found := await runtime.history.async_list(Filter(uids=[fields["uid"]]))):
-        raise Refusal(Cause.NO_SUCH_NOTIFICATION, key="id")
+        raise Refusal(Grounds.NO_SUCH_NOTIFICATION, key="id")
     return shown(runtime, found[0])
 
 

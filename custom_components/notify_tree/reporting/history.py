@@ -11,7 +11,7 @@ from homeassistant.util import dt as dt_util
 
 from ..coordinator import Coordinator
 from ..engine import MINUTE
-from ..outbox.channel_status import Health
+from ..outbox.channel_status import ChannelStatuses
 from ..storage import reads
 from ..storage.reads import Filter
 from . import records
@@ -25,10 +25,10 @@ _STUCK_LISTED: Final = 50
 class History:
     """Reads only. Who may ask what is for the caller to check."""
 
-    def __init__(self, coordinator: Coordinator, health: Health) -> None:
+    def __init__(self, coordinator: Coordinator, health: ChannelStatuses) -> None:
         """Keep what is read."""
         self._coordinator = coordinator
-        self._engine = coordinator.engine
+        self._view = coordinator.engine.view
         self._read = coordinator.keeper.async_read
         self._health = health
 
@@ -48,8 +48,7 @@ class History:
 
     def needing(self, person: str) -> list[str]:
         """Return the uids that wait for a person's answer."""
-        watched = self._engine.ledger.watched
-        return [uid for uid, case in watched.items() if case.needs(person)]
+        return [case.uid for case in self._view.watched() if case.needs(person)]
 
     async def async_unread(self) -> dict[str, int]:
         """Return how many entries each person has not read."""
@@ -89,15 +88,11 @@ class History:
 
     def queue(self) -> dict[str, int]:
         """Return how many deliveries wait, and how many are held."""
-        waiting = len(self._engine.dispatcher.lanes)
-        return {"waiting": waiting, "held": self._engine.queue_length - waiting}
+        return {"waiting": self._view.waiting, "held": self._view.held}
 
     def stuck(self) -> list[Record]:
         """Return the oldest deliveries that have failed before or waited long."""
         overdue = time.time() - STUCK_AFTER
-        waiting = map(
-            self._engine.ledger.delivery, self._engine.dispatcher.lanes.keys()
-        )
         stuck = (
             {
                 "id": case.notification.id,
@@ -105,8 +100,8 @@ class History:
                 "type": case.notification.type,
             }
             | records.delivery_record(delivery)
-            for case, delivery in waiting
-            if delivery.attempts or delivery.due_at <= overdue
+            for case, delivery in self._view.queued()
+            if delivery.tries.made or delivery.due_at <= overdue
         )
         return list(islice(stuck, _STUCK_LISTED))
 

@@ -19,7 +19,7 @@ from homeassistant.exceptions import Unauthorized
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 
 from ..const import DOMAIN
-from ..engine import Answered, Cause, Decision, Fact, Refusal, Resolved
+from ..engine import Answered, Decision, Fact, Grounds, Refusal, Resolved
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import SIGNAL_CHANGED, Runtime, async_await_runtime
@@ -49,9 +49,7 @@ async def _ask(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     timeout = request.pop("timeout")
     notification = raise_from_call(coordinator, request, caller.context)
     # A repeated id may have been answered already.
-    fact: Fact | None = coordinator.engine.ledger.cases[
-        notification.uid
-    ].standing.answer
+    fact: Fact | None = coordinator.engine.view.cases[notification.uid].standing.answer
     if fact is None:
         with suppress(TimeoutError):
             async with asyncio.timeout(timeout):
@@ -156,7 +154,7 @@ async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
     coordinator, channel, uids = runtime.coordinator, None, None
     if name := fields.get("channel"):
         if (policy := coordinator.directory.roster.channel_named(name)) is None:
-            raise Refusal(Cause.NO_SUCH_CHANNEL, channel=name)
+            raise Refusal(Grounds.NO_SUCH_CHANNEL, channel=name)
         channel = policy.name
     if fields.get("id"):
         uids = await _async_find(runtime, fields)

@@ -11,7 +11,7 @@ import probatio
 
 from ..const import DOMAIN
 from ..coordinator import Coordinator
-from ..engine import Answerer, Cause, Notification, Person, Refusal
+from ..engine import Answerer, Grounds, Notification, Person, Refusal
 from ..outbox.loop_guard import refuse_loop
 from ..schema.mapping import describe_invalid
 from ..schema.request import parse_request
@@ -31,7 +31,7 @@ def refusals_explained() -> Iterator[None]:
     except Refusal as refusal:
         raise ServiceValidationError(
             translation_domain=DOMAIN,
-            translation_key=refusal.cause.value,
+            translation_key=refusal.grounds.value,
             translation_placeholders=refusal.details,
         ) from refusal
 
@@ -62,7 +62,7 @@ class Caller:
         if not self.trusted and named != [self.person]:
             raise Unauthorized(context=self.context)
         if len(named) != 1:
-            raise Refusal(Cause.NO_SUCH_PERSON)
+            raise Refusal(Grounds.NO_SUCH_PERSON)
         return named[0]
 
     def as_answerer(self, way: str, name: str | None = None) -> Answerer:

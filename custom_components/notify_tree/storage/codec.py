@@ -5,6 +5,8 @@ from typing import Any
 from mashumaro.codecs import BasicDecoder
 import orjson
 
+from .format1 import UPGRADES
+
 # Each is compiled when it is first needed.
 _decoders: dict[type, BasicDecoder[Any]] = {}
 
@@ -12,6 +14,8 @@ _decoders: dict[type, BasicDecoder[Any]] = {}
 def _plain(value: object) -> object:
     if isinstance(value, frozenset):
         return sorted(value)
+    if isinstance(value, tuple):
+        return list(value)
     raise TypeError(f"A {type(value).__name__} cannot be stored")
 
 
@@ -25,4 +29,5 @@ def decode[T](type_: type[T], text: str) -> T:
     if type_ not in _decoders:
         _decoders[type_] = BasicDecoder(type_)
     decoder: BasicDecoder[T] = _decoders[type_]
-    return decoder.decode(orjson.loads(text))
+    row, upgrade = orjson.loads(text), UPGRADES.get(type_)
+    return decoder.decode(upgrade(row) if upgrade else row)

@@ -10,6 +10,7 @@ from pathlib import Path
 import sqlite3
 from typing import Concatenate, Final
 
+from ..const import LOGGER
 from ..engine import Stored
 from . import migrations, reads
 
@@ -163,7 +164,8 @@ class Database:
         # Read-only, since closing a writer would fold a later release's log in.
         uri = f"{self.path.absolute().as_uri()}?mode=ro"
         with closing(sqlite3.connect(uri, uri=True)) as probe:
-            migrations.check_version(probe)
+            if 0 < (version := migrations.check_version(probe)) < migrations.VERSION:
+                self._keep_copy(probe, version)
         writer = self._connect()
         try:
             writer.executescript(
@@ -175,6 +177,18 @@ class Database:
             raise
         self._writer = writer
         return writer
+
+    def _keep_copy(self, source: sqlite3.Connection, version: int) -> None:
+        """Leave a file that the release before can open, in case it is wanted back."""
+        copy = self.path.with_name(f"{self.path.name}.format-{version}")
+        copy.touch(0o600)
+        try:
+            with closing(sqlite3.connect(copy)) as target:
+                source.backup(target)
+        except sqlite3.OperationalError as error:
+            # A disk with no room for the copy must not keep what waits from being sent.
+            copy.unlink()
+            LOGGER.warning("No copy of the database was kept at the upgrade: %s", error)
 
     def _start_afresh(self, now: float) -> str:
         self._close_writer()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import sqlite3
 from typing import Final
 
-from ..engine import Entry
+from ..engine import JournalEntry
 from . import writes
 from .database import Database
 
@@ -21,7 +21,7 @@ _BATCH_SIZE: Final = 2000
 
 @dataclass(slots=True)
 class _Pending:
-    batch: writes.Batch = field(default_factory=writes.Batch)
+    batch: writes.Transaction = field(default_factory=writes.Transaction)
     waiters: list[asyncio.Future[bool]] = field(default_factory=list)
     sealed: bool = False
 
@@ -49,7 +49,7 @@ class Journal:
         self._closed = False
         self.troubled = False
 
-    def write(self, entries: Iterable[Entry]) -> None:
+    def write(self, entries: Iterable[JournalEntry]) -> None:
         """Have entries committed together, soon."""
         queue = self._queue
         if not queue or queue[-1].sealed or queue[-1].batch.size >= _BATCH_SIZE:

@@ -15,7 +15,7 @@ from homeassistant.helpers.storage import STORAGE_DIR
 
 from .. import problems
 from ..const import DOMAIN, LOGGER
-from ..engine import DAY, Entry, Stored
+from ..engine import DAY, JournalEntry, Stored
 from . import writes
 from .database import Database, is_corruption
 from .journal import SLOW_COMMIT, Journal
@@ -51,7 +51,7 @@ class Keeper:
         # Whether we run without what is stored.
         self.unread = False
         # Refills a file that had to be replaced.
-        self.live_entries: Callable[[], Iterable[Iterable[Entry]]] = tuple
+        self.live_entries: Callable[[], Iterable[Iterable[JournalEntry]]] = tuple
         self.database = Database(database_path(hass))
         self.journal = Journal(self.database, self._on_trouble)
         self._reported = self._closing = False

@@ -96,6 +96,8 @@ STEPS: Final = (
         PRIMARY KEY (shelf, key)
     ) WITHOUT ROWID;
     """,
+    # The same tables. An earlier release would misread the deliveries and the plans.
+    "",
 )
 VERSION: Final = len(STEPS)
 

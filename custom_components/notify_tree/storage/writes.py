@@ -14,7 +14,7 @@ from ..engine import (
     Claims,
     Delivery,
     DeliveryKey,
-    Entry,
+    JournalEntry,
     Notification,
     Progress,
     Read,
@@ -82,7 +82,7 @@ _PURGE: Final = """
 
 
 @dataclass(slots=True)
-class Batch:
+class Transaction:
     """Decisions that await a commit. Of several about one row, the last stands."""
 
     notifications: list[Notification] = field(default_factory=list)
@@ -98,7 +98,7 @@ class Batch:
     memory: dict[tuple[str, str], Any] = field(default_factory=dict)
     size: int = 0
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: JournalEntry) -> None:
         """Take one more decision."""
         self.size += 1
         match entry:
@@ -124,7 +124,7 @@ class Batch:
                 self.facts.append((type(entry).__name__, entry))
 
 
-def commit(connection: sqlite3.Connection, batch: Batch) -> None:
+def commit(connection: sqlite3.Connection, batch: Transaction) -> None:
     """Write a batch whole, or not at all."""
     with connection:
         for statement, rows in _statements(batch):
@@ -141,7 +141,7 @@ def purge(connection: sqlite3.Connection, before: float, limit: int) -> int:
         return connection.execute(_PURGE, (before, limit)).rowcount
 
 
-def _statements(batch: Batch) -> Iterable[tuple[str, list[Any]]]:
+def _statements(batch: Transaction) -> Iterable[tuple[str, list[Any]]]:
     progress, memory = batch.progress, batch.memory.items()
     live = [each.uid for each in batch.notifications if each.uid not in progress]
     # A thread's newest replaces all that its earlier ones would.

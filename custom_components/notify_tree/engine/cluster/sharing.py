@@ -6,14 +6,8 @@ from typing import Final
 
 from ..model.bulletin import Report
 from ..model.case import Case
-from ..model.claims import Claim, Claims, shared_round, step_round
-from ..model.delivery import (
-    ALL_CLEAR_ROUND,
-    MADE,
-    REMINDER_ROUND,
-    Delivery,
-    DeliveryState,
-)
+from ..model.claims import Claim, Claims, shared_round
+from ..model.delivery import MADE, Delivery, DeliveryState, RoundKind
 from ..model.facts import Answered, Resolved
 from ..model.notification import HOME, Kind, Notification, Priority
 
@@ -48,20 +42,19 @@ def is_shared(notification: Notification) -> bool:
 
 def claim_key(delivery: Delivery, alias: Alias) -> str:
     """Name one round to one destination."""
-    return f"{shared_round(delivery)}|{alias(delivery.destination or '')}"
+    return f"{shared_round(delivery.round)}|{alias(delivery.destination or '')}"
 
 
 def reminder_number(delivery: Delivery) -> int:
     """Return which reminder a delivery belongs to, or 0."""
-    kind, _, number = delivery.round.partition(":")
-    return int(number) if kind == REMINDER_ROUND else 0
+    return delivery.round.number if delivery.round.kind is RoundKind.REMINDER else 0
 
 
 def is_to_come(claims: Claims, delivery: Delivery) -> bool:
     """Return whether a site has yet to run a delivery's round."""
     if number := reminder_number(delivery):
-        return REMINDER_ROUND in claims.to_come and claims.reminders < number
-    return shared_round(delivery) in claims.to_come
+        return RoundKind.REMINDER in claims.to_come and claims.reminders < number
+    return shared_round(delivery.round) in claims.to_come
 
 
 def report_on(case: Case, site: str, alias: Alias, now: float, version: int) -> Report:
@@ -131,7 +124,7 @@ def _claims(case: Case, alias: Alias) -> dict[str, Claim]:
         if delivery.state is DeliveryState.WAITING:
             claim = Claim.SENDING
         elif delivery.state is DeliveryState.HELD:
-            claim = Claim.STANDING_BY if delivery.resume else Claim.HELD
+            claim = Claim.STANDING_BY if delivery.standby else Claim.HELD
         elif delivery.state in MADE and not (
             0 < reminder_number(delivery) <= case.plan.reminders - REMINDERS_CLAIMED
         ):
@@ -145,12 +138,12 @@ def _claims(case: Case, alias: Alias) -> dict[str, Claim]:
 
 def _to_come(case: Case) -> tuple[str, ...]:
     rounds = [
-        step_round(step.after)
+        shared_round(escalation.round(step + 1))
         for escalation in case.plan.escalations
-        for step in escalation.steps[escalation.done :]
+        for step in range(escalation.done, len(escalation.steps))
     ]
     if case.plan.remind_at is not None:
-        rounds.append(REMINDER_ROUND)
+        rounds.append(RoundKind.REMINDER)
     if case.standing.resolution is None:
-        rounds.append(ALL_CLEAR_ROUND)
+        rounds.append(RoundKind.ALL_CLEAR)
     return tuple(rounds)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Final
+from typing import Final, override
 
 from ..home.questions import Home
 from ..home.roster import Roster, destinations
@@ -14,10 +14,13 @@ from ..model.decisions import Decision, Progress
 from ..model.delivery import Delivery
 from ..model.facts import Answered, Resolved
 from ..model.notification import Notification, Priority, Request, Text
-from ..routing.intake import Drafter, Intake
+from ..model.phrases import say
+from ..routing.drafter import Drafter
+from ..routing.intake import Intake
 from ..sending.dispatch import DEFAULT_LIFETIME, Dispatcher
 from ..state.ledger import Ledger
 from .gossip import Gossip
+from .membership import Membership
 from .peers import Peers
 from .sharing import Alias, disclaimer, is_shared, report_on, site_node
 from .standby import Standby
@@ -25,8 +28,8 @@ from .standby import Standby
 SITE_SILENT: Final = "notify_tree.site_silent"
 
 
-class Site:
-    """The engine has one only while `cluster:` is set."""
+class Site(Membership):
+    """The engine's membership while `cluster:` is set."""
 
     def __init__(
         self,
@@ -46,9 +49,9 @@ class Site:
         self._ledger = ledger
         self._drafter = drafter
         self._intake = intake
-        self.peers = Peers(profile, ledger.memory, now)
-        self.gossip = Gossip(self.peers, ledger.memory, now)
-        self.standby = Standby(self.peers, alias, ledger, dispatcher)
+        self._peers = Peers(profile, ledger.memory, now)
+        self._gossip = Gossip(self._peers, ledger.memory, now)
+        self._standby = Standby(self._peers, alias, dispatcher)
         # Cases to report on though they have not changed. These may have, unheard.
         self._owed = {uid for uid, case in ledger.cases.items() if _is_awaited(case)}
         self._roster: Roster | None = None
@@ -56,15 +59,28 @@ class Site:
         self._outlook: object = None
 
     @property
+    @override
     def next_wake(self) -> float:
-        """Return when the next heartbeat is due, or a wait for another site ends."""
-        return min([self.gossip.beat_at, *self.peers.deadlines])
+        return min([self._gossip.beat_at, *self._peers.deadlines])
+
+    @property
+    def catching_up(self) -> bool:
+        """Return whether another site may yet tell of what happened while we were away."""
+        return bool(self._peers.awaited)
+
+    def is_online(self, site: str) -> bool:
+        """Return whether a site has really been heard of late."""
+        return self._peers.is_online(site)
+
+    def reconnected(self) -> None:
+        """Publish again whatever may not have left while the broker was away."""
+        self._gossip.reconnected()
 
     def receive(self, bulletin: Bulletin, now: float) -> None:
         """Take another site's bulletin. Any stored case that it is about is recalled."""
-        before = self.peers.known.get(site := bulletin.profile.site)
-        report = self.gossip.receive(bulletin, now)
-        if before and self.peers.known[site].acked < before.acked:
+        before = self._peers.known.get(site := bulletin.profile.site)
+        report = self._gossip.receive(bulletin, now)
+        if before and self._peers.known[site].acked < before.acked:
             # It has lost its database, or gone back to a backup.
             self._owed |= {case.uid for case in self._ledger.live_cases()}
         if report is None:
@@ -72,13 +88,13 @@ class Site:
         case = self._ledger.cases.get(report.claims.uid)
         if case := case or self._adopt(report.notification, now):
             self._merge(case, report)
-        elif report.notification.site == self.peers.own.site:
+        elif report.notification.site == self._peers.own.site:
             # We have lost it, so nobody should wait for us.
-            self.gossip.add(partial(disclaimer, report, self.peers.own.site), now)
+            self._gossip.add(partial(disclaimer, report, self._peers.own.site), now)
 
+    @override
     def look_around(self, now: float) -> None:
-        """Act on who has come, gone or changed, here and at the other sites."""
-        peers = self.peers
+        peers = self._peers
         peers.follow_clock(now)
         if self._roster is not self._home.roster:
             self._roster = self._home.roster
@@ -100,8 +116,25 @@ class Site:
                 self._ledger.touch(case)
             self._raise_silences(now)
 
+    @override
+    def review(self, case: Case, now: float) -> None:
+        if is_shared(case.notification):
+            self._standby.review(case, now)
+
+    @override
+    def awaits(self, case: Case) -> bool:
+        return case.notification.site in self._peers.awaited
+
+    @override
+    def covers(self, case: Case, now: float) -> bool:
+        return is_shared(case.notification) and self._standby.covers(case, now)
+
+    @override
+    def deadlines(self, case: Case) -> Iterable[float]:
+        return self._standby.deadlines(case) if is_shared(case.notification) else ()
+
+    @override
     def tell(self, decisions: Iterable[Decision], now: float) -> list[Bulletin]:
-        """Return what to publish, given what has just been decided."""
         changes = (Notification, Delivery, Progress, Answered, Resolved)
         changed = {each.uid for each in decisions if isinstance(each, changes)}
         changed |= self._owed & self._ledger.cases.keys()
@@ -109,12 +142,12 @@ class Site:
         # Newest first, so that what it replaces is not taken over in between.
         for uid in sorted(changed, reverse=True):
             if is_shared((case := self._ledger.cases[uid]).notification):
-                site = self.peers.own.site
-                self.gossip.add(partial(report_on, case, site, self._alias, now), now)
-        return list(self.gossip.take_bulletins(now))
+                site = self._peers.own.site
+                self._gossip.add(partial(report_on, case, site, self._alias, now), now)
+        return list(self._gossip.take_bulletins(now))
 
     def _adopt(self, heard: Notification, now: float) -> Case | None:
-        if heard.site not in self.peers.own.hear:
+        if heard.site not in self._peers.own.hear:
             return None
         if self._is_outdated(heard):
             return None
@@ -167,19 +200,19 @@ class Site:
             for person in (None, *roster.people.values())
             for destination in destinations(channel, person)
         )
-        if reached != self.peers.own.destinations:
-            self.peers.own = replace(self.peers.own, destinations=reached)
-            self.gossip.beat_soon()
+        if reached != self._peers.own.destinations:
+            self._peers.own = replace(self._peers.own, destinations=reached)
+            self._gossip.beat_soon()
 
     def _raise_silences(self, now: float) -> None:
         raised = silences(self._ledger)
-        for site in self.peers.own.hear:
+        for site in self._peers.own.hear:
             case = raised.pop(site_node(site), None)
-            if case is None and site in self.peers.silent:
+            if case is None and site in self._peers.silent:
                 draft = self._drafter.draft(_silence_of(site), now)
                 self._intake.open(self._intake.rule_on(draft, None), now)
-            elif case is not None and self.peers.is_online(site):
-                back = Text(f"The site {site} is back", "It can be heard again.")
+            elif case is not None and self._peers.is_online(site):
+                back = Text(say("site.back.title", site=site), say("site.back"))
                 self._ledger.record(
                     case, Resolved(uid=case.uid, at=now, all_clear=back)
                 )
@@ -208,8 +241,8 @@ def _silence_of(site: str) -> Request:
     return Request(
         type=SITE_SILENT,
         source=site_node(site),
-        title=f"The site {site} is silent",
-        message="It is down, or cut off from here. Its new notifications cannot be heard.",
+        title=say("site.silent.title", site=site),
+        message=say("site.silent"),
         priority=Priority.HIGH,
         thread=f"{SITE_SILENT}.{site}",
         incident=True,

@@ -1,58 +1,54 @@
 """Which site sends: the origin, and after it the others in the order of their names."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from ..home.questions import Home
+from ..admission import Moment
 from ..model.case import Case
 from ..model.claims import Claim
 from ..model.delivery import PENDING, Delivery, DeliveryState, Purpose
+from ..model.holds import Ending, Objection
 from ..model.notification import Priority
-from ..model.reasons import Reason, Why
-from ..routing.admission import Gates
+from ..model.reasons import Why
 from ..sending.dispatch import Dispatcher
-from ..state.ledger import Ledger
 from .peers import Peer, Peers
 from .sharing import REMINDERS_CLAIMED, Alias, claim_key, is_to_come, reminder_number
 
 
+@dataclass
 class Standby:
     """Holds a delivery while another site has it in hand. In doubt, it sends."""
 
-    def __init__(
-        self, peers: Peers, alias: Alias, ledger: Ledger, dispatcher: Dispatcher
-    ) -> None:
-        """Keep what is asked and changed."""
-        self._peers = peers
-        self._alias = alias
-        self._ledger = ledger
-        self._dispatcher = dispatcher
+    peers: Peers
+    alias: Alias
+    dispatcher: Dispatcher
 
-    def review(self, case: Case, now: float) -> Iterator[Delivery]:
-        """Hold or drop what is another site's, and return what has become ours."""
+    def review(self, case: Case, now: float) -> None:
+        """Hold or drop what is another site's, and take over what has become ours."""
         for delivery in list(case.deliveries):
             if delivery.state not in PENDING or delivery.purpose is not Purpose.MESSAGE:
                 continue
-            key = claim_key(delivery, self._alias)
-            if reason := _needless(case, delivery, key):
-                self._dispatcher.withdraw(case, delivery, reason, now)
-            elif delivery.carrier or self._dispatcher.lanes.in_flight(delivery.key):
+            key = claim_key(delivery, self.alias)
+            if objection := _needless(case, delivery, key):
+                self.dispatcher.withdraw(case, delivery, objection, now)
+            elif delivery.carrier or self.dispatcher.lanes.in_flight(delivery.key):
                 continue
             elif owner := self._owner(case, delivery, key, now):
                 self._stand_by(case, delivery, owner, now)
-            elif delivery.resume is not None:
-                yield delivery
+            elif delivery.standby:
+                take_over(self.dispatcher, case, delivery, now)
 
     def covers(self, case: Case, now: float) -> bool:
         """Return whether it is too early, or not for us, to say that nobody was told."""
         origin = case.notification.site
-        if origin is not None and self._peers.is_alive(origin):
+        if origin is not None and self.peers.is_alive(origin):
             return True
         if any(Claim.MADE in each.deliveries.values() for each in case.claims.values()):
             return True
         return any(
             any(each is not Claim.STANDING_BY for each in claims.deliveries.values())
             if (claims := case.claims.get(site))
-            else self._may_yet_report(case, case.notification.raised_at, now)
+            else now < self._report_by(case.notification.raised_at)
             for site, _ in self._involved(case)
         )
 
@@ -60,12 +56,14 @@ class Standby:
         self, case: Case, delivery: Delivery, key: str, now: float
     ) -> str | None:
         """Return the site that a delivery must wait for, if any."""
-        peers, notification = self._peers, case.notification
+        peers, notification = self.peers, case.notification
         origin = notification.site or peers.own.site
         own_rank = (peers.own.site != origin, peers.own.site)
-        is_under_way = delivery.state is DeliveryState.WAITING and delivery.attempts > 0
+        is_under_way = (
+            delivery.state is DeliveryState.WAITING and delivery.tries.made > 0
+        )
         is_from_before = notification.site or notification.raised_at < peers.started_at
-        alias = self._alias(delivery.destination or "")
+        alias = self.alias(delivery.destination or "")
         for site, peer in self._involved(case):
             claims = case.claims.get(site)
             claim = claims.deliveries.get(key) if claims else None
@@ -87,7 +85,7 @@ class Standby:
                 and (
                     is_to_come(claims, delivery)
                     if claims
-                    else self._may_yet_report(case, delivery.created_at, now)
+                    else now < self._report_by(delivery.created_at)
                 )
             ):
                 return site
@@ -95,7 +93,7 @@ class Standby:
 
     def _involved(self, case: Case) -> Iterator[tuple[str, Peer]]:
         """Return the living sites that have a notification, the origin first."""
-        peers = self._peers
+        peers = self.peers
         origin = case.notification.site or peers.own.site
         for site in sorted(peers.known, key=lambda each: (each != origin, each)):
             peer = peers.known[site]
@@ -103,47 +101,52 @@ class Standby:
             if is_there and (site == origin or origin in peer.profile.hear):
                 yield site, peer
 
-    def _may_yet_report(self, case: Case, since: float, now: float) -> bool:
+    def deadlines(self, case: Case) -> list[float]:
+        """Return when a case stops waiting for the sites that have not reported."""
+        if all(site in case.claims for site, _ in self._involved(case)):
+            return []
+        rounds = (each.created_at for each in case.deliveries if each.standby)
+        return [self._report_by(at) for at in (case.notification.raised_at, *rounds)]
+
+    def _report_by(self, since: float) -> float:
         """Wait for a site's first word, but not for ever: it may have joined later."""
-        until = since + self._peers.own.takeover_after
-        if now < until:
-            self._ledger.timers.set(case.uid, until)
-        return now < until
+        return since + self.peers.own.takeover_after
 
     def _stand_by(self, case: Case, delivery: Delivery, site: str, now: float) -> None:
         if delivery.reason != (reason := Why.STANDING_BY(site=site)):
-            resume = delivery.resume or delivery.reason
-            self._dispatcher.move(
-                case, delivery, DeliveryState.HELD, now, reason=reason, resume=resume
+            standing_by = delivery.moved(
+                DeliveryState.HELD,
+                now,
+                reason=reason,
+                standby=delivery.standby or delivery.reason,
+                hold=delivery.hold,
             )
+            self.dispatcher.put(case, standing_by)
 
 
 def take_over(
-    home: Home, gates: Gates, case: Case, delivery: Delivery, now: float
-) -> Delivery:
-    """Return a delivery that stood by as it would be had it not."""
-    reason = delivery.resume
-    assert reason is not None
-    if reason.why in (Why.DIGEST, Why.QUIET_HOURS, Why.SNOOZED):
-        return delivery.moved(DeliveryState.HELD, now, reason=reason, resume=None)
-    ours = delivery.moved(
-        DeliveryState.WAITING, now, reason=reason, resume=None, due_at=now
-    )
-    person = home.roster.people.get(delivery.person or "")
-    hold = gates.pause(person, case.notification, delivery.priority, now)
-    return ours.held(hold, now) if hold else ours
+    dispatcher: Dispatcher, case: Case, delivery: Delivery, now: float
+) -> None:
+    """Make a delivery that stood by as it would be had it not."""
+    assert delivery.standby is not None
+    if hold := delivery.hold:
+        dispatcher.put(case, delivery.stopped(Objection(delivery.standby, hold), now))
+    else:
+        dispatcher.offer(
+            case, delivery.queued(delivery.standby, now), Moment.AGAIN, now
+        )
 
 
-def _needless(case: Case, delivery: Delivery, key: str) -> Reason | None:
+def _needless(case: Case, delivery: Delivery, key: str) -> Objection | None:
     """Return why another site has made a delivery needless, if one has."""
-    number = reminder_number(delivery) if delivery.resume else 0
+    number = reminder_number(delivery) if delivery.standby else 0
     address = key[key.rindex("|") :]
     for site, claims in case.claims.items():
         if (
             claims.deliveries.get(key) is Claim.MADE
             or 0 < number <= claims.reminders - REMINDERS_CLAIMED
         ):
-            return Why.SENT_ELSEWHERE(site=site)
+            return Objection(Why.SENT_ELSEWHERE(site=site), Ending.COVERED)
         # It has left this reminder out, because of a snooze or an outage.
         if (
             0 < number <= claims.reminders
@@ -153,5 +156,5 @@ def _needless(case: Case, delivery: Delivery, key: str) -> Reason | None:
                 for other, claim in claims.deliveries.items()
             )
         ):
-            return Why.STILL_WAITING()
+            return Objection(Why.STILL_WAITING())
     return None

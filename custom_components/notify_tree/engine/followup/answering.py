@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ..admission import Admission, Moment
 from ..home.questions import Home
 from ..model.case import Case
 from ..model.decisions import Read
-from ..model.delivery import MADE, PENDING, DeliveryState, party_of
-from ..model.errors import Cause, Refusal
+from ..model.delivery import UNDER_WAY, DeliveryState, Round, RoundKind, party_of
+from ..model.errors import Grounds, Refusal
 from ..model.facts import Answered
 from ..model.notification import Notification
 from ..model.policy import Person, Reach
 from ..model.preferences import Snooze
-from ..routing.admission import Gates
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
-from ..state.memory import PREFERENCES
+from ..state.settings import PREFERENCES
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,23 +41,20 @@ class Verdict:
     case: Case
 
 
+@dataclass
 class Answering:
     """The first answer wins; a late one changes nothing."""
 
-    def __init__(
-        self, home: Home, ledger: Ledger, gates: Gates, dispatcher: Dispatcher
-    ) -> None:
-        """Keep what an answer changes."""
-        self._home = home
-        self._ledger = ledger
-        self._gates = gates
-        self._dispatcher = dispatcher
+    home: Home
+    ledger: Ledger
+    admission: Admission
+    dispatcher: Dispatcher
 
     def person(self, name: str) -> Person:
         """Return the one person known by a name."""
-        people = self._home.roster.named(name)
+        people = self.home.roster.named(name)
         if len(people) != 1:
-            raise Refusal(Cause.NO_SUCH_PERSON)
+            raise Refusal(Grounds.NO_SUCH_PERSON)
         return people[0]
 
     def answer(
@@ -69,13 +66,13 @@ class Answering:
         if not (answerer.trusted or (person and person.admin)):
             cases = [case for case in cases if party in case.parties]
         if not cases:
-            raise Refusal(Cause.NOT_ADDRESSED)
+            raise Refusal(Grounds.NOT_ADDRESSED)
         if not (unanswered := [case for case in cases if case.standing.open]):
             return Verdict(first=False, case=cases[-1])
         choices = [_choice_id(case.notification, choice) for case in unanswered]
         if choice is not None and not any(choices):
             known = ", ".join(each.id for each in unanswered[-1].notification.answers)
-            raise Refusal(Cause.NO_SUCH_ANSWER, answers=known or "none")
+            raise Refusal(Grounds.NO_SUCH_ANSWER, answers=known or "none")
         name = person.name if person else answerer.channel or answerer.name
         for case, choice_id in zip(unanswered, choices, strict=True):
             fact = Answered(
@@ -87,9 +84,9 @@ class Answering:
                 way=answerer.way,
                 choice=choice_id,
             )
-            self._ledger.record(case, fact)
+            self.ledger.record(case, fact)
             if person:
-                self._ledger.decide(Read(person.key, case.uid))
+                self.ledger.decide(Read(person.key, case.uid))
         return Verdict(first=True, case=unanswered[-1])
 
     def snooze(
@@ -98,9 +95,9 @@ class Answering:
         """Pause a notification and its like for one person, and bring it back after."""
         person = self.person(name)
         if not (cases := [case for case in cases if person.key in case.parties]):
-            raise Refusal(Cause.NOT_ADDRESSED)
+            raise Refusal(Grounds.NOT_ADDRESSED)
         latest = cases[-1].notification
-        preferences = self._gates.preferences(person.key)
+        preferences = self.admission.settings.preferences(person.key)
         others = [
             snooze
             for snooze in preferences.snoozes
@@ -109,7 +106,7 @@ class Answering:
         snooze = Snooze(
             uid=latest.uid, thread=latest.thread, source=latest.source, until=until
         )
-        self._ledger.memory.put(
+        self.ledger.memory.put(
             PREFERENCES, person.key, replace(preferences, snoozes=(*others, snooze))
         )
         for case in cases:
@@ -120,22 +117,21 @@ class Answering:
         latest = {
             each.destination: each
             for each in case.messages()
-            if each.person == person.key and each.state in PENDING | MADE
+            if each.person == person.key and each.state in UNDER_WAY
         }
         # On their phones if they have any, rather than by another mail or SMS.
         has_app = any(each.reach == Reach.APP for each in latest.values())
         for each in latest.values():
-            hold = self._gates.pause(person, case.notification, each.priority, now)
-            if hold is None or each.state is DeliveryState.HELD:
+            candidate = self.admission.candidate(case, each)
+            pause = self.admission.admit(candidate, Moment.AGAIN, now)
+            if not (pause and pause.hold) or each.state is DeliveryState.HELD:
                 continue
-            if each.state is DeliveryState.WAITING and not (
-                each.carrier or self._dispatcher.lanes.in_flight(each.key)
-            ):
-                self._dispatcher.put(case, each.held(hold, now))
+            if each.is_queued and not self.dispatcher.lanes.in_flight(each.key):
+                self.dispatcher.put(case, each.stopped(pause, now))
             elif each.reach == Reach.APP or not has_app:
-                round_ = f"snooze:{int(hold.until)}"
-                again = each.again(len(case.deliveries), round_, hold, now)
-                self._dispatcher.put(case, again)
+                round_ = Round(RoundKind.SNOOZE, int(pause.hold.until))
+                again = each.again(len(case.deliveries), round_, now)
+                self.dispatcher.put(case, again.stopped(pause, now))
 
 
 def _choice_id(notification: Notification, written: str | None) -> str | None:

@@ -1,61 +1,58 @@
 """The later rounds of an unanswered notification: steps and reminders."""
 
-from dataclasses import replace
-from math import inf
-from typing import Final
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from ..model.case import Case, State
-from ..model.claims import step_round
+from ..model.case import Case
 from ..model.decisions import Announce, Happening
-from ..model.delivery import MADE, PENDING, REMINDER_ROUND, Delivery, DeliveryState
+from ..model.delivery import MADE, PENDING, Delivery, DeliveryState, Round, RoundKind
+from ..model.facts import State
+from ..model.holds import Ending
 from ..model.plan import Escalation
 from ..model.reasons import Why
 from ..routing.rounds import Rounds
 from ..routing.router import Router
 from ..state.ledger import Ledger
-from .fallback import Rescuer
-
-# Not sent from here, yet no reason to think that nobody was told.
-_COVERED: Final = frozenset({Why.REPLACED, Why.STANDING_BY, Why.SENT_ELSEWHERE})
+from .silent_alarm import SilentAlarm
 
 
 def _reaches(delivery: Delivery) -> bool:
+    """Return whether a delivery gives no reason to think that nobody was told."""
     return (
         delivery.state is DeliveryState.WAITING
         or delivery.state in MADE
-        or delivery.reason.why in _COVERED
+        or delivery.ending is Ending.COVERED
+        or delivery.standby is not None
     )
 
 
+@dataclass
 class Escalator:
     """Runs a case's plan."""
 
-    def __init__(
-        self, ledger: Ledger, router: Router, rounds: Rounds, rescuer: Rescuer
-    ) -> None:
-        """Keep what a round needs."""
-        self._ledger = ledger
-        self._router = router
-        self._rounds = rounds
-        self._rescuer = rescuer
-        # Rounds due before this moment wait, while queued answers are applied.
-        self.deferred_before = -inf
+    ledger: Ledger
+    router: Router
+    rounds: Rounds
+    alarm: SilentAlarm
+    # Rounds due before this moment wait, while queued answers are applied.
+    deferred_before: float
 
-    def advance(self, case: Case, now: float) -> None:
-        """Run the rounds that are due, and set a timer for the next."""
+    def review(self, case: Case, now: float) -> None:
+        """Run the rounds that are due."""
         if case.plan.next_step_at is None and case.plan.remind_at is None:
             return
         if case.state is not State.OPEN or case.notification.has_expired(now):
-            self._ledger.replan(case, escalations=(), directives=(), remind_at=None)
+            self.ledger.replan(case, escalations=(), directives=(), remind_at=None)
             return
         for index in range(len(case.plan.escalations)):
             while self._step_is_due(case, case.plan.escalations[index], now):
                 self._run_step(case, index, now)
         if self._is_due(case.plan.remind_at, now):
             self._remind(case, now)
-        for at in (case.plan.next_step_at, case.plan.remind_at):
-            if at is not None and at > now:
-                self._ledger.timers.set(case.uid, at)
+
+    def deadlines(self, case: Case) -> Iterator[float]:
+        """Return when a case's next step and next reminder are due."""
+        return filter(None, (case.plan.next_step_at, case.plan.remind_at))
 
     def _is_due(self, at: float | None, now: float) -> bool:
         return at is not None and self.deferred_before <= at <= now
@@ -66,16 +63,14 @@ class Escalator:
         at = case.plan.clock + escalation.steps[escalation.done].after
         if at <= now:
             return self._is_due(at, now)
-        step = 0 if escalation.joined else escalation.done
-        last = escalation.round(step)
-        shared = step_round(escalation.steps[step - 1].after) if step else last
+        last = escalation.round(0 if escalation.joined else escalation.done)
         return not (
             any(
-                _reaches(each) and not self._rescuer.is_stuck(case, each, now)
+                _reaches(each) and now < self.alarm.stuck_at(each)
                 for each in case.deliveries
                 if each.round == last
             )
-            or any(each.reaches_someone(shared) for each in case.claims.values())
+            or any(each.reaches_someone(last) for each in case.claims.values())
         )
 
     def _run_step(self, case: Case, index: int, now: float) -> None:
@@ -84,26 +79,23 @@ class Escalator:
         escalation = escalations[index] = replace(
             escalations[index], done=step, joined=False
         )
-        self._ledger.replan(case, escalations=tuple(escalations))
-        self._ledger.decide(
+        self.ledger.replan(case, escalations=tuple(escalations))
+        self.ledger.decide(
             Announce(Happening.ESCALATED, case, rule=escalation.rule, step=step)
         )
-        routes = self._router.route(
-            case.notification, [escalation.directive(step)], now
-        )
-        after = escalation.steps[step - 1].after
-        self._rounds.commit(case, escalation.round(step), routes, now, step_after=after)
+        routes = self.router.route(case.notification, [escalation.directive(step)], now)
+        self.rounds.commit(case, escalation.round(step), routes, now)
 
     def _remind(self, case: Case, now: float) -> None:
         plan, gaps = case.plan, case.notification.repeat
         number = plan.reminders + 1
         remind_at = now + gaps[min(number, len(gaps) - 1)]
-        self._ledger.replan(case, reminders=number, remind_at=remind_at)
+        self.ledger.replan(case, reminders=number, remind_at=remind_at)
         directives = list(plan.directives)
         for escalation in plan.escalations:
             directives += escalation.directives_so_far()
         reason = Why.REMINDER(number=str(number))
-        routes = self._router.route(
+        routes = self.router.route(
             case.notification, [replace(d, reason=reason) for d in directives], now
         )
         # Reminders pile up neither behind an outage or a hold, nor as skipped rows.
@@ -111,8 +103,8 @@ class Escalator:
         fresh = [
             route
             for route in routes
-            if route.state is not DeliveryState.SKIPPED
+            if not route.skipped
             and route.destination not in busy
             and not case.parties.get(route.party or "")
         ]
-        self._rounds.commit(case, f"{REMINDER_ROUND}:{number}", fresh, now)
+        self.rounds.commit(case, Round(RoundKind.REMINDER, number), fresh, now)

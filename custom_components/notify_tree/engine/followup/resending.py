@@ -30,18 +30,15 @@ def retry_failed(
                 case, failed, destination, now
             ):
                 count += case.notification.kind is not Kind.SUMMARY
-                dispatcher.move(
-                    case,
-                    failed,
-                    DeliveryState.WAITING,
+                again = failed.queued(
+                    Why.RETRIED(),
                     now,
-                    reason=Why.RETRIED(),
-                    error=None,
-                    due_at=now,
+                    tries=failed.tries._replace(error=None),
                     destination=destination,
                     # An item that is retried without its summary goes by itself.
                     carrier=failed.carrier if failed.carrier in uids else None,
                 )
+                dispatcher.put(case, again)
     return count
 
 

@@ -1,169 +1,146 @@
 """Lets held deliveries go: one by one, or carried by a summary."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Final
 
-from ..home.questions import Home
-from ..model.case import Case
-from ..model.delivery import Delivery, DeliveryState, Hold
+from ..admission import Admission, Moment
+from ..model.delivery import Round, RoundKind
+from ..model.holds import Ending, Hold, HoldKind, Objection
 from ..model.plan import Listing
-from ..model.policy import Person
 from ..model.reasons import Why
-from ..routing.admission import Gates
-from ..routing.rounds import Rounds
 from ..sending.dispatch import Dispatcher
-from ..state.holds import Batch, Holds
+from ..state.batches import Batch
 from ..state.ledger import Ledger
 from .summariser import Item, Summariser
 
+# Whoever gave the notification a lifetime chose this silence.
+_OUTLIVED: Final = Objection(Why.EXPIRED(), Ending.CHOSEN)
 
+
+@dataclass
 class Releaser:
     """Runs digests, and the end of quiet hours and snoozes."""
 
-    def __init__(
-        self,
-        *,
-        home: Home,
-        ledger: Ledger,
-        gates: Gates,
-        holds: Holds,
-        dispatcher: Dispatcher,
-        rounds: Rounds,
-        summariser: Summariser,
-    ) -> None:
-        """Keep what a release needs."""
-        self._home = home
-        self._ledger = ledger
-        self._gates = gates
-        self._holds = holds
-        self._dispatcher = dispatcher
-        self._rounds = rounds
-        self._summariser = summariser
+    ledger: Ledger
+    admission: Admission
+    dispatcher: Dispatcher
+    summariser: Summariser
 
-    def release_due(self, now: float) -> None:
-        """Release each batch whose time has come."""
-        for batch in self._holds.timers.take_due(now):
-            waiting = self._holds.batches.get(batch, {})
-            if any(due <= now for due in waiting.values()):
-                if batch.rule is None:
-                    self._release_paused(batch, now)
-                else:
-                    self._release_digest(batch, batch.rule, now)
-            if waiting := self._holds.batches.get(batch, {}):
-                self._holds.timers.set(batch, min(waiting.values()))
+    def release(self, batch: Batch, now: float) -> None:
+        """Release what is due of a batch, and set its timer for the rest."""
+        holds = self.ledger.holds
+        if any(due <= now for due in holds.items.get(batch, {}).values()):
+            for case, held in self._items(batch):
+                if case.notification.has_expired(now):
+                    self.dispatcher.withdraw(case, held, _OUTLIVED, now)
+            if batch.name:
+                self._release_digest(batch, now)
+            else:
+                self._release_paused(batch, now)
+        if waiting := holds.items.get(batch):
+            holds.timers.set(batch, min(waiting.values()))
 
     def reconsider(self, now: float) -> None:
         """Bring every hold into line with changed settings."""
-        for batch in list(self._holds.batches):
-            person, items = self._person(batch), self._items(batch)
-            if batch.rule is not None:
-                self._reschedule_digest(batch.rule, items, now)
-                continue
-            for case, held in items:
-                hold = self._gates.pause(person, case.notification, held.priority, now)
-                self._hold([(case, held)], hold or Hold(now, held.reason), now)
-
-    def _reschedule_digest(self, name: str, items: list[Item], now: float) -> None:
-        rule, due = self._home.roster.rules.get(name), items[0][1].due_at
-        if rule is None or rule.digest is None:
-            # Its items go with the digest they were promised, which is then its last.
-            return
-        oldest = min(held.created_at for _, held in items)
-        hold = self._gates.next_digest(name, rule.digest, oldest, now)
-        if now < hold.until < due:
-            self._hold(items, hold, now)
+        for batch in list(self.ledger.holds.items):
+            items = self._items(batch)
+            if not batch.name:
+                for case, held in self._still_admitted(items, now):
+                    assert held.hold is not None
+                    over = Objection(held.reason, replace(held.hold, until=now))
+                    self._hold([(case, held)], over, now)
+            # With its rule gone, a digest goes when it was promised, for the last time.
+            elif (
+                now < (turn := self._next_turn(batch, items, now)) < items[0][1].due_at
+            ):
+                self._hold(items, self._for_digest(batch, turn, now), now)
 
     def _release_paused(self, batch: Batch, now: float) -> None:
-        person, free = self._person(batch), []
-        for case, held in self._unexpired(self._items(batch), now):
-            if held.due_at > now:
-                continue
-            if hold := self._gates.pause(person, case.notification, held.priority, now):
-                self._hold([(case, held)], hold, now)
-            else:
-                free.append((case, held))
-        for items in self._by_destination(free, now):
+        due = [item for item in self._items(batch) if item[1].due_at <= now]
+        for items in self._by_destination(self._still_admitted(due, now), now):
             # A summary has no room for buttons, so a question goes by itself.
-            alone = [item for item in items if item[0].unanswered]
-            rest = [item for item in items if not item[0].unanswered]
-            if len(rest) > 1:
-                quiet = rest[0][1].reason.why is Why.QUIET_HOURS
-                occasion = "during quiet hours" if quiet else "while snoozed"
-                listing = Listing(type="summary", occasion=occasion)
-                self._queue(*self._summariser.carry(rest, listing, now), now)
-            for case, held in alone if len(rest) > 1 else items:
-                released = held.moved(
-                    DeliveryState.WAITING, now, reason=Why.RELEASED(), due_at=now
-                )
-                self._queue(case, released, now)
+            plain = [item for item in items if not item[0].unanswered]
+            if len(plain) > 1 and (hold := plain[0][1].hold):
+                self._queue(self.summariser.carry(plain, Listing(hold=hold), now), now)
+            for case, held in items:
+                if case.unanswered or len(plain) == 1:
+                    self._queue((case, held.queued(Why.RELEASED(), now)), now)
 
-    def _release_digest(self, batch: Batch, name: str, now: float) -> None:
-        person, rule = self._person(batch), self._home.roster.rules.get(name)
-        if not (items := self._unexpired(self._items(batch), now)):
+    def _release_digest(self, batch: Batch, now: float) -> None:
+        if not (items := self._items(batch)):
             return
-        digest = rule.digest if rule else None
-        oldest = min(held.created_at for _, held in items)
-        count = len({case.uid for case, _ in items})
-        if digest and count < digest.min_items and now < oldest + digest.max_wait:
-            self._hold(items, self._gates.next_digest(name, digest, oldest, now), now)
-            return
-        if person and (quiet := self._gates.quiet_hours(person, now)):
-            self._hold(items, self._gates.digest_at(name, quiet.until, now), now)
-            return
+        rule = self.admission.home.roster.rules.get(batch.name)
+        if rule and (digest := rule.digest):
+            oldest = min(held.created_at for _, held in items)
+            count = len({case.uid for case, _ in items})
+            if count < digest.min_items and now < oldest + digest.max_wait:
+                turn = self._next_turn(batch, items, now)
+                self._hold(items, self._for_digest(batch, turn, now), now)
+                return
         listing = Listing(
+            hold=Hold(HoldKind.DIGEST, now, batch.name),
             type="digest" if rule else "summary",
-            occasion=f"in your {name.replace('_', ' ')} digest",
             template=rule.template if rule else None,
         )
-        for same in self._by_destination(items, now):
-            self._queue(*self._summariser.carry(same, listing, now), now)
-            if digest:
-                hold = self._gates.next_digest(name, digest, now, now)
-                self._hold_again(same, hold, now)
+        for same in self._by_destination(self._still_admitted(items, now), now):
+            self._queue(self.summariser.carry(same, listing, now), now)
+            if turn := self._next_turn(batch, (), now):
+                # What is unanswered comes again in the next digest.
+                round_ = Round(RoundKind.DIGEST, int(turn))
+                objection = self._for_digest(batch, turn, now)
+                for case, held in same:
+                    if case.needs(held.party):
+                        again = held.again(len(case.deliveries), round_, now)
+                        self.dispatcher.put(case, again.stopped(objection, now))
 
-    def _hold_again(self, items: Iterable[Item], hold: Hold, now: float) -> None:
-        """Put the unanswered items into the next digest."""
+    def _still_admitted(self, items: Iterable[Item], now: float) -> list[Item]:
+        """Return the items that nothing but their own hold stands in the way of."""
+        admitted = []
         for case, held in items:
-            if case.needs(held.party):
-                round_ = f"digest:{int(hold.until)}"
-                again = held.again(len(case.deliveries), round_, hold, now)
-                self._dispatcher.put(case, again)
+            candidate = self.admission.candidate(case, held)
+            if not (objection := self.admission.admit(candidate, Moment.AGAIN, now)):
+                admitted.append((case, held))
+                continue
+            if (pause := objection.hold) and held.hold and held.hold.batch:
+                # A digest that meets quiet hours is still a digest afterwards.
+                if pause.kind is HoldKind.SNOOZE:
+                    admitted.append((case, held))
+                    continue
+                objection = self.admission.holding(
+                    replace(held.hold, until=pause.until), now
+                )
+            self._hold([(case, held)], objection, now)
+        return admitted
 
-    def _queue(self, case: Case, delivery: Delivery, now: float) -> None:
-        notification = case.notification
-        if channel := self._home.roster.channels.get(delivery.channel or ""):
-            if reason := self._gates.by_channel_throttle(
-                channel, notification, delivery.priority, now
-            ):
-                delivery = delivery.moved(DeliveryState.SKIPPED, now, reason=reason)
-            delivery = self._rounds.counted(channel, notification, delivery, now)
-        self._dispatcher.put(case, delivery)
+    def _next_turn(self, batch: Batch, items: Iterable[Item], now: float) -> float:
+        """Return when a batch's digest is next due, or 0 if it has no digest now."""
+        rule = self.admission.home.roster.rules.get(batch.name)
+        if rule is None or rule.digest is None:
+            return 0
+        oldest = min((held.created_at for _, held in items), default=now)
+        return self.admission.digest_turn(rule.digest, oldest, now)
+
+    def _for_digest(self, batch: Batch, due: float, now: float) -> Objection:
+        return self.admission.holding(Hold(HoldKind.DIGEST, due, batch.name), now)
+
+    def _queue(self, item: Item, now: float) -> None:
+        self.dispatcher.offer(*item, Moment.QUEUED, now)
 
     def _by_destination(self, items: Iterable[Item], now: float) -> list[list[Item]]:
-        """Group items by destination, each notification once, oldest first."""
-        groups: dict[str | None, dict[str, Item]] = {}
+        """Sort items by destination, each notification once, oldest first."""
+        piles: dict[str | None, dict[str, Item]] = {}
         for case, held in items:
-            group = groups.setdefault(held.destination, {})
-            if earlier := group.get(case.uid):
-                self._dispatcher.withdraw(*earlier, Why.STILL_WAITING(), now)
-            group[case.uid] = (case, held)
-        return [[group[uid] for uid in sorted(group)] for group in groups.values()]
+            pile = piles.setdefault(held.destination, {})
+            if earlier := pile.get(case.uid):
+                self.dispatcher.withdraw(*earlier, Objection(Why.STILL_WAITING()), now)
+            pile[case.uid] = (case, held)
+        return [[pile[uid] for uid in sorted(pile)] for pile in piles.values()]
 
-    def _unexpired(self, items: Iterable[Item], now: float) -> list[Item]:
-        kept = []
+    def _hold(self, items: Iterable[Item], objection: Objection, now: float) -> None:
         for case, held in items:
-            if case.notification.has_expired(now):
-                self._dispatcher.withdraw(case, held, Why.EXPIRED(), now)
-            else:
-                kept.append((case, held))
-        return kept
-
-    def _hold(self, items: Iterable[Item], hold: Hold, now: float) -> None:
-        for case, held in items:
-            if held.due_at != hold.until:
-                self._dispatcher.put(case, held.held(hold, now))
+            if held.hold != objection.effect:
+                self.dispatcher.put(case, held.stopped(objection, now))
 
     def _items(self, batch: Batch) -> list[Item]:
-        return [self._ledger.delivery(key) for key in self._holds.batches[batch]]
-
-    def _person(self, batch: Batch) -> Person | None:
-        return self._home.roster.people.get(batch.party)
+        return list(map(self.ledger.delivery, self.ledger.holds.items.get(batch, ())))

@@ -80,6 +80,10 @@ class Roster:
             return None
         return next((p for p in self.people.values() if p.user_id == user_id), None)
 
+    def allows(self, person: Person, channel: ChannelPolicy) -> bool:
+        """Return whether a person's `via` lets a channel carry their messages."""
+        return person.via is None or channel.name in person.via
+
     def links(self, person: Person) -> list[Link]:
         """Return the personal channels at or above a person's places."""
         if (links := self._links.get(person.key)) is None:

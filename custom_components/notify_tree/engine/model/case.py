@@ -2,22 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import StrEnum
+from typing import Final
 
 from .claims import Claims
-from .delivery import PENDING, Delivery, Purpose
-from .facts import OPEN, Standing
+from .delivery import PENDING, Cause, Delivery
+from .facts import OPEN, Standing, State
 from .notification import Kind, Notification
 from .plan import NO_PLAN, Plan
 
-
-class State(StrEnum):
-    """Where a notification stands."""
-
-    OPEN = "open"
-    ACKNOWLEDGED = "acknowledged"
-    RESOLVED = "resolved"
-    REPLACED = "replaced"
+_QUIET: Final = frozenset({Cause.UPDATE, Cause.CLEAR})
 
 
 @dataclass(slots=True, eq=False)
@@ -54,11 +47,8 @@ class Case:
     @property
     def state(self) -> State:
         """Return where the notification stands."""
-        if self.standing.resolution:
-            return State.RESOLVED
-        if self.standing.answer:
-            return State.ACKNOWLEDGED
-        return State.REPLACED if self.replaced else State.OPEN
+        state = self.standing.state
+        return State.REPLACED if state is State.OPEN and self.replaced else state
 
     @property
     def unanswered(self) -> bool:
@@ -82,8 +72,4 @@ class Case:
 
     def messages(self) -> Iterator[Delivery]:
         """Return the deliveries that tell, as opposed to update or clear."""
-        return (
-            delivery
-            for delivery in self.deliveries
-            if delivery.purpose in (Purpose.MESSAGE, Purpose.COMMAND)
-        )
+        return (each for each in self.deliveries if each.cause not in _QUIET)

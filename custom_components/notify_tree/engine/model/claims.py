@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
-from .delivery import Delivery
+from .delivery import Round
 
 
 class Claim(IntEnum):
@@ -29,20 +29,14 @@ class Claims:
     to_come: tuple[str, ...]
     reminders: int
 
-    def reaches_someone(self, round_: str) -> bool:
+    def reaches_someone(self, round_: Round) -> bool:
         """Return whether the site has sent a round, or is sending it."""
         return any(
-            key.startswith(f"{round_}|") and claim >= Claim.SENDING
+            key.startswith(f"{shared_round(round_)}|") and claim >= Claim.SENDING
             for key, claim in self.deliveries.items()
         )
 
 
-def step_round(after: float) -> str:
-    """Name a step by its time, since rules' names differ between sites."""
-    return f"step:{after:.0f}"
-
-
-def shared_round(delivery: Delivery) -> str:
-    """Name a delivery's round as every site does."""
-    after = delivery.step_after
-    return delivery.round if after is None else step_round(after)
+def shared_round(round_: Round) -> str:
+    """Name a round as every site does: a step by its time, since rules' names differ."""
+    return str(round_) if round_.after is None else f"step:{round_.after:.0f}"

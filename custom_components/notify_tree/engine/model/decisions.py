@@ -88,7 +88,7 @@ class Announce:
     step: int | None = None
 
 
-type Entry = (
+type JournalEntry = (
     Notification
     | Delivery
     | Fact
@@ -99,4 +99,4 @@ type Entry = (
     | Progress
     | Remember
 )
-type Decision = Entry | Attempt | Announce | Bulletin
+type Decision = JournalEntry | Attempt | Announce | Bulletin

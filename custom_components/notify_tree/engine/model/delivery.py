@@ -2,45 +2,95 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from enum import StrEnum
+from enum import StrEnum, auto
 from typing import Any, Final, NamedTuple
 
+from .holds import FAILURES, Ending, Hold, Objection
 from .notification import Priority, Text
 from .policy import Reach
 from .reasons import Reason, Why
 
-FIRST_ROUND: Final = "first"
-ADMINS_ROUND: Final = "admins"
-ALL_CLEAR_ROUND: Final = "all_clear"
-UPDATE_ROUND: Final = "update"
-# With a colon and its number after it.
-REMINDER_ROUND: Final = "reminder"
-
 _CHANNEL_PARTY: Final = "channel:"
+
+
+class RoundKind(StrEnum):
+    """An occasion on which a notification is sent."""
+
+    FIRST = auto()
+    STEP = auto()
+    REMINDER = auto()
+    DIGEST = auto()
+    SNOOZE = auto()
+    ADMINS = auto()
+    ALL_CLEAR = auto()
+    UPDATE = auto()
+
+
+class Round(NamedTuple):
+    """Each destination gets at most one message a round."""
+
+    kind: RoundKind
+    # Which step or reminder, or when a digest or a snooze brings it back.
+    number: int = 0
+    # A step's rule and time.
+    rule: str | None = None
+    after: float | None = None
+
+    def __str__(self) -> str:
+        """Return the name that responses give."""
+        return ":".join(map(str, filter(None, (self.kind, self.rule, self.number))))
+
+
+FIRST_ROUND: Final = Round(RoundKind.FIRST)
+ADMINS_ROUND: Final = Round(RoundKind.ADMINS)
+ALL_CLEAR_ROUND: Final = Round(RoundKind.ALL_CLEAR)
+UPDATE_ROUND: Final = Round(RoundKind.UPDATE)
+
+
+class Cause(StrEnum):
+    """What gave rise to a delivery, which decides the gates that it must pass."""
+
+    RAISE = auto()
+    STEP = auto()
+    SILENT_ALARM = auto()
+    FALLBACK = auto()
+    SUMMARY = auto()
+    ALL_CLEAR = auto()
+    COMMAND = auto()
+    UPDATE = auto()
+    CLEAR = auto()
 
 
 class Purpose(StrEnum):
     """What a delivery does at its destination."""
 
-    MESSAGE = "message"
-    COMMAND = "command"  # its text is a command to the companion app
-    UPDATE = "update"  # quietly rewrites the earlier message, which was answered
-    CLEAR = "clear"  # takes the earlier message away
+    MESSAGE = auto()
+    COMMAND = auto()  # its text is a command to the companion app
+    UPDATE = auto()  # quietly rewrites the earlier message, which was answered
+    CLEAR = auto()  # takes the earlier message away
+
+
+_PURPOSES: Final = dict.fromkeys(Cause, Purpose.MESSAGE) | {
+    Cause.COMMAND: Purpose.COMMAND,
+    Cause.UPDATE: Purpose.UPDATE,
+    Cause.CLEAR: Purpose.CLEAR,
+}
 
 
 class DeliveryState(StrEnum):
     """Where a delivery stands."""
 
-    WAITING = "waiting"
-    HELD = "held"
-    SENT = "sent"
-    HANDED_OVER = "handed_over"
-    FAILED = "failed"
-    SKIPPED = "skipped"
+    WAITING = auto()
+    HELD = auto()
+    SENT = auto()
+    HANDED_OVER = auto()
+    FAILED = auto()
+    SKIPPED = auto()
 
 
 PENDING: Final = frozenset({DeliveryState.WAITING, DeliveryState.HELD})
 MADE: Final = frozenset({DeliveryState.SENT, DeliveryState.HANDED_OVER})
+UNDER_WAY: Final = PENDING | MADE
 
 TRANSITIONS: Final[Mapping[DeliveryState, frozenset[DeliveryState]]] = {
     DeliveryState.WAITING: frozenset(DeliveryState),
@@ -52,13 +102,6 @@ TRANSITIONS: Final[Mapping[DeliveryState, frozenset[DeliveryState]]] = {
 }
 
 type DeliveryKey = tuple[str, int]
-
-
-class Hold(NamedTuple):
-    """A message must wait."""
-
-    until: float
-    reason: Reason
 
 
 def party_of(person: str | None, channel: str | None) -> str:
@@ -74,7 +117,7 @@ def destination_of(reach: str, address: str) -> str:
 
 
 def address_of(destination: str | None) -> str:
-    """Return the address that a channel must be told; a fixed one it knows."""
+    """Return the address that a channel must be told; a fixed address it knows."""
     reach, _, address = (destination or "").partition(":")
     return "" if reach == Reach.FIXED else address
 
@@ -84,45 +127,54 @@ def is_person(party: str) -> bool:
     return not party.startswith(_CHANNEL_PARTY)
 
 
+class Tries(NamedTuple):
+    """The attempts to send a delivery."""
+
+    made: int = 0
+    # Why the last attempt that failed did so.
+    error: str | None = None
+    # When the provider allows the next attempt.
+    not_before: float | None = None
+    # Since when the deliveries that this delivery replaced had been failing.
+    since: float | None = None
+    fell_back: bool = False
+
+
+UNTRIED: Final = Tries()
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Delivery:
     """A row of the outbox and of the history."""
 
     uid: str
     number: int
-    round: str
-    purpose: Purpose = Purpose.MESSAGE
+    round: Round
+    cause: Cause
     person: str | None = None
     channel: str | None = None
     # "<reach>:<address>". None if there was nowhere to send it.
     destination: str | None = None
-    state: DeliveryState
+    state: DeliveryState = DeliveryState.WAITING
     reason: Reason
     priority: Priority
-    attempts: int = 0
-    # Why the last attempt that failed did so.
-    error: str | None = None
     created_at: float
     updated_at: float
-    # When it may be sent; while it is held, when it will be looked at again.
+    # When it joined the queue, or is expected to.
     due_at: float
-    # When its provider allows the next attempt.
-    not_before: float | None = None
-    # Set where the words differ from the notification's own.
+    tries: Tries = UNTRIED
+    hold: Hold | None = None
+    ending: Ending | None = None
+    # While another site sends it, the reason to go back to on a takeover.
+    standby: Reason | None = None
+    # The uid of the summary that carries it.
+    carrier: str | None = None
+    # A template's words, or an all-clear's.
     text: Text | None = None
     # How many a throttle skipped since the last message.
     skipped_before: int = 0
     # With named recipients, the only shared channels that a fallback may use.
     shared_via: tuple[str, ...] | None = None
-    fell_back: bool = False
-    # The uid of the summary that carries it.
-    carrier: str | None = None
-    # If it replaced one that was waiting too, since when that has been so.
-    waiting_since: float | None = None
-    # In an escalation step's round, that step's `after`.
-    step_after: float | None = None
-    # While it stands by for another site, the reason that it had before.
-    resume: Reason | None = None
 
     @property
     def key(self) -> DeliveryKey:
@@ -139,8 +191,33 @@ class Delivery:
         """Return the kind of the destination."""
         return (self.destination or "").partition(":")[0]
 
-    def again(self, number: int, round_: str, hold: Hold, now: float) -> Delivery:
-        """Return a held delivery that repeats this one in a later round."""
+    @property
+    def purpose(self) -> Purpose:
+        """Return what the delivery does at its destination."""
+        return _PURPOSES[self.cause]
+
+    @property
+    def is_queued(self) -> bool:
+        """Return whether it waits in a lane, and not inside a summary."""
+        return self.state is DeliveryState.WAITING and self.carrier is None
+
+    @property
+    def waiting_since(self) -> float:
+        """Return since when its destination has been failing it, or what it replaced."""
+        return (self.tries.made and self.tries.since) or self.due_at
+
+    @property
+    def shown_reason(self) -> Reason:
+        """Return why it is in its state, which for a retry is the last failure."""
+        if self.state is DeliveryState.WAITING and self.tries.error:
+            return Why.RETRYING(cause=self.tries.error)
+        return self.reason
+
+    def again(self, number: int, round_: Round, now: float, **changes: Any) -> Delivery:
+        """Return a new delivery to the same destination, in a later round."""
+        same = {
+            key: getattr(self, key) for key in ("cause", "reason", "priority", "text")
+        }
         return Delivery(
             uid=self.uid,
             number=number,
@@ -148,31 +225,36 @@ class Delivery:
             person=self.person,
             channel=self.channel,
             destination=self.destination,
-            state=DeliveryState.HELD,
-            reason=hold.reason,
-            priority=self.priority,
             created_at=now,
             updated_at=now,
-            due_at=hold.until,
-            text=self.text,
+            due_at=now,
             shared_via=self.shared_via,
+            **same | changes,
         )
-
-    def held(self, hold: Hold, now: float) -> Delivery:
-        """Return the delivery, put off until later."""
-        return self.moved(
-            DeliveryState.HELD, now, reason=hold.reason, due_at=hold.until
-        )
-
-    @property
-    def shown_reason(self) -> Reason:
-        """Return why it is in its state, which for a retry is the last failure."""
-        if self.state is DeliveryState.WAITING and self.error:
-            return Why.RETRYING(cause=self.error)
-        return self.reason
 
     def moved(self, state: DeliveryState, now: float, **changes: Any) -> Delivery:
         """Return the delivery in its next state."""
         if state not in TRANSITIONS[self.state]:
             raise ValueError(f"A {self.state} delivery cannot become {state}")
+        changes = {"hold": None, "ending": None, "standby": None} | changes
         return replace(self, state=state, updated_at=now, **changes)
+
+    def queued(self, reason: Reason, now: float, **changes: Any) -> Delivery:
+        """Return the delivery, due now."""
+        return self.moved(
+            DeliveryState.WAITING, now, reason=reason, due_at=now, **changes
+        )
+
+    def stopped(self, objection: Objection, now: float) -> Delivery:
+        """Return the delivery as an objection leaves it."""
+        return self.moved(now=now, **effects(objection))
+
+
+def effects(objection: Objection) -> dict[str, Any]:
+    """Return the fields of a delivery that an objection sets."""
+    reason, effect, _ = objection
+    if isinstance(effect, Hold):
+        held = {"hold": effect, "due_at": effect.until, "carrier": None}
+        return {"state": DeliveryState.HELD, "reason": reason, **held}
+    state = DeliveryState.FAILED if effect in FAILURES else DeliveryState.SKIPPED
+    return {"state": state, "reason": reason, "ending": effect}

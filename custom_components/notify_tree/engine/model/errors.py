@@ -1,11 +1,11 @@
 """What the engine refuses, and why."""
 
-from collections.abc import Mapping
 from enum import StrEnum, auto
-from typing import Final
+
+from .phrases import say
 
 
-class Cause(StrEnum):
+class Grounds(StrEnum):
     """The stable code of a refusal, and its translation key."""
 
     AMBIGUOUS_PLACE = auto()
@@ -21,26 +21,11 @@ class Cause(StrEnum):
     UNREACHABLE = auto()
 
 
-SENTENCES: Final[Mapping[Cause, str]] = {
-    Cause.AMBIGUOUS_PLACE: "{place} is the name of several places; use one of {ids}",
-    Cause.CRITICAL_CLEAR: "Only an admin or an automation may clear a critical one",
-    Cause.LOOP: "Refused because one of Notify Tree's own channels caused it",
-    Cause.NO_SUCH_ANSWER: "That is not one of its answers, which are: {answers}",
-    Cause.NO_SUCH_CHANNEL: "There is no channel named {channel}",
-    Cause.NO_SUCH_NOTIFICATION: "No notification has that {key}",
-    Cause.NO_SUCH_PERSON: "No person or contact has that name",
-    Cause.NO_SUCH_PLACE: "There is no place called {place}",
-    Cause.NOT_ADDRESSED: "Only someone it was addressed to, or an admin, may do that",
-    Cause.QUEUE_FULL: "{limit} deliveries are waiting, so only critical is taken",
-    Cause.UNREACHABLE: "You have no address for the channel {channel}",
-}
-
-
 class Refusal(Exception):
     """A request that cannot be carried out."""
 
-    def __init__(self, cause: Cause, **details: str) -> None:
-        """Put the cause into words."""
-        super().__init__(SENTENCES[cause].format_map(details))
-        self.cause = cause
+    def __init__(self, grounds: Grounds, **details: str) -> None:
+        """Put the grounds into words."""
+        super().__init__(say(f"refusal.{grounds}", **details))
+        self.grounds = grounds
         self.details = details

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from typing import Final
 
 from .notification import Text
@@ -41,10 +42,29 @@ FACT_TYPES: Final[Mapping[str, type[Fact]]] = {
 }
 
 
+class State(StrEnum):
+    """Where a notification stands."""
+
+    OPEN = auto()
+    ACKNOWLEDGED = auto()
+    RESOLVED = auto()
+    # Open, but newer notifications have taken its place for everybody who had it.
+    REPLACED = auto()
+
+
+# The state that a fact leads to. A pair that is not here leaves the state as it is.
+LIFECYCLE: Final[Mapping[tuple[State, type[Fact]], State]] = {
+    (State.OPEN, Answered): State.ACKNOWLEDGED,
+    (State.OPEN, Resolved): State.RESOLVED,
+    (State.ACKNOWLEDGED, Resolved): State.RESOLVED,
+}
+
+
 @dataclass(frozen=True, slots=True)
 class Standing:
     """The sum of a notification's facts."""
 
+    state: State = State.OPEN
     answer: Answered | None = None
     resolution: Resolved | None = None
 
@@ -60,9 +80,10 @@ class Standing:
 
     def merged(self, fact: Fact) -> Standing:
         """Return the standing with one more fact. Of two alike, the earliest wins."""
+        state = LIFECYCLE.get((self.state, type(fact)), self.state)
         if isinstance(fact, Answered):
-            return replace(self, answer=_earliest(self.answer, fact))
-        return replace(self, resolution=_earliest(self.resolution, fact))
+            return replace(self, state=state, answer=_earliest(self.answer, fact))
+        return replace(self, state=state, resolution=_earliest(self.resolution, fact))
 
 
 OPEN: Final = Standing()

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Final
 
-from .delivery import FIRST_ROUND
+from .delivery import FIRST_ROUND, Cause, Round, RoundKind
+from .holds import Hold
 from .notification import Priority
 from .policy import IN_SCOPE, Audience, Digest, Step, Throttle
 from .reasons import Reason, Why
@@ -13,6 +14,7 @@ from .reasons import Reason, Why
 class Directive:
     """One instruction to tell an audience. A round merges all that it is given."""
 
+    cause: Cause = Cause.RAISE
     reason: Reason
     priority: Priority
     to: Audience = IN_SCOPE
@@ -43,9 +45,11 @@ class Escalation:
         """Return whether every step has run."""
         return self.done >= len(self.steps)
 
-    def round(self, step: int) -> str:
-        """Return the name of a step's round. Steps count from 1."""
-        return f"step:{self.rule}:{step}" if step else FIRST_ROUND
+    def round(self, step: int) -> Round:
+        """Return a step's round. Steps count from 1."""
+        if not step:
+            return FIRST_ROUND
+        return Round(RoundKind.STEP, step, self.rule, self.steps[step - 1].after)
 
     def directive(self, step: int) -> Directive:
         """Return a step's instruction, which passes digests and rule throttles."""
@@ -54,6 +58,7 @@ class Escalation:
         if wanted.priority is not None and priority is not Priority.CRITICAL:
             priority = wanted.priority
         return Directive(
+            cause=Cause.STEP,
             reason=Why.STEP(step=str(step), rule=self.rule),
             priority=priority,
             to=wanted.to or first.to,
@@ -69,12 +74,14 @@ class Escalation:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Listing:
-    """How a summary was written, so that it can be written again with fewer items."""
+    """What a summary lists, and the hold whose end it marks."""
 
-    type: str
-    occasion: str
+    hold: Hold
+    type: str = "summary"
     template: str | None = None
     count: int = 0
+    # The first lines, each with its place before it and how often it came after it.
+    lines: tuple[tuple[str | None, str, int], ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

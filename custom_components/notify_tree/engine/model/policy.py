@@ -16,7 +16,7 @@ ANY_CHANNEL: Final = "*"
 EVERY_DAY: Final = frozenset(range(7))
 
 
-class Group(StrEnum):
+class FixedAudience(StrEnum):
     """The audiences that have a fixed name."""
 
     SCOPE = "scope"
@@ -69,11 +69,12 @@ class Digest:
 class Audience:
     """Groups, people or addresses, and the sources of templates that yield more."""
 
-    names: tuple[str, ...] = (Group.SCOPE,)
+    names: tuple[str, ...] = (FixedAudience.SCOPE,)
     templates: tuple[str, ...] = ()
 
 
 IN_SCOPE: Final = Audience()
+ADMINS: Final = Audience((FixedAudience.ADMINS,))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

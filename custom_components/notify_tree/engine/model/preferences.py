@@ -50,6 +50,11 @@ class Preferences:
         """Return the quiet hours in force."""
         return self.quiet_hours if self.own_quiet_hours else person.quiet_hours
 
+    def snoozed_until(self, notification: Notification, now: float) -> float | None:
+        """Return when the last snooze of a notification ends, if any is running."""
+        ends = [each.until for each in self.snoozes if each.covers(notification)]
+        return max(ends) if ends and max(ends) > now else None
+
     def min_priority_of(self, person: Person, channel: str) -> Priority:
         """Return the least priority that the person takes by a channel."""
         least = person.min_priority if self.min_priority is None else self.min_priority

@@ -1,11 +1,12 @@
 """Who an audience is, at this moment."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..home.questions import Evaluator, Home
 from ..model.notification import Notification
-from ..model.policy import Audience, Group, Person
+from ..model.policy import Audience, FixedAudience, Person
+from ..state.ledger import Ledger
 
 
 @dataclass(slots=True)
@@ -23,16 +24,13 @@ class Recipients:
         return self.in_scope or self.everywhere
 
 
+@dataclass
 class Audiences:
     """Resolves groups, names, addresses and templates to people."""
 
-    def __init__(
-        self, home: Home, evaluator: Evaluator, is_pending: Callable[[str], bool]
-    ) -> None:
-        """Keep what is asked each round."""
-        self._home = home
-        self._evaluator = evaluator
-        self._is_pending = is_pending
+    home: Home
+    evaluator: Evaluator
+    ledger: Ledger
 
     def resolve(
         self, audience: Audience, notification: Notification, scope: Mapping[str, int]
@@ -40,32 +38,37 @@ class Audiences:
         """Return who an audience is."""
         names = list(audience.names)
         for template in audience.templates:
-            names.extend(self._evaluator.audience(template, notification))
+            names.extend(self.evaluator.audience(template, notification))
         recipients = Recipients()
         for name in names:
             word = name.casefold()
-            if word in Group:
-                people = self._group(Group(word), scope)
-                recipients.in_scope |= word == Group.SCOPE
-                recipients.everywhere |= word == Group.EVERYONE
-            elif not (people := self._home.roster.named(name)):
+            if word in FixedAudience:
+                people = self._group(FixedAudience(word), scope)
+                recipients.in_scope |= word == FixedAudience.SCOPE
+                recipients.everywhere |= word == FixedAudience.EVERYONE
+            elif not (people := self.home.roster.named(name)):
                 recipients.unknown.append(name)
             recipients.people.update((person.key, person) for person in people)
         return recipients
 
-    def _group(self, group: Group, scope: Mapping[str, int]) -> list[Person]:
-        roster = self._home.roster
+    def _group(self, group: FixedAudience, scope: Mapping[str, int]) -> list[Person]:
+        roster = self.home.roster
         everybody = roster.people.values()
         match group:
-            case Group.SCOPE:
+            case FixedAudience.SCOPE:
                 return roster.people_in(scope)
-            case Group.EVERYONE:
+            case FixedAudience.EVERYONE:
                 return [person for person in everybody if person.at]
-            case Group.ADMINS:
+            case FixedAudience.ADMINS:
                 return [person for person in everybody if person.admin]
-            case Group.PENDING:
-                return [person for person in everybody if self._is_pending(person.key)]
-            case Group.PRESENT | Group.AWAY:
-                people, present = roster.people_in(scope), group is Group.PRESENT
-                chosen = [p for p in people if self._home.is_present(p) is present]
+            case FixedAudience.PENDING:
+                return [
+                    person for person in everybody if self.ledger.is_pending(person.key)
+                ]
+            case FixedAudience.PRESENT | FixedAudience.AWAY:
+                people, present = (
+                    roster.people_in(scope),
+                    group is FixedAudience.PRESENT,
+                )
+                chosen = [p for p in people if self.home.is_present(p) is present]
                 return chosen or people

@@ -1,26 +1,17 @@
-"""Makes notifications of requests, and runs their first round."""
+"""Runs a notification's first round."""
 
 from dataclasses import dataclass, replace
-from typing import Final
-from uuid import UUID
 
-from ..home.questions import Home
-from ..home.tree import lineage, place_name
 from ..model.case import Case
-from ..model.decisions import Happening
-from ..model.delivery import FIRST_ROUND, MADE, PENDING, Delivery, DeliveryState
-from ..model.errors import Cause, Refusal
-from ..model.notification import HOME, Kind, Notification, Priority, Request
+from ..model.delivery import FIRST_ROUND, UNDER_WAY, Delivery
+from ..model.notification import Kind, Notification, Priority
 from ..model.plan import Directive, Escalation, Plan
 from ..model.reasons import Why
 from ..state.ledger import DEDUP_WINDOW, Ledger
-from .admission import Gates
 from .rounds import Rounds, delivery_for
 from .router import Route, Router
 from .rules import Rulebook
 from .threads import Threads
-
-_UID_TIME_DIGITS: Final = 14
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,90 +33,25 @@ class Explanation:
     steps: list[Delivery]
 
 
-class Drafter:
-    """Names notifications and finds their place in the tree."""
-
-    def __init__(self, home: Home, salt: int, last_uid: str) -> None:
-        """Take random bits that no other run or site has, and the newest uid."""
-        self._home = home
-        self._salt = salt & (2**64 - 1)
-        self._tick = 0
-        self.witness(last_uid)
-
-    def witness(self, uid: str) -> None:
-        """Make later uids sort after this one, whatever the clock does."""
-        self._tick = max(self._tick, int(uid[:_UID_TIME_DIGITS] or "0", 16))
-
-    def draft(self, request: Request, now: float) -> Notification:
-        """Return a request as a notification that no rule has seen yet."""
-        self._tick = max(self._tick + 1, int(now * 1_000_000))
-        tree, problem = self._home.tree, None
-        try:
-            source = tree.locate(request.source)
-        except Refusal as refusal:
-            ambiguous = refusal.cause is Cause.AMBIGUOUS_PLACE
-            if ambiguous and request.priority is not Priority.CRITICAL:
-                raise
-            source, problem = HOME, str(refusal)
-        path = tuple(lineage(tree, source))
-        lifetime = request.expires_after
-        return Notification(
-            uid=f"{self._tick:0{_UID_TIME_DIGITS}x}{self._salt >> 32:08x}",
-            id=request.id or str(UUID(int=self._salt << 64 | self._tick, version=8)),
-            id_generated=request.id is None,
-            kind=request.kind,
-            type=request.type,
-            source=source,
-            path=path,
-            place=place_name(tree, path),
-            source_problem=problem,
-            title=request.title,
-            message=request.message or ("" if request.title else request.type),
-            priority=request.priority,
-            raised_priority=request.priority,
-            thread=request.thread,
-            to=request.to,
-            via=request.via,
-            ack=bool(request.ack),
-            answers=request.answers,
-            url=request.url,
-            image=request.image,
-            payload=request.payload,
-            data=request.data,
-            repeat=request.repeat,
-            incident=request.incident,
-            occurred_at=now if request.occurred_at is None else request.occurred_at,
-            raised_at=now,
-            expires_at=None if lifetime is None else now + lifetime,
-        )
-
-
+@dataclass
 class Intake:
     """Deduplicates by id, applies the rules and starts the plan."""
 
-    def __init__(
-        self,
-        *,
-        ledger: Ledger,
-        gates: Gates,
-        rulebook: Rulebook,
-        router: Router,
-        threads: Threads,
-        rounds: Rounds,
-    ) -> None:
-        """Keep the stages."""
-        self._ledger = ledger
-        self._gates = gates
-        self._rulebook = rulebook
-        self._router = router
-        self._threads = threads
-        self._rounds = rounds
+    ledger: Ledger
+    rulebook: Rulebook
+    router: Router
+    threads: Threads
+    rounds: Rounds
 
     def rule_on(self, draft: Notification, ack: bool | None) -> Ruling:
         """Apply the rules to a notification as it was raised."""
-        directives, escalations = self._rulebook.apply(draft)
+        directives, escalations = self.rulebook.apply(draft)
         priority = max(
-            (d.priority for d in directives if not self._gates.is_off(d.rule or "")),
+            (
+                d.priority
+                for d in directives
+                if not self.rulebook.settings.is_off(d.rule)
+            ),
             default=draft.priority,
         )
         if ack is None:
@@ -141,7 +67,7 @@ class Intake:
         notification = ruling.notification
         if notification.id_generated:
             return None
-        for case in reversed(self._ledger.with_id(notification.id)):
+        for case in reversed(self.ledger.with_id(notification.id)):
             known = case.notification
             if known.site != notification.site or self._would_tell_others(
                 case, ruling, now
@@ -162,7 +88,7 @@ class Intake:
             each.shared_via is None for each in case.deliveries
         ):
             return False
-        routes = self._router.route(ruling.notification, ruling.directives, now)
+        routes = self.router.route(ruling.notification, ruling.directives, now)
         return any(
             route.addresses and route.party not in case.parties for route in routes
         )
@@ -170,20 +96,15 @@ class Intake:
     def open(self, ruling: Ruling, now: float) -> Case:
         """Start a new case."""
         notification, directives = ruling.notification, ruling.directives
-        clock, escalations = self._threads.inherit(
+        clock, escalations = self.threads.inherit(
             notification,
             ruling.escalations,
-            lambda: {
-                r.party for r in self._router.route(notification, directives, now)
-            },
+            lambda: {r.party for r in self.router.route(notification, directives, now)},
         )
         # Those whom the thread has escalated to get its news too.
         caught_up = [d for each in escalations for d in each.directives_so_far()]
-        routes = self._router.route(notification, directives + caught_up, now)
-        case = Case(notification)
-        self._ledger.decide(notification)
-        self._ledger.add(case)
-        self._ledger.announce(Happening.RAISED, case)
+        routes = self.router.route(notification, directives + caught_up, now)
+        case = self.ledger.open(notification)
         if escalations or notification.repeat or clock != notification.raised_at:
             gaps = notification.repeat
             plan = Plan(
@@ -192,37 +113,37 @@ class Intake:
                 directives=tuple(directives) if gaps else (),
                 remind_at=now + gaps[0] if gaps else None,
             )
-            self._ledger.set_plan(case, plan)
-        self._rounds.commit(case, FIRST_ROUND, routes, now)
+            self.ledger.set_plan(case, plan)
+        self.rounds.commit(case, FIRST_ROUND, routes, now)
         return case
 
     def repeat(self, case: Case, ruling: Ruling, now: float) -> None:
         """Send a notification that was raised again where it has not been."""
         if not case.standing.open or case.replaced:
             return
-        routes = self._router.route(ruling.notification, ruling.directives, now)
+        routes = self.router.route(ruling.notification, ruling.directives, now)
         _skip_those_told(case, routes)
         news = [
             route
             for route in routes
-            if route.state is not DeliveryState.SKIPPED
+            if not route.skipped
             or (route.person and route.person.key not in case.parties)
         ]
-        self._rounds.commit(case, FIRST_ROUND, news, now)
+        self.rounds.commit(case, FIRST_ROUND, news, now)
 
     def explain(self, ruling: Ruling, now: float) -> Explanation:
         """Work out a first round and its steps, and change nothing."""
         notification, directives = ruling.notification, ruling.directives
-        routes = self._router.route(notification, directives, now)
-        routes += list(self._router.bystanders(notification, routes, directives[0]))
+        routes = self.router.route(notification, directives, now)
+        routes += list(self.router.bystanders(notification, routes, directives[0]))
         if original := self.original_of(ruling, now):
             _skip_those_told(original, routes)
         steps = [
-            delivery_for(route, notification, 0, escalation.round(number), at)
+            delivery_for(route, (notification.uid, 0), escalation.round(number), at)
             for escalation in ruling.escalations
             for number, step in enumerate(escalation.steps, 1)
             for at in (now + step.after,)
-            for route in self._router.route(
+            for route in self.router.route(
                 notification, [escalation.directive(number)], at
             )
         ]
@@ -230,7 +151,7 @@ class Intake:
             notification,
             [directive.rule for directive in directives if directive.rule],
             [
-                delivery_for(route, notification, 0, FIRST_ROUND, now)
+                delivery_for(route, (notification.uid, 0), FIRST_ROUND, now)
                 for route in routes
             ],
             steps,
@@ -248,9 +169,9 @@ def _words(notification: Notification) -> object:
 
 
 def _skip_those_told(case: Case, routes: list[Route]) -> None:
-    had = {d.destination for d in case.messages() if d.state in PENDING | MADE}
+    had = {d.destination for d in case.messages() if d.state in UNDER_WAY}
     for route in routes:
-        if route.state is not DeliveryState.SKIPPED and (
+        if not route.skipped and (
             route.destination in had
             or not case.standing.open
             or case.parties.get(route.party or "")

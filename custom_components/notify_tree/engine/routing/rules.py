@@ -1,33 +1,29 @@
 """Which rules a notification matches, and what they ask for."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Final
 
 from ..home.questions import Evaluator, Home
+from ..model.delivery import Cause
 from ..model.notification import CONFIGURATION_TYPE, Kind, Notification, Priority
 from ..model.plan import Directive, Escalation
-from ..model.policy import Audience, Group, Reach, Rule
+from ..model.policy import ADMINS, Audience, Reach, Rule
 from ..model.preferences import matching_glob
 from ..model.reasons import Why
-
-ADMINS: Final = Audience((Group.ADMINS,))
+from ..state.settings import Settings
 
 _NO_RULE: Final = Rule(name="")
 _IN_SCOPE: Final = Why.IN_SCOPE()
 _NAMED: Final = Why.NAMED()
 
 
+@dataclass
 class Rulebook:
     """Turns a notification into the directives of its first round."""
 
-    def __init__(
-        self, home: Home, evaluator: Evaluator, is_off: Callable[[str], bool]
-    ) -> None:
-        """Read the rules from the home as they are at each raising."""
-        self._home = home
-        self._evaluator = evaluator
-        self._is_off = is_off
+    home: Home
+    evaluator: Evaluator
+    settings: Settings
 
     def apply(
         self, notification: Notification
@@ -37,7 +33,7 @@ class Rulebook:
             return [self._to_phones(notification)], []
         rules = [
             rule
-            for rule in self._home.roster.rules.values()
+            for rule in self.home.roster.rules.values()
             if self._matches(rule, notification)
         ] or [_NO_RULE]
         directives = [_directive(rule, notification) for rule in rules]
@@ -47,15 +43,15 @@ class Rulebook:
             Escalation(first=directive, steps=rule.escalate)
             for rule, directive in zip(rules, directives, strict=True)
             if rule.escalate
-            and not self._is_off(rule.name)
-            and directive.reason.why is not Why.UNKNOWN_SOURCE
+            and not self.settings.is_off(rule.name)
+            and not _is_astray(notification, directive.priority)
         ]
         return directives, escalations
 
     def _matches(self, rule: Rule, notification: Notification) -> bool:
         critical = notification.priority is Priority.CRITICAL
         if notification.type == CONFIGURATION_TYPE or (
-            critical and self._is_off(rule.name)
+            critical and self.settings.is_off(rule.name)
         ):
             return False
         if rule.priorities is not None and notification.priority not in rule.priorities:
@@ -66,23 +62,31 @@ class Rulebook:
             return False
         if not rule.has_condition:
             return True
-        holds = self._evaluator.holds(rule.name, notification)
+        holds = self.evaluator.holds(rule.name, notification)
         return critical if holds is None else holds
 
     def _kept_private(self, directive: Directive) -> Directive:
         """Drop the shared channels that a rule named for its own audience."""
-        shared = {channel.name for channel in self._home.roster.shared}
+        shared = {channel.name for channel in self.home.roster.shared}
         via = tuple(name for name in directive.via or () if name not in shared)
         return replace(directive, via=via or None)
 
     def _to_phones(self, notification: Notification) -> Directive:
-        channels = self._home.roster.channels.values()
+        channels = self.home.roster.channels.values()
         return Directive(
+            cause=Cause.COMMAND,
             reason=_NAMED if notification.to else _IN_SCOPE,
             priority=notification.priority,
             to=Audience(notification.to) if notification.to else Audience(),
             via=tuple(each.name for each in channels if each.reach is Reach.APP),
         )
+
+
+def _is_astray(notification: Notification, priority: Priority) -> bool:
+    """Return whether only an unknown source could have said who should hear."""
+    if notification.to or priority is Priority.CRITICAL:
+        return False
+    return notification.source_problem is not None
 
 
 def _directive(rule: Rule, notification: Notification) -> Directive:
@@ -92,7 +96,7 @@ def _directive(rule: Rule, notification: Notification) -> Directive:
     via = notification.via or rule.via
     if notification.to:
         to, reason = Audience(notification.to), _NAMED
-    elif notification.source_problem and priority is not Priority.CRITICAL:
+    elif _is_astray(notification, priority):
         to, reason, via = ADMINS, Why.UNKNOWN_SOURCE(), None
     else:
         to, reason = rule.to, Why.RULE(rule=rule.name) if rule.name else _IN_SCOPE

@@ -1,35 +1,33 @@
 """A newer notification takes the place of the older ones of its thread."""
 
 from collections.abc import Callable, Collection, Iterable, Set
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..model.case import Case
 from ..model.decisions import Addressed, Replaced
-from ..model.delivery import FIRST_ROUND, MADE, PENDING, DeliveryState
+from ..model.delivery import FIRST_ROUND, UNDER_WAY, Cause, DeliveryState
 from ..model.notification import Notification, Priority
 from ..model.plan import Escalation
-from ..model.reasons import Why
-from ..sending.dispatch import Dispatcher
+from ..sending.dispatch import REPLACED, Dispatcher
 from ..state.ledger import DEDUP_WINDOW, Ledger
 
 
+@dataclass
 class Threads:
     """Replaces for each party separately, and never at the cost of a higher priority."""
 
-    def __init__(self, ledger: Ledger, dispatcher: Dispatcher) -> None:
-        """Keep what replacing changes."""
-        self._ledger = ledger
-        self._dispatcher = dispatcher
+    ledger: Ledger
+    dispatcher: Dispatcher
 
     def older(self, notification: Notification) -> list[Case]:
         """Return its thread's older cases, and any that it repeats more urgently."""
         cases = []
         if notification.thread is not None:
-            cases = self._ledger.in_thread(notification.thread)
+            cases = self.ledger.in_thread(notification.thread)
         if not notification.id_generated:
             cases += [
                 case
-                for case in self._ledger.with_id(notification.id)[-len(Priority) :]
+                for case in self.ledger.with_id(notification.id)[-len(Priority) :]
                 if case not in cases
                 and case.notification.site == notification.site
                 and case.notification.raised_priority < notification.raised_priority
@@ -75,7 +73,7 @@ class Threads:
                         running, first=first, joined=True
                     )
             if takes_over:
-                self._ledger.replan(case, escalations=())
+                self.ledger.replan(case, escalations=())
         return clock, list(escalations.values())
 
     def address(
@@ -92,7 +90,7 @@ class Threads:
         newcomers = [p for p in dict.fromkeys(parties) if p not in case.parties]
         for party in newcomers:
             case.parties[party] = False
-            self._ledger.decide(Addressed(case.uid, party, notification.thread, spared))
+            self.ledger.decide(Addressed(case.uid, party, notification.thread, spared))
         for each in older:
             if each.uid not in spared:
                 self._stop_deliveries(each, case, first_new, now)
@@ -102,15 +100,15 @@ class Threads:
         """Take a notification away from some parties."""
         for delivery in list(case.messages()):
             if delivery.party in parties:
-                self._dispatcher.withdraw(case, delivery, Why.REPLACED(), now)
+                self.dispatcher.withdraw(case, delivery, REPLACED, now)
         self._replace(case, parties)
 
     def _replace(self, case: Case, parties: Iterable[str]) -> None:
         for party in parties:
             if case.parties.get(party) is False:
                 case.parties[party] = True
-                self._ledger.decide(Replaced(case.uid, party))
-                self._ledger.touch(case)
+                self.ledger.decide(Replaced(case.uid, party))
+                self.ledger.touch(case)
 
     def _stop_deliveries(
         self, case: Case, newer: Case, first_new: int, now: float
@@ -119,7 +117,7 @@ class Threads:
         coming = {
             d.destination: d
             for d in newer.deliveries[first_new:]
-            if d.state in PENDING | MADE
+            if d.state in UNDER_WAY
         }
         for delivery in list(case.deliveries):
             successor = coming.get(delivery.destination)
@@ -135,11 +133,12 @@ class Threads:
             )
             if is_later:
                 continue
-            self._dispatcher.withdraw(case, delivery, Why.REPLACED(), now)
-            if is_urgent and (delivery.attempts or delivery.waiting_since):
+            self.dispatcher.withdraw(case, delivery, REPLACED, now)
+            if is_urgent and (delivery.tries.made or delivery.tries.since):
                 # Or a busy thread would never fail for long enough to be rescued.
-                since = delivery.waiting_since or delivery.due_at
-                self._dispatcher.put(newer, replace(successor, waiting_since=since))
+                since = delivery.tries.since or delivery.due_at
+                tries = successor.tries._replace(since=since)
+                self.dispatcher.put(newer, replace(successor, tries=tries))
 
 
 def _has_lapsed(case: Case, now: float) -> bool:
@@ -155,6 +154,6 @@ def _first_asked(case: Case) -> set[str]:
         each.party
         for each in case.deliveries
         if each.round == FIRST_ROUND
-        and each.reason.why is not Why.STEP
+        and each.cause is not Cause.STEP
         and each.party in case.parties
     }

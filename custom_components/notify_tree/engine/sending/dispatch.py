@@ -1,50 +1,39 @@
 """The life of a delivery: queued, attempted, and made, retried or given up."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, Final
+from typing import Final
 
-from ..home.questions import Home
+from ..admission import QUOTA_RESERVE, QUOTAS, Admission, Candidate, Moment
 from ..model.case import Case
 from ..model.decisions import Attempt, Happening
 from ..model.delivery import (
-    ALL_CLEAR_ROUND,
     MADE,
     PENDING,
+    Cause,
     Delivery,
     DeliveryKey,
     DeliveryState,
     Purpose,
 )
-from ..model.notification import DAY, Notification, Priority
-from ..model.outcome import Accepted, Failure, Outcome
-from ..model.reasons import Reason, Why
-from ..state.ledger import Ledger
+from ..model.holds import Ending, Objection
+from ..model.notification import DAY, Notification
+from ..model.outcome import Accepted, Outcome
+from ..model.reasons import Why
+from ..state.throttle import channel_key
 from .lanes import Lanes
 
 DEFAULT_LIFETIME: Final = DAY
-# So many of a phone's daily pushes are kept for high and critical.
-QUOTA_RESERVE: Final = 50
-
-_QUOTAS: Final = "quotas"
+EXPIRED: Final = Objection(Why.EXPIRED(), Ending.EXPIRED)
+REPLACED: Final = Objection(Why.REPLACED(), Ending.COVERED)
 
 
 def expiry(notification: Notification, delivery: Delivery) -> float:
     """Return when a delivery is given up."""
-    is_its_message = delivery.purpose is not Purpose.UPDATE and (
-        delivery.round != ALL_CLEAR_ROUND
-    )
-    if notification.expires_at is not None and is_its_message:
-        return notification.expires_at
-    return delivery.due_at + DEFAULT_LIFETIME
-
-
-def _is_queued(delivery: Delivery | None) -> bool:
-    return (
-        delivery is not None
-        and delivery.state is DeliveryState.WAITING
-        and delivery.carrier is None
-    )
+    if notification.expires_at is None or delivery.cause in (
+        Cause.UPDATE,
+        Cause.ALL_CLEAR,
+    ):
+        return delivery.due_at + DEFAULT_LIFETIME
+    return notification.expires_at
 
 
 def _carrier_of(delivery: Delivery | None) -> str | None:
@@ -56,24 +45,18 @@ def _carrier_of(delivery: Delivery | None) -> str | None:
 class Dispatcher:
     """Every change to a delivery passes here, so the queues agree with the journal."""
 
-    def __init__(
-        self,
-        home: Home,
-        ledger: Ledger,
-        on_held: Callable[[Delivery | None, Delivery], None],
-    ) -> None:
-        """Start with empty lanes. `on_held` hears of each change to or from held."""
-        self._home = home
-        self._ledger = ledger
-        self._on_held = on_held
+    def __init__(self, admission: Admission) -> None:
+        """Start with empty lanes."""
+        self._admission = admission
+        self._ledger = admission.ledger
         self.lanes = Lanes(self._pace_of)
         # The items of each summary that is on its way.
         self.carried: dict[str, dict[DeliveryKey, None]] = {}
         # Deliveries that are no longer wanted, but were already in flight.
-        self._withdrawn: dict[DeliveryKey, Reason] = {}
+        self._withdrawn: dict[DeliveryKey, Objection] = {}
 
     def put(self, case: Case, delivery: Delivery) -> None:
-        """Add a delivery to its case, or replace its earlier self."""
+        """Add a delivery to its case or replace its earlier self, and announce its end."""
         if delivery.number == len(case.deliveries):
             before = None
             case.deliveries.append(delivery)
@@ -83,94 +66,99 @@ class Dispatcher:
         self.index(case, before, delivery)
         self._ledger.decide(delivery)
         self._ledger.touch(case)
+        if before and before.state in PENDING and delivery.purpose is Purpose.MESSAGE:
+            if delivery.state in MADE:
+                self._ledger.announce(Happening.DELIVERED, case, delivery)
+            elif delivery.state is DeliveryState.FAILED:
+                self._ledger.announce(Happening.FAILED, case, delivery)
 
     def index(self, case: Case, before: Delivery | None, after: Delivery) -> None:
         """Bring the queues into line with a delivery's state."""
-        if _is_queued(before) != _is_queued(after):
-            if _is_queued(after):
-                notification = case.notification
-                self.lanes.add(after, notification.tag, expiry(notification, after))
-            else:
-                self.lanes.remove(after.key)
-        if DeliveryState.HELD in (after.state, before and before.state):
-            self._on_held(before, after)
+        was_queued = before is not None and before.is_queued
+        if was_queued and not after.is_queued:
+            self.lanes.remove(after.key)
+        elif after.is_queued and not was_queued:
+            notification = case.notification
+            self.lanes.add(after, notification.tag, expiry(notification, after))
+        if after.hold or (before and before.hold):
+            self._ledger.holds.note(before, after)
         old, new = _carrier_of(before), _carrier_of(after)
         if old is not None and old != new:
             self._leave_carrier(old, after.key)
         if new is not None:
             self.carried.setdefault(new, {})[after.key] = None
 
-    def move(
-        self,
-        case: Case,
-        delivery: Delivery,
-        state: DeliveryState,
-        now: float,
-        **changes: Any,
-    ) -> None:
-        """Put a delivery into another state, and announce how it ended."""
-        moved = delivery.moved(state, now, **changes)
-        self.put(case, moved)
-        if moved.purpose is Purpose.MESSAGE:
-            if state in MADE:
-                self._ledger.announce(Happening.DELIVERED, case, moved)
-            elif state is DeliveryState.FAILED:
-                self._ledger.announce(Happening.FAILED, case, moved)
+    def offer(self, case: Case, delivery: Delivery, moment: Moment, now: float) -> None:
+        """Put a delivery that wants to go, as admission leaves it."""
+        candidate = self._admission.candidate(case, delivery)
+        if objection := self._admission.admit(candidate, moment, now):
+            delivery = delivery.stopped(objection, now)
+            if objection.throttle:
+                self._admission.throttles.skip(objection.throttle)
+        elif moment is Moment.QUEUED and (missed := self.count(candidate, now)):
+            missed += delivery.skipped_before
+            delivery = delivery.moved(delivery.state, now, skipped_before=missed)
+        self.put(case, delivery)
+
+    def count(self, queued: Candidate, now: float) -> int:
+        """Count a message toward its channel's cap, and return how many were skipped."""
+        if not (queued.channel and (throttle := queued.channel.throttle)):
+            return 0
+        throttles, name = self._admission.throttles, queued.channel.name
+        throttles.count(channel_key(name), throttle, queued.notification, now)
+        return throttles.take_skipped(channel_key(name, queued.destination))
 
     def withdraw(
-        self, case: Case, delivery: Delivery, reason: Reason, now: float
+        self, case: Case, delivery: Delivery, objection: Objection, now: float
     ) -> None:
-        """Stop a pending delivery. One in flight may arrive, but is not retried."""
+        """Stop a pending delivery. A delivery in flight may arrive, but is not retried."""
         if self.lanes.in_flight(delivery.key):
-            self._withdrawn[delivery.key] = reason
+            self._withdrawn[delivery.key] = objection
         elif delivery.state in PENDING:
-            self.move(case, delivery, DeliveryState.SKIPPED, now, reason=reason)
+            self.put(case, delivery.stopped(objection, now))
 
     def expire(self, now: float) -> None:
         """Give up the waiting deliveries whose time has run out."""
         for key in self.lanes.take_expired(now):
             case, delivery = self._ledger.delivery(key)
-            self.move(case, delivery, DeliveryState.FAILED, now, reason=Why.EXPIRED())
+            self.put(case, delivery.stopped(EXPIRED, now))
 
     def launch(self, now: float) -> None:
         """Decide on an attempt for each delivery whose turn has come."""
+        admission = self._admission
         for key in self.lanes.take_ready(now):
             case, delivery = self._ledger.delivery(key)
-            if reason := self._last_objection(case, delivery, now):
-                self.move(case, delivery, DeliveryState.SKIPPED, now, reason=reason)
+            objection = admission.admit(
+                admission.candidate(case, delivery), Moment.LAUNCH, now
+            )
+            if objection := objection or self._outdated(case, now):
+                self.put(case, delivery.stopped(objection, now))
             else:
                 self._ledger.decide(Attempt(case, delivery))
 
     def finish(self, key: DeliveryKey, outcome: Outcome, now: float) -> None:
         """Take the outcome of an attempt."""
         case, delivery = self._ledger.delivery(key)
-        withdrawn = self._withdrawn.pop(key, None)
-        changes: dict[str, Any] = {"attempts": delivery.attempts + 1}
+        objection = self._withdrawn.pop(key, None)
+        tries = delivery.tries._replace(made=delivery.tries.made + 1)
+        state = DeliveryState.WAITING
         if isinstance(outcome, Accepted):
             self.lanes.answered(key)
             self._note_quota(delivery, outcome)
+            objection = None
             state = (
                 DeliveryState.SENT if outcome.confirmed else DeliveryState.HANDED_OVER
             )
         elif outcome.permanent:
             self.lanes.answered(key)
-            state, changes["error"] = DeliveryState.FAILED, outcome.cause
-            changes["reason"] = Why.REFUSED(cause=outcome.cause)
+            tries = tries._replace(error=outcome.cause)
+            objection = Objection(Why.REFUSED(cause=outcome.cause), Ending.REFUSED)
         else:
-            state = DeliveryState.WAITING
-            changes |= self._retry(key, outcome, now)
-            if withdrawn:
-                state, changes["reason"] = DeliveryState.SKIPPED, withdrawn
-        self.move(case, delivery, state, now, **changes)
-
-    def mark_fallen_back(self, case: Case, delivery: Delivery) -> None:
-        """Note that a delivery's fallback has been asked."""
-        self.put(case, replace(delivery, fell_back=True))
-
-    def _retry(self, key: DeliveryKey, failure: Failure, now: float) -> dict[str, Any]:
-        not_before = now + failure.retry_after if failure.retry_after else None
-        self.lanes.retry(key, now, not_before)
-        return {"error": failure.cause, "not_before": not_before}
+            not_before = now + outcome.retry_after if outcome.retry_after else None
+            self.lanes.retry(key, now, not_before)
+            tries = tries._replace(error=outcome.cause, not_before=not_before)
+        delivery = delivery.moved(state, now, tries=tries)
+        self.put(case, delivery.stopped(objection, now) if objection else delivery)
 
     def _leave_carrier(self, carrier: str, key: DeliveryKey) -> None:
         items = self.carried[carrier]
@@ -181,38 +169,20 @@ class Dispatcher:
                 self._ledger.touch(summary)
 
     def _pace_of(self, name: str) -> float:
-        channel = self._home.roster.channels.get(name)
+        channel = self._admission.home.roster.channels.get(name)
         return channel.pace if channel else 0
 
     def _note_quota(self, delivery: Delivery, outcome: Accepted) -> None:
         if (quota := outcome.quota) and delivery.destination:
             low = [quota.left, quota.resets_at] if quota.left <= QUOTA_RESERVE else None
-            self._ledger.memory.put(_QUOTAS, delivery.destination, low)
+            self._ledger.memory.put(QUOTAS, delivery.destination, low)
 
-    def _is_outdated(self, case: Case, now: float) -> bool:
-        """Return whether a summary lists an item that has since ended or expired."""
+    def _outdated(self, case: Case, now: float) -> Objection | None:
+        """Object to a summary that lists an item that has since ended or expired."""
         if (listing := case.plan.listing) is None:
-            return False
+            return None
         items = self.carried.get(case.uid, {})
-        return len(items) != listing.count or any(
+        is_whole = len(items) == listing.count and not any(
             self._ledger.cases[uid].notification.has_expired(now) for uid, _ in items
         )
-
-    def _last_objection(
-        self, case: Case, delivery: Delivery, now: float
-    ) -> Reason | None:
-        """Return what has changed since routing that speaks against sending."""
-        channel = self._home.roster.channels.get(delivery.channel or "")
-        if channel is not None and not channel.enabled:
-            return Why.CHANNEL_OFF(channel=channel.name)
-        if self._is_outdated(case, now):
-            return Why.REPLACED()
-        low = self._ledger.memory.shelf(_QUOTAS).get(delivery.destination or "")
-        if low is None or now >= low[1]:
-            return None
-        # The relay does not count commands; an update is never worth the reserve.
-        if delivery.purpose is Purpose.UPDATE or (
-            delivery.purpose is Purpose.MESSAGE and delivery.priority < Priority.HIGH
-        ):
-            return Why.QUOTA(left=str(QUOTA_RESERVE))
-        return None
+        return None if is_whole else REPLACED

@@ -174,7 +174,7 @@ class Lanes:
         ticket = _Ticket(key, lane, delivery.priority, order, tag, expires_at)
         self._tickets[key] = ticket
         lane.add(ticket)
-        lane.closed_until = max(lane.closed_until, delivery.not_before or 0)
+        lane.closed_until = max(lane.closed_until, delivery.tries.not_before or 0)
         self._stirred[lane] = None
 
     def remove(self, key: DeliveryKey) -> None:

@@ -10,15 +10,16 @@ from ..model.decisions import (
     Addressed,
     Announce,
     Decision,
-    Entry,
     Happening,
+    JournalEntry,
     Progress,
     Replaced,
 )
 from ..model.delivery import Delivery, DeliveryKey
-from ..model.facts import Answered, Fact
-from ..model.notification import HOUR
+from ..model.facts import Fact
+from ..model.notification import HOUR, Notification
 from ..model.plan import NO_PLAN, Plan
+from .batches import Batches
 from .memory import Memory
 from .timers import Timers
 
@@ -39,6 +40,7 @@ class Ledger:
         self.touched: dict[str, Case] = {}
         self.timers = Timers[str]()
         self.cases: dict[str, Case] = {}
+        self.holds = Batches()
         # The live cases that want an answer or are incidents.
         self.watched: dict[str, Case] = {}
         self._by_id: dict[str, list[Case]] = {}
@@ -46,8 +48,15 @@ class Ledger:
         self._finished_named: OrderedDict[str, Case] = OrderedDict()
         self._finished_other: OrderedDict[str, Case] = OrderedDict()
 
+    def open(self, notification: Notification) -> Case:
+        """Start the case of a new notification."""
+        self.decide(notification)
+        self.add(case := Case(notification))
+        self.announce(Happening.RAISED, case)
+        return case
+
     def add(self, case: Case) -> None:
-        """Take in a new or a stored case."""
+        """Take a case into memory."""
         notification = case.notification
         self.cases[case.uid] = case
         same_id = self._by_id.setdefault(notification.id, [])
@@ -87,11 +96,8 @@ class Ledger:
             return
         self.decide(fact)
         self.touch(case)
-        if isinstance(fact, Answered):
-            if before.open:
-                self.announce(Happening.ACKNOWLEDGED, case)
-        elif before.resolution is None:
-            self.announce(Happening.RESOLVED, case)
+        if (state := case.standing.state) is not before.state:
+            self.announce(Happening(state), case)
 
     def announce(
         self, happening: Happening, case: Case, delivery: Delivery | None = None
@@ -144,7 +150,7 @@ class Ledger:
         """Return the cases that are not finished."""
         return [case for case in self.cases.values() if case.live]
 
-    def entries(self) -> Iterator[Iterator[Entry]]:
+    def entries(self) -> Iterator[Iterator[JournalEntry]]:
         """Return all that is in memory for a new journal, a case at a time."""
         yield self.memory.entries()
         yield from map(_entries, self.cases.values())
@@ -171,7 +177,7 @@ def _progress(case: Case) -> Progress:
     return Progress(case.uid, None if case.plan is NO_PLAN else case.plan, case.live)
 
 
-def _entries(case: Case) -> Iterator[Entry]:
+def _entries(case: Case) -> Iterator[JournalEntry]:
     yield case.notification
     yield from case.deliveries
     yield from case.standing.facts

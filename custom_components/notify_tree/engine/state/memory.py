@@ -2,11 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Final
+from typing import Any
 
 from ..model.decisions import Remember
-
-PREFERENCES: Final = "preferences"
 
 
 class Memory:

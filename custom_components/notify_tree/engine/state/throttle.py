@@ -1,8 +1,9 @@
 """Sliding windows, and the count of what they skipped."""
 
+from dataclasses import dataclass
 from typing import Final
 
-from ..model.notification import DAY, HOUR
+from ..model.notification import DAY, HOUR, Notification
 from ..model.policy import Throttle
 from .memory import Memory
 
@@ -11,7 +12,7 @@ _COOLDOWNS: Final = "throttle_cooldowns"
 _SKIPPED: Final = "throttle_skipped"
 
 
-def rule_key(rule: str | None, party: str, type_: str) -> str:
+def rule_key(rule: str | None, party: str | None, type_: str) -> str:
     """Name a rule's throttle, which is by person and type."""
     return f"rule|{rule}|{party}|{type_.casefold()}"
 
@@ -21,56 +22,65 @@ def channel_key(channel: str, destination: str | None = None) -> str:
     return f"channel|{channel}|{destination or ''}"
 
 
+@dataclass
 class Throttles:
     """Remembers when messages passed."""
 
-    def __init__(self, memory: Memory) -> None:
-        """Use what is remembered."""
-        self._memory = memory
+    memory: Memory
 
     def exceeded(
-        self, key: str, throttle: Throttle, source: str, now: float, *, ahead: int = 0
-    ) -> str | None:
-        """Return the limit that one more would break, after `ahead` uncounted ones."""
-        passed = self._memory.shelf(_WINDOWS).get(key, ())
-        for limit, window, unit in (
-            (throttle.max_per_hour, HOUR, "an hour"),
-            (throttle.max_per_day, DAY, "a day"),
+        self,
+        key: str,
+        throttle: Throttle,
+        notification: Notification,
+        now: float,
+        ahead: int = 0,
+    ) -> dict[str, str] | None:
+        """Return the limit that another message would break, after `ahead` uncounted."""
+        passed = self.memory.shelf(_WINDOWS).get(key, ())
+        for limit, window, form in (
+            (throttle.max_per_hour, HOUR, "hour"),
+            (throttle.max_per_day, DAY, "day"),
         ):
-            if limit is None:
-                continue
-            if ahead + sum(now - window < at <= now for at in passed) >= limit:
-                return f"at most {limit} {unit}"
+            if (
+                limit
+                and ahead + sum(now - window < at <= now for at in passed) >= limit
+            ):
+                return {"form": form, "limit": str(limit)}
         if throttle.cooldown:
-            until = self._memory.shelf(_COOLDOWNS).get(f"{key}|{source}", 0)
+            until = self.memory.shelf(_COOLDOWNS).get(f"{key}|{notification.source}", 0)
             if now < until <= now + throttle.cooldown:
-                return "cooldown"
+                return {"form": "cooldown"}
         return None
 
-    def count(self, key: str, throttle: Throttle, source: str, now: float) -> None:
+    def count(
+        self, key: str, throttle: Throttle, notification: Notification, now: float
+    ) -> None:
         """Note that a message passed."""
         if most := max(throttle.max_per_hour or 0, throttle.max_per_day or 0):
-            passed = self._memory.shelf(_WINDOWS).get(key, ())
+            passed = self.memory.shelf(_WINDOWS).get(key, ())
             recent = [at for at in passed if at > now - DAY]
-            self._memory.put(_WINDOWS, key, [*recent, now][-most:])
+            self.memory.put(_WINDOWS, key, [*recent, now][-most:])
         if throttle.cooldown:
-            self._memory.put(_COOLDOWNS, f"{key}|{source}", now + throttle.cooldown)
+            self.memory.put(
+                _COOLDOWNS, f"{key}|{notification.source}", now + throttle.cooldown
+            )
 
     def skip(self, key: str) -> None:
         """Note that a message was skipped."""
-        self._memory.put(_SKIPPED, key, self._memory.shelf(_SKIPPED).get(key, 0) + 1)
+        self.memory.put(_SKIPPED, key, self.memory.shelf(_SKIPPED).get(key, 0) + 1)
 
     def take_skipped(self, key: str) -> int:
         """Return how many were skipped since the last message, and start again."""
-        skipped: int = self._memory.shelf(_SKIPPED).get(key, 0)
-        self._memory.put(_SKIPPED, key, None)
+        skipped: int = self.memory.shelf(_SKIPPED).get(key, 0)
+        self.memory.put(_SKIPPED, key, None)
         return skipped
 
     def prune(self, now: float) -> None:
         """Forget the windows and cooldowns that have run out."""
-        for key, passed in list(self._memory.shelf(_WINDOWS).items()):
+        for key, passed in list(self.memory.shelf(_WINDOWS).items()):
             if passed[-1] <= now - DAY:
-                self._memory.put(_WINDOWS, key, None)
-        for key, until in list(self._memory.shelf(_COOLDOWNS).items()):
+                self.memory.put(_WINDOWS, key, None)
+        for key, until in list(self.memory.shelf(_COOLDOWNS).items()):
             if until <= now:
-                self._memory.put(_COOLDOWNS, key, None)
+                self.memory.put(_COOLDOWNS, key, None)

@@ -1,0 +1,38 @@
+"""What the engine asks of its cluster, with the answers of a site that is alone."""
+
+from collections.abc import Iterable
+
+from ..model.bulletin import Bulletin
+from ..model.case import Case
+from ..model.decisions import Decision
+
+
+class Membership:
+    """A site alone waits for nobody and tells nobody. `Site` overrides all of it."""
+
+    @property
+    def next_wake(self) -> float | None:
+        """Return when the next heartbeat is due, or a wait for another site ends."""
+        return None
+
+    def look_around(self, now: float) -> None:
+        """Act on who has come, gone or changed, here and at the other sites."""
+
+    def review(self, case: Case, now: float) -> None:
+        """Hold or drop what is another site's to send, and take over the rest."""
+
+    def awaits(self, case: Case) -> bool:
+        """Return whether a case's steps must wait for news from its origin."""
+        return False
+
+    def covers(self, case: Case, now: float) -> bool:
+        """Return whether it is too early, or not for us, to say that nobody was told."""
+        return False
+
+    def deadlines(self, case: Case) -> Iterable[float]:
+        """Return when a case stops waiting for another site's first word."""
+        return ()
+
+    def tell(self, decisions: Iterable[Decision], now: float) -> list[Bulletin]:
+        """Return what to publish, given what has just been decided."""
+        return []

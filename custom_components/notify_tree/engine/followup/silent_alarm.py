@@ -1,0 +1,92 @@
+"""The admins are told of a high or critical notification that reached nobody."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import inf
+from typing import Final
+
+from ..model.case import Case
+from ..model.decisions import Happening
+from ..model.delivery import ADMINS_ROUND, UNDER_WAY, Cause, Delivery, DeliveryState
+from ..model.facts import State
+from ..model.holds import Ending
+from ..model.notification import MINUTE, Priority
+from ..model.plan import Directive
+from ..model.policy import ADMINS
+from ..model.reasons import Why
+from ..routing.rounds import Rounds
+from ..routing.router import Router
+from ..state.ledger import Ledger
+
+# A critical message that has been failing for so long has, for now, reached nobody.
+ALARM_AFTER: Final = 5 * MINUTE
+
+_NO_ALARM: Final = frozenset({Ending.CHOSEN, Ending.RULE_OFF, Ending.COVERED})
+
+
+@dataclass
+class SilentAlarm:
+    """Silence that someone chose is no alarm."""
+
+    ledger: Ledger
+    router: Router
+    rounds: Rounds
+    started_at: float
+
+    def is_due(self, case: Case, now: float) -> bool:
+        """Return whether a notification has reached nobody, and nothing else will come."""
+        if (
+            case.plan.alarmed
+            or not case.is_event
+            or any(
+                each.state in UNDER_WAY and now < self.stuck_at(each)
+                for each in case.messages()
+            )
+            or _highest_priority(case) < Priority.HIGH
+            or case.state is not State.OPEN
+            or case.plan.next_step_at is not None
+        ):
+            return False
+        chosen = any(each.ending in _NO_ALARM for each in case.messages())
+        return bool(_failed(case)) or not chosen
+
+    def sound(self, case: Case, now: float) -> None:
+        """Tell the admins, by the ways that have not just failed."""
+        failed = _failed(case)
+        self.ledger.replan(case, alarmed=True)
+        self.ledger.announce(Happening.FAILED, case)
+        directive = Directive(
+            cause=Cause.SILENT_ALARM,
+            reason=Why.NO_SILENT_ALARM(),
+            priority=_highest_priority(case),
+            to=ADMINS,
+        )
+        routes = [
+            route
+            for route in self.router.route(case.notification, [directive], now)
+            if (route.channel and route.channel.name, route.destination) not in failed
+        ]
+        self.rounds.commit(case, ADMINS_ROUND, routes, now)
+
+    def stuck_at(self, delivery: Delivery) -> float:
+        """Return when a critical message has waited too long to be counted on."""
+        is_waiting = delivery.state is DeliveryState.WAITING
+        if not is_waiting or delivery.priority is not Priority.CRITICAL:
+            return inf
+        return max(delivery.waiting_since, self.started_at) + ALARM_AFTER
+
+    def deadlines(self, case: Case) -> Iterator[float]:
+        """Return when a case's deliveries get stuck, if they still wait then."""
+        return map(self.stuck_at, case.deliveries)
+
+
+def _highest_priority(case: Case) -> Priority:
+    return max([case.notification.priority, *(d.priority for d in case.messages())])
+
+
+def _failed(case: Case) -> set[tuple[str | None, str | None]]:
+    return {
+        (each.channel, each.destination)
+        for each in case.messages()
+        if each.state in (DeliveryState.FAILED, DeliveryState.WAITING)
+    }

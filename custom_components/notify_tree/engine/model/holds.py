@@ -1,0 +1,58 @@
+"""Why a message does not go now: it is held, or it has ended."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Final, NamedTuple
+
+from .reasons import Reason
+
+
+class HoldKind(StrEnum):
+    """What a held message waits for."""
+
+    DIGEST = auto()
+    QUIET_HOURS = auto()
+    SNOOZE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Hold:
+    """A wait. A party's holds with the same `batch` are released together."""
+
+    kind: HoldKind
+    until: float
+    # A digest's rule. Quiet hours and snoozes share the nameless batch.
+    batch: str = ""
+
+
+class Ending(StrEnum):
+    """How a delivery ended unsent. What follows depends on this, never on a reason."""
+
+    # It had no way to go, or nothing left to say.
+    DROPPED = auto()
+    # Someone chose the silence, with a mute, a throttle or a lifetime.
+    CHOSEN = auto()
+    RULE_OFF = auto()
+    # A newer notification, or another site, speaks in its place.
+    COVERED = auto()
+    # Another delivery of its round goes to the same address.
+    MERGED = auto()
+    REFUSED = auto()
+    EXPIRED = auto()
+
+
+FAILURES: Final = frozenset({Ending.REFUSED, Ending.EXPIRED})
+
+
+class Objection(NamedTuple):
+    """What stands in a message's way, and the reason that people are given."""
+
+    reason: Reason
+    effect: Hold | Ending = Ending.DROPPED
+    # The key under which a throttle counts what it skips.
+    throttle: str | None = None
+
+    @property
+    def hold(self) -> Hold | None:
+        """Return the hold, unless the message ends."""
+        return self.effect if isinstance(self.effect, Hold) else None

@@ -1,0 +1,66 @@
+"""The words of a message, made from the journal when a channel or a screen wants them."""
+
+from typing import Final
+
+from .case import Case
+from .delivery import Cause, Delivery, RoundKind
+from .facts import Answered
+from .notification import Notification, Text
+from .phrases import say
+from .plan import Listing
+
+_LINE_WIDTH: Final = 160
+
+
+def words_of(case: Case, delivery: Delivery) -> Text:
+    """Return what a delivery says."""
+    notification, answer = case.notification, case.standing.answer
+    words = delivery.text or own_words(case)
+    if delivery.cause is Cause.UPDATE and answer:
+        lines = (f"✓ {answer_sentence(notification, answer)}", words.message)
+        return Text(words.title, "\n".join(filter(None, lines)))
+    if delivery.round.kind is RoundKind.ADMINS:
+        title = notification.title or notification.type
+        return Text(say("reached_nobody", title=title), notification.message)
+    return words
+
+
+def own_words(case: Case) -> Text:
+    """Return what a notification says, where no template has reworded it."""
+    if (listing := case.plan.listing) and listing.lines:
+        return _listed(listing)
+    return Text(case.notification.title, case.notification.message)
+
+
+def answer_sentence(notification: Notification, answer: Answered) -> str:
+    """Return who answered, and what."""
+    for choice in notification.answers:
+        if choice.id == answer.choice:
+            return say("answer.chosen", name=answer.name, title=choice.title)
+    return say("answer.acknowledged", name=answer.name)
+
+
+def one_line(text: Text) -> str:
+    """Return a message as an item of a list."""
+    words = ": ".join(part for part in (text.title, text.message) if part)
+    line = " ".join(words[: 4 * _LINE_WIDTH].split())
+    return line if len(line) <= _LINE_WIDTH else f"{line[: _LINE_WIDTH - 1]}…"
+
+
+def _listed(listing: Listing) -> Text:
+    places: dict[str | None, list[str]] = {}
+    for place, line, count in listing.lines:
+        places.setdefault(place, []).append(say("summary.line", line=line, count=count))
+    blocks = [
+        "\n".join(
+            lines
+            if list(places) == [None]
+            else [place or say("summary.no_place"), *lines]
+        )
+        for place, lines in places.items()
+    ]
+    if unlisted := listing.count - sum(count for *_, count in listing.lines):
+        blocks.append(say("summary.unlisted", count=unlisted))
+    rule = listing.hold.batch.replace("_", " ")
+    title = say(f"summary.{listing.hold.kind}", count=listing.count, rule=rule)
+    return Text(title, "\n\n".join(blocks))

@@ -1,0 +1,69 @@
+"""Makes a notification of a request."""
+
+from typing import Final
+from uuid import UUID
+
+from ..home.questions import Home
+from ..home.tree import lineage, place_name
+from ..model.errors import Grounds, Refusal
+from ..model.notification import HOME, Notification, Priority, Request
+
+_UID_TIME_DIGITS: Final = 14
+
+
+class Drafter:
+    """Names notifications and finds their place in the tree."""
+
+    def __init__(self, home: Home, salt: int, last_uid: str) -> None:
+        """Take random bits that no other run or site has, and the newest uid."""
+        self._home = home
+        self._salt = salt & (2**64 - 1)
+        self._tick = 0
+        self.witness(last_uid)
+
+    def witness(self, uid: str) -> None:
+        """Make later uids sort after this one, whatever the clock does."""
+        self._tick = max(self._tick, int(uid[:_UID_TIME_DIGITS] or "0", 16))
+
+    def draft(self, request: Request, now: float) -> Notification:
+        """Return a request as a notification that no rule has seen yet."""
+        self._tick = max(self._tick + 1, int(now * 1_000_000))
+        tree, problem = self._home.tree, None
+        try:
+            source = tree.locate(request.source)
+        except Refusal as refusal:
+            ambiguous = refusal.grounds is Grounds.AMBIGUOUS_PLACE
+            if ambiguous and request.priority is not Priority.CRITICAL:
+                raise
+            source, problem = HOME, str(refusal)
+        path = tuple(lineage(tree, source))
+        lifetime = request.expires_after
+        return Notification(
+            uid=f"{self._tick:0{_UID_TIME_DIGITS}x}{self._salt >> 32:08x}",
+            id=request.id or str(UUID(int=self._salt << 64 | self._tick, version=8)),
+            id_generated=request.id is None,
+            kind=request.kind,
+            type=request.type,
+            source=source,
+            path=path,
+            place=place_name(tree, path),
+            source_problem=problem,
+            title=request.title,
+            message=request.message or ("" if request.title else request.type),
+            priority=request.priority,
+            raised_priority=request.priority,
+            thread=request.thread,
+            to=request.to,
+            via=request.via,
+            ack=bool(request.ack),
+            answers=request.answers,
+            url=request.url,
+            image=request.image,
+            payload=request.payload,
+            data=request.data,
+            repeat=request.repeat,
+            incident=request.incident,
+            occurred_at=now if request.occurred_at is None else request.occurred_at,
+            raised_at=now,
+            expires_at=None if lifetime is None else now + lifetime,
+        )

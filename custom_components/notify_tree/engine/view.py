@@ -1,0 +1,75 @@
+"""The questions that the engine answers. None of them changes anything."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .model.case import Case
+from .model.delivery import Delivery
+from .model.notification import Priority
+from .model.preferences import Preferences
+from .sending.lanes import Lanes
+from .state.ledger import Ledger
+from .state.settings import Settings
+
+
+@dataclass
+class View:
+    """Knows only what is in memory: all that is live, and what dedup still needs."""
+
+    _ledger: Ledger
+    _lanes: Lanes
+    _settings: Settings
+
+    @property
+    def cases(self) -> Mapping[str, Case]:
+        """Return the cases by their uids."""
+        return self._ledger.cases
+
+    def with_id(self, id_: str) -> list[Case]:
+        """Return what an id stands for: its live cases, and its newest."""
+        same = self._ledger.with_id(id_)
+        # Another site may use the same id for something else.
+        same = [case for case in same if case.notification.site is None] or same
+        return [case for case in same if case.live or case is same[-1]]
+
+    def in_thread(self, thread: str) -> list[Case]:
+        """Return the notifications of a thread that someone still has."""
+        return [case for case in self._ledger.in_thread(thread) if case.is_event]
+
+    def watched(self) -> list[Case]:
+        """Return the live cases that want an answer or are incidents."""
+        return list(self._ledger.watched.values())
+
+    def queued(self) -> Iterator[tuple[Case, Delivery]]:
+        """Return the deliveries that wait in a lane, in the order of their queueing."""
+        return map(self._ledger.delivery, self._lanes.keys())
+
+    @property
+    def waiting(self) -> int:
+        """Return how many deliveries wait in a lane."""
+        return len(self._lanes)
+
+    @property
+    def held(self) -> int:
+        """Return how many deliveries are held."""
+        return len(self._ledger.holds)
+
+    def preferences(self, person: str) -> Preferences:
+        """Return a person's own settings."""
+        return self._settings.preferences(person)
+
+    def is_off(self, rule: str) -> bool:
+        """Return whether a rule is disabled or switched off."""
+        return self._settings.is_off(rule)
+
+    def snoozed_until(self, person: str, uid: str, now: float) -> float | None:
+        """Return when a person's snooze of a notification ends, if it is snoozed."""
+        case = self.cases.get(uid)
+        if case is None or case.notification.priority is Priority.CRITICAL:
+            return None
+        return self.preferences(person).snoozed_until(case.notification, now)
+
+    def shelf(self, name: str) -> Mapping[str, Any]:
+        """Return a live view of what `Engine.remember` has put on a shelf."""
+        return self._ledger.memory.shelf(name)

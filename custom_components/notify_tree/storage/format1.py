@@ -1,0 +1,88 @@
+"""Rows of format 1, as today's dataclasses read them.
+
+They are upgraded as they are read, since rewriting a long history would delay the start.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Final
+
+from ..engine import Delivery, Plan
+
+type Row = dict[str, Any]
+
+_HOLDS: Final = {"digest": "digest", "quiet_hours": "quiet_hours", "snoozed": "snooze"}
+_CAUSES: Final = {
+    "step": "step",
+    "fallback": "fallback",
+    "no_silent_alarm": "silent_alarm",
+}
+_ROUND_CAUSES: Final = {"all_clear": "all_clear", "admins": "silent_alarm"}
+_ENDINGS: Final = {
+    "muted": "chosen",
+    "rule_throttle": "chosen",
+    "channel_throttle": "chosen",
+    "expired": "chosen",
+    "rule_off": "rule_off",
+    "replaced": "covered",
+    "sent_elsewhere": "covered",
+    "same_destination": "merged",
+}
+_ADDRESS_FORMS: Final = {"e-mail address": "email", "phone number": "sms"}
+_OCCASIONS: Final = {"during quiet hours": "quiet_hours", "while snoozed": "snooze"}
+
+
+def _delivery(row: Row) -> Row:
+    if "cause" in row:
+        return row
+    reason, state, purpose = row["reason"], row["state"], row["purpose"]
+    standby = row.get("resume") if state == "held" else None
+    own = standby or reason
+    kind, _, rest = row["round"].partition(":")
+    rule, _, number = rest.rpartition(":")
+    cause = _CAUSES.get(own["why"]) or _ROUND_CAUSES.get(kind, "raise")
+    tries = ("attempts", "error", "not_before", "waiting_since", "fell_back")
+    row |= {
+        "round": [kind, int(number or 0), rule or None, row.get("step_after")],
+        "cause": cause if purpose == "message" else purpose,
+        "tries": [row.get(key) for key in tries],
+        "standby": standby,
+    }
+    if state == "held" and own["why"] in _HOLDS:
+        batch = own["details"].get("rule", "")
+        row["hold"] = {
+            "kind": _HOLDS[own["why"]],
+            "until": row["due_at"],
+            "batch": batch,
+        }
+    elif state == "skipped":
+        row["ending"] = _ENDINGS.get(reason["why"], "dropped")
+    elif state == "failed":
+        row["ending"] = "expired" if reason["why"] == "expired" else "refused"
+    if purpose == "update":
+        # Who answered is now put before the words when they are sent.
+        row["text"]["message"] = row["text"]["message"].partition("\n")[2]
+    _name_form(reason["details"])
+    return row
+
+
+def _name_form(details: Row) -> None:
+    """Replace the English in a reason's details with the form of its phrase."""
+    if address := details.pop("address", None):
+        details["form"] = _ADDRESS_FORMS.get(address, "app")
+    if words := details.pop("limit", "").split():
+        details |= {"form": words[-1], "limit": "".join(words[2:3])}
+
+
+def _plan(row: Row) -> Row:
+    if (listing := row.get("listing")) and (occasion := listing.get("occasion")):
+        kind = _OCCASIONS.get(occasion, "digest")
+        rule = occasion.removeprefix("in your ").removesuffix(" digest")
+        batch = rule.replace(" ", "_") if kind == "digest" else ""
+        listing["hold"] = {"kind": kind, "until": 0, "batch": batch}
+    return row
+
+
+UPGRADES: Final[Mapping[type, Callable[[Row], Row]]] = {
+    Delivery: _delivery,
+    Plan: _plan,
+}
