@@ -110,8 +110,10 @@ class Household:
         await self.settle()
 
     async def stop(self):
+        faulted = "engine_fault" in self.repairs()
         for entry in self.hass.config_entries.async_loaded_entries(DOMAIN):
             await self.hass.config_entries.async_unload(entry.entry_id)
+        assert not faulted, "the engine met a fault; see the log"
 
     def _write(self, section):
         if isinstance(section, str):

@@ -14,6 +14,7 @@ from homeassistant.exceptions import HomeAssistantError
 from .config.settings import Settings
 from .engine import (
     DAY,
+    Actor,
     Announce,
     Answerer,
     Attempt,
@@ -22,20 +23,22 @@ from .engine import (
     Decision,
     DeliveryKey,
     Engine,
-    Explanation,
+    Fault,
     Grounds,
     Notification,
     Outcome,
     Preferences,
+    Preview,
     Refusal,
     Request,
     Stored,
     Text,
     Verdict,
+    preview,
 )
 from .home.directory import Directory
 from .home.templating import Templating
-from .reporting.events import async_announce
+from .reporting.events import async_announce, async_report_fault
 from .storage import reads
 from .storage.keeper import Keeper
 
@@ -44,7 +47,7 @@ LONGEST_DEFERRAL: Final = 60.0
 # The loop's timers do not follow the wall clock when that is set.
 _LONGEST_SLEEP: Final = 60.0
 _SECRETS: Final = "secrets"
-_NOT_JOURNALED: Final = (Attempt, Announce, Bulletin)
+_NOT_JOURNALED: Final = (Attempt, Announce, Bulletin, Fault)
 
 type Listener = Callable[[Sequence[Decision]], None]
 
@@ -145,9 +148,9 @@ class Coordinator:
         return case.notification
 
     @callback
-    def async_explain(self, request: Request) -> Explanation:
+    def async_explain(self, request: Request) -> Preview:
         """Say what raising a request would do."""
-        return self.engine.explain(request, time.time())
+        return preview(self.engine, request, time.time())
 
     async def async_find(
         self,
@@ -208,10 +211,10 @@ class Coordinator:
 
     @callback
     def async_resolve(
-        self, uids: Collection[str], all_clear: Text | None = None
+        self, uids: Collection[str], by: Actor, all_clear: Text | None = None
     ) -> None:
         """End notifications, and give whoever was told the all-clear, if any."""
-        self.engine.resolve(uids, all_clear, time.time())
+        self.engine.resolve(uids, all_clear, time.time(), by)
         self.async_decide()
 
     @callback
@@ -290,6 +293,8 @@ class Coordinator:
         for decision in decisions:
             if isinstance(decision, Announce):
                 async_announce(self.hass, decision)
+            elif isinstance(decision, Fault):
+                async_report_fault(self.hass, decision)
 
     def _recall(self, cases: Sequence[Case]) -> list[str]:
         self.engine.recall(cases)

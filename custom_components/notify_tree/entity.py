@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Final
 
 from homeassistant.config_entries import ConfigEntryState
-from homeassistant.core import CoreState, callback
+from homeassistant.core import Context, CoreState, callback
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.debounce import Debouncer
 from homeassistant.helpers.device_registry import DeviceEntryType, DeviceInfo
@@ -18,6 +18,7 @@ from homeassistant.helpers.entity_platform import (
 
 from .const import DOMAIN, LOGGER, NAME, PANEL_PATH
 from .runtime import SIGNAL_CONFIGURED, NotifyTreeConfigEntry, Runtime
+from .sources.calls import Caller, async_get_caller
 
 # The key of a kind that has one entity for the whole home.
 ONLY: Final = ""
@@ -98,6 +99,11 @@ class NotifyTreeEntity[T](Entity):
             self.reading = reading
             if self._shown:
                 self.async_write_ha_state()
+
+    async def async_get_caller(self) -> Caller:
+        """Return who is performing an action on the entity."""
+        context = self._context or Context()
+        return await async_get_caller(self.hass, self.runtime.coordinator, context)
 
     async def async_withdraw(self) -> None:
         """Leave the platform, and keep what the user has customised."""

@@ -1,4 +1,7 @@
-"""Logbook lines. Every user can read them, so they hold no message text."""
+"""Logbook lines. Every user can read them, so they hold no message text.
+
+Of a private notification they name neither the type nor anyone who got it.
+"""
 
 from collections.abc import Callable
 from typing import Any, Final
@@ -40,6 +43,8 @@ def _describe(event: LazyEventPartialState) -> dict[str, Any]:
     data = event.data
     # The recorder keeps an event that is too large, but none of its data.
     phrase, link = _PHRASES.get(data.get("event", ""), ("changed", "for"))
+    if data.get("private", True):
+        data = {"place": data.get("place")}
     parts = (
         _if_any("{} ", data.get("type")),
         "notification",

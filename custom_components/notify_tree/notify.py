@@ -9,7 +9,7 @@ from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .entity import ONLY, Follower, NotifyTreeEntity, Reading
 from .runtime import NotifyTreeConfigEntry, Runtime
-from .sources.calls import raise_from_call, refusals_explained
+from .sources.calls import refusals_explained
 
 PARALLEL_UPDATES: Final = 0
 
@@ -34,8 +34,9 @@ class Notifier(NotifyTreeEntity[None], NotifyEntity):
         fields: dict[str, Any] = {"message": message, "title": title}
         if self.key != ONLY:
             fields["to"] = self.key
+        caller = await self.async_get_caller()
         with refusals_explained():
-            raise_from_call(self.runtime.coordinator, fields, self._context)
+            caller.raise_(fields)
         await self.runtime.coordinator.async_flush()
 
 

@@ -1,16 +1,19 @@
 """Assembles the parts of a loaded Notify Tree, and starts, reconfigures and stops them."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
 import hashlib
+from itertools import product
 import time
 from typing import Final, Protocol
 
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import CALLBACK_TYPE, CoreState, Event, HomeAssistant, callback
-from homeassistant.exceptions import ServiceValidationError
+from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
+from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.helpers.event import async_track_time_interval
 from homeassistant.helpers.start import async_at_started
@@ -24,6 +27,7 @@ from .broker import Broker
 from .channels.base import Facilities
 from .cluster import Cluster
 from .config import async_load_settings
+from .config.section import async_read_section
 from .config.settings import MqttSettings, Problem, Settings
 from .const import DOMAIN, LOGGER, NAME
 from .coordinator import Coordinator
@@ -34,10 +38,10 @@ from .engine import (
     FixedAudience,
     Notification,
     Refusal,
+    Renamed,
     Request,
     Stored,
 )
-from .home.people import known_keys
 from .outbox.compose import Composer
 from .outbox.sender import Outbox
 from .outbox.snapshots import Snapshots
@@ -53,6 +57,9 @@ DATA_YAML: Final = HassKey[object](DOMAIN)
 SIGNAL_CHANGED: Final = SignalType[Sequence[Decision]](f"{DOMAIN}_changed")
 SIGNAL_CONFIGURED: Final = SignalType[()](f"{DOMAIN}_configured")
 
+_LAST_READ: Final = "last_configuration"
+# The entities that each person has, by their platforms.
+_PERSONAL_KINDS: Final = {"notify": "person", "sensor": "unread"}
 _UPKEEP_INTERVAL: Final = timedelta(hours=1)
 _LONGEST_RELOAD: Final = 30.0
 # Automations attach their triggers when they hear that Home Assistant has started.
@@ -144,16 +151,20 @@ class Runtime:
         coordinator.async_start()
         self._tell_admins([each for each in settings.problems if not each.clash])
 
-    async def async_reload(self, yaml: object) -> None:
-        """Take a new YAML section whole, or refuse it and keep the running one."""
+    async def async_reload(self) -> None:
+        """Take the YAML section whole, or refuse it and keep the running section."""
         async with self._configuring:
-            settings = await self._async_load(yaml)
-            if invalid := [each for each in settings.problems if not each.clash]:
-                raise ServiceValidationError(
-                    translation_domain=DOMAIN,
-                    translation_key="invalid_configuration",
-                    translation_placeholders={"problems": _listed(invalid)},
-                )
+            try:
+                yaml = await async_read_section(self.hass)
+                settings = await self._async_load(yaml)
+                _refuse_invalid(settings)
+            except HomeAssistantError as error:
+                # The parser's own message may quote a line with a secret in it.
+                is_ours = error.translation_domain == DOMAIN
+                cause = str(error) if is_ours else "configuration.yaml cannot be read"
+                problems.async_report(self.hass, "reload_refused", cause=cause)
+                raise
+            problems.async_withdraw(self.hass, "reload_refused")
             self.hass.data[DATA_YAML] = yaml
             await self._async_apply(settings)
 
@@ -193,9 +204,13 @@ class Runtime:
             await self.coordinator.keeper.async_close()
 
     async def _async_load(self, yaml: object) -> Settings:
-        known = known_keys(self.hass, self.coordinator.engine)
+        engine = self.coordinator.engine
         return await async_load_settings(
-            self.hass, yaml, self.entry, known_people=known
+            self.hass,
+            yaml,
+            self.entry,
+            self.coordinator.directory.persons.known_keys(engine),
+            engine.view.shelf(_LAST_READ).get("references", ()),
         )
 
     async def _async_apply(self, settings: Settings) -> None:
@@ -211,6 +226,7 @@ class Runtime:
         engine.reconsider(time.time())
         for channel in changed:
             engine.retry((), channel, time.time())
+        self._remember(settings)
         await self.cluster.async_configure(settings)
         coordinator.async_decide()
         self._report(settings.problems)
@@ -218,6 +234,16 @@ class Runtime:
             await part.async_configure(settings)
         self.broker.async_configure(settings.mqtt)
         async_dispatcher_send(self.hass, SIGNAL_CONFIGURED)
+
+    def _remember(self, settings: Settings) -> None:
+        """Keep what tells a deletion from a typo, and say so if all the YAML has gone."""
+        engine, has_yaml = self.coordinator.engine, bool(self.hass.data.get(DATA_YAML))
+        if has_yaml:
+            problems.async_withdraw(self.hass, "section_gone")
+        elif engine.view.shelf(_LAST_READ).get("yaml"):
+            problems.async_report_incident(self.hass, "section_gone")
+        engine.remember(_LAST_READ, "yaml", has_yaml)
+        engine.remember(_LAST_READ, "references", sorted(settings.names.accepted))
 
     def _defer_until_automations_listen(self) -> None:
         """Let an overdue step's `escalated` find the automation that closes a valve."""
@@ -245,7 +271,19 @@ class Runtime:
         for decision in decisions:
             if isinstance(decision, Notification) and decision.image:
                 self.snapshots.async_take(decision.uid, decision.image)
+            elif isinstance(decision, Renamed):
+                self._keep_entities(decision.keys)
         async_dispatcher_send(self.hass, SIGNAL_CHANGED, decisions)
+
+    def _keep_entities(self, keys: Mapping[str, str]) -> None:
+        """Let people with new keys keep their entities, which automations name."""
+        registry = er.async_get(self.hass)
+        for (platform, kind), (old, new) in product(
+            _PERSONAL_KINDS.items(), keys.items()
+        ):
+            find = partial(registry.async_get_entity_id, platform, DOMAIN)
+            if (entity_id := find(f"{kind}:{old}")) and not find(f"{kind}:{new}"):
+                registry.async_update_entity(entity_id, new_unique_id=f"{kind}:{new}")
 
     async def _async_upkeep(self, _now: datetime) -> None:
         now, coordinator = time.time(), self.coordinator
@@ -287,6 +325,15 @@ class Runtime:
                     url="/config/repairs",
                 )
             )
+
+
+def _refuse_invalid(settings: Settings) -> None:
+    if invalid := [each for each in settings.problems if not each.clash]:
+        raise ServiceValidationError(
+            translation_domain=DOMAIN,
+            translation_key="invalid_configuration",
+            translation_placeholders={"problems": _listed(invalid)},
+        )
 
 
 def _listed(found: Sequence[Problem]) -> str:

@@ -7,12 +7,16 @@ from typing import Any, Final, override
 from homeassistant.components.switch import SwitchEntity
 from homeassistant.const import EntityCategory
 from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import Unauthorized
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
+from .engine import Priority
 from .entity import Follower, NotifyTreeEntity, Reading
 from .runtime import NotifyTreeConfigEntry, Runtime
 
 PARALLEL_UPDATES: Final = 0
+
+_ONLY_CRITICAL: Final = frozenset({Priority.CRITICAL})
 
 
 async def async_setup_entry(
@@ -40,6 +44,9 @@ class NotifyTreeSwitch(NotifyTreeEntity[bool], SwitchEntity):
 
     @override
     async def async_turn_off(self, **kwargs: Any) -> None:
+        caller = await self.async_get_caller()
+        if self._is_vital() and not caller.trusted:
+            raise Unauthorized(context=caller.context, entity_id=self.entity_id)
         await self._async_turn(on=False)
 
     async def _async_turn(self, *, on: bool) -> None:
@@ -48,6 +55,10 @@ class NotifyTreeSwitch(NotifyTreeEntity[bool], SwitchEntity):
         await self.runtime.coordinator.async_flush()
 
     def _switch(self, *, on: bool) -> None:
+        raise NotImplementedError
+
+    def _is_vital(self) -> bool:
+        """Return whether it is critical or escalates, which no mere resident may end."""
         raise NotImplementedError
 
 
@@ -70,6 +81,11 @@ class RuleSwitch(NotifyTreeSwitch):
     def _switch(self, *, on: bool) -> None:
         self.runtime.coordinator.async_switch_rule(self.key, on=on)
 
+    @override
+    def _is_vital(self) -> bool:
+        rule = self.runtime.coordinator.directory.roster.rules.get(self.key)
+        return rule is None or rule.is_vital or rule.priorities == _ONLY_CRITICAL
+
 
 class AlertSwitch(NotifyTreeSwitch):
     """Whether an alert raises anything."""
@@ -88,3 +104,9 @@ class AlertSwitch(NotifyTreeSwitch):
     @override
     def _switch(self, *, on: bool) -> None:
         self.runtime.alerts.async_switch(self.key, on=on)
+
+    @override
+    def _is_vital(self) -> bool:
+        coordinator = self.runtime.coordinator
+        alert = coordinator.settings.alerts.get(self.key)
+        return alert is None or coordinator.engine.view.is_vital(alert.request)

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from custom_components.notify_tree.engine import (
+    FIRST_ROUND,
     Audience,
     ChannelPolicy,
     DeliveryState,
@@ -15,7 +16,6 @@ from custom_components.notify_tree.engine import (
     Reach,
     Rule,
 )
-from custom_components.notify_tree.engine.model.delivery import FIRST_ROUND
 
 from .world import World
 

@@ -12,6 +12,7 @@ from custom_components.notify_tree.engine import (
     Bulletin,
     ChannelPolicy,
     Engine,
+    Fault,
     Grounds,
     Person,
     Reach,
@@ -107,8 +108,13 @@ class World:
                     self.announced.append(decision)
                 elif isinstance(decision, Bulletin):
                     self.bulletins.append(decision)
+                elif isinstance(decision, Fault):
+                    self.on_fault(decision.error)
                 else:
                     self._batch.add(decision)
+
+    def on_fault(self, error):
+        raise error
 
     def _attempt(self, delivery):
         self.attempts.append((self.now, delivery))

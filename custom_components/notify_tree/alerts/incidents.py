@@ -8,7 +8,7 @@ from typing import Final
 from homeassistant.core import callback
 
 from ..coordinator import Coordinator
-from ..engine import CALM, Incident, Text
+from ..engine import CALM, Actor, ActorKind, Incident, Text
 
 _SHELF: Final = "incidents"
 
@@ -67,7 +67,8 @@ class Incidents:
         incident = self.of(alert).get(entity_id, CALM)
         self.async_put(alert, entity_id, CALM)
         if incident.uid and self.is_open(incident):
-            self._coordinator.async_resolve([incident.uid], all_clear)
+            by = Actor(ActorKind.ALERT, alert, alert)
+            self._coordinator.async_resolve([incident.uid], by, all_clear)
 
     @callback
     def async_rename(self, old: str, new: str) -> None:

@@ -67,18 +67,19 @@ class Links:
         except tokens.BadToken, Refusal:
             return _INVALID
         case = coordinator.engine.view.cases[grant.uid]
-        answerer = self._answerer(grant.party)
-        if answerer is None or grant.party not in case.parties:
+        party = coordinator.engine.view.party_now(grant.party)
+        answerer = self._answerer(party)
+        if answerer is None or party not in case.parties:
             return _INVALID
         if not case.standing.open:
-            return page.closed(case, grant.party, just_now=False)
+            return page.closed(case, party, just_now=False)
         if not confirmed:
-            return page.question(case, grant.party, grant.pick, answerer.name or "")
+            return page.question(case, party, grant.pick, answerer.name or "")
         coordinator.async_answer(
             uids, answerer, choice_id(case.notification, grant.pick)
         )
         await coordinator.async_flush()
-        return page.closed(case, grant.party, just_now=True)
+        return page.closed(case, party, just_now=True)
 
     def _answerer(self, party: str) -> Answerer | None:
         """Return who answers for a party, if the configuration lets them now."""

@@ -17,6 +17,8 @@ import probatio
 from ..engine import (
     MINUTE,
     MISSING,
+    Actor,
+    ActorKind,
     OneOf,
     Patience,
     Priority,
@@ -175,6 +177,7 @@ async def async_read_alert(
             **fields,
             repeat=given.get("repeat", CRITICAL_REPEAT if critical else ()),
             incident=True,
+            raised_by=Actor(ActorKind.ALERT, key, key),
         ),
         title=given.get("title"),
         message=given.get("message"),

@@ -1,6 +1,7 @@
 """Reads every entry, keeping what is valid and a problem for each of the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ from homeassistant.core import HomeAssistant
 import probatio
 
 from ..const import PERSON_DOMAIN
-from ..engine import Person, Rule, other_names
+from ..engine import Person, other_names
 from ..schema import values
 from ..schema.mapping import Validator
 from .alerts import async_read_alert
@@ -18,7 +19,7 @@ from .channels import PUSH, async_read_channel, link_channel
 from .entries import Entries
 from .names import Names
 from .people import check_key, check_person, read_contact, read_person, salvage
-from .rules import async_read_rule, read_template
+from .rules import async_read_rule, async_salvage_rule, read_template
 from .settings import ChannelSettings, MqttSettings, Problem, Settings
 
 
@@ -27,6 +28,7 @@ async def async_load_settings(
     yaml: object,
     entry: ConfigEntry,
     known_people: Mapping[str, str | None] | None = None,
+    former_references: Collection[str] = (),
 ) -> Settings:
     """Return the settings. `known_people` has the entity that each key has meant."""
     entries = Entries(yaml, entry)
@@ -40,34 +42,31 @@ async def async_load_settings(
         people=_aliases(hass, people, gone | persons if discover else gone),
         channels=[*dict.fromkeys([PUSH, *(e.key for e in entries.of("channels"))])],
         templates=[each.key for each in entries.of("templates")],
+        former=former_references,
     )
-    _check_people(entries, people, names, persons)
+    _check_people(entries, people, names, gone | persons)
 
-    rules: list[Rule] = []
-    conditions, templates, alerts = {}, {}, {}
-    for each in entries.of("templates", "rules", "alerts"):
+    templates = {}
+    for each in entries.of("templates"):
         with entries.checking(each.section, each.key):
-            if each.section == "templates":
-                templates[each.key] = read_template(each.raw)
-            elif each.section == "alerts":
-                alerts[each.key] = await async_read_alert(
-                    hass, each.key, each.raw, names
-                )
-            else:
-                rule, its = await async_read_rule(hass, each.key, each.raw, names)
-                rules.append(rule)
-                if its:
-                    conditions[each.key] = its
+            templates[each.key] = read_template(each.raw)
+    rules = await _async_read_all(
+        hass, entries, "rules", names, async_read_rule, async_salvage_rule
+    )
+    alerts = await _async_read_all(
+        hass, entries, "alerts", names, async_read_alert, async_read_alert
+    )
+    channels = await _async_read_channels(hass, entries, names)
 
     prefix = default_prefix(entries.options.get("cluster"))
     mqtt = _option(
         entries, "mqtt", lambda raw: read_mqtt(raw, prefix), MqttSettings(prefix=prefix)
     )
     return Settings(
-        channels=await _async_read_channels(hass, entries, names),
+        channels=channels,
         people=people,
-        rules=rules,
-        conditions=conditions,
+        rules=[rule for rule, _ in rules.values()],
+        conditions={key: its for key, (_, its) in rules.items() if its},
         templates=templates,
         alerts=alerts,
         mqtt=mqtt,
@@ -76,7 +75,31 @@ async def async_load_settings(
         allow_http_links=_option(entries, "allow_http_links", values.boolean, False),
         keep_days=_option(entries, "keep_days", values.integer(1)),
         problems=entries.problems,
+        names=names,
     )
+
+
+type _Reader[T] = Callable[[HomeAssistant, str, Any, Names], Awaitable[T]]
+
+
+async def _async_read_all[T](
+    hass: HomeAssistant,
+    entries: Entries,
+    section: str,
+    names: Names,
+    reader: _Reader[T],
+    salvager: _Reader[T],
+) -> dict[str, T]:
+    """Read a section. A salvager, for whom no name is unknown, may keep an invalid entry."""
+    found: dict[str, T] = {}
+    lenient = replace(names, former=None)
+    for each in entries.of(section):
+        with entries.checking(section, each.key):
+            found[each.key] = await reader(hass, each.key, each.raw, names)
+        if each.key not in found:
+            with suppress(probatio.Invalid):
+                found[each.key] = await salvager(hass, each.key, each.raw, lenient)
+    return found
 
 
 def _option(
@@ -151,12 +174,15 @@ def _aliases(
 async def _async_read_channels(
     hass: HomeAssistant, entries: Entries, names: Names
 ) -> dict[str, ChannelSettings]:
+    async def read(
+        hass: HomeAssistant, key: str, raw: Any, names: Names
+    ) -> ChannelSettings:
+        return link_channel(await async_read_channel(hass, key, raw), names)
+
+    found = await _async_read_all(hass, entries, "channels", names, read, read)
     # The default also stands in for an invalid entry of its name.
-    channels = {PUSH: await async_read_channel(hass, PUSH, None)}
-    for each in entries.of("channels"):
-        with entries.checking(each.section, each.key):
-            channel = link_channel(
-                await async_read_channel(hass, each.key, each.raw), names
-            )
-            channels[each.key] = replace(channel, subentry_id=each.subentry_id)
-    return channels
+    return {PUSH: await async_read_channel(hass, PUSH, None)} | {
+        each.key: replace(found[each.key], subentry_id=each.subentry_id)
+        for each in entries.of("channels")
+        if each.key in found
+    }

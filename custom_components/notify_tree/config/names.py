@@ -1,7 +1,7 @@
 """Checks that what an entry names is there."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from homeassistant.helpers.template import is_template_string
@@ -20,6 +20,11 @@ class Names:
     people: Mapping[str, str]
     channels: Collection[str]
     templates: Collection[str]
+    # The references that were sound before, and so are now broken rather than mistyped.
+    # With None, no name is refused.
+    former: Collection[str] | None = ()
+    # Gathers the references that are let through, as the next reading's `former`.
+    accepted: set[str] = field(default_factory=set)
 
     def person(self, value: Any) -> str:
         """Validate a person, and return their key."""
@@ -45,7 +50,7 @@ class Names:
 
     def channel(self, value: Any) -> str:
         """Validate a channel's name."""
-        return _one("channel", value, self.channels)
+        return self._one("channel", value, self.channels)
 
     def via(self, value: Any) -> tuple[str, ...]:
         """Validate the names of one or more channels."""
@@ -53,17 +58,25 @@ class Names:
 
     def template(self, value: Any) -> str:
         """Validate a key of `templates:`."""
-        return _one("template", value, self.templates)
+        return self._one("template", value, self.templates)
 
     def _key(self, name: str, groups: Collection[str]) -> str:
-        if (key := self.people.get(comparable_name(name))) is None:
+        key = self.people.get(comparable := comparable_name(name))
+        if not self._accepts(f"person:{comparable}", exists=key is not None):
             raise unknown(
                 "person", name, [*dict.fromkeys(self.people.values()), *groups]
             )
-        return key
+        return key or comparable
 
+    def _one(self, what: str, value: Any, known: Collection[str]) -> str:
+        name = values.text(value).casefold()
+        if not self._accepts(f"{what}:{name}", exists=name in known):
+            raise unknown(what, name, known)
+        return name
 
-def _one(what: str, value: Any, known: Collection[str]) -> str:
-    if (name := values.text(value).casefold()) not in known:
-        raise unknown(what, name, known)
-    return name
+    def _accepts(self, reference: str, *, exists: bool) -> bool:
+        if self.former is None:
+            return True
+        if exists or reference in self.former:
+            self.accepted.add(reference)
+        return reference in self.accepted

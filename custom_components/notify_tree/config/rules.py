@@ -1,6 +1,8 @@
 """An entry of `rules:` or `templates:`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any, Final
@@ -8,9 +10,9 @@ from typing import Any, Final
 from homeassistant.core import HomeAssistant
 import probatio
 
-from ..engine import Digest, Rule, Step
+from ..engine import NOBODY_LEFT, Digest, Rule, Step
 from ..schema import values
-from ..schema.mapping import read, under
+from ..schema.mapping import Validator, lower_keys, read, under
 from ..schema.times import positive_duration, weekly
 from .conditions import async_read_conditions
 from .names import Names
@@ -39,20 +41,7 @@ async def async_read_rule(
     hass: HomeAssistant, key: str, raw: Any, names: Names
 ) -> tuple[Rule, Sequence[Any]]:
     """Validate a rule, and return it with its conditions."""
-    given = read(
-        raw,
-        {
-            "match": partial(read, validators=_MATCH),
-            "to": names.audience,
-            "via": names.via,
-            "priority": values.priority,
-            "template": names.template,
-            "throttle": read_throttle,
-            "digest": _digest,
-            "escalate": partial(_steps, names),
-            "enabled": values.boolean,
-        },
-    )
+    given = read(raw, _keys(names))
     match = given.pop("match", {})
     with under("match", "condition"):
         conditions = await async_read_conditions(hass, match.get("condition"))
@@ -67,12 +56,42 @@ async def async_read_rule(
     return rule, conditions
 
 
+async def async_salvage_rule(
+    hass: HomeAssistant, key: str, raw: Any, names: Names
+) -> tuple[Rule, Sequence[Any]]:
+    """Return an invalid rule that still claims its matches, for nobody, or raise Invalid."""
+    written = lower_keys(raw)
+    if "match" not in written and written.keys() - _keys(names).keys():
+        raise probatio.Invalid("may have its match under a mistyped key")
+    kept = {"match": written.get("match")}
+    for each in ("priority", "enabled"):
+        with suppress(probatio.Invalid):
+            read({each: written.get(each)}, _keys(names))
+            kept[each] = written.get(each)
+    rule, conditions = await async_read_rule(hass, key, kept, names)
+    return replace(rule, to=NOBODY_LEFT), conditions
+
+
 def read_template(raw: Any) -> TemplateSettings:
     """Validate a template."""
     parts = read(raw, dict.fromkeys(("title", "message", "html"), values.template))
     if not parts:
         raise probatio.Invalid("needs a title, a message or html")
     return TemplateSettings(**{key: part.template for key, part in parts.items()})
+
+
+def _keys(names: Names) -> dict[str, Validator]:
+    return {
+        "match": partial(read, validators=_MATCH),
+        "to": names.audience,
+        "via": names.via,
+        "priority": values.priority,
+        "template": names.template,
+        "throttle": read_throttle,
+        "digest": _digest,
+        "escalate": partial(_steps, names),
+        "enabled": values.boolean,
+    }
 
 
 def _digest(raw: Any) -> Digest:

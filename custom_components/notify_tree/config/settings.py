@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Final
 
 from ..const import DOMAIN
-from ..engine import MINUTE, ChannelPolicy, Person, Rule
+from ..engine import ANY_CHANNEL, MINUTE, ChannelPolicy, Person, Rule
 from .alerts import AlertSettings
+from .names import Names
 
 TAKEOVER_AFTER: Final = 2 * MINUTE
 
@@ -79,6 +80,7 @@ class Settings:
     allow_http_links: bool
     keep_days: int | None
     problems: Sequence[Problem]
+    names: Names
 
     def places(self) -> Iterator[str]:
         """Return every place that is named, as it is written."""
@@ -92,9 +94,31 @@ class Settings:
             yield from alert.places()
 
     def audiences(self) -> Iterator[tuple[str, str]]:
-        """Return every name under a `to`, after the entry that has it."""
+        """Return every name of a person or an audience, after the entry that has it."""
         for rule in self.rules:
             for to in filter(None, (rule.to, *(step.to for step in rule.escalate))):
                 yield from ((f"rules.{rule.name}", name) for name in to.names)
         for key, alert in self.alerts.items():
             yield from ((f"alerts.{key}", name) for name in alert.request.to or ())
+        for key, channel in self.channels.items():
+            if channel.policy.person:
+                yield f"channels.{key}", channel.policy.person
+
+    def channel_references(self) -> Iterator[tuple[str, str]]:
+        """Return every name of a channel, after the entry that has it."""
+        for rule in self.rules:
+            for via in (rule.via, *(step.via for step in rule.escalate)):
+                yield from ((f"rules.{rule.name}", name) for name in via or ())
+        for key, alert in self.alerts.items():
+            yield from ((f"alerts.{key}", name) for name in alert.request.via or ())
+        for key, person in self.people.items():
+            section = "people" if person.entity_id else "contacts"
+            named = {*(person.via or ()), *person.min_priority} - {ANY_CHANNEL}
+            yield from ((f"{section}.{key}", name) for name in named)
+        for key, channel in self.channels.items():
+            if channel.policy.fallback:
+                yield f"channels.{key}", channel.policy.fallback
+
+    def is_invalid(self, path: str) -> bool:
+        """Return whether an entry, such as `rules.leak`, has a problem."""
+        return any(f"{each.path}.".startswith(f"{path}.") for each in self.problems)

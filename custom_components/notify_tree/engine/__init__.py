@@ -18,27 +18,31 @@ from .model.decisions import (
     Announce,
     Attempt,
     Decision,
+    Fault,
     Happening,
     JournalEntry,
     Progress,
     Read,
     Remember,
+    Renamed,
     Replaced,
 )
 from .model.delivery import (
     ADMINS_ROUND,
     ALL_CLEAR_ROUND,
+    FIRST_ROUND,
     Delivery,
     DeliveryKey,
     DeliveryState,
     Purpose,
+    RoundKind,
     address_of,
     destination_of,
     is_person,
     party_of,
 )
 from .model.errors import Grounds, Refusal
-from .model.facts import FACT_TYPES, Answered, Fact, Resolved
+from .model.facts import FACT_TYPES, Answered, Bystander, Fact, LeftOut, Resolved
 from .model.incidents import (
     CALM,
     MISSING,
@@ -56,6 +60,9 @@ from .model.notification import (
     HOME,
     HOUR,
     MINUTE,
+    SYSTEM,
+    Actor,
+    ActorKind,
     Choice,
     Kind,
     Notification,
@@ -69,6 +76,7 @@ from .model.plan import Plan
 from .model.policy import (
     ANY_CHANNEL,
     EVERY_DAY,
+    NOBODY_LEFT,
     Audience,
     ChannelPolicy,
     Digest,
@@ -84,7 +92,7 @@ from .model.preferences import Preferences, matching_glob
 from .model.reasons import Why
 from .model.schedule import spoken_time
 from .model.words import answer_sentence, own_words, words_of
-from .routing.intake import Explanation
+from .preview import Preview, preview
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
 from .state.settings import PREFERENCES
 
@@ -98,16 +106,21 @@ __all__ = [
     "DEDUP_WINDOW",
     "EVERY_DAY",
     "FACT_TYPES",
+    "FIRST_ROUND",
     "GENERATED_IDS_KEPT",
     "HOME",
     "HOUR",
     "MINUTE",
     "MISSING",
+    "NOBODY_LEFT",
     "NODE_KINDS",
     "PEERS",
     "PREFERENCES",
     "REPORTS",
+    "SYSTEM",
     "Accepted",
+    "Actor",
+    "ActorKind",
     "Addressed",
     "Announce",
     "Answered",
@@ -115,6 +128,7 @@ __all__ = [
     "Attempt",
     "Audience",
     "Bulletin",
+    "Bystander",
     "Case",
     "ChannelPolicy",
     "Choice",
@@ -125,9 +139,9 @@ __all__ = [
     "DeliveryState",
     "Digest",
     "Engine",
-    "Explanation",
     "Fact",
     "Failure",
+    "Fault",
     "Finding",
     "FixedAudience",
     "Grounds",
@@ -135,6 +149,7 @@ __all__ = [
     "Incident",
     "JournalEntry",
     "Kind",
+    "LeftOut",
     "Notification",
     "OneOf",
     "Outcome",
@@ -143,6 +158,7 @@ __all__ = [
     "Person",
     "Plan",
     "Preferences",
+    "Preview",
     "Priority",
     "Profile",
     "Progress",
@@ -153,11 +169,13 @@ __all__ = [
     "Read",
     "Refusal",
     "Remember",
+    "Renamed",
     "Replaced",
     "Report",
     "Request",
     "Resolved",
     "Roster",
+    "RoundKind",
     "Rule",
     "Step",
     "Stored",
@@ -181,6 +199,7 @@ __all__ = [
     "own_words",
     "party_of",
     "place_name",
+    "preview",
     "say",
     "spoken_time",
     "words_of",

@@ -6,10 +6,18 @@ from enum import Enum, auto
 from typing import Final
 
 from .home.questions import Home
+from .home.roster import reaches
 from .model.case import Case
 from .model.delivery import MADE, Cause, Delivery, party_of
 from .model.holds import Ending, Hold, HoldKind, Objection
-from .model.notification import CONFIGURATION_TYPE, Kind, Notification, Priority
+from .model.notification import (
+    CONFIGURATION_TYPE,
+    HOUR,
+    MINUTE,
+    Kind,
+    Notification,
+    Priority,
+)
 from .model.plan import Directive
 from .model.policy import ChannelPolicy, Digest, Person
 from .model.preferences import matching_glob
@@ -22,6 +30,11 @@ from .state.throttle import Throttles, channel_key, rule_key
 # So many of a phone's daily pushes are kept for high and critical.
 QUOTA_RESERVE: Final = 50
 QUOTAS: Final = "quotas"
+# After so many refused logins a channel pauses, lest its provider lock the account.
+MOST_REFUSALS: Final = 3
+# A paused channel lets a message try again after so long.
+PAUSE: Final = HOUR
+CRITICAL_PAUSE: Final = MINUTE
 
 _HOLD_REASONS: Final = {
     HoldKind.DIGEST: Why.DIGEST,
@@ -53,8 +66,10 @@ class Candidate:
     person: Person | None = None
     channel: ChannelPolicy | None = None
     destination: str | None = None
-    # Known only while its round is being routed.
+    rule: str | None = None
+    # The first is known while its round is being routed, and the second afterwards.
     directive: Directive | None = None
+    delivery: Delivery | None = None
     # How many of its round go before it on its channel.
     ahead: int = 0
 
@@ -100,7 +115,14 @@ class Admission:
             person=roster.people.get(delivery.person or ""),
             channel=roster.channels.get(delivery.channel or ""),
             destination=delivery.destination,
+            rule=delivery.rule,
+            delivery=delivery,
         )
+
+    def has_way(self, it: Candidate) -> bool:
+        """Return whether a message's channel and address are known to be in order."""
+        is_refused = it.channel and it.channel.name in self.ledger.refusals
+        return not is_refused and reaches(it.channel, it.person, it.destination)
 
     def digest_turn(self, digest: Digest, oldest: float, now: float) -> float:
         """Return when a digest is next looked at, given its oldest item."""
@@ -115,6 +137,31 @@ class Admission:
         if hold.batch:
             details["rule"] = hold.batch
         return Objection(_HOLD_REASONS[hold.kind](**details), hold)
+
+    def recipient(self, it: Candidate, _now: float) -> Objection | None:
+        """Stop what waited for someone who has been removed."""
+        if it.person is None and it.delivery and (key := it.delivery.person):
+            return Objection(Why.REMOVED(name=key))
+        return None
+
+    def address(self, it: Candidate, _now: float) -> Objection | None:
+        """Block what has lost its channel or its address, with nothing in their place."""
+        if not it.delivery or reaches(it.channel, it.person, it.destination):
+            return None
+        if it.channel and it.person:
+            reason = Why.NO_ADDRESS(person=it.person.name, form=it.channel.reach)
+        else:
+            reason = Why.UNKNOWN_CHANNEL(channel=it.delivery.channel or "")
+        return Objection(reason, Ending.BLOCKED)
+
+    def credentials(self, it: Candidate, now: float) -> Objection | None:
+        """Block what a channel would send while it is paused."""
+        refusals = self.ledger.refusals.get(it.channel.name if it.channel else "")
+        if refusals is None or refusals.times < MOST_REFUSALS:
+            return None
+        if 0 <= now - refusals.at < (CRITICAL_PAUSE if _is_critical(it) else PAUSE):
+            return Objection(Why.REFUSED(cause=refusals.cause), Ending.BLOCKED)
+        return None
 
     def channel_on(self, it: Candidate, _now: float) -> Objection | None:
         """Stop what a channel with `enabled: false` would send."""
@@ -172,7 +219,7 @@ class Admission:
 
     def rule_on(self, it: Candidate, _now: float) -> Objection | None:
         """Stop what a rule that is off has claimed."""
-        rule = it.directive and it.directive.rule
+        rule = it.rule
         if not rule or it.notification.raised_priority is Priority.CRITICAL:
             return None
         if self.settings.is_off(rule):
@@ -251,21 +298,26 @@ _ALARMS: Final = _RULED | {Cause.SILENT_ALARM, Cause.FALLBACK}
 _MESSAGES: Final = _ALARMS | {Cause.SUMMARY, Cause.ALL_CLEAR}
 _ONCE: Final = {Moment.CHOSEN}
 _ALWAYS: Final = {Moment.CHOSEN, Moment.AGAIN, Moment.LAUNCH}
+_LAST: Final = {Moment.LAUNCH}
 
 # In the order in which they are asked: each gate, whom it stops, and when.
 GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
+    (Admission.recipient, set(Cause), _ALWAYS),
     (Admission.channel_on, set(Cause), {Moment.CHOSEN, Moment.LAUNCH}),
-    (Admission.channel_allowed, _RULED | {Cause.SILENT_ALARM, Cause.COMMAND}, _ONCE),
-    (Admission.min_priority, _RULED, _ONCE),
+    (Admission.channel_allowed, _RULED | {Cause.SILENT_ALARM, Cause.COMMAND}, _ALWAYS),
+    (Admission.min_priority, _RULED, _ALWAYS),
+    # A typo in someone's entry is no reason to drop what they were promised.
     (Admission.valid_person, _ALARMS | {Cause.COMMAND}, _ONCE),
-    (Admission.mute, _ALARMS, _ONCE),
-    (Admission.rule_on, _RULED, _ONCE),
+    (Admission.mute, _MESSAGES, _ALWAYS),
+    (Admission.rule_on, _RULED, _ALWAYS),
     (Admission.rule_throttle, _RULED, _ONCE),
     (Admission.digest, _RULED, _ONCE),
-    (Admission.pause, _MESSAGES, {Moment.CHOSEN, Moment.AGAIN}),
+    (Admission.pause, _MESSAGES, _ALWAYS),
     (Admission.channel_throttle, _MESSAGES | {Cause.COMMAND}, {Moment.QUEUED}),
-    # The relay does not count commands, of which a clear is one.
-    (Admission.quota, _MESSAGES | {Cause.UPDATE}, {Moment.LAUNCH}),
+    (Admission.address, set(Cause), _LAST),
+    (Admission.credentials, set(Cause), _LAST),
+    # The relay counts neither commands nor clears.
+    (Admission.quota, _MESSAGES | {Cause.UPDATE}, _LAST),
 )
 _GATES_OF: Final[Mapping[tuple[Cause, Moment], list[_Gate]]] = {
     (cause, moment): [

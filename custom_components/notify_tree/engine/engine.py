@@ -1,11 +1,12 @@
 """The engine: give it an event and the time, then take its decisions."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from math import inf
 from typing import Any, Final
 
-from .admission import Admission
+from .admission import Admission, Moment
 from .cluster.membership import Membership
 from .cluster.sharing import Alias
 from .cluster.site import Site, silences
@@ -14,25 +15,28 @@ from .followup.answering import Answerer, Answering, Verdict
 from .followup.closing import Closer
 from .followup.escalation import Escalator
 from .followup.fallback import Fallback
-from .followup.resending import retry_failed
+from .followup.lapsing import Lapser
+from .followup.renaming import Renamer
+from .followup.resending import Resender
 from .followup.silent_alarm import SilentAlarm
 from .holding.release import Releaser
 from .holding.summariser import Summariser
 from .home.questions import Evaluator, Home
+from .home.roster import Roster
 from .home.tree import lineage
 from .model.bulletin import Profile
 from .model.case import Case
-from .model.decisions import Decision, JournalEntry, Read
+from .model.decisions import Decision, Fault, JournalEntry, Read
 from .model.delivery import DeliveryKey, is_person
 from .model.errors import Grounds, Refusal
 from .model.facts import Resolved
-from .model.notification import Priority, Request, Text
-from .model.outcome import Outcome
+from .model.notification import MINUTE, SYSTEM, Actor, Priority, Request, Text
+from .model.outcome import Failure, Outcome
 from .model.policy import Audience, FixedAudience
 from .model.preferences import Preferences
 from .routing.audience import Audiences
 from .routing.drafter import Drafter
-from .routing.intake import Explanation, Intake
+from .routing.intake import Intake, Ruling
 from .routing.rounds import Rounds
 from .routing.router import Router
 from .routing.rules import Rulebook
@@ -46,6 +50,10 @@ from .view import View
 MAX_WAITING: Final = 100_000
 # A step back of the clock that is too large to be a correction of its drift.
 _CLOCK_SET_BACK: Final = 5.0
+# How many live cases a copy has beside those of its request's id and thread.
+_MOST_COPIED: Final = 200
+_RETRY_AFTER_FAULT: Final = MINUTE
+_FAULTY: Final = Failure("a fault in Notify Tree")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +73,9 @@ class Engine:
     ) -> None:
         """Assemble the stages. Overdue rounds wait until `resume`."""
         self._home = home
+        self._evaluator = evaluator
+        # The roster that what waits was last brought into line with.
+        self._roster: Roster | None = None
         self._now = now
         self._ledger = ledger = Ledger(stored.shelves)
         settings, throttles = Settings(home, ledger.memory), Throttles(ledger.memory)
@@ -84,9 +95,12 @@ class Engine:
         self._escalator = Escalator(ledger, router, rounds, self._alarm, now)
         self._closer = Closer(home, dispatcher)
         self._answering = Answering(home, ledger, admission, dispatcher)
+        self._lapser = Lapser(ledger, dispatcher)
+        self._resender = Resender(admission, dispatcher)
+        self._renamer = Renamer(ledger, dispatcher, throttles)
         self._cluster = Membership()
         self._resumed = False
-        self.view = View(ledger, dispatcher.lanes, settings)
+        self.view = View(ledger, dispatcher.lanes, settings, rulebook)
         self.recall(stored.cases)
 
     def recall(self, cases: Iterable[Case]) -> None:
@@ -129,7 +143,15 @@ class Engine:
 
     def raise_(self, request: Request, now: float) -> Case:
         """Raise a notification, and return its case, or the one that it repeats."""
-        ruling = self._intake.rule_on(self._drafter.draft(request, now), request.ack)
+        return self.take(self.rule_on(request, now), now)
+
+    def rule_on(self, request: Request, now: float) -> Ruling:
+        """Return what the rules make of a request."""
+        self._follow_home(now)
+        return self._intake.rule_on(self._drafter.draft(request, now), request.ack)
+
+    def take(self, ruling: Ruling, now: float) -> Case:
+        """Raise what the rules have seen."""
         notification = ruling.notification
         if (
             notification.priority is not Priority.CRITICAL
@@ -141,10 +163,26 @@ class Engine:
             return original
         return self._intake.open(ruling, now)
 
-    def explain(self, request: Request, now: float) -> Explanation:
-        """Say what raising a request would do."""
-        ruling = self._intake.rule_on(self._drafter.draft(request, now), request.ack)
-        return self._intake.explain(ruling, now)
+    def copy_for(self, request: Request, now: float) -> Engine:
+        """Return an engine, alone, with copies of all that bears on a request."""
+        ledger = self._ledger
+        others = islice((c for c in ledger.cases.values() if c.live), _MOST_COPIED)
+        # Reminders never end, and would keep a copy from getting anywhere.
+        cases = {case.uid: case.copy(reminding=False) for case in others}
+        for case in (
+            *ledger.with_id(request.id or ""),
+            *ledger.in_thread(request.thread or ""),
+        ):
+            cases[case.uid] = case.copy(reminding=True)
+        stored = Stored(
+            [cases[uid] for uid in sorted(cases)],
+            ledger.memory.copy(),
+            max(cases, default=""),
+        )
+        copy = Engine(self._home, self._evaluator, stored, 0, now)
+        copy._ledger.refusals = dict(ledger.refusals)
+        copy.resume()
+        return copy
 
     def finish(self, key: DeliveryKey, outcome: Outcome, now: float) -> None:
         """Take the outcome of an attempt."""
@@ -157,13 +195,17 @@ class Engine:
         return self._answering.answer(self._cases(uids), answerer, choice, now)
 
     def resolve(
-        self, uids: Collection[str], all_clear: Text | None, now: float
+        self,
+        uids: Collection[str],
+        all_clear: Text | None,
+        now: float,
+        by: Actor = SYSTEM,
     ) -> None:
         """End notifications."""
         for case in self._cases(uids):
             if case.standing.resolution is None:
                 self._ledger.record(
-                    case, Resolved(uid=case.uid, at=now, all_clear=all_clear)
+                    case, Resolved(uid=case.uid, at=now, all_clear=all_clear, by=by)
                 )
 
     def snooze(
@@ -171,7 +213,7 @@ class Engine:
     ) -> None:
         """Pause notifications and their like for one person."""
         self._answering.snooze(self._cases(uids), person, now + duration, now)
-        self.reconsider(now)
+        self._reconsider(now, self._answering.person(person).key)
 
     def clear(
         self, uids: Collection[str], command: Request, by: Answerer, now: float
@@ -196,14 +238,14 @@ class Engine:
                 p for p, gone in case.parties.items() if is_person(p) and not gone
             )
             if command.to is None or not any(others):
-                self._ledger.record(case, Resolved(uid=case.uid, at=now))
+                self._ledger.record(
+                    case, Resolved(uid=case.uid, at=now, by=command.raised_by)
+                )
         return self.raise_(command, now)
 
     def retry(self, uids: Collection[str], channel: str | None, now: float) -> int:
         """Queue failed deliveries again, hurry waiting ones, and count the former."""
-        return retry_failed(
-            self._dispatcher, self._home.roster, self._cases(uids), channel, now
-        )
+        return self._resender.retry(self._cases(uids), channel, now)
 
     def mark_read(self, person: str, uids: Iterable[str] | None) -> None:
         """Mark some of a person's notifications read, or all."""
@@ -215,7 +257,7 @@ class Engine:
     ) -> None:
         """Change a person's own settings."""
         self.remember(PREFERENCES, person, preferences)
-        self.reconsider(now)
+        self._reconsider(now, person)
 
     def switch_rule(self, rule: str, *, on: bool) -> None:
         """Turn a rule's switch on or off."""
@@ -230,8 +272,12 @@ class Engine:
         self._ledger.memory.put(shelf, key, value)
 
     def reconsider(self, now: float) -> None:
-        """Apply changed settings to what is held."""
-        self._releaser.reconsider(now)
+        """Bring all that waits into line with the home as it is now."""
+        self._roster = roster = self._home.roster
+        self._renamer.follow(roster)
+        self._reconsider(now)
+        for case in self._ledger.live_cases():
+            self._ledger.touch(case)
 
     def tidy(self, now: float) -> None:
         """Forget what has run out."""
@@ -243,19 +289,21 @@ class Engine:
         if now < self._now - _CLOCK_SET_BACK:
             self._follow_clock_back(self._now - now)
         self._now = now
-        self._cluster.look_around(now)
+        self._guarded(self._follow_home, now)
+        self._guarded(self._cluster.look_around, now)
         for uid in ledger.timers.take_due(now):
             if case := ledger.cases.get(uid):
                 ledger.touch(case)
         # An answer must have stopped its items before a digest takes them.
         self._review_touched(now)
         for batch in ledger.holds.timers.take_due(now) if self._resumed else ():
-            self._releaser.release(batch, now)
+            if not self._guarded(self._releaser.release, batch, now):
+                ledger.holds.timers.set(batch, now + _RETRY_AFTER_FAULT)
         while True:
             self._review_touched(now)
             self._dispatcher.expire(now)
             if not ledger.touched:
-                self._dispatcher.launch(now)
+                self._launch(now)
             if not ledger.touched:
                 break
         bulletins = self._cluster.tell(ledger.decisions, now)
@@ -282,21 +330,70 @@ class Engine:
             cases = list(touched.values())
             touched.clear()
             for case in cases:
-                self._review(case, now)
+                if not self._guarded(self._review, case, now):
+                    touched.pop(case.uid, None)
+                    self._ledger.timers.reset(case.uid, now + _RETRY_AFTER_FAULT)
 
     def _review(self, case: Case, now: float) -> None:
         ledger, cluster, alarm = self._ledger, self._cluster, self._alarm
-        for stage in (self._closer, cluster, self._fallback, self._summariser):
+        for stage in (
+            self._lapser,
+            self._closer,
+            self._resender,
+            cluster,
+            self._fallback,
+            self._summariser,
+        ):
             stage.review(case, now)
         if not cluster.awaits(case):
             self._escalator.review(case, now)
         if alarm.is_due(case, now) and not cluster.covers(case, now):
             alarm.sound(case, now)
         if case.uid not in ledger.touched:
-            timed = (cluster, self._fallback, self._escalator, alarm)
+            timed = (
+                self._lapser,
+                self._resender,
+                cluster,
+                self._fallback,
+                self._escalator,
+                alarm,
+            )
             ahead = [at for stage in timed for at in stage.deadlines(case) if at > now]
             ledger.timers.reset(case.uid, min(ahead, default=inf))
             ledger.file(case, now)
+
+    def _launch(self, now: float) -> None:
+        dispatcher = self._dispatcher
+        for key in dispatcher.lanes.take_ready(now):
+            launched = self._guarded(dispatcher.launch, key, now)
+            if not launched and dispatcher.lanes.in_flight(key):
+                dispatcher.finish(key, _FAULTY, now)
+
+    def _guarded[*Ts](self, job: Callable[[*Ts], object], *args: *Ts) -> bool:
+        """Run a job, and return whether it ran to its end."""
+        try:
+            job(*args)
+        except Exception as error:  # noqa: BLE001 - a fault must stay in its case
+            self._ledger.decide(Fault(error))
+            return False
+        return True
+
+    def _follow_home(self, now: float) -> None:
+        before, self._roster = self._roster, self._home.roster
+        if before is not self._roster and not (before and before.is_like(self._roster)):
+            self.reconsider(now)
+
+    def _reconsider(self, now: float, party: str | None = None) -> None:
+        """Ask the gates again about what waits, for a party or for everybody."""
+        dispatcher = self._dispatcher
+        for batch in list(self._ledger.holds.items):
+            if party in (None, batch.party):
+                self._guarded(self._releaser.reconsider, batch, now)
+        for case, delivery in list(self.view.queued()):
+            if party in (None, delivery.party) and not dispatcher.lanes.in_flight(
+                delivery.key
+            ):
+                self._guarded(dispatcher.readmit, case, delivery, Moment.AGAIN, now)
 
     def _follow_clock_back(self, by: float) -> None:
         """Keep retries, steps and reminders to the time that really passes."""

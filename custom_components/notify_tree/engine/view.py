@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from .model.case import Case
-from .model.delivery import Delivery
-from .model.notification import Priority
+from .model.delivery import FIRST_ROUND, Delivery
+from .model.facts import Bystander
+from .model.notification import Priority, Request
 from .model.preferences import Preferences
+from .routing.rules import Rulebook
 from .sending.lanes import Lanes
 from .state.ledger import Ledger
-from .state.settings import Settings
+from .state.settings import FORMER_KEYS, Settings
 
 
 @dataclass
@@ -20,6 +22,7 @@ class View:
     _ledger: Ledger
     _lanes: Lanes
     _settings: Settings
+    _rulebook: Rulebook
 
     @property
     def cases(self) -> Mapping[str, Case]:
@@ -62,6 +65,22 @@ class View:
     def is_off(self, rule: str) -> bool:
         """Return whether a rule is disabled or switched off."""
         return self._settings.is_off(rule)
+
+    def is_vital(self, request: Request) -> bool:
+        """Return whether a request is critical, or a rule may make it so or escalate it."""
+        is_critical = request.priority is Priority.CRITICAL
+        return is_critical or self._rulebook.may_make_vital(request)
+
+    def party_now(self, party: str) -> str:
+        """Return what a party is called now, since a person's key may have changed."""
+        if party in self._settings.home.roster.people:
+            return party
+        return str(self.shelf(FORMER_KEYS).get(party, party))
+
+    def bystanders(self, case: Case) -> tuple[Bystander, ...]:
+        """Return everybody whom a case's first round leaves out, as the home is now."""
+        parties = frozenset(d.party for d in case.deliveries if d.round == FIRST_ROUND)
+        return self._settings.home.roster.bystanders(case.notification.path, parties)
 
     def snoozed_until(self, person: str, uid: str, now: float) -> float | None:
         """Return when a person's snooze of a notification ends, if it is snoozed."""

@@ -37,9 +37,10 @@ from .. import problems
 from ..channels.companion import APP_DOMAIN
 from ..config.settings import Settings
 from ..const import LOGGER, PERSON_DOMAIN
-from ..engine import ChannelPolicy, Engine, FixedAudience, Person, Refusal, Roster, Rule
-from .people import find_people
+from ..engine import ChannelPolicy, Engine, Person, Refusal, Roster, Rule
+from .people import Persons
 from .places import Places
+from .references import async_report_broken
 
 REGISTRY_EVENTS: Final[Sequence[EventType[Any]]] = (
     fr.EVENT_FLOOR_REGISTRY_UPDATED,
@@ -65,6 +66,7 @@ class Directory:
         self._configured: tuple[Settings, Sequence[ChannelPolicy], Engine] | None = None
         self._roster: Roster | None = None
         self._admins: set[str] = set()
+        self.persons = Persons(hass)
         self._dangling: dict[str, dict[str, str]] = {}
         self._refresher = Debouncer(
             hass,
@@ -133,8 +135,7 @@ class Directory:
             return Roster(self.tree, (), ())
         settings, channels, engine = self._configured
         self._dangling = {}
-        people = find_people(
-            self._hass,
+        people = self.persons.find(
             engine,
             settings.people,
             self._admins,
@@ -166,18 +167,9 @@ class Directory:
     def _refresh(self) -> None:
         self._roster = self.roster
         problems.async_report_exactly(self._hass, "dangling_place", self._dangling)
-        problems.async_report_exactly(self._hass, "dangling_person", self._absentees())
+        if self._configured:
+            async_report_broken(self._hass, self._configured[0], self._roster)
         self._on_change()
-
-    def _absentees(self) -> dict[str, dict[str, str]]:
-        """Return the rules and alerts that name someone who is no longer there."""
-        if self._configured is None:
-            return {}
-        return {
-            owner: {"owner": owner}
-            for owner, name in self._configured[0].audiences()
-            if name.casefold() not in FixedAudience and not self.roster.named(name)
-        }
 
     @callback
     def _changed(self, _cause: object = None) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Final
 
 from homeassistant.core import HomeAssistant, State
+from homeassistant.helpers import entity_registry as er
 
 from ..channels.companion import async_apps_by_user
 from ..const import PERSON_DOMAIN
@@ -14,57 +15,79 @@ from ..engine import Engine, FixedAudience, Person
 _KEYS: Final = "person_keys"
 
 
-def known_keys(hass: HomeAssistant, engine: Engine) -> dict[str, str | None]:
-    """Return every key that a person has had, with their entity unless it is gone."""
-    now = {_lasting_id(s): s.entity_id for s in hass.states.async_all(PERSON_DOMAIN)}
-    return {key: now.get(id_) for key, id_ in engine.view.shelf(_KEYS).items()}
+class Persons:
+    """Tells a person who was deleted from one whose entity is being renamed or reloaded."""
 
+    def __init__(self, hass: HomeAssistant) -> None:
+        """Start with nobody seen."""
+        self._hass = hass
+        self._seen: dict[str, State] = {}
 
-def find_people(
-    hass: HomeAssistant,
-    engine: Engine,
-    configured: Mapping[str, Person],
-    admins: Collection[str],
-    *,
-    discover: bool,
-) -> Iterator[Person]:
-    """Return everybody who can be told something, with their users and phones."""
-    apps = async_apps_by_user(hass)
-    free = {_lasting_id(each): each for each in hass.states.async_all(PERSON_DOMAIN)}
-    remembered: Mapping[str, str] = engine.view.shelf(_KEYS)
+    def known_keys(self, engine: Engine) -> dict[str, str | None]:
+        """Return every key that a person has had, with their entity unless it is gone."""
+        now = {id_: state.entity_id for id_, state in self._states().items()}
+        return {key: now.get(id_) for key, id_ in engine.view.shelf(_KEYS).items()}
 
-    def joined(person: Person, state: State | None) -> Person:
-        if state is None:
-            return replace(person, name=person.name or _spoken(person.key))
-        free.pop(_lasting_id(state), None)
-        engine.remember(_KEYS, person.key, _lasting_id(state))
-        user_id = state.attributes.get("user_id")
-        return replace(
-            person,
-            name=person.name or state.name,
-            entity_id=state.entity_id,
-            user_id=user_id,
-            admin=user_id in admins,
-            apps=apps.get(user_id, ()) if user_id else (),
-        )
+    def find(
+        self,
+        engine: Engine,
+        configured: Mapping[str, Person],
+        admins: Collection[str],
+        *,
+        discover: bool,
+    ) -> Iterator[Person]:
+        """Return everybody who can be told something, with their users and phones."""
+        apps = async_apps_by_user(self._hass)
+        free = dict(self._states())
+        remembered: Mapping[str, str] = engine.view.shelf(_KEYS)
 
-    for person in configured.values():
-        state = None
-        if person.entity_id:
-            state = hass.states.get(person.entity_id)
-            state = state or free.get(remembered.get(person.key, ""))
-        yield joined(person, state)
-    if not discover:
-        return
-    keys = {id_: key for key, id_ in remembered.items() if key not in configured}
-    for id_, state in list(free.items()):
-        key = keys.get(id_) or state.object_id
-        # A key that was someone else's stays theirs, and so does their inbox.
-        while (
-            key in configured or key in FixedAudience or remembered.get(key, id_) != id_
-        ):
-            key += "_2"
-        yield joined(Person(key=key), state)
+        def joined(person: Person, state: State | None) -> Person:
+            if state is None:
+                return replace(person, name=person.name or _spoken(person.key))
+            free.pop(_lasting_id(state), None)
+            engine.remember(_KEYS, person.key, _lasting_id(state))
+            user_id = state.attributes.get("user_id")
+            return replace(
+                person,
+                name=person.name or state.name,
+                entity_id=state.entity_id,
+                identity=_lasting_id(state),
+                user_id=user_id,
+                admin=user_id in admins,
+                apps=apps.get(user_id, ()) if user_id else (),
+            )
+
+        for person in configured.values():
+            state = None
+            if person.entity_id:
+                state = self._hass.states.get(person.entity_id)
+                state = state or free.get(remembered.get(person.key, ""))
+                if state is None and person.key in remembered:
+                    continue  # Deleted from Home Assistant
+            yield joined(person, state)
+        if not discover:
+            return
+        keys = {id_: key for key, id_ in remembered.items() if key not in configured}
+        for id_, state in list(free.items()):
+            key = keys.get(id_) or state.object_id
+            # A key that was someone else's stays theirs, and so does their inbox.
+            while (
+                key in configured
+                or key in FixedAudience
+                or remembered.get(key, id_) != id_
+            ):
+                key += "_2"
+            yield joined(Person(key=key), state)
+
+    def _states(self) -> Mapping[str, State]:
+        """Return each person's last state, by their lasting id."""
+        registry = er.async_get(self._hass)
+        self._seen = {
+            id_: state
+            for id_, state in self._seen.items()
+            if registry.async_get_entity_id(PERSON_DOMAIN, PERSON_DOMAIN, id_)
+        } | {_lasting_id(s): s for s in self._hass.states.async_all(PERSON_DOMAIN)}
+        return self._seen
 
 
 def _lasting_id(state: State) -> str:

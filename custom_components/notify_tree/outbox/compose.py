@@ -5,6 +5,7 @@ from contextlib import suppress
 from html import escape
 import time
 from typing import Final
+from zlib import crc32
 
 from homeassistant.core import Context, HomeAssistant
 from homeassistant.helpers.network import NoURLAvailableError, get_url
@@ -66,7 +67,7 @@ class Composer:
         is_summary = notification.kind is Kind.SUMMARY
         asks = tells and notification.kind is Kind.EVENT
         return Message(
-            key=f"{delivery.uid}-{delivery.number}",
+            key=_key(delivery),
             address=address_of(delivery.destination),
             purpose=delivery.purpose,
             title=words.title,
@@ -120,6 +121,14 @@ class Composer:
             with suppress(NoURLAvailableError):
                 return get_url(self._hass, prefer_external=True) + url
         return None
+
+
+def _key(delivery: Delivery) -> str:
+    """Name a message. A provider may refuse a new address under an old name."""
+    key = f"{delivery.uid}-{delivery.number}"
+    if delivery.moved_from in (None, delivery.destination):
+        return key
+    return f"{key}-{crc32(str(delivery.destination).encode()):x}"
 
 
 def _with_notes(

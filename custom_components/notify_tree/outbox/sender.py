@@ -171,6 +171,9 @@ class Outbox:
             LOGGER.debug("Channel %s: %s at\n%s", name, outcome.cause, frames)
         if self._channels.get(name) is channel:
             self.health.async_note(name, destination, outcome)
+        elif isinstance(outcome, Failure):
+            # It failed under settings that are no longer the channel's.
+            return Failure(outcome.cause)
         return outcome
 
 

@@ -44,7 +44,9 @@ async def _test_channel(runtime: Runtime, caller: Caller, fields: Fields) -> Rec
         *(runtime.outbox.async_test(channel.name, each) for each in reached)
     )
     causes = (each.cause for each in outcomes if isinstance(each, Failure))
-    return {"error": next(causes, None)}
+    if (error := next(causes, None)) is None:
+        await runtime.coordinator.async_retry((), channel.name)
+    return {"error": error}
 
 
 async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:

@@ -5,12 +5,11 @@ from typing import Final
 from homeassistant.helpers.typing import VolDictType
 import probatio
 
-from ..engine import Explanation, Grounds, Refusal, Why
+from ..engine import FIRST_ROUND, Grounds, Preview, Refusal
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
-from ..schema.request import parse_request
-from ..sources.calls import Caller, raise_from_call
+from ..sources.calls import Caller
 from .commands import WORD, WORDS, Command, Fields
 
 _DRAFT: Final[VolDictType] = {
@@ -24,28 +23,27 @@ _DRAFT: Final[VolDictType] = {
         "ack": bool,
     }
 }
-_BYSTANDER: Final = (Why.OUT_OF_SCOPE, Why.NOT_IN_AUDIENCE)
 
 
 async def _send(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
-    raise_from_call(runtime.coordinator, _draft(runtime, fields), caller.context)
+    caller.raise_(_draft(runtime, fields))
     return {"stored": await runtime.coordinator.async_flush()}
 
 
-async def _audience(runtime: Runtime, _caller: Caller, fields: Fields) -> list[str]:
+async def _audience(runtime: Runtime, caller: Caller, fields: Fields) -> list[str]:
     """Return whose inbox would get it. How and why is for admins only."""
-    rows = _explanation(runtime, fields).deliveries
+    rows = (each.delivery for each in _preview(runtime, caller, fields).deliveries)
     return sorted(
-        {row.person for row in rows if row.person and row.reason.why not in _BYSTANDER}
+        {row.person for row in rows if row.person and row.round == FIRST_ROUND}
     )
 
 
-async def _explain(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
-    return records.explanation_record(_explanation(runtime, fields))
+async def _explain(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
+    return records.preview_record(_preview(runtime, caller, fields))
 
 
-def _explanation(runtime: Runtime, fields: Fields) -> Explanation:
-    request = parse_request({"type": "general", **_draft(runtime, fields)})
+def _preview(runtime: Runtime, caller: Caller, fields: Fields) -> Preview:
+    request = caller.request({"type": "general", **_draft(runtime, fields)})
     return runtime.coordinator.async_explain(request)
 
 

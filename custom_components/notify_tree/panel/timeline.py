@@ -22,9 +22,11 @@ async def _timeline(runtime: Runtime, _caller: Caller, fields: Fields) -> Record
     return shown(runtime, found[0])
 
 
-async def _resolve(runtime: Runtime, _caller: Caller, fields: Fields) -> None:
+async def _resolve(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     coordinator = runtime.coordinator
-    coordinator.async_resolve(await coordinator.async_find(uid=fields["uid"]))
+    coordinator.async_resolve(
+        await coordinator.async_find(uid=fields["uid"]), caller.actor
+    )
     await coordinator.async_flush()
 
 

@@ -1,11 +1,13 @@
 """Tells automations what happened, on Home Assistant's bus."""
 
+import traceback
+
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
 from .. import problems
 from ..const import EVENT, LOGGER
-from ..engine import Announce, Happening
+from ..engine import Announce, Fault, Happening
 from . import records
 
 
@@ -19,6 +21,7 @@ def async_announce(hass: HomeAssistant, announce: Announce) -> None:
     )
     data = records.fields(case.notification)
     data["event"] = announce.happening.value
+    data["private"] = case.private
     data["answer"] = answer and answer.choice
     data["person"] = delivery and delivery.person
     data["channel"] = delivery and delivery.channel
@@ -40,3 +43,13 @@ def async_announce(hass: HomeAssistant, announce: Announce) -> None:
                 time=f"{dt_util.now():%Y-%m-%d %H:%M}",
             )
     hass.bus.async_fire(EVENT, data)
+
+
+@callback
+def async_report_fault(hass: HomeAssistant, fault: Fault) -> None:
+    """Log a defect in the engine, and raise a Repair."""
+    # The frames alone: the error's own text may hold an address or a message.
+    name = type(fault.error).__name__
+    frames = "".join(traceback.format_tb(fault.error.__traceback__))
+    LOGGER.error("A notification met an unexpected %s at\n%s", name, frames)
+    problems.async_report_incident(hass, "engine_fault", error=name)

@@ -4,7 +4,20 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from ..engine import Case, Delivery, Explanation, Notification, Why
+from ..engine import (
+    FIRST_ROUND,
+    Actor,
+    ActorKind,
+    Bystander,
+    Case,
+    Delivery,
+    DeliveryState,
+    Notification,
+    Preview,
+    RoundKind,
+    Why,
+    is_person,
+)
 
 type Record = dict[str, Any]
 
@@ -61,11 +74,46 @@ def delivery_record(delivery: Delivery) -> Record:
     }
 
 
+def _trail(delivery: Delivery) -> list[Record]:
+    return [
+        {
+            "state": str(mark.state),
+            "reason": mark.reason.sentence,
+            "reason_code": mark.reason.why.value,
+            "at": iso_time(mark.at),
+            "last_at": iso_time(mark.last_at),
+            "count": mark.times,
+        }
+        for mark in delivery.whole_trail
+    ]
+
+
+def _actor(actor: Actor | None) -> Record | None:
+    if actor is None:
+        return None
+    return {"kind": actor.kind.value, "id": actor.id, "name": actor.name}
+
+
+def _bystander(bystander: Bystander) -> Record:
+    reason, party = bystander.reason, bystander.party
+    return {
+        "person": party if is_person(party) else None,
+        "channel": None if is_person(party) else bystander.name,
+        "reason": reason.sentence,
+        "reason_code": reason.why.value,
+    }
+
+
 def case_record(case: Case, only_of: str | None = None) -> Record:
     """Return a notification's story, with all its deliveries or one person's."""
     answer, resolution = case.standing.answer, case.standing.resolution
     all_clear = resolution and resolution.all_clear
+    resolver = resolution.by if resolution else None
+    if resolution and resolution.site and not resolver:
+        resolver = Actor(ActorKind.SITE, resolution.site, resolution.site)
     return fields(case.notification) | {
+        "raised_by": _actor(case.notification.raised_by),
+        "resolved_by": _actor(resolver),
         "source_problem": case.notification.source_problem,
         "state": case.state.value,
         "acknowledged_by": answer and answer.by,
@@ -76,32 +124,45 @@ def case_record(case: Case, only_of: str | None = None) -> Record:
         "resolved_at": resolution and iso_time(resolution.at),
         "all_clear": all_clear and all_clear.message,
         "deliveries": [
-            delivery_record(delivery)
+            delivery_record(delivery) | {"trail": _trail(delivery)}
             for delivery in case.messages()
             if only_of in (None, delivery.person)
+        ],
+        # Who else there is, and where, is for admins.
+        "left_out": [
+            _bystander(each)
+            for each in (() if only_of else case.left_out)
+            if is_person(each.party) and each.party not in case.parties
         ],
     }
 
 
-def explanation_record(explanation: Explanation) -> Record:
-    """Return who would get a notification, how, and why not."""
-    notification = explanation.notification
+def preview_record(preview: Preview) -> Record:
+    """Return who would get a notification, how and when, and why not."""
+    notification = preview.notification
+    skipped = {
+        "state": DeliveryState.SKIPPED.value,
+        "round": str(FIRST_ROUND),
+        "priority": notification.priority.word,
+        "sent_at": None,
+    }
+    deliveries, steps = [], []
+    for each in preview.deliveries:
+        record = delivery_record(each.delivery)
+        del record["attempts"], record["created_at"], record["updated_at"]
+        record["sent_at"] = each.sent_at and iso_time(each.sent_at)
+        after = round(each.delivery.created_at - notification.raised_at)
+        if each.delivery.round.kind is RoundKind.STEP or after > 0:
+            steps.append(record | {"after": after})
+        else:
+            deliveries.append(record)
     return {
         "source": notification.source,
         "source_problem": notification.source_problem,
         "path": list(notification.path),
         "priority": notification.priority.word,
         "ack": notification.ack,
-        "rules": explanation.rules,
-        "deliveries": [_foreseen(each) for each in explanation.deliveries],
-        "steps": [
-            _foreseen(each) | {"after": round(each.created_at - notification.raised_at)}
-            for each in explanation.steps
-        ],
+        "rules": preview.rules,
+        "deliveries": deliveries + [_bystander(e) | skipped for e in preview.left_out],
+        "steps": steps,
     }
-
-
-def _foreseen(delivery: Delivery) -> Record:
-    record = delivery_record(delivery)
-    del record["attempts"], record["created_at"], record["updated_at"]
-    return record

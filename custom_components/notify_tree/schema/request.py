@@ -8,7 +8,7 @@ from homeassistant.helpers.json import json_encoder_default
 import orjson
 import probatio
 
-from ..engine import Choice, Request
+from ..engine import Actor, Choice, Request
 from . import values
 from .mapping import Validator, read
 from .times import positive_duration
@@ -144,14 +144,14 @@ FIELDS: Final[Mapping[str, Validator]] = {
 }
 
 
-def parse_request(fields: Mapping[str, Any]) -> Request:
+def parse_request(fields: Mapping[str, Any], raised_by: Actor | None = None) -> Request:
     """Return the request that some fields describe, or raise probatio.Invalid."""
     given = {key: v for key, v in read(fields, FIELDS).items() if v is not None}
     if not ("message" in given or "title" in given or "type" in given):
         raise probatio.Invalid("is needed, unless title or type is given", ["message"])
     if sum(map(_size, given.values())) > MAX_BYTES:
         raise probatio.Invalid(_TOO_LARGE)
-    return Request(**given)
+    return Request(**given, raised_by=raised_by)
 
 
 def _size(value: object) -> int:

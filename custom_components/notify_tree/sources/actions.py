@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Final
 
-from homeassistant.config import async_hass_config_yaml
 from homeassistant.core import (
     HomeAssistant,
     ServiceCall,
@@ -24,9 +23,8 @@ from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import SIGNAL_CHANGED, Runtime, async_await_runtime
 from ..schema import actions as schemas
-from ..schema.request import parse_request
 from ..storage.reads import Filter
-from .calls import Caller, async_get_caller, raise_from_call, refusals_explained
+from .calls import Caller, async_get_caller, refusals_explained
 
 type Fields = Mapping[str, Any]
 
@@ -40,14 +38,14 @@ class _Action:
 
 
 async def _send(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
-    notification = raise_from_call(runtime.coordinator, fields, caller.context)
+    notification = caller.raise_(fields)
     return {"id": notification.id, "stored": await runtime.coordinator.async_flush()}
 
 
 async def _ask(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     coordinator, request = runtime.coordinator, {"ack": True, **fields}
     timeout = request.pop("timeout")
-    notification = raise_from_call(coordinator, request, caller.context)
+    notification = caller.raise_(request)
     # A repeated id may have been answered already.
     fact: Fact | None = coordinator.engine.view.cases[notification.uid].standing.answer
     if fact is None:
@@ -101,7 +99,7 @@ async def _resolve(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     # An automation may well say "it is over" of something that never began.
     with suppress(Refusal):
         uids = await _async_find(runtime, fields, own_only=own_only)
-        runtime.coordinator.async_resolve(uids)
+        runtime.coordinator.async_resolve(uids, caller.actor)
     await runtime.coordinator.async_flush()
 
 
@@ -140,10 +138,10 @@ async def _history(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     return {"notifications": await runtime.history.async_list(wanted)}
 
 
-async def _explain(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
+async def _explain(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     # The words make no difference to who hears, so they may be left out.
-    request = parse_request({"type": "general", **fields})
-    return records.explanation_record(runtime.coordinator.async_explain(request))
+    request = caller.request({"type": "general", **fields})
+    return records.preview_record(runtime.coordinator.async_explain(request))
 
 
 async def _status(runtime: Runtime, _caller: Caller, _fields: Fields) -> Record:
@@ -162,8 +160,7 @@ async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
 
 
 async def _reload(runtime: Runtime, _caller: Caller, _fields: Fields) -> None:
-    config = await async_hass_config_yaml(runtime.hass)
-    await runtime.async_reload(config.get(DOMAIN))
+    await runtime.async_reload()
 
 
 async def _async_find(

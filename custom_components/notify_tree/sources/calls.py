@@ -3,18 +3,31 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Final
 
-from homeassistant.core import Context, HomeAssistant
+from homeassistant.const import ATTR_ENTITY_ID, EVENT_CALL_SERVICE
+from homeassistant.core import Context, Event, HomeAssistant
 from homeassistant.exceptions import ServiceValidationError, Unauthorized, UnknownUser
 import probatio
 
 from ..const import DOMAIN
 from ..coordinator import Coordinator
-from ..engine import Answerer, Grounds, Notification, Person, Refusal
+from ..engine import (
+    SYSTEM,
+    Actor,
+    ActorKind,
+    Answerer,
+    Grounds,
+    Notification,
+    Person,
+    Refusal,
+    Request,
+)
 from ..outbox.loop_guard import refuse_loop
 from ..schema.mapping import describe_invalid
 from ..schema.request import parse_request
+
+_STARTS: Final = ("automation_triggered", "script_started")
 
 
 @contextmanager
@@ -36,14 +49,6 @@ def refusals_explained() -> Iterator[None]:
         ) from refusal
 
 
-def raise_from_call(
-    coordinator: Coordinator, fields: Mapping[str, Any], context: Context | None
-) -> Notification:
-    """Raise the notification that a call's fields describe."""
-    refuse_loop(context)
-    return coordinator.async_raise(parse_request(fields))
-
-
 @dataclass(frozen=True, slots=True)
 class Caller:
     """Who made a call. An automation is no person, and is trusted like an admin."""
@@ -53,6 +58,26 @@ class Caller:
     person: Person | None
     trusted: bool
     name: str | None
+
+    @property
+    def actor(self) -> Actor:
+        """Return the caller as the history names them."""
+        if self.person:
+            return Actor(
+                ActorKind.PERSON, self.person.key, self.person.name, self.trusted
+            )
+        if self.context.user_id:
+            return Actor(ActorKind.USER, self.context.user_id, self.name, self.trusted)
+        return _runner(self.coordinator.hass, self.context.origin_event)
+
+    def request(self, fields: Mapping[str, Any]) -> Request:
+        """Return the request that the caller's fields describe."""
+        return parse_request(fields, raised_by=self.actor)
+
+    def raise_(self, fields: Mapping[str, Any]) -> Notification:
+        """Raise the notification that the caller's fields describe."""
+        refuse_loop(self.context)
+        return self.coordinator.async_raise(self.request(fields))
 
     def acting_as(self, name: str | None) -> Person | None:
         """Return the person named, if the caller may act for them, or the caller's."""
@@ -82,6 +107,21 @@ class Caller:
                 translation_domain=DOMAIN, translation_key="person_needed"
             )
         return person
+
+
+def _runner(hass: HomeAssistant, origin: Event[Any] | None) -> Actor:
+    """Return the automation or script that began a context, by its first event."""
+    if origin is None:
+        return SYSTEM
+    data, entity_id = origin.data, None
+    if origin.event_type in _STARTS:
+        entity_id = data.get(ATTR_ENTITY_ID)
+    elif origin.event_type == EVENT_CALL_SERVICE and data["domain"] == ActorKind.SCRIPT:
+        entity_id = f"{ActorKind.SCRIPT}.{data['service']}"
+    state = hass.states.get(entity_id or "")
+    if state is None or state.domain not in (ActorKind.AUTOMATION, ActorKind.SCRIPT):
+        return SYSTEM
+    return Actor(ActorKind(state.domain), state.entity_id, state.name)
 
 
 async def async_get_caller(

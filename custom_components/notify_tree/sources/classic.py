@@ -18,13 +18,11 @@ import probatio
 
 from ..channels.companion import CLEAR, is_command
 from ..const import DOMAIN, LOGGER, NAME
-from ..coordinator import Coordinator
 from ..engine import Kind, Refusal, Request
 from ..outbox.loop_guard import refuse_loop
 from ..runtime import async_await_runtime
 from ..schema.mapping import lower_keys
-from ..schema.request import parse_request
-from .calls import async_get_caller, refusals_explained
+from .calls import Caller, async_get_caller, refusals_explained
 
 _DESCRIPTION: Final = {
     "name": f"Send a notification with {NAME}",
@@ -60,12 +58,13 @@ def async_register(hass: HomeAssistant) -> None:
 
 async def _async_notify(call: ServiceCall) -> None:
     coordinator = (await async_await_runtime(call.hass)).coordinator
+    caller = await async_get_caller(call.hass, coordinator, call.context)
     with refusals_explained():
         refuse_loop(call.context)
-        request = parse_request(_fields(call.data))
+        request = caller.request(_fields(call.data))
         if is_command(request.message):
             command = replace(request, kind=Kind.COMMAND, ack=False, answers=())
-            await _async_command(coordinator, command, call)
+            await _async_command(caller, command)
         else:
             coordinator.async_raise(request)
     await coordinator.async_flush()
@@ -87,13 +86,11 @@ def _fields(call: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-async def _async_command(
-    coordinator: Coordinator, command: Request, call: ServiceCall
-) -> None:
+async def _async_command(caller: Caller, command: Request) -> None:
+    coordinator = caller.coordinator
     if command.message != CLEAR or command.thread is None:
         coordinator.async_raise(command)
         return
-    caller = await async_get_caller(call.hass, coordinator, call.context)
     try:
         uids = await coordinator.async_find(thread=command.thread)
     except Refusal:

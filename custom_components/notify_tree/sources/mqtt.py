@@ -1,6 +1,7 @@
 """Raising, acknowledging and resolving over MQTT."""
 
 import asyncio
+from dataclasses import replace
 
 from homeassistant.core import CALLBACK_TYPE, callback
 from homeassistant.helpers.json import json_bytes
@@ -8,7 +9,7 @@ from homeassistant.helpers.json import json_bytes
 from ..broker import Broker, Received
 from ..const import LOGGER
 from ..coordinator import Coordinator
-from ..engine import Answerer, Refusal, Request
+from ..engine import Actor, ActorKind, Answerer, Refusal, Request
 from .mqtt_payload import Reply, Unreadable, Verb, read_message
 
 
@@ -42,24 +43,25 @@ class MqttSource:
 
     async def _async_handle(self, message: Received) -> asyncio.Future[bool] | None:
         subtopic = message.topic.removeprefix(f"{message.prefix}/")
+        publisher = Actor(ActorKind.MQTT, message.topic)
         try:
             wish = read_message(subtopic, message.payload)
             if isinstance(wish, Request):
-                self._coordinator.async_raise(wish)
+                self._coordinator.async_raise(replace(wish, raised_by=publisher))
             else:
                 async with self._replying:
-                    await self._async_apply(wish)
+                    await self._async_apply(wish, publisher)
         except (Refusal, Unreadable) as cause:
             self._reject(message.topic, str(cause))
             return None
         return self._coordinator.async_flush()
 
-    async def _async_apply(self, reply: Reply) -> None:
+    async def _async_apply(self, reply: Reply, publisher: Actor) -> None:
         uids = await self._coordinator.async_find(
             id=reply.id, thread=reply.thread, own_only=reply.verb is Verb.RESOLVE
         )
         if reply.verb is Verb.RESOLVE:
-            self._coordinator.async_resolve(uids)
+            self._coordinator.async_resolve(uids, publisher)
         else:
             answerer = Answerer(
                 way="mqtt", person=reply.person, trusted=reply.person is None

@@ -19,6 +19,7 @@ from ..engine import (
     Case,
     Claims,
     Delivery,
+    LeftOut,
     Notification,
     Peer,
     Plan,
@@ -85,7 +86,11 @@ def cases(connection: sqlite3.Connection, uids: Collection[str]) -> list[Case]:
     for uid, body in rows("body", "plans"):
         found[uid].plan = decode(Plan, body)
     for uid, kind, body in rows("kind, body", "facts"):
-        found[uid].standing = found[uid].standing.merged(decode(FACT_TYPES[kind], body))
+        case = found[uid]
+        if kind == LeftOut.__name__:
+            case.left_out = decode(LeftOut, body).bystanders
+        else:
+            case.standing = case.standing.merged(decode(FACT_TYPES[kind], body))
     for uid, body in rows("body", "deliveries", "uid, number"):
         found[uid].deliveries.append(decode(Delivery, body))
     for uid, site, body in rows("site, body", "claims"):

@@ -4,7 +4,7 @@ Each table is written by one statement over a JSON array. A statement for each r
 would take Python's lock from the event loop thousands of times a second.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 import sqlite3
 from typing import Any, Final
@@ -19,6 +19,7 @@ from ..engine import (
     Progress,
     Read,
     Remember,
+    Renamed,
     Replaced,
 )
 from .codec import encode
@@ -44,7 +45,8 @@ _SET_DELIVERIES: Final = """
     SELECT value ->> 'uid', value ->> 'number', value ->> 'state',
         value ->> 'channel', value
     FROM json_each(?) WHERE true
-    ON CONFLICT DO UPDATE SET state = excluded.state, body = excluded.body"""
+    ON CONFLICT DO UPDATE
+    SET state = excluded.state, channel = excluded.channel, body = excluded.body"""
 _ADDRESS: Final = """
     INSERT INTO inbox (party, uid, thread)
     SELECT value ->> 'party', value ->> 'uid', value ->> 'thread'
@@ -74,6 +76,16 @@ _REMEMBER: Final = """
 _FORGET: Final = """
     DELETE FROM memory
     WHERE (shelf, key) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))"""
+# By way of a name that no party has, since two people may exchange keys.
+_ASIDE: Final = ":"
+_RENAME: Final = (
+    """UPDATE deliveries SET body = json_set(body, '$.person', :new)
+    WHERE uid IN (SELECT uid FROM inbox WHERE party = :old) AND body ->> 'person' = :old""",
+    "UPDATE OR REPLACE inbox SET party = :new WHERE party = :old",
+    "DELETE FROM unread WHERE party = :old",
+    """INSERT OR REPLACE INTO unread
+    SELECT :new, count(*) FROM inbox WHERE party = :new AND replaced = 0 AND NOT read""",
+)
 _PURGE: Final = """
     DELETE FROM notifications WHERE rowid IN (
         SELECT rowid FROM notifications
@@ -96,11 +108,17 @@ class Transaction:
     # By person: how many of `addressed` came before they marked everything read.
     read_all: dict[str, int] = field(default_factory=dict)
     memory: dict[tuple[str, str], Any] = field(default_factory=dict)
+    # What comes after a change of keys speaks of the new keys, so it is written apart.
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    sequel: Transaction | None = None
     size: int = 0
 
     def add(self, entry: JournalEntry) -> None:
         """Take one more decision."""
         self.size += 1
+        if self.sequel:
+            self.sequel.add(entry)
+            return
         match entry:
             case Delivery():
                 self.deliveries[entry.key] = entry
@@ -120,6 +138,8 @@ class Transaction:
                 self.read.append(entry)
             case Claims():
                 self.claims.append(entry)
+            case Renamed():
+                self.renamed, self.sequel = entry.keys, Transaction()
             case _:
                 self.facts.append((type(entry).__name__, entry))
 
@@ -127,12 +147,22 @@ class Transaction:
 def commit(connection: sqlite3.Connection, batch: Transaction) -> None:
     """Write a batch whole, or not at all."""
     with connection:
-        for statement, rows in _statements(batch):
-            if rows:
-                connection.execute(statement, (encode(rows),))
-        for party, seen in batch.read_all.items():
-            unseen = [each.uid for each in batch.addressed[seen:]]
-            connection.execute(_READ_ALL, (party, encode(unseen)))
+        _write(connection, batch)
+
+
+def _write(connection: sqlite3.Connection, batch: Transaction) -> None:
+    for statement, rows in _statements(batch):
+        if rows:
+            connection.execute(statement, (encode(rows),))
+    for party, seen in batch.read_all.items():
+        unseen = [each.uid for each in batch.addressed[seen:]]
+        connection.execute(_READ_ALL, (party, encode(unseen)))
+    if batch.sequel:
+        moves = [(old, _ASIDE + old) for old in batch.renamed]
+        for old, new in (*moves, *((_ASIDE + o, n) for o, n in batch.renamed.items())):
+            for statement in _RENAME:
+                connection.execute(statement, {"old": old, "new": new})
+        _write(connection, batch.sequel)
 
 
 def purge(connection: sqlite3.Connection, before: float, limit: int) -> int:

@@ -71,7 +71,7 @@ def report_on(case: Case, site: str, alias: Alias, now: float, version: int) -> 
             reminders=case.plan.reminders,
         ),
         answer=answer and _from(site, answer),
-        resolution=resolution and _from(site, resolution),
+        resolution=resolution and _from(site, replace(resolution, by=None)),
         at=now,
     )
 
@@ -113,6 +113,7 @@ def _as_heard(notification: Notification, site: str) -> Notification:
         thread=thread and f"{site}/{thread}",
         data={key: value for key, value in notification.data.items() if key != "tag"},
         via=None,
+        raised_by=None,
         url=url if "://" in url else None,
         image=image if "://" in image else None,
     )

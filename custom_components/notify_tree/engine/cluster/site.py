@@ -13,7 +13,15 @@ from ..model.claims import Claim
 from ..model.decisions import Decision, Progress
 from ..model.delivery import Delivery
 from ..model.facts import Answered, Resolved
-from ..model.notification import Notification, Priority, Request, Text
+from ..model.notification import (
+    SYSTEM,
+    Actor,
+    ActorKind,
+    Notification,
+    Priority,
+    Request,
+    Text,
+)
 from ..model.phrases import say
 from ..routing.drafter import Drafter
 from ..routing.intake import Intake
@@ -152,6 +160,7 @@ class Site(Membership):
         if self._is_outdated(heard):
             return None
         self._drafter.witness(heard.uid)
+        heard = replace(heard, raised_by=Actor(ActorKind.SITE, heard.site, heard.site))
         if now >= (stale_at := heard.raised_at + DEFAULT_LIFETIME) and not (
             heard.expires_at or heard.incident or heard.wants_answer
         ):
@@ -214,10 +223,10 @@ class Site(Membership):
             elif case is not None and self._peers.is_online(site):
                 back = Text(say("site.back.title", site=site), say("site.back"))
                 self._ledger.record(
-                    case, Resolved(uid=case.uid, at=now, all_clear=back)
+                    case, Resolved(uid=case.uid, at=now, all_clear=back, by=SYSTEM)
                 )
         for case in raised.values():
-            self._ledger.record(case, Resolved(uid=case.uid, at=now))
+            self._ledger.record(case, Resolved(uid=case.uid, at=now, by=SYSTEM))
 
 
 def silences(ledger: Ledger) -> dict[str, Case]:

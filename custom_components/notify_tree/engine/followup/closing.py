@@ -36,11 +36,11 @@ class Closer:
             round_, reason = UPDATE_ROUND, Why.ANSWERED(name=answer.name)
         else:
             return
-        followed = set()
+        followed: set[str | None] = set()
         told: dict[str | None, Delivery] = {}
         for delivery in list(case.deliveries):
             if delivery.round == round_:
-                followed.add(delivery.destination)
+                followed |= {delivery.destination, delivery.moved_from}
             elif delivery.state in PENDING:
                 self.dispatcher.withdraw(case, delivery, Objection(reason), now)
             elif delivery.state in MADE and delivery.purpose is Purpose.MESSAGE:

@@ -17,11 +17,11 @@ from .silent_alarm import SilentAlarm
 
 
 def _reaches(delivery: Delivery) -> bool:
-    """Return whether a delivery gives no reason to think that nobody was told."""
+    """Return whether a delivery gives the next step no reason to come early."""
     return (
         delivery.state is DeliveryState.WAITING
         or delivery.state in MADE
-        or delivery.ending is Ending.COVERED
+        or delivery.ending in (Ending.COVERED, Ending.RULE_OFF)
         or delivery.standby is not None
     )
 
@@ -63,6 +63,8 @@ class Escalator:
         at = case.plan.clock + escalation.steps[escalation.done].after
         if at <= now:
             return self._is_due(at, now)
+        if self.router.admission.settings.is_off(escalation.rule):
+            return False
         last = escalation.round(0 if escalation.joined else escalation.done)
         return not (
             any(

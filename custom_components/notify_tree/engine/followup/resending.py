@@ -1,68 +1,99 @@
-"""Another try for what failed, once its cause has been mended."""
+"""Another try for what failed: on request, or once what blocked it has been mended."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from ..home.roster import Roster, destinations
+from ..admission import Admission
 from ..model.case import Case
 from ..model.delivery import ALL_CLEAR_ROUND, MADE, PENDING, Delivery, DeliveryState
+from ..model.holds import Ending
 from ..model.notification import Kind
-from ..model.policy import Reach
-from ..model.reasons import Why
-from ..sending.dispatch import Dispatcher
+from ..model.reasons import Reason, Why
+from ..sending.addressing import readdressed
+from ..sending.dispatch import Dispatcher, expiry
 
 
-def retry_failed(
-    dispatcher: Dispatcher,
-    roster: Roster,
-    cases: Sequence[Case],
-    channel: str | None,
-    now: float,
-) -> int:
-    """Queue failed deliveries again and count them; hurry those that wait."""
-    dispatcher.lanes.hurry(channel)
-    uids, count = {case.uid for case in cases}, 0
-    for case in cases:
-        for failed in list(case.messages()):
-            if failed.state is not DeliveryState.FAILED:
-                continue
-            destination = _current_destination(roster, failed)
-            if channel in (None, failed.channel) and _is_news(
-                case, failed, destination, now
+@dataclass
+class Resender:
+    """Queues a failed delivery again only while it has something to say."""
+
+    admission: Admission
+    dispatcher: Dispatcher
+
+    def retry(self, cases: Sequence[Case], channel: str | None, now: float) -> int:
+        """Queue failed deliveries again and count them; hurry the waiting deliveries."""
+        self.dispatcher.lanes.hurry(channel)
+        uids, count = {case.uid for case in cases}, 0
+        for case in cases:
+            for failed in list(case.messages()):
+                if failed.state is not DeliveryState.FAILED:
+                    continue
+                current = readdressed(self.admission.home.roster, case, failed, now)
+                is_meant = channel in (None, failed.channel, current.channel)
+                if is_meant and _is_news(case, current, now):
+                    count += case.notification.kind is not Kind.SUMMARY
+                    self._queue(case, current, Why.RETRIED(), uids, now)
+        self.admission.ledger.forget_refusals(channel)
+        return count
+
+    def review(self, case: Case, now: float) -> None:
+        """Send the blocked deliveries whose way is open again, and give up the needless."""
+        ledger, roster = self.admission.ledger, self.admission.home.roster
+        for number in [d.number for d in case.deliveries if d.ending is Ending.BLOCKED]:
+            blocked = case.deliveries[number]
+            current = readdressed(roster, case, blocked, now)
+            if (
+                now >= expiry(case.notification, blocked)
+                or not _is_news(case, current, now)
+                or _has_reached(case, blocked)
             ):
-                count += case.notification.kind is not Kind.SUMMARY
-                again = failed.queued(
-                    Why.RETRIED(),
-                    now,
-                    tries=failed.tries._replace(error=None),
-                    destination=destination,
-                    # An item that is retried without its summary goes by itself.
-                    carrier=failed.carrier if failed.carrier in uids else None,
-                )
-                dispatcher.put(case, again)
-    return count
+                self.dispatcher.put(case, replace(blocked, ending=Ending.REFUSED))
+            elif self.admission.has_way(self.admission.candidate(case, current)):
+                # The summary of an item was blocked with it, and is queued in its turn.
+                summary = ledger.cases.get(blocked.carrier or "")
+                carriers = [summary.uid] if summary and summary.live else []
+                self._queue(case, current, Why.MENDED(), carriers, now)
+
+    def deadlines(self, case: Case) -> Iterator[float]:
+        """Return when a case's blocked deliveries are given up."""
+        blocked = (each for each in case.deliveries if each.ending is Ending.BLOCKED)
+        return (expiry(case.notification, each) for each in blocked)
+
+    def _queue(
+        self,
+        case: Case,
+        failed: Delivery,
+        reason: Reason,
+        carriers: Collection[str],
+        now: float,
+    ) -> None:
+        # An item that is sent again without its summary goes by itself.
+        carrier = failed.carrier if failed.carrier in carriers else None
+        self.dispatcher.put(case, failed.queued(reason, now, carrier=carrier))
 
 
-def _current_destination(roster: Roster, failed: Delivery) -> str | None:
-    """Return a delivery's destination, or the one that has since corrected it."""
-    channel = roster.channels.get(failed.channel or "")
-    if channel is None or channel.reach is Reach.APP:
-        return failed.destination
-    current = destinations(channel, roster.people.get(failed.person or ""))
-    return current[0] if current else failed.destination
-
-
-def _is_news(case: Case, failed: Delivery, destination: str | None, now: float) -> bool:
+def _is_news(case: Case, failed: Delivery, now: float) -> bool:
     """Return whether a failed delivery still has something to say."""
     if case.parties.get(failed.party) or case.notification.has_expired(now):
         return False
     if not case.standing.open and failed.round != ALL_CLEAR_ROUND:
         return False
-    # Of several failed rounds one is enough, and none if a later one got through.
+    # Of several failed rounds one is enough, and none if a later round got through.
     return not any(
-        each.destination == destination
-        and (
-            each.state in PENDING
-            or (each.state in MADE and each.number > failed.number)
-        )
+        each.destination == failed.destination
+        and (each.state in PENDING or _is_as_new(each, failed))
         for each in case.messages()
     )
+
+
+def _has_reached(case: Case, failed: Delivery) -> bool:
+    """Return whether a failed delivery's party has been told another way."""
+    return any(
+        each.party == failed.party and _is_as_new(each, failed)
+        for each in case.messages()
+    )
+
+
+def _is_as_new(other: Delivery, failed: Delivery) -> bool:
+    is_later = other.round == failed.round or other.number > failed.number
+    return is_later and other.state in MADE

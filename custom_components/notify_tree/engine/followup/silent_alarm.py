@@ -43,7 +43,7 @@ class SilentAlarm:
                 for each in case.messages()
             )
             or _highest_priority(case) < Priority.HIGH
-            or case.state is not State.OPEN
+            or case.state not in (State.OPEN, State.EXPIRED)
             or case.plan.next_step_at is not None
         ):
             return False

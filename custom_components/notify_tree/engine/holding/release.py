@@ -2,20 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Final
 
 from ..admission import Admission, Moment
 from ..model.delivery import Round, RoundKind
-from ..model.holds import Ending, Hold, HoldKind, Objection
+from ..model.holds import Hold, HoldKind, Objection
 from ..model.plan import Listing
 from ..model.reasons import Why
-from ..sending.dispatch import Dispatcher
+from ..sending.dispatch import OUTLIVED, Dispatcher
 from ..state.batches import Batch
 from ..state.ledger import Ledger
 from .summariser import Item, Summariser
-
-# Whoever gave the notification a lifetime chose this silence.
-_OUTLIVED: Final = Objection(Why.EXPIRED(), Ending.CHOSEN)
 
 
 @dataclass
@@ -33,7 +29,7 @@ class Releaser:
         if any(due <= now for due in holds.items.get(batch, {}).values()):
             for case, held in self._items(batch):
                 if case.notification.has_expired(now):
-                    self.dispatcher.withdraw(case, held, _OUTLIVED, now)
+                    self.dispatcher.withdraw(case, held, OUTLIVED, now)
             if batch.name:
                 self._release_digest(batch, now)
             else:
@@ -41,24 +37,22 @@ class Releaser:
         if waiting := holds.items.get(batch):
             holds.timers.set(batch, min(waiting.values()))
 
-    def reconsider(self, now: float) -> None:
-        """Bring every hold into line with changed settings."""
-        for batch in list(self.ledger.holds.items):
-            items = self._items(batch)
-            if not batch.name:
-                for case, held in self._still_admitted(items, now):
-                    assert held.hold is not None
-                    over = Objection(held.reason, replace(held.hold, until=now))
-                    self._hold([(case, held)], over, now)
-            # With its rule gone, a digest goes when it was promised, for the last time.
-            elif (
-                now < (turn := self._next_turn(batch, items, now)) < items[0][1].due_at
-            ):
+    def reconsider(self, batch: Batch, now: float) -> None:
+        """Bring a batch into line with changed settings."""
+        for case, held in self._items(batch):
+            settled, pause = self.dispatcher.settle(case, held, Moment.AGAIN, now)
+            if (hold := settled.hold) and not batch.name:
+                over = Objection(settled.reason, replace(hold, until=now))
+                self._hold([(case, settled)], pause or over, now)
+        # With its rule gone, a digest goes when it was promised, for the last time.
+        if batch.name and (items := self._items(batch)):
+            turn = self._next_turn(batch, items, now)
+            if now < turn < items[0][1].due_at:
                 self._hold(items, self._for_digest(batch, turn, now), now)
 
     def _release_paused(self, batch: Batch, now: float) -> None:
         due = [item for item in self._items(batch) if item[1].due_at <= now]
-        for items in self._by_destination(self._still_admitted(due, now), now):
+        for items in self._by_destination(self._still_admitted(batch, due, now), now):
             # A summary has no room for buttons, so a question goes by itself.
             plain = [item for item in items if not item[0].unanswered]
             if len(plain) > 1 and (hold := plain[0][1].hold):
@@ -83,7 +77,7 @@ class Releaser:
             type="digest" if rule else "summary",
             template=rule.template if rule else None,
         )
-        for same in self._by_destination(self._still_admitted(items, now), now):
+        for same in self._by_destination(self._still_admitted(batch, items, now), now):
             self._queue(self.summariser.carry(same, listing, now), now)
             if turn := self._next_turn(batch, (), now):
                 # What is unanswered comes again in the next digest.
@@ -94,23 +88,22 @@ class Releaser:
                         again = held.again(len(case.deliveries), round_, now)
                         self.dispatcher.put(case, again.stopped(objection, now))
 
-    def _still_admitted(self, items: Iterable[Item], now: float) -> list[Item]:
+    def _still_admitted(
+        self, batch: Batch, items: Iterable[Item], now: float
+    ) -> list[Item]:
         """Return the items that nothing but their own hold stands in the way of."""
         admitted = []
         for case, held in items:
-            candidate = self.admission.candidate(case, held)
-            if not (objection := self.admission.admit(candidate, Moment.AGAIN, now)):
-                admitted.append((case, held))
-                continue
-            if (pause := objection.hold) and held.hold and held.hold.batch:
-                # A digest that meets quiet hours is still a digest afterwards.
-                if pause.kind is HoldKind.SNOOZE:
-                    admitted.append((case, held))
-                    continue
-                objection = self.admission.holding(
-                    replace(held.hold, until=pause.until), now
-                )
-            self._hold([(case, held)], objection, now)
+            settled, objection = self.dispatcher.settle(case, held, Moment.AGAIN, now)
+            if objection and (pause := objection.hold):
+                # An item stays in its digest, which waits for quiet hours but no snooze.
+                if batch.name and pause.kind is HoldKind.QUIET_HOURS:
+                    objection = self._for_digest(batch, pause.until, now)
+                elif turn := self._next_turn(batch, (), now):
+                    objection = self._for_digest(batch, turn, now)
+                self._hold([(case, settled)], objection, now)
+            elif settled.hold:
+                admitted.append((case, settled))
         return admitted
 
     def _next_turn(self, batch: Batch, items: Iterable[Item], now: float) -> float:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import islice
 from typing import Final
 
@@ -13,9 +14,10 @@ from ..model.holds import Ending, Objection
 from ..model.notification import Kind, Request, Text
 from ..model.plan import Listing
 from ..model.reasons import Why
+from ..model.trail import extended
 from ..model.words import one_line, own_words, words_of
 from ..routing.drafter import Drafter
-from ..sending.dispatch import EXPIRED, REPLACED, Dispatcher
+from ..sending.dispatch import REPLACED, Dispatcher
 from ..state.ledger import Ledger
 
 MAX_LINES: Final = 50
@@ -44,6 +46,7 @@ class Summariser:
             items[0][1].again(0, FIRST_ROUND, now),
             uid=summary.uid,
             cause=Cause.SUMMARY,
+            rule=None,
             reason=Why.RELEASED(),
             priority=priority,
             text=self._render(listing.template, summary, items),
@@ -80,14 +83,15 @@ class Summariser:
                 ending=end.ending,
                 tries=item.tries._replace(made=end.tries.made),
             )
-            self.dispatcher.put(case, ended)
+            trail = reduce(extended, end.trail, ended.trail)
+            self.dispatcher.put(case, replace(ended, trail=trail))
 
     def _rewrite(self, outdated: Case, listing: Listing, now: float) -> None:
         """Make a new summary, since a provider may refuse new words under an old key."""
+        piles: dict[object, list[Item]] = {}
         for case, item in self._items(outdated):
-            if case.notification.has_expired(now):
-                self.dispatcher.withdraw(case, item, EXPIRED, now)
-        if items := self._items(outdated):
+            piles.setdefault((item.party, item.destination), []).append((case, item))
+        for items in piles.values():
             summary, carrier = self.carry(items, listing, now)
             # It keeps the old summary's lifetime, and its turn at the throttle.
             old = outdated.deliveries[0]

@@ -3,11 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Final
 
-from ..model.delivery import destination_of
+from ..model.delivery import destination_of, party_of
+from ..model.facts import Bystander
 from ..model.notification import HOME
-from ..model.policy import ChannelPolicy, Person, Reach, Rule
+from ..model.policy import Audience, ChannelPolicy, FixedAudience, Person, Reach, Rule
+from ..model.reasons import Why
 from .tree import Tree, lineage, nearest
+
+_BYSTANDERS_KEPT: Final = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +39,15 @@ def destinations(channel: ChannelPolicy, person: Person | None) -> list[str]:
     return [destination_of(channel.reach, each) for each in addresses if each]
 
 
+def reaches(
+    channel: ChannelPolicy | None, person: Person | None, destination: str | None
+) -> bool:
+    """Return whether a channel would send to a destination, for a person or for itself."""
+    if channel is None or channel.shared != (person is None):
+        return False
+    return destination in destinations(channel, person)
+
+
 class Roster:
     """Finds who is in scope by the depth of the tree, not the size of the home."""
 
@@ -50,6 +64,7 @@ class Roster:
         self.channels = {channel.name: channel for channel in channels}
         self.rules = {rule.name: rule for rule in rules}
         self.shared = [each for each in self.channels.values() if each.shared]
+        self._bystanders: dict[object, tuple[Bystander, ...]] = {}
         self._links: dict[str, list[Link]] = {}
         self._people_at: dict[str, list[Person]] = defaultdict(list)
         self._known_as: dict[str, list[Person]] = defaultdict(list)
@@ -70,6 +85,45 @@ class Roster:
             return [person]
         return self._known_as.get(comparable_name(name), [])
 
+    def is_void(self, audience: Audience) -> bool:
+        """Return whether nothing is left of an audience that the configuration names."""
+        return not (audience.by_caller or audience.templates) and not any(
+            name.casefold() in FixedAudience or self.named(name)
+            for name in audience.names
+        )
+
+    def bystanders(
+        self, path: tuple[str, ...], parties: frozenset[str | None]
+    ) -> tuple[Bystander, ...]:
+        """Return the people and shared channels that are not among some parties."""
+        # Kept, so that a raise does not cost more as the household grows.
+        if (found := self._bystanders.get((path, parties))) is None:
+            if len(self._bystanders) >= _BYSTANDERS_KEPT:
+                self._bystanders.clear()
+            everybody = [
+                *(
+                    (p.key, p.name, p.at, Why.NOT_IN_AUDIENCE)
+                    for p in self.people.values()
+                ),
+                *(
+                    (party_of(None, c.name), c.name, c.at, Why.PRIVATE)
+                    for c in self.shared
+                ),
+            ]
+            found = self._bystanders[path, parties] = tuple(
+                Bystander(
+                    party, Why.OUT_OF_SCOPE if set(at).isdisjoint(path) else why, name
+                )
+                for party, name, at, why in everybody
+                if party not in parties
+            )
+        return found
+
+    def is_like(self, other: Roster) -> bool:
+        """Return whether another roster has the same people, channels and rules."""
+        mine = (self.people, self.channels, self.rules)
+        return mine == (other.people, other.channels, other.rules)
+
     def channel_named(self, name: str) -> ChannelPolicy | None:
         """Return the channel of a name in any letter case."""
         return self.channels.get(name) or self.channels.get(name.casefold())
@@ -82,7 +136,9 @@ class Roster:
 
     def allows(self, person: Person, channel: ChannelPolicy) -> bool:
         """Return whether a person's `via` lets a channel carry their messages."""
-        return person.via is None or channel.name in person.via
+        if person.via is None or channel.name in person.via:
+            return True
+        return not any(name in self.channels for name in person.via)
 
     def links(self, person: Person) -> list[Link]:
         """Return the personal channels at or above a person's places."""

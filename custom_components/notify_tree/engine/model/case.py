@@ -1,13 +1,14 @@
 """A notification with all that is known of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Final
 
 from .claims import Claims
-from .delivery import PENDING, Cause, Delivery
-from .facts import OPEN, Standing, State
-from .notification import Kind, Notification
+from .delivery import FIRST_ROUND, PENDING, Cause, Delivery
+from .facts import OPEN, Bystander, Standing, State
+from .holds import Ending
+from .notification import Actor, ActorKind, Kind, Notification
 from .plan import NO_PLAN, Plan
 
 _QUIET: Final = frozenset({Cause.UPDATE, Cause.CLEAR})
@@ -26,6 +27,7 @@ class Case:
     parties: dict[str, bool] = field(default_factory=dict)
     # What the other sites are doing about it, by site.
     claims: dict[str, Claims] = field(default_factory=dict)
+    left_out: tuple[Bystander, ...] = ()
     # Whether it must be in memory, and so be restored at start.
     live: bool = True
 
@@ -47,8 +49,8 @@ class Case:
     @property
     def state(self) -> State:
         """Return where the notification stands."""
-        state = self.standing.state
-        return State.REPLACED if state is State.OPEN and self.replaced else state
+        standing = self.standing
+        return State.REPLACED if standing.open and self.replaced else standing.state
 
     @property
     def unanswered(self) -> bool:
@@ -59,11 +61,37 @@ class Case:
     def unfinished(self) -> bool:
         """Return whether there is, or may yet be, something to do for it."""
         return (
-            any(delivery.state in PENDING for delivery in self.deliveries)
+            any(
+                d.state in PENDING or d.ending is Ending.BLOCKED
+                for d in self.deliveries
+            )
             or self.unanswered
             or self.plan.next_step_at is not None
             or self.plan.remind_at is not None
             or (self.notification.incident and self.standing.resolution is None)
+        )
+
+    @property
+    def private(self) -> bool:
+        """Return whether it is only for people that someone chose."""
+        first = (each for each in self.deliveries if each.round == FIRST_ROUND)
+        return all(each.shared_via is not None for each in first)
+
+    def bars(self, actor: Actor | None) -> bool:
+        """Return whether it is live, and someone may neither answer nor end it."""
+        if actor is None or actor.trusted or actor == self.notification.raised_by:
+            return False
+        is_addressed = actor.kind is ActorKind.PERSON and actor.id in self.parties
+        return self.live and self.is_event and not is_addressed
+
+    def copy(self, *, reminding: bool) -> Case:
+        """Return a case that can be changed apart, perhaps without its reminders."""
+        return replace(
+            self,
+            plan=self.plan if reminding else replace(self.plan, remind_at=None),
+            deliveries=list(self.deliveries),
+            parties=dict(self.parties),
+            claims=dict(self.claims),
         )
 
     def needs(self, party: str) -> bool:

@@ -1,5 +1,6 @@
 """What the engine wants done. A changed Delivery and a new Fact are decisions too."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -8,7 +9,7 @@ from .bulletin import Bulletin
 from .case import Case
 from .claims import Claims
 from .delivery import Delivery
-from .facts import Fact
+from .facts import Fact, LeftOut
 from .notification import Notification
 from .plan import Plan
 
@@ -70,6 +71,20 @@ class Remember:
 
 
 @dataclass(frozen=True, slots=True)
+class Renamed:
+    """Give some people's inboxes and deliveries to their new keys, by their old keys."""
+
+    keys: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """Tell the admins of a defect in the engine, which has gone on with the rest."""
+
+    error: Exception
+
+
+@dataclass(frozen=True, slots=True)
 class Attempt:
     """Send a delivery once, and report the outcome."""
 
@@ -98,5 +113,7 @@ type JournalEntry = (
     | Read
     | Progress
     | Remember
+    | LeftOut
+    | Renamed
 )
-type Decision = JournalEntry | Attempt | Announce | Bulletin
+type Decision = JournalEntry | Attempt | Announce | Bulletin | Fault

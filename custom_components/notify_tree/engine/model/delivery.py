@@ -9,6 +9,7 @@ from .holds import FAILURES, Ending, Hold, Objection
 from .notification import Priority, Text
 from .policy import Reach
 from .reasons import Reason, Why
+from .trail import Mark, extended
 
 _CHANNEL_PARTY: Final = "channel:"
 
@@ -155,6 +156,10 @@ class Delivery:
     channel: str | None = None
     # "<reach>:<address>". None if there was nowhere to send it.
     destination: str | None = None
+    # Its first destination, once it has followed a changed address or channel.
+    moved_from: str | None = None
+    # The rule that chose it, if just one did.
+    rule: str | None = None
     state: DeliveryState = DeliveryState.WAITING
     reason: Reason
     priority: Priority
@@ -163,6 +168,8 @@ class Delivery:
     # When it joined the queue, or is expected to.
     due_at: float
     tries: Tries = UNTRIED
+    # What lies behind it. `whole_trail` adds where it stands now.
+    trail: tuple[Mark, ...] = ()
     hold: Hold | None = None
     ending: Ending | None = None
     # While another site sends it, the reason to go back to on a takeover.
@@ -213,10 +220,25 @@ class Delivery:
             return Why.RETRYING(cause=self.tries.error)
         return self.reason
 
+    @property
+    def whole_trail(self) -> tuple[Mark, ...]:
+        """Return every hold and failure, and the outcome if there is one."""
+        if self.state is DeliveryState.WAITING and not self.tries.error:
+            return self.trail
+        at = self.updated_at
+        return extended(self.trail, Mark(self.state, self.shown_reason, at, at))
+
+    def marked(self, reason: Reason, now: float) -> Delivery:
+        """Return the delivery with a line in its trail, for a change that keeps its state."""
+        is_waiting = self.state is DeliveryState.WAITING
+        trail = self.whole_trail if is_waiting else self.trail
+        return replace(self, trail=extended(trail, Mark(self.state, reason, now, now)))
+
     def again(self, number: int, round_: Round, now: float, **changes: Any) -> Delivery:
         """Return a new delivery to the same destination, in a later round."""
         same = {
-            key: getattr(self, key) for key in ("cause", "reason", "priority", "text")
+            key: getattr(self, key)
+            for key in ("cause", "reason", "priority", "text", "rule")
         }
         return Delivery(
             uid=self.uid,
@@ -237,17 +259,20 @@ class Delivery:
         if state not in TRANSITIONS[self.state]:
             raise ValueError(f"A {self.state} delivery cannot become {state}")
         changes = {"hold": None, "ending": None, "standby": None} | changes
-        return replace(self, state=state, updated_at=now, **changes)
+        return replace(
+            self, state=state, updated_at=now, trail=self.whole_trail, **changes
+        )
 
     def queued(self, reason: Reason, now: float, **changes: Any) -> Delivery:
         """Return the delivery, due now."""
+        changes["tries"] = self.tries._replace(error=None)
         return self.moved(
             DeliveryState.WAITING, now, reason=reason, due_at=now, **changes
         )
 
-    def stopped(self, objection: Objection, now: float) -> Delivery:
+    def stopped(self, objection: Objection, now: float, **changes: Any) -> Delivery:
         """Return the delivery as an objection leaves it."""
-        return self.moved(now=now, **effects(objection))
+        return self.moved(now=now, **effects(objection), **changes)
 
 
 def effects(objection: Objection) -> dict[str, Any]:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
-from typing import Final
+from typing import Final, NamedTuple
 
-from .notification import Text
+from .notification import Actor, Text
+from .reasons import Reason, Why
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,14 +32,46 @@ class Resolved:
     uid: str
     at: float
     all_clear: Text | None = None
+    by: Actor | None = None
     site: str | None = None
 
 
-type Fact = Answered | Resolved
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Lapsed:
+    """Nobody answered in time. Each site sees this for itself."""
+
+    uid: str
+    at: float
+
+
+type Fact = Answered | Resolved | Lapsed
+
+
+class Bystander(NamedTuple):
+    """A person or a shared channel that a notification was not for."""
+
+    party: str
+    why: Why
+    name: str
+
+    @property
+    def reason(self) -> Reason:
+        """Return why it was left out."""
+        return self.why(name=self.name, channel=self.name)
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    """Whom the first round did not address, with the reasons as they were then."""
+
+    uid: str
+    bystanders: tuple[Bystander, ...]
+
 
 FACT_TYPES: Final[Mapping[str, type[Fact]]] = {
     "Answered": Answered,
     "Resolved": Resolved,
+    "Lapsed": Lapsed,
 }
 
 
@@ -48,7 +81,8 @@ class State(StrEnum):
     OPEN = auto()
     ACKNOWLEDGED = auto()
     RESOLVED = auto()
-    # Open, but newer notifications have taken its place for everybody who had it.
+    EXPIRED = auto()
+    # Open or expired, but newer notifications have taken its place for everybody who had it.
     REPLACED = auto()
 
 
@@ -56,6 +90,9 @@ class State(StrEnum):
 LIFECYCLE: Final[Mapping[tuple[State, type[Fact]], State]] = {
     (State.OPEN, Answered): State.ACKNOWLEDGED,
     (State.OPEN, Resolved): State.RESOLVED,
+    (State.OPEN, Lapsed): State.EXPIRED,
+    (State.EXPIRED, Answered): State.ACKNOWLEDGED,
+    (State.EXPIRED, Resolved): State.RESOLVED,
     (State.ACKNOWLEDGED, Resolved): State.RESOLVED,
 }
 
@@ -67,6 +104,7 @@ class Standing:
     state: State = State.OPEN
     answer: Answered | None = None
     resolution: Resolved | None = None
+    lapse: Lapsed | None = None
 
     @property
     def open(self) -> bool:
@@ -76,11 +114,13 @@ class Standing:
     @property
     def facts(self) -> list[Fact]:
         """Return the facts that make it what it is."""
-        return [fact for fact in (self.answer, self.resolution) if fact]
+        return [fact for fact in (self.answer, self.resolution, self.lapse) if fact]
 
     def merged(self, fact: Fact) -> Standing:
         """Return the standing with one more fact. Of two alike, the earliest wins."""
         state = LIFECYCLE.get((self.state, type(fact)), self.state)
+        if isinstance(fact, Lapsed):
+            return replace(self, state=state, lapse=fact)
         if isinstance(fact, Answered):
             return replace(self, state=state, answer=_earliest(self.answer, fact))
         return replace(self, state=state, resolution=_earliest(self.resolution, fact))
@@ -92,5 +132,10 @@ OPEN: Final = Standing()
 def _earliest[F: (Answered, Resolved)](known: F | None, new: F) -> F:
     if known is None:
         return new
-    # The representation breaks a tie in the same way everywhere.
-    return min(known, new, key=lambda fact: (fact.at, repr(replace(fact, site=None))))
+    return min(known, new, key=_rank)
+
+
+def _rank(fact: Answered | Resolved) -> tuple[float, str]:
+    # A tie is broken by what every site knows, and so in the same way everywhere.
+    shared = fact.all_clear if isinstance(fact, Resolved) else replace(fact, site=None)
+    return fact.at, repr(shared)

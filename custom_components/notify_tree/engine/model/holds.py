@@ -39,9 +39,11 @@ class Ending(StrEnum):
     MERGED = auto()
     REFUSED = auto()
     EXPIRED = auto()
+    # Its channel or its address must be mended, and it is then sent again.
+    BLOCKED = auto()
 
 
-FAILURES: Final = frozenset({Ending.REFUSED, Ending.EXPIRED})
+FAILURES: Final = frozenset({Ending.REFUSED, Ending.EXPIRED, Ending.BLOCKED})
 
 
 class Objection(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import IntEnum, StrEnum
+from enum import IntEnum, StrEnum, auto
 from typing import Any, Final
 
 HOME: Final = "home"
@@ -35,6 +35,36 @@ class Kind(StrEnum):
     EVENT = "event"
     COMMAND = "command"  # for the companion app
     SUMMARY = "summary"  # carries the items of a digest, quiet hours or a snooze
+
+
+class ActorKind(StrEnum):
+    """What can raise or resolve a notification."""
+
+    PERSON = auto()
+    # A login that belongs to no person.
+    USER = auto()
+    AUTOMATION = auto()
+    SCRIPT = auto()
+    ALERT = auto()
+    MQTT = auto()
+    SITE = auto()
+    # Home Assistant, another integration, or Notify Tree itself.
+    SYSTEM = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    """Who raised or resolved a notification."""
+
+    kind: ActorKind
+    # A person's or an alert's key, a user's or an entity's id, a topic, or a site.
+    id: str | None = None
+    name: str | None = field(default=None, compare=False)
+    # False for a user who is no admin.
+    trusted: bool = True
+
+
+SYSTEM: Final = Actor(ActorKind.SYSTEM)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +106,8 @@ class Content:
     repeat: tuple[float, ...] = ()
     # Its raiser will resolve it, so it stays in memory until then.
     incident: bool = False
+    # Unknown for what was stored in format 1.
+    raised_by: Actor | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -114,6 +146,11 @@ class Notification(Content):
     def wants_answer(self) -> bool:
         """Return whether someone is asked to acknowledge or choose."""
         return self.ack or bool(self.answers)
+
+    @property
+    def is_from_alert(self) -> bool:
+        """Return whether the configuration, and no caller, wrote its `to` and `via`."""
+        return self.raised_by is not None and self.raised_by.kind is ActorKind.ALERT
 
     @property
     def tag(self) -> str:

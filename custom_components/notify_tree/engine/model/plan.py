@@ -19,6 +19,8 @@ class Directive:
     priority: Priority
     to: Audience = IN_SCOPE
     via: tuple[str, ...] | None = None
+    # A caller's unknown channel is a miss to record, and no broken reference.
+    via_by_caller: bool = False
     rule: str | None = None
     template: str | None = None
     throttle: Throttle | None = None

@@ -71,10 +71,13 @@ class Audience:
 
     names: tuple[str, ...] = (FixedAudience.SCOPE,)
     templates: tuple[str, ...] = ()
+    # A caller's unknown name is a miss to record, and no broken reference.
+    by_caller: bool = False
 
 
 IN_SCOPE: Final = Audience()
 ADMINS: Final = Audience((FixedAudience.ADMINS,))
+NOBODY_LEFT: Final = Audience(())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -105,6 +108,11 @@ class Rule:
     digest: Digest | None = None
     escalate: tuple[Step, ...] = ()
 
+    @property
+    def is_vital(self) -> bool:
+        """Return whether it makes its matches critical, or escalates them."""
+        return self.priority is Priority.CRITICAL or bool(self.escalate)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Person:
@@ -123,6 +131,8 @@ class Person:
     # Their entry is invalid, so their wishes are unknown.
     critical_only: bool = False
     # Found in Home Assistant, not configured.
+    # Lasts through a change of their key or their entity's id.
+    identity: str | None = None
     user_id: str | None = None
     admin: bool = False
     apps: tuple[str, ...] = ()

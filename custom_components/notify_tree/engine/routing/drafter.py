@@ -6,7 +6,7 @@ from uuid import UUID
 from ..home.questions import Home
 from ..home.tree import lineage, place_name
 from ..model.errors import Grounds, Refusal
-from ..model.notification import HOME, Notification, Priority, Request
+from ..model.notification import HOME, SYSTEM, Notification, Priority, Request
 
 _UID_TIME_DIGITS: Final = 14
 
@@ -63,6 +63,7 @@ class Drafter:
             data=request.data,
             repeat=request.repeat,
             incident=request.incident,
+            raised_by=request.raised_by or SYSTEM,
             occurred_at=now if request.occurred_at is None else request.occurred_at,
             raised_at=now,
             expires_at=None if lifetime is None else now + lifetime,

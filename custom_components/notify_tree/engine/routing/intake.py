@@ -1,17 +1,22 @@
 """Runs a notification's first round."""
 
 from dataclasses import dataclass, replace
+from typing import Final
 
 from ..model.case import Case
-from ..model.delivery import FIRST_ROUND, UNDER_WAY, Delivery
+from ..model.delivery import FIRST_ROUND, UNDER_WAY
+from ..model.facts import LeftOut
 from ..model.notification import Kind, Notification, Priority
 from ..model.plan import Directive, Escalation, Plan
+from ..model.policy import IN_SCOPE, Audience
 from ..model.reasons import Why
 from ..state.ledger import DEDUP_WINDOW, Ledger
-from .rounds import Rounds, delivery_for
+from .rounds import Rounds
 from .router import Route, Router
 from .rules import Rulebook
 from .threads import Threads
+
+MOST_LEFT_OUT: Final = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,16 +26,6 @@ class Ruling:
     notification: Notification
     directives: list[Directive]
     escalations: list[Escalation]
-
-
-@dataclass(frozen=True, slots=True)
-class Explanation:
-    """What would happen to a request: a row for everybody, and the later steps."""
-
-    notification: Notification
-    rules: list[str]
-    deliveries: list[Delivery]
-    steps: list[Delivery]
 
 
 @dataclass
@@ -45,6 +40,13 @@ class Intake:
 
     def rule_on(self, draft: Notification, ack: bool | None) -> Ruling:
         """Apply the rules to a notification as it was raised."""
+        draft = self.threads.kept_apart(draft)
+        if (
+            draft.is_from_alert
+            and draft.priority is Priority.CRITICAL
+            and self.router.home.roster.is_void(Audience(draft.to or IN_SCOPE.names))
+        ):
+            draft = replace(draft, to=None)
         directives, escalations = self.rulebook.apply(draft)
         priority = max(
             (
@@ -69,7 +71,7 @@ class Intake:
             return None
         for case in reversed(self.ledger.with_id(notification.id)):
             known = case.notification
-            if known.site != notification.site or self._would_tell_others(
+            if not _may_repeat(notification, case) or self._would_tell_others(
                 case, ruling, now
             ):
                 continue
@@ -115,6 +117,11 @@ class Intake:
             )
             self.ledger.set_plan(case, plan)
         self.rounds.commit(case, FIRST_ROUND, routes, now)
+        parties = frozenset(route.party for route in routes)
+        bystanders = self.router.home.roster.bystanders(notification.path, parties)
+        if bystanders and case.is_event:
+            case.left_out = bystanders[:MOST_LEFT_OUT]
+            self.ledger.decide(LeftOut(case.uid, case.left_out))
         return case
 
     def repeat(self, case: Case, ruling: Ruling, now: float) -> None:
@@ -131,31 +138,14 @@ class Intake:
         ]
         self.rounds.commit(case, FIRST_ROUND, news, now)
 
-    def explain(self, ruling: Ruling, now: float) -> Explanation:
-        """Work out a first round and its steps, and change nothing."""
-        notification, directives = ruling.notification, ruling.directives
-        routes = self.router.route(notification, directives, now)
-        routes += list(self.router.bystanders(notification, routes, directives[0]))
-        if original := self.original_of(ruling, now):
-            _skip_those_told(original, routes)
-        steps = [
-            delivery_for(route, (notification.uid, 0), escalation.round(number), at)
-            for escalation in ruling.escalations
-            for number, step in enumerate(escalation.steps, 1)
-            for at in (now + step.after,)
-            for route in self.router.route(
-                notification, [escalation.directive(number)], at
-            )
-        ]
-        return Explanation(
-            notification,
-            [directive.rule for directive in directives if directive.rule],
-            [
-                delivery_for(route, (notification.uid, 0), FIRST_ROUND, now)
-                for route in routes
-            ],
-            steps,
-        )
+
+def _may_repeat(notification: Notification, case: Case) -> bool:
+    """Return whether a notification and a case with its id can be the same event."""
+    known, raiser = case.notification, notification.raised_by
+    # Whoever takes an id first must not swallow the alarm that comes under it.
+    first = known.raised_by
+    is_taken = first is not None and not first.trusted and first != raiser
+    return known.site == notification.site and not (is_taken or case.bars(raiser))
 
 
 def _words(notification: Notification) -> object:

@@ -28,6 +28,7 @@ def delivery_for(
         person=route.person.key if route.person else None,
         channel=route.channel.name if route.channel else None,
         destination=route.destination,
+        rule=route.rule,
         priority=route.priority,
         created_at=now,
         updated_at=now,

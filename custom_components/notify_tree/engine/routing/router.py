@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final
 
 from ..admission import Admission, Candidate, Moment
@@ -10,9 +10,9 @@ from ..home.questions import Home
 from ..home.roster import Link, destinations
 from ..home.tree import lineage, nearest
 from ..model.holds import Ending, Hold, HoldKind, Objection
-from ..model.notification import Notification
+from ..model.notification import Notification, Priority
 from ..model.plan import Directive
-from ..model.policy import Person
+from ..model.policy import ADMINS, IN_SCOPE, Person
 from ..model.reasons import Reason, Why
 from .audience import Audiences, Recipients
 
@@ -69,6 +69,7 @@ def route_for(
         person=person,
         channel=link.channel if link else None,
         destination=link.destination if link else None,
+        rule=directive.rule,
         directive=directive,
         distance=link.distance if link else 0,
         template=directive.template,
@@ -89,7 +90,7 @@ class Router:
         """Return a round's routes, of which at most one sends to each destination."""
         scope = lineage(self.home.tree, notification.source)
         routes: list[Route] = []
-        for directive in directives:
+        for directive in map(self._mended, directives):
             recipients = self.audiences.resolve(directive.to, notification, scope)
             for route in self._candidates(notification, directive, recipients, scope):
                 route.public = recipients.public
@@ -120,27 +121,21 @@ class Router:
                 merged += _settle_rivals(winner, same)
         return merged
 
-    def bystanders(
-        self, notification: Notification, routes: Iterable[Route], directive: Directive
-    ) -> Iterator[Route]:
-        """Return a route for each person and shared channel that a round left out."""
-        roster, parties = self.home.roster, {route.party for route in routes}
-        scope = lineage(self.home.tree, notification.source)
-        for person in roster.people.values():
-            if person.key not in parties:
-                placed = nearest(person.at, scope) is not None
-                why = Why.NOT_IN_AUDIENCE if placed else Why.OUT_OF_SCOPE
-                yield route_for(notification, directive, person).skip(
-                    why(name=person.name)
-                )
-        for channel in roster.shared:
-            route = route_for(notification, directive, None, Link(channel, None, 0))
-            if route.party not in parties:
-                yield route.skip(
-                    Why.OUT_OF_SCOPE(name=channel.name)
-                    if nearest(channel.at, scope) is None
-                    else Why.PRIVATE(channel=channel.name)
-                )
+    def _mended(self, directive: Directive) -> Directive:
+        """Return a directive that does without the people and channels that are gone."""
+        roster = self.home.roster
+        if roster.is_void(directive.to):
+            if directive.priority is not Priority.CRITICAL:
+                reason = Why.BROKEN_AUDIENCE(form="admins")
+                return replace(directive, to=ADMINS, via=None, reason=reason)
+            reason = Why.BROKEN_AUDIENCE(form="tree")
+            directive = replace(directive, to=IN_SCOPE, reason=reason)
+        if directive.via and not (
+            directive.via_by_caller or any(map(roster.channel_named, directive.via))
+        ):
+            personal = (each for each in roster.channels.values() if not each.shared)
+            return replace(directive, via=tuple(each.name for each in personal))
+        return directive
 
     def _candidates(
         self,
@@ -225,6 +220,8 @@ def _settle_rivals(winner: Route | None, rivals: list[Route]) -> Iterable[Route]
         alike = [route for route in rivals if route.rank == winner.rank]
         winner.template = next((r.template for r in alike if r.template), None)
         winner.public = any(route.public for route in alike)
+        if any(not route.skipped and route.rule != winner.rule for route in rivals):
+            winner.rule = None
         rows[_row(winner)] = winner
     for route in sorted(rivals, key=_preference):
         if rows.setdefault(_row(route), route) is not route or route is winner:

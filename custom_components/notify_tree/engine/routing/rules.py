@@ -5,9 +5,16 @@ from typing import Final
 
 from ..home.questions import Evaluator, Home
 from ..model.delivery import Cause
-from ..model.notification import CONFIGURATION_TYPE, Kind, Notification, Priority
+from ..model.notification import (
+    CONFIGURATION_TYPE,
+    Content,
+    Kind,
+    Notification,
+    Priority,
+    Request,
+)
 from ..model.plan import Directive, Escalation
-from ..model.policy import ADMINS, Audience, Reach, Rule
+from ..model.policy import ADMINS, IN_SCOPE, Audience, Reach, Rule
 from ..model.preferences import matching_glob
 from ..model.reasons import Why
 from ..state.settings import Settings
@@ -48,17 +55,22 @@ class Rulebook:
         ]
         return directives, escalations
 
+    def may_make_vital(self, request: Request) -> bool:
+        """Return whether some rule could make a request critical, or escalate it."""
+        return any(
+            rule.is_vital and _fits(rule, request)
+            for rule in self.home.roster.rules.values()
+        )
+
     def _matches(self, rule: Rule, notification: Notification) -> bool:
         critical = notification.priority is Priority.CRITICAL
         if notification.type == CONFIGURATION_TYPE or (
             critical and self.settings.is_off(rule.name)
         ):
             return False
-        if rule.priorities is not None and notification.priority not in rule.priorities:
-            return False
         if rule.at is not None and set(rule.at).isdisjoint(notification.path):
             return False
-        if rule.types is not None and not matching_glob(rule.types, notification.type):
+        if not _fits(rule, notification):
             return False
         if not rule.has_condition:
             return True
@@ -77,9 +89,16 @@ class Rulebook:
             cause=Cause.COMMAND,
             reason=_NAMED if notification.to else _IN_SCOPE,
             priority=notification.priority,
-            to=Audience(notification.to) if notification.to else Audience(),
+            to=Audience(notification.to or IN_SCOPE.names, by_caller=True),
             via=tuple(each.name for each in channels if each.reach is Reach.APP),
         )
+
+
+def _fits(rule: Rule, content: Content) -> bool:
+    """Return whether a rule takes a type at a priority."""
+    return (rule.priorities is None or content.priority in rule.priorities) and (
+        rule.types is None or matching_glob(rule.types, content.type) is not None
+    )
 
 
 def _is_astray(notification: Notification, priority: Priority) -> bool:
@@ -93,9 +112,9 @@ def _directive(rule: Rule, notification: Notification) -> Directive:
     priority = notification.priority
     if rule.priority is not None and priority is not Priority.CRITICAL:
         priority = rule.priority
-    via = notification.via or rule.via
+    via, by_caller = notification.via or rule.via, not notification.is_from_alert
     if notification.to:
-        to, reason = Audience(notification.to), _NAMED
+        to, reason = Audience(notification.to, by_caller=by_caller), _NAMED
     elif _is_astray(notification, priority):
         to, reason, via = ADMINS, Why.UNKNOWN_SOURCE(), None
     else:
@@ -105,6 +124,7 @@ def _directive(rule: Rule, notification: Notification) -> Directive:
         priority=priority,
         to=to,
         via=via,
+        via_by_caller=by_caller and bool(notification.via),
         rule=rule.name or None,
         template=rule.template,
         throttle=rule.throttle,

@@ -33,7 +33,28 @@ class Threads:
                 and case.notification.raised_priority < notification.raised_priority
                 and notification.raised_at < case.notification.raised_at + DEDUP_WINDOW
             ]
-        return [case for case in cases if case.uid < notification.uid and case.is_event]
+        return [
+            case
+            for case in cases
+            if case.uid < notification.uid
+            and case.is_event
+            and not case.bars(notification.raised_by)
+        ]
+
+    def kept_apart(self, draft: Notification) -> Notification:
+        """Take a draft out of a thread in which its raiser may not end what is there."""
+
+        def is_barred(thread: object) -> bool:
+            cases = self.ledger.in_thread(thread) if isinstance(thread, str) else ()
+            return any(case.bars(draft.raised_by) for case in cases)
+
+        if draft.raised_by is None or draft.raised_by.trusted:
+            return draft
+        # On a phone, the same tag would be enough to take an alarm's place.
+        data = {k: v for k, v in draft.data.items() if k != "tag" or not is_barred(v)}
+        return replace(
+            draft, thread=None if is_barred(draft.thread) else draft.thread, data=data
+        )
 
     def inherit(
         self,

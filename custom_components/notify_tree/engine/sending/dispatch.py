@@ -1,8 +1,16 @@
 """The life of a delivery: queued, attempted, and made, retried or given up."""
 
+from dataclasses import replace
 from typing import Final
 
-from ..admission import QUOTA_RESERVE, QUOTAS, Admission, Candidate, Moment
+from ..admission import (
+    MOST_REFUSALS,
+    QUOTA_RESERVE,
+    QUOTAS,
+    Admission,
+    Candidate,
+    Moment,
+)
 from ..model.case import Case
 from ..model.decisions import Attempt, Happening
 from ..model.delivery import (
@@ -16,13 +24,17 @@ from ..model.delivery import (
 )
 from ..model.holds import Ending, Objection
 from ..model.notification import DAY, Notification
-from ..model.outcome import Accepted, Outcome
+from ..model.outcome import Accepted, Failure, Outcome
 from ..model.reasons import Why
+from ..state.ledger import Refusals
 from ..state.throttle import channel_key
+from .addressing import heir_of, readdressed
 from .lanes import Lanes
 
 DEFAULT_LIFETIME: Final = DAY
 EXPIRED: Final = Objection(Why.EXPIRED(), Ending.EXPIRED)
+# Whoever gave a held notification its lifetime chose this silence.
+OUTLIVED: Final = Objection(Why.EXPIRED(), Ending.CHOSEN)
 REPLACED: Final = Objection(Why.REPLACED(), Ending.COVERED)
 
 
@@ -34,6 +46,16 @@ def expiry(notification: Notification, delivery: Delivery) -> float:
     ):
         return delivery.due_at + DEFAULT_LIFETIME
     return notification.expires_at
+
+
+def _fails_again(delivery: Delivery) -> bool:
+    """Return whether a delivery is still blocked after a mending that did not help."""
+    marks = (mark.state for mark in delivery.trail)
+    return delivery.ending is Ending.BLOCKED and DeliveryState.FAILED in marks
+
+
+def _lane_of(delivery: Delivery | None) -> object:
+    return delivery and delivery.is_queued and (delivery.channel, delivery.destination)
 
 
 def _carrier_of(delivery: Delivery | None) -> str | None:
@@ -69,15 +91,15 @@ class Dispatcher:
         if before and before.state in PENDING and delivery.purpose is Purpose.MESSAGE:
             if delivery.state in MADE:
                 self._ledger.announce(Happening.DELIVERED, case, delivery)
-            elif delivery.state is DeliveryState.FAILED:
+            elif delivery.state is DeliveryState.FAILED and not _fails_again(delivery):
                 self._ledger.announce(Happening.FAILED, case, delivery)
 
     def index(self, case: Case, before: Delivery | None, after: Delivery) -> None:
         """Bring the queues into line with a delivery's state."""
-        was_queued = before is not None and before.is_queued
-        if was_queued and not after.is_queued:
+        old_lane, new_lane = _lane_of(before), _lane_of(after)
+        if old_lane and old_lane != new_lane:
             self.lanes.remove(after.key)
-        elif after.is_queued and not was_queued:
+        if new_lane and new_lane != old_lane:
             notification = case.notification
             self.lanes.add(after, notification.tag, expiry(notification, after))
         if after.hold or (before and before.hold):
@@ -97,7 +119,7 @@ class Dispatcher:
                 self._admission.throttles.skip(objection.throttle)
         elif moment is Moment.QUEUED and (missed := self.count(candidate, now)):
             missed += delivery.skipped_before
-            delivery = delivery.moved(delivery.state, now, skipped_before=missed)
+            delivery = replace(delivery, skipped_before=missed)
         self.put(case, delivery)
 
     def count(self, queued: Candidate, now: float) -> int:
@@ -123,18 +145,53 @@ class Dispatcher:
             case, delivery = self._ledger.delivery(key)
             self.put(case, delivery.stopped(EXPIRED, now))
 
-    def launch(self, now: float) -> None:
-        """Decide on an attempt for each delivery whose turn has come."""
-        admission = self._admission
-        for key in self.lanes.take_ready(now):
-            case, delivery = self._ledger.delivery(key)
+    def settle(
+        self, case: Case, delivery: Delivery, moment: Moment, now: float
+    ) -> tuple[Delivery, Objection | None]:
+        """Bring a delivery that has waited up to date, and ask the gates again.
+
+        An objection that ends it is carried out. A hold is for the caller to put.
+        """
+        admission, before = self._admission, delivery
+        objection = self._outdated(case, now)
+        if objection is None:
+            delivery = readdressed(admission.home.roster, case, delivery, now)
+        if objection is None and delivery.state in PENDING:
             objection = admission.admit(
-                admission.candidate(case, delivery), Moment.LAUNCH, now
+                admission.candidate(case, delivery), moment, now
             )
-            if objection := objection or self._outdated(case, now):
-                self.put(case, delivery.stopped(objection, now))
-            else:
-                self._ledger.decide(Attempt(case, delivery))
+        if objection and not objection.hold:
+            delivery, objection = delivery.stopped(objection, now), None
+        if delivery is not before:
+            self.put(case, delivery)
+            self._hand_over(case, before, delivery, now)
+        return delivery, objection
+
+    def readmit(
+        self, case: Case, delivery: Delivery, moment: Moment, now: float
+    ) -> Delivery:
+        """Settle a waiting delivery, hold it if it must be held, and return it."""
+        delivery, pause = self.settle(case, delivery, moment, now)
+        if pause:
+            self.put(case, delivery := delivery.stopped(pause, now))
+        return delivery
+
+    def launch(self, key: DeliveryKey, now: float) -> None:
+        """Decide on an attempt for a delivery whose turn has come, if it may still go."""
+        case, delivery = self._ledger.delivery(key)
+        if self.readmit(case, delivery, Moment.LAUNCH, now) is delivery:
+            self._ledger.decide(Attempt(case, delivery))
+
+    def _hand_over(
+        self, case: Case, before: Delivery, after: Delivery, now: float
+    ) -> None:
+        """Keep a shared address served when the party that it was sent for has left it."""
+        has_left = after.destination != before.destination or (
+            after.state is DeliveryState.SKIPPED
+        )
+        if has_left and (heir := heir_of(case, before)):
+            self.put(case, heir)
+            self.settle(case, heir, Moment.AGAIN, now)
 
     def finish(self, key: DeliveryKey, outcome: Outcome, now: float) -> None:
         """Take the outcome of an attempt."""
@@ -145,6 +202,7 @@ class Dispatcher:
         if isinstance(outcome, Accepted):
             self.lanes.answered(key)
             self._note_quota(delivery, outcome)
+            self._ledger.forget_refusals(delivery.channel)
             objection = None
             state = (
                 DeliveryState.SENT if outcome.confirmed else DeliveryState.HANDED_OVER
@@ -152,13 +210,24 @@ class Dispatcher:
         elif outcome.permanent:
             self.lanes.answered(key)
             tries = tries._replace(error=outcome.cause)
-            objection = Objection(Why.REFUSED(cause=outcome.cause), Ending.REFUSED)
+            objection = self._refusal(delivery.channel or "", outcome, now)
         else:
             not_before = now + outcome.retry_after if outcome.retry_after else None
             self.lanes.retry(key, now, not_before)
             tries = tries._replace(error=outcome.cause, not_before=not_before)
-        delivery = delivery.moved(state, now, tries=tries)
-        self.put(case, delivery.stopped(objection, now) if objection else delivery)
+        if objection:
+            self.put(case, delivery.stopped(objection, now, tries=tries))
+        else:
+            self.put(case, delivery.moved(state, now, tries=tries))
+
+    def _refusal(self, channel: str, failure: Failure, now: float) -> Objection:
+        reason = Why.REFUSED(cause=failure.cause)
+        if not failure.bad_credentials:
+            return Objection(reason, Ending.REFUSED)
+        known = self._ledger.refusals.get(channel)
+        times = known.times + 1 if known else 1
+        self._ledger.refusals[channel] = Refusals(times, now, failure.cause)
+        return Objection(reason, Ending.BLOCKED)
 
     def _leave_carrier(self, carrier: str, key: DeliveryKey) -> None:
         items = self.carried[carrier]
@@ -170,7 +239,10 @@ class Dispatcher:
 
     def _pace_of(self, name: str) -> float:
         channel = self._admission.home.roster.channels.get(name)
-        return channel.pace if channel else 0
+        refusals = self._ledger.refusals.get(name)
+        # What a paused channel blocks makes no request.
+        is_paused = refusals and refusals.times >= MOST_REFUSALS
+        return channel.pace if channel and not is_paused else 0
 
     def _note_quota(self, delivery: Delivery, outcome: Accepted) -> None:
         if (quota := outcome.quota) and delivery.destination:
@@ -178,11 +250,21 @@ class Dispatcher:
             self._ledger.memory.put(QUOTAS, delivery.destination, low)
 
     def _outdated(self, case: Case, now: float) -> Objection | None:
-        """Object to a summary that lists an item that has since ended or expired."""
+        """Settle a summary's items, and object if any has ended or gone another way."""
         if (listing := case.plan.listing) is None:
             return None
-        items = self.carried.get(case.uid, {})
-        is_whole = len(items) == listing.count and not any(
-            self._ledger.cases[uid].notification.has_expired(now) for uid, _ in items
+        for key in list(self.carried.get(case.uid, ())):
+            listed, item = self._ledger.delivery(key)
+            if listed.notification.has_expired(now):
+                self.withdraw(listed, item, EXPIRED, now)
+            else:
+                self.readmit(listed, item, Moment.AGAIN, now)
+        items = [
+            self._ledger.delivery(key)[1] for key in self.carried.get(case.uid, ())
+        ]
+        first = case.deliveries[0]
+        is_whole = len(items) == listing.count and all(
+            (item.party, item.destination) == (first.party, first.destination)
+            for item in items
         )
         return None if is_whole else REPLACED

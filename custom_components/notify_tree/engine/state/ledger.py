@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from ..model.case import Case
 from ..model.decisions import (
@@ -16,7 +16,8 @@ from ..model.decisions import (
     Replaced,
 )
 from ..model.delivery import Delivery, DeliveryKey
-from ..model.facts import Fact
+from ..model.facts import Fact, LeftOut, State
+from ..model.holds import Ending
 from ..model.notification import HOUR, Notification
 from ..model.plan import NO_PLAN, Plan
 from .batches import Batches
@@ -26,6 +27,14 @@ from .timers import Timers
 DEDUP_WINDOW: Final = HOUR
 # Finished notifications with no `id` of the raiser's: few are ever named again.
 GENERATED_IDS_KEPT: Final = 1000
+
+
+class Refusals(NamedTuple):
+    """How often in a row a channel's credentials were refused, when last, and why."""
+
+    times: int
+    at: float
+    cause: str
 
 
 class Ledger:
@@ -41,6 +50,8 @@ class Ledger:
         self.timers = Timers[str]()
         self.cases: dict[str, Case] = {}
         self.holds = Batches()
+        # By channel. A restart forgets them, since the credentials may have changed.
+        self.refusals: dict[str, Refusals] = {}
         # The live cases that want an answer or are incidents.
         self.watched: dict[str, Case] = {}
         self._by_id: dict[str, list[Case]] = {}
@@ -70,6 +81,14 @@ class Ledger:
         """Have a case looked at before the decisions are handed out."""
         self.touched[case.uid] = case
 
+    def forget_refusals(self, channel: str | None) -> None:
+        """Trust a channel's credentials again, or with None every channel's."""
+        for name in [each for each in self.refusals if channel in (None, each)]:
+            del self.refusals[name]
+            for case in self.live_cases():
+                if any(each.ending is Ending.BLOCKED for each in case.deliveries):
+                    self.touch(case)
+
     def delivery(self, key: DeliveryKey) -> tuple[Case, Delivery]:
         """Return a pending delivery and its case."""
         case = self.cases[key[0]]
@@ -96,7 +115,7 @@ class Ledger:
             return
         self.decide(fact)
         self.touch(case)
-        if (state := case.standing.state) is not before.state:
+        if (state := case.standing.state) not in (before.state, State.EXPIRED):
             self.announce(Happening(state), case)
 
     def announce(
@@ -182,6 +201,8 @@ def _entries(case: Case) -> Iterator[JournalEntry]:
     yield from case.deliveries
     yield from case.standing.facts
     yield from case.claims.values()
+    if case.left_out:
+        yield LeftOut(case.uid, case.left_out)
     yield _progress(case)
     for party, replaced in case.parties.items():
         yield Addressed(case.uid, party, case.notification.thread)

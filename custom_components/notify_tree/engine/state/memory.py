@@ -34,6 +34,16 @@ class Memory:
             values[key] = value
         self._decide(Remember(shelf, key, value))
 
+    def move(self, shelf: str, keys: Mapping[str, str]) -> None:
+        """Put values under new keys, by their old keys. Two may change places."""
+        values = {new: self._shelves[shelf].get(old) for old, new in keys.items()}
+        for key, value in (dict.fromkeys(keys) | values).items():
+            self.put(shelf, key, value)
+
+    def copy(self) -> dict[str, dict[str, Any]]:
+        """Return every shelf as it is now."""
+        return {name: dict(values) for name, values in self._shelves.items()}
+
     def entries(self) -> Iterator[Remember]:
         """Return everything on every shelf."""
         for shelf, values in self._shelves.items():

@@ -9,6 +9,8 @@ from .memory import Memory
 
 PREFERENCES: Final = "preferences"
 RULES_OFF: Final = "rules_off"
+# The key that each former key has become.
+FORMER_KEYS: Final = "former_keys"
 
 _NO_PREFERENCES: Final = Preferences()
 

@@ -1,9 +1,10 @@
 """Sliding windows, and the count of what they skipped."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Final
 
-from ..model.notification import DAY, HOUR, Notification
+from ..model.notification import DAY, HOUR, Kind, Notification
 from ..model.policy import Throttle
 from .memory import Memory
 
@@ -27,6 +28,8 @@ class Throttles:
     """Remembers when messages passed."""
 
     memory: Memory
+    # By key, the uid that last began a cooldown, and when.
+    _began: dict[str, tuple[str, float]] = field(default_factory=dict)
 
     def exceeded(
         self,
@@ -47,7 +50,11 @@ class Throttles:
                 and ahead + sum(now - window < at <= now for at in passed) >= limit
             ):
                 return {"form": form, "limit": str(limit)}
-        if throttle.cooldown:
+        # A summary has no one source, and a message to two people is not two messages.
+        is_exempt = notification.kind is Kind.SUMMARY or (
+            self._began.get(key) == (notification.uid, now)
+        )
+        if throttle.cooldown and not is_exempt:
             until = self.memory.shelf(_COOLDOWNS).get(f"{key}|{notification.source}", 0)
             if now < until <= now + throttle.cooldown:
                 return {"form": "cooldown"}
@@ -61,7 +68,8 @@ class Throttles:
             passed = self.memory.shelf(_WINDOWS).get(key, ())
             recent = [at for at in passed if at > now - DAY]
             self.memory.put(_WINDOWS, key, [*recent, now][-most:])
-        if throttle.cooldown:
+        if throttle.cooldown and notification.kind is not Kind.SUMMARY:
+            self._began[key] = (notification.uid, now)
             self.memory.put(
                 _COOLDOWNS, f"{key}|{notification.source}", now + throttle.cooldown
             )
@@ -76,8 +84,19 @@ class Throttles:
         self.memory.put(_SKIPPED, key, None)
         return skipped
 
+    def rename(self, parties: Mapping[str, str]) -> None:
+        """Carry the rules' counts over to some parties' new keys."""
+        for shelf in (_WINDOWS, _COOLDOWNS, _SKIPPED):
+            keys = {}
+            for key in self.memory.shelf(shelf):
+                kind, name, party, *rest = key.split("|")
+                if kind == "rule" and party in parties:
+                    keys[key] = "|".join((kind, name, parties[party], *rest))
+            self.memory.move(shelf, keys)
+
     def prune(self, now: float) -> None:
         """Forget the windows and cooldowns that have run out."""
+        self._began.clear()
         for key, passed in list(self.memory.shelf(_WINDOWS).items()):
             if passed[-1] <= now - DAY:
                 self.memory.put(_WINDOWS, key, None)

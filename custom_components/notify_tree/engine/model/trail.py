@@ -1,0 +1,32 @@
+"""The holds and failures that a delivery has been through, kept short."""
+
+from typing import Final, NamedTuple
+
+from .reasons import Reason
+
+LONGEST_TRAIL: Final = 16
+
+
+class Mark(NamedTuple):
+    """Something that happened to a delivery, once or several times."""
+
+    state: str
+    reason: Reason
+    at: float
+    last_at: float
+    times: int = 1
+
+
+def extended(trail: tuple[Mark, ...], mark: Mark) -> tuple[Mark, ...]:
+    """Return a trail with a mark, which is counted where it only repeats."""
+    for index in reversed(range(len(trail))):
+        known = trail[index]
+        if (known.state, known.reason.why) != (mark.state, mark.reason.why):
+            break
+        # A hold that is put off is the same hold, and each failure's cause has a line.
+        if known.reason.details.get("cause") == mark.reason.details.get("cause"):
+            counted = mark._replace(at=known.at, times=known.times + mark.times)
+            return (*trail[:index], counted, *trail[index + 1 :])
+    if len(trail) >= LONGEST_TRAIL:
+        trail = (trail[0], *trail[2:])
+    return (*trail, mark)

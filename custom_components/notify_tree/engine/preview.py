@@ -1,0 +1,102 @@
+"""What raising a request would do, found by raising it in a copy of the engine."""
+
+from dataclasses import dataclass, replace
+from typing import Final
+
+from .engine import Engine
+from .model.case import Case
+from .model.decisions import Attempt
+from .model.delivery import (
+    MADE,
+    PENDING,
+    UNDER_WAY,
+    UNTRIED,
+    Delivery,
+    DeliveryState,
+    RoundKind,
+)
+from .model.facts import Bystander
+from .model.notification import Notification, Request
+from .model.outcome import Accepted
+from .model.reasons import Why
+
+# Bounds the time that a preview takes. What is still held then has no time of sending.
+_MOST_TURNS: Final = 300
+_FORESEEN: Final = frozenset({RoundKind.FIRST, RoundKind.STEP, RoundKind.ADMINS})
+
+
+@dataclass(frozen=True, slots=True)
+class Foreseen:
+    """A delivery as its round leaves it, and when it goes, if it ever does."""
+
+    delivery: Delivery
+    sent_at: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """What follows if every provider accepts, and nobody answers."""
+
+    notification: Notification
+    rules: list[str]
+    deliveries: list[Foreseen]
+    left_out: tuple[Bystander, ...]
+
+
+def preview(engine: Engine, request: Request, now: float) -> Preview:
+    """Say what raising a request would do, and leave the engine as it is."""
+    scratch = engine.copy_for(request, now)
+    ruling = scratch.rule_on(request, now)
+    case = scratch.take(ruling, now)
+    original = engine.view.cases.get(case.uid)
+    told = original.deliveries if original else []
+    rows = _run(scratch, case, len(told), now)
+    foreseen = [Foreseen(_as_repeat(each)) for each in told if _stays(each, rows)]
+    for row in rows:
+        end = case.deliveries[row.number]
+        foreseen.append(Foreseen(row, end.updated_at if end.state in MADE else None))
+    return Preview(
+        ruling.notification,
+        [directive.rule for directive in ruling.directives if directive.rule],
+        foreseen,
+        scratch.view.bystanders(case),
+    )
+
+
+def _run(scratch: Engine, case: Case, first: int, now: float) -> list[Delivery]:
+    """Move the clock on until a case is settled, and return its new deliveries."""
+    rows: list[Delivery] = []
+    for _ in range(_MOST_TURNS):
+        attempts = [each for each in scratch.decide(now) if isinstance(each, Attempt)]
+        rows += case.deliveries[first + len(rows) :]
+        for attempt in attempts:
+            scratch.finish(attempt.delivery.key, Accepted(), now)
+        if attempts:
+            continue
+        if _is_settled(case) or (wake := scratch.next_wake) is None:
+            break
+        now = max(now, wake)
+    return [each for each in rows if each.round.kind in _FORESEEN]
+
+
+def _is_settled(case: Case) -> bool:
+    return case.plan.next_step_at is None and not any(
+        each.state in PENDING and each.round.kind in _FORESEEN
+        for each in case.deliveries
+    )
+
+
+def _stays(told: Delivery, rows: list[Delivery]) -> bool:
+    """Return whether a repeat leaves a delivery of the first raising as the last word."""
+    return told.round.kind is RoundKind.FIRST and not any(
+        (each.round, each.party, each.channel) == (told.round, told.party, told.channel)
+        for each in rows
+    )
+
+
+def _as_repeat(told: Delivery) -> Delivery:
+    if told.state not in UNDER_WAY:
+        return told
+    return replace(
+        told, state=DeliveryState.SKIPPED, reason=Why.REPEAT(), tries=UNTRIED
+    )

@@ -1,0 +1,43 @@
+"""Repairs for the entries that name someone or something that has been deleted."""
+
+from homeassistant.core import HomeAssistant, callback
+
+from .. import problems
+from ..config.settings import Settings
+from ..engine import FixedAudience, Roster
+
+
+@callback
+def async_report_broken(
+    hass: HomeAssistant, settings: Settings, roster: Roster
+) -> None:
+    """Say, of each broken reference, what now happens. A typo has its own Repair."""
+    names = settings.names
+    broken = {
+        "dangling_person": [
+            # The name is left out, since it may be an address.
+            (owner, "")
+            for owner, name in settings.audiences()
+            if name.casefold() not in FixedAudience and not roster.named(name)
+        ],
+        "dangling_channel": [
+            each
+            for each in settings.channel_references()
+            if each[1] not in names.channels
+        ],
+        "dangling_template": [
+            (f"rules.{rule.name}", rule.template)
+            for rule in settings.rules
+            if rule.template and rule.template not in names.templates
+        ],
+        "person_deleted": [
+            (f"people.{key}", "") for key in settings.people if key not in roster.people
+        ],
+    }
+    for kind, references in broken.items():
+        details = {
+            f"{owner}:{name}" if name else owner: {"owner": owner, "name": name}
+            for owner, name in references
+            if not settings.is_invalid(owner)
+        }
+        problems.async_report_exactly(hass, kind, details)
