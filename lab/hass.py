@@ -17,6 +17,7 @@ from . import DEV, HOST, ROOT
 from .api import User
 from .broker import Mosquitto
 from .process import Server, is_listening
+from .release import unpack_release
 from .servers import http
 from .waiting import TIMEOUT, wait_for
 
@@ -80,7 +81,20 @@ class Hass(Server):
 
     def copy_integration(self) -> None:
         """Install a copy, as HACS does, which later edits of the checkout leave alone."""
-        shutil.copytree(INTEGRATION, self.folder / "custom_components" / DOMAIN)
+        shutil.copytree(INTEGRATION, self._uninstall())
+
+    def copy_release(self) -> None:
+        """Install the last release, in place of this checkout."""
+        self._uninstall()
+        unpack_release(self.folder)
+
+    def _uninstall(self) -> Path:
+        installed = self.folder / "custom_components" / DOMAIN
+        if installed.is_symlink():
+            installed.unlink()
+        elif installed.exists():
+            shutil.rmtree(installed)
+        return installed
 
     def _stay_on_loopback(self) -> None:
         # `http:` in YAML is only a trial, which reverts to every interface.
