@@ -1,10 +1,14 @@
 """Runs Home Assistant without its mDNS listener, which no setting keeps on loopback."""
 
+import atexit
 from functools import partialmethod
+import gc
 import runpy
 
 from zeroconf import Zeroconf
 
 if __name__ == "__main__":
     Zeroconf.__init__ = partialmethod(Zeroconf.__init__, unicast=True)
+    # Freeing each object, once Home Assistant and its threads have ended, takes seconds.
+    atexit.register(gc.freeze)
     runpy.run_module("homeassistant", run_name="__main__", alter_sys=True)

@@ -1,6 +1,8 @@
 """Fixtures for every test: real servers and stand-ins, all on loopback."""
 
 from contextlib import ExitStack
+from itertools import islice
+import traceback
 
 import pytest
 
@@ -9,6 +11,33 @@ import custom_components  # noqa: F401
 from lab.servers import Mailpit, Mosquitto, Ntfy
 from lab.standins import Relay, Resend, Slack, Twilio
 from tests.household import Household
+
+# The depth to which asyncio's own Python code records where a callback came from.
+CREATION_FRAMES = 10
+LONGEST_FILES = {"test_delivery.py", "test_faults.py", "test_upgrade.py"}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def short_creation_stacks():
+    """Keep the loop's debug mode, without a copy of pytest's stack in every future."""
+    walk_stack = traceback.walk_stack
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            traceback,
+            "walk_stack",
+            lambda frame: islice(walk_stack(frame), CREATION_FRAMES),
+        )
+        yield
+
+
+def pytest_collection_modifyitems(items):
+    """Run the long files first, so that the short files even out the workers."""
+    items.sort(
+        key=lambda item: (
+            item.path.parent.name != "process",
+            item.path.name not in LONGEST_FILES,
+        )
+    )
 
 
 @pytest.hookimpl(wrapper=True)
