@@ -9,12 +9,13 @@ import sys
 
 from lab import DEV
 
-from . import alerts, memory, scale, speed
+from . import alerts, memory, release, scale, speed
 from .bench import Options
 
 BENCHMARKS = {
     "latency": speed.latency,
     "burst": speed.burst,
+    "release": release.compare,
     "stall": speed.stall,
     "critical": speed.critical,
     "hang": speed.hang,

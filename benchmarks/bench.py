@@ -135,15 +135,21 @@ class Bench:
 
 
 @contextmanager
-def bench(options: Options) -> Iterator[Bench]:
-    """Yield a running house with Notify Tree, listening to the broker."""
+def bench(options: Options, *, released: bool = False) -> Iterator[Bench]:
+    """Yield a running house with Notify Tree, listening to the broker.
+
+    The code is this checkout's, or with `released` the last release's.
+    """
     with (
         TemporaryDirectory() as folder,
         Relay() as relay,
         Mosquitto(Path(folder, "broker"), settings=["max_queued_messages 0"]) as broker,
     ):
         house = House(Path(folder, "house"), relay, link=False, probe=True)
-        house.copy_integration()
+        if released:
+            house.copy_release()
+        else:
+            house.copy_integration()
         try:
             ready = Bench(house, broker, options)
             ready.boot({})
