@@ -237,7 +237,10 @@ class Runtime:
 
     def _remember(self, settings: Settings) -> None:
         """Keep what tells a deletion from a typo, and say so if all the YAML has gone."""
-        engine, has_yaml = self.coordinator.engine, bool(self.hass.data.get(DATA_YAML))
+        engine, has_yaml = (
+            self.coordinator.engine,
+            self.hass.data.get(DATA_YAML) is not None,
+        )
         if has_yaml:
             problems.async_withdraw(self.hass, "section_gone")
         elif engine.view.shelf(_LAST_READ).get("yaml"):

@@ -94,9 +94,7 @@ async def test_status_counts_the_queue_and_the_volume(home):
     assert "HTTP 503" in status["channels"]["push"]["last_error"]
 
 
-async def test_what_failed_is_retried_once_credentials_are_mended(
-    home, resend, freezer
-):
+async def test_what_failed_is_sent_once_credentials_are_mended(home, resend, freezer):
     def config(api_key):
         return {
             "channels": {"mail": resend.channel(api_key=api_key)},
@@ -110,7 +108,6 @@ async def test_what_failed_is_retried_once_credentials_are_mended(
     await home.restart()
     resend.recover()
     await home.reload(config("re_new"))
-    assert await home.call("retry") == {"retried": 1}
     assert [each.headers["Authorization"] for each in resend.accepted()] == [
         "Bearer re_new"
     ]

@@ -20,10 +20,11 @@ async def test_the_logbook_tells_the_story_without_the_text(
     recorder_mock, hass, home, hass_ws_client
 ):
     assert await async_setup_component(hass, "logbook", {})
-    await home.start()
-    words = {"title": "Secret", "answers": ["Secret answer"], "to": "bob"}
+    await home.start({"people": {"alice": {"at": []}, "carol": {"at": []}}})
+    words = {"title": "Secret", "answers": ["Secret answer"]}
     id_ = await home.send("Secret", type="leak", source="area:kitchen", **words)
     await home.call("acknowledge", id=id_, answer="Secret answer", user="bob")
+    await home.send("Secret", type="medicine", to="bob")
     await home.send("x" * 40_000, to="nobody")  # More than the recorder keeps
     await async_wait_recording_done(hass)
 
@@ -36,6 +37,8 @@ async def test_the_logbook_tells_the_story_without_the_text(
         "leak notification from Kitchen was raised",
         "leak notification from Kitchen was delivered to bob via push",
         "leak notification from Kitchen was acknowledged by bob",
+        "notification was raised",
+        "notification was delivered",
         "notification changed",
     ]
     assert "Secret" not in json.dumps(lines)

@@ -160,7 +160,7 @@ class Admission:
         if refusals is None or refusals.times < MOST_REFUSALS:
             return None
         if 0 <= now - refusals.at < (CRITICAL_PAUSE if _is_critical(it) else PAUSE):
-            return Objection(Why.REFUSED(cause=refusals.cause), Ending.BLOCKED)
+            return Objection(Why.REFUSED(cause=refusals.cause), Ending.LOCKED_OUT)
         return None
 
     def channel_on(self, it: Candidate, _now: float) -> Objection | None:

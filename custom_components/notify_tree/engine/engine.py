@@ -139,7 +139,9 @@ class Engine:
         for case in self._ledger.live_cases():
             for delivery in [each for each in case.deliveries if each.standby]:
                 take_over(self._dispatcher, case, delivery, now)
-        self.resolve([case.uid for case in silences(self._ledger).values()], None, now)
+        self.resolve(
+            [case.uid for case in silences(self._ledger).values()], None, now, SYSTEM
+        )
 
     def raise_(self, request: Request, now: float) -> Case:
         """Raise a notification, and return its case, or the one that it repeats."""
@@ -199,7 +201,7 @@ class Engine:
         uids: Collection[str],
         all_clear: Text | None,
         now: float,
-        by: Actor = SYSTEM,
+        by: Actor | None = None,
     ) -> None:
         """End notifications."""
         for case in self._cases(uids):

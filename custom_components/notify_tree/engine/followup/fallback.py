@@ -17,7 +17,7 @@ from ..model.delivery import (
     Purpose,
     is_person,
 )
-from ..model.holds import Ending, Objection
+from ..model.holds import MENDABLE, Ending, Objection
 from ..model.notification import Priority
 from ..model.plan import Directive
 from ..model.policy import ChannelPolicy, Person
@@ -67,7 +67,7 @@ class Fallback:
         if delivery.purpose is not Purpose.MESSAGE or delivery.carrier:
             return inf
         if delivery.state is not DeliveryState.WAITING:
-            return -inf if delivery.ending in (Ending.REFUSED, Ending.BLOCKED) else inf
+            return -inf if delivery.ending in (Ending.REFUSED, *MENDABLE) else inf
         # Time in which nothing was running says nothing of the channel.
         earliest = 0 if delivery.tries.made else self.started_at
         return max(delivery.waiting_since, earliest) + FALLBACK_AFTER

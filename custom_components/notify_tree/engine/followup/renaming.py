@@ -40,18 +40,20 @@ class Renamer:
             memory.put(_MARKS, key, known)
         if keys:
             self.ledger.decide(Renamed(keys))
-            self._move_settings(keys)
+            self._move_settings(keys, roster)
             for case in self.ledger.cases.values():
                 self._move_case(case, keys)
 
-    def _move_settings(self, keys: Mapping[str, str]) -> None:
+    def _move_settings(self, keys: Mapping[str, str], roster: Roster) -> None:
         memory = self.ledger.memory
         memory.move(PREFERENCES, keys)
         self.throttles.rename(keys)
         for former, key in list(memory.shelf(FORMER_KEYS).items()):
             memory.put(FORMER_KEYS, former, keys.get(key, key))
         for former, key in keys.items():
-            memory.put(FORMER_KEYS, former, key)
+            # An address alone is too little proof to pass a contact's links on.
+            if roster.people[key].identity:
+                memory.put(FORMER_KEYS, former, key)
 
     def _move_case(self, case: Case, keys: Mapping[str, str]) -> None:
         def moved(audience: Audience) -> Audience:

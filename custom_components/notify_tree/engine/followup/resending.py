@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ..admission import Admission
 from ..model.case import Case
 from ..model.delivery import ALL_CLEAR_ROUND, MADE, PENDING, Delivery, DeliveryState
-from ..model.holds import Ending
+from ..model.holds import MENDABLE, Ending
 from ..model.notification import Kind
 from ..model.reasons import Reason, Why
 from ..sending.addressing import readdressed
@@ -39,13 +39,13 @@ class Resender:
     def review(self, case: Case, now: float) -> None:
         """Send the blocked deliveries whose way is open again, and give up the needless."""
         ledger, roster = self.admission.ledger, self.admission.home.roster
-        for number in [d.number for d in case.deliveries if d.ending is Ending.BLOCKED]:
+        for number in [d.number for d in case.deliveries if d.ending in MENDABLE]:
             blocked = case.deliveries[number]
             current = readdressed(roster, case, blocked, now)
             if (
                 now >= expiry(case.notification, blocked)
                 or not _is_news(case, current, now)
-                or _has_reached(case, blocked)
+                or (blocked.ending is Ending.LOCKED_OUT and _has_reached(case, blocked))
             ):
                 self.dispatcher.put(case, replace(blocked, ending=Ending.REFUSED))
             elif self.admission.has_way(self.admission.candidate(case, current)):
@@ -56,7 +56,7 @@ class Resender:
 
     def deadlines(self, case: Case) -> Iterator[float]:
         """Return when a case's blocked deliveries are given up."""
-        blocked = (each for each in case.deliveries if each.ending is Ending.BLOCKED)
+        blocked = (each for each in case.deliveries if each.ending in MENDABLE)
         return (expiry(case.notification, each) for each in blocked)
 
     def _queue(

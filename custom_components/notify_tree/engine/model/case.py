@@ -7,7 +7,7 @@ from typing import Final
 from .claims import Claims
 from .delivery import FIRST_ROUND, PENDING, Cause, Delivery
 from .facts import OPEN, Bystander, Standing, State
-from .holds import Ending
+from .holds import MENDABLE
 from .notification import Actor, ActorKind, Kind, Notification
 from .plan import NO_PLAN, Plan
 
@@ -61,10 +61,7 @@ class Case:
     def unfinished(self) -> bool:
         """Return whether there is, or may yet be, something to do for it."""
         return (
-            any(
-                d.state in PENDING or d.ending is Ending.BLOCKED
-                for d in self.deliveries
-            )
+            any(d.state in PENDING or d.ending in MENDABLE for d in self.deliveries)
             or self.unanswered
             or self.plan.next_step_at is not None
             or self.plan.remind_at is not None

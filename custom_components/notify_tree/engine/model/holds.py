@@ -41,9 +41,12 @@ class Ending(StrEnum):
     EXPIRED = auto()
     # Its channel or its address must be mended, and it is then sent again.
     BLOCKED = auto()
+    # The same for credentials, unless its party has by then been told another way.
+    LOCKED_OUT = auto()
 
 
-FAILURES: Final = frozenset({Ending.REFUSED, Ending.EXPIRED, Ending.BLOCKED})
+MENDABLE: Final = frozenset({Ending.BLOCKED, Ending.LOCKED_OUT})
+FAILURES: Final = MENDABLE | {Ending.REFUSED, Ending.EXPIRED}
 
 
 class Objection(NamedTuple):

@@ -22,7 +22,7 @@ from ..model.delivery import (
     DeliveryState,
     Purpose,
 )
-from ..model.holds import Ending, Objection
+from ..model.holds import MENDABLE, Ending, Objection
 from ..model.notification import DAY, Notification
 from ..model.outcome import Accepted, Failure, Outcome
 from ..model.reasons import Why
@@ -51,7 +51,7 @@ def expiry(notification: Notification, delivery: Delivery) -> float:
 def _fails_again(delivery: Delivery) -> bool:
     """Return whether a delivery is still blocked after a mending that did not help."""
     marks = (mark.state for mark in delivery.trail)
-    return delivery.ending is Ending.BLOCKED and DeliveryState.FAILED in marks
+    return delivery.ending in MENDABLE and DeliveryState.FAILED in marks
 
 
 def _lane_of(delivery: Delivery | None) -> object:
@@ -227,7 +227,7 @@ class Dispatcher:
         known = self._ledger.refusals.get(channel)
         times = known.times + 1 if known else 1
         self._ledger.refusals[channel] = Refusals(times, now, failure.cause)
-        return Objection(reason, Ending.BLOCKED)
+        return Objection(reason, Ending.LOCKED_OUT)
 
     def _leave_carrier(self, carrier: str, key: DeliveryKey) -> None:
         items = self.carried[carrier]

@@ -17,7 +17,7 @@ from ..model.decisions import (
 )
 from ..model.delivery import Delivery, DeliveryKey
 from ..model.facts import Fact, LeftOut, State
-from ..model.holds import Ending
+from ..model.holds import MENDABLE
 from ..model.notification import HOUR, Notification
 from ..model.plan import NO_PLAN, Plan
 from .batches import Batches
@@ -86,7 +86,7 @@ class Ledger:
         for name in [each for each in self.refusals if channel in (None, each)]:
             del self.refusals[name]
             for case in self.live_cases():
-                if any(each.ending is Ending.BLOCKED for each in case.deliveries):
+                if any(each.ending in MENDABLE for each in case.deliveries):
                     self.touch(case)
 
     def delivery(self, key: DeliveryKey) -> tuple[Case, Delivery]:
