@@ -218,6 +218,18 @@ class Coordinator:
         self.async_decide()
 
     @callback
+    def async_remind(self, uid: str, text: Text) -> None:
+        """Tell an incident again because its raiser repeats it, unless it is answered."""
+        self.engine.remind(uid, text, time.time())
+        self.async_decide()
+
+    @callback
+    def async_doubt(self, uid: str, *, has_data: bool) -> None:
+        """Note whether an incident's entity reports."""
+        self.engine.doubt(uid, has_data=has_data)
+        self.async_decide()
+
+    @callback
     def async_snooze(self, uids: Collection[str], person: str, duration: float) -> None:
         """Pause notifications and their like for one person."""
         self.engine.snooze(uids, person, duration, time.time())

@@ -74,6 +74,9 @@ class World:
     def is_present(self, person):
         return person.key in self.present
 
+    def restate(self, notification, cleared_at):
+        return None
+
     def _start(self, stored):
         self._salt += 1 << 32
         self.engine = Engine(self, self, stored, self._salt, self.now)

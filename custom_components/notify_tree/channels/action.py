@@ -38,6 +38,7 @@ def _sequence(value: Any) -> Any:
 class ActionChannel(Channel):
     """Runs the household's own sequence, with a `notification` variable."""
 
+    for_programs = True
     fields = (Field("sequence", _sequence, ActionSelector(), required=True),)
     takes_person = True
 

@@ -123,6 +123,8 @@ class Channel(ABC):
     updatable: ClassVar[bool] = False
     # The least time that the provider wants between requests.
     pace: ClassVar[float] = 0
+    # Whether programs read it, which must get every message by itself.
+    for_programs: ClassVar[bool] = False
     # Whether the provider refuses a retry whose body differs.
     identical_retries: ClassVar[bool] = False
     # Whether it sends a snapshot's bytes, and so wants Picture.content.
@@ -148,6 +150,11 @@ class Channel(ABC):
     def address(self) -> str:
         """Name a fixed address, alike for all channels that lead there. No secrets."""
         return ""
+
+    @property
+    def daily_quota(self) -> int | None:
+        """Return how many messages a day the provider is documented to allow."""
+        return None
 
     @abstractmethod
     async def async_send(self, message: Message) -> Accepted:

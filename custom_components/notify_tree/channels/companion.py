@@ -181,5 +181,5 @@ def _quota(answer: Mapping[str, Any]) -> Quota | None:
     match answer.get("rateLimits"):
         case {"maximum": int(most), "successful": int(used), "resetsAt": str(when)}:
             if resets_at := dt_util.parse_datetime(when):
-                return Quota(max(most - used, 0), resets_at.timestamp())
+                return Quota(max(most - used, 0), resets_at.timestamp(), most)
     return None

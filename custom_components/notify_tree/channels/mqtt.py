@@ -26,6 +26,7 @@ def _topic(value: Any) -> str:
 class MqttChannel(Channel):
     """Publishes JSON under the topic of the notification's source."""
 
+    for_programs = True
     fields = (Field("topic", _topic, TEXT),)
 
     @property

@@ -10,6 +10,7 @@ from typing import Any, Final, override
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.json import json_bytes, json_dumps
 import probatio
+from yarl import URL
 
 from ..engine import Accepted, Priority, Purpose
 from ..schema import values
@@ -45,6 +46,9 @@ def _topic(value: Any) -> str:
     return topic
 
 
+_PUBLIC_QUOTA: Final = 250
+
+
 class NtfyChannel(Channel):
     """Publishes to one topic, where a tag's messages replace each other."""
 
@@ -72,6 +76,11 @@ class NtfyChannel(Channel):
     def address(self) -> str:
         # On a public server, the topic is the password.
         return f"ntfy:{fingerprint(f'{self.options["url"]}/{self.options["topic"]}')}"
+
+    @property
+    @override
+    def daily_quota(self) -> int | None:
+        return _PUBLIC_QUOTA if URL(self.options["url"]).host == "ntfy.sh" else None
 
     @override
     async def async_send(self, message: Message) -> Accepted:

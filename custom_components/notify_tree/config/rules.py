@@ -1,6 +1,6 @@
 """An entry of `rules:` or `templates:`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -10,7 +10,7 @@ from typing import Any, Final
 from homeassistant.core import HomeAssistant
 import probatio
 
-from ..engine import NOBODY_LEFT, Digest, Rule, Step
+from ..engine import NOBODY_LEFT, Digest, Grouping, Rule, Step
 from ..schema import values
 from ..schema.mapping import Validator, lower_keys, read, under
 from ..schema.times import positive_duration, weekly
@@ -90,8 +90,17 @@ def _keys(names: Names) -> dict[str, Validator]:
         "throttle": read_throttle,
         "digest": _digest,
         "escalate": partial(_steps, names),
+        "group": read_group,
         "enabled": values.boolean,
     }
+
+
+def read_group(raw: Any) -> Grouping | None:
+    """Validate `group`: true, false, or what to group by and how long to wait."""
+    if not isinstance(raw, Mapping):
+        return Grouping() if values.boolean(raw) else None
+    keys = {"by": values.one_of("area", "floor", "device"), "wait": values.duration}
+    return Grouping(**read(raw, keys))
 
 
 def _digest(raw: Any) -> Digest:

@@ -8,18 +8,19 @@ from typing import Final
 from .home.questions import Home
 from .home.roster import reaches
 from .model.case import Case
-from .model.delivery import MADE, Cause, Delivery, party_of
+from .model.delivery import MADE, Cause, Delivery, destination_of, party_of
 from .model.holds import Ending, Hold, HoldKind, Objection
 from .model.notification import (
     CONFIGURATION_TYPE,
     HOUR,
     MINUTE,
     Kind,
+    Medium,
     Notification,
     Priority,
 )
 from .model.plan import Directive
-from .model.policy import ChannelPolicy, Digest, Person
+from .model.policy import ChannelPolicy, Digest, Person, Reach
 from .model.preferences import matching_glob
 from .model.reasons import Why
 from .model.schedule import next_digest, quiet_until, spoken_time
@@ -35,6 +36,8 @@ MOST_REFUSALS: Final = 3
 # A paused channel lets a message try again after so long.
 PAUSE: Final = HOUR
 CRITICAL_PAUSE: Final = MINUTE
+
+NOT_SPOKEN: Final = Objection(Why.NOT_SPOKEN(), Ending.CHOSEN)
 
 _HOLD_REASONS: Final = {
     HoldKind.DIGEST: Why.DIGEST,
@@ -169,6 +172,19 @@ class Admission:
             return Objection(Why.CHANNEL_OFF(channel=it.channel.name))
         return None
 
+    def medium(self, it: Candidate, _now: float) -> Objection | None:
+        """Stop a silent update or a spoken copy where it would be something else."""
+        if (medium := it.notification.medium) is None:
+            return None
+        if medium is Medium.UPDATE:
+            is_able = it.channel is not None and it.channel.updatable
+        else:
+            apps = it.person.speaking_apps if it.person else ()
+            is_able = it.destination in [destination_of(Reach.APP, app) for app in apps]
+        return (
+            None if is_able else Objection(Why.WRONG_MEDIUM(form=medium), Ending.CHOSEN)
+        )
+
     def channel_allowed(self, it: Candidate, _now: float) -> Objection | None:
         """Stop what a person's `via` leaves out."""
         person, channel = it.person, it.channel
@@ -242,6 +258,8 @@ class Admission:
         directive = it.directive
         if not (directive and directive.rule and directive.digest) or _is_critical(it):
             return None
+        if it.cause is Cause.SPEECH:
+            return NOT_SPOKEN
         due = self.ledger.holds.due(it.party or "", directive.rule)
         due = due or self.digest_turn(directive.digest, now, now)
         return self.holding(Hold(HoldKind.DIGEST, due, directive.rule), now)
@@ -293,7 +311,7 @@ def _is_summary(it: Candidate) -> bool:
 
 type _Gate = Callable[[Admission, Candidate, float], Objection | None]
 
-_RULED: Final = {Cause.RAISE, Cause.STEP}
+_RULED: Final = {Cause.RAISE, Cause.STEP, Cause.SPEECH}
 _ALARMS: Final = _RULED | {Cause.SILENT_ALARM, Cause.FALLBACK}
 _MESSAGES: Final = _ALARMS | {Cause.SUMMARY, Cause.ALL_CLEAR}
 _ONCE: Final = {Moment.CHOSEN}
@@ -304,6 +322,7 @@ _LAST: Final = {Moment.LAUNCH}
 GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
     (Admission.recipient, set(Cause), _ALWAYS),
     (Admission.channel_on, set(Cause), {Moment.CHOSEN, Moment.LAUNCH}),
+    (Admission.medium, _ALARMS, _ALWAYS),
     (Admission.channel_allowed, _RULED | {Cause.SILENT_ALARM, Cause.COMMAND}, _ALWAYS),
     (Admission.min_priority, _RULED, _ALWAYS),
     # A typo in someone's entry is no reason to drop what they were promised.

@@ -29,7 +29,7 @@ from .model.case import Case
 from .model.decisions import Decision, Fault, JournalEntry, Read
 from .model.delivery import DeliveryKey, is_person
 from .model.errors import Grounds, Refusal
-from .model.facts import Resolved
+from .model.facts import Resolved, State
 from .model.notification import MINUTE, SYSTEM, Actor, Priority, Request, Text
 from .model.outcome import Failure, Outcome
 from .model.policy import Audience, FixedAudience
@@ -209,6 +209,16 @@ class Engine:
                 self._ledger.record(
                     case, Resolved(uid=case.uid, at=now, all_clear=all_clear, by=by)
                 )
+
+    def remind(self, uid: str, text: Text, now: float) -> None:
+        """Tell an incident again because its raiser repeats it, unless it is answered."""
+        if (case := self._ledger.cases[uid]).state is State.OPEN:
+            self._escalator.remind(case, text, now)
+
+    def doubt(self, uid: str, *, has_data: bool) -> None:
+        """Note whether an incident's entity reports. With no data it suppresses nothing."""
+        if case := self._ledger.cases.get(uid):
+            self._ledger.replan(case, in_doubt=not has_data)
 
     def snooze(
         self, uids: Collection[str], person: str, duration: float, now: float

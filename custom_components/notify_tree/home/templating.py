@@ -1,6 +1,6 @@
 """The engine's `Evaluator`: rules' conditions and templates, run by Home Assistant."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 import contextvars
 import re
 from typing import Any
@@ -47,6 +47,10 @@ class Templating:
         self._conditions: dict[str, condition.ConditionChecker] = {}
         self._texts: Mapping[str, TemplateSettings] = {}
         self._compiled: dict[str, Template] = {}
+        # The alerts put their own here, since they know their entities.
+        self.restater: Callable[[Notification, float | None], Text | None] = lambda *_: (
+            None
+        )
         self._failing: set[tuple[str, str]] = set()
 
     async def async_prepare(
@@ -109,6 +113,12 @@ class Templating:
             self._failed("audience_failed", "to", describe_failure(error))
             return ()
         return [name for each in result if (name := str(each).strip())]
+
+    def restate(
+        self, notification: Notification, cleared_at: float | None
+    ) -> Text | None:
+        """Return an incident's words for a later round, or None to keep its own."""
+        return self.restater(notification, cleared_at)
 
     def render(
         self,

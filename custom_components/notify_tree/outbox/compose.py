@@ -65,7 +65,7 @@ class Composer:
             now = delivery.due_at if channel.identical_retries else time.time()
             words = _with_notes(words, notification, delivery, now)
         is_summary = notification.kind is Kind.SUMMARY
-        asks = tells and notification.kind is Kind.EVENT
+        asks = tells and not is_summary
         return Message(
             key=_key(delivery),
             address=address_of(delivery.destination),

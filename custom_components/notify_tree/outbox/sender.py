@@ -85,6 +85,8 @@ class Outbox:
                 address=channel.address,
                 updatable=channel.updatable,
                 pace=channel.pace,
+                for_programs=channel.for_programs,
+                daily_quota=channel.daily_quota,
             )
             for name, settings in self._settings.items()
             for channel in (self._channels[name],)

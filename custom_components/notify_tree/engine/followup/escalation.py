@@ -8,6 +8,7 @@ from ..model.decisions import Announce, Happening
 from ..model.delivery import MADE, PENDING, Delivery, DeliveryState, Round, RoundKind
 from ..model.facts import State
 from ..model.holds import Ending
+from ..model.notification import Text
 from ..model.plan import Escalation
 from ..model.reasons import Why
 from ..routing.rounds import Rounds
@@ -48,7 +49,7 @@ class Escalator:
             while self._step_is_due(case, case.plan.escalations[index], now):
                 self._run_step(case, index, now)
         if self._is_due(case.plan.remind_at, now):
-            self._remind(case, now)
+            self.remind(case, None, now)
 
     def deadlines(self, case: Case) -> Iterator[float]:
         """Return when a case's next step and next reminder are due."""
@@ -88,10 +89,11 @@ class Escalator:
         routes = self.router.route(case.notification, [escalation.directive(step)], now)
         self.rounds.commit(case, escalation.round(step), routes, now)
 
-    def _remind(self, case: Case, now: float) -> None:
+    def remind(self, case: Case, text: Text | None, now: float) -> None:
+        """Run a reminder, perhaps in words of the raiser's."""
         plan, gaps = case.plan, case.notification.repeat
         number = plan.reminders + 1
-        remind_at = now + gaps[min(number, len(gaps) - 1)]
+        remind_at = now + gaps[min(number, len(gaps) - 1)] if gaps else None
         self.ledger.replan(case, reminders=number, remind_at=remind_at)
         directives = list(plan.directives)
         for escalation in plan.escalations:
@@ -109,4 +111,5 @@ class Escalator:
             and route.destination not in busy
             and not case.parties.get(route.party or "")
         ]
-        self.rounds.commit(case, Round(RoundKind.REMINDER, number), fresh, now)
+        text = text or self.rounds.evaluator.restate(case.notification, None)
+        self.rounds.commit(case, Round(RoundKind.REMINDER, number), fresh, now, text)

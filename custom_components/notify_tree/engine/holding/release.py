@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..admission import Admission, Moment
+from ..admission import NOT_SPOKEN, Admission, Moment
 from ..model.delivery import Round, RoundKind
 from ..model.holds import Hold, HoldKind, Objection
 from ..model.plan import Listing
@@ -54,12 +54,16 @@ class Releaser:
         due = [item for item in self._items(batch) if item[1].due_at <= now]
         for items in self._by_destination(self._still_admitted(batch, due, now), now):
             # A summary has no room for buttons, so a question goes by itself.
-            plain = [item for item in items if not item[0].unanswered]
+            plain = [
+                item for item in items if item[0].is_event and not item[0].unanswered
+            ]
             if len(plain) > 1 and (hold := plain[0][1].hold):
                 self._queue(self.summariser.carry(plain, Listing(hold=hold), now), now)
             for case, held in items:
-                if case.unanswered or len(plain) == 1:
+                if case.unanswered or len(plain) <= 1:
                     self._queue((case, held.queued(Why.RELEASED(), now)), now)
+                elif not case.is_event:
+                    self.dispatcher.withdraw(case, held, NOT_SPOKEN, now)
 
     def _release_digest(self, batch: Batch, now: float) -> None:
         if not (items := self._items(batch)):

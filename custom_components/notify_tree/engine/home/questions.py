@@ -38,6 +38,14 @@ class Evaluator(Protocol):
     def audience(self, template: str, notification: Notification) -> Sequence[str]:
         """Return the names that an audience template yields."""
 
+    def restate(
+        self, notification: Notification, cleared_at: float | None
+    ) -> Text | None:
+        """Return an incident's words for a later round, or None to keep its own.
+
+        `cleared_at` is when its problem ended, if it has ended and awaits an answer.
+        """
+
     def render(
         self,
         template: str,

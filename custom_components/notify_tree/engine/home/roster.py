@@ -8,7 +8,15 @@ from typing import Final
 from ..model.delivery import destination_of, party_of
 from ..model.facts import Bystander
 from ..model.notification import HOME
-from ..model.policy import Audience, ChannelPolicy, FixedAudience, Person, Reach, Rule
+from ..model.policy import (
+    IN_SCOPE,
+    Audience,
+    ChannelPolicy,
+    FixedAudience,
+    Person,
+    Reach,
+    Rule,
+)
 from ..model.reasons import Why
 from .tree import Tree, lineage, nearest
 
@@ -57,12 +65,14 @@ class Roster:
         people: Iterable[Person],
         channels: Iterable[ChannelPolicy],
         rules: Iterable[Rule] = (),
+        audiences: Mapping[str, Audience] | None = None,
     ) -> None:
         """Build the indexes."""
         self._tree = tree
         self.people = {person.key: person for person in people}
         self.channels = {channel.name: channel for channel in channels}
         self.rules = {rule.name: rule for rule in rules}
+        self.audiences = audiences or {}
         self.shared = [each for each in self.channels.values() if each.shared]
         self._bystanders: dict[object, tuple[Bystander, ...]] = {}
         self._links: dict[str, list[Link]] = {}
@@ -85,11 +95,27 @@ class Roster:
             return [person]
         return self._known_as.get(comparable_name(name), [])
 
+    def spelled_out(self, audience: Audience) -> Audience:
+        """Return an audience with the members of named audiences in their names' place."""
+        if not self.audiences:
+            return audience
+        names: list[str] = []
+        templates = list(audience.templates)
+        for name in audience.names:
+            named = None if self.named(name) else self.audiences.get(name.casefold())
+            names += named.names if named else [name]
+            templates += named.templates if named else ()
+        return Audience(tuple(names), tuple(templates), audience.by_caller)
+
     def is_void(self, audience: Audience) -> bool:
         """Return whether nothing is left of an audience that the configuration names."""
-        return not (audience.by_caller or audience.templates) and not any(
-            name.casefold() in FixedAudience or self.named(name)
-            for name in audience.names
+        if audience is IN_SCOPE:
+            return False
+        whole = self.spelled_out(audience)
+        if whole.templates or (audience.by_caller and whole.names == audience.names):
+            return False
+        return not any(
+            name.casefold() in FixedAudience or self.named(name) for name in whole.names
         )
 
     def bystanders(
@@ -121,8 +147,8 @@ class Roster:
 
     def is_like(self, other: Roster) -> bool:
         """Return whether another roster has the same people, channels and rules."""
-        mine = (self.people, self.channels, self.rules)
-        return mine == (other.people, other.channels, other.rules)
+        mine = (self.people, self.channels, self.rules, self.audiences)
+        return mine == (other.people, other.channels, other.rules, other.audiences)
 
     def channel_named(self, name: str) -> ChannelPolicy | None:
         """Return the channel of a name in any letter case."""

@@ -57,6 +57,7 @@ class Cause(StrEnum):
     FALLBACK = auto()
     SUMMARY = auto()
     ALL_CLEAR = auto()
+    SPEECH = auto()
     COMMAND = auto()
     UPDATE = auto()
     CLEAR = auto()
@@ -72,6 +73,7 @@ class Purpose(StrEnum):
 
 
 _PURPOSES: Final = dict.fromkeys(Cause, Purpose.MESSAGE) | {
+    Cause.SPEECH: Purpose.COMMAND,
     Cause.COMMAND: Purpose.COMMAND,
     Cause.UPDATE: Purpose.UPDATE,
     Cause.CLEAR: Purpose.CLEAR,

@@ -37,6 +37,44 @@ class Kind(StrEnum):
     SUMMARY = "summary"  # carries the items of a digest, quiet hours or a snooze
 
 
+class Medium(StrEnum):
+    """What a destination must be able to do, to be sent a notification."""
+
+    # Rewrite an earlier message in place, without a sound.
+    UPDATE = auto()
+    # Speak. Its kind is COMMAND, but it follows the rules and holds of a message.
+    SPEECH = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Grouping:
+    """How notifications become one message."""
+
+    # "area", "floor" or "device": a group for each. With None, one for the home.
+    by: str | None = None
+    wait: float = 30.0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Conduct:
+    """How an alert wants its incidents treated."""
+
+    # What people call the alert.
+    name: str = ""
+    group: Grouping | None = None
+    # False where `group: false` is written.
+    groups_floods: bool = True
+    # False where `clear_for` is written.
+    steadies_flapping: bool = True
+    until_acknowledged: bool = False
+    # The keys of other alerts.
+    suppressed_by: tuple[str, ...] = ()
+    # That of the incident's entity.
+    device_class: str | None = None
+    # Whether the problem is that the entity is unavailable.
+    offline: bool = False
+
+
 class ActorKind(StrEnum):
     """What can raise or resolve a notification."""
 
@@ -106,6 +144,8 @@ class Content:
     repeat: tuple[float, ...] = ()
     # Its raiser will resolve it, so it stays in memory until then.
     incident: bool = False
+    medium: Medium | None = None
+    conduct: Conduct | None = None
     # Unknown for what was stored in format 1.
     raised_by: Actor | None = None
 
@@ -148,9 +188,10 @@ class Notification(Content):
         return self.ack or bool(self.answers)
 
     @property
-    def is_from_alert(self) -> bool:
-        """Return whether the configuration, and no caller, wrote its `to` and `via`."""
-        return self.raised_by is not None and self.raised_by.kind is ActorKind.ALERT
+    def alert(self) -> str | None:
+        """Return the key of the alert that raised it, if an alert did."""
+        raiser = self.raised_by
+        return raiser.id if raiser and raiser.kind is ActorKind.ALERT else None
 
     @property
     def tag(self) -> str:

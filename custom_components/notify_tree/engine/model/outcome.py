@@ -9,6 +9,7 @@ class Quota:
 
     left: int
     resets_at: float
+    size: int = 500
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -99,6 +99,8 @@ class Plan:
     remind_at: float | None = None
     # The admins were told that it reached nobody.
     alarmed: bool = False
+    # Its entity has no data just now.
+    in_doubt: bool = False
     listing: Listing | None = None
 
     @property

@@ -10,9 +10,11 @@ from datetime import time
 from enum import StrEnum
 from typing import Final
 
-from .notification import DAY, HOME, Priority
+from .notification import DAY, HOME, Grouping, Priority
 
 ANY_CHANNEL: Final = "*"
+# Not a FixedAudience, since a person who has this name wins over it.
+NEXT_HOME: Final = "next_home"
 EVERY_DAY: Final = frozenset(range(7))
 
 
@@ -95,6 +97,8 @@ class Rule:
     """What to do with matching notifications. None matches anything."""
 
     name: str
+    # Set for the rule that an alert has for itself, which matches only its incidents.
+    alert: str | None = None
     enabled: bool = True
     types: tuple[str, ...] | None = None
     at: tuple[str, ...] | None = None
@@ -107,6 +111,7 @@ class Rule:
     throttle: Throttle | None = None
     digest: Digest | None = None
     escalate: tuple[Step, ...] = ()
+    group: Grouping | None = None
 
     @property
     def is_vital(self) -> bool:
@@ -136,6 +141,7 @@ class Person:
     user_id: str | None = None
     admin: bool = False
     apps: tuple[str, ...] = ()
+    speaking_apps: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -156,6 +162,8 @@ class ChannelPolicy:
     address: str = ""
     updatable: bool = False
     pace: float = 0
+    for_programs: bool = False
+    daily_quota: int | None = None
 
     @property
     def shared(self) -> bool:

@@ -43,6 +43,8 @@ class Why(StrEnum):
     NO_ADDRESS = auto()
     NOT_IN_VIA = auto()
     NOT_ALLOWED = auto()
+    WRONG_MEDIUM = auto()
+    NOT_SPOKEN = auto()
     CHANNEL_OFF = auto()
     CHANNEL_MIN_PRIORITY = auto()
     PERSON_MIN_PRIORITY = auto()

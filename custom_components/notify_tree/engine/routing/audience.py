@@ -36,22 +36,37 @@ class Audiences:
         self, audience: Audience, notification: Notification, scope: Mapping[str, int]
     ) -> Recipients:
         """Return who an audience is."""
-        names = list(audience.names)
+        recipients = Recipients()
+        self._add(recipients, audience, notification, scope)
+        return recipients
+
+    def _add(
+        self,
+        recipients: Recipients,
+        audience: Audience,
+        notification: Notification,
+        scope: Mapping[str, int],
+        *,
+        is_named: bool = False,
+    ) -> None:
+        roster, names = self.home.roster, list(audience.names)
         for template in audience.templates:
             names.extend(self.evaluator.audience(template, notification))
-        recipients = Recipients()
         for name in names:
             word = name.casefold()
             if word in FixedAudience:
-                people = self._group(FixedAudience(word), scope)
-                recipients.in_scope |= word == FixedAudience.SCOPE
-                recipients.everywhere |= word == FixedAudience.EVERYONE
-            elif not (people := self.home.roster.named(name)):
-                recipients.unknown.append(name)
+                people = self._fixed(FixedAudience(word), scope)
+                # A named audience is private, whatever it is made of.
+                recipients.in_scope |= word == FixedAudience.SCOPE and not is_named
+                recipients.everywhere |= word == FixedAudience.EVERYONE and not is_named
+            elif not (people := roster.named(name)):
+                if (named := roster.audiences.get(word)) and not is_named:
+                    self._add(recipients, named, notification, scope, is_named=True)
+                else:
+                    recipients.unknown.append(name)
             recipients.people.update((person.key, person) for person in people)
-        return recipients
 
-    def _group(self, group: FixedAudience, scope: Mapping[str, int]) -> list[Person]:
+    def _fixed(self, group: FixedAudience, scope: Mapping[str, int]) -> list[Person]:
         roster = self.home.roster
         everybody = roster.people.values()
         match group:

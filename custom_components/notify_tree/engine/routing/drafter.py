@@ -63,6 +63,8 @@ class Drafter:
             data=request.data,
             repeat=request.repeat,
             incident=request.incident,
+            medium=request.medium,
+            conduct=request.conduct,
             raised_by=request.raised_by or SYSTEM,
             occurred_at=now if request.occurred_at is None else request.occurred_at,
             raised_at=now,

@@ -42,7 +42,7 @@ class Intake:
         """Apply the rules to a notification as it was raised."""
         draft = self.threads.kept_apart(draft)
         if (
-            draft.is_from_alert
+            draft.alert
             and draft.priority is Priority.CRITICAL
             and self.router.home.roster.is_void(Audience(draft.to or IN_SCOPE.names))
         ):
@@ -107,12 +107,15 @@ class Intake:
         caught_up = [d for each in escalations for d in each.directives_so_far()]
         routes = self.router.route(notification, directives + caught_up, now)
         case = self.ledger.open(notification)
-        if escalations or notification.repeat or clock != notification.raised_at:
-            gaps = notification.repeat
+        gaps, may_remind = (
+            notification.repeat,
+            notification.repeat or notification.incident,
+        )
+        if escalations or may_remind or clock != notification.raised_at:
             plan = Plan(
                 clock=clock,
                 escalations=tuple(escalations),
-                directives=tuple(directives) if gaps else (),
+                directives=tuple(directives) if may_remind else (),
                 remind_at=now + gaps[0] if gaps else None,
             )
             self.ledger.set_plan(case, plan)

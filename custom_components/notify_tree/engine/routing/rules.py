@@ -7,8 +7,11 @@ from ..home.questions import Evaluator, Home
 from ..model.delivery import Cause
 from ..model.notification import (
     CONFIGURATION_TYPE,
+    Actor,
+    ActorKind,
     Content,
     Kind,
+    Medium,
     Notification,
     Priority,
     Request,
@@ -36,7 +39,8 @@ class Rulebook:
         self, notification: Notification
     ) -> tuple[list[Directive], list[Escalation]]:
         """Return the first round's directives, and the escalations to run."""
-        if notification.kind is Kind.COMMAND:
+        is_spoken = notification.medium is Medium.SPEECH
+        if notification.kind is Kind.COMMAND and not is_spoken:
             return [self._to_phones(notification)], []
         rules = [
             rule
@@ -46,6 +50,10 @@ class Rulebook:
         directives = [_directive(rule, notification) for rule in rules]
         if notification.to and not notification.via:
             directives = [self._kept_private(each) for each in directives]
+        if is_spoken:
+            return [
+                replace(d, cause=Cause.SPEECH, template=None) for d in directives
+            ], []
         escalations = [
             Escalation(first=directive, steps=rule.escalate)
             for rule, directive in zip(rules, directives, strict=True)
@@ -95,7 +103,9 @@ class Rulebook:
 
 
 def _fits(rule: Rule, content: Content) -> bool:
-    """Return whether a rule takes a type at a priority."""
+    """Return whether a rule takes a type at a priority, from its raiser."""
+    if rule.alert and content.raised_by != Actor(ActorKind.ALERT, rule.alert):
+        return False
     return (rule.priorities is None or content.priority in rule.priorities) and (
         rule.types is None or matching_glob(rule.types, content.type) is not None
     )
@@ -112,7 +122,7 @@ def _directive(rule: Rule, notification: Notification) -> Directive:
     priority = notification.priority
     if rule.priority is not None and priority is not Priority.CRITICAL:
         priority = rule.priority
-    via, by_caller = notification.via or rule.via, not notification.is_from_alert
+    via, by_caller = notification.via or rule.via, notification.alert is None
     if notification.to:
         to, reason = Audience(notification.to, by_caller=by_caller), _NAMED
     elif _is_astray(notification, priority):
