@@ -218,6 +218,10 @@ class Household:
     def happened(self, event):
         return [data for data in self.events if data["event"] == event]
 
+    def dismiss(self, repair):
+        assert repair in self.repairs()
+        ir.async_delete_issue(self.hass, DOMAIN, repair)
+
     def repairs(self):
         """Return the integration's Repairs, by their ids."""
         issues = ir.async_get(self.hass).issues

@@ -19,7 +19,7 @@ from .broker import Broker
 from .config import async_load_settings
 from .const import DOMAIN, LOGGER, PANEL_PATH
 from .runtime import DATA_YAML, NotifyTreeConfigEntry, Runtime, client_id
-from .sources import actions, classic
+from .sources import actions, calls, classic
 from .storage.keeper import Keeper, remove_files
 
 PLATFORMS: Final = [
@@ -64,6 +64,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) -
         # Not a shutdown job: automations that run as those may still send.
         hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, runtime.async_stop_sending),
         hass.bus.async_listen(EVENT_HOMEASSISTANT_FINAL_WRITE, runtime.async_stop),
+        calls.async_follow_runners(hass),
         entry.add_update_listener(_async_follow_subentries),
     ):
         entry.async_on_unload(undo)

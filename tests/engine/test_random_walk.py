@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from datetime import time
+from functools import partial
 from math import inf
 from random import Random
 
@@ -180,7 +181,7 @@ class Walk(World):
         known = [uid for uid in self.raised[-5:] if uid in self.engine.view.cases]
         return [self.random.choice(known)] if known else []
 
-    def do_raise(self):
+    def do_raise(self, **fields):
         maybe = self.maybe
         request = Request(
             message="Something",
@@ -196,7 +197,7 @@ class Walk(World):
             expires_after=maybe(WAITS, 0.15),
             repeat=maybe([(10 * MINUTE,)], 0.1, ()),
         )
-        self.raised.append(self.engine.raise_(request, self.now).uid)
+        self.raised.append(self.engine.raise_(replace(request, **fields), self.now).uid)
 
     def do_wait(self):
         self.advance(self.random.choice(WAITS))
@@ -274,10 +275,13 @@ class Walk(World):
         on = self.random.random() < 0.6
         self.engine.switch_rule(self.random.choice(RULES), on=on)
 
-    def step(self):
-        [deed] = self.random.choices(list(DEEDS), list(DEEDS.values()))
+    def step(self, deeds):
+        [deed] = self.random.choices(list(deeds), list(deeds.values()))
+        self.attempt(partial(deed, self))
+
+    def attempt(self, deed):
         with suppress(Refusal):
-            deed(self)
+            deed()
         self.decide()
 
     def calm_down(self):
@@ -313,9 +317,9 @@ DEEDS = {
 }
 
 
-def check(walk, steps=50):
+def check(walk, steps=50, deeds=DEEDS):
     for _ in range(steps):
-        walk.step()
+        walk.step(deeds)
     walk.calm_down()
 
     cases = walk.engine.view.cases.values()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Final
 
 from homeassistant.const import ATTR_ENTITY_ID, EVENT_CALL_SERVICE
-from homeassistant.core import Context, Event, HomeAssistant
+from homeassistant.core import CALLBACK_TYPE, Context, Event, HomeAssistant, callback
 from homeassistant.exceptions import ServiceValidationError, Unauthorized, UnknownUser
 import probatio
 
@@ -109,16 +109,27 @@ class Caller:
         return person
 
 
+@callback
+def async_follow_runners(hass: HomeAssistant) -> CALLBACK_TYPE:
+    """Make a run's start the first event of its context: core fires none unheard."""
+    stops = [hass.bus.async_listen(each, callback(lambda _: None)) for each in _STARTS]
+
+    @callback
+    def stop() -> None:
+        for each in stops:
+            each()
+
+    return stop
+
+
 def _runner(hass: HomeAssistant, origin: Event[Any] | None) -> Actor:
     """Return the automation or script that began a context, by its first event."""
     if origin is None:
         return SYSTEM
-    data, entity_id = origin.data, None
-    if origin.event_type in _STARTS:
-        entity_id = data.get(ATTR_ENTITY_ID)
-    elif origin.event_type == EVENT_CALL_SERVICE and data["domain"] == ActorKind.SCRIPT:
-        entity_id = f"{ActorKind.SCRIPT}.{data['service']}"
-    state = hass.states.get(entity_id or "")
+    entity_id = origin.data.get(ATTR_ENTITY_ID)
+    if origin.event_type == EVENT_CALL_SERVICE:
+        entity_id = f"{origin.data['domain']}.{origin.data['service']}"
+    state = hass.states.get(entity_id) if isinstance(entity_id, str) else None
     if state is None or state.domain not in (ActorKind.AUTOMATION, ActorKind.SCRIPT):
         return SYSTEM
     return Actor(ActorKind(state.domain), state.entity_id, state.name)

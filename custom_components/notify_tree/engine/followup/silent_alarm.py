@@ -47,7 +47,11 @@ class SilentAlarm:
             or case.plan.next_step_at is not None
         ):
             return False
-        chosen = any(each.ending in _NO_ALARM for each in case.messages())
+        # Muting what a lesser rule sends is no choice about a critical.
+        least = Priority.CRITICAL if _highest_priority(case) is Priority.CRITICAL else 0
+        chosen = any(
+            d.ending in _NO_ALARM and d.priority >= least for d in case.messages()
+        )
         return bool(_failed(case)) or not chosen
 
     def sound(self, case: Case, now: float) -> None:

@@ -70,6 +70,7 @@ class Ledger:
         """Take a case into memory."""
         notification = case.notification
         self.cases[case.uid] = case
+        self._watch(case)
         same_id = self._by_id.setdefault(notification.id, [])
         same_id.append(case)
         same_id.sort(key=lambda each: each.uid)
@@ -145,8 +146,7 @@ class Ledger:
         if case.live:
             self._finished_named.pop(uid, None)
             self._finished_other.pop(uid, None)
-            if notification.wants_answer or notification.incident:
-                self.watched[uid] = case
+            self._watch(case)
             return
         self.watched.pop(uid, None)
         if all(case.parties.values()):
@@ -173,6 +173,11 @@ class Ledger:
         """Return all that is in memory for a new journal, a case at a time."""
         yield self.memory.entries()
         yield from map(_entries, self.cases.values())
+
+    def _watch(self, case: Case) -> None:
+        notification = case.notification
+        if case.live and (notification.wants_answer or notification.incident):
+            self.watched[case.uid] = case
 
     def _leave_thread(self, case: Case) -> None:
         thread = case.notification.thread

@@ -1,0 +1,1 @@
+"""What waits follows the home, and a mistake widens nothing."""
