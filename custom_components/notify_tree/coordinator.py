@@ -31,10 +31,11 @@ from .engine import (
     Preview,
     Refusal,
     Request,
+    Silence,
     Stored,
     Text,
     Verdict,
-    preview,
+    foresee,
 )
 from .home.directory import Directory
 from .home.templating import Templating
@@ -143,14 +144,16 @@ class Coordinator:
     @callback
     def async_raise(self, request: Request) -> Notification:
         """Raise a notification, and return it or the one that it repeats."""
-        case = self.engine.raise_(request, time.time())
-        self.async_decide()
-        return case.notification
+        try:
+            return self.engine.raise_(request, time.time()).notification
+        finally:
+            # A refusal may have brought a Repair with it.
+            self.async_decide()
 
     @callback
     def async_explain(self, request: Request) -> Preview:
         """Say what raising a request would do."""
-        return preview(self.engine, request, time.time())
+        return foresee(self.engine, request, time.time())
 
     async def async_find(
         self,
@@ -271,6 +274,24 @@ class Coordinator:
     def async_switch_rule(self, rule: str, *, on: bool) -> None:
         """Turn a rule's switch on or off."""
         self.engine.switch_rule(rule, on=on)
+        self.async_decide()
+
+    @callback
+    def async_silence(self, silence: Silence) -> None:
+        """Hold a place or a type for everybody."""
+        self.engine.silence(silence, time.time())
+        self.async_decide()
+
+    @callback
+    def async_unsilence(self, id_: str | None) -> None:
+        """End a silence, or with no id all of them."""
+        self.engine.unsilence(id_, time.time())
+        self.async_decide()
+
+    @callback
+    def async_arrive(self) -> None:
+        """Note that someone has come home."""
+        self.engine.arrive(time.time())
         self.async_decide()
 
     @callback

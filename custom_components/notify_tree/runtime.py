@@ -33,11 +33,13 @@ from .const import DOMAIN, LOGGER, NAME
 from .coordinator import Coordinator
 from .engine import (
     CONFIGURATION_TYPE,
+    TROUBLES,
     Attempt,
     Decision,
     FixedAudience,
     Notification,
     Refusal,
+    Remember,
     Renamed,
     Request,
     Stored,
@@ -45,6 +47,7 @@ from .engine import (
 from .outbox.compose import Composer
 from .outbox.sender import Outbox
 from .outbox.snapshots import Snapshots
+from .reporting.events import async_report_troubles
 from .reporting.history import History
 from .sources.mqtt import MqttSource
 from .storage.keeper import Keeper, snapshot_folder
@@ -149,6 +152,7 @@ class Runtime:
         self._defer_until_automations_listen()
         await self._async_apply(settings)
         coordinator.async_start()
+        self._report_troubles()
         self._tell_admins([each for each in settings.problems if not each.clash])
 
     async def async_reload(self) -> None:
@@ -276,7 +280,12 @@ class Runtime:
                 self.snapshots.async_take(decision.uid, decision.image)
             elif isinstance(decision, Renamed):
                 self._keep_entities(decision.keys)
+            elif isinstance(decision, Remember) and decision.shelf == TROUBLES:
+                self._report_troubles()
         async_dispatcher_send(self.hass, SIGNAL_CHANGED, decisions)
+
+    def _report_troubles(self) -> None:
+        async_report_troubles(self.hass, self.coordinator.engine.view.shelf(TROUBLES))
 
     def _keep_entities(self, keys: Mapping[str, str]) -> None:
         """Let people with new keys keep their entities, which automations name."""

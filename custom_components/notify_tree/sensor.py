@@ -59,12 +59,7 @@ class OpenIncidents(Count):
     @classmethod
     @override
     async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[int]]:
-        count = sum(
-            case.standing.resolution is None
-            if case.notification.incident
-            else case.unanswered
-            for case in runtime.coordinator.engine.view.watched()
-        )
+        count = len(runtime.coordinator.engine.view.open_incidents())
         return {ONLY: Reading(value=count)}
 
 

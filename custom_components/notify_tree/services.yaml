@@ -139,6 +139,26 @@ snooze:
         duration:
     person: *person
 
+silence:
+  fields:
+    at: *source
+    type: *type
+    duration:
+      example: 2h
+      selector:
+        duration:
+          enable_day: true
+    include_critical:
+      selector:
+        boolean:
+
+unsilence:
+  fields:
+    id:
+      example: 01JGZ8Y5Q4M3N2P1R0S9T8V7W6
+      selector:
+        text:
+
 inbox:
   fields:
     person: *person
@@ -167,6 +187,9 @@ history:
     since:
       selector:
         datetime:
+    open:
+      selector:
+        boolean:
     limit: *limit
 
 retry:

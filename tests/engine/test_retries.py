@@ -16,8 +16,8 @@ from custom_components.notify_tree.engine import (
     Refusal,
     Rule,
     Step,
-    engine,
 )
+from custom_components.notify_tree.engine.sending import overflow
 from custom_components.notify_tree.engine.sending.lanes import MAX_IN_FLIGHT
 
 from .world import MAIL, NOON, PUSH, SMS, World, person, reasons
@@ -200,13 +200,13 @@ def test_an_alarm_whose_deliveries_all_fail_goes_to_the_admins():
     ]
 
 
-def test_a_full_queue_takes_only_critical(monkeypatch):
-    assert engine.MAX_WAITING == 100_000
-    monkeypatch.setattr(engine, "MAX_WAITING", 3)
+def test_a_full_queue_takes_only_what_is_more_urgent(monkeypatch):
+    assert overflow.MAX_WAITING == 100_000
+    monkeypatch.setattr(overflow, "MAX_WAITING", 3)
     world = World([person("ann")])
     world.provider = failing("push")
     for _ in range(3):
-        world.raise_()
+        world.raise_(priority=Priority.HIGH)
     with pytest.raises(Refusal, match="3 deliveries are waiting"):
         world.raise_(priority=Priority.HIGH)
     assert world.raise_(priority=Priority.CRITICAL).live

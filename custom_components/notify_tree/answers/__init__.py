@@ -49,6 +49,9 @@ class Answers:
     @callback
     def offer(self, case: Case, delivery: Delivery) -> Offer:
         """Return how one message can be answered, which is the same on a retry."""
+        if listing := case.plan.listing:
+            # A group's message has the buttons of a member, which answer for all.
+            case = self._coordinator.engine.view.cases.get(listing.lead or "", case)
         if not case.notification.wants_answer:
             return _NO_OFFER
         match delivery.reach:

@@ -71,15 +71,18 @@ class Links:
         answerer = self._answerer(party)
         if answerer is None or party not in case.parties:
             return _INVALID
+        view = coordinator.engine.view
+        case = view.spokesman(case, party)
+        members = view.members(case, party)
         if not case.standing.open:
-            return page.closed(case, party, just_now=False)
+            return page.closed(case, members, party, just_now=False)
         if not confirmed:
-            return page.question(case, party, grant.pick, answerer.name or "")
+            return page.question(case, members, party, grant.pick, answerer.name or "")
         coordinator.async_answer(
             uids, answerer, choice_id(case.notification, grant.pick)
         )
         await coordinator.async_flush()
-        return page.closed(case, party, just_now=True)
+        return page.closed(case, members, party, just_now=True)
 
     def _answerer(self, party: str) -> Answerer | None:
         """Return who answers for a party, if the configuration lets them now."""

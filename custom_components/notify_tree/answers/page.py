@@ -1,6 +1,7 @@
 """The page behind a link: one request, no script, and nothing fetched."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from html import escape
@@ -17,10 +18,12 @@ from ..engine import (
     ALL_CLEAR_ROUND,
     Case,
     Priority,
+    State,
     Text,
     own_words,
     spoken_time,
     words_of,
+    words_of_members,
 )
 from .common import REPLACED, Pick, outcome, picks
 
@@ -92,14 +95,16 @@ def notice(status: HTTPStatus, title: str, text: str) -> Page:
     return _page(status, "", _tag("h1", title) + _tag("p", text))
 
 
-def question(case: Case, party: str, pick: Pick, name: str) -> Page:
+def question(
+    case: Case, members: Sequence[Case], party: str, pick: Pick, name: str
+) -> Page:
     """Return the page that asks to confirm. Its form posts to the page's own URL."""
     button = _tag("button", picks(case.notification)[pick])
     note = _tag("small", f"You are answering as {name}.")
-    return _about(case, party, f'<form method="post">{button}{note}</form>')
+    return _about(case, members, party, f'<form method="post">{button}{note}</form>')
 
 
-def closed(case: Case, party: str, *, just_now: bool) -> Page:
+def closed(case: Case, members: Sequence[Case], party: str, *, just_now: bool) -> Page:
     """Return the page that says who was first."""
     answer, resolution = case.standing.answer, case.standing.resolution
     notes = []
@@ -112,11 +117,11 @@ def closed(case: Case, party: str, *, just_now: bool) -> Page:
     if not just_now:
         notes.append("There is nothing more to do here.")
     status = _tag("strong", f"✓ {outcome(case)}") + _tag("small", " ".join(notes))
-    return _about(case, party, f'<div role="status">{status}</div>')
+    return _about(case, members, party, f'<div role="status">{status}</div>')
 
 
-def _about(case: Case, party: str, ending: str) -> Page:
-    notification, words = case.notification, _words(case, party)
+def _about(case: Case, members: Sequence[Case], party: str, ending: str) -> Page:
+    notification, words = case.notification, _words(case, members, party)
     priority = notification.priority
     labels = (
         priority.word.title() if priority >= Priority.HIGH else None,
@@ -136,8 +141,11 @@ def _about(case: Case, party: str, ending: str) -> Page:
     return _page(HTTPStatus.OK, priority.word, "".join(parts) + ending)
 
 
-def _words(case: Case, party: str) -> Text:
+def _words(case: Case, members: Sequence[Case], party: str) -> Text:
     """Return what a party was told: a template may have kept the rest from them."""
+    alike = [each for each in members if each.state is case.state]
+    if (tie := case.notification.group) and len(alike) > 1:
+        return words_of_members(alike, tie.name, over=case.state is State.RESOLVED)
     told = [
         delivery
         for delivery in case.messages()

@@ -42,7 +42,8 @@ from .model.delivery import (
     party_of,
 )
 from .model.errors import Grounds, Refusal
-from .model.facts import FACT_TYPES, Answered, Bystander, Fact, LeftOut, Resolved
+from .model.facts import FACT_TYPES, Answered, Bystander, Fact, LeftOut, Resolved, State
+from .model.groups import words_of_members
 from .model.incidents import (
     CALM,
     MISSING,
@@ -95,10 +96,12 @@ from .model.policy import (
 from .model.preferences import Preferences, matching_glob
 from .model.reasons import Why
 from .model.schedule import spoken_time
+from .model.silence import LONGEST_CRITICAL_SILENCE, LONGEST_SILENCE, Silence
 from .model.words import answer_sentence, own_words, words_of
-from .preview import Preview, preview
+from .preview import Preview, foresee
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
-from .state.settings import PREFERENCES
+from .state.memory import TROUBLES
+from .state.settings import PREFERENCES, SILENCES
 
 __all__ = [
     "ADMINS_ROUND",
@@ -114,6 +117,8 @@ __all__ = [
     "GENERATED_IDS_KEPT",
     "HOME",
     "HOUR",
+    "LONGEST_CRITICAL_SILENCE",
+    "LONGEST_SILENCE",
     "MINUTE",
     "MISSING",
     "NEXT_HOME",
@@ -122,7 +127,9 @@ __all__ = [
     "PEERS",
     "PREFERENCES",
     "REPORTS",
+    "SILENCES",
     "SYSTEM",
+    "TROUBLES",
     "Accepted",
     "Actor",
     "ActorKind",
@@ -185,6 +192,8 @@ __all__ = [
     "Roster",
     "RoundKind",
     "Rule",
+    "Silence",
+    "State",
     "Step",
     "Stored",
     "Text",
@@ -200,6 +209,7 @@ __all__ = [
     "comparable_name",
     "destination_of",
     "destinations",
+    "foresee",
     "is_person",
     "lineage",
     "matching_glob",
@@ -207,8 +217,8 @@ __all__ = [
     "own_words",
     "party_of",
     "place_name",
-    "preview",
     "say",
     "spoken_time",
     "words_of",
+    "words_of_members",
 ]

@@ -1,24 +1,29 @@
 """The engine: give it an event and the time, then take its decisions."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from math import inf
 from typing import Any, Final
 
-from .admission import Admission, Moment
+from .admission.candidate import Moment
+from .admission.table import Admission
 from .cluster.membership import Membership
 from .cluster.sharing import Alias
 from .cluster.site import Site, silences
 from .cluster.standby import take_over
 from .followup.answering import Answerer, Answering, Verdict
 from .followup.closing import Closer
+from .followup.deferral import Deferral
 from .followup.escalation import Escalator
 from .followup.fallback import Fallback
+from .followup.flapping import BEGINNINGS, Steadier
 from .followup.lapsing import Lapser
 from .followup.renaming import Renamer
 from .followup.resending import Resender
 from .followup.silent_alarm import SilentAlarm
+from .holding.backlog import Backlog
+from .holding.group_messages import GroupMessages
 from .holding.release import Releaser
 from .holding.summariser import Summariser
 from .home.questions import Evaluator, Home
@@ -30,24 +35,29 @@ from .model.decisions import Decision, Fault, JournalEntry, Read
 from .model.delivery import DeliveryKey, is_person
 from .model.errors import Grounds, Refusal
 from .model.facts import Resolved, State
-from .model.notification import MINUTE, SYSTEM, Actor, Priority, Request, Text
+from .model.holds import HoldKind
+from .model.notification import HOUR, MINUTE, SYSTEM, Actor, Priority, Request, Text
 from .model.outcome import Failure, Outcome
 from .model.policy import Audience, FixedAudience
 from .model.preferences import Preferences
+from .model.silence import Silence
 from .routing.audience import Audiences
 from .routing.drafter import Drafter
+from .routing.grouping import Joiner
 from .routing.intake import Intake, Ruling
 from .routing.rounds import Rounds
 from .routing.router import Router
 from .routing.rules import Rulebook
 from .routing.threads import Threads
 from .sending.dispatch import Dispatcher
+from .sending.overflow import make_room
 from .state.ledger import Ledger
-from .state.settings import PREFERENCES, RULES_OFF, Settings
+from .state.memory import TROUBLES
+from .state.quotas import Quotas
+from .state.settings import PREFERENCES, RULES_OFF, SILENCES, Settings
 from .state.throttle import Throttles
 from .view import View
 
-MAX_WAITING: Final = 100_000
 # A step back of the clock that is too large to be a correction of its drift.
 _CLOCK_SET_BACK: Final = 5.0
 # How many live cases a copy has beside those of its request's id and thread.
@@ -79,7 +89,9 @@ class Engine:
         self._now = now
         self._ledger = ledger = Ledger(stored.shelves)
         settings, throttles = Settings(home, ledger.memory), Throttles(ledger.memory)
-        self._admission = admission = Admission(home, ledger, settings, throttles)
+        self._admission = admission = Admission(
+            home, ledger, settings, throttles, Quotas(ledger.memory)
+        )
         self._dispatcher = dispatcher = Dispatcher(admission)
         self._drafter = drafter = Drafter(home, salt, stored.last_uid)
         self._audiences = Audiences(home, evaluator, ledger)
@@ -87,9 +99,17 @@ class Engine:
         router = Router(home, self._audiences, admission)
         rounds = Rounds(evaluator, dispatcher, throttles, threads)
         rulebook = Rulebook(home, evaluator, settings)
-        self._intake = Intake(ledger, rulebook, router, threads, rounds)
+        self._intake = Intake(
+            ledger, rulebook, router, threads, rounds, Joiner(ledger, settings)
+        )
         self._summariser = Summariser(home, evaluator, ledger, dispatcher, drafter)
-        self._releaser = Releaser(ledger, admission, dispatcher, self._summariser)
+        groups = GroupMessages(ledger, admission, dispatcher, self._summariser)
+        self._releaser = Releaser(
+            ledger, admission, dispatcher, self._summariser, groups
+        )
+        self._backlog = Backlog(home, ledger, dispatcher, self._summariser)
+        self._deferral = Deferral(ledger, settings, self._releaser.readmit)
+        self._steadier = Steadier(ledger)
         self._fallback = Fallback(home, router, rounds, dispatcher, started_at=now)
         self._alarm = SilentAlarm(ledger, router, rounds, started_at=now)
         self._escalator = Escalator(ledger, router, rounds, self._alarm, now)
@@ -98,6 +118,7 @@ class Engine:
         self._lapser = Lapser(ledger, dispatcher)
         self._resender = Resender(admission, dispatcher)
         self._renamer = Renamer(ledger, dispatcher, throttles)
+        self._troubles = ledger.memory.shelf(TROUBLES)
         self._cluster = Membership()
         self._resumed = False
         self.view = View(ledger, dispatcher.lanes, settings, rulebook)
@@ -154,12 +175,12 @@ class Engine:
 
     def take(self, ruling: Ruling, now: float) -> Case:
         """Raise what the rules have seen."""
-        notification = ruling.notification
-        if (
-            notification.priority is not Priority.CRITICAL
-            and self.view.waiting + self.view.held >= MAX_WAITING
-        ):
-            raise Refusal(Grounds.QUEUE_FULL, limit=f"{MAX_WAITING:,}")
+        make_room(self._ledger, self._dispatcher, ruling.notification.priority, now)
+        begun = self._steadier.begin(ruling.notification, now)
+        if isinstance(begun, Case):
+            return begun
+        if begun is not ruling.notification:
+            ruling = replace(ruling, notification=begun)
         if original := self._intake.original_of(ruling, now):
             self._intake.repeat(original, ruling, now)
             return original
@@ -206,7 +227,7 @@ class Engine:
         """End notifications."""
         for case in self._cases(uids):
             if case.standing.resolution is None:
-                self._ledger.record(
+                self._steadier.end(
                     case, Resolved(uid=case.uid, at=now, all_clear=all_clear, by=by)
                 )
 
@@ -274,6 +295,26 @@ class Engine:
     def switch_rule(self, rule: str, *, on: bool) -> None:
         """Turn a rule's switch on or off."""
         self.remember(RULES_OFF, rule, None if on else True)
+        for case in self._ledger.watched.values():
+            self._ledger.touch(case)
+
+    def silence(self, silence: Silence, now: float) -> None:
+        """Hold a place or a type for everybody."""
+        self.remember(SILENCES, silence.id, silence)
+        self.reconsider(now)
+
+    def unsilence(self, id_: str | None, now: float) -> None:
+        """End a silence, or with no id all of them."""
+        if id_ is not None and id_ not in self._ledger.memory.shelf(SILENCES):
+            raise Refusal(Grounds.NO_SUCH_SILENCE)
+        self._ledger.memory.forget(SILENCES, lambda each: id_ in (None, each.id))
+        self.reconsider(now)
+
+    def arrive(self, now: float) -> None:
+        """Note that someone has come home."""
+        for batch in list(self._ledger.holds.items):
+            if batch.kind is HoldKind.ARRIVAL:
+                self._guarded(self._releaser.reconsider, batch, now)
 
     def entries(self) -> Iterator[Iterator[JournalEntry]]:
         """Return all that is in memory for a new journal, a case at a time."""
@@ -294,6 +335,9 @@ class Engine:
     def tidy(self, now: float) -> None:
         """Forget what has run out."""
         self._admission.throttles.prune(now)
+        self._admission.quotas.prune(now)
+        self._ledger.memory.forget(SILENCES, lambda each: each.until <= now)
+        self._ledger.memory.forget(BEGINNINGS, lambda times: times[-1] <= now - HOUR)
 
     def decide(self, now: float) -> list[Decision]:
         """Return all that follows from the events so far and from the time."""
@@ -306,16 +350,19 @@ class Engine:
         for uid in ledger.timers.take_due(now):
             if case := ledger.cases.get(uid):
                 ledger.touch(case)
-        # An answer must have stopped its items before a digest takes them.
-        self._review_touched(now)
-        for batch in ledger.holds.timers.take_due(now) if self._resumed else ():
-            if not self._guarded(self._releaser.release, batch, now):
-                ledger.holds.timers.set(batch, now + _RETRY_AFTER_FAULT)
+        if self._troubles:
+            ledger.memory.forget(TROUBLES, lambda each: each["until"] <= now)
+        # Each stage runs only when the stages before it have nothing more to say.
         while True:
             self._review_touched(now)
-            self._dispatcher.expire(now)
-            if not ledger.touched:
-                self._launch(now)
+            for stage in (
+                self._release,
+                self._dispatcher.expire,
+                self._gather,
+                self._launch,
+            ):
+                if not ledger.touched:
+                    stage(now)
             if not ledger.touched:
                 break
         bulletins = self._cluster.tell(ledger.decisions, now)
@@ -331,7 +378,9 @@ class Engine:
             self._ledger.timers.next_at,
             self._dispatcher.lanes.timers.next_at,
             self._ledger.holds.timers.next_at if self._resumed else None,
+            self._ledger.holds.prompt_timers.next_at,
             self._cluster.next_wake,
+            *(each["until"] for each in self._troubles.values()),
         )
         return min((at for at in times if at is not None), default=None)
 
@@ -348,9 +397,12 @@ class Engine:
 
     def _review(self, case: Case, now: float) -> None:
         ledger, cluster, alarm = self._ledger, self._cluster, self._alarm
+        self._intake.revive(case, now)
         for stage in (
+            self._steadier,
             self._lapser,
             self._closer,
+            self._deferral,
             self._resender,
             cluster,
             self._fallback,
@@ -363,6 +415,8 @@ class Engine:
             alarm.sound(case, now)
         if case.uid not in ledger.touched:
             timed = (
+                self._steadier,
+                self._deferral,
                 self._lapser,
                 self._resender,
                 cluster,
@@ -373,6 +427,17 @@ class Engine:
             ahead = [at for stage in timed for at in stage.deadlines(case) if at > now]
             ledger.timers.reset(case.uid, min(ahead, default=inf))
             ledger.file(case, now)
+
+    def _release(self, now: float) -> None:
+        holds = self._ledger.holds
+        due = holds.timers.take_due(now) if self._resumed else []
+        for batch in due + holds.prompt_timers.take_due(now):
+            if not self._guarded(self._releaser.release, batch, now):
+                holds.wake(batch, now + _RETRY_AFTER_FAULT)
+
+    def _gather(self, now: float) -> None:
+        for late in filter(None, self._dispatcher.lanes.take_backlogs(now)):
+            self._guarded(self._backlog.gather, late, now)
 
     def _launch(self, now: float) -> None:
         dispatcher = self._dispatcher

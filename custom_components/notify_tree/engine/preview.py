@@ -43,7 +43,7 @@ class Preview:
     left_out: tuple[Bystander, ...]
 
 
-def preview(engine: Engine, request: Request, now: float) -> Preview:
+def foresee(engine: Engine, request: Request, now: float) -> Preview:
     """Say what raising a request would do, and leave the engine as it is."""
     scratch = engine.copy_for(request, now)
     ruling = scratch.rule_on(request, now)

@@ -9,6 +9,7 @@ from .model.delivery import FIRST_ROUND, Delivery
 from .model.facts import Bystander
 from .model.notification import Priority, Request
 from .model.preferences import Preferences
+from .model.silence import Silence
 from .routing.rules import Rulebook
 from .sending.lanes import Lanes
 from .state.ledger import Ledger
@@ -85,9 +86,39 @@ class View:
     def snoozed_until(self, person: str, uid: str, now: float) -> float | None:
         """Return when a person's snooze of a notification ends, if it is snoozed."""
         case = self.cases.get(uid)
-        if case is None or case.notification.priority is Priority.CRITICAL:
+        if (
+            case is None
+            or (priority := case.notification.priority) is Priority.CRITICAL
+        ):
             return None
-        return self.preferences(person).snoozed_until(case.notification, now)
+        return self.preferences(person).snoozed_until(case.notification, priority, now)
+
+    def open_incidents(self) -> list[Case]:
+        """Return the unresolved incidents, and the other cases that await an answer."""
+        return [
+            case
+            for case in self._ledger.watched.values()
+            if (
+                not case.standing.resolution
+                if case.notification.incident
+                else case.unanswered
+            )
+        ]
+
+    def spokesman(self, case: Case, party: str) -> Case:
+        """Return whom a group's buttons answer: an open member, if the party has any."""
+        members = self.members(case, party)
+        return next((each for each in (case, *members) if each.needs(party)), case)
+
+    def members(self, case: Case, party: str) -> list[Case]:
+        """Return the members of a case's group that a party has."""
+        tie = case.notification.group
+        members = self._ledger.groups.members(tie.uid) if tie else ()
+        return [each for each in members if each.parties.get(party) is False]
+
+    def silences(self, now: float) -> list[Silence]:
+        """Return the silences that are running, the last to end first."""
+        return self._settings.silences(now)
 
     def shelf(self, name: str) -> Mapping[str, Any]:
         """Return a live view of what `Engine.remember` has put on a shelf."""

@@ -1,6 +1,8 @@
 """Tells automations what happened, on Home Assistant's bus."""
 
+from collections.abc import Mapping
 import traceback
+from typing import Any
 
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import dt as dt_util
@@ -53,3 +55,17 @@ def async_report_fault(hass: HomeAssistant, fault: Fault) -> None:
     frames = "".join(traceback.format_tb(fault.error.__traceback__))
     LOGGER.error("A notification met an unexpected %s at\n%s", name, frames)
     problems.async_report_incident(hass, "engine_fault", error=name)
+
+
+@callback
+def async_report_troubles(
+    hass: HomeAssistant, troubles: Mapping[str, Mapping[str, Any]]
+) -> None:
+    """Have a Repair for each runaway, and for a full queue, and no others."""
+    for kind in ("runaway", "queue_full"):
+        details = {
+            key: {name: each for name, each in trouble.items() if isinstance(each, str)}
+            for key, trouble in troubles.items()
+            if trouble["kind"] == kind
+        }
+        problems.async_report_exactly(hass, kind, details)

@@ -39,16 +39,26 @@ class History:
 
     async def async_inbox(self, person: str, wanted: Filter) -> list[Record]:
         """Return a person's notifications with their own deliveries, newest first."""
-        listed = await self._read(reads.listing, replace(wanted, person=person))
+        listed = await self._read(
+            reads.listing, replace(wanted, person=person, folded=True)
+        )
         return [
-            records.case_record(each.case, only_of=person)
-            | {"read": each.read, "needs_me": each.case.needs(person)}
+            records.entry_record(each.case, each.members, person) | {"read": each.read}
             for each in listed
         ]
 
     def needing(self, person: str) -> list[str]:
-        """Return the uids that wait for a person's answer."""
-        return [case.uid for case in self._view.watched() if case.needs(person)]
+        """Return the uids that wait for a person's answer, and of a group only the first."""
+        cases = [case for case in self._view.watched() if case.needs(person)]
+        firsts = {
+            tie.uid if (tie := case.notification.group) else case.uid: case.uid
+            for case in reversed(cases)
+        }
+        return list(firsts.values())
+
+    def silences(self) -> list[Record]:
+        """Return the silences that are running."""
+        return list(map(records.silence_record, self._view.silences(time.time())))
 
     async def async_unread(self) -> dict[str, int]:
         """Return how many entries each person has not read."""
@@ -80,6 +90,7 @@ class History:
         return {
             "queue": self.queue(),
             "stuck": self.stuck(),
+            "silences": self.silences(),
             "volume": dict(volume.most_common()),
             "unread": await self.async_unread(),
             "channels": self.channels(),

@@ -1,8 +1,10 @@
 """Notifications as actions, events, templates and the panel show them."""
 
+from collections.abc import Sequence
+from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any
+from typing import Any, Final
 
 from ..engine import (
     FIRST_ROUND,
@@ -15,11 +17,32 @@ from ..engine import (
     Notification,
     Preview,
     RoundKind,
+    Silence,
+    State,
     Why,
     is_person,
+    words_of_members,
 )
 
 type Record = dict[str, Any]
+
+_PROGRESS: Final = (
+    State.OPEN,
+    State.ACKNOWLEDGED,
+    State.EXPIRED,
+    State.REPLACED,
+    State.RESOLVED,
+)
+_OF_MEMBER: Final = (
+    "id",
+    "uid",
+    "source",
+    "place",
+    "title",
+    "message",
+    "priority",
+    "raised_at",
+)
 
 
 # Each of a notification's events gives the same times again.
@@ -114,6 +137,7 @@ def case_record(case: Case, only_of: str | None = None) -> Record:
     return fields(case.notification) | {
         "raised_by": _actor(case.notification.raised_by),
         "resolved_by": _actor(resolver),
+        "group": tie.uid if (tie := case.notification.group) else None,
         "source_problem": case.notification.source_problem,
         "state": case.state.value,
         "acknowledged_by": answer and answer.by,
@@ -135,6 +159,41 @@ def case_record(case: Case, only_of: str | None = None) -> Record:
             if is_person(each.party) and each.party not in case.parties
         ],
     }
+
+
+def entry_record(case: Case, members: Sequence[Case], person: str) -> Record:
+    """Return what a person's inbox shows: a notification, or the group that it is in."""
+    tie = case.notification.group
+    if tie is None or len(members) < 2:
+        return case_record(case, person) | {
+            "needs_me": case.needs(person),
+            "members": [],
+        }
+    # A group stands where its least finished members stand.
+    shown = min(members, key=lambda each: (_PROGRESS.index(each.state), each.uid))
+    alike = [each for each in members if each.state is shown.state]
+    words = words_of_members(alike, tie.name, over=shown.state is State.RESOLVED)
+    return case_record(shown, person) | {
+        "uid": case.uid,
+        "title": words.title,
+        "message": words.message,
+        "priority": max(each.notification.priority for each in alike).word,
+        "place": None,
+        "all_clear": None,
+        "raised_at": iso_time(tie.began_at),
+        "needs_me": any(each.needs(person) for each in members),
+        "members": [
+            {key: whole[key] for key in _OF_MEMBER} | {"state": each.state.value}
+            for each in members
+            for whole in (fields(each.notification),)
+        ],
+    }
+
+
+def silence_record(silence: Silence) -> Record:
+    """Return a silence, with who set it and when it ends."""
+    times = {"since": iso_time(silence.since), "until": iso_time(silence.until)}
+    return asdict(silence) | times
 
 
 def preview_record(preview: Preview) -> Record:

@@ -6,7 +6,7 @@ from typing import Any, Final
 
 import probatio
 
-from ..engine import HOUR, MINUTE
+from ..engine import HOUR, LONGEST_CRITICAL_SILENCE, LONGEST_SILENCE, MINUTE
 from . import values
 from .mapping import Validator, lower_keys, read
 from .times import positive_duration
@@ -15,6 +15,7 @@ type Schema = Callable[[Any], dict[str, Any]]
 
 ASK_TIMEOUT: Final = 10 * MINUTE
 SNOOZE_FOR: Final = HOUR
+SILENCE_FOR: Final = HOUR
 PAGE_SIZE: Final = 50
 
 _WHICH: Final[dict[str, Validator]] = {"id": values.text, "thread": values.text}
@@ -56,6 +57,29 @@ def _ask(raw: Any) -> dict[str, Any]:
     )
 
 
+def _silence(raw: Any) -> dict[str, Any]:
+    keys: dict[str, Validator] = {
+        "at": values.node,
+        "type": values.text,
+        "duration": positive_duration,
+        "include_critical": values.boolean,
+    }
+    fields = _schema(keys, duration=SILENCE_FOR, include_critical=False)(raw)
+    if not fields.get("at") and not fields.get("type"):
+        raise probatio.Invalid(
+            "at or type is needed; for the whole home, write at: home"
+        )
+    if fields["include_critical"] and fields["duration"] > LONGEST_CRITICAL_SILENCE:
+        raise probatio.Invalid(
+            "is at most 24 hours with include_critical", ["duration"]
+        )
+    if fields["duration"] > LONGEST_SILENCE:
+        raise probatio.Invalid("is at most 30 days", ["duration"])
+    return fields
+
+
+SILENCE: Final[Schema] = _silence
+UNSILENCE: Final = _schema({"id": values.text})
 ASK: Final[Schema] = _ask
 ACKNOWLEDGE: Final = _schema(_WHICH | _PERSON | {"answer": _answer}, named=True)
 RESOLVE: Final = _schema(_WHICH, named=True)
@@ -69,7 +93,8 @@ MARK_READ: Final = _schema(_WHICH | _PERSON)
 HISTORY: Final = _schema(
     {"id": values.text, "source": values.node, "type": values.text, "since": _since}
     | _PERSON
-    | _LIMIT,
+    | _LIMIT
+    | {"open": values.boolean},
     limit=PAGE_SIZE,
 )
 RETRY: Final = _schema({"id": values.text, "channel": values.text})

@@ -110,6 +110,17 @@ async def _snooze(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     await runtime.coordinator.async_flush()
 
 
+async def _silence(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
+    id_ = caller.silence(fields)
+    await runtime.coordinator.async_flush()
+    return {"id": id_}
+
+
+async def _unsilence(runtime: Runtime, _caller: Caller, fields: Fields) -> None:
+    runtime.coordinator.async_unsilence(fields.get("id"))
+    await runtime.coordinator.async_flush()
+
+
 async def _inbox(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     person = caller.require_person(fields.get("person"))
     wanted = Filter(inbox=True, unread=fields["unread"], limit=fields["limit"])
@@ -127,7 +138,11 @@ async def _mark_read(runtime: Runtime, caller: Caller, fields: Fields) -> None:
 async def _history(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     source, name = fields.get("source"), fields.get("person")
     directory = runtime.coordinator.directory
+    open_ = (
+        runtime.coordinator.engine.view.open_incidents() if fields.get("open") else None
+    )
     wanted = Filter(
+        uids=None if open_ is None else [case.uid for case in open_],
         id=fields.get("id"),
         source=source and directory.tree.locate(source),
         type=fields.get("type"),
@@ -180,6 +195,8 @@ ACTIONS: Final = {
     "inbox": _Action(_inbox, schemas.INBOX, _ONLY),
     "mark_read": _Action(_mark_read, schemas.MARK_READ, _NONE),
     "resolve": _Action(_resolve, schemas.RESOLVE, _NONE, trusted_only=True),
+    "silence": _Action(_silence, schemas.SILENCE, trusted_only=True),
+    "unsilence": _Action(_unsilence, schemas.UNSILENCE, _NONE, trusted_only=True),
     "history": _Action(_history, schemas.HISTORY, _ONLY, trusted_only=True),
     "explain": _Action(_explain, dict, _ONLY, trusted_only=True),
     "status": _Action(_status, schemas.NOTHING, _ONLY, trusted_only=True),

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+import time
 from typing import Any, Final
 
 from homeassistant.const import ATTR_ENTITY_ID, EVENT_CALL_SERVICE
 from homeassistant.core import CALLBACK_TYPE, Context, Event, HomeAssistant, callback
 from homeassistant.exceptions import ServiceValidationError, Unauthorized, UnknownUser
+from homeassistant.util.ulid import ulid_now
 import probatio
 
 from ..const import DOMAIN
@@ -22,6 +24,7 @@ from ..engine import (
     Person,
     Refusal,
     Request,
+    Silence,
 )
 from ..outbox.loop_guard import refuse_loop
 from ..schema.mapping import describe_invalid
@@ -78,6 +81,21 @@ class Caller:
         """Raise the notification that the caller's fields describe."""
         refuse_loop(self.context)
         return self.coordinator.async_raise(self.request(fields))
+
+    def silence(self, fields: Mapping[str, Any]) -> str:
+        """Begin the silence that some validated fields describe, and return its id."""
+        now, actor, tree = time.time(), self.actor, self.coordinator.directory.tree
+        silence = Silence(
+            id=ulid_now(),
+            at=tree.locate(fields["at"]) if fields.get("at") else None,
+            type=fields.get("type") or None,
+            include_critical=fields["include_critical"],
+            since=now,
+            until=now + fields["duration"],
+            by=actor.name or "an automation",
+        )
+        self.coordinator.async_silence(silence)
+        return silence.id
 
     def acting_as(self, name: str | None) -> Person | None:
         """Return the person named, if the caller may act for them, or the caller's."""

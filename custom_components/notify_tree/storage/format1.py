@@ -79,6 +79,7 @@ def _plan(row: Row) -> Row:
         rule = occasion.removeprefix("in your ").removesuffix(" digest")
         batch = rule.replace(" ", "_") if kind == "digest" else ""
         listing["hold"] = {"kind": kind, "until": 0, "batch": batch}
+        listing["items"] = listing["count"]
     for directive in (*row["directives"], *(e["first"] for e in row["escalations"])):
         directive["to"].setdefault("by_caller", directive["reason"]["why"] == "named")
     return row

@@ -96,8 +96,14 @@ STEPS: Final = (
         PRIMARY KEY (shelf, key)
     ) WITHOUT ROWID;
     """,
-    # The same tables. An earlier release would misread the deliveries and the plans.
-    "",
+    # The rows of deliveries and plans have changed too; see `format1.py`.
+    """
+    CREATE TABLE members (uid TEXT PRIMARY KEY, group_uid TEXT NOT NULL) WITHOUT ROWID;
+    CREATE INDEX members_group ON members (group_uid, uid);
+    CREATE TRIGGER members_purged AFTER DELETE ON notifications BEGIN
+        DELETE FROM members WHERE uid = old.uid;
+    END;
+    """,
 )
 VERSION: Final = len(STEPS)
 

@@ -16,6 +16,7 @@ from ..engine import (
     PEERS,
     PREFERENCES,
     REPORTS,
+    SILENCES,
     Case,
     Claims,
     Delivery,
@@ -25,6 +26,7 @@ from ..engine import (
     Plan,
     Preferences,
     Report,
+    Silence,
     Stored,
     is_person,
 )
@@ -34,12 +36,20 @@ _AMONG: Final = "uid IN (SELECT value FROM json_each(?))"
 # The other shelves hold plain JSON.
 _TYPED_SHELVES: Final[dict[str, type]] = {
     PREFERENCES: Preferences,
+    SILENCES: Silence,
     PEERS: Peer,
     REPORTS: Report,
 }
 _SEARCH: Final = """instr(
     casefold(n.type, n.body ->> 'title', n.body ->> 'message', n.body ->> 'place'), ?
 )"""
+# A group's entry in an inbox is that of its first member there.
+_FELLOWS: Final = """
+    FROM members AS own JOIN members AS other USING (group_uid)
+    JOIN inbox AS its ON its.uid = other.uid AND its.party = ? AND NOT its.replaced"""
+_IS_ENTRY: Final = (
+    f"NOT EXISTS (SELECT 1 {_FELLOWS} WHERE own.uid = n.uid AND other.uid < n.uid)"
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -56,6 +66,8 @@ class Filter:
     # With `person`: only what is in their inbox now, or only what is unread there.
     inbox: bool = False
     unread: bool = False
+    # With `person`: each group with its members.
+    folded: bool = False
     search: str | None = None
     since: float | None = None
     # A uid: only older ones.
@@ -69,6 +81,8 @@ class Listed:
 
     case: Case
     read: bool
+    # With a person, all the members of its group that are in their inbox.
+    members: Sequence[Case] = ()
 
 
 def cases(connection: sqlite3.Connection, uids: Collection[str]) -> list[Case]:
@@ -126,6 +140,8 @@ def listing(connection: sqlite3.Connection, wanted: Filter) -> list[Listed]:
         tables = "inbox AS i CROSS JOIN notifications AS n ON n.uid = i.uid"
         uid, read = "i.uid", "i.read"
     search = wanted.search and wanted.search.casefold()
+    # What is searched for, or asked for by uid, is shown whichever member it is.
+    folds = wanted.inbox and not search and wanted.uids is None
     tests = [
         (test, value)
         for test, value in (
@@ -143,6 +159,7 @@ def listing(connection: sqlite3.Connection, wanted: Filter) -> list[Listed]:
             ("+n.raised_at >= ?", wanted.since),
             ("? IN (SELECT value FROM json_each(n.body, '$.path'))", wanted.source),
             (_SEARCH, search or None),
+            (_IS_ENTRY, wanted.person if folds else None),
         )
         if value is not None
     ]
@@ -154,8 +171,16 @@ def listing(connection: sqlite3.Connection, wanted: Filter) -> list[Listed]:
             [*(value for _, value in tests), wanted.limit],
         )
     )
+    fellows = f"SELECT other.uid {_FELLOWS} WHERE own.uid = ?"
     return [
-        Listed(case, bool(found[case.uid])) for case in cases(connection, found)[::-1]
+        Listed(
+            case,
+            bool(found[case.uid]),
+            _cases_of(connection, fellows, (wanted.person, case.uid))
+            if wanted.folded and case.notification.group and not search
+            else (),
+        )
+        for case in cases(connection, found)[::-1]
     ]
 
 

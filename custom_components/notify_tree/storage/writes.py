@@ -30,6 +30,8 @@ _ADD_NOTIFICATIONS: Final = """
         value ->> 'source', value ->> 'thread', value ->> 'raised_at',
         NOT value ->> 'id_generated', value
     FROM json_each(?)"""
+_ADD_MEMBERS: Final = """
+    INSERT OR IGNORE INTO members SELECT value ->> 0, value ->> 1 FROM json_each(?)"""
 _ADD_LIVE: Final = "INSERT OR IGNORE INTO live SELECT value FROM json_each(?)"
 _END_LIVE: Final = "DELETE FROM live WHERE uid IN (SELECT value FROM json_each(?))"
 _SET_PLANS: Final = """
@@ -180,6 +182,7 @@ def _statements(batch: Transaction) -> Iterable[tuple[str, list[Any]]]:
     }
     return (
         (_ADD_NOTIFICATIONS, batch.notifications),
+        (_ADD_MEMBERS, [(n.uid, n.group.uid) for n in batch.notifications if n.group]),
         (_ADD_LIVE, live + [uid for uid, each in progress.items() if each.live]),
         (_END_LIVE, [uid for uid, each in progress.items() if not each.live]),
         (_SET_PLANS, [(uid, each.plan) for uid, each in progress.items() if each.plan]),

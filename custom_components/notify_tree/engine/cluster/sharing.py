@@ -7,7 +7,7 @@ from typing import Final
 from ..model.bulletin import Report
 from ..model.case import Case
 from ..model.claims import Claim, Claims, shared_round
-from ..model.delivery import MADE, Delivery, DeliveryState, RoundKind
+from ..model.delivery import Delivery, DeliveryState, RoundKind
 from ..model.facts import Answered, Resolved
 from ..model.notification import HOME, Kind, Notification, Priority
 
@@ -69,6 +69,7 @@ def report_on(case: Case, site: str, alias: Alias, now: float, version: int) -> 
             deliveries=_claims(case, alias),
             to_come=_to_come(case),
             reminders=case.plan.reminders,
+            silenced_until=case.plan.silenced_until,
         ),
         answer=answer and _from(site, answer),
         resolution=resolution and _from(site, replace(resolution, by=None)),
@@ -96,7 +97,7 @@ def _from[F: (Answered, Resolved)](site: str, fact: F) -> F:
 def _as_heard(notification: Notification, site: str) -> Notification:
     """Return a notification without what has a meaning only here."""
     if notification.site is not None:
-        return replace(notification, priority=notification.raised_priority)
+        return replace(notification, priority=notification.raised_priority, group=None)
     priority = max(notification.priority, notification.raised_priority)
     place, thread = notification.place, notification.thread
     url, image = notification.url or "", notification.image or ""
@@ -114,6 +115,7 @@ def _as_heard(notification: Notification, site: str) -> Notification:
         data={key: value for key, value in notification.data.items() if key != "tag"},
         via=None,
         raised_by=None,
+        group=None,
         url=url if "://" in url else None,
         image=image if "://" in image else None,
     )
@@ -126,7 +128,7 @@ def _claims(case: Case, alias: Alias) -> dict[str, Claim]:
             claim = Claim.SENDING
         elif delivery.state is DeliveryState.HELD:
             claim = Claim.STANDING_BY if delivery.standby else Claim.HELD
-        elif delivery.state in MADE and not (
+        elif delivery.has_told and not (
             0 < reminder_number(delivery) <= case.plan.reminders - REMINDERS_CLAIMED
         ):
             claim = Claim.MADE

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..admission import Moment
+from ..admission.candidate import Moment
 from ..model.case import Case
 from ..model.claims import Claim
 from ..model.delivery import PENDING, Delivery, DeliveryState, Purpose
@@ -133,7 +133,7 @@ def take_over(
         dispatcher.put(case, delivery.stopped(Objection(delivery.standby, hold), now))
     else:
         dispatcher.offer(
-            case, delivery.queued(delivery.standby, now), Moment.AGAIN, now
+            case, delivery.queued(delivery.standby, now), now, Moment.AGAIN
         )
 
 

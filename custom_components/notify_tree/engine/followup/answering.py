@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..admission import Admission, Moment
+from ..admission.candidate import Moment
+from ..admission.table import Admission
 from ..home.questions import Home
 from ..model.case import Case
 from ..model.decisions import Read
-from ..model.delivery import UNDER_WAY, DeliveryState, Round, RoundKind, party_of
+from ..model.delivery import PENDING, Round, RoundKind, party_of
 from ..model.errors import Grounds, Refusal
 from ..model.facts import Answered
+from ..model.holds import HoldKind
 from ..model.notification import Notification
 from ..model.policy import Person, Reach
 from ..model.preferences import Snooze
@@ -63,6 +65,8 @@ class Answering:
         """Answer those of some cases, oldest first, that are open to the answerer."""
         person = self.person(answerer.person) if answerer.person else None
         party = party_of(person.key if person else None, answerer.channel)
+        if person or answerer.channel or answerer.name:
+            cases = self._with_groups(cases, party)
         if not (answerer.trusted or (person and person.admin)):
             cases = [case for case in cases if party in case.parties]
         if not cases:
@@ -89,6 +93,16 @@ class Answering:
                 self.ledger.decide(Read(person.key, case.uid))
         return Verdict(first=True, case=unanswered[-1])
 
+    def _with_groups(self, cases: Sequence[Case], party: str) -> list[Case]:
+        """Add the other members of the cases' groups that were addressed to a party."""
+        found = {case.uid: case for case in cases}
+        for tie in filter(None, (case.notification.group for case in cases)):
+            members = self.ledger.groups.members(tie.uid)
+            found |= {
+                each.uid: each for each in members if each.parties.get(party) is False
+            }
+        return [found[uid] for uid in sorted(found)]
+
     def snooze(
         self, cases: Sequence[Case], name: str, until: float, now: float
     ) -> None:
@@ -96,15 +110,24 @@ class Answering:
         person = self.person(name)
         if not (cases := [case for case in cases if person.key in case.parties]):
             raise Refusal(Grounds.NOT_ADDRESSED)
-        latest = cases[-1].notification
+        latest, tie = cases[-1].notification, cases[-1].notification.group
+        cases = self._with_groups(cases, person.key)
+        told = (d for case in cases for d in case.messages() if d.person == person.key)
+        priority = max((each.priority for each in told), default=latest.priority)
         preferences = self.admission.settings.preferences(person.key)
         others = [
             snooze
             for snooze in preferences.snoozes
-            if snooze.until > now and not snooze.covers(latest)
+            if snooze.until > now and not snooze.covers(latest, snooze.priority)
         ]
         snooze = Snooze(
-            uid=latest.uid, thread=latest.thread, source=latest.source, until=until
+            uid=latest.uid,
+            thread=latest.thread,
+            source=latest.source,
+            until=until,
+            type=latest.type,
+            priority=priority,
+            group=tie.uid if tie else None,
         )
         self.ledger.memory.put(
             PREFERENCES, person.key, replace(preferences, snoozes=(*others, snooze))
@@ -117,19 +140,22 @@ class Answering:
         latest = {
             each.destination: each
             for each in case.messages()
-            if each.person == person.key and each.state in UNDER_WAY
+            if each.person == person.key and (each.state in PENDING or each.has_told)
         }
         # On their phones if they have any, rather than by another mail or SMS.
         has_app = any(each.reach == Reach.APP for each in latest.values())
         for each in latest.values():
             candidate = self.admission.candidate(case, each)
             pause = self.admission.admit(candidate, Moment.AGAIN, now)
-            if not (pause and pause.hold) or each.state is DeliveryState.HELD:
+            if (
+                not (pause and pause.hold and pause.hold.kind is HoldKind.SNOOZE)
+                or each.hold
+            ):
                 continue
             if each.is_queued and not self.dispatcher.lanes.in_flight(each.key):
                 self.dispatcher.put(case, each.stopped(pause, now))
             elif each.reach == Reach.APP or not has_app:
-                round_ = Round(RoundKind.SNOOZE, int(pause.hold.until))
+                round_ = Round(RoundKind.SNOOZE, int(pause.hold.until or now))
                 again = each.again(len(case.deliveries), round_, now)
                 self.dispatcher.put(case, again.stopped(pause, now))
 

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from ..admission import Moment
+from ..admission.candidate import Moment
 from ..home.questions import Home
 from ..model.case import Case
 from ..model.delivery import (
     ALL_CLEAR_ROUND,
-    MADE,
     PENDING,
     UPDATE_ROUND,
     Cause,
@@ -15,7 +14,7 @@ from ..model.delivery import (
     Purpose,
     Round,
 )
-from ..model.holds import Objection
+from ..model.holds import HoldKind, Objection
 from ..model.notification import Priority
 from ..model.reasons import Why
 from ..sending.dispatch import Dispatcher
@@ -43,13 +42,15 @@ class Closer:
                 followed |= {delivery.destination, delivery.moved_from}
             elif delivery.state in PENDING:
                 self.dispatcher.withdraw(case, delivery, Objection(reason), now)
-            elif delivery.state in MADE and delivery.purpose is Purpose.MESSAGE:
+            elif delivery.has_told and delivery.purpose is Purpose.MESSAGE:
                 told[delivery.destination] = delivery
         for destination, delivery in told.items():
             if destination not in followed and (
                 follow_up := self._follow_up(case, delivery, round_, now)
             ):
-                self.dispatcher.offer(case, follow_up, Moment.CHOSEN, now)
+                self.dispatcher.offer(
+                    case, follow_up, now, Moment.CHOSEN, Moment.QUEUED
+                )
 
     def _follow_up(
         self, case: Case, told: Delivery, round_: Round, now: float
@@ -65,12 +66,14 @@ class Closer:
                 reason=Why.ALL_CLEAR(),
                 priority=min(told.priority, Priority.NORMAL),
                 text=resolution.all_clear,
+                bundle=told.bundle if told.carrier else None,
             )
         channel = self.home.roster.channels.get(told.channel or "")
         # Only a destination that still shows this very notification can be updated.
         if not (channel and channel.updatable):
             return None
-        if told.carrier or case.parties.get(told.party):
+        in_group = told.bundle and told.bundle.kind is HoldKind.GROUP
+        if (told.carrier and not in_group) or case.parties.get(told.party):
             return None
         is_news = answer and not resolution and answer.by != told.party
         cause = Cause.UPDATE if is_news else Cause.CLEAR

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Final
 
 from ..model.case import Case
 from ..model.decisions import Announce, Happening
-from ..model.delivery import MADE, PENDING, Delivery, DeliveryState, Round, RoundKind
+from ..model.delivery import PENDING, Delivery, DeliveryState, Round, RoundKind
 from ..model.facts import State
-from ..model.holds import Ending
+from ..model.holds import Ending, HoldKind
 from ..model.notification import Text
 from ..model.plan import Escalation
 from ..model.reasons import Why
@@ -16,12 +17,24 @@ from ..routing.router import Router
 from ..state.ledger import Ledger
 from .silent_alarm import SilentAlarm
 
+_ON_ITS_WAY: Final = frozenset(
+    {
+        HoldKind.GROUP,
+        HoldKind.RUNAWAY,
+        HoldKind.RESPITE,
+        HoldKind.SILENCE,
+        HoldKind.SUPPRESSION,
+        HoldKind.ARRIVAL,
+    }
+)
+
 
 def _reaches(delivery: Delivery) -> bool:
     """Return whether a delivery gives the next step no reason to come early."""
     return (
         delivery.state is DeliveryState.WAITING
-        or delivery.state in MADE
+        or delivery.has_told
+        or (delivery.hold is not None and delivery.hold.kind in _ON_ITS_WAY)
         or delivery.ending in (Ending.COVERED, Ending.RULE_OFF)
         or delivery.standby is not None
     )
@@ -44,6 +57,10 @@ class Escalator:
             return
         if case.state is not State.OPEN or case.notification.has_expired(now):
             self.ledger.replan(case, escalations=(), directives=(), remind_at=None)
+            return
+        conduct = case.notification.conduct
+        is_clear = case.plan.cleared and not (conduct and conduct.until_acknowledged)
+        if is_clear or case.plan.deferred:
             return
         for index in range(len(case.plan.escalations)):
             while self._step_is_due(case, case.plan.escalations[index], now):
@@ -86,8 +103,15 @@ class Escalator:
         self.ledger.decide(
             Announce(Happening.ESCALATED, case, rule=escalation.rule, step=step)
         )
-        routes = self.router.route(case.notification, [escalation.directive(step)], now)
-        self.rounds.commit(case, escalation.round(step), routes, now)
+        round_, cleared = escalation.round(step), case.plan.cleared
+        directives = [escalation.directive(step)]
+        routes = self.router.route(case.notification, directives, now, round_)
+        text = (
+            self.rounds.evaluator.restate(case.notification, cleared.at)
+            if cleared
+            else None
+        )
+        self.rounds.commit(case, round_, routes, now, text)
 
     def remind(self, case: Case, text: Text | None, now: float) -> None:
         """Run a reminder, perhaps in words of the raiser's."""
@@ -98,9 +122,15 @@ class Escalator:
         directives = list(plan.directives)
         for escalation in plan.escalations:
             directives += escalation.directives_so_far()
-        reason = Why.REMINDER(number=str(number))
+        reason, round_ = (
+            Why.REMINDER(number=str(number)),
+            Round(RoundKind.REMINDER, number),
+        )
         routes = self.router.route(
-            case.notification, [replace(d, reason=reason) for d in directives], now
+            case.notification,
+            [replace(d, reason=reason) for d in directives],
+            now,
+            round_,
         )
         # Reminders pile up neither behind an outage or a hold, nor as skipped rows.
         busy = {d.destination for d in case.messages() if d.state in PENDING}
@@ -111,5 +141,7 @@ class Escalator:
             and route.destination not in busy
             and not case.parties.get(route.party or "")
         ]
-        text = text or self.rounds.evaluator.restate(case.notification, None)
-        self.rounds.commit(case, Round(RoundKind.REMINDER, number), fresh, now, text)
+        text = text or self.rounds.evaluator.restate(
+            case.notification, plan.cleared.at if plan.cleared else None
+        )
+        self.rounds.commit(case, round_, fresh, now, text)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..admission import Admission
+from ..admission.table import Admission
 from ..model.case import Case
 from ..model.delivery import ALL_CLEAR_ROUND, MADE, PENDING, Delivery, DeliveryState
 from ..model.holds import MENDABLE, Ending

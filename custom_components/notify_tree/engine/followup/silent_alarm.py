@@ -21,7 +21,9 @@ from ..state.ledger import Ledger
 # A critical message that has been failing for so long has, for now, reached nobody.
 ALARM_AFTER: Final = 5 * MINUTE
 
-_NO_ALARM: Final = frozenset({Ending.CHOSEN, Ending.RULE_OFF, Ending.COVERED})
+_NO_ALARM: Final = frozenset(
+    {Ending.CHOSEN, Ending.RULE_OFF, Ending.COVERED, Ending.GROUPED}
+)
 
 
 @dataclass
@@ -37,6 +39,7 @@ class SilentAlarm:
         """Return whether a notification has reached nobody, and nothing else will come."""
         if (
             case.plan.alarmed
+            or case.plan.deferred
             or not case.is_event
             or any(
                 each.state in UNDER_WAY and now < self.stuck_at(each)
@@ -67,7 +70,9 @@ class SilentAlarm:
         )
         routes = [
             route
-            for route in self.router.route(case.notification, [directive], now)
+            for route in self.router.route(
+                case.notification, [directive], now, ADMINS_ROUND
+            )
             if (route.channel and route.channel.name, route.destination) not in failed
         ]
         self.rounds.commit(case, ADMINS_ROUND, routes, now)

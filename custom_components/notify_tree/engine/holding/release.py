@@ -2,68 +2,128 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Final
 
-from ..admission import NOT_SPOKEN, Admission, Moment
-from ..model.delivery import Round, RoundKind
+from ..admission.candidate import Moment
+from ..admission.table import Admission
+from ..admission.wishes import NOT_SPOKEN
+from ..model.case import Case
+from ..model.delivery import Delivery, Round, RoundKind
 from ..model.holds import Hold, HoldKind, Objection
+from ..model.notification import Priority
 from ..model.plan import Listing
 from ..model.reasons import Why
 from ..sending.dispatch import OUTLIVED, Dispatcher
 from ..state.batches import Batch
 from ..state.ledger import Ledger
+from ..state.quotas import runaway_key
+from .group_messages import GroupMessages
 from .summariser import Item, Summariser
+
+# After a pause, more questions than this would be a flood of their own.
+MOST_QUESTIONS_SINGLY: Final = 5
+
+_WHOLE: Final = frozenset(
+    {HoldKind.DIGEST, HoldKind.GROUP, HoldKind.RUNAWAY, HoldKind.ALL_CLEARS}
+)
 
 
 @dataclass
 class Releaser:
-    """Runs digests, and the end of quiet hours and snoozes."""
+    """Asks the gates again at the end of a hold, and then makes one message of many."""
 
     ledger: Ledger
     admission: Admission
     dispatcher: Dispatcher
     summariser: Summariser
+    groups: GroupMessages
 
     def release(self, batch: Batch, now: float) -> None:
         """Release what is due of a batch, and set its timer for the rest."""
         holds = self.ledger.holds
         if any(due <= now for due in holds.items.get(batch, {}).values()):
             for case, held in self._items(batch):
-                if case.notification.has_expired(now):
+                if case.notification.has_expired(now) and not held.round.is_follow_up:
                     self.dispatcher.withdraw(case, held, OUTLIVED, now)
-            if batch.name:
+            if batch.kind is HoldKind.DIGEST:
                 self._release_digest(batch, now)
             else:
-                self._release_paused(batch, now)
+                self._release_others(batch, now)
         if waiting := holds.items.get(batch):
-            holds.timers.set(batch, min(waiting.values()))
+            holds.wake(batch, min(waiting.values()))
 
     def reconsider(self, batch: Batch, now: float) -> None:
         """Bring a batch into line with changed settings."""
         for case, held in self._items(batch):
-            settled, pause = self.dispatcher.settle(case, held, Moment.AGAIN, now)
-            if (hold := settled.hold) and not batch.name:
-                over = Objection(settled.reason, replace(hold, until=now))
-                self._hold([(case, settled)], pause or over, now)
+            self.readmit(case, held, now)
         # With its rule gone, a digest goes when it was promised, for the last time.
-        if batch.name and (items := self._items(batch)):
+        if batch.kind is HoldKind.DIGEST and (items := self._items(batch)):
             turn = self._next_turn(batch, items, now)
             if now < turn < items[0][1].due_at:
                 self._hold(items, self._for_digest(batch, turn, now), now)
 
-    def _release_paused(self, batch: Batch, now: float) -> None:
-        due = [item for item in self._items(batch) if item[1].due_at <= now]
-        for items in self._by_destination(self._still_admitted(batch, due, now), now):
-            # A summary has no room for buttons, so a question goes by itself.
-            plain = [
-                item for item in items if item[0].is_event and not item[0].unanswered
-            ]
-            if len(plain) > 1 and (hold := plain[0][1].hold):
-                self._queue(self.summariser.carry(plain, Listing(hold=hold), now), now)
-            for case, held in items:
-                if case.unanswered or len(plain) <= 1:
-                    self._queue((case, held.queued(Why.RELEASED(), now)), now)
-                elif not case.is_event:
-                    self.dispatcher.withdraw(case, held, NOT_SPOKEN, now)
+    def readmit(self, case: Case, held: Delivery, now: float) -> None:
+        """Ask the gates about a held delivery, and end a pause that no gate keeps up."""
+        settled, pause = self.dispatcher.settle(case, held, Moment.AGAIN, now)
+        if (hold := settled.hold) and hold.kind not in _WHOLE:
+            over = Objection(settled.reason, replace(hold, until=now))
+            self._hold([(case, settled)], pause or over, now)
+
+    def _release_others(self, batch: Batch, now: float) -> None:
+        times = self.ledger.holds.items.get(batch, {})
+        due = [
+            item
+            for item in self._items(batch)
+            if batch.kind in _WHOLE or times[item[1].key] <= now
+        ]
+        admitted = self._still_admitted(batch, due, now)
+        if batch.kind is HoldKind.GROUP:
+            for destination in dict.fromkeys(held.destination for _, held in admitted):
+                same = [item for item in admitted if item[1].destination == destination]
+                self.groups.release(batch.name, same, now)
+            return
+        for items in self._by_destination(admitted, now):
+            if batch.kind is HoldKind.RUNAWAY:
+                key = runaway_key(batch.name, items[0][1].destination)
+                counted = self.admission.throttles.take_skipped(key)
+                listing = Listing(hold=Hold(batch.kind, now), count=counted)
+                self._queue(self.summariser.carry(items, listing, now), now)
+            else:
+                self._release_paused(items, now)
+
+    def _release_paused(self, items: list[Item], now: float) -> None:
+        # A summary has no room for buttons, so the most pressing questions go alone.
+        questions = sorted(
+            (item for item in items if item[0].unanswered),
+            key=lambda item: (item[1].priority, item[0].uid),
+        )
+        alone = {held.key for _, held in questions[-MOST_QUESTIONS_SINGLY:]}
+        alone |= {item[1].key for item in items if self._goes_alone(*item)}
+        plain = [
+            (case, held)
+            for case, held in items
+            if case.is_event and held.key not in alone
+        ]
+        if len(plain) > 1 and (hold := plain[0][1].hold):
+            self._queue(self.summariser.carry(plain, Listing(hold=hold), now), now)
+        for case, held in items:
+            if held.key in alone or len(plain) <= 1:
+                self._queue((case, held.queued(Why.RELEASED(), now)), now)
+            elif not case.is_event:
+                self.dispatcher.withdraw(case, held, NOT_SPOKEN, now)
+
+    def _goes_alone(self, case: Case, held: Delivery) -> bool:
+        """Return whether it is critical, for a program, or a problem that calm hid."""
+        channel = self.admission.home.roster.channels.get(held.channel or "")
+        if held.priority is Priority.CRITICAL or (
+            channel and channel.for_programs and not held.person
+        ):
+            return True
+        is_hidden = held.hold and held.hold.kind not in (
+            HoldKind.QUIET_HOURS,
+            HoldKind.SNOOZE,
+        )
+        return bool(is_hidden) and case.notification.incident and case.standing.open
 
     def _release_digest(self, batch: Batch, now: float) -> None:
         if not (items := self._items(batch)):
@@ -100,15 +160,23 @@ class Releaser:
         for case, held in items:
             settled, objection = self.dispatcher.settle(case, held, Moment.AGAIN, now)
             if objection and (pause := objection.hold):
-                # An item stays in its digest, which waits for quiet hours but no snooze.
-                if batch.name and pause.kind is HoldKind.QUIET_HOURS:
-                    objection = self._for_digest(batch, pause.until, now)
-                elif turn := self._next_turn(batch, (), now):
-                    objection = self._for_digest(batch, turn, now)
+                if batch.kind is HoldKind.DIGEST:
+                    objection = self._kept_in_digest(batch, pause, now) or objection
                 self._hold([(case, settled)], objection, now)
             elif settled.hold:
                 admitted.append((case, settled))
         return admitted
+
+    def _kept_in_digest(
+        self, batch: Batch, pause: Hold, now: float
+    ) -> Objection | None:
+        """Return a digest item's next hold. A digest waits only for quiet hours."""
+        due = (
+            pause.until
+            if pause.kind is HoldKind.QUIET_HOURS
+            else self._next_turn(batch, (), now)
+        )
+        return self._for_digest(batch, due, now) if due else None
 
     def _next_turn(self, batch: Batch, items: Iterable[Item], now: float) -> float:
         """Return when a batch's digest is next due, or 0 if it has no digest now."""
@@ -122,7 +190,7 @@ class Releaser:
         return self.admission.holding(Hold(HoldKind.DIGEST, due, batch.name), now)
 
     def _queue(self, item: Item, now: float) -> None:
-        self.dispatcher.offer(*item, Moment.QUEUED, now)
+        self.dispatcher.offer(*item, now, Moment.QUEUED)
 
     def _by_destination(self, items: Iterable[Item], now: float) -> list[list[Item]]:
         """Sort items by destination, each notification once, oldest first."""

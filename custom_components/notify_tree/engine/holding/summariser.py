@@ -9,9 +9,9 @@ from typing import Final
 
 from ..home.questions import Evaluator, Home
 from ..model.case import Case
-from ..model.delivery import FIRST_ROUND, MADE, PENDING, Cause, Delivery
+from ..model.delivery import FIRST_ROUND, MADE, PENDING, Cause, Delivery, Tries
 from ..model.holds import Ending, Objection
-from ..model.notification import Kind, Request, Text
+from ..model.notification import Kind, Notification, Priority, Request, Text
 from ..model.plan import Listing
 from ..model.reasons import Why
 from ..model.trail import extended
@@ -35,17 +35,35 @@ class Summariser:
     dispatcher: Dispatcher
     drafter: Drafter
 
-    def carry(self, items: Sequence[Item], listing: Listing, now: float) -> Item:
+    def carry(
+        self,
+        items: Sequence[Item],
+        listing: Listing,
+        now: float,
+        cause: Cause = Cause.SUMMARY,
+    ) -> Item:
         """Put one destination's items into a summary, and return it to be queued."""
         priority = max(item.priority for _, item in items)
         request = Request(kind=Kind.SUMMARY, type=listing.type, priority=priority)
-        summary = self.ledger.open(self.drafter.draft(request, now))
-        listing = replace(listing, count=len(items), lines=_lines(items))
-        self.ledger.replan(summary, listing=listing)
+        draft = self.drafter.draft(request, now)
+        if listing.heading:
+            # Under the group's tag, and as loud as its members were meant to be.
+            member = items[-1][0].notification
+            data = {key: value for key, value in member.data.items() if key != "tag"}
+            draft = replace(draft, group=member.group, data=data)
+        else:
+            count = len(items) + max(listing.count - listing.items, 0)
+            listing = replace(listing, count=count, lines=_lines(items))
+        summary = self.ledger.open(draft)
+        self.ledger.replan(summary, listing=replace(listing, items=len(items)))
+        urgent = [item for _, item in items if item.priority >= Priority.HIGH]
         carrier = replace(
             items[0][1].again(0, FIRST_ROUND, now),
             uid=summary.uid,
-            cause=Cause.SUMMARY,
+            cause=cause,
+            tries=Tries(
+                fell_back=bool(urgent) and all(d.tries.fell_back for d in urgent)
+            ),
             rule=None,
             reason=Why.RELEASED(),
             priority=priority,
@@ -53,9 +71,12 @@ class Summariser:
             skipped_before=sum(item.skipped_before for _, item in items),
             shared_via=() if any(d.shared_via is not None for _, d in items) else None,
         )
-        reason = Why.IN_SUMMARY(count=str(len(items)))
+        form = "update" if cause is Cause.REFRESH else listing.hold.kind
+        reason = Why.IN_SUMMARY(count=str(listing.count), form=form)
         for case, item in items:
-            self.dispatcher.put(case, item.queued(reason, now, carrier=summary.uid))
+            self.dispatcher.put(
+                case, item.queued(reason, now, carrier=summary.uid, bundle=listing.hold)
+            )
         return summary, carrier
 
     def review(self, summary: Case, now: float) -> None:
@@ -74,7 +95,7 @@ class Summariser:
         if outdated and not made and (listing := summary.plan.listing):
             self._rewrite(summary, listing, now)
             return
-        for case, item in self._items(summary):
+        for case, item in self.items_of(summary):
             end = made or summary.deliveries[0]
             ended = item.moved(
                 end.state,
@@ -89,7 +110,11 @@ class Summariser:
     def _rewrite(self, outdated: Case, listing: Listing, now: float) -> None:
         """Make a new summary, since a provider may refuse new words under an old key."""
         piles: dict[object, list[Item]] = {}
-        for case, item in self._items(outdated):
+        for case, item in self.items_of(outdated):
+            if listing.heading:
+                again = Objection(item.reason, replace(listing.hold, until=now))
+                self.dispatcher.put(case, item.stopped(again, now))
+                continue
             piles.setdefault((item.party, item.destination), []).append((case, item))
         for items in piles.values():
             summary, carrier = self.carry(items, listing, now)
@@ -110,18 +135,26 @@ class Summariser:
             template,
             replace(summary.notification, title=words.title, message=words.message),
             self.home.roster.people.get(items[0][1].party),
-            [case.notification for case, _ in items],
+            [_as_listed(*item) for item in items],
         )
 
-    def _items(self, summary: Case) -> list[Item]:
+    def items_of(self, summary: Case) -> list[Item]:
+        """Return what a summary carries."""
         keys = self.dispatcher.carried.get(summary.uid, ())
         return list(map(self.ledger.delivery, keys))
+
+
+def _as_listed(case: Case, item: Delivery) -> Notification:
+    """Return an item for a digest's template, which must not word an end as an alarm."""
+    if item.cause is not Cause.ALL_CLEAR or item.text is None:
+        return case.notification
+    return replace(case.notification, title=item.text.title, message=item.text.message)
 
 
 def _lines(items: Sequence[Item]) -> tuple[tuple[str | None, str, int], ...]:
     """Return the first of the items' lines, by place, each with how often it came."""
     places: dict[str | None, Counter[str]] = {}
-    for case, item in items:
+    for case, item in sorted(items, key=lambda each: -each[1].priority):
         lines = places.setdefault(case.notification.place, Counter())
         lines[one_line(words_of(case, item))] += 1
     every = ((place, *line) for place, each in places.items() for line in each.items())

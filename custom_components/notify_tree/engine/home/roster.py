@@ -10,6 +10,7 @@ from ..model.facts import Bystander
 from ..model.notification import HOME
 from ..model.policy import (
     IN_SCOPE,
+    NEXT_HOME,
     Audience,
     ChannelPolicy,
     FixedAudience,
@@ -115,7 +116,8 @@ class Roster:
         if whole.templates or (audience.by_caller and whole.names == audience.names):
             return False
         return not any(
-            name.casefold() in FixedAudience or self.named(name) for name in whole.names
+            name.casefold() in (*FixedAudience, NEXT_HOME) or self.named(name)
+            for name in whole.names
         )
 
     def bystanders(

@@ -11,7 +11,7 @@ from .holds import MENDABLE
 from .notification import Actor, ActorKind, Kind, Notification
 from .plan import NO_PLAN, Plan
 
-_QUIET: Final = frozenset({Cause.UPDATE, Cause.CLEAR})
+_QUIET: Final = frozenset({Cause.REFRESH, Cause.UPDATE, Cause.CLEAR})
 
 
 @dataclass(slots=True, eq=False)
@@ -73,6 +73,18 @@ class Case:
         """Return whether it is only for people that someone chose."""
         first = (each for each in self.deliveries if each.round == FIRST_ROUND)
         return all(each.shared_via is not None for each in first)
+
+    @property
+    def is_wrong(self) -> bool:
+        """Return whether it is an incident whose problem is still there."""
+        is_over = self.standing.resolution or self.plan.cleared
+        return self.notification.incident and not is_over
+
+    @property
+    def silenced_at_origin(self) -> float:
+        """Return until when the site that raised it has silenced it, or 0."""
+        claims = self.claims.get(self.notification.site or "")
+        return claims.silenced_until if claims else 0
 
     def bars(self, actor: Actor | None) -> bool:
         """Return whether it is live, and someone may neither answer nor end it."""

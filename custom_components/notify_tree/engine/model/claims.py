@@ -28,6 +28,7 @@ class Claims:
     # The rounds that it has yet to run, and how many reminders it has run.
     to_come: tuple[str, ...]
     reminders: int
+    silenced_until: float = 0
 
     def reaches_someone(self, round_: Round) -> bool:
         """Return whether the site has sent a round, or is sending it."""

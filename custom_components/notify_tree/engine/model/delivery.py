@@ -37,6 +37,11 @@ class Round(NamedTuple):
     rule: str | None = None
     after: float | None = None
 
+    @property
+    def is_follow_up(self) -> bool:
+        """Return whether it tells of an answer or an end."""
+        return self.kind in (RoundKind.ALL_CLEAR, RoundKind.UPDATE)
+
     def __str__(self) -> str:
         """Return the name that responses give."""
         return ":".join(map(str, filter(None, (self.kind, self.rule, self.number))))
@@ -59,6 +64,8 @@ class Cause(StrEnum):
     ALL_CLEAR = auto()
     SPEECH = auto()
     COMMAND = auto()
+    # A group's members have changed.
+    REFRESH = auto()
     UPDATE = auto()
     CLEAR = auto()
 
@@ -68,13 +75,14 @@ class Purpose(StrEnum):
 
     MESSAGE = auto()
     COMMAND = auto()  # its text is a command to the companion app
-    UPDATE = auto()  # quietly rewrites the earlier message, which was answered
+    UPDATE = auto()  # quietly rewrites the earlier message
     CLEAR = auto()  # takes the earlier message away
 
 
 _PURPOSES: Final = dict.fromkeys(Cause, Purpose.MESSAGE) | {
     Cause.SPEECH: Purpose.COMMAND,
     Cause.COMMAND: Purpose.COMMAND,
+    Cause.REFRESH: Purpose.UPDATE,
     Cause.UPDATE: Purpose.UPDATE,
     Cause.CLEAR: Purpose.CLEAR,
 }
@@ -178,6 +186,8 @@ class Delivery:
     standby: Reason | None = None
     # The uid of the summary that carries it.
     carrier: str | None = None
+    # The hold that the summary marked the end of. A follow-up has its alarm's.
+    bundle: Hold | None = None
     # A template's words, or an all-clear's.
     text: Text | None = None
     # How many a throttle skipped since the last message.
@@ -209,6 +219,11 @@ class Delivery:
     def is_queued(self) -> bool:
         """Return whether it waits in a lane, and not inside a summary."""
         return self.state is DeliveryState.WAITING and self.carrier is None
+
+    @property
+    def has_told(self) -> bool:
+        """Return whether its destination has had it, by itself or with its group."""
+        return self.state in MADE or self.ending is Ending.GROUPED
 
     @property
     def waiting_since(self) -> float:
@@ -281,7 +296,8 @@ def effects(objection: Objection) -> dict[str, Any]:
     """Return the fields of a delivery that an objection sets."""
     reason, effect, _ = objection
     if isinstance(effect, Hold):
-        held = {"hold": effect, "due_at": effect.until, "carrier": None}
+        held: dict[str, Any] = {"hold": effect, "carrier": None}
+        held |= {} if effect.until is None else {"due_at": effect.until}
         return {"state": DeliveryState.HELD, "reason": reason, **held}
     state = DeliveryState.FAILED if effect in FAILURES else DeliveryState.SKIPPED
     return {"state": state, "reason": reason, "ending": effect}

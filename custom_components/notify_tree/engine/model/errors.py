@@ -16,6 +16,7 @@ class Grounds(StrEnum):
     NO_SUCH_NOTIFICATION = auto()
     NO_SUCH_PERSON = auto()
     NO_SUCH_PLACE = auto()
+    NO_SUCH_SILENCE = auto()
     NOT_ADDRESSED = auto()
     QUEUE_FULL = auto()
     UNREACHABLE = auto()

@@ -13,15 +13,26 @@ class HoldKind(StrEnum):
     DIGEST = auto()
     QUIET_HOURS = auto()
     SNOOZE = auto()
+    SILENCE = auto()
+    SUPPRESSION = auto()
+    # Someone's coming home.
+    ARRIVAL = auto()
+    # Two minutes after an answered problem last rang.
+    RESPITE = auto()
+    # The other all-clears of a summary's items.
+    ALL_CLEARS = auto()
+    GROUP = auto()
+    RUNAWAY = auto()
+    BACKLOG = auto()
 
 
 @dataclass(frozen=True, slots=True)
 class Hold:
-    """A wait. A party's holds with the same `batch` are released together."""
+    """A wait, until a time or, with none, until its gate opens."""
 
     kind: HoldKind
-    until: float
-    # A digest's rule. Quiet hours and snoozes share the nameless batch.
+    until: float | None = None
+    # Which digest, group or origin. A party's holds in one batch go as one message.
     batch: str = ""
 
 
@@ -35,6 +46,8 @@ class Ending(StrEnum):
     RULE_OFF = auto()
     # A newer notification, or another site, speaks in its place.
     COVERED = auto()
+    # Its group's message has told the destination.
+    GROUPED = auto()
     # Another delivery of its round goes to the same address.
     MERGED = auto()
     REFUSED = auto()

@@ -59,7 +59,8 @@ class Grouping:
 class Conduct:
     """How an alert wants its incidents treated."""
 
-    # What people call the alert.
+    # The alert's key, which drafting fills in, and what people call the alert.
+    alert: str = ""
     name: str = ""
     group: Grouping | None = None
     # False where `group: false` is written.
@@ -73,6 +74,28 @@ class Conduct:
     device_class: str | None = None
     # Whether the problem is that the entity is unavailable.
     offline: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tie:
+    """A notification's place in a group."""
+
+    # That of the group's first member.
+    uid: str
+    # What its members have in common.
+    key: str
+    name: str
+    began_at: float
+    wait: float
+    # It was formed because of a flood, and not because it was asked for.
+    is_flood: bool = False
+    # The member is critical, and from an area or a device class that is new to it.
+    is_news: bool = False
+
+    @property
+    def opens_at(self) -> float:
+        """Return when the group's first message is due."""
+        return self.began_at + self.wait
 
 
 class ActorKind(StrEnum):
@@ -181,6 +204,10 @@ class Notification(Content):
     occurred_at: float
     raised_at: float
     expires_at: float | None = None
+    group: Tie | None = None
+    # Its problem keeps coming back.
+    flapping: bool = False
+    not_before: float | None = None
 
     @property
     def wants_answer(self) -> bool:
@@ -196,7 +223,11 @@ class Notification(Content):
     @property
     def tag(self) -> str:
         """Return the name under which a phone replaces or clears it."""
-        return self.thread or self.uid
+        return f"group-{self.group.uid}" if self.group else self.thread or self.uid
+
+    def node(self, kind: str) -> str | None:
+        """Return the area, floor or device that it was raised at or below, if any."""
+        return next((each for each in self.path if each.startswith(f"{kind}:")), None)
 
     def has_expired(self, now: float) -> bool:
         """Return whether its `expires_after` has run out."""

@@ -26,6 +26,22 @@ ENGLISH: Final[Mapping[str, str]] = {
     "reason.snoozed": "Held until {until} by {person}'s snooze",
     "reason.digest": "Held for the digest of the rule {rule}, due {until}",
     "reason.standing_by": "Standing by while the site {site} sends it",
+    "reason.silenced": "Held until {until} by a silence that {name} set",
+    "reason.suppressed": "Held while the alert {name} has an incident",
+    "reason.awaits_arrival": "Held for the first who comes home",
+    "reason.respite": "Held until {until}, because it rang and was answered just now",
+    "reason.gathering": "Held until {until}, to go with the other all-clears of its summary",
+    "reason.grouping": "Held until {until}, to go in one message with its group",
+    "reason.runaway": "Held for a summary at {until}, because its origin sends too many",
+    "reason.in_summary.group": "One of {count} in its group's message",
+    "reason.in_summary.update": "Added without a sound to its group's message",
+    "reason.in_summary.backlog": "One of {count} in a summary of what came late",
+    "reason.in_summary.runaway": "One of {count} in a summary, because its origin sends too many",
+    "reason.in_group": "Its group's message has gone here already",
+    "reason.counted": "Only counted in a summary, because its origin sends too many",
+    "reason.came_later": "{name} came home first",
+    "reason.queue_full": "Dropped from a full queue, to make room for a higher priority",
+    "reason.quota.critical": "The last {left} messages today are kept for new criticals",
     "reason.out_of_scope": "{name} is not placed at or above the source",
     "reason.not_in_audience": "{name} is not in the audience",
     "reason.private": "It has named recipients, and via does not name {channel}",
@@ -73,8 +89,9 @@ ENGLISH: Final[Mapping[str, str]] = {
     "refusal.no_such_notification": "No notification has that {key}",
     "refusal.no_such_person": "No person or contact has that name",
     "refusal.no_such_place": "There is no place called {place}",
+    "refusal.no_such_silence": "No silence has that id",
     "refusal.not_addressed": "Only someone it was addressed to, or an admin, may do that",
-    "refusal.queue_full": "{limit} deliveries are waiting, so only critical is taken",
+    "refusal.queue_full": "{limit} deliveries are waiting, and none has a lower priority",
     "refusal.unreachable": "You have no address for the channel {channel}",
     "summary.digest.one": "1 notification in your {rule} digest",
     "summary.digest": "{count} notifications in your {rule} digest",
@@ -82,6 +99,26 @@ ENGLISH: Final[Mapping[str, str]] = {
     "summary.quiet_hours": "{count} notifications during quiet hours",
     "summary.snooze.one": "1 notification while snoozed",
     "summary.snooze": "{count} notifications while snoozed",
+    "summary.silence": "{count} notifications during a silence",
+    "summary.all_clears": "{count} problems are over",
+    "summary.runaway.one": "1 more notification from a source that sends too many",
+    "summary.runaway": "{count} more notifications from a source that sends too many",
+    "summary.backlog": "{count} notifications that could not be sent in time",
+    "summary.one": "1 notification that was held",
+    "summary": "{count} notifications that were held",
+    "group.offline.one": "1 device is offline",
+    "group.offline": "{count} devices are offline",
+    "group.offline.over.one": "All clear: 1 device is back online",
+    "group.offline.over": "All clear: {count} devices are back online",
+    "group.incidents.one": "{name}: 1 problem",
+    "group.incidents": "{name}: {count} problems",
+    "group.incidents.over.one": "{name}: the problem is over",
+    "group.incidents.over": "{name}: all {count} problems are over",
+    "group.notifications.one": "{name}: 1 notification",
+    "group.notifications": "{name}: {count} notifications",
+    "group.notifications.over": "{name}: all clear",
+    "group.place": "{place}: {count}",
+    "note.flapping": "It keeps coming back",
     "summary.no_place": "Home",
     "summary.line.one": "• {line}",
     "summary.line": "• {line} ({count} times)",
@@ -100,6 +137,8 @@ ENGLISH: Final[Mapping[str, str]] = {
 
 
 def say(key: str, /, **details: object) -> str:
-    """Return a phrase. The detail `form`, or a `count` of 1, picks one of its forms."""
-    form = details.get("form") or ("one" if details.get("count") == 1 else "")
-    return (ENGLISH.get(f"{key}.{form}") or ENGLISH[key]).format_map(details)
+    """Return a phrase. The detail `form`, and a `count` of 1, pick among its forms."""
+    named = f"{key}.{details.get('form')}"
+    key = named if named in ENGLISH else key
+    single = ENGLISH.get(f"{key}.one") if details.get("count") == 1 else None
+    return (single or ENGLISH[key]).format_map(details)

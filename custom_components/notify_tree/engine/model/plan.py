@@ -5,7 +5,7 @@ from typing import Final
 
 from .delivery import FIRST_ROUND, Cause, Round, RoundKind
 from .holds import Hold
-from .notification import Priority
+from .notification import Priority, Text
 from .policy import IN_SCOPE, Audience, Digest, Step, Throttle
 from .reasons import Reason, Why
 
@@ -81,9 +81,24 @@ class Listing:
     hold: Hold
     type: str = "summary"
     template: str | None = None
+    # How many deliveries it carries, and how many things it speaks of.
+    items: int = 0
     count: int = 0
     # The first lines, each with its place before it and how often it came after it.
     lines: tuple[tuple[str | None, str, int], ...] = ()
+    # For a group: the phrase of its title, its count by place, and the member whose
+    # buttons it has.
+    heading: str | None = None
+    places: tuple[tuple[str | None, int], ...] = ()
+    lead: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Cleared:
+    """An incident's problem has gone, but the incident may not end yet."""
+
+    at: float
+    all_clear: Text | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -101,6 +116,12 @@ class Plan:
     alarmed: bool = False
     # Its entity has no data just now.
     in_doubt: bool = False
+    cleared: Cleared | None = None
+    # Its clock stands still, and with a silence until this time.
+    deferred: bool = False
+    silenced_until: float = 0
+    # The rules that were off, and have told it since.
+    revived: tuple[str, ...] = ()
     listing: Listing | None = None
 
     @property

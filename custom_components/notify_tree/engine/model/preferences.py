@@ -16,22 +16,34 @@ def matching_glob(globs: Iterable[str], type_: str) -> str | None:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Snooze:
-    """A pause on one notification, and on its thread or else its source."""
+    """A pause on a notification, its thread, its group, and its type from its source."""
 
     uid: str
     thread: str | None
     source: str
     until: float
+    # None where it was stored in format 1, and then means any.
+    type: str | None = None
+    priority: Priority = Priority.HIGH
+    group: str | None = None
 
-    def covers(self, notification: Notification) -> bool:
-        """Return whether the snooze is about a notification."""
+    def covers(self, notification: Notification, priority: Priority) -> bool:
+        """Return whether the snooze is about a notification's message."""
+        if priority > self.priority:
+            return False
         if notification.uid == self.uid:
             return True
         if self.thread is not None and notification.thread == self.thread:
             return True
+        if notification.group and notification.group.uid == self.group:
+            return True
         # Home and other sites are the source of all sorts, and so no one subject.
         is_subject = self.source != HOME and notification.site is None
-        return is_subject and notification.source == self.source
+        is_alike = notification.source == self.source and self.type in (
+            None,
+            notification.type,
+        )
+        return is_subject and is_alike
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,9 +62,13 @@ class Preferences:
         """Return the quiet hours in force."""
         return self.quiet_hours if self.own_quiet_hours else person.quiet_hours
 
-    def snoozed_until(self, notification: Notification, now: float) -> float | None:
+    def snoozed_until(
+        self, notification: Notification, priority: Priority, now: float
+    ) -> float | None:
         """Return when the last snooze of a notification ends, if any is running."""
-        ends = [each.until for each in self.snoozes if each.covers(notification)]
+        ends = [
+            each.until for each in self.snoozes if each.covers(notification, priority)
+        ]
         return max(ends) if ends and max(ends) > now else None
 
     def min_priority_of(self, person: Person, channel: str) -> Priority:

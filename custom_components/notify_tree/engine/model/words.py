@@ -20,15 +20,17 @@ def words_of(case: Case, delivery: Delivery) -> Text:
         lines = (f"✓ {answer_sentence(notification, answer)}", words.message)
         return Text(words.title, "\n".join(filter(None, lines)))
     if delivery.round.kind is RoundKind.ADMINS:
-        title = notification.title or notification.type
-        return Text(say("reached_nobody", title=title), notification.message)
+        own = own_words(case)
+        title = own.title or notification.type
+        return Text(say("reached_nobody", title=title), own.message)
     return words
 
 
 def own_words(case: Case) -> Text:
     """Return what a notification says, where no template has reworded it."""
     if (listing := case.plan.listing) and listing.lines:
-        return _listed(listing)
+        tie = case.notification.group
+        return group_words(listing, tie.name) if tie else _listed(listing)
     return Text(case.notification.title, case.notification.message)
 
 
@@ -38,6 +40,20 @@ def answer_sentence(notification: Notification, answer: Answered) -> str:
         if choice.id == answer.choice:
             return say("answer.chosen", name=answer.name, title=choice.title)
     return say("answer.acknowledged", name=answer.name)
+
+
+def group_words(listing: Listing, name: str) -> Text:
+    """Return a group's count, its counts by place, and its first lines."""
+    counts = (
+        say("group.place", place=place or say("summary.no_place"), count=count)
+        for place, count in listing.places
+    )
+    lines = [", ".join(counts)] if len(listing.places) > 1 else []
+    lines += (say("summary.line", line=line, count=n) for _, line, n in listing.lines)
+    if (unlisted := listing.count - sum(count for *_, count in listing.lines)) > 0:
+        lines.append(say("summary.unlisted", count=unlisted))
+    title = say(f"group.{listing.heading}", name=name, count=listing.count)
+    return Text(title, "\n".join(lines))
 
 
 def one_line(text: Text) -> str:
@@ -61,6 +77,6 @@ def _listed(listing: Listing) -> Text:
     ]
     if unlisted := listing.count - sum(count for *_, count in listing.lines):
         blocks.append(say("summary.unlisted", count=unlisted))
-    rule = listing.hold.batch.replace("_", " ")
-    title = say(f"summary.{listing.hold.kind}", count=listing.count, rule=rule)
+    rule = listing.hold.batch.rpartition(".")[2].replace("_", " ")
+    title = say("summary", form=listing.hold.kind, count=listing.count, rule=rule)
     return Text(title, "\n\n".join(blocks))

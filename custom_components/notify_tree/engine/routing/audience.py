@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..home.questions import Evaluator, Home
 from ..model.notification import Notification
-from ..model.policy import Audience, FixedAudience, Person
+from ..model.policy import NEXT_HOME, Audience, FixedAudience, Person
 from ..state.ledger import Ledger
 
 
@@ -15,6 +15,8 @@ class Recipients:
 
     people: dict[str, Person] = field(default_factory=dict)
     unknown: list[str] = field(default_factory=list)
+    # The keys of the people who are in it only if they are the next to come home.
+    awaited: set[str] = field(default_factory=set)
     in_scope: bool = False
     everywhere: bool = False
 
@@ -62,9 +64,22 @@ class Audiences:
             elif not (people := roster.named(name)):
                 if (named := roster.audiences.get(word)) and not is_named:
                     self._add(recipients, named, notification, scope, is_named=True)
+                elif word == NEXT_HOME:
+                    self._add_next_home(recipients, scope)
                 else:
                     recipients.unknown.append(name)
             recipients.people.update((person.key, person) for person in people)
+            recipients.awaited.difference_update(person.key for person in people)
+
+    def _add_next_home(self, recipients: Recipients, scope: Mapping[str, int]) -> None:
+        people = self._fixed(FixedAudience.PRESENT, scope)
+        presence = [self.home.is_present(person) for person in people]
+        # With nobody's whereabouts known, no arrival would ever be seen.
+        if False in presence:
+            recipients.awaited |= {
+                each.key for each in people
+            } - recipients.people.keys()
+        recipients.people.update((person.key, person) for person in people)
 
     def _fixed(self, group: FixedAudience, scope: Mapping[str, int]) -> list[Person]:
         roster = self.home.roster

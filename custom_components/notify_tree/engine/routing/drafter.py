@@ -1,5 +1,6 @@
 """Makes a notification of a request."""
 
+from dataclasses import replace
 from typing import Final
 from uuid import UUID
 
@@ -37,7 +38,13 @@ class Drafter:
                 raise
             source, problem = HOME, str(refusal)
         path = tuple(lineage(tree, source))
-        lifetime = request.expires_after
+        lifetime, conduct, raiser = (
+            request.expires_after,
+            request.conduct,
+            request.raised_by,
+        )
+        if conduct and raiser and raiser.id:
+            conduct = replace(conduct, alert=raiser.id)
         return Notification(
             uid=f"{self._tick:0{_UID_TIME_DIGITS}x}{self._salt >> 32:08x}",
             id=request.id or str(UUID(int=self._salt << 64 | self._tick, version=8)),
@@ -64,7 +71,7 @@ class Drafter:
             repeat=request.repeat,
             incident=request.incident,
             medium=request.medium,
-            conduct=request.conduct,
+            conduct=conduct,
             raised_by=request.raised_by or SYSTEM,
             occurred_at=now if request.occurred_at is None else request.occurred_at,
             raised_at=now,

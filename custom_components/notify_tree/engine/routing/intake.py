@@ -5,12 +5,14 @@ from typing import Final
 
 from ..model.case import Case
 from ..model.delivery import FIRST_ROUND, UNDER_WAY
-from ..model.facts import LeftOut
+from ..model.facts import LeftOut, State
+from ..model.holds import Ending
 from ..model.notification import Kind, Notification, Priority
 from ..model.plan import Directive, Escalation, Plan
 from ..model.policy import IN_SCOPE, Audience
 from ..model.reasons import Why
 from ..state.ledger import DEDUP_WINDOW, Ledger
+from .grouping import Joiner
 from .rounds import Rounds
 from .router import Route, Router
 from .rules import Rulebook
@@ -37,6 +39,7 @@ class Intake:
     router: Router
     threads: Threads
     rounds: Rounds
+    joiner: Joiner
 
     def rule_on(self, draft: Notification, ack: bool | None) -> Ruling:
         """Apply the rules to a notification as it was raised."""
@@ -58,11 +61,49 @@ class Intake:
         )
         if ack is None:
             ack = draft.kind is Kind.EVENT and (
-                priority is Priority.CRITICAL or bool(escalations or draft.repeat)
+                priority is Priority.CRITICAL
+                or bool(escalations or draft.repeat)
+                or self._may_want_answer(draft, directives)
             )
         if (priority, ack) != (draft.priority, draft.ack):
             draft = replace(draft, priority=priority, ack=ack)
         return Ruling(draft, directives, escalations)
+
+    def _may_want_answer(
+        self, draft: Notification, directives: list[Directive]
+    ) -> bool:
+        """Return whether an incident lasts until its answer, or a rule may yet escalate it."""
+        if draft.conduct and draft.conduct.until_acknowledged:
+            return True
+        rules = self.router.home.roster.rules
+        return draft.incident and any(
+            rules[d.rule].is_vital for d in directives if d.rule
+        )
+
+    def revive(self, case: Case, now: float) -> None:
+        """Tell an open incident that a rule kept quiet, once that rule is on again."""
+        if not case.notification.incident or case.state is not State.OPEN:
+            return
+        rules = {
+            d.rule for d in case.deliveries if d.ending is Ending.RULE_OFF and d.rule
+        }
+        rules = {each for each in rules if not self.rulebook.settings.is_off(each)}
+        if not rules.difference(case.plan.revived):
+            return
+        known, plan = case.notification, case.plan
+        ruling = self.rule_on(replace(known, priority=known.raised_priority), known.ack)
+        running = {each.rule for each in plan.escalations}
+        self.ledger.replan(
+            case,
+            revived=tuple(sorted(rules.union(plan.revived))),
+            clock=plan.clock if running else now,
+            escalations=(
+                *plan.escalations,
+                *(e for e in ruling.escalations if e.rule not in running),
+            ),
+            directives=tuple(ruling.directives),
+        )
+        self.repeat(case, ruling, now)
 
     def original_of(self, ruling: Ruling, now: float) -> Case | None:
         """Return the case that a notification only repeats."""
@@ -97,7 +138,8 @@ class Intake:
 
     def open(self, ruling: Ruling, now: float) -> Case:
         """Start a new case."""
-        notification, directives = ruling.notification, ruling.directives
+        directives = ruling.directives
+        notification = self.joiner.join(ruling.notification, directives, now)
         clock, escalations = self.threads.inherit(
             notification,
             ruling.escalations,
@@ -112,13 +154,14 @@ class Intake:
             notification.repeat or notification.incident,
         )
         if escalations or may_remind or clock != notification.raised_at:
+            start = notification.not_before or now
             plan = Plan(
-                clock=clock,
+                clock=notification.not_before or clock,
                 escalations=tuple(escalations),
                 directives=tuple(directives) if may_remind else (),
-                remind_at=now + gaps[0] if gaps else None,
+                remind_at=start + gaps[0] if gaps else None,
             )
-            self.ledger.set_plan(case, plan)
+            self.ledger.set_plan(case, self.joiner.in_step(notification, plan))
         self.rounds.commit(case, FIRST_ROUND, routes, now)
         parties = frozenset(route.party for route in routes)
         bystanders = self.router.home.roster.bystanders(notification.path, parties)

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Final
 
-from ..admission import Admission, Candidate, Moment
+from ..admission.candidate import Candidate, Moment
+from ..admission.table import Admission
 from ..home.questions import Home
 from ..home.roster import Link, destinations
 from ..home.tree import lineage, nearest
+from ..model.delivery import FIRST_ROUND, Round
 from ..model.holds import Ending, Hold, HoldKind, Objection
 from ..model.notification import Notification, Priority
 from ..model.plan import Directive
@@ -17,6 +19,8 @@ from ..model.reasons import Reason, Why
 from .audience import Audiences, Recipients
 
 _OUT_OF_SCOPE: Final = 1_000
+# A group's message stands in for a message that goes at once.
+_RANKS: Final = {HoldKind.GROUP: 0, HoldKind.DIGEST: 2, HoldKind.ARRIVAL: 2}
 _SKIPPED: Final = 3
 
 
@@ -36,7 +40,7 @@ class Route(Candidate):
         if self.objection is None:
             return 0
         if isinstance(effect := self.objection.effect, Hold):
-            return 2 if effect.kind is HoldKind.DIGEST else 1
+            return _RANKS.get(effect.kind, 1)
         return _SKIPPED
 
     @property
@@ -85,15 +89,23 @@ class Router:
     admission: Admission
 
     def route(
-        self, notification: Notification, directives: Iterable[Directive], now: float
+        self,
+        notification: Notification,
+        directives: Iterable[Directive],
+        now: float,
+        round_: Round = FIRST_ROUND,
     ) -> list[Route]:
         """Return a round's routes, of which at most one sends to each destination."""
         scope = lineage(self.home.tree, notification.source)
         routes: list[Route] = []
         for directive in map(self._mended, directives):
             recipients = self.audiences.resolve(directive.to, notification, scope)
+            awaited = (
+                () if directive.priority is Priority.CRITICAL else recipients.awaited
+            )
             for route in self._candidates(notification, directive, recipients, scope):
-                route.public = recipients.public
+                route.round, route.public = round_, recipients.public
+                route.on_arrival = bool(awaited) and route.party in awaited
                 routes.append(route)
         return self.admitted(routes, now)
 

@@ -1,16 +1,12 @@
 """The life of a delivery: queued, attempted, and made, retried or given up."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Final
 
-from ..admission import (
-    MOST_REFUSALS,
-    QUOTA_RESERVE,
-    QUOTAS,
-    Admission,
-    Candidate,
-    Moment,
-)
+from ..admission.candidate import Candidate, Moment
+from ..admission.table import Admission
+from ..admission.ways import MOST_REFUSALS
 from ..model.case import Case
 from ..model.decisions import Attempt, Happening
 from ..model.delivery import (
@@ -22,12 +18,12 @@ from ..model.delivery import (
     DeliveryState,
     Purpose,
 )
-from ..model.holds import MENDABLE, Ending, Objection
-from ..model.notification import DAY, Notification
+from ..model.holds import MENDABLE, Ending, HoldKind, Objection
+from ..model.notification import DAY, Notification, Priority
 from ..model.outcome import Accepted, Failure, Outcome
 from ..model.reasons import Why
 from ..state.ledger import Refusals
-from ..state.throttle import channel_key
+from ..state.throttle import all_clear_key, channel_key
 from .addressing import heir_of, readdressed
 from .lanes import Lanes
 
@@ -72,6 +68,8 @@ class Dispatcher:
         self._admission = admission
         self._ledger = admission.ledger
         self.lanes = Lanes(self._pace_of)
+        # How many deliveries are pending, by priority.
+        self.load: Counter[Priority] = Counter()
         # The items of each summary that is on its way.
         self.carried: dict[str, dict[DeliveryKey, None]] = {}
         # Deliveries that are no longer wanted, but were already in flight.
@@ -96,6 +94,10 @@ class Dispatcher:
 
     def index(self, case: Case, before: Delivery | None, after: Delivery) -> None:
         """Bring the queues into line with a delivery's state."""
+        if before and before.state in PENDING:
+            self.load[before.priority] -= 1
+        if after.state in PENDING:
+            self.load[after.priority] += 1
         old_lane, new_lane = _lane_of(before), _lane_of(after)
         if old_lane and old_lane != new_lane:
             self.lanes.remove(after.key)
@@ -110,23 +112,45 @@ class Dispatcher:
         if new is not None:
             self.carried.setdefault(new, {})[after.key] = None
 
-    def offer(self, case: Case, delivery: Delivery, moment: Moment, now: float) -> None:
-        """Put a delivery that wants to go, as admission leaves it."""
+    def offer(
+        self, case: Case, delivery: Delivery, now: float, *moments: Moment
+    ) -> None:
+        """Put a delivery that wants to go, as admission at some moments leaves it."""
         candidate = self._admission.candidate(case, delivery)
-        if objection := self._admission.admit(candidate, moment, now):
-            delivery = delivery.stopped(objection, now)
-            if objection.throttle:
-                self._admission.throttles.skip(objection.throttle)
-        elif moment is Moment.QUEUED and (missed := self.count(candidate, now)):
-            missed += delivery.skipped_before
-            delivery = replace(delivery, skipped_before=missed)
+        for moment in moments:
+            if objection := self._admit(candidate, moment, now):
+                self.put(case, delivery.stopped(objection, now))
+                return
+        if Moment.QUEUED in moments and (missed := self.count(candidate, now)):
+            delivery = replace(
+                delivery, skipped_before=missed + delivery.skipped_before
+            )
         self.put(case, delivery)
+
+    def _admit(
+        self, candidate: Candidate, moment: Moment, now: float
+    ) -> Objection | None:
+        """Ask the gates, and keep the counts of what they stop."""
+        admission = self._admission
+        if (objection := admission.admit(candidate, moment, now)) is None:
+            return None
+        if objection.throttle:
+            admission.throttles.skip(objection.throttle)
+        is_runaway = objection.hold and objection.hold.kind is HoldKind.RUNAWAY
+        if is_runaway or (objection.throttle and objection.effect is Ending.COVERED):
+            admission.quotas.hold_back(candidate.notification, now)
+        return objection
 
     def count(self, queued: Candidate, now: float) -> int:
         """Count a message toward its channel's cap, and return how many were skipped."""
         if not (queued.channel and (throttle := queued.channel.throttle)):
             return 0
+        if queued.cause in (Cause.REFRESH, Cause.UPDATE, Cause.CLEAR):
+            return 0
         throttles, name = self._admission.throttles, queued.channel.name
+        if queued.cause is Cause.ALL_CLEAR:
+            throttles.count(all_clear_key(name), throttle, queued.notification, now)
+            return 0
         throttles.count(channel_key(name), throttle, queued.notification, now)
         return throttles.take_skipped(channel_key(name, queued.destination))
 
@@ -157,9 +181,7 @@ class Dispatcher:
         if objection is None:
             delivery = readdressed(admission.home.roster, case, delivery, now)
         if objection is None and delivery.state in PENDING:
-            objection = admission.admit(
-                admission.candidate(case, delivery), moment, now
-            )
+            objection = self._admit(admission.candidate(case, delivery), moment, now)
         if objection and not objection.hold:
             delivery, objection = delivery.stopped(objection, now), None
         if delivery is not before:
@@ -181,6 +203,12 @@ class Dispatcher:
         case, delivery = self._ledger.delivery(key)
         if self.readmit(case, delivery, Moment.LAUNCH, now) is delivery:
             self._ledger.decide(Attempt(case, delivery))
+            if (
+                case.is_event
+                and not delivery.tries.made
+                and delivery.purpose is Purpose.MESSAGE
+            ):
+                self._admission.quotas.spend(case.notification, delivery, now)
 
     def _hand_over(
         self, case: Case, before: Delivery, after: Delivery, now: float
@@ -201,7 +229,7 @@ class Dispatcher:
         state = DeliveryState.WAITING
         if isinstance(outcome, Accepted):
             self.lanes.answered(key)
-            self._note_quota(delivery, outcome)
+            self._note_quota(delivery, outcome, now)
             self._ledger.forget_refusals(delivery.channel)
             objection = None
             state = (
@@ -244,10 +272,11 @@ class Dispatcher:
         is_paused = refusals and refusals.times >= MOST_REFUSALS
         return channel.pace if channel and not is_paused else 0
 
-    def _note_quota(self, delivery: Delivery, outcome: Accepted) -> None:
-        if (quota := outcome.quota) and delivery.destination:
-            low = [quota.left, quota.resets_at] if quota.left <= QUOTA_RESERVE else None
-            self._ledger.memory.put(QUOTAS, delivery.destination, low)
+    def _note_quota(self, delivery: Delivery, outcome: Accepted, now: float) -> None:
+        channel = self._admission.home.roster.channels.get(delivery.channel or "")
+        documented = channel.daily_quota if channel else None
+        destination = delivery.destination or ""
+        self._admission.quotas.note(destination, outcome.quota, documented, now)
 
     def _outdated(self, case: Case, now: float) -> Objection | None:
         """Settle a summary's items, and object if any has ended or gone another way."""
@@ -255,7 +284,7 @@ class Dispatcher:
             return None
         for key in list(self.carried.get(case.uid, ())):
             listed, item = self._ledger.delivery(key)
-            if listed.notification.has_expired(now):
+            if listed.notification.has_expired(now) and not item.round.is_follow_up:
                 self.withdraw(listed, item, EXPIRED, now)
             else:
                 self.readmit(listed, item, Moment.AGAIN, now)
@@ -263,7 +292,7 @@ class Dispatcher:
             self._ledger.delivery(key)[1] for key in self.carried.get(case.uid, ())
         ]
         first = case.deliveries[0]
-        is_whole = len(items) == listing.count and all(
+        is_whole = len(items) == listing.items and all(
             (item.party, item.destination) == (first.party, first.destination)
             for item in items
         )

@@ -18,6 +18,9 @@ LONGEST_CRITICAL_RETRY: Final = 30.0
 MAX_IN_FLIGHT: Final = 8
 # After so many failures, the fault may lie with the message, not the destination.
 SUSPECT_AFTER: Final = 3
+LATE_AFTER: Final = 5 * MINUTE
+# A lane that is down is searched for late messages no more often than this.
+_AGE_EVERY: Final = 30.0
 
 
 def backoff(failures: int, *, critical: bool) -> float:
@@ -33,7 +36,9 @@ class _Ticket:
     priority: Priority
     order: int
     tag: str
+    due_at: float
     expires_at: float
+    late: bool = False
     failures: int = 0
     gone: bool = False
     # The lane's count of failures when it set out; None unless it is in flight.
@@ -44,6 +49,8 @@ class _Ticket:
         return self.priority is Priority.CRITICAL
 
     def __lt__(self, other: _Ticket) -> bool:
+        if self.late is not other.late:
+            return other.late
         if self.priority is other.priority:
             return self.order < other.order
         return self.priority > other.priority
@@ -66,6 +73,8 @@ class _Lane:
         self.probe_at = 0.0
         self.closed_until = 0.0
         self.doubts_probe = False
+        # When it was last searched for late messages; None until its first turn.
+        self.aged_at: float | None = None
 
     def add(self, ticket: _Ticket) -> None:
         thread = self.threads.setdefault(ticket.tag, [])
@@ -73,8 +82,8 @@ class _Lane:
         if len(thread) == 1:
             heapq.heappush(self.ready, ticket)
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
-        if ticket.critical:
-            self.criticals += 1
+        self.criticals += ticket.critical
+        if ticket.priority >= Priority.HIGH and not ticket.late:
             self.probe_at = 0
 
     def remove(self, ticket: _Ticket) -> None:
@@ -97,6 +106,15 @@ class _Lane:
         later = (each.expires_at for each in waiting if each.expires_at > now)
         self.first_expiry = min(later, default=inf)
         return [ticket for ticket in waiting if ticket.expires_at <= now]
+
+    def age(self, now: float) -> list[DeliveryKey]:
+        """Put what is late behind what is new, and return all that is late."""
+        self.aged_at = now
+        tickets = [ticket for thread in self.threads.values() for ticket in thread]
+        for ticket in tickets:
+            ticket.late = not ticket.critical and now - ticket.due_at > LATE_AFTER
+        heapq.heapify(self.ready)
+        return [each.key for each in tickets if each.late and each.set_out_at is None]
 
     def head(self, now: float) -> _Ticket | None:
         for ticket in self.resting.take_due(now):
@@ -171,7 +189,12 @@ class Lanes:
         if (lane := self._lanes.get(name)) is None:
             lane = self._lanes[name] = _Lane(*name)
         key, order = delivery.key, next(self._order)
-        ticket = _Ticket(key, lane, delivery.priority, order, tag, expires_at)
+        ticket = _Ticket(
+            key, lane, delivery.priority, order, tag, delivery.due_at, expires_at
+        )
+        ticket.late = (
+            not ticket.critical and delivery.updated_at - delivery.due_at > LATE_AFTER
+        )
         self._tickets[key] = ticket
         lane.add(ticket)
         lane.closed_until = max(lane.closed_until, delivery.tries.not_before or 0)
@@ -213,6 +236,17 @@ class Lanes:
         """Return the deliveries whose time has run out."""
         self._stirred.update(dict.fromkeys(self.timers.take_due(now)))
         return [ticket.key for lane in self._stirred for ticket in lane.expired(now)]
+
+    def take_backlogs(self, now: float) -> list[list[DeliveryKey]]:
+        """Return what is late in each lane that tries again, after an outage or a start."""
+        return [
+            lane.age(now)
+            for lane in self._stirred
+            if lane.aged_at is None
+            or (
+                lane.failures and now >= max(lane.opens_at(), lane.aged_at + _AGE_EVERY)
+            )
+        ]
 
     def take_ready(self, now: float) -> list[DeliveryKey]:
         """Return the deliveries to send now, and count them as in flight."""

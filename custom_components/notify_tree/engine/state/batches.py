@@ -1,22 +1,33 @@
 """The held deliveries, in the batches in which they will be released."""
 
-from typing import NamedTuple
+from math import inf
+from typing import Final, NamedTuple
 
 from ..model.delivery import Delivery, DeliveryKey
+from ..model.holds import HoldKind
 from .timers import Timers
+
+# Whatever ends together goes in one summary, whichever of these held it.
+_PAUSES: Final = frozenset(
+    {HoldKind.SNOOZE, HoldKind.SILENCE, HoldKind.SUPPRESSION, HoldKind.RESPITE}
+)
+# These only gather what would have gone at once, so no start defers them.
+_PROMPT: Final = frozenset({HoldKind.GROUP, HoldKind.BACKLOG})
 
 
 class Batch(NamedTuple):
-    """A party, and the `batch` of their holds."""
+    """A party's holds that are released together."""
 
     party: str
-    name: str
+    kind: HoldKind
+    name: str = ""
 
 
 def _batch_of(delivery: Delivery | None) -> Batch | None:
-    if delivery is None or delivery.hold is None or delivery.standby:
+    if delivery is None or (hold := delivery.hold) is None or delivery.standby:
         return None
-    return Batch(delivery.party, delivery.hold.batch)
+    kind = HoldKind.QUIET_HOURS if hold.kind in _PAUSES else hold.kind
+    return Batch(delivery.party, kind, hold.batch)
 
 
 class Batches:
@@ -27,6 +38,7 @@ class Batches:
         # Each delivery with the time at which it is due.
         self.items: dict[Batch, dict[DeliveryKey, float]] = {}
         self.timers = Timers[Batch]()
+        self.prompt_timers = Timers[Batch]()
 
     def __len__(self) -> int:
         """Return how many deliveries are held."""
@@ -39,10 +51,15 @@ class Batches:
             del self.items[old][after.key]
             if not self.items[old]:
                 del self.items[old]
-        if new is not None:
-            self.items.setdefault(new, {})[after.key] = after.due_at
-            self.timers.set(new, after.due_at)
+        if new is not None and after.hold:
+            due = inf if after.hold.until is None else after.hold.until
+            self.items.setdefault(new, {})[after.key] = due
+            self.wake(new, due)
 
-    def due(self, party: str, name: str) -> float | None:
+    def wake(self, batch: Batch, at: float) -> None:
+        """Have a batch looked at no later than a time."""
+        (self.prompt_timers if batch.kind in _PROMPT else self.timers).set(batch, at)
+
+    def due(self, batch: Batch) -> float | None:
         """Return when a batch's first item is due, if it has any."""
-        return next(iter(self.items.get(Batch(party, name), {}).values()), None)
+        return next(iter(self.items.get(batch, {}).values()), None)

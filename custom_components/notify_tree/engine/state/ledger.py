@@ -18,9 +18,10 @@ from ..model.decisions import (
 from ..model.delivery import Delivery, DeliveryKey
 from ..model.facts import Fact, LeftOut, State
 from ..model.holds import MENDABLE
-from ..model.notification import HOUR, Notification
+from ..model.notification import HOUR, Notification, Priority
 from ..model.plan import NO_PLAN, Plan
 from .batches import Batches
+from .groups import Groups
 from .memory import Memory
 from .timers import Timers
 
@@ -50,6 +51,9 @@ class Ledger:
         self.timers = Timers[str]()
         self.cases: dict[str, Case] = {}
         self.holds = Batches()
+        self.groups = Groups()
+        # The live incidents, by their site and their alert.
+        self._incidents: dict[tuple[str | None, str], dict[str, Case]] = {}
         # By channel. A restart forgets them, since the credentials may have changed.
         self.refusals: dict[str, Refusals] = {}
         # The live cases that want an answer or are incidents.
@@ -71,6 +75,7 @@ class Ledger:
         notification = case.notification
         self.cases[case.uid] = case
         self._watch(case)
+        self.groups.add(case)
         same_id = self._by_id.setdefault(notification.id, [])
         same_id.append(case)
         same_id.sort(key=lambda each: each.uid)
@@ -107,6 +112,31 @@ class Ledger:
     def is_pending(self, party: str) -> bool:
         """Return whether a party has something unanswered."""
         return any(case.needs(party) for case in self.watched.values())
+
+    def suppressor_of(self, notification: Notification) -> str | None:
+        """Return an alert whose incident holds a notification's messages."""
+        conduct = notification.conduct
+        if conduct is None or notification.priority is Priority.CRITICAL:
+            return None
+        for alert in conduct.suppressed_by:
+            cases = self._incidents.get((notification.site, alert), {}).values()
+            if any(case.is_wrong and not case.plan.in_doubt for case in cases):
+                return alert
+        return None
+
+    def suppressible(self, by: Case) -> Iterator[Case]:
+        """Return the live incidents that an incident's alert suppresses."""
+        conduct, site = by.notification.conduct, by.notification.site
+        for (its_site, _), cases in self._incidents.items():
+            newest = next(reversed(cases.values()), None)
+            its = newest and newest.notification.conduct
+            if (
+                conduct
+                and its
+                and its_site == site
+                and conduct.alert in its.suppressed_by
+            ):
+                yield from cases.values()
 
     def record(self, case: Case, fact: Fact) -> None:
         """Add a fact to a case, unless it changes nothing."""
@@ -148,7 +178,8 @@ class Ledger:
             self._finished_other.pop(uid, None)
             self._watch(case)
             return
-        self.watched.pop(uid, None)
+        if self.watched.pop(uid, None) and (conduct := notification.conduct):
+            del self._incidents[notification.site, conduct.alert][uid]
         if all(case.parties.values()):
             self._leave_thread(case)
         if notification.id_generated or now >= notification.raised_at + DEDUP_WINDOW:
@@ -178,6 +209,9 @@ class Ledger:
         notification = case.notification
         if case.live and (notification.wants_answer or notification.incident):
             self.watched[case.uid] = case
+            if conduct := notification.conduct:
+                alert = (notification.site, conduct.alert)
+                self._incidents.setdefault(alert, {})[case.uid] = case
 
     def _leave_thread(self, case: Case) -> None:
         thread = case.notification.thread
@@ -188,6 +222,7 @@ class Ledger:
 
     def _drop(self, case: Case) -> None:
         del self.cases[case.uid]
+        self.groups.drop(case)
         self._finished_named.pop(case.uid, None)
         self._finished_other.pop(case.uid, None)
         self._leave_thread(case)

@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, Final
 
 from ..model.decisions import Remember
+
+# What the admins should know of, each with its `kind`, its details and its `until`.
+TROUBLES: Final = "troubles"
 
 
 class Memory:
@@ -33,6 +36,23 @@ class Memory:
         else:
             values[key] = value
         self._decide(Remember(shelf, key, value))
+
+    def recur(
+        self, shelf: str, key: str, now: float, span: float, most: int
+    ) -> list[float]:
+        """Note that something has happened again, and return its last times in a span."""
+        earlier = (
+            at for at in self._shelves[shelf].get(key, ()) if 0 <= now - at < span
+        )
+        self.put(shelf, key, times := [*earlier, now][-most:])
+        return times
+
+    def forget(self, shelf: str, is_over: Callable[[Any], bool]) -> None:
+        """Forget the values of a shelf that have run out."""
+        for key in [
+            key for key, value in self._shelves[shelf].items() if is_over(value)
+        ]:
+            self.put(shelf, key, None)
 
     def move(self, shelf: str, keys: Mapping[str, str]) -> None:
         """Put values under new keys, by their old keys. Two may change places."""

@@ -1,14 +1,17 @@
-"""What people have set while running: their own preferences, and the rules' switches."""
+"""What people have set while running: preferences, silences and the rules' switches."""
 
 from dataclasses import dataclass
 from typing import Final
 
 from ..home.questions import Home
+from ..model.notification import Notification, Priority
 from ..model.preferences import Preferences
+from ..model.silence import Silence
 from .memory import Memory
 
 PREFERENCES: Final = "preferences"
 RULES_OFF: Final = "rules_off"
+SILENCES: Final = "silences"
 # The key that each former key has become.
 FORMER_KEYS: Final = "former_keys"
 
@@ -17,7 +20,7 @@ _NO_PREFERENCES: Final = Preferences()
 
 @dataclass
 class Settings:
-    """Reads the two shelves."""
+    """Reads their shelves."""
 
     home: Home
     memory: Memory
@@ -32,4 +35,21 @@ class Settings:
         configured = self.home.roster.rules.get(rule or "")
         return configured is not None and (
             not configured.enabled or rule in self.memory.shelf(RULES_OFF)
+        )
+
+    def silences(self, now: float) -> list[Silence]:
+        """Return the silences that are running, the last to end first."""
+        running = [
+            each for each in self.memory.shelf(SILENCES).values() if each.until > now
+        ]
+        return sorted(running, key=lambda each: -each.until)
+
+    def silence_of(
+        self, notification: Notification, priority: Priority, now: float
+    ) -> Silence | None:
+        """Return the longest silence that covers a notification's message."""
+        if not self.memory.shelf(SILENCES):
+            return None
+        return next(
+            (e for e in self.silences(now) if e.covers(notification, priority)), None
         )

@@ -1,6 +1,6 @@
 """Sliding windows, and the count of what they skipped."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Final
 
@@ -23,6 +23,11 @@ def channel_key(channel: str, destination: str | None = None) -> str:
     return f"channel|{channel}|{destination or ''}"
 
 
+def all_clear_key(channel: str) -> str:
+    """Name the count of a channel's all-clears."""
+    return f"all_clears|{channel}|"
+
+
 @dataclass
 class Throttles:
     """Remembers when messages passed."""
@@ -33,14 +38,20 @@ class Throttles:
 
     def exceeded(
         self,
-        key: str,
+        keys: Sequence[str],
         throttle: Throttle,
         notification: Notification,
         now: float,
         ahead: int = 0,
     ) -> dict[str, str] | None:
-        """Return the limit that another message would break, after `ahead` uncounted."""
-        passed = self.memory.shelf(_WINDOWS).get(key, ())
+        """Return the limit that another message would break, after `ahead` uncounted.
+
+        The windows of all the keys count. The cooldown is the first key's.
+        """
+        key = keys[0]
+        passed = [
+            at for each in keys for at in self.memory.shelf(_WINDOWS).get(each, ())
+        ]
         for limit, window, form in (
             (throttle.max_per_hour, HOUR, "hour"),
             (throttle.max_per_day, DAY, "day"),
@@ -97,9 +108,5 @@ class Throttles:
     def prune(self, now: float) -> None:
         """Forget the windows and cooldowns that have run out."""
         self._began.clear()
-        for key, passed in list(self.memory.shelf(_WINDOWS).items()):
-            if passed[-1] <= now - DAY:
-                self.memory.put(_WINDOWS, key, None)
-        for key, until in list(self.memory.shelf(_COOLDOWNS).items()):
-            if until <= now:
-                self.memory.put(_COOLDOWNS, key, None)
+        self.memory.forget(_WINDOWS, lambda passed: passed[-1] <= now - DAY)
+        self.memory.forget(_COOLDOWNS, lambda until: until <= now)

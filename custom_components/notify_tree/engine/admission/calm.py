@@ -1,0 +1,131 @@
+"""The gates that keep one problem to one message, and a flood from starving an alarm."""
+
+from typing import Final
+
+from ..model.delivery import Cause
+from ..model.groups import is_last_word, rings
+from ..model.holds import Ending, Hold, HoldKind, Objection
+from ..model.notification import Priority
+from ..model.reasons import Why
+from ..state.batches import Batch
+from ..state.quotas import SUMMARISE_EVERY, origin_of, runaway_key
+from .candidate import Candidate, Circumstances
+
+# So many of a destination's daily messages are kept for high and critical.
+HIGH_RESERVE: Final = 50
+CRITICAL_RESERVE: Final = 25
+# Beyond so many, a runaway's messages are only counted, so they cannot fill the queue.
+MOST_HELD_OF_RUNAWAY: Final = 500
+# The least time between two quiet updates of a group.
+UPDATE_EVERY: Final = 30.0
+GATHER_ALL_CLEARS: Final = 30.0
+
+_NO_ALARM: Final = frozenset({Cause.ALL_CLEAR, Cause.REFRESH})
+
+
+def silence(known: Circumstances, it: Candidate, now: float) -> Objection | None:
+    """Hold what a silence covers, here or at the site that raised it."""
+    if it.is_summary:
+        return None
+    notification = it.notification
+    if found := known.settings.silence_of(notification, it.priority, now):
+        return known.holding(Hold(HoldKind.SILENCE, found.until), now, name=found.by)
+    case = known.ledger.cases.get(notification.uid) if notification.site else None
+    if case and (until := case.silenced_at_origin) > now:
+        return known.holding(
+            Hold(HoldKind.SILENCE, until), now, name=notification.site or ""
+        )
+    return None
+
+
+def suppression(known: Circumstances, it: Candidate, now: float) -> Objection | None:
+    """Hold an incident while an alert that explains it has an incident too."""
+    if not it.is_critical and (name := known.ledger.suppressor_of(it.notification)):
+        return known.holding(Hold(HoldKind.SUPPRESSION), now, name=name)
+    return None
+
+
+def respite(known: Circumstances, it: Candidate, now: float) -> Objection | None:
+    """Hold a problem that is back so soon after it rang and was answered."""
+    if (until := it.notification.not_before) and now < until:
+        return known.holding(Hold(HoldKind.RESPITE, until), now)
+    return None
+
+
+def same_way(known: Circumstances, it: Candidate, now: float) -> Objection | None:
+    """Hold the all-clear of an alarm that went in a summary, to go in one as well."""
+    bundle = it.delivery.bundle if it.delivery else None
+    if bundle is None or bundle.kind is HoldKind.GROUP or it.is_critical:
+        return None
+    rule = known.home.roster.rules.get(bundle.batch)
+    if bundle.kind is HoldKind.DIGEST and rule and rule.digest:
+        return known.for_digest(it.party or "", rule.name, rule.digest, now)
+    if it.notification.group:
+        return None
+    due = known.ledger.holds.due(Batch(it.party or "", HoldKind.ALL_CLEARS))
+    return known.holding(Hold(HoldKind.ALL_CLEARS, due or now + GATHER_ALL_CLEARS), now)
+
+
+def group(known: Circumstances, it: Candidate, now: float) -> Objection | None:
+    """Hold a member's message for its group's: at once if it rings, else for an update."""
+    tie, delivery = it.notification.group, it.delivery
+    if tie is None or it.is_summary or (delivery and delivery.carrier):
+        return None
+    if it.held_by in (HoldKind.GROUP, HoldKind.DIGEST):
+        return None
+    if tie.is_flood and it.channel and it.channel.for_programs:
+        return None
+    members = known.ledger.groups.members(tie.uid)
+    if it.round.is_follow_up:
+        is_prompt = is_last_word(members, it.party or "", it.round)
+    else:
+        is_prompt = rings(members, it.notification, it.round, it.destination)
+    if not is_prompt:
+        due = known.ledger.holds.due(Batch(it.party or "", HoldKind.GROUP, tie.uid))
+        until = max(due or now + UPDATE_EVERY, tie.opens_at)
+    elif it.is_critical or it.round.is_follow_up:
+        until = now
+    elif it.held_by is HoldKind.SUPPRESSION:
+        # Devices come back a moment after their bridge.
+        until = now + tie.wait
+    else:
+        until = max(now, tie.opens_at)
+    return known.holding(Hold(HoldKind.GROUP, until, tie.uid), now)
+
+
+def share(known: Circumstances, it: Candidate, now: float) -> Objection | None:
+    """Hold for a summary what comes from an origin that eats a destination's quota."""
+    notification, quotas = it.notification, known.quotas
+    if it.is_summary or not quotas.is_runaway(notification, it.destination, now):
+        return None
+    if (it.channel and it.channel.for_programs) or (
+        it.is_critical and not quotas.is_echo(it.notification, it.destination, now)
+    ):
+        return None
+    origin = origin_of(notification)
+    batch = Batch(it.party or "", HoldKind.RUNAWAY, origin)
+    if len(known.ledger.holds.items.get(batch, ())) >= MOST_HELD_OF_RUNAWAY:
+        return Objection(
+            Why.COUNTED(), Ending.COVERED, runaway_key(origin, it.destination)
+        )
+    due = known.ledger.holds.due(batch) or now + SUMMARISE_EVERY
+    return known.holding(Hold(HoldKind.RUNAWAY, due, origin), now)
+
+
+def reserve(known: Circumstances, it: Candidate, now: float) -> Objection | None:
+    """Keep the end of a destination's daily quota for high and critical alarms."""
+    left = known.quotas.left(it.destination, now)
+    if left > HIGH_RESERVE:
+        return None
+    if it.priority < Priority.HIGH or it.round.is_follow_up or it.cause in _NO_ALARM:
+        return Objection(Why.QUOTA(left=str(HIGH_RESERVE)))
+    if left > CRITICAL_RESERVE:
+        return None
+    reason = Why.QUOTA(left=str(CRITICAL_RESERVE), form="critical")
+    if not it.is_critical:
+        return Objection(reason, Ending.REFUSED)
+    if it.cause is not Cause.STEP and known.quotas.is_echo(
+        it.notification, it.destination, now
+    ):
+        return Objection(reason, Ending.COVERED)
+    return None

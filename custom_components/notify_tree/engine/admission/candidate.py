@@ -1,0 +1,122 @@
+"""What a gate is asked about, and what it may look at."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Final
+
+from ..home.questions import Home
+from ..model.delivery import FIRST_ROUND, Cause, Delivery, Round, party_of
+from ..model.holds import Hold, HoldKind, Objection
+from ..model.notification import Kind, Notification, Priority
+from ..model.plan import Directive
+from ..model.policy import ChannelPolicy, Digest, Person
+from ..model.reasons import Why
+from ..model.schedule import next_digest, spoken_time
+from ..state.batches import Batch
+from ..state.ledger import Ledger
+from ..state.quotas import Quotas
+from ..state.settings import Settings
+from ..state.throttle import Throttles
+
+_HOLD_REASONS: Final = {
+    HoldKind.DIGEST: Why.DIGEST,
+    HoldKind.QUIET_HOURS: Why.QUIET_HOURS,
+    HoldKind.SNOOZE: Why.SNOOZED,
+    HoldKind.SILENCE: Why.SILENCED,
+    HoldKind.SUPPRESSION: Why.SUPPRESSED,
+    HoldKind.ARRIVAL: Why.AWAITS_ARRIVAL,
+    HoldKind.RESPITE: Why.RESPITE,
+    HoldKind.ALL_CLEARS: Why.GATHERING,
+    HoldKind.GROUP: Why.GROUPING,
+    HoldKind.RUNAWAY: Why.RUNAWAY,
+}
+
+
+class Moment(Enum):
+    """When a message asks to be admitted."""
+
+    # A round or a follow-up has just picked it.
+    CHOSEN = auto()
+    # It joins the queue, at once or after a hold.
+    QUEUED = auto()
+    # It has waited: a hold ends, a site takes over, or the settings have changed.
+    AGAIN = auto()
+    # An attempt is about to start.
+    LAUNCH = auto()
+
+
+@dataclass(slots=True, kw_only=True)
+class Candidate:
+    """A message as the gates see it."""
+
+    notification: Notification
+    round: Round = FIRST_ROUND
+    cause: Cause
+    priority: Priority
+    person: Person | None = None
+    channel: ChannelPolicy | None = None
+    destination: str | None = None
+    rule: str | None = None
+    # The first is known while its round is being routed, and the second afterwards.
+    directive: Directive | None = None
+    delivery: Delivery | None = None
+    # Its person is in its audience only if they are the next to come home.
+    on_arrival: bool = False
+    # How many of its round go before it on its channel.
+    ahead: int = 0
+
+    @property
+    def party(self) -> str | None:
+        """Return whom it addresses; nobody, if it stands for an unknown name."""
+        if self.person:
+            return self.person.key
+        return party_of(None, self.channel.name) if self.channel else None
+
+    @property
+    def is_critical(self) -> bool:
+        """Return whether it passes what people have chosen for their peace."""
+        return self.priority is Priority.CRITICAL
+
+    @property
+    def is_summary(self) -> bool:
+        """Return whether it carries others, of which a person's wishes are asked instead."""
+        return self.notification.kind is Kind.SUMMARY
+
+    @property
+    def held_by(self) -> HoldKind | None:
+        """Return what has been holding it."""
+        return self.delivery.hold.kind if self.delivery and self.delivery.hold else None
+
+
+@dataclass
+class Circumstances:
+    """The home and the live state."""
+
+    home: Home
+    ledger: Ledger
+    settings: Settings
+    throttles: Throttles
+    quotas: Quotas
+
+    def digest_turn(self, digest: Digest, oldest: float, now: float) -> float:
+        """Return when a digest is next looked at, given its oldest item."""
+        zone = self.home.time_zone
+        # `max_wait` ends the wait for more items, and never comes before a first turn.
+        latest = max(oldest + digest.max_wait, next_digest(digest, oldest, zone))
+        return min(next_digest(digest, now, zone), latest)
+
+    def for_digest(
+        self, party: str, rule: str, digest: Digest, now: float
+    ) -> Objection:
+        """Return the hold of a new digest item, which joins the items that wait."""
+        due = self.ledger.holds.due(Batch(party, HoldKind.DIGEST, rule))
+        due = due or self.digest_turn(digest, now, now)
+        return self.holding(Hold(HoldKind.DIGEST, due, rule), now)
+
+    def holding(self, hold: Hold, now: float, **details: str) -> Objection:
+        """Return a hold with its reason."""
+        if hold.until is not None:
+            details["until"] = spoken_time(hold.until, now, self.home.time_zone)
+        if hold.kind is HoldKind.DIGEST:
+            details["rule"] = hold.batch
+        return Objection(_HOLD_REASONS[hold.kind](**details), hold)

@@ -1,0 +1,102 @@
+"""The one way in which a message is admitted, and the table of which meets which gate."""
+
+from collections.abc import Callable, Mapping
+from typing import Final
+
+from ..home.roster import reaches
+from ..model.case import Case
+from ..model.delivery import MADE, Cause, Delivery
+from ..model.holds import Objection
+from . import calm, ways, wishes
+from .candidate import Candidate, Circumstances, Moment
+
+type _Gate = Callable[[Circumstances, Candidate, float], Objection | None]
+
+_RULED: Final = {Cause.RAISE, Cause.STEP, Cause.SPEECH}
+_ALARMS: Final = _RULED | {Cause.SILENT_ALARM, Cause.FALLBACK}
+_MESSAGES: Final = _ALARMS | {Cause.SUMMARY, Cause.ALL_CLEAR}
+_FOLLOW_UPS: Final = {Cause.ALL_CLEAR, Cause.UPDATE, Cause.CLEAR}
+_ALL: Final = set(Cause)
+
+_FIRST: Final = {Moment.CHOSEN}
+_WAITING: Final = {Moment.CHOSEN, Moment.AGAIN}
+_ALWAYS: Final = _WAITING | {Moment.LAUNCH}
+_LAST: Final = {Moment.LAUNCH}
+
+# In the order in which they are asked: each gate, whom it stops, and when.
+GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
+    (ways.recipient, _ALL, _ALWAYS),
+    (ways.channel_on, _ALL, _FIRST | _LAST),
+    (ways.medium, _ALARMS, _ALWAYS),
+    (wishes.channel_allowed, _RULED | {Cause.SILENT_ALARM, Cause.COMMAND}, _ALWAYS),
+    (wishes.min_priority, _RULED, _ALWAYS),
+    # A typo in someone's entry is no reason to drop what they were promised.
+    (wishes.valid_person, _ALARMS | {Cause.COMMAND}, _FIRST),
+    (wishes.mute, _MESSAGES, _ALWAYS),
+    (wishes.rule_on, _RULED, _ALWAYS),
+    (wishes.rule_throttle, _RULED, _FIRST),
+    (wishes.arrival, _RULED, _WAITING),
+    (wishes.digest, _RULED, _FIRST),
+    (calm.same_way, {Cause.ALL_CLEAR}, _FIRST),
+    (calm.silence, _MESSAGES, _ALWAYS),
+    (calm.suppression, _ALARMS, _ALWAYS),
+    (calm.respite, _RULED, _WAITING),
+    (wishes.pause, _MESSAGES, _ALWAYS),
+    (calm.group, _FOLLOW_UPS | {Cause.RAISE, Cause.STEP, Cause.SILENT_ALARM}, _WAITING),
+    (wishes.channel_throttle, _MESSAGES | {Cause.COMMAND}, {Moment.QUEUED}),
+    (ways.address, _ALL, _LAST),
+    (ways.credentials, _ALL, _LAST),
+    (
+        calm.share,
+        {Cause.RAISE, Cause.SILENT_ALARM, Cause.FALLBACK, Cause.ALL_CLEAR},
+        _LAST,
+    ),
+    # The relay counts neither commands nor clears.
+    (calm.reserve, _ALL - {Cause.COMMAND, Cause.CLEAR}, _LAST),
+)
+_GATES_OF: Final[Mapping[tuple[Cause, Moment], list[_Gate]]] = {
+    (cause, moment): [
+        gate for gate, causes, moments in GATES if cause in causes and moment in moments
+    ]
+    for cause in Cause
+    for moment in Moment
+}
+
+
+class Admission(Circumstances):
+    """Every send passes `admit`, and passes it again just before its attempt."""
+
+    def admit(self, it: Candidate, moment: Moment, now: float) -> Objection | None:
+        """Return the objection of the first gate that is shut, if any is."""
+        for gate in _GATES_OF[it.cause, moment]:
+            if objection := gate(self, it, now):
+                return objection
+        return None
+
+    def candidate(self, case: Case, delivery: Delivery) -> Candidate:
+        """Return a delivery with its person and its channel as they are now."""
+        roster, priority = self.home.roster, delivery.priority
+        if delivery.cause is Cause.ALL_CLEAR:
+            # Whoever was woken is told at once that it is over.
+            priority = max(
+                each.priority
+                for each in (delivery, *case.messages())
+                if each is delivery
+                or (each.party == delivery.party and each.state in MADE)
+            )
+        return Candidate(
+            notification=case.notification,
+            round=delivery.round,
+            cause=delivery.cause,
+            priority=priority,
+            person=roster.people.get(delivery.person or ""),
+            channel=roster.channels.get(delivery.channel or ""),
+            destination=delivery.destination,
+            rule=delivery.rule,
+            delivery=delivery,
+        )
+
+    def has_way(self, it: Candidate) -> bool:
+        """Return whether a message's channel and address are known to be in order."""
+        is_refused = it.channel and it.channel.name in self.ledger.refusals
+        return not is_refused and reaches(it.channel, it.person, it.destination)

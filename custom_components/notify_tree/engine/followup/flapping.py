@@ -1,0 +1,84 @@
+"""An incident that outlasts its problem: because it flaps, or until its answer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Final
+
+from ..model.case import Case
+from ..model.delivery import MADE
+from ..model.facts import Resolved
+from ..model.notification import MINUTE, Notification, Priority
+from ..model.plan import Cleared
+from ..state.ledger import Ledger
+
+# An incident flaps when it begins so many times within so long.
+FLAPS: Final = ((3, MINUTE), (10, 10 * MINUTE))
+STEADY_AFTER: Final = 5 * MINUTE
+RING_AGAIN_AFTER: Final = 2 * MINUTE
+
+BEGINNINGS: Final = "incident_beginnings"
+
+
+@dataclass
+class Steadier:
+    """An alert raises and resolves with each change. This makes one incident of them."""
+
+    ledger: Ledger
+
+    def begin(self, draft: Notification, now: float) -> Case | Notification:
+        """Return the incident that a returning problem belongs to, or else its own."""
+        conduct, thread = draft.conduct, draft.thread
+        if conduct is None or thread is None:
+            return draft
+        flapping = False
+        if conduct.steadies_flapping:
+            most, longest = FLAPS[-1]
+            times = self.ledger.memory.recur(BEGINNINGS, thread, now, longest, most)
+            flapping = any(
+                sum(now - at < span for at in times) >= count for count, span in FLAPS
+            )
+        for case in self.ledger.in_thread(thread):
+            if not case.plan.cleared or case.standing.resolution:
+                continue
+            if not case.standing.answer or case.notification.priority < Priority.HIGH:
+                self.ledger.replan(case, cleared=None)
+                return case
+            # Burnt toast that was answered must not hide the fire that follows.
+            self.ledger.record(case, Resolved(uid=case.uid, at=now, by=draft.raised_by))
+            alarms = (d for d in case.messages() if d.state in MADE)
+            rang_at = max((each.updated_at for each in alarms), default=-inf)
+            not_before = min(
+                max(now, rang_at + RING_AGAIN_AFTER), now + RING_AGAIN_AFTER
+            )
+            return replace(draft, flapping=True, not_before=not_before)
+        return replace(draft, flapping=True) if flapping else draft
+
+    def end(self, case: Case, fact: Resolved) -> None:
+        """Take a resolution. From the incident's own alert, it may have to wait."""
+        raiser = case.notification.raised_by
+        if case.notification.conduct and raiser and fact.by == raiser:
+            self.ledger.replan(
+                case, cleared=case.plan.cleared or Cleared(fact.at, fact.all_clear)
+            )
+            self.review(case, fact.at)
+        else:
+            self.ledger.record(case, fact)
+
+    def review(self, case: Case, now: float) -> None:
+        """End an incident whose problem has gone, once nothing keeps it open."""
+        if (cleared := case.plan.cleared) and now >= min(
+            self.deadlines(case), default=inf
+        ):
+            by = case.notification.raised_by
+            self.ledger.record(
+                case, Resolved(uid=case.uid, at=now, all_clear=cleared.all_clear, by=by)
+            )
+
+    def deadlines(self, case: Case) -> Iterator[float]:
+        """Return when an incident whose problem has gone ends, unless it awaits its answer."""
+        cleared, notification = case.plan.cleared, case.notification
+        if cleared is None or case.standing.resolution or notification.conduct is None:
+            return
+        if not (notification.conduct.until_acknowledged and case.unanswered):
+            yield cleared.at + (STEADY_AFTER if notification.flapping else 0)

@@ -1,0 +1,34 @@
+"""A place or a type that is held for everybody, for a while."""
+
+from dataclasses import dataclass
+from typing import Final
+
+from .notification import DAY, Notification, Priority
+from .preferences import matching_glob
+
+LONGEST_SILENCE: Final = 30 * DAY
+LONGEST_CRITICAL_SILENCE: Final = DAY
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Silence:
+    """It covers what fits both its place and its type, where it has both."""
+
+    id: str
+    at: str | None
+    type: str | None
+    include_critical: bool
+    since: float
+    until: float
+    # Who set it, as people would say it.
+    by: str
+
+    def covers(self, notification: Notification, priority: Priority) -> bool:
+        """Return whether it holds a notification's message."""
+        return (
+            (self.include_critical or priority is not Priority.CRITICAL)
+            and self.at in (None, *notification.path)
+            and (
+                self.type is None or bool(matching_glob([self.type], notification.type))
+            )
+        )

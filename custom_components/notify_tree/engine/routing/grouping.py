@@ -1,0 +1,164 @@
+"""Which group a new notification belongs to, if any."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Final
+
+from ..model.facts import State
+from ..model.groups import Members
+from ..model.notification import (
+    HOME,
+    MINUTE,
+    Grouping,
+    Kind,
+    Notification,
+    Priority,
+    Tie,
+)
+from ..model.plan import Directive, Plan
+from ..state.ledger import Ledger
+from ..state.settings import Settings
+
+# A later member starts a new group, so that an old problem never hides a new one.
+JOIN_WITHIN: Final = 10 * MINUTE
+MOST_MEMBERS: Final = 1000
+# Past so many incidents of an alert in so long, the rest are a group.
+FLOOD: Final = 10
+FLOOD_WITHIN: Final = 10 * MINUTE
+
+_RECENT: Final = "recent_incidents"
+
+
+@dataclass
+class Joiner:
+    """A group is asked for by an alert or a rule, or is forced by a flood."""
+
+    ledger: Ledger
+    settings: Settings
+
+    def join(
+        self, notification: Notification, directives: Iterable[Directive], now: float
+    ) -> Notification:
+        """Return a notification with its tie to a group, if it has a group."""
+        if notification.kind is not Kind.EVENT or not (
+            wanted := self._wanted(notification, directives, now)
+        ):
+            return notification
+        owner, name, grouping, is_flood = wanted
+        where = grouping.by and (
+            notification.node(grouping.by)
+            or (_area(notification) if grouping.by != "floor" else None)
+        )
+        # One set of buttons must do for all its members.
+        asks = [each.id for each in notification.answers] or notification.ack
+        key = f"{owner}|{notification.site}|{where}|{asks}"
+        members = self.ledger.groups.newest(key)
+        is_critical = notification.priority is Priority.CRITICAL
+        if tie := _open_tie(members, now):
+            tie = replace(tie, is_news=is_critical and _is_news(notification, members))
+        else:
+            wait = 0 if is_critical else grouping.wait
+            tie = Tie(
+                uid=notification.uid,
+                key=key,
+                name=name,
+                began_at=now,
+                wait=wait,
+                is_flood=is_flood,
+            )
+        return replace(notification, group=tie)
+
+    def in_step(self, notification: Notification, plan: Plan) -> Plan:
+        """Return a new member's plan on its group's clock, and with its reminders."""
+        if (tie := notification.group) is None:
+            return plan
+        for other in self.ledger.groups.members(tie.uid):
+            if (
+                other.uid != notification.uid
+                and other.state is State.OPEN
+                and other.plan.clock
+            ):
+                remind_at = plan.remind_at and (other.plan.remind_at or plan.remind_at)
+                return replace(
+                    plan,
+                    clock=other.plan.clock,
+                    reminders=other.plan.reminders,
+                    remind_at=remind_at,
+                )
+        remind_at = plan.remind_at and plan.remind_at + tie.wait
+        return replace(plan, clock=plan.clock + tie.wait, remind_at=remind_at)
+
+    def _wanted(
+        self, notification: Notification, directives: Iterable[Directive], now: float
+    ) -> tuple[str, str, Grouping, bool] | None:
+        conduct = notification.conduct
+        own = conduct and (conduct.name or _spoken(conduct.alert))
+        if conduct and own and conduct.group:
+            return f"alert:{conduct.alert}", own, conduct.group, False
+        for directive in directives:
+            rule = self.settings.home.roster.rules.get(directive.rule or "")
+            if rule and rule.group and not self.settings.is_off(rule.name):
+                return f"rule:{rule.name}", _spoken(rule.name), rule.group, False
+        if conduct and own and conduct.groups_floods:
+            key = f"{notification.site}|{conduct.alert}"
+            recent = self.ledger.memory.recur(
+                _RECENT, key, now, FLOOD_WITHIN, FLOOD + 1
+            )
+            if len(recent) > FLOOD:
+                return f"flood:{conduct.alert}", own, Grouping(), True
+        return None
+
+
+def _open_tie(members: Members, now: float) -> Tie | None:
+    """Return a group's tie, if the group takes another member."""
+    tie = next((each.notification.group for each in members), None)
+    if (
+        tie is None
+        or not 0 <= now - tie.began_at <= JOIN_WITHIN
+        or len(members) >= MOST_MEMBERS
+    ):
+        return None
+    is_answered = any(each.standing.answer for each in members)
+    return (
+        None if is_answered or not any(e.state is State.OPEN for e in members) else tie
+    )
+
+
+def _is_news(critical: Notification, members: Members) -> bool:
+    # Only an alarm that is as loud, and is still on, can speak for a critical.
+    loud = [
+        each.notification
+        for each in members
+        if each.notification.priority is Priority.CRITICAL and each.state is State.OPEN
+    ]
+    return any(
+        all(aspect(each) != aspect(critical) for each in loud)
+        for aspect in (_area, _sort)
+    )
+
+
+def _area(notification: Notification) -> str | None:
+    """Return a notification's area. A device with no area is its own."""
+    if notification.site:
+        is_placed = notification.place != notification.site
+        return (
+            notification.place
+            if is_placed
+            else (notification.thread or notification.uid)
+        )
+    own = (
+        (notification.thread or notification.uid)
+        if notification.source == HOME
+        else notification.source
+    )
+    return notification.node("area") or notification.node("device") or own
+
+
+def _sort(notification: Notification) -> tuple[str, str | None]:
+    conduct = notification.conduct
+    return notification.type, conduct.device_class if conduct else None
+
+
+def _spoken(key: str) -> str:
+    words = key.replace("_", " ")
+    return words[:1].upper() + words[1:]

@@ -1,0 +1,48 @@
+"""A full queue gives way from its lowest priority."""
+
+from itertools import islice
+from math import ceil
+from typing import Final
+
+from ..model.delivery import PENDING
+from ..model.errors import Grounds, Refusal
+from ..model.holds import Objection
+from ..model.notification import HOUR, MINUTE, Priority
+from ..model.reasons import Why
+from ..state.ledger import Ledger
+from ..state.memory import TROUBLES
+from .dispatch import Dispatcher
+
+MAX_WAITING: Final = 100_000
+
+# Room is made for many at once, since finding the lowest means looking at all.
+_ROOM: Final = 0.01
+_DROPPED: Final = Objection(Why.QUEUE_FULL())
+
+
+def make_room(
+    ledger: Ledger, dispatcher: Dispatcher, priority: Priority, now: float
+) -> None:
+    """Drop the oldest of a lower priority if the queue is full, or raise Refusal."""
+    load = dispatcher.load
+    if load.total() < MAX_WAITING:
+        return
+    trouble = {
+        "kind": "queue_full",
+        "limit": f"{MAX_WAITING:,}",
+        "until": now - now % MINUTE + HOUR,
+    }
+    ledger.memory.put(TROUBLES, "queue_full", trouble)
+    lowest = min(+load)
+    if lowest >= priority:
+        if priority is Priority.CRITICAL:
+            return
+        raise Refusal(Grounds.QUEUE_FULL, limit=f"{MAX_WAITING:,}")
+    pending = (
+        (case, delivery)
+        for case in ledger.live_cases()
+        for delivery in list(case.deliveries)
+        if delivery.state in PENDING and delivery.priority is lowest
+    )
+    for case, delivery in islice(pending, ceil(MAX_WAITING * _ROOM)):
+        dispatcher.withdraw(case, delivery, _DROPPED, now)
