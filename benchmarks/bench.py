@@ -13,7 +13,7 @@ import psutil
 
 from lab.broker import Mosquitto
 from lab.house import PHONES, House
-from lab.standins import Relay
+from lab.standins import AMPLE_QUOTA, Relay
 from lab.waiting import now, wait_for
 
 SEND = "notify_tree.send"
@@ -142,7 +142,7 @@ def bench(options: Options, *, released: bool = False) -> Iterator[Bench]:
     """
     with (
         TemporaryDirectory() as folder,
-        Relay() as relay,
+        Relay(AMPLE_QUOTA) as relay,
         Mosquitto(Path(folder, "broker"), settings=["max_queued_messages 0"]) as broker,
     ):
         house = House(Path(folder, "house"), relay, link=False, probe=True)

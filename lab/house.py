@@ -1,6 +1,7 @@
 """A small furnished house, with three people and their phones."""
 
 from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
 import fcntl
 from hashlib import sha256
 import json
@@ -54,6 +55,11 @@ class House(Hass):
         self.users = {key: User(**v | port) for key, v in saved["users"].items()}
         self.phones = {key: Phone(**v | url) for key, v in saved["phones"].items()}
         self.sensors = {key: Sensor(**v | url) for key, v in saved["sensors"].items()}
+
+    def travel(self, offset: timedelta) -> None:
+        """Move the relay's clock too, so that its day is Home Assistant's."""
+        self.relay.clock = lambda: datetime.now(UTC) + offset
+        super().travel(offset)
 
     def pushes(self, person: str | None = None) -> list[dict[str, Any]]:
         """Return the pushes that the relay accepted, oldest first."""

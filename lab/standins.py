@@ -4,9 +4,9 @@ They speak the documented wire formats, record what they get, and fail on demand
 """
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 import json
 from typing import Any
@@ -15,8 +15,18 @@ from uuid import uuid4
 
 from aiohttp import web
 
+from .pushes import counts_toward_quota
 from .waiting import TIMEOUT, async_wait_for_count, now, wait_for_count
 from .web import WebServer
+
+DAILY_QUOTA = 500
+# For runs that send thousands of pushes to measure something other than the quota.
+AMPLE_QUOTA = 10**9
+RATE_LIMITED = {
+    "errorType": "RateLimited",
+    "message": "The given target has reached the maximum number of notifications"
+    " allowed per day. Please try again later.",
+}
 
 
 @dataclass
@@ -74,7 +84,7 @@ class StandIn(WebServer):
         raise NotImplementedError
 
     def success(self, request: Request) -> web.Response:
-        """Return the provider's answer to a request that it accepts."""
+        """Return the provider's answer to a request that meets no fault."""
         raise NotImplementedError
 
     def fail(
@@ -148,42 +158,83 @@ async def _refuse(fault: Fault) -> web.Response:
     return web.json_response(body, status=fault.status, headers=fault.headers)
 
 
-class Relay(StandIn):
-    """The companion apps' push relay. A recipient is a phone's push token."""
+@dataclass
+class Tally:
+    """A phone's counted pushes on one day."""
 
-    def __init__(self) -> None:
+    attempts: int = 0
+    successful: int = 0
+
+
+class Relay(StandIn):
+    """The companion apps' push relay. A recipient is a phone's push token.
+
+    It counts each phone's pushes for the UTC day of `clock`, which `freezer` moves.
+    """
+
+    def __init__(
+        self,
+        daily_quota: int = DAILY_QUOTA,
+        clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+    ) -> None:
         """Give every phone a full quota."""
         super().__init__()
         self.push_url = f"{self.url}/api/sendPush"
-        self._quotas: dict[str | None, tuple[int, int]] = {None: (0, 500)}
+        self.daily_quota = daily_quota
+        self.clock = clock
+        # The phone of each "rate limited" notice that the relay pushed by itself.
+        self.notices: list[str] = []
+        self._tallies: dict[tuple[date, str], Tally] = {}
+        self._used_by_every_phone: dict[date, int] = {}
 
-    def report_quota(
-        self, used: int, maximum: int = 500, *, to: str | None = None
-    ) -> None:
-        """Set the `rateLimits` of later answers, which never count up unasked."""
-        self._quotas[to] = (used, maximum)
+    def report_quota(self, used: int, *, to: str | None = None) -> None:
+        """Count on from `used`, as if so many pushes had been sent today."""
+        today = self.clock().date()
+        if to is None:
+            self._used_by_every_phone[today] = used
+            self._tallies = {
+                key: tally for key, tally in self._tallies.items() if key[0] != today
+            }
+        else:
+            self._tallies[today, to] = Tally(used, used)
+
+    def remaining(self, to: str) -> int:
+        """Return how many counted pushes a phone may still get today."""
+        used = self._tally(to, self.clock().date()).successful
+        return max(self.daily_quota - used, 0)
 
     def recipient(self, request: Request) -> str:
         """Return the push token."""
         return request.json["push_token"]
 
     def success(self, request: Request) -> web.Response:
-        """Accept a push, and report the phone's quota."""
-        used, maximum = self._quotas.get(request.to, self._quotas[None])
-        tomorrow = datetime.now(UTC) + timedelta(days=1)
+        """Accept a push, unless it counts and the phone's quota is spent."""
+        today = self.clock().date()
+        tally = self._tally(request.to, today)
+        status, answer = 201, {"messageId": uuid4().hex}
+        if counts_toward_quota(request.json):
+            tally.attempts += 1
+            if tally.successful < self.daily_quota:
+                tally.successful += 1
+            else:
+                self.notices.append(request.to)
+                status, answer = 429, RATE_LIMITED
         limits = {
-            "attempts": used,
-            "successful": used,
+            "attempts": tally.attempts,
+            "successful": tally.successful,
             "errors": 0,
-            "total": used,
-            "maximum": maximum,
-            "remaining": maximum - used,
-            "resetsAt": f"{tomorrow:%Y-%m-%d}T00:00:00.000Z",
+            "total": tally.successful,
+            "maximum": self.daily_quota,
+            "remaining": max(self.daily_quota - tally.successful, 0),
+            "resetsAt": f"{today + timedelta(days=1)}T00:00:00.000Z",
         }
         return web.json_response(
-            {"messageId": uuid4().hex, "target": request.to, "rateLimits": limits},
-            status=201,
+            answer | {"target": request.to, "rateLimits": limits}, status=status
         )
+
+    def _tally(self, to: str, day: date) -> Tally:
+        used = self._used_by_every_phone.get(day, 0)
+        return self._tallies.setdefault((day, to), Tally(used, used))
 
 
 class Twilio(StandIn):

@@ -9,7 +9,7 @@ import pytest
 # Imported first, or the harness's own `custom_components` package hides ours.
 import custom_components  # noqa: F401
 from lab.servers import Mailpit, Mosquitto, Ntfy
-from lab.standins import Relay, Resend, Slack, Twilio
+from lab.standins import AMPLE_QUOTA, Relay, Resend, Slack, Twilio
 from tests.household import Household
 
 # The depth to which asyncio's own Python code records where a callback came from.
@@ -97,6 +97,12 @@ def ntfy(serve):
 def relay(socket_enabled):
     with Relay() as stand_in:
         yield stand_in
+
+
+@pytest.fixture
+def ample_quota(relay):
+    """Give the relay a quota too large to matter, for a test that sends hundreds."""
+    relay.daily_quota = AMPLE_QUOTA
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from lab.api import CommandError
 from lab.broker import Mosquitto
 from lab.house import PHONES, House
 from lab.servers import Mailpit
-from lab.standins import Relay
+from lab.standins import AMPLE_QUOTA, Relay
 from lab.waiting import now, wait_for
 
 from .audit import DESTINATIONS, MAIL, Findings, Kill, arrivals, audit
@@ -207,7 +207,7 @@ def configuration(mailpit: Mailpit, **options: str) -> dict:
 def run(folder: Path, seed: int, rounds: int = 1, total: int = 300) -> Findings:
     """Inflict every fault so many times, while at least `total` are accepted."""
     with (
-        Relay() as relay,
+        Relay(AMPLE_QUOTA) as relay,
         Mailpit(folder / "mail") as mailpit,
         Mosquitto(
             folder / "broker", persistence=True, settings=["max_queued_messages 0"]

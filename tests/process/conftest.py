@@ -8,7 +8,7 @@ import pytest_socket
 
 from lab.browser import chromium, find_chromium
 from lab.house import House
-from lab.standins import Relay
+from lab.standins import AMPLE_QUOTA, DAILY_QUOTA, Relay
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -26,9 +26,9 @@ def verify_cleanup():
 
 
 @contextmanager
-def watched_house(tmp_path_factory, **options):
+def watched_house(tmp_path_factory, daily_quota=DAILY_QUOTA, **options):
     """Yield a house, then shut it down and fail on what the integration logged."""
-    with Relay() as relay:
+    with Relay(daily_quota) as relay:
         house = House(tmp_path_factory.mktemp("house"), relay, **options)
         try:
             yield house
@@ -55,8 +55,8 @@ def house(make_house):
 
 @pytest.fixture(scope="module")
 def shared_house(tmp_path_factory):
-    """Like `house`, but one for a whole module."""
-    with watched_house(tmp_path_factory) as house:
+    """Like `house`, but one for a whole module, whose tests share no quota."""
+    with watched_house(tmp_path_factory, AMPLE_QUOTA) as house:
         yield house
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from lab.house import PHONES
 from lab.servers import Mailpit, Mosquitto, Ntfy
+from lab.standins import AMPLE_QUOTA
 from lab.waiting import wait_for
 
 from .conftest import watched_house
@@ -31,7 +32,7 @@ def ntfy(shared_serve):
 
 @pytest.fixture(scope="module")
 def running_house(tmp_path_factory, broker):
-    with watched_house(tmp_path_factory, probe=True) as house:
+    with watched_house(tmp_path_factory, AMPLE_QUOTA, probe=True) as house:
         house.boot({})
         house.add_mqtt(broker)
         house.wait_until_online(broker)
