@@ -1,0 +1,1 @@
+"""A seeded bad week in a large home, and what rang in it."""
