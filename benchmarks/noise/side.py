@@ -21,6 +21,10 @@ def main(side: str, length: str, seed: str) -> None:
     logging.basicConfig(level=logging.ERROR)
     # Core complains of a missing JPEG library, which no camera here needs.
     logging.getLogger("homeassistant.components.camera").setLevel(logging.CRITICAL)
+    # A flood logs this line by the thousand, and the table says what it cost.
+    logging.getLogger("custom_components.notify_tree").addFilter(
+        lambda record: "reached nobody" not in record.getMessage()
+    )
     week = (bad_day if length == "day" else bad_week)(int(seed))
     leave_out_mdns_listener()
     clock = Clock(START)
