@@ -1,1 +1,1 @@
-"""A small house in a real Home Assistant, and a water leak in it."""
+"""A small house in a real Home Assistant, with a water leak and a failing bridge."""

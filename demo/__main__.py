@@ -1,4 +1,4 @@
-"""Play a water leak in a real Home Assistant, with every server on loopback."""
+"""Play a leak and a failing bridge in a real Home Assistant, with every server on loopback."""
 
 import argparse
 from contextlib import suppress
@@ -10,7 +10,8 @@ from homeassistant.const import RESTART_EXIT_CODE
 from lab.hass import PASSWORD
 from lab.process import tool
 
-from . import leak, past
+from . import bridge, leak, past
+from .mismatch import Mismatch
 from .stage import Stage, stage
 
 
@@ -30,7 +31,9 @@ def main() -> int:
             past.live_through(running)
             print("==> A leak in the utility room\n")
             leak.play(running)
-        except (leak.Mismatch, TimeoutError) as error:
+            print(f"\n==> A bridge with {bridge.DEVICES} devices fails\n")
+            bridge.play(running)
+        except (Mismatch, TimeoutError) as error:
             log = "".join(running.house.complaints()[:5])
             print(f"\nThe demo failed. {error}\n{log}", file=sys.stderr)
             return 1
@@ -58,6 +61,9 @@ Look around:
 
 Raise one yourself:
   {publish} -t notify_tree/raise/area/flat -m "The window is open"
+
+Fail the bridge, and mend it with `online`:
+  {publish} -t {bridge.AVAILABILITY} -r -m offline
 
 Ctrl-C stops everything.""")
 

@@ -40,7 +40,11 @@ notify_tree:
       repeat: 15m
       done_message: Closed again
     battery: { device_class: battery, below: 15, priority: low }
+    offline: { device_class: temperature, state: unavailable, for: 1s }
   rules:
+    offline:
+      match: { type: offline }
+      group: { wait: 2s } # `group: true` would wait 30 seconds
     leak:
       match: { type: leak }
       to: alice

@@ -7,6 +7,7 @@ from typing import Any
 from lab.servers import http
 from lab.waiting import now, wait_for
 
+from .mismatch import Mismatch, expect
 from .stage import Stage
 
 TOPIC = "notify_tree/raise/entity/binary_sensor.leak"
@@ -20,15 +21,6 @@ LEAK = {
 NEIGHBOUR_MAIL = "nadia@example.com"
 NEIGHBOUR_PHONE = "+15555550123"
 CELLAR = "our-cellar"
-
-
-class Mismatch(Exception):
-    """What happened is not what should have."""
-
-
-def _expect(what: str, found: object, wanted: object) -> None:
-    if found != wanted:
-        raise Mismatch(f"{what}: {found!r} in place of {wanted!r}")
 
 
 def play(stage: Stage) -> None:
@@ -56,7 +48,7 @@ def _story(stage: Stage) -> Iterator[str]:
     yield f"A sensor publishes on {TOPIC}"
     wait_for(lambda: house.history(id=LEAK["id"]), "the leak to be raised")
     [push] = wait_for(lambda: _pushes(stage, "alice"), "Alice's push")
-    _expect("Alice's push", push["data"]["push"]["interruption-level"], "critical")
+    expect("Alice's push", push["data"]["push"]["interruption-level"], "critical")
     yield "Alice's iPhone gets a critical push, which rings even when it is muted"
     wait_for(lambda: _ntfy_messages(stage), "the message on ntfy")
     yield "The basement's ntfy topic gets it too"
@@ -77,7 +69,7 @@ def _story(stage: Stage) -> Iterator[str]:
     )
     if link is None:
         raise Mismatch("Nadia's mail has no link to acknowledge with")
-    _expect("The link's page has a form", "<form" in http("GET", link[1]).text, True)
+    expect("The link's page has a form", "<form" in http("GET", link[1]).text, True)
     http("POST", link[1])
     yield "Nadia opens the mail's link, and presses Acknowledge"
     for person in ("alice", "bob"):
@@ -101,13 +93,13 @@ def _check(stage: Stage, record: dict[str, Any]) -> None:
         )
         for person in stage.house.phones
     }
-    _expect("Pushes", pushes, {"alice": 1, "bob": 1, "carol": 0})
-    _expect("Messages on ntfy", len(_ntfy_messages(stage)), 1)
-    _expect("SMS", [sms.to for sms in stage.twilio.accepted()], [NEIGHBOUR_PHONE])
+    expect("Pushes", pushes, {"alice": 1, "bob": 1, "carol": 0})
+    expect("Messages on ntfy", len(_ntfy_messages(stage)), 1)
+    expect("SMS", [sms.to for sms in stage.twilio.accepted()], [NEIGHBOUR_PHONE])
     mails = [mail["To"] for mail in stage.mailpit.messages()]
-    _expect("Mails", mails, [NEIGHBOUR_MAIL])
-    _expect("Acknowledged by", record["acknowledged_by"], "neighbour")
-    _expect("Errors in the log", stage.house.complaints(), [])
+    expect("Mails", mails, [NEIGHBOUR_MAIL])
+    expect("Acknowledged by", record["acknowledged_by"], "neighbour")
+    expect("Errors in the log", stage.house.complaints(), [])
 
 
 def _report(stage: Stage, record: dict[str, Any]) -> None:

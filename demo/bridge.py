@@ -1,0 +1,110 @@
+"""A bridge fails and takes 80 devices with it, which is one message for each person."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from itertools import cycle
+import time
+
+from lab.house import FLOORS
+from lab.pushes import rings, words
+from lab.waiting import wait_for
+
+from .mismatch import expect
+from .stage import Stage
+
+DEVICES = 80
+AVAILABILITY = "bridge/state"
+TEMPERATURE = "bridge/temperature"
+# Longer than the alert's `for` and the rule's `wait`, so that a second ring would show.
+LISTEN_SECONDS = 4
+WAKING_HOURS = range(8, 21)
+
+
+def play(stage: Stage) -> None:
+    """Pair the devices, and have the bridge fail and return."""
+    _pair(stage)
+    print(f"  {DEVICES} thermometers join through MQTT discovery")
+    with _by_day(stage):
+        stage.house.wait_until_idle()
+        failure = _switch(stage, "offline", "unavailable")
+        _print_rings("The bridge goes offline", failure)
+        all_clear = _switch(stage, "online", "20")
+        _print_rings("The bridge is back", all_clear)
+    once_each = dict.fromkeys(stage.house.phones, 1)
+    for what, heard in (("the failure", failure), ("the all-clear", all_clear)):
+        counts = {person: len(texts) for person, texts in heard.items()}
+        expect(f"Rings for {what}", counts, once_each)
+    expect("Errors in the log", stage.house.complaints(), [])
+
+
+def _pair(stage: Stage) -> None:
+    stage.broker.publish(AVAILABILITY, "online", retain=True)
+    stage.broker.publish(TEMPERATURE, "20", retain=True)
+    areas = cycle(area for areas in FLOORS.values() for area in areas)
+    for number in range(1, DEVICES + 1):
+        key = f"thermometer_{number}"
+        discovery = {
+            "name": None,
+            "unique_id": key,
+            "device_class": "temperature",
+            "unit_of_measurement": "°C",
+            "state_topic": TEMPERATURE,
+            "availability_topic": AVAILABILITY,
+            "device": {
+                "identifiers": [key],
+                "name": f"Thermometer {number}",
+                "suggested_area": next(areas),
+            },
+        }
+        topic = f"homeassistant/sensor/{key}/config"
+        stage.broker.publish(topic, discovery, retain=True)
+    _wait_for_thermometers(stage, "20")
+
+
+@contextmanager
+def _by_day(stage: Stage) -> Iterator[None]:
+    """At night, set the clock back to the evening: Bob's quiet hours would hold his push."""
+    hours = 0
+    while (datetime.now(stage.zone).hour - hours) % 24 not in WAKING_HOURS:
+        hours += 1
+    stage.house.travel(timedelta(hours=-hours))
+    yield
+    stage.house.travel(timedelta())
+
+
+def _switch(stage: Stage, availability: str, state: str) -> dict[str, list[str]]:
+    """Publish the bridge's availability, and return what rang on each phone."""
+    house = stage.house
+
+    def heard() -> dict[str, list[str]]:
+        return {
+            person: [words(push) for push in house.pushes(person) if rings(push)]
+            for person in house.phones
+        }
+
+    house.relay.clear()
+    stage.broker.publish(AVAILABILITY, availability, retain=True)
+    _wait_for_thermometers(stage, state)
+    wait_for(lambda: all(heard().values()), f"every phone to ring for {availability}")
+    time.sleep(LISTEN_SECONDS)
+    house.wait_until_idle()
+    return heard()
+
+
+def _wait_for_thermometers(stage: Stage, state: str) -> None:
+    def count() -> int:
+        return sum(
+            "thermometer_" in each["entity_id"] and each["state"] == state
+            for each in stage.house.owner.rest("GET", "/api/states")
+        )
+
+    wait_for(lambda: count() == DEVICES, f"every thermometer to be {state}")
+
+
+def _print_rings(event: str, heard: dict[str, list[str]]) -> None:
+    print(f"  {event}")
+    for person, texts in heard.items():
+        times = "once" if len(texts) == 1 else f"{len(texts)} times"
+        headline = texts[0].strip().splitlines()[0]
+        print(f"    {person.title()}'s phone rings {times}: {headline!r}")

@@ -1,0 +1,11 @@
+"""How a scene of the demo fails."""
+
+
+class Mismatch(Exception):
+    """What happened is not what should have."""
+
+
+def expect(what: str, found: object, wanted: object) -> None:
+    """Raise a Mismatch, unless what was found is what was wanted."""
+    if found != wanted:
+        raise Mismatch(f"{what}: {found!r} in place of {wanted!r}")
