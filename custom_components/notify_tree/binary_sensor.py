@@ -66,14 +66,27 @@ class AlertProblem(NotifyTreeBinarySensor):
     kind = "alert"
     sections = ("alerts",)
     _attr_device_class = BinarySensorDeviceClass.PROBLEM
+    # A few hundred would be more than the recorder takes.
+    _unrecorded_attributes = frozenset({"entities"})
+
+    @property
+    @override
+    def suggested_object_id(self) -> str | None:
+        """Return a name with the alert's key, so that `name` changes no entity id."""
+        name = super().suggested_object_id
+        return name and self.key.join(name.rsplit(self.reading.name or self.key, 1))
 
     @classmethod
     @override
     async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[bool]]:
         return {
-            name: Reading(value=bool(entities), attributes={"entities": entities})
-            for name in runtime.coordinator.settings.alerts
-            for entities in (sorted(runtime.alerts.incidents(name)),)
+            key: Reading(
+                value=bool(entities),
+                name=alert.label,
+                attributes={"entities": entities},
+            )
+            for key, alert in runtime.coordinator.settings.alerts.items()
+            for entities in (runtime.alerts.incidents(key),)
         }
 
 

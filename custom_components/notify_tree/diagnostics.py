@@ -3,14 +3,16 @@
 Only what is listed here is shown, so a new setting stays private until it is added.
 """
 
+from collections import Counter
 from dataclasses import asdict
 from typing import Any, Final
 
 from homeassistant.components.diagnostics import REDACTED
 from homeassistant.core import HomeAssistant
 
+from .alerts import Alerts
 from .config.settings import ChannelSettings
-from .engine import Audience, FixedAudience, Person, Roster, Rule
+from .engine import NEXT_HOME, Audience, FixedAudience, Person, Roster, Rule
 from .runtime import NotifyTreeConfigEntry
 
 _PUBLIC_OPTIONS: Final = ("port", "encryption", "verify_ssl")
@@ -36,13 +38,11 @@ async def async_get_config_entry_diagnostics(
             for name, rule in roster.rules.items()
         },
         "templates": list(settings.templates),
-        "alerts": {
-            name: {
-                "enabled": runtime.alerts.is_enabled(name),
-                "incidents": len(runtime.alerts.incidents(name)),
-            }
-            for name in settings.alerts
+        "audiences": {
+            name: _audience(audience, roster)
+            for name, audience in roster.audiences.items()
         },
+        "alerts": {name: _alert(runtime.alerts, name) for name in settings.alerts},
         "broker": {"enabled": broker.enabled, "connected": broker.connected},
         "sites_online": cluster
         and {site: runtime.cluster.is_online(site) for site in cluster.hear},
@@ -55,6 +55,16 @@ async def async_get_config_entry_diagnostics(
             {key: each[key] for key in _PUBLIC_OF_STUCK} for each in history.stuck()
         ],
         "stored": not coordinator.keeper.journal.troubled,
+    }
+
+
+def _alert(alerts: Alerts, name: str) -> dict[str, Any]:
+    coverage = alerts.coverage(name)
+    return {
+        "enabled": alerts.is_enabled(name),
+        "incidents": len(alerts.incidents(name)),
+        "watched": len(coverage.watched),
+        "left_out": dict(Counter(each.value for each in coverage.left_out.values())),
     }
 
 
@@ -112,7 +122,8 @@ def _rule(rule: Rule, roster: Roster) -> dict[str, Any]:
 
 def _audience(audience: Audience, roster: Roster) -> list[str]:
     """Return groups and keys. Any other name, or a template, may hold an address."""
+    public = {*FixedAudience, NEXT_HOME, *roster.audiences, *roster.people}
     return [
-        name if name in FixedAudience or name in roster.people else REDACTED
+        name if name in public else REDACTED
         for name in (*audience.names, *audience.templates)
     ]

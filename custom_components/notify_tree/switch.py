@@ -93,12 +93,19 @@ class AlertSwitch(NotifyTreeSwitch):
     kind = "alert_switch"
     sections = ("alerts",)
 
+    @property
+    @override
+    def suggested_object_id(self) -> str | None:
+        """Return a name with the alert's key, so that `name` changes no entity id."""
+        name = super().suggested_object_id
+        return name and self.key.join(name.rsplit(self.reading.name or self.key, 1))
+
     @classmethod
     @override
     async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[bool]]:
         return {
-            name: Reading(value=runtime.alerts.is_enabled(name))
-            for name in runtime.coordinator.settings.alerts
+            key: Reading(value=runtime.alerts.is_enabled(key), name=alert.label)
+            for key, alert in runtime.coordinator.settings.alerts.items()
         }
 
     @override

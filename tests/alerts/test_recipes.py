@@ -49,7 +49,7 @@ async def test_door_left_open(home, sensors, heard):
     await sensors.set("cover.garage", "closed")
     assert heard() == ["Garage is closed"]
     await home.advance(minutes=5)
-    assert [message.splitlines()[0] for message in heard()] == ["Back door is open"]
+    assert heard()[0].startswith("Back door has been open for 15 min")
 
 
 async def test_window_at_night(home, sensors, heard):

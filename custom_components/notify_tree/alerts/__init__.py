@@ -1,15 +1,20 @@
 """Alerts: watch states, raise one incident an entity, and resolve it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Final
 
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 
+from ..config.criteria import Silence
 from ..config.settings import Settings
 from ..const import DOMAIN
 from ..coordinator import Coordinator
+from ..engine import Answered, Decision, Notification, Resolved, Text
+from .coverage import Coverage
 from .incidents import Incidents
 from .lookout import Lookout
+from .reports import Reports
+from .sequences import Sequences
 from .startup import Startup
 from .watch import Watch
 
@@ -25,43 +30,58 @@ class Alerts:
         self._coordinator = coordinator
         self._listeners: list[Callable[[], None]] = []
         self._incidents = incidents = Incidents(coordinator, self._tell_listeners)
-        self._lookout = self._lookout_for({})
+        self._reports = Reports(hass, coordinator)
+        self._watches: dict[str, Watch] = {}
         self._startup = Startup(
             hass,
             coordinator,
             (
                 (name, entity_id)
                 for name, entity_id in incidents.pairs()
-                if incidents.is_open(incidents.of(name)[entity_id])
+                if incidents.open_case(incidents.of(name)[entity_id].uid)
             ),
             self._review_all,
         )
+        self._lookout = self._lookout_for({})
+        self._sequences = Sequences(hass, coordinator, incidents, self._watch_of)
+        self._unlisten = coordinator.async_listen(self._on_decisions)
+        coordinator.templating.restater = self._restate
 
     async def async_configure(self, settings: Settings) -> None:
         """Start, or take new settings. Incidents and their clocks carry on."""
+        incidents, reports, startup = self._incidents, self._reports, self._startup
         watches = {
-            name: Watch(
-                self._hass, self._coordinator, self._incidents, self._startup, a
-            )
+            name: Watch(self._hass, self._coordinator, incidents, reports, startup, a)
             for name, a in settings.alerts.items()
         }
         for watch in watches.values():
             await watch.judge.async_setup()
         self._lookout.async_stop()
-        for name, entity_id in self._incidents.pairs():
-            if name not in watches:
-                # A typo in an alert is no reason to think that its leak has dried.
-                if not _is_skipped(name, settings):
-                    self._incidents.async_end(name, entity_id)
-                self._startup.async_compared(name, entity_id)
+        self._watches = watches
+        orphans = {pair for pair in incidents.holdings() if pair[0] not in watches}
+        # A typo in an alert is no reason to think that its leak has dried.
+        incidents.async_dismiss({p for p in orphans if not _is_skipped(p[0], settings)})
+        for pair in orphans:
+            startup.async_compared(*pair)
+        reports.async_keep_only(
+            lambda name: (
+                isinstance(watches[name].alert.test, Silence)
+                if name in watches
+                else _is_skipped(name, settings)
+            )
+        )
         self._lookout = self._lookout_for(watches)
         self._lookout.async_start()
+        self._sequences.async_start()
 
     async def async_stop(self) -> None:
         """Stop watching. The incidents are in the journal."""
+        self._unlisten()
         self._startup.async_stop()
         self._lookout.async_stop()
         self._lookout = self._lookout_for({})
+        self._reports.async_stop()
+        await self._sequences.async_stop()
 
     def is_enabled(self, name: str) -> bool:
         """Return whether an alert's switch is on."""
@@ -78,6 +98,10 @@ class Alerts:
         """Return the entities for which an alert has raised an incident."""
         return sorted(key for key, each in self._incidents.of(name).items() if each.uid)
 
+    def coverage(self, name: str) -> Coverage:
+        """Return what an alert watches and leaves out. Switched off, it does neither."""
+        return self._lookout.coverage(name)
+
     @callback
     def async_listen(self, listener: Callable[[], None]) -> CALLBACK_TYPE:
         """Hear when an incident is raised or ended, or an alert is switched."""
@@ -86,7 +110,26 @@ class Alerts:
 
     def _lookout_for(self, watches: dict[str, Watch]) -> Lookout:
         tree = self._coordinator.directory.tree
-        return Lookout(self._hass, tree, self._incidents, watches, self.is_enabled)
+        return Lookout(
+            self._hass, tree, self._incidents, self._startup, watches, self.is_enabled
+        )
+
+    def _watch_of(self, name: str) -> Watch | None:
+        return self._watches.get(name)
+
+    def _restate(
+        self, notification: Notification, cleared_at: float | None
+    ) -> Text | None:
+        watch = self._watch_of(notification.alert or "")
+        return watch.author.restate(notification, cleared_at) if watch else None
+
+    @callback
+    def _on_decisions(self, decisions: Sequence[Decision]) -> None:
+        if facts := [d for d in decisions if isinstance(d, Answered | Resolved)]:
+            self._sequences.async_hear(facts)
+            for fact in facts:
+                if isinstance(fact, Resolved):
+                    self._incidents.async_forget_episode(fact.uid)
 
     def _review_all(self) -> None:
         self._lookout.async_review_all()

@@ -1,48 +1,109 @@
 """The incidents of all alerts, kept in the journal beside their notifications."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
 from typing import Final
 
 from homeassistant.core import callback
 
 from ..coordinator import Coordinator
-from ..engine import CALM, Actor, ActorKind, Incident, Text
+from ..engine import CALM, SYSTEM, Actor, Case, Incident, Notification, Text
 
 _SHELF: Final = "incidents"
+_EPISODES: Final = "incident_episodes"
+
+# An alert's key and an entity's id.
+type Pair = tuple[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    """The latest occurrence of a notification's problem. Its field names are stored."""
+
+    entity_id: str
+    began: float
+    # The state, or the attribute that is tested, as it was raised.
+    reading: str
 
 
 class Incidents:
-    """By alert and entity. They outlive an alert's settings, and Home Assistant."""
+    """By alert and entity. They outlive an alert's settings, and Home Assistant.
+
+    A notification may outlive its incident, while it awaits an answer or a relapse.
+    """
 
     def __init__(self, coordinator: Coordinator, on_change: Callable[[], None]) -> None:
         """Restore them. `on_change` hears when one is raised, ended or renamed."""
         self._coordinator = coordinator
+        self._engine = coordinator.engine
         self._on_change = on_change
         self._known: dict[str, dict[str, Incident]] = defaultdict(dict)
-        for key, fields in coordinator.engine.view.shelf(_SHELF).items():
+        for key, fields in self._engine.view.shelf(_SHELF).items():
             alert, _, entity_id = key.rpartition(":")
             self._known[alert][entity_id] = Incident(**fields)
+        for uid in list(self._engine.view.shelf(_EPISODES)):
+            if self.open_case(uid) is None:
+                self.async_forget_episode(uid)
 
     def of(self, alert: str) -> Mapping[str, Incident]:
         """Return an alert's incidents, raised or not yet, by entity."""
         return self._known.get(alert, {})
 
-    def pairs(self) -> list[tuple[str, str]]:
+    def pairs(self) -> list[Pair]:
         """Return the alert and the entity of every incident."""
         return [(alert, each) for alert, known in self._known.items() for each in known]
 
-    def is_open(self, incident: Incident) -> bool:
-        """Return whether it has a notification that nobody has resolved."""
+    def holdings(self) -> set[Pair]:
+        """Return the alert and the entity of every incident and open notification."""
+        return {*self.pairs(), *(pair for pair, _ in self.unresolved())}
+
+    def unresolved(self) -> Iterator[tuple[Pair, Case]]:
+        """Return the open notifications that alerts have raised here."""
+        for case in self._engine.view.watched():
+            notification = case.notification
+            if (
+                (alert := notification.alert)
+                and notification.conduct
+                and case.standing.resolution is None
+                and (episode := self.episode(notification))
+            ):
+                yield (alert, episode.entity_id), case
+
+    def open_case(self, uid: str | None) -> Case | None:
+        """Return the case of a notification, unless it is resolved."""
         # An incident's case stays in memory until it is resolved.
-        case = self._coordinator.engine.view.cases.get(incident.uid or "")
-        return case is not None and case.standing.resolution is None
+        case = self._engine.view.cases.get(uid or "")
+        return case if case and case.standing.resolution is None else None
 
     def awaits(self, alert: str, entity_id: str) -> bool:
         """Return whether an entity that is gone left a problem that still matters."""
         incident = self.of(alert).get(entity_id)
-        return incident is not None and (incident.uid is None or self.is_open(incident))
+        if incident is None:
+            return any(pair == (alert, entity_id) for pair, _ in self.unresolved())
+        if (case := self.open_case(incident.uid)) is None:
+            return incident.uid is None
+        # A deleted sensor may never return, so an answer is the end of it.
+        return not (incident.lost and case.standing.answer)
+
+    def episode(self, notification: Notification) -> Episode | None:
+        """Return what a notification is about, if it is an alert's."""
+        if fields := self._engine.view.shelf(_EPISODES).get(notification.uid):
+            return Episode(**fields)
+        match notification.payload:
+            case {"entity_id": str(entity_id), "state": str(state)}:
+                return Episode(entity_id, notification.raised_at, state)
+        return None
+
+    @callback
+    def async_note_episode(self, uid: str, episode: Episode) -> None:
+        """Keep what a notification is about, until it is resolved."""
+        self._engine.remember(_EPISODES, uid, asdict(episode))
+
+    @callback
+    def async_forget_episode(self, uid: str) -> None:
+        """Note that a notification is resolved."""
+        self._engine.remember(_EPISODES, uid, None)
 
     @callback
     def async_put(self, alert: str, entity_id: str, incident: Incident) -> None:
@@ -60,21 +121,36 @@ class Incidents:
             self._on_change()
 
     @callback
-    def async_end(
-        self, alert: str, entity_id: str, all_clear: Text | None = None
+    def async_clear(
+        self, alert: str, entity_id: str, by: Actor, all_clear: Text | None
     ) -> None:
-        """End an incident, if there is one. With no all-clear, phones are only cleared."""
+        """End an incident whose problem is over. Its notification may stay open."""
         incident = self.of(alert).get(entity_id, CALM)
         self.async_put(alert, entity_id, CALM)
-        if incident.uid and self.is_open(incident):
-            by = Actor(ActorKind.ALERT, alert, alert)
-            self._coordinator.async_resolve([incident.uid], by, all_clear)
+        if case := self.open_case(incident.uid):
+            self._coordinator.async_resolve([case.uid], by, all_clear)
+
+    @callback
+    def async_dismiss(self, pairs: Collection[Pair]) -> None:
+        """End for good, with no all-clear, all that alerts have raised for entities."""
+        if not pairs:
+            return
+        uids = {case.uid for pair, case in self.unresolved() if pair in pairs}
+        for alert, entity_id in pairs:
+            if case := self.open_case(self.of(alert).get(entity_id, CALM).uid):
+                uids.add(case.uid)
+            self.async_put(alert, entity_id, CALM)
+        if uids:
+            self._coordinator.async_resolve(uids, SYSTEM)
 
     @callback
     def async_rename(self, old: str, new: str) -> None:
         """Follow an entity to its new id."""
-        for alert, entity_id in self.pairs():
-            if entity_id == old:
-                self.async_end(alert, new)
-                self.async_put(alert, new, self._known[alert][old])
-                self.async_put(alert, old, CALM)
+        holders = {alert for alert, each in self.holdings() if each == old}
+        self.async_dismiss({(alert, new) for alert in holders})
+        for (_, entity_id), case in self.unresolved():
+            if entity_id == old and (episode := self.episode(case.notification)):
+                self.async_note_episode(case.uid, replace(episode, entity_id=new))
+        for alert in holders:
+            self.async_put(alert, new, self.of(alert).get(old, CALM))
+            self.async_put(alert, old, CALM)

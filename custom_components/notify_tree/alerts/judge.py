@@ -1,27 +1,19 @@
-"""Tests an entity for one alert, and says when the finding may have changed."""
+"""Weighs an alert's test and its conditions, for one entity at a time."""
 
-from collections.abc import Callable
 from datetime import timedelta
-from typing import Any, Final
+from typing import Final
 
 from homeassistant.const import STATE_UNAVAILABLE
-from homeassistant.core import CALLBACK_TYPE, CoreState, HomeAssistant, State, callback
-from homeassistant.exceptions import ConditionError, HomeAssistantError, TemplateError
+from homeassistant.core import CALLBACK_TYPE, CoreState, State, callback
+from homeassistant.exceptions import ConditionError, HomeAssistantError
 from homeassistant.helpers import condition
-from homeassistant.helpers.event import (
-    TrackTemplate,
-    TrackTemplateResultInfo,
-    async_track_template_result,
-    async_track_time_interval,
-)
-from homeassistant.helpers.template import Template, result_as_boolean
+from homeassistant.helpers.event import async_track_time_interval
 
-from ..config.alerts import AlertSettings
 from ..const import LOGGER
-from ..engine import MISSING, Finding, Priority, Tree
-from ..home.templating import check, describe_failure
+from ..engine import MISSING, Finding, Priority
+from ..home.templating import check
 from . import wording
-from .faults import Faults
+from .probes import Station, probe_for
 
 # For conditions that announce no change, such as the time of day.
 POLL_INTERVAL: Final = timedelta(seconds=5)
@@ -30,27 +22,20 @@ POLL_INTERVAL: Final = timedelta(seconds=5)
 class Judge:
     """Conditions cost nothing until an entity fails the alert's test."""
 
-    def __init__(
-        self,
-        hass: HomeAssistant,
-        tree: Tree,
-        alert: AlertSettings,
-        faults: Faults,
-        review: Callable[[str], None],
-    ) -> None:
-        """Keep `review`, to call with an entity when something else bears on it."""
-        self._hass = hass
-        self._tree = tree
-        self._alert = alert
-        self._faults = faults
-        self._review = review
+    def __init__(self, station: Station) -> None:
+        """Start with no entities."""
+        self._hass = station.hass
+        self._tree = station.tree
+        self._alert = station.alert
+        self._faults = station.faults
+        self._review = station.review
+        self.probe = probe_for(station)
         self._checker: condition.ConditionChecker | None = None
         self._condition_entities: set[str] = set()
         self._untrack: CALLBACK_TYPE | None = None
         self._stop_polling: CALLBACK_TYPE | None = None
         # The entities that fail the test, whose finding the conditions decide.
         self._suspects: set[str] = set()
-        self._trackers: dict[str, tuple[TrackTemplateResultInfo, dict[str, Any]]] = {}
 
     async def async_setup(self) -> None:
         """Build the conditions. One that cannot be built fails at each check."""
@@ -75,70 +60,29 @@ class Judge:
             self._checker.async_unload()
 
     @callback
-    def async_follow(self, state: State) -> None:
-        """Follow whatever else the alert's template reads, given an entity's state."""
-        if not isinstance(template := self._alert.test, Template):
-            return
-        entity_id, known = state.entity_id, wording.variables(self._tree, state)
-        if followed := self._trackers.get(entity_id):
-            tracker, given = followed
-            given.update(known)
-            tracker.async_refresh()
-            return
-
-        @callback
-        def changed(*_: object) -> None:
-            self._review(entity_id)
-
-        tracker = async_track_template_result(
-            self._hass, [TrackTemplate(template, known)], changed, log_fn=_log_quietly
-        )
-        self._trackers[entity_id] = (tracker, known)
-
-    @callback
     def async_forget(self, entity_id: str) -> None:
         """Stop following anything for an entity."""
         self._suspect(entity_id, suspect=False)
-        if followed := self._trackers.pop(entity_id, None):
-            followed[0].async_remove()
+        self.probe.async_forget(entity_id)
 
     @callback
     def async_judge(
         self, entity_id: str, state: State | None, *, raised: bool
     ) -> Finding:
         """Return what the alert makes of an entity."""
-        finding = self._test(state, raised=raised) if state else Finding.UNKNOWN
+        # Everything is unavailable for a while as Home Assistant starts or stops.
+        if self._hass.state is CoreState.running or (
+            state and state.state not in MISSING
+        ):
+            finding = self.probe.async_test(entity_id, state, raised=raised)
+        else:
+            finding = Finding.UNKNOWN
         if not self._alert.conditions:
             return finding
         self._suspect(entity_id, suspect=finding is Finding.PROBLEM)
-        if state and finding is Finding.PROBLEM:
-            return self._check_conditions(state)
+        if finding is Finding.PROBLEM:
+            return self._check_conditions(state or State(entity_id, STATE_UNAVAILABLE))
         return finding
-
-    def _test(self, state: State, *, raised: bool) -> Finding:
-        test, attribute = self._alert.test, self._alert.attribute
-        missing = state.state in MISSING
-        # Everything is unavailable for a while as Home Assistant starts or stops.
-        if missing and self._hass.state is not CoreState.running:
-            return Finding.UNKNOWN
-        if isinstance(test, Template):
-            return Finding.UNKNOWN if missing else self._render(test, state)
-        if attribute is None or state.state == STATE_UNAVAILABLE:
-            return test.judge(state.state, raised=raised)
-        return test.judge(state.attributes.get(attribute), raised=raised)
-
-    def _render(self, template: Template, state: State) -> Finding:
-        try:
-            result = template.async_render(wording.variables(self._tree, state))
-        except TemplateError as error:
-            self._faults.async_failed(
-                "template", state.entity_id, describe_failure(error)
-            )
-            return Finding.UNKNOWN
-        self._faults.async_worked("template", state.entity_id)
-        if result is None or str(result) in MISSING:
-            return Finding.UNKNOWN
-        return Finding.PROBLEM if result_as_boolean(result) else Finding.FINE
 
     def _check_conditions(self, state: State) -> Finding:
         if self._checker is None:
@@ -183,8 +127,3 @@ class Judge:
     def _review_suspects(self, _now: object = None) -> None:
         for entity_id in sorted(self._suspects):
             self._review(entity_id)
-
-
-def _log_quietly(_level: int, message: str) -> None:
-    """Leave it to `Faults` to report a failure, once."""
-    LOGGER.debug("An alert's template: %s", message)

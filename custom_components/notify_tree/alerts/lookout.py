@@ -22,12 +22,15 @@ from homeassistant.helpers.event import (
     async_track_time_interval,
 )
 
-from .. import problems
+from ..config.presets import Omission
 from ..const import LOGGER
 from ..home.directory import REGISTRY_EVENTS
 from ..home.places import Places
-from .incidents import Incidents
-from .selection import Selection, shown_class
+from .coverage import Coverage, async_report_useless
+from .incidents import Incidents, Pair
+from .selection import Selection
+from .startup import Startup
+from .traits import shown_traits
 from .watch import Watch
 
 # Registries change in bursts.
@@ -44,6 +47,7 @@ class Lookout:
         hass: HomeAssistant,
         tree: Places,
         incidents: Incidents,
+        startup: Startup,
         watches: Mapping[str, Watch],
         is_enabled: Callable[[str], bool],
     ) -> None:
@@ -51,13 +55,19 @@ class Lookout:
         self._hass = hass
         self._tree = tree
         self._incidents = incidents
+        self._startup = startup
         self._watches = watches
         self._is_enabled = is_enabled
         self._selection = Selection(hass, tree, ())
         # By entity: the alerts that watch it, and how to stop hearing of it.
         self._watchers: dict[str, set[str]] = {}
         self._untrack: dict[str, CALLBACK_TYPE] = {}
-        self._classes: dict[str, str | None] = {}
+        # By entity: what its state showed when it was selected, and who leaves it out.
+        self._traits: dict[str, object] = {}
+        self._omissions: dict[str, dict[str, Omission]] = {}
+        # The groups and copies, and the device of each entity that stands for one.
+        self._derived: set[str] = set()
+        self._devices: dict[str, str] = {}
         # What the next survey looks at: some entities, or with None all.
         self._stale: set[str] | None = set()
         self._surveyor = Debouncer(
@@ -104,23 +114,35 @@ class Lookout:
             for entity_id in list(watch.states):
                 watch.async_review(entity_id)
 
+    def coverage(self, name: str) -> Coverage:
+        """Return what an alert watches and leaves out."""
+        watch = self._watches.get(name)
+        left_out = {
+            entity_id: omissions[name]
+            for entity_id, omissions in sorted(self._omissions.items())
+            if name in omissions
+        }
+        return Coverage(sorted(watch.states if watch else ()), left_out)
+
     @callback
     def _survey(self) -> None:
         self._locate()
         stale, self._stale = self._stale, set()
         holders: dict[str, set[str]] = defaultdict(set)
-        for name, entity_id in self._incidents.pairs():
+        for name, entity_id in self._incidents.holdings():
             if name in self._watches:
                 holders[entity_id].add(name)
         if stale is None:
-            self._classes.clear()
-            stale = {*self._watchers, *holders, *self._selection.by_entity}
+            self._traits.clear()
+            stale = {*self._watchers, *self._omissions, *holders}
+            stale.update(self._selection.by_entity)
             if self._watches:
                 stale.update(self._hass.states.async_entity_ids())
-        for entity_id in sorted(stale):
-            self._select(entity_id, holders.get(entity_id, ()))
+                stale.update(er.async_get(self._hass).entities)
+        self._select(stale | self._derived, holders)
         if self._hass.state is CoreState.running:
-            self._report()
+            enabled = (w for name, w in self._watches.items() if self._is_enabled(name))
+            async_report_useless(self._hass, enabled, self._selection.dangling)
 
     def _survey_soon(self, entity_ids: Iterable[str] | None) -> None:
         if entity_ids is None:
@@ -137,25 +159,61 @@ class Lookout:
         self._selection = Selection(self._hass, self._tree, alerts)
         if self._selection.nodes != before:
             self._stale = None
+            for watch in self._watches.values():
+                watch.judge.probe.async_locate(self._selection.nodes)
 
-    def _select(self, entity_id: str, holders: Collection[str] = ()) -> None:
-        """Give an entity to the alerts that want it. `holders` have incidents for it."""
+    def _select(
+        self, entity_ids: Iterable[str], holders: Mapping[str, set[str]] | None = None
+    ) -> None:
+        """Give entities to the alerts that want them. `holders` have incidents for them."""
+        dropped: set[Pair] = set()
+        fresh: list[Pair] = []
+        for entity_id in sorted(entity_ids):
+            before = self._watchers.get(entity_id, set())
+            watching = before.union((holders or {}).get(entity_id, ()))
+            wanted = self._wanted(entity_id, watching)
+            self._assign(entity_id, wanted)
+            dropped.update((name, entity_id) for name in watching - wanted)
+            fresh += (
+                (name, entity_id)
+                for name in sorted(wanted)
+                # A device may have gained or lost an entity.
+                if name not in before or self._watches[name].alert.watches_devices
+            )
+        # First, so that a successor does not wait behind its device's old incident.
+        self._dismiss(dropped)
+        for name, entity_id in fresh:
+            if name in self._watchers.get(entity_id, ()):
+                state = self._hass.states.get(entity_id)
+                self._watches[name].async_observe(entity_id, state)
+
+    def _wanted(self, entity_id: str, watching: Collection[str]) -> set[str]:
         state = self._hass.states.get(entity_id)
-        self._classes[entity_id] = shown_class(state)
-        before = self._watchers.get(entity_id, set())
-        awaited = watching = before.union(holders)
         if state is None and self._hass.state is CoreState.running:
-            awaited = {n for n in watching if self._incidents.awaits(n, entity_id)}
-        wanted = self._selection.alerts_for(entity_id, awaited)
-        self._assign(entity_id, wanted)
-        for name in watching - wanted:
-            self._watches[name].async_dismiss(entity_id)
-        for name in sorted(wanted - before):
-            self._watches[name].async_observe(entity_id, state)
+            watching = [n for n in watching if self._incidents.awaits(n, entity_id)]
+        verdict = self._selection.verdict(entity_id, watching)
+        _put(self._traits, entity_id, shown_traits(state))
+        _put(self._omissions, entity_id, verdict.omissions)
+        _put(self._devices, entity_id, verdict.device_id)
+        if verdict.derived:
+            self._derived.add(entity_id)
+        else:
+            self._derived.discard(entity_id)
+        return verdict.watchers.union(
+            name
+            for name in watching
+            if self._watches[name].misses(entity_id) and self._is_enabled(name)
+        )
+
+    def _dismiss(self, pairs: set[Pair]) -> None:
+        self._incidents.async_dismiss(pairs)
+        for pair in pairs:
+            self._startup.async_compared(*pair)
 
     def _assign(self, entity_id: str, names: set[str]) -> None:
         for name in self._watchers.pop(entity_id, set()) - names:
-            self._watches[name].async_release(entity_id)
+            if entity_id in self._watches[name].states:
+                self._watches[name].async_release(entity_id)
         if names:
             self._watchers[entity_id] = names
             if entity_id not in self._untrack:
@@ -165,37 +223,25 @@ class Lookout:
         elif untrack := self._untrack.pop(entity_id, None):
             untrack()
 
-    def _report(self) -> None:
-        dangling = self._selection.dangling
-        # One Repair is enough, and the one that names the place says more.
-        explained = {name for name, _ in dangling}
-        idle = {
-            name: {"name": name}
-            for name, watch in self._watches.items()
-            if self._is_enabled(name)
-            and name not in explained
-            and not any(watch.states.values())
-        }
-        problems.async_report_exactly(self._hass, "alert_watches_nothing", idle)
-        places = {
-            f"{name}:{place}": {"name": name, "place": place, "cause": cause}
-            for (name, place), cause in dangling.items()
-        }
-        problems.async_report_exactly(self._hass, "alert_dangling_place", places)
-
     @callback
     def _on_state(self, event: Event[EventStateChangedData]) -> None:
         entity_id, state = event.data["entity_id"], event.data["new_state"]
-        for name in sorted(self._watchers.get(entity_id, ())):
-            self._watches[name].async_observe(entity_id, state)
         if state is None:
             self._survey_soon([entity_id])
+        elif shown_traits(state) != self._traits.get(entity_id):
+            # A group names its members only once it is available.
+            self._reselect([entity_id])
+        for name in sorted(self._watchers.get(entity_id, ())):
+            self._watches[name].async_observe(entity_id, state)
 
     @callback
     def _on_added(self, event: Event[EventStateChangedData]) -> None:
-        self._select(entity_id := event.data["entity_id"])
-        # A Repair may have been about it.
-        self._survey_soon([entity_id])
+        self._reselect([event.data["entity_id"]])
+
+    def _reselect(self, entity_ids: Collection[str]) -> None:
+        self._select(entity_ids)
+        # A Repair or a group may have been about them.
+        self._survey_soon(entity_ids)
 
     @callback
     def _on_registry(self, event: Event[Any]) -> None:
@@ -218,21 +264,41 @@ class Lookout:
     def _on_entity(self, data: er.EventEntityRegistryUpdatedData) -> None:
         # Not all by a survey, since the state may still be there under the old id.
         entity_id = data["entity_id"]
+        entry = er.async_get(self._hass).async_get(entity_id)
+        if self._selection.watches_devices:
+            # Another entity may now stand for the device.
+            for device_id in {self._devices.get(entity_id), entry and entry.device_id}:
+                if device_id:
+                    self._on_device(device_id)
         if data["action"] == "remove":
             names = self._watchers.get(entity_id, set())
-            self._assign(entity_id, set())
-            for name in names:
-                self._watches[name].async_dismiss(entity_id)
+            missing = {n for n in names if self._watches[n].async_lose(entity_id)}
+            self._assign(entity_id, missing)
+            self._dismiss({(name, entity_id) for name in names - missing})
         elif data["action"] == "update" and (old := data.get("old_entity_id")):
             self._assign(old, set())
             self._incidents.async_rename(old, entity_id)
             self._locate()
-            self._select(entity_id)
+            self._select([entity_id])
+            self._survey_soon([old])
         self._survey_soon([entity_id])
 
     @callback
     def _sweep(self, _now: object) -> None:
-        for state in self._hass.states.async_all():
-            if shown_class(state) != self._classes.get(state.entity_id):
-                self._select(state.entity_id)
-                self._survey_soon(())
+        states = self._hass.states
+        changed = [
+            state.entity_id
+            for state in states.async_all()
+            if shown_traits(state) != self._traits.get(state.entity_id)
+        ]
+        self._reselect(changed)
+        # An answer may have ended the wait for an entity that is gone.
+        self._survey_soon(each for each in self._watchers if not states.get(each))
+
+
+def _put[T](values: dict[str, T], entity_id: str, value: T | None) -> None:
+    """Keep a value for an entity, or nothing if the value is empty."""
+    if value:
+        values[entity_id] = value
+    else:
+        values.pop(entity_id, None)

@@ -2,21 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 
-from homeassistant.const import ATTR_DEVICE_CLASS
-from homeassistant.core import HomeAssistant, State, split_entity_id
+from homeassistant.core import HomeAssistant, split_entity_id
 from homeassistant.helpers import entity_registry as er
 
 from ..config.alerts import AlertSettings
+from ..config.presets import Omission
 from ..const import DOMAIN
 from ..engine import MISSING, Refusal, lineage
 from ..home.places import Places
+from .devices import device_entities
+from .omissions import omission_by_nature, originals_of
+from .traits import class_of, is_safety_sensor, members_of
 
 
-def shown_class(state: State | None) -> str | None:
-    """Return the device class that a state shows."""
-    device_class = state and state.attributes.get(ATTR_DEVICE_CLASS)
-    return device_class if isinstance(device_class, str) else None
+@dataclass(slots=True)
+class Verdict:
+    """What the alerts make of one entity."""
+
+    watchers: set[str] = field(default_factory=set)
+    # By alert.
+    omissions: dict[str, Omission] = field(default_factory=dict)
+    # Whether it is a group or a copy, and so may change with any other entity.
+    derived: bool = False
+    # The device that it stands for.
+    device_id: str | None = None
 
 
 class Selection:
@@ -37,46 +48,124 @@ class Selection:
         # Each other alert is under the first that it has of places, classes and domains.
         self._by_place: dict[str, list[AlertSettings]] = defaultdict(list)
         self._by_kind: dict[str, list[AlertSettings]] = defaultdict(list)
+        self._everywhere: list[AlertSettings] = []
         self._by_name: dict[str, AlertSettings] = {}
+        # By alert and device, the entities that stand for the device.
+        self._sentinels: dict[tuple[str, str], list[str]] = {}
+        self.watches_devices = False
         for alert in alerts:
+            self.watches_devices |= alert.watches_devices
             self._index(alert)
 
-    def alerts_for(self, entity_id: str, watching: Collection[str]) -> set[str]:
-        """Return the alerts that want an entity, given those that have it so far."""
-        entry = self._registry.async_get(entity_id)
-        if entry and entry.disabled:
-            return set()
-        found = {alert.name for alert in self.by_entity.get(entity_id, ())}
+    def verdict(self, entity_id: str, watching: Collection[str]) -> Verdict:
+        """Return which alerts want an entity, given those that have it so far."""
+        verdict, entry = Verdict(), self._registry.async_get(entity_id)
+        for alert in self.by_entity.get(entity_id, ()):
+            if entry and entry.disabled:
+                verdict.omissions[alert.name] = Omission.DISABLED
+            else:
+                verdict.watchers.add(alert.name)
         state = self._hass.states.get(entity_id)
         if entry.platform == DOMAIN if entry else not (state or watching):
-            return found
-        domain, device_class = split_entity_id(entity_id)[0], shown_class(state)
-        if entry:
-            device_class = (
-                entry.device_class or device_class or entry.original_device_class
-            )
+            return verdict
+        device_class = class_of(entry, state)
         # Where only its state told its class, missing data must end nothing.
         has_data = entry and state and state.state not in MISSING
         kept = () if device_class or has_data else watching
+        for alert in self._candidates(entity_id, device_class, kept):
+            if not self._fits(alert, entity_id, any_class=alert.name in kept) or (
+                alert.watches_devices and not self._stands_for_device(alert, entity_id)
+            ):
+                continue
+            if omission := self._omission(alert, entity_id, verdict):
+                verdict.omissions[alert.name] = omission
+            else:
+                verdict.watchers.add(alert.name)
+            if entry and alert.watches_devices:
+                verdict.device_id = entry.device_id
+        return verdict
+
+    def _candidates(
+        self, entity_id: str, device_class: str | None, kept: Collection[str]
+    ) -> list[AlertSettings]:
         candidates = [
-            *self._by_kind.get(domain, ()),
+            *self._everywhere,
+            *self._by_kind.get(split_entity_id(entity_id)[0], ()),
             *self._by_kind.get(device_class or "", ()),
             *(self._by_name[name] for name in kept if name in self._by_name),
         ]
-        needs_path = self._by_place or any(alert.exclude for alert in candidates)
-        path = lineage(self._tree, entity_id) if needs_path else {}
-        for node in path:
+        for node in lineage(self._tree, entity_id) if self._by_place else ():
             candidates += self._by_place.get(node, ())
-        for alert in candidates:
-            classes = alert.device_classes
-            if (
-                alert.suits(domain)
-                and (not classes or device_class in classes or alert.name in kept)
-                and (alert.at is None or self._is_under(path, alert.at))
-                and not self._is_under(path, alert.exclude)
-            ):
-                found.add(alert.name)
-        return found
+        return candidates
+
+    def _fits(
+        self, alert: AlertSettings, entity_id: str, *, any_class: bool = False
+    ) -> bool:
+        """Return whether an entity is of an alert's kind, and at its places."""
+        classes = () if any_class else alert.device_classes
+        return (
+            alert.suits(entity_id.partition(".")[0])
+            and (not classes or self._class(entity_id) in classes)
+            and (alert.at is None or self._is_under(entity_id, alert.at))
+        )
+
+    def _omission(
+        self, alert: AlertSettings, entity_id: str, verdict: Verdict
+    ) -> Omission | None:
+        entry = self._registry.async_get(entity_id)
+        state = self._hass.states.get(entity_id)
+        # To exclude one of a device's entities is to exclude the device.
+        if alert.exclude and any(
+            self._is_under(each, alert.exclude)
+            for each in (entity_id, *self._device_mates(alert, entity_id))
+        ):
+            return Omission.EXCLUDED
+        if (omission := omission_by_nature(alert, entry, state)) or not alert.preset:
+            return omission
+        if alert.watches_devices and entry and entry.device_id:
+            return None
+        for omission, sources in (
+            (Omission.GROUP, members_of(state)),
+            (Omission.COPY, originals_of(self._hass, entry)),
+        ):
+            verdict.derived |= bool(sources)
+            if entity_id not in sources and self._accounts_for(alert, sources):
+                return omission
+        return None
+
+    def _accounts_for(self, alert: AlertSettings, entity_ids: Iterable[str]) -> bool:
+        """Return whether an alert watches, or knowingly leaves out, all that exist."""
+        existing = [each for each in entity_ids if self._hass.states.get(each)]
+        return bool(existing) and all(self._fits(alert, each) for each in existing)
+
+    def _device_mates(self, alert: AlertSettings, entity_id: str) -> list[str]:
+        entries = (
+            device_entities(self._hass, entity_id) if alert.watches_devices else ()
+        )
+        return [entry.entity_id for entry in entries]
+
+    def _stands_for_device(self, alert: AlertSettings, entity_id: str) -> bool:
+        """Return whether an entity is watched in place of all of its device's."""
+        entry = self._registry.async_get(entity_id)
+        if entry is None or entry.device_id is None:
+            return is_safety_sensor(entity_id, self._class(entity_id))
+        if (key := (alert.name, entry.device_id)) not in self._sentinels:
+            self._sentinels[key] = self._choose_sentinels(alert, entity_id)
+        return entity_id in self._sentinels[key]
+
+    def _choose_sentinels(self, alert: AlertSettings, entity_id: str) -> list[str]:
+        """Return a device's safety sensors, or else its oldest main entity."""
+        entries = sorted(
+            device_entities(self._hass, entity_id, own_only=True),
+            key=lambda e: (bool(e.entity_category), e.created_at, str(e.unique_id)),
+        )
+        fitting = [e.entity_id for e in entries if self._fits(alert, e.entity_id)]
+        safety = [each for each in fitting if is_safety_sensor(each, self._class(each))]
+        return safety or fitting[:1]
+
+    def _class(self, entity_id: str) -> str | None:
+        entry = self._registry.async_get(entity_id)
+        return class_of(entry, self._hass.states.get(entity_id))
 
     def _index(self, alert: AlertSettings) -> None:
         for written in alert.places():
@@ -94,9 +183,12 @@ class Selection:
         if alert.at:
             for written in alert.at:
                 self._by_place[self.nodes[written]].append(alert)
-        else:
-            for kind in alert.device_classes or alert.domains:
+        elif kinds := alert.device_classes or alert.domains:
+            for kind in kinds:
                 self._by_kind[kind].append(alert)
+        else:
+            self._everywhere.append(alert)
 
-    def _is_under(self, path: Collection[str], places: Iterable[str]) -> bool:
+    def _is_under(self, entity_id: str, places: Iterable[str]) -> bool:
+        path = lineage(self._tree, entity_id)
         return any(self.nodes[written] in path for written in places)

@@ -4,25 +4,28 @@ from dataclasses import replace
 import time
 from typing import Final
 
-from homeassistant.core import CALLBACK_TYPE, HomeAssistant, State, callback
-from homeassistant.exceptions import TemplateError
+from homeassistant.const import ATTR_RESTORED, STATE_UNAVAILABLE
+from homeassistant.core import CALLBACK_TYPE, CoreState, HomeAssistant, State, callback
 from homeassistant.helpers.event import async_call_later
-from homeassistant.helpers.template import Template
 
 from ..config.alerts import AlertSettings
 from ..const import LOGGER
 from ..coordinator import Coordinator
-from ..engine import CALM, MINUTE, Finding, Incident, Refusal, Text
-from ..home.templating import describe_failure
+from ..engine import CALM, MINUTE, Finding, Incident, Refusal
 from ..outbox.loop_guard import refuse_loop
-from ..schema.values import verbatim
-from . import wording
+from .author import Author
+from .devices import device_entities
 from .faults import Faults
 from .incidents import Incidents
 from .judge import Judge
+from .probes import Station
+from .reports import Reports
 from .startup import Startup
+from .traits import is_safety_sensor, shown_class
 
 RETRY_REFUSED: Final = MINUTE
+# Long enough for all of a device's entities to report a new battery or a return.
+RETRY_SECOND_OF_DEVICE: Final = MINUTE
 
 
 class Watch:
@@ -33,43 +36,63 @@ class Watch:
         hass: HomeAssistant,
         coordinator: Coordinator,
         incidents: Incidents,
+        reports: Reports,
         startup: Startup,
         alert: AlertSettings,
     ) -> None:
         """Start with no entities."""
         self._hass = hass
         self._coordinator = coordinator
-        self._tree = coordinator.directory.tree
         self._incidents = incidents
         self._startup = startup
         self.alert = alert
-        self._faults = Faults(hass, alert.name)
-        self.judge = Judge(hass, self._tree, alert, self._faults, self.async_review)
+        self._faults = faults = Faults(hass, alert.name)
+        tree = coordinator.directory.tree
+        self.judge = Judge(
+            Station(hass, tree, alert, faults, reports, self.async_review)
+        )
+        self.author = Author(hass, coordinator, incidents, faults, alert)
         self.states: dict[str, State | None] = {}
         self._timers: dict[str, CALLBACK_TYPE] = {}
         self._raising: set[str] = set()
+        # What to call each safety sensor, should its integration delete it.
+        self._guards: dict[str, str] = {}
 
     @callback
     def async_observe(self, entity_id: str, state: State | None) -> None:
         """Watch an entity, which has this state now."""
         self.states[entity_id] = state
-        if state is not None:
-            self.judge.async_follow(state)
+        if state and self.alert.watches_devices:
+            # Only an entity that no integration provides can be deleted by a user.
+            if state.attributes.get(ATTR_RESTORED):
+                self._guards.pop(entity_id, None)
+            elif is_safety_sensor(entity_id, shown_class(state)):
+                self._guards[entity_id] = self.author.subject(state)
+        self.judge.probe.async_follow(entity_id, state)
         self.async_review(entity_id)
 
     @callback
     def async_release(self, entity_id: str) -> None:
         """Stop watching an entity, and leave its incident as it is."""
         del self.states[entity_id]
+        self._guards.pop(entity_id, None)
         self._cancel_timer(entity_id)
         self.judge.async_forget(entity_id)
         self._faults.async_forget(entity_id)
 
     @callback
-    def async_dismiss(self, entity_id: str) -> None:
-        """End the incident of an entity that is no longer watched, with no all-clear."""
-        self._incidents.async_end(self.alert.name, entity_id)
-        self._startup.async_compared(self.alert.name, entity_id)
+    def async_lose(self, entity_id: str) -> bool:
+        """Note that an entity was deleted, and return whether that is a problem."""
+        if (subject := self._guards.pop(entity_id, None)) is None:
+            return False
+        incident = replace(self._incident(entity_id), lost=subject)
+        self._incidents.async_put(self.alert.name, entity_id, incident)
+        self.async_observe(entity_id, None)
+        return True
+
+    def misses(self, entity_id: str) -> bool:
+        """Return whether an entity is watched because it was deleted."""
+        return self.alert.watches_devices and bool(self._incident(entity_id).lost)
 
     @callback
     def async_review(self, entity_id: str) -> None:
@@ -82,74 +105,80 @@ class Watch:
             self._review_after(0, entity_id)
             return
         name, state, now = self.alert.name, self.states[entity_id], time.time()
-        incident = self._incidents.of(name).get(entity_id, CALM)
-        finding = self.judge.async_judge(entity_id, state, raised=bool(incident.uid))
-        if finding is not Finding.PROBLEM and self._startup.doubts_good_news:
-            finding = Finding.UNKNOWN
+        incident = self._incident(entity_id)
+        if incident.lost and state and state.state != STATE_UNAVAILABLE:
+            incident = replace(incident, lost=None)
+        finding = self._find(entity_id, state, incident)
         incident, due = self.alert.patience.follow(incident, finding, now)
-        if state is None or due is None or due > now:
+        if due is None or due > now:
             self._incidents.async_put(name, entity_id, incident)
             if due is not None:
                 self._review_after(due - now, entity_id)
-        elif incident.uid is None:
-            self._raise(state, incident)
+        elif incident.uid is not None:
+            self._clear(entity_id, incident, is_fine=finding is Finding.FINE)
+        elif self._device_has_incident(entity_id):
+            self._incidents.async_put(name, entity_id, incident)
+            self._review_after(RETRY_SECOND_OF_DEVICE, entity_id)
         else:
-            all_clear = self._all_clear(state) if finding is Finding.FINE else None
-            self._incidents.async_end(name, entity_id, all_clear)
+            self._raise(entity_id, state, incident)
         if finding is not Finding.UNKNOWN:
             self._startup.async_compared(name, entity_id)
 
-    def _raise(self, state: State, incident: Incident) -> None:
-        alert, entity_id = self.alert, state.entity_id
-        request = replace(
-            alert.request,
-            source=entity_id,
-            thread=f"{alert.name}:{entity_id}",
-            title=self._title(state),
-            message=self._render("message", alert.message, state)
-            or wording.sentence(self._hass, self._tree, alert, state, over=False),
-            payload=wording.variables(self._tree, state),
+    def _incident(self, entity_id: str) -> Incident:
+        return self._incidents.of(self.alert.name).get(entity_id, CALM)
+
+    def _find(self, entity_id: str, state: State | None, incident: Incident) -> Finding:
+        if incident.lost:
+            return Finding.PROBLEM
+        finding = self.judge.async_judge(entity_id, state, raised=bool(incident.uid))
+        # A restart is no loss of data, or it would end every suppression.
+        if self._hass.state is CoreState.running and (
+            case := self._incidents.open_case(incident.uid)
+        ):
+            has_data = finding is not Finding.UNKNOWN
+            if case.plan.in_doubt is has_data:
+                self._coordinator.async_doubt(case.uid, has_data=has_data)
+        if finding is not Finding.PROBLEM and self._startup.doubts_good_news:
+            return Finding.UNKNOWN
+        return finding
+
+    def _device_has_incident(self, entity_id: str) -> bool:
+        """Return whether another entity has already said what this entity would."""
+        preset = self.alert.preset
+        if preset is None or not preset.once_a_device:
+            return False
+        return any(
+            self._incident(entry.entity_id).uid and entry.platform not in preset.hubs
+            for entry in device_entities(self._hass, entity_id)
         )
+
+    def _raise(self, entity_id: str, state: State | None, incident: Incident) -> None:
+        began = self.judge.probe.began(entity_id) or incident.since or time.time()
+        request, episode = self.author.draft(entity_id, began)
         self._raising.add(entity_id)
         try:
             # A light that our own channel flashes is no problem, unless it stays on.
-            if time.time() < state.last_updated_timestamp + RETRY_REFUSED:
+            if state and time.time() < state.last_updated_timestamp + RETRY_REFUSED:
                 refuse_loop(state.context)
-            incident = Incident(uid=self._coordinator.async_raise(request).uid)
+            uid = self._coordinator.async_raise(request).uid
         except Refusal as refusal:
-            LOGGER.warning("The alert %s will try again: %s", alert.name, refusal)
+            LOGGER.warning("The alert %s will try again: %s", self.alert.name, refusal)
             self._review_after(RETRY_REFUSED, entity_id)
+        else:
+            self._incidents.async_note_episode(uid, episode)
+            incident = Incident(uid=uid, lost=incident.lost)
         finally:
             self._raising.remove(entity_id)
-        self._incidents.async_put(alert.name, entity_id, incident)
+        self._incidents.async_put(self.alert.name, entity_id, incident)
 
-    def _all_clear(self, state: State) -> Text | None:
-        alert = self.alert
-        if not alert.all_clear:
-            return None
-        return Text(
-            self._title(state),
-            self._render("done_message", alert.done_message, state)
-            or wording.sentence(self._hass, self._tree, alert, state, over=True),
+    def _clear(self, entity_id: str, incident: Incident, *, is_fine: bool) -> None:
+        all_clear = None
+        if is_fine and (case := self._incidents.open_case(incident.uid)):
+            ended = incident.since or time.time()
+            all_clear = self.author.all_clear(case.notification, ended)
+        self._incidents.async_clear(
+            self.alert.name, entity_id, self.alert.actor, all_clear
         )
-
-    def _title(self, state: State) -> str:
-        return self._render("title", self.alert.title, state) or wording.title(
-            self.alert
-        )
-
-    def _render(self, key: str, template: Template | None, state: State) -> str | None:
-        if template is None:
-            return None
-        try:
-            text = template.async_render(
-                wording.variables(self._tree, state), parse_result=False
-            )
-        except TemplateError as error:
-            self._faults.async_failed(key, state.entity_id, describe_failure(error))
-            return None
-        self._faults.async_worked(key, state.entity_id)
-        return verbatim(text)
 
     def _review_after(self, delay: float, entity_id: str) -> None:
         @callback

@@ -2,78 +2,100 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Final
 
-from homeassistant.const import STATE_OFF, STATE_ON, Platform
-from homeassistant.core import (
-    HomeAssistant,
-    split_entity_id,
-    valid_domain,
-    valid_entity_id,
-)
-from homeassistant.helpers.template import Template
+from homeassistant.const import Platform
+from homeassistant.core import HomeAssistant, valid_domain, valid_entity_id
+from homeassistant.helpers.template import Template, is_template_string
 import probatio
 
+from ..channels.companion import CLEAR
 from ..engine import (
-    MINUTE,
-    MISSING,
     Actor,
     ActorKind,
+    Audience,
+    Choice,
+    Conduct,
     OneOf,
     Patience,
-    Priority,
     Request,
-    Threshold,
-    comparable,
+    Rule,
 )
 from ..schema import values
-from ..schema.mapping import Validator, read, under
+from ..schema.mapping import Validator, lower_keys, read, under
 from ..schema.request import FIELDS
 from ..schema.times import positive_duration
+from .answers import Actions, async_read_answers
 from .conditions import async_read_conditions
+from .criteria import (
+    CRITERION_KEYS,
+    NEVER_ON,
+    ON_OFF,
+    Criterion,
+    Limits,
+    Outage,
+    read_criterion,
+    refuse_beside,
+)
+from .foreign import refuse_foreign_keys
 from .names import Names
-
-CRITICAL_REPEAT: Final = (10 * MINUTE,)
+from .presets import PRESETS, Preset
+from .rules import read_digest, read_group, read_steps
 
 _SELECTORS: Final = ("domain", "device_class", "at")
-_LIMITS: Final = ("above", "below", "clear_above", "clear_below")
-_PASSED_ON: Final = ("type", "priority", "to", "via", "ack", "data", "image", "url")
-_ON_OFF: Final = frozenset({STATE_ON, STATE_OFF})
-# Domains that are never "on", each with a state that was probably meant.
-_NEVER_ON: Final = {
-    Platform.ALARM_CONTROL_PANEL.value: "triggered",
-    Platform.COVER.value: "open",
-    Platform.DEVICE_TRACKER.value: "not_home",
-    Platform.LOCK.value: "unlocked",
-    Platform.VALVE.value: "open",
-    "person": "not_home",
-}
+_PASSED_ON: Final = ("type", "priority", "via", "ack")
+_RENDERED: Final = ("url", "image", "data")
+_TEXTS: Final = ("title", "message", "reminder_message", "done_message")
+_ACKNOWLEDGED: Final = "acknowledged"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AlertSettings:
     """What to watch, when it is a problem, and what to say."""
 
+    # The key.
     name: str
+    # What is written under `name`, or else the key.
+    label: str
+    preset: Preset | None
     entity_ids: tuple[str, ...]
     domains: tuple[str, ...]
     device_classes: tuple[str, ...]
     at: tuple[str, ...] | None
     exclude: tuple[str, ...]
-    test: OneOf | Threshold | Template
+    test: Criterion
     attribute: str | None
     conditions: tuple[Any, ...]
     patience: Patience
-    # All but the source and the words.
+    # The fields that are the same for every incident.
     request: Request
-    title: Template | None
-    message: Template | None
-    done_message: Template | None
+    conduct: Conduct
+    # With None, the priority decides.
+    repeat: tuple[float, ...] | None
+    # The notification's own audience. An audience that acts as a rule's is in `rule`.
+    to: Audience | None
+    rule: Rule | None
+    answers: Mapping[Choice, Actions]
+    texts: Mapping[str, Template]
+    # `url`, `image` and `data`, with a Template in place of each string that is one.
+    extras: Mapping[str, Any]
     all_clear: bool
+
+    @property
+    def actor(self) -> Actor:
+        """Return the alert as the raiser and resolver of its incidents."""
+        return Actor(ActorKind.ALERT, self.name, self.label)
+
+    @property
+    def watches_devices(self) -> bool:
+        """Return whether an entity stands for its whole device."""
+        return isinstance(self.test, Outage)
 
     def places(self) -> Iterable[str]:
         """Return every place that is named, as it is written."""
-        return (*self.entity_ids, *(self.at or ()), *self.exclude)
+        limits = self.test.entity_ids if isinstance(self.test, Limits) else ()
+        return (*self.entity_ids, *(self.at or ()), *self.exclude, *limits)
 
     def suits(self, domain: str) -> bool:
         """Return whether an entity of a domain is meant.
@@ -82,12 +104,14 @@ class AlertSettings:
         """
         if self.domains:
             return domain in self.domains
-        if self.attribute or not self.device_classes or isinstance(self.test, Template):
+        if self.attribute or not self.device_classes:
             return True
-        if isinstance(self.test, Threshold):
+        if isinstance(self.test, Limits):
             return domain != Platform.BINARY_SENSOR
-        return not self.test.states <= _ON_OFF or not (
-            domain in _NEVER_ON or domain in (Platform.SENSOR, Platform.NUMBER)
+        return not (
+            isinstance(self.test, OneOf)
+            and self.test.states <= ON_OFF
+            and (domain in NEVER_ON or domain in (Platform.SENSOR, Platform.NUMBER))
         )
 
 
@@ -108,62 +132,110 @@ def _listed(validator: Validator) -> Validator:
     return lambda value: values.at_least_one(validator)(values.words(value))
 
 
-def _state(value: Any) -> str:
-    return comparable(values.text(value))
-
-
 def _is_false(value: Any) -> bool:
     return str(value).strip().casefold() == "false"
 
 
-def _repeat(value: Any) -> tuple[float, ...]:
-    return () if _is_false(value) else values.one_or_many(positive_duration)(value)
+def _or_false(validator: Validator) -> Validator:
+    """Return a validator that also takes `false`, which turns a default off."""
+    return lambda value: () if _is_false(value) else validator(value)
+
+
+def _label(value: Any) -> str:
+    if is_template_string(label := values.text(value)):
+        raise probatio.Invalid("cannot be a template; write that under title")
+    return label
 
 
 def _done_message(value: Any) -> Template | bool:
     if isinstance(value, bool):
         return value
-    return False if _is_false(value) else values.template(value)
+    if _is_false(value) or str(value).strip().casefold() == CLEAR:
+        return False
+    return values.template(value)
 
 
-_KEYS: Final[Mapping[str, Validator]] = {
-    "entity_id": _listed(_entity_id),
-    "domain": _listed(_slug),
-    "device_class": _listed(_slug),
-    "at": values.nodes,
-    "exclude": values.nodes,
-    "state": values.at_least_one(_state),
-    **dict.fromkeys(_LIMITS, values.number),
-    "attribute": values.text,
-    "template": values.template,
-    "for": values.duration,
-    "clear_for": values.duration,
-    "condition": lambda raw: raw,
-    "repeat": _repeat,
-    "title": values.template,
-    "message": values.template,
-    "done_message": _done_message,
-    **{key: FIELDS[key] for key in _PASSED_ON},
-}
+def _with_templates(value: Any) -> Any:
+    """Return JSON with a Template in place of each string that is one."""
+    if isinstance(value, dict):
+        found = {}
+        for key, item in value.items():
+            with under(key):
+                found[key] = _with_templates(item)
+        return found
+    if isinstance(value, list):
+        return [_with_templates(item) for item in value]
+    if isinstance(value, str) and is_template_string(value):
+        return values.template(value)
+    return value
+
+
+def _extra(key: str, value: Any) -> Any:
+    if key != "data" and is_template_string(values.verbatim(value)):
+        return values.template(value)
+    return _with_templates(FIELDS[key](value))
+
+
+def _keys(names: Names) -> dict[str, Validator]:
+    return {
+        "preset": values.one_of(*PRESETS),
+        "name": _label,
+        "entity_id": _listed(_entity_id),
+        "domain": _listed(_slug),
+        "device_class": _listed(_slug),
+        "at": values.nodes,
+        "exclude": values.nodes,
+        **CRITERION_KEYS,
+        "condition": lambda raw: raw,
+        "for": values.duration,
+        "clear_for": values.duration,
+        "until": values.one_of("cleared", _ACKNOWLEDGED),
+        "repeat": _or_false(values.one_or_many(positive_duration)),
+        **dict.fromkeys(_TEXTS, values.template),
+        "done_message": _done_message,
+        **{key: FIELDS[key] for key in _PASSED_ON},
+        **{key: partial(_extra, key) for key in _RENDERED},
+        "to": names.audience,
+        "via": names.via,
+        "answers": lambda raw: raw,
+        "escalate": _or_false(partial(read_steps, names)),
+        "digest": _or_false(read_digest),
+        "group": read_group,
+        "suppressed_by": _listed(names.alert),
+    }
 
 
 async def async_read_alert(
     hass: HomeAssistant, key: str, raw: Any, names: Names
 ) -> AlertSettings:
     """Return an alert, or raise probatio.Invalid."""
-    given = read(raw, {**_KEYS, "to": names.to, "via": names.via})
-    _check_selection(given)
-    test = _read_test(given)
+    refuse_foreign_keys(lower_keys(raw))
+    written = read(raw, keys := _keys(names))
+    preset = PRESETS.get(written.get("preset", ""))
+    given = written
+    if preset:
+        watches = {} if "entity_id" in written else preset.watches
+        given = read({**watches, **preset.defaults}, keys) | written
+    test = read_criterion(written, preset)
+    _check_selection(given, preset, test)
     conditions = []
     if "condition" in given:
         with under("condition"):
             conditions = await async_read_conditions(hass, given["condition"])
+    with under("answers"):
+        answers = await async_read_answers(
+            hass, given.get("answers", []), lenient=names.lenient
+        )
+    conduct, rule = _conduct(key, given, written), _rule(key, given, written)
     fields = {each: given[each] for each in _PASSED_ON if given.get(each) is not None}
     fields.setdefault("type", key)
-    critical = fields.get("priority") is Priority.CRITICAL
-    done_message = given.get("done_message")
+    if conduct.until_acknowledged:
+        fields["ack"] = True
+    label = given.get("name", key)
     return AlertSettings(
         name=key,
+        label=label,
+        preset=preset,
         entity_ids=given.get("entity_id", ()),
         domains=given.get("domain", ()),
         device_classes=given.get("device_class", ()),
@@ -175,79 +247,61 @@ async def async_read_alert(
         patience=Patience(given.get("for", 0), given.get("clear_for", 0)),
         request=Request(
             **fields,
-            repeat=given.get("repeat", CRITICAL_REPEAT if critical else ()),
+            answers=tuple(answers),
             incident=True,
-            raised_by=Actor(ActorKind.ALERT, key, key),
+            raised_by=Actor(ActorKind.ALERT, key, label),
         ),
-        title=given.get("title"),
-        message=given.get("message"),
-        done_message=done_message if isinstance(done_message, Template) else None,
-        all_clear=done_message is not False,
+        conduct=conduct,
+        repeat=given.get("repeat"),
+        to=None if rule else given.get("to"),
+        rule=rule,
+        answers=answers,
+        texts={k: given[k] for k in _TEXTS if isinstance(given.get(k), Template)},
+        extras={each: given[each] for each in _RENDERED if given.get(each)},
+        all_clear=given.get("done_message") is not False,
     )
 
 
-def _check_selection(given: Mapping[str, Any]) -> None:
+def _conduct(key: str, given: Mapping[str, Any], written: Mapping[str, Any]) -> Conduct:
+    unanswerable = given.get("ack") is False
+    if unanswerable and written.get("until") == _ACKNOWLEDGED:
+        raise probatio.Invalid(
+            "cannot be false with until: acknowledged; leave one out", ["ack"]
+        )
+    heading = key.replace("_", " ")
+    return Conduct(
+        name=given.get("name", heading[:1].upper() + heading[1:]),
+        group=given.get("group"),
+        groups_floods="group" not in given or given["group"] is not None,
+        steadies_flapping="clear_for" not in given,
+        until_acknowledged=given.get("until") == _ACKNOWLEDGED and not unanswerable,
+        suppressed_by=given.get("suppressed_by", ()),
+    )
+
+
+def _rule(
+    key: str, given: Mapping[str, Any], written: Mapping[str, Any]
+) -> Rule | None:
+    """Return the rule that an alert has for itself, if it needs one."""
+    parts = {each: given[each] for each in ("escalate", "digest") if given.get(each)}
+    if "to" in given and (parts or "to" not in written):
+        parts["to"] = given["to"]
+    return Rule(name=f"alerts.{key}", alert=key, **parts) if parts else None
+
+
+def _check_selection(
+    given: Mapping[str, Any], preset: Preset | None, test: Criterion
+) -> None:
     if "entity_id" in given:
-        _refuse_beside(given, "entity_id", (*_SELECTORS, "exclude"))
+        refuse_beside(given, "entity_id", (*_SELECTORS, "exclude"))
     elif given.get("at") == ():
         raise probatio.Invalid("is an empty list; fill it or leave it out", ["at"])
-    elif not any(key in given for key in _SELECTORS):
+    elif preset and preset.needs_entities and "at" not in given:
         raise probatio.Invalid(
-            "says nothing to watch; give entity_id, device_class, domain or at"
+            "is needed, since this preset cannot tell which sensors are meant",
+            ["entity_id"],
         )
-
-
-def _read_test(given: Mapping[str, Any]) -> OneOf | Threshold | Template:
-    if "template" in given:
-        _refuse_beside(given, "template", ("state", "attribute", *_LIMITS))
-        template: Template = given["template"]
-        if template.is_static:
-            raise probatio.Invalid(
-                "never changes; write it as \"{{ state == 'on' }}\"", ["template"]
-            )
-        return template
-    if limits := {key: given[key] for key in _LIMITS if key in given}:
-        _refuse_beside(given, next(iter(limits)), ("state",))
-        return _check_limits(Threshold(**limits))
-    states = frozenset(given.get("state", (STATE_ON,)))
-    if "attribute" not in given and states - MISSING and states - MISSING <= _ON_OFF:
-        named = [split_entity_id(each)[0] for each in given.get("entity_id", ())]
-        for domain in (*named, *given.get("domain", ())):
-            if meant := _NEVER_ON.get(domain):
-                raise probatio.Invalid(
-                    f"{domain} entities are never on or off; write state: {meant}",
-                    ["state"],
-                )
-    return OneOf(states)
-
-
-def _check_limits(limits: Threshold) -> Threshold:
-    above, below = limits.above, limits.below
-    if above is not None and below is not None and above >= below:
+    elif not (isinstance(test, Outage) or any(key in given for key in _SELECTORS)):
         raise probatio.Invalid(
-            f"no value is both above {above:g} and below {below:g}; "
-            "for too high or too low, write two alerts"
+            "says nothing to watch; give preset, entity_id, device_class, domain or at"
         )
-    if limits.clear_above is not None:
-        if below is None:
-            raise probatio.Invalid("goes with below", ["clear_above"])
-        if limits.clear_above < below:
-            raise probatio.Invalid(
-                f"must be at least {below:g}, or it would clear while still a problem",
-                ["clear_above"],
-            )
-    if limits.clear_below is not None:
-        if above is None:
-            raise probatio.Invalid("goes with above", ["clear_below"])
-        if limits.clear_below > above:
-            raise probatio.Invalid(
-                f"must be at most {above:g}, or it would clear while still a problem",
-                ["clear_below"],
-            )
-    return limits
-
-
-def _refuse_beside(given: Mapping[str, Any], key: str, others: Iterable[str]) -> None:
-    for other in others:
-        if other in given:
-            raise probatio.Invalid(f"cannot be used with {key}; leave one out", [other])

@@ -19,7 +19,13 @@ SUBENTRY_SECTIONS: Final = {
     "person": "people",
     "contact": "contacts",
 }
-_SECTIONS: Final = (*SUBENTRY_SECTIONS.values(), "rules", "templates", "alerts")
+_SECTIONS: Final = (
+    *SUBENTRY_SECTIONS.values(),
+    "audiences",
+    "rules",
+    "templates",
+    "alerts",
+)
 _OPTIONS: Final = (
     "mqtt",
     "cluster",

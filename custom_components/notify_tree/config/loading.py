@@ -10,7 +10,7 @@ from homeassistant.core import HomeAssistant
 import probatio
 
 from ..const import PERSON_DOMAIN
-from ..engine import Person, other_names
+from ..engine import Audience, Person, other_names
 from ..schema import values
 from ..schema.mapping import Validator
 from .alerts import async_read_alert
@@ -21,6 +21,7 @@ from .names import Names
 from .people import check_key, check_person, read_contact, read_person, salvage
 from .rules import async_read_rule, async_salvage_rule, read_template
 from .settings import ChannelSettings, MqttSettings, Problem, Settings
+from .suppression import break_cycles
 
 
 async def async_load_settings(
@@ -42,6 +43,8 @@ async def async_load_settings(
         people=_aliases(hass, people, gone | persons if discover else gone),
         channels=[*dict.fromkeys([PUSH, *(e.key for e in entries.of("channels"))])],
         templates=[each.key for each in entries.of("templates")],
+        audiences=[each.key for each in entries.of("audiences")],
+        alerts=[each.key for each in entries.of("alerts")],
         former=former_references,
     )
     _check_people(entries, people, names, gone | persons)
@@ -50,6 +53,9 @@ async def async_load_settings(
     for each in entries.of("templates"):
         with entries.checking(each.section, each.key):
             templates[each.key] = read_template(each.raw)
+    audiences = await _async_read_all(
+        hass, entries, "audiences", names, _async_read_audience, _async_read_audience
+    )
     rules = await _async_read_all(
         hass, entries, "rules", names, async_read_rule, async_salvage_rule
     )
@@ -65,10 +71,11 @@ async def async_load_settings(
     return Settings(
         channels=channels,
         people=people,
+        audiences=audiences,
         rules=[rule for rule, _ in rules.values()],
         conditions={key: its for key, (_, its) in rules.items() if its},
         templates=templates,
-        alerts=alerts,
+        alerts=break_cycles(alerts, entries.problems),
         mqtt=mqtt,
         cluster=_option(entries, "cluster", lambda raw: read_cluster(raw, mqtt)),
         discover_people=discover,
@@ -100,6 +107,12 @@ async def _async_read_all[T](
             with suppress(probatio.Invalid):
                 found[each.key] = await salvager(hass, each.key, each.raw, lenient)
     return found
+
+
+async def _async_read_audience(
+    _hass: HomeAssistant, key: str, raw: Any, names: Names
+) -> Audience:
+    return names.named_audience(key, [] if raw is None else raw)
 
 
 def _option(

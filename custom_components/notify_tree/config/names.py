@@ -2,14 +2,16 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Final
 
 from homeassistant.helpers.template import is_template_string
 import probatio
 
-from ..engine import Audience, FixedAudience, comparable_name
+from ..engine import NEXT_HOME, Audience, FixedAudience, comparable_name
 from ..schema import values
 from ..schema.mapping import unknown
+
+_BUILT_IN: Final = (*FixedAudience, NEXT_HOME)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,11 +22,18 @@ class Names:
     people: Mapping[str, str]
     channels: Collection[str]
     templates: Collection[str]
+    audiences: Collection[str] = ()
+    alerts: Collection[str] = ()
     # The references that were sound before, and so are now broken rather than mistyped.
     # With None, no name is refused.
     former: Collection[str] | None = ()
     # Gathers the references that are let through, as the next reading's `former`.
     accepted: set[str] = field(default_factory=set)
+
+    @property
+    def lenient(self) -> bool:
+        """Return whether an invalid entry is being read for what can be kept of it."""
+        return self.former is None
 
     def person(self, value: Any) -> str:
         """Validate a person, and return their key."""
@@ -35,8 +44,11 @@ class Names:
         if not (names := values.words(value)):
             raise probatio.Invalid("names nobody; leave it out for everyone in scope")
         for name in names:
-            if name.casefold() not in FixedAudience:
-                self._key(name, list(FixedAudience))
+            word = name.casefold()
+            if word not in _BUILT_IN and not self._accepts(
+                f"audience:{word}", exists=word in self.audiences
+            ):
+                self._key(name, (*self.audiences, *_BUILT_IN))
         return names
 
     def audience(self, value: Any) -> Audience:
@@ -47,6 +59,22 @@ class Names:
             values.template(template)
         names = [each for each in written if each not in templates]
         return Audience(self.to(names) if names else (), templates)
+
+    def named_audience(self, key: str, value: Any) -> Audience:
+        """Validate an entry of `audiences:`."""
+        if key in _BUILT_IN:
+            raise probatio.Invalid("is the name of a built-in audience; choose another")
+        audience = self.audience(value)
+        for word in map(str.casefold, () if self.lenient else audience.names):
+            if word in self.audiences and word not in self.people:
+                raise probatio.Invalid(
+                    f"cannot hold the audience '{word}'; list its people instead"
+                )
+        return audience
+
+    def alert(self, value: Any) -> str:
+        """Validate a key of `alerts:`."""
+        return self._one("alert", value, self.alerts)
 
     def channel(self, value: Any) -> str:
         """Validate a channel's name."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import Any, Final
@@ -16,7 +16,6 @@ from ..schema.mapping import Validator, lower_keys, read, under
 from ..schema.times import positive_duration, weekly
 from .conditions import async_read_conditions
 from .names import Names
-from .settings import TemplateSettings
 from .throttle import read_throttle
 
 _MATCH: Final = {
@@ -35,6 +34,15 @@ _DIGEST: Final = {
     "min_items": values.integer(1),
     "max_wait": positive_duration,
 }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TemplateSettings:
+    """The sources of one entry of `templates:`."""
+
+    title: str | None = None
+    message: str | None = None
+    html: str | None = None
 
 
 async def async_read_rule(
@@ -88,8 +96,8 @@ def _keys(names: Names) -> dict[str, Validator]:
         "priority": values.priority,
         "template": names.template,
         "throttle": read_throttle,
-        "digest": _digest,
-        "escalate": partial(_steps, names),
+        "digest": read_digest,
+        "escalate": partial(read_steps, names),
         "group": read_group,
         "enabled": values.boolean,
     }
@@ -103,7 +111,8 @@ def read_group(raw: Any) -> Grouping | None:
     return Grouping(**read(raw, keys))
 
 
-def _digest(raw: Any) -> Digest:
+def read_digest(raw: Any) -> Digest:
+    """Validate `digest`."""
     given = read(raw, _DIGEST)
     schedules = [given.pop(key) for key in _SCHEDULES if key in given]
     if len(schedules) != 1:
@@ -111,7 +120,8 @@ def _digest(raw: Any) -> Digest:
     return Digest(**schedules[0], **given)
 
 
-def _steps(names: Names, raw: Any) -> tuple[Step, ...]:
+def read_steps(names: Names, raw: Any) -> tuple[Step, ...]:
+    """Validate `escalate`."""
     keys = {
         "after": values.duration,
         "to": names.audience,

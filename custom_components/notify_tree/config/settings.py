@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Final
 
 from ..const import DOMAIN
-from ..engine import ANY_CHANNEL, MINUTE, ChannelPolicy, Person, Rule
+from ..engine import ANY_CHANNEL, MINUTE, Audience, ChannelPolicy, Person, Rule
 from .alerts import AlertSettings
 from .names import Names
+from .rules import TemplateSettings
 
 TAKEOVER_AFTER: Final = 2 * MINUTE
 
@@ -20,15 +21,6 @@ class ChannelSettings:
     type: str
     options: Mapping[str, Any] = field(repr=False)
     subentry_id: str | None = None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class TemplateSettings:
-    """The sources of one entry of `templates:`."""
-
-    title: str | None = None
-    message: str | None = None
-    html: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -69,6 +61,8 @@ class Settings:
     channels: Mapping[str, ChannelSettings]
     # Contacts too.
     people: Mapping[str, Person]
+    audiences: Mapping[str, Audience]
+    # Without those that alerts have for themselves.
     rules: Sequence[Rule]
     # By rule.
     conditions: Mapping[str, Sequence[Any]]
@@ -93,22 +87,33 @@ class Settings:
         for alert in self.alerts.values():
             yield from alert.places()
 
-    def audiences(self) -> Iterator[tuple[str, str]]:
-        """Return every name of a person or an audience, after the entry that has it."""
+    def all_rules(self) -> Iterator[tuple[str, Rule]]:
+        """Return every rule, the alerts' own too, after the entry that has it."""
         for rule in self.rules:
-            for to in filter(None, (rule.to, *(step.to for step in rule.escalate))):
-                yield from ((f"rules.{rule.name}", name) for name in to.names)
+            yield f"rules.{rule.name}", rule
         for key, alert in self.alerts.items():
-            yield from ((f"alerts.{key}", name) for name in alert.request.to or ())
+            if alert.rule:
+                yield f"alerts.{key}", alert.rule
+
+    def addressees(self) -> Iterator[tuple[str, str]]:
+        """Return every name of a person or an audience, after the entry that has it."""
+        for key, audience in self.audiences.items():
+            yield from ((f"audiences.{key}", name) for name in audience.names)
+        for owner, rule in self.all_rules():
+            for to in filter(None, (rule.to, *(step.to for step in rule.escalate))):
+                yield from ((owner, name) for name in to.names)
+        for key, alert in self.alerts.items():
+            if alert.to:
+                yield from ((f"alerts.{key}", name) for name in alert.to.names)
         for key, channel in self.channels.items():
             if channel.policy.person:
                 yield f"channels.{key}", channel.policy.person
 
     def channel_references(self) -> Iterator[tuple[str, str]]:
         """Return every name of a channel, after the entry that has it."""
-        for rule in self.rules:
+        for owner, rule in self.all_rules():
             for via in (rule.via, *(step.via for step in rule.escalate)):
-                yield from ((f"rules.{rule.name}", name) for name in via or ())
+                yield from ((owner, name) for name in via or ())
         for key, alert in self.alerts.items():
             yield from ((f"alerts.{key}", name) for name in alert.request.via or ())
         for key, person in self.people.items():

@@ -145,7 +145,8 @@ class Directory:
             self.tree,
             [self._placed(person, person.key) for person in people],
             [self._placed(channel, channel.name) for channel in channels],
-            [self._placed(rule, rule.name) for rule in settings.rules],
+            [self._placed(rule, rule.name) for _, rule in settings.all_rules()],
+            settings.audiences,
         )
 
     def _placed[T: (Person, ChannelPolicy, Rule)](self, entry: T, name: str) -> T:

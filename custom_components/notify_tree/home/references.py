@@ -4,7 +4,7 @@ from homeassistant.core import HomeAssistant, callback
 
 from .. import problems
 from ..config.settings import Settings
-from ..engine import FixedAudience, Roster
+from ..engine import NEXT_HOME, FixedAudience, Roster
 
 
 @callback
@@ -13,12 +13,14 @@ def async_report_broken(
 ) -> None:
     """Say, of each broken reference, what now happens. A typo has its own Repair."""
     names = settings.names
+    audiences = (*names.audiences, NEXT_HOME)
     broken = {
         "dangling_person": [
             # The name is left out, since it may be an address.
             (owner, "")
-            for owner, name in settings.audiences()
-            if name.casefold() not in FixedAudience and not roster.named(name)
+            for owner, name in settings.addressees()
+            if name.casefold() not in (*FixedAudience, *audiences)
+            and not roster.named(name)
         ],
         "dangling_channel": [
             each
@@ -29,6 +31,12 @@ def async_report_broken(
             (f"rules.{rule.name}", rule.template)
             for rule in settings.rules
             if rule.template and rule.template not in names.templates
+        ],
+        "dangling_alert": [
+            (f"alerts.{key}", name)
+            for key, alert in settings.alerts.items()
+            for name in alert.conduct.suppressed_by
+            if name not in names.alerts
         ],
         "person_deleted": [
             (f"people.{key}", "") for key in settings.people if key not in roster.people
@@ -41,3 +49,5 @@ def async_report_broken(
             if not settings.is_invalid(owner)
         }
         problems.async_report_exactly(hass, kind, details)
+    shadowed = {name: {"name": name} for name in audiences if roster.named(name)}
+    problems.async_report_exactly(hass, "audience_shadowed", shadowed)

@@ -9,10 +9,12 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.exceptions import ConditionError, HomeAssistantError, TemplateError
 from homeassistant.helpers import condition
 from homeassistant.helpers.template import Template
+from homeassistant.util import dt as dt_util
 from jinja2 import UndefinedError
 
 from .. import problems
-from ..config.settings import Settings, TemplateSettings
+from ..config.rules import TemplateSettings
+from ..config.settings import Settings
 from ..const import LOGGER
 from ..engine import Notification, Person, Text
 from ..reporting import records
@@ -31,8 +33,22 @@ def check(checker: condition.ConditionChecker, variables: Mapping[str, Any]) -> 
     return result is not False
 
 
+def render_names(template: Template, variables: Mapping[str, Any]) -> list[str]:
+    """Return the names that an audience template yields, or raise TemplateError."""
+    result = template.async_render(variables)
+    if not isinstance(result, list | tuple | set):
+        # As text, since a parsed phone number would lose its plus.
+        text = template.async_render(variables, parse_result=False)
+        result = re.split(r"[,\n]", text)
+    return [name for each in result if (name := str(each).strip())]
+
+
 def _variables(notification: Notification) -> dict[str, Any]:
-    return {
+    """Return what templates know of a notification, and of an alert's incident."""
+    incident = dict(notification.payload) if notification.alert else {}
+    if "since" in incident:
+        incident["since"] = dt_util.parse_datetime(incident["since"])
+    return incident | {
         "notification": records.fields(notification),
         "payload": notification.payload,
     }
@@ -102,17 +118,11 @@ class Templating:
 
     def audience(self, template: str, notification: Notification) -> Sequence[str]:
         """Return the names that an audience template yields."""
-        compiled, variables = self._template(template), _variables(notification)
         try:
-            result = compiled.async_render(variables)
-            if not isinstance(result, list | tuple | set):
-                # As text, since a parsed phone number would lose its plus.
-                text = compiled.async_render(variables, parse_result=False)
-                result = re.split(r"[,\n]", text)
+            return render_names(self._template(template), _variables(notification))
         except TemplateError as error:
             self._failed("audience_failed", "to", describe_failure(error))
             return ()
-        return [name for each in result if (name := str(each).strip())]
 
     def restate(
         self, notification: Notification, cleared_at: float | None

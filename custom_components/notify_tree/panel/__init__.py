@@ -9,7 +9,7 @@ from homeassistant.components.http import StaticPathConfig
 from homeassistant.core import HomeAssistant, callback
 
 from ..const import DOMAIN, NAME, PANEL_PATH
-from . import feed, health, home, inbox, send, settings, timeline
+from . import alerts, feed, health, home, inbox, send, settings, timeline
 from .commands import async_register_command
 
 BUNDLE: Final = Path(__file__).with_name("panel.js")
@@ -17,7 +17,8 @@ BUNDLE_URL: Final = f"/{DOMAIN}/panel.js"
 
 COMMANDS: Final = home.COMMANDS | inbox.COMMANDS | send.COMMANDS | settings.COMMANDS
 ADMIN_COMMANDS: Final = (
-    health.ADMIN_COMMANDS
+    alerts.ADMIN_COMMANDS
+    | health.ADMIN_COMMANDS
     | home.ADMIN_COMMANDS
     | send.ADMIN_COMMANDS
     | timeline.ADMIN_COMMANDS

@@ -84,6 +84,8 @@ class Incident:
     uid: str | None = None
     # Since when the findings have said that it should be raised, or be ended.
     since: float | None = None
+    # What the entity was called, if its integration has deleted it.
+    lost: str | None = None
 
 
 CALM: Final = Incident()

@@ -1,0 +1,215 @@
+"""Writes an alert's notifications: in the household's templates, or in default words."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+import time
+from typing import Any, Final
+
+from homeassistant.const import ATTR_FRIENDLY_NAME, STATE_UNAVAILABLE
+from homeassistant.core import HomeAssistant, State
+from homeassistant.exceptions import TemplateError
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.template import Template, render_complex
+from homeassistant.util import dt as dt_util
+import probatio
+
+from ..config.alerts import AlertSettings
+from ..coordinator import Coordinator
+from ..engine import (
+    CALM,
+    HOME,
+    MINUTE,
+    MISSING,
+    FixedAudience,
+    Notification,
+    Priority,
+    Request,
+    Text,
+)
+from ..home.templating import describe_failure, render_names
+from ..schema.request import FIELDS
+from ..schema.values import verbatim
+from . import wording
+from .devices import device_of
+from .faults import Faults
+from .incidents import Episode, Incidents
+from .traits import class_of
+from .wording import Narrator
+
+CRITICAL_REPEAT: Final = (10 * MINUTE,)
+
+type Variables = Mapping[str, Any]
+
+
+class Author:
+    """A template that fails gets a Repair, and the notification goes without it."""
+
+    def __init__(
+        self,
+        hass: HomeAssistant,
+        coordinator: Coordinator,
+        incidents: Incidents,
+        faults: Faults,
+        alert: AlertSettings,
+    ) -> None:
+        """Keep the alert."""
+        self._hass = hass
+        self._engine = coordinator.engine
+        self._tree = coordinator.directory.tree
+        self._incidents = incidents
+        self._faults = faults
+        self._alert = alert
+        self._narrator = Narrator(hass, self._tree, alert)
+
+    def subject(self, state: State) -> str:
+        """Return what a message calls an entity."""
+        return self._narrator.subject(state)
+
+    def variables(self, episode: Episode) -> dict[str, Any]:
+        """Return what an incident's templates and actions know."""
+        since = dt_util.as_local(dt_util.utc_from_timestamp(episode.began))
+        state = self._shown(episode.entity_id)
+        return wording.variables(self._tree, state) | {"since": since}
+
+    def draft(self, entity_id: str, began: float) -> tuple[Request, Episode]:
+        """Return the request for an entity's problem, and what to keep of the problem."""
+        alert, state, lost = self._alert, self._shown(entity_id), self._lost(entity_id)
+        episode = Episode(entity_id, began, self._narrator.reading(state))
+        known = self.variables(episode)
+        entry = er.async_get(self._hass).async_get(entity_id)
+        request = replace(
+            alert.request,
+            source=HOME if lost else entity_id,
+            thread=f"{alert.name}:{entity_id}",
+            title=self._text("title", known) or alert.conduct.name,
+            message=self._text("message", known)
+            or self._narrator.problem(state, time.time() - began, lost=bool(lost)),
+            payload=known | {"since": known["since"].isoformat()},
+            to=self._audience(known),
+            ack=True if lost else alert.request.ack,
+            conduct=replace(
+                alert.conduct,
+                device_class=class_of(entry, state),
+                offline=state.state == STATE_UNAVAILABLE,
+            ),
+            **self._extras(known),
+        )
+        return replace(request, repeat=self._repeat(request)), episode
+
+    def restate(
+        self, notification: Notification, cleared_at: float | None
+    ) -> Text | None:
+        """Return the words of a reminder, or of any round after the problem has ended."""
+        if (episode := self._incidents.episode(notification)) is None:
+            return None
+        alert, state = self._alert, self._shown(episode.entity_id)
+        then, own = self._narrator.as_it_was(state, episode.reading), alert.texts
+        if cleared_at is not None:
+            past = self._narrator.past(then, episode.began, cleared_at)
+            lines = (notification.message, past) if "message" in own else (past,)
+            return Text(notification.title, "\n".join(lines))
+        message = self._text("reminder_message", self.variables(episode))
+        if not (message or "message" in own or self._lost(episode.entity_id)):
+            message = self._narrator.lasting(then, state, episode.began)
+        return Text(notification.title, message) if message else None
+
+    def all_clear(self, notification: Notification, ended: float) -> Text | None:
+        """Return what is said when a problem is over, if anything is."""
+        episode = self._incidents.episode(notification)
+        if episode is None or not self._alert.all_clear:
+            return None
+        known = self.variables(episode)
+        title = self._text("title", known)
+        # A title that changes with the state has already said that it is over.
+        if title is None or title == notification.title:
+            title = wording.all_clear_title(
+                title or self._alert.conduct.name, ended - episode.began
+            )
+        return Text(
+            title,
+            self._text("done_message", known)
+            or self._narrator.over(self._shown(episode.entity_id)),
+        )
+
+    def _lost(self, entity_id: str) -> str | None:
+        if self._hass.states.get(entity_id):
+            return None
+        return self._incidents.of(self._alert.name).get(entity_id, CALM).lost
+
+    def _shown(self, entity_id: str) -> State:
+        """Return an entity's state, or a stand-in, under the name that people know."""
+        state, name = self._hass.states.get(entity_id), self._lost(entity_id)
+        if self._alert.watches_devices and (device := device_of(self._hass, entity_id)):
+            name = device.name_by_user or device.name
+        state = state or State(entity_id, STATE_UNAVAILABLE)
+        if name is None:
+            return state
+        attributes = {**state.attributes, ATTR_FRIENDLY_NAME: name}
+        return State(entity_id, state.state, attributes)
+
+    def _repeat(self, request: Request) -> tuple[float, ...]:
+        if self._alert.repeat is not None:
+            return self._alert.repeat
+        priority = request.priority
+        if priority is not Priority.CRITICAL and self._engine.view.is_vital(request):
+            priority = self._engine.rule_on(request, time.time()).notification.priority
+        return CRITICAL_REPEAT if priority is Priority.CRITICAL else ()
+
+    def _audience(self, known: Variables) -> tuple[str, ...] | None:
+        if (to := self._alert.to) is None:
+            return None
+
+        def render() -> list[str]:
+            templates = (Template(source, self._hass) for source in to.templates)
+            return [name for each in templates for name in render_names(each, known)]
+
+        rendered = self._attempt("to", known, render) or ()
+        if names := (*to.names, *(each for each in rendered if each not in MISSING)):
+            return names
+        # An empty result must neither widen who hears nor silence an alarm.
+        critical = self._alert.request.priority is Priority.CRITICAL
+        return None if critical else (FixedAudience.ADMINS,)
+
+    def _extras(self, known: Variables) -> dict[str, Any]:
+        extras = {
+            key: self._field(key, key, written, known)
+            for key, written in self._alert.extras.items()
+            if key != "data"
+        }
+        # Key by key, so that a mistake in a tag does not cost an alarm its sound.
+        extras["data"] = {}
+        for key, written in self._alert.extras.get("data", {}).items():
+            extras["data"] |= (
+                self._field("data", f"data.{key}", {key: written}, known) or {}
+            )
+        return extras
+
+    def _field(self, field: str, key: str, written: Any, known: Variables) -> Any:
+        return self._attempt(
+            key,
+            known,
+            lambda: FIELDS[field](render_complex(written, known, parse_result=False)),
+        )
+
+    def _text(self, key: str, known: Variables) -> str | None:
+        if (template := self._alert.texts.get(key)) is None:
+            return None
+        text = self._attempt(
+            key, known, lambda: template.async_render(known, parse_result=False)
+        )
+        return verbatim(text) if text else None
+
+    def _attempt[T](
+        self, key: str, known: Variables, render: Callable[[], T]
+    ) -> T | None:
+        try:
+            result = render()
+        except TemplateError as error:
+            cause = describe_failure(error)
+        except probatio.Invalid as error:
+            cause = f"its result {error.error_message}"
+        else:
+            self._faults.async_worked(key, known["entity_id"])
+            return result
+        self._faults.async_failed(key, known["entity_id"], cause)
+        return None

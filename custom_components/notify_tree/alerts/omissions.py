@@ -1,0 +1,82 @@
+"""Which entities of the right kind an alert leaves out, and why."""
+
+from collections.abc import Mapping
+from typing import Final
+
+from homeassistant.components.sensor import SensorDeviceClass
+from homeassistant.const import CONF_ENTITY_ID, PERCENTAGE, EntityCategory
+from homeassistant.core import HomeAssistant, State
+from homeassistant.helpers import config_validation as cv, entity_registry as er
+
+from ..config.alerts import AlertSettings
+from ..config.criteria import Limits
+from ..config.presets import Lookalike, Omission
+from .devices import device_entities
+from .traits import class_of, unit_of
+
+SENTENCES: Final[Mapping[Omission, str]] = {
+    Omission.EXCLUDED: "The alert's exclude covers it",
+    Omission.DISABLED: "It is disabled",
+    Omission.SETTING: "It is a setting, and no measurement",
+    Omission.GROUP: "It is a group whose members are watched one by one",
+    Omission.COPY: "It is a copy of another entity, which is watched",
+    Omission.NOT_PERCENT: "It is not in percent",
+    Omission.RAIN: "It is a rain sensor",
+    Omission.OTHER_PURPOSE: "Its integration uses the device class for something else",
+}
+# Helpers that take their value and their device class from other entities.
+_COPYING: Final = frozenset(
+    {"battery_notes", "compensation", "filter", "min_max", "statistics"}
+)
+
+
+def omission_by_nature(
+    alert: AlertSettings, entry: er.RegistryEntry | None, state: State | None
+) -> Omission | None:
+    """Return why an entity is left out, whatever else the alert watches."""
+    if entry and entry.disabled:
+        return Omission.DISABLED
+    if (
+        class_of(entry, state) == SensorDeviceClass.BATTERY
+        and SensorDeviceClass.BATTERY in alert.device_classes
+        and isinstance(alert.test, Limits)
+        and not (alert.attribute or alert.test.unit)
+        and unit_of(entry, state) not in (None, "", PERCENTAGE)
+    ):
+        return Omission.NOT_PERCENT
+    # A device class that the user chose says what the entity is used for.
+    if alert.preset is None or entry is None or entry.device_class:
+        return None
+    if entry.entity_category is EntityCategory.CONFIG and not alert.watches_devices:
+        return Omission.SETTING
+    lookalikes = (each for each in alert.preset.lookalikes if _is_like(entry, each))
+    return next((each.omission for each in lookalikes), None)
+
+
+def originals_of(hass: HomeAssistant, entry: er.RegistryEntry | None) -> list[str]:
+    """Return the entities that a helper copies."""
+    if entry is None or entry.platform not in _COPYING:
+        return []
+    helper = hass.config_entries.async_get_entry(entry.config_entry_id or "")
+    options = helper.options if helper else {}
+    if named := options.get(CONF_ENTITY_ID) or options.get("entity_ids"):
+        registry = er.async_get(hass)
+        return [
+            er.async_resolve_entity_id(registry, each) or each
+            for each in cv.ensure_list(named)
+        ]
+    return [
+        other.entity_id
+        for other in device_entities(hass, entry.entity_id)
+        if other.platform not in _COPYING
+        and other.domain == entry.domain
+        and class_of(other, None) == class_of(entry, None)
+    ]
+
+
+def _is_like(entry: er.RegistryEntry, lookalike: Lookalike) -> bool:
+    if lookalike.platforms and entry.platform not in lookalike.platforms:
+        return False
+    if lookalike.in_unique_id:
+        return lookalike.in_unique_id in str(entry.unique_id)
+    return entry.translation_key in lookalike.translation_keys

@@ -1,0 +1,160 @@
+"""The tests `above` and `below`."""
+
+from collections.abc import Mapping
+from typing import Final, override
+
+from homeassistant.components.sensor import UNIT_CONVERTERS
+from homeassistant.const import ATTR_UNIT_OF_MEASUREMENT, STATE_ON, Platform
+from homeassistant.core import CALLBACK_TYPE, State, callback
+from homeassistant.helpers.event import async_track_state_change_event
+from homeassistant.util.unit_conversion import BaseUnitConverter, TemperatureConverter
+
+from ...config.criteria import Limits
+from ...engine import Finding, OneOf, Threshold, as_number
+from ..traits import shown_class
+from .base import Probe, Station
+
+_FLAG: Final = OneOf(frozenset({STATE_ON}))
+# Temperatures first, since differences of temperature have the same units.
+_CONVERTERS: Final[tuple[type[BaseUnitConverter], ...]] = tuple(
+    dict.fromkeys((TemperatureConverter, *UNIT_CONVERTERS.values()))
+)
+# A conversion must not carry a value that is on a threshold across it.
+_DIGITS: Final = 9
+
+
+class _InconvertibleError(Exception):
+    """Two units measure different things."""
+
+
+def _converted(
+    value: object, state: State, unit: str | None, wanted: str | None
+) -> float | None:
+    """Return an entity's value as a number in another unit. With no unit it is as is."""
+    number = as_number(value)
+    if number is None or not unit or not wanted or unit == wanted:
+        return number
+    for converter in (UNIT_CONVERTERS.get(shown_class(state)), *_CONVERTERS):
+        if converter and {unit, wanted} <= converter.VALID_UNITS:
+            try:
+                return round(converter.convert(number, unit, wanted), _DIGITS)
+            except ZeroDivisionError:  # Between units that are each other's inverse
+                return None
+    raise _InconvertibleError(
+        f"{state.entity_id} is in {unit}, which cannot be converted to {wanted}"
+    )
+
+
+def _unit_of(state: State, key: str = ATTR_UNIT_OF_MEASUREMENT) -> str | None:
+    unit = state.attributes.get(key)
+    return unit if isinstance(unit, str) else None
+
+
+class LimitsProbe(Probe[Limits]):
+    """A problem is a number beyond thresholds, which other entities may give."""
+
+    @override
+    def __init__(self, station: Station, test: Limits) -> None:
+        super().__init__(station, test)
+        preset = station.alert.preset
+        self._takes_flags = preset is not None and preset.takes_flags
+        # The entities that give thresholds, by what is written.
+        self._sources: dict[str, str] = {}
+        self._followed: set[str] = set()
+        self._untrack: CALLBACK_TYPE | None = None
+
+    @callback
+    @override
+    def async_locate(self, nodes: Mapping[str, str]) -> None:
+        sources = {each: nodes.get(each, each) for each in self._test.entity_ids}
+        if sources != self._sources:
+            self._sources = sources
+            self._track()
+            self._review_all()
+
+    @callback
+    @override
+    def async_follow(self, entity_id: str, state: State | None) -> None:
+        self._followed.add(entity_id)
+        if self._sources and not self._untrack:
+            self._track()
+
+    @callback
+    @override
+    def async_forget(self, entity_id: str) -> None:
+        self._followed.discard(entity_id)
+        if not self._followed:
+            self._track()
+
+    @callback
+    @override
+    def async_test(
+        self, entity_id: str, state: State | None, *, raised: bool
+    ) -> Finding:
+        if state is None:
+            return Finding.UNKNOWN
+        if self._takes_flags and state.domain == Platform.BINARY_SENSOR:
+            return _FLAG.judge(state.state, raised=raised)
+        own = self._unit(state)
+        unit = self._test.unit or own
+        try:
+            number = _converted(self._reading(state), state, own, unit)
+            threshold = self._threshold(unit)
+        except _InconvertibleError as error:
+            self._station.faults.async_failed("unit", entity_id, str(error))
+            return Finding.UNKNOWN
+        self._station.faults.async_worked("unit", entity_id)
+        return threshold.judge(number, raised=raised) if threshold else Finding.UNKNOWN
+
+    @override
+    def futility(self, state: State) -> str | None:
+        if state.domain != Platform.BINARY_SENSOR or (
+            self._attribute or self._takes_flags
+        ):
+            return None
+        return "is on or off, and never a number. Leave out above and below"
+
+    def _unit(self, state: State) -> str | None:
+        if self._attribute is None:
+            return _unit_of(state)
+        if unit := _unit_of(state, f"{self._attribute}_unit"):
+            return unit
+        # A thermostat gives its temperatures in the home's unit, and does not say so.
+        if "temp" in self._attribute:
+            return self._hass.config.units.temperature_unit
+        return None
+
+    def _threshold(self, unit: str | None) -> Threshold | None:
+        """Return the thresholds as they are now, or None if one has no data."""
+        bounds: dict[str, float] = {}
+        for key, bound in self._test.bounds.items():
+            number = self._look_up(bound, unit) if isinstance(bound, str) else bound
+            if number is None:
+                return None
+            bounds[key] = number
+        # A threshold that moves past its `clear_` must not raise and clear by turns.
+        if "clear_above" in bounds:
+            bounds["clear_above"] = max(bounds["clear_above"], bounds["below"])
+        if "clear_below" in bounds:
+            bounds["clear_below"] = min(bounds["clear_below"], bounds["above"])
+        return Threshold(**bounds)
+
+    def _look_up(self, written: str, unit: str | None) -> float | None:
+        source = self._hass.states.get(self._sources.get(written, written))
+        if source is None:
+            return None
+        return _converted(source.state, source, _unit_of(source), unit)
+
+    def _track(self) -> None:
+        if self._untrack:
+            self._untrack()
+            self._untrack = None
+        if self._sources and self._followed:
+            self._untrack = async_track_state_change_event(
+                self._hass, set(self._sources.values()), self._review_all
+            )
+
+    @callback
+    def _review_all(self, _cause: object = None) -> None:
+        for entity_id in sorted(self._followed):
+            self._station.review(entity_id)

@@ -1,0 +1,67 @@
+"""The test of the preset `offline`."""
+
+from typing import override
+
+from homeassistant.const import STATE_UNAVAILABLE
+from homeassistant.core import CALLBACK_TYPE, CoreState, State, callback
+from homeassistant.helpers.event import async_track_state_change_event
+
+from ...config.criteria import Outage
+from ...engine import Finding
+from ..devices import device_entities
+from .base import Probe, Station
+
+
+def _is_up(state: State | None) -> bool:
+    return state is not None and state.state != STATE_UNAVAILABLE
+
+
+class OutageProbe(Probe[Outage]):
+    """A device's other entities are followed only while the watched entity is down."""
+
+    @override
+    def __init__(self, station: Station, test: Outage) -> None:
+        super().__init__(station, test)
+        self._untrack: dict[str, CALLBACK_TYPE] = {}
+
+    @callback
+    @override
+    def async_follow(self, entity_id: str, state: State | None) -> None:
+        self.async_forget(entity_id)
+        if _is_up(state):
+            return
+
+        @callback
+        def changed(_event: object) -> None:
+            self._station.review(entity_id)
+
+        self._untrack[entity_id] = async_track_state_change_event(
+            self._hass, self._others(entity_id), changed
+        )
+
+    @callback
+    @override
+    def async_forget(self, entity_id: str) -> None:
+        if untrack := self._untrack.pop(entity_id, None):
+            untrack()
+
+    @callback
+    @override
+    def async_test(
+        self, entity_id: str, state: State | None, *, raised: bool
+    ) -> Finding:
+        if _is_up(state):
+            return Finding.FINE
+        others = [self._hass.states.get(each) for each in self._others(entity_id)]
+        if any(map(_is_up, others)):
+            return Finding.FINE
+        if self._hass.state is CoreState.running and (state or any(others)):
+            return Finding.PROBLEM
+        return Finding.UNKNOWN
+
+    def _others(self, entity_id: str) -> list[str]:
+        return [
+            entry.entity_id
+            for entry in device_entities(self._hass, entity_id, own_only=True)
+            if entry.entity_id != entity_id
+        ]

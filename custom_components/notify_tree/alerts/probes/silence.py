@@ -1,0 +1,99 @@
+"""The test `silent_for`."""
+
+from collections.abc import Callable
+import time
+from typing import Final, override
+
+from homeassistant.const import ATTR_RESTORED
+from homeassistant.core import CALLBACK_TYPE, CoreState, State, callback
+from homeassistant.helpers.event import async_call_later, async_track_state_report_event
+
+from ...config.criteria import Silence
+from ...engine import MISSING, Finding
+from ..reports import Report
+from ..traits import as_instant
+from .base import Probe, Station
+
+# An entity that is being set up may write its restored state several times.
+_SETTING_UP: Final = 10.0
+
+
+class SilenceProbe(Probe[Silence]):
+    """A problem is an old report, or an old timestamp. Missing data is no report."""
+
+    @override
+    def __init__(self, station: Station, test: Silence) -> None:
+        super().__init__(station, test)
+        self._untrack: dict[str, CALLBACK_TYPE] = {}
+        self._timers: dict[str, CALLBACK_TYPE] = {}
+        # The entities that have truly reported since they were last set up.
+        self._live: set[str] = set()
+
+    @callback
+    @override
+    def async_follow(self, entity_id: str, state: State | None) -> None:
+        if state is None or state.attributes.get(ATTR_RESTORED):
+            self._live.discard(entity_id)
+        if entity_id not in self._untrack:
+            self._untrack[entity_id] = async_track_state_report_event(
+                self._hass, entity_id, self._reviewer(entity_id)
+            )
+
+    @callback
+    @override
+    def async_forget(self, entity_id: str) -> None:
+        self._live.discard(entity_id)
+        for handles in (self._untrack, self._timers):
+            if cancel := handles.pop(entity_id, None):
+                cancel()
+
+    @callback
+    @override
+    def async_test(
+        self, entity_id: str, state: State | None, *, raised: bool
+    ) -> Finding:
+        reports, alert, now = self._station.reports, self._station.alert, time.time()
+        last = reports.last(alert.name, entity_id)
+        report = (state and self._news(state, last)) or last or Report(now, None)
+        reports.async_note(alert.name, entity_id, report)
+        if cancel := self._timers.pop(entity_id, None):
+            cancel()
+        if (left := report.at + self._test.longest - now) > 0:
+            self._timers[entity_id] = async_call_later(
+                self._hass, left, self._reviewer(entity_id)
+            )
+            return Finding.FINE
+        running = self._hass.state is CoreState.running
+        return Finding.PROBLEM if running else Finding.UNKNOWN
+
+    @override
+    def began(self, entity_id: str) -> float | None:
+        last = self._station.reports.last(self._station.alert.name, entity_id)
+        return last.at if last else None
+
+    def _news(self, state: State, last: Report | None) -> Report | None:
+        """Return the report that a state is, unless it is missing or only restored."""
+        reading = self._reading(state)
+        if reading is None or state.state in MISSING:
+            return None
+        value = Report.fingerprint(reading)
+        if (instant := as_instant(reading)) is not None:
+            return Report(instant, value)
+        at = state.last_reported_timestamp
+        if (
+            state.entity_id not in self._live
+            and last is not None
+            and last.value == value
+            and at < state.last_changed_timestamp + _SETTING_UP
+            and state.last_changed_timestamp > last.at
+        ):
+            return None
+        self._live.add(state.entity_id)
+        return Report(at, value)
+
+    def _reviewer(self, entity_id: str) -> Callable[[object], None]:
+        @callback
+        def review(_cause: object) -> None:
+            self._station.review(entity_id)
+
+        return review

@@ -1,0 +1,40 @@
+"""The test `state`."""
+
+from typing import override
+
+from homeassistant.const import Platform
+from homeassistant.core import State, callback
+
+from ...config.criteria import NEVER_ON, ON_OFF
+from ...engine import MISSING, Finding, OneOf, as_number, comparable
+from .base import Probe
+
+
+class StatesProbe(Probe[OneOf]):
+    """A problem is one of some states."""
+
+    @callback
+    @override
+    def async_test(
+        self, entity_id: str, state: State | None, *, raised: bool
+    ) -> Finding:
+        return self._test.judge(state and self._reading(state), raised=raised)
+
+    @override
+    def futility(self, state: State) -> str | None:
+        wanted = self._test.states
+        if self._attribute or wanted & MISSING or comparable(state.state) in wanted:
+            return None
+        if state.domain == Platform.BINARY_SENSOR and wanted.isdisjoint(ON_OFF):
+            return 'is only ever on or off. Write state: "on" or state: "off"'
+        if wanted <= ON_OFF and (meant := NEVER_ON.get(state.domain)):
+            return f"is never on or off. Write state: {meant}"
+        if isinstance(options := state.attributes.get("options"), list) and options:
+            if wanted.isdisjoint(map(comparable, options)):
+                return "never has that state. Write one of its options under state"
+        elif wanted <= ON_OFF and as_number(state.state) is not None:
+            return (
+                "is a number, and the alert waits for it to be on or off. "
+                "Write above or below, or move the condition's test into template"
+            )
+        return None

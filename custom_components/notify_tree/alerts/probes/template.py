@@ -1,0 +1,77 @@
+"""The test `template`."""
+
+from typing import Any, override
+
+from homeassistant.core import State, callback
+from homeassistant.exceptions import TemplateError
+from homeassistant.helpers.event import (
+    TrackTemplate,
+    TrackTemplateResultInfo,
+    async_track_template_result,
+)
+from homeassistant.helpers.template import Template, result_as_boolean
+
+from ...const import LOGGER
+from ...engine import MISSING, Finding
+from ...home.templating import describe_failure
+from .. import wording
+from .base import Probe, Station
+
+
+class TemplateProbe(Probe[Template]):
+    """A problem is a template that is true."""
+
+    @override
+    def __init__(self, station: Station, test: Template) -> None:
+        super().__init__(station, test)
+        self._trackers: dict[str, tuple[TrackTemplateResultInfo, dict[str, Any]]] = {}
+
+    @callback
+    @override
+    def async_follow(self, entity_id: str, state: State | None) -> None:
+        if state is None:
+            return
+        known = wording.variables(self._station.tree, state)
+        if followed := self._trackers.get(entity_id):
+            tracker, given = followed
+            given.update(known)
+            tracker.async_refresh()
+            return
+
+        @callback
+        def changed(*_: object) -> None:
+            self._station.review(entity_id)
+
+        tracker = async_track_template_result(
+            self._hass, [TrackTemplate(self._test, known)], changed, log_fn=_log_quietly
+        )
+        self._trackers[entity_id] = (tracker, known)
+
+    @callback
+    @override
+    def async_forget(self, entity_id: str) -> None:
+        if followed := self._trackers.pop(entity_id, None):
+            followed[0].async_remove()
+
+    @callback
+    @override
+    def async_test(
+        self, entity_id: str, state: State | None, *, raised: bool
+    ) -> Finding:
+        if state is None or state.state in MISSING:
+            return Finding.UNKNOWN
+        tree, faults = self._station.tree, self._station.faults
+        try:
+            result = self._test.async_render(wording.variables(tree, state))
+        except TemplateError as error:
+            faults.async_failed("template", entity_id, describe_failure(error))
+            return Finding.UNKNOWN
+        faults.async_worked("template", entity_id)
+        if result is None or str(result) in MISSING:
+            return Finding.UNKNOWN
+        return Finding.PROBLEM if result_as_boolean(result) else Finding.FINE
+
+
+def _log_quietly(_level: int, message: str) -> None:
+    """Leave it to `Faults` to report a failure, once."""
+    LOGGER.debug("An alert's template: %s", message)

@@ -1,0 +1,82 @@
+"""When the entities of `silent_for` last reported, which no state knows after a restart."""
+
+from collections.abc import Callable
+from typing import Final, NamedTuple
+from zlib import crc32
+
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.debounce import Debouncer
+
+from ..const import LOGGER
+from ..coordinator import Coordinator
+
+_SHELF: Final = "last_reports"
+# An entity may report many times a second.
+_SAVE_DELAY: Final = 60.0
+
+
+class Report(NamedTuple):
+    """An entity's last word."""
+
+    at: float
+    # Tells a restored value from a new value. None before the first.
+    value: int | None
+
+    @staticmethod
+    def fingerprint(reading: object) -> int:
+        """Return what is kept of a reading, which may be large or private."""
+        return crc32(ascii(str(reading)).encode())
+
+
+class Reports:
+    """By alert and entity."""
+
+    def __init__(self, hass: HomeAssistant, coordinator: Coordinator) -> None:
+        """Start from what is stored."""
+        self._engine = coordinator.engine
+        self._decide = coordinator.async_decide
+        self._registry = er.async_get(hass)
+        self._unsaved: dict[str, Report] = {}
+        self._saver = Debouncer(
+            hass, LOGGER, cooldown=_SAVE_DELAY, immediate=False, function=self._save
+        )
+
+    def last(self, alert: str, entity_id: str) -> Report | None:
+        """Return an entity's last report, if it has been watched."""
+        key = self._key(alert, entity_id)
+        found = self._unsaved.get(key) or self._engine.view.shelf(_SHELF).get(key)
+        return Report(*found) if found else None
+
+    @callback
+    def async_note(self, alert: str, entity_id: str, report: Report) -> None:
+        """Keep a report."""
+        if report != self.last(alert, entity_id):
+            self._unsaved[self._key(alert, entity_id)] = report
+            self._saver.async_schedule_call()
+
+    @callback
+    def async_keep_only(self, is_wanted: Callable[[str], bool]) -> None:
+        """Forget the reports of all alerts but some."""
+        for key in {*self._unsaved, *self._engine.view.shelf(_SHELF)}:
+            if not is_wanted(key.partition(":")[0]):
+                self._unsaved.pop(key, None)
+                self._engine.remember(_SHELF, key, None)
+
+    @callback
+    def async_stop(self) -> None:
+        """Store what is not yet stored."""
+        self._saver.async_shutdown()
+        self._save()
+
+    def _key(self, alert: str, entity_id: str) -> str:
+        # The registry's id outlasts a rename.
+        entry = self._registry.async_get(entity_id)
+        return f"{alert}:{entry.id if entry else entity_id}"
+
+    @callback
+    def _save(self) -> None:
+        while self._unsaved:
+            key, report = self._unsaved.popitem()
+            self._engine.remember(_SHELF, key, list(report))
+        self._decide()

@@ -1,0 +1,72 @@
+"""What a state, and its entry in the registry, say of the kind of an entity."""
+
+from datetime import datetime
+import re
+from typing import Final
+
+from homeassistant.const import (
+    ATTR_DEVICE_CLASS,
+    ATTR_ENTITY_ID,
+    ATTR_GROUP_ENTITIES,
+    ATTR_UNIT_OF_MEASUREMENT,
+    Platform,
+)
+from homeassistant.core import State, split_entity_id
+from homeassistant.helpers.entity_registry import RegistryEntry
+from homeassistant.util import dt as dt_util
+
+from ..config.presets import SAFETY_CLASSES
+
+_DATE: Final = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def shown_class(state: State | None) -> str | None:
+    """Return the device class that a state shows."""
+    device_class = state and state.attributes.get(ATTR_DEVICE_CLASS)
+    return device_class if isinstance(device_class, str) else None
+
+
+def class_of(entry: RegistryEntry | None, state: State | None) -> str | None:
+    """Return an entity's device class, where the user's choice comes first."""
+    if entry is None:
+        return shown_class(state)
+    return entry.device_class or shown_class(state) or entry.original_device_class
+
+
+def unit_of(entry: RegistryEntry | None, state: State | None) -> object:
+    """Return an entity's unit, also while it has no state."""
+    shown = state and state.attributes.get(ATTR_UNIT_OF_MEASUREMENT)
+    return shown or (entry and entry.unit_of_measurement)
+
+
+def members_of(state: State | None) -> list[str]:
+    """Return the members of a group. While it is unavailable, it may show none."""
+    attributes = state.attributes if state else {}
+    members = attributes.get(ATTR_GROUP_ENTITIES) or attributes.get(ATTR_ENTITY_ID)
+    if not isinstance(members, list | tuple | set):
+        return []
+    return [each for each in members if isinstance(each, str)]
+
+
+def shown_traits(state: State | None) -> object:
+    """Return all of a state that bears on who watches its entity, or None for nothing."""
+    traits = (shown_class(state), unit_of(None, state), members_of(state))
+    return traits if any(traits) else None
+
+
+def is_safety_sensor(entity_id: str, device_class: str | None) -> bool:
+    """Return whether an entity warns of fire, gas or water."""
+    return (
+        device_class in SAFETY_CLASSES
+        and split_entity_id(entity_id)[0] == Platform.BINARY_SENSOR
+    )
+
+
+def as_instant(reading: object) -> float | None:
+    """Return the moment that a reading is, if any. With no offset it is local."""
+    if not _DATE.match(written := str(reading)):
+        return None
+    try:
+        return dt_util.as_utc(datetime.fromisoformat(written)).timestamp()
+    except ValueError, OverflowError:
+        return None

@@ -1,0 +1,179 @@
+"""The test of an alert: which readings are a problem."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Final
+
+from homeassistant.const import STATE_OFF, STATE_ON, Platform, UnitOfTemperature
+from homeassistant.core import split_entity_id, valid_entity_id
+from homeassistant.helpers.template import Template
+import probatio
+
+from ..engine import MISSING, OneOf, as_number, comparable
+from ..schema import values
+from ..schema.mapping import Validator, read
+from ..schema.times import positive_duration
+from .presets import Preset
+
+ON_OFF: Final = frozenset({STATE_ON, STATE_OFF})
+# Domains that are never "on", each with a state that was probably meant.
+NEVER_ON: Final = {
+    Platform.ALARM_CONTROL_PANEL.value: "triggered",
+    Platform.COVER.value: "open",
+    Platform.DEVICE_TRACKER.value: "not_home",
+    Platform.LOCK.value: "unlocked",
+    Platform.VALVE.value: "open",
+    "person": "not_home",
+}
+_LIMITS: Final[tuple[str, ...]] = ("above", "below", "clear_above", "clear_below")
+# A degree sign is hard to type, and has doubles.
+_DEGREES: Final = {
+    spelling: unit.value
+    for unit, spellings in (
+        (UnitOfTemperature.CELSIUS, "c °c ºc ℃ celsius"),
+        (UnitOfTemperature.FAHRENHEIT, "f °f ºf ℉ fahrenheit"),
+    )
+    for spelling in spellings.split()
+}
+# The most that `clear_above` may be, for a full battery to pass it.
+_NEARLY_FULL: Final = 99
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """A problem is a number beyond thresholds."""
+
+    # By key: a number, or the id of an entity that has it.
+    bounds: Mapping[str, float | str]
+    # With none, each entity's own.
+    unit: str | None = None
+
+    @property
+    def entity_ids(self) -> list[str]:
+        """Return the entities that stand for thresholds, as they are written."""
+        return [each for each in self.bounds.values() if isinstance(each, str)]
+
+
+@dataclass(frozen=True, slots=True)
+class Silence:
+    """A problem is no report for so long."""
+
+    longest: float
+
+
+@dataclass(frozen=True, slots=True)
+class Outage:
+    """A problem is a device whose entities are all unavailable."""
+
+
+type Criterion = OneOf | Limits | Template | Silence | Outage
+
+
+def _state(value: Any) -> str:
+    return comparable(values.text(value))
+
+
+def _limit(value: Any) -> float | str:
+    if isinstance(value, str) and as_number(value) is None:
+        if valid_entity_id(entity_id := value.strip().casefold()):
+            return entity_id
+        raise probatio.Invalid(
+            "must be a number, such as 15 or 2.5, or an entity id; a unit goes in unit"
+        )
+    return values.number(value)
+
+
+def _unit(value: Any) -> str:
+    written = values.text(value)
+    return _DEGREES.get(written.casefold().replace(" ", ""), written)
+
+
+CRITERION_KEYS: Final[Mapping[str, Validator]] = {
+    "state": values.at_least_one(_state),
+    **dict.fromkeys(_LIMITS, _limit),
+    "unit": _unit,
+    "attribute": values.text,
+    "template": values.template,
+    "silent_for": positive_duration,
+}
+
+
+def read_criterion(written: Mapping[str, Any], preset: Preset | None) -> Criterion:
+    """Return the test that an alert's validated keys, or else its preset, describe."""
+    if preset and not preset.test and written.keys().isdisjoint(CRITERION_KEYS):
+        return Outage()
+    given = {**(_left_of(preset, written) if preset else {}), **written}
+    if "template" in given:
+        refuse_beside(given, "template", CRITERION_KEYS.keys() - {"template"})
+        template: Template = given["template"]
+        if template.is_static:
+            raise probatio.Invalid(
+                "never changes; write it as \"{{ state == 'on' }}\"", ["template"]
+            )
+        return template
+    if "silent_for" in given:
+        refuse_beside(given, "silent_for", ("state", "unit", *_LIMITS))
+        return Silence(given["silent_for"])
+    if bounds := {key: given[key] for key in _LIMITS if key in given}:
+        refuse_beside(given, next(iter(bounds)), ("state",))
+        _check_bounds(bounds)
+        return Limits(bounds, given.get("unit"))
+    if "unit" in given:
+        raise probatio.Invalid("goes with above or below; write that too", ["unit"])
+    return _read_states(given)
+
+
+def refuse_beside(given: Mapping[str, Any], key: str, others: Iterable[str]) -> None:
+    """Raise Invalid if any of some keys is given together with another."""
+    for other in sorted(others):
+        if other in given:
+            raise probatio.Invalid(f"cannot be used with {key}; leave one out", [other])
+
+
+def _left_of(preset: Preset, written: Mapping[str, Any]) -> dict[str, Any]:
+    """Return as much of a preset's test as the written keys leave standing."""
+    test = read(preset.test, CRITERION_KEYS)
+    if isinstance(below := written.get("below"), float) and "clear_above" in test:
+        margin = test["clear_above"] - test["below"]
+        return {"clear_above": max(below, min(below + margin, _NEARLY_FULL))}
+    # A preset's unit belongs to its own number, and to no other.
+    if written.get("unit", test.get("unit")) != test.get("unit") or any(
+        key in written for key in ("state", "above", "below", "template", "silent_for")
+    ):
+        return {}
+    return test
+
+
+def _read_states(given: Mapping[str, Any]) -> OneOf:
+    states = frozenset(given.get("state", (STATE_ON,)))
+    if "attribute" not in given and states - MISSING and states - MISSING <= ON_OFF:
+        named = [split_entity_id(each)[0] for each in given.get("entity_id", ())]
+        for domain in (*named, *given.get("domain", ())):
+            if meant := NEVER_ON.get(domain):
+                raise probatio.Invalid(
+                    f"{domain} entities are never on or off; write state: {meant}",
+                    ["state"],
+                )
+    return OneOf(states)
+
+
+def _check_bounds(bounds: Mapping[str, float | str]) -> None:
+    for clearing, raising in (("clear_above", "below"), ("clear_below", "above")):
+        if clearing in bounds and raising not in bounds:
+            raise probatio.Invalid(f"goes with {raising}", [clearing])
+    match bounds:
+        case {"above": float(above), "below": float(below)} if above >= below:
+            raise probatio.Invalid(
+                f"no value is both above {above:g} and below {below:g}; "
+                "for too high or too low, write two alerts"
+            )
+        case {"below": float(below), "clear_above": float(clear)} if clear < below:
+            raise probatio.Invalid(
+                f"must be at least {below:g}, or it would clear while still a problem",
+                ["clear_above"],
+            )
+        case {"above": float(above), "clear_below": float(clear)} if clear > above:
+            raise probatio.Invalid(
+                f"must be at most {above:g}, or it would clear while still a problem",
+                ["clear_below"],
+            )

@@ -1,0 +1,37 @@
+"""Keeps alerts from suppressing each other in a circle, in which none would be told."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from .alerts import AlertSettings
+from .settings import Problem
+
+
+def break_cycles(
+    alerts: Mapping[str, AlertSettings], problems: list[Problem]
+) -> dict[str, AlertSettings]:
+    """Return the alerts, with no `suppressed_by` in a circle, and add the problems."""
+    mended = dict(alerts)
+    while cycle := _find_cycle(mended):
+        for key in dict.fromkeys(cycle):
+            alert = mended[key]
+            mended[key] = replace(
+                alert, conduct=replace(alert.conduct, suppressed_by=())
+            )
+            problems.append(
+                Problem(
+                    f"alerts.{key}.suppressed_by",
+                    f"goes in a circle ({' > '.join(cycle)}); leave one out",
+                )
+            )
+    return mended
+
+
+def _find_cycle(alerts: Mapping[str, AlertSettings]) -> list[str]:
+    graph = {key: alert.conduct.suppressed_by for key, alert in alerts.items()}
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return []
