@@ -121,6 +121,7 @@ class Engine:
 
     def join(self, profile: Profile, alias: Alias, now: float) -> Site:
         """Become a site of a cluster, and return what takes the others' bulletins."""
+        self._drafter.site = profile.site
         self._cluster = site = Site(
             profile,
             alias,
@@ -135,6 +136,7 @@ class Engine:
 
     def leave(self, now: float) -> None:
         """Work alone, and so send what was left to other sites."""
+        self._drafter.site = None
         self._cluster = Membership()
         for case in self._ledger.live_cases():
             for delivery in [each for each in case.deliveries if each.standby]:

@@ -178,6 +178,8 @@ class Notification(Content):
     source_problem: str | None = None
     # The instance that raised it, if that is not this one.
     site: str | None = None
+    # What the instance that raised it was called then, if it was in a cluster.
+    home_site: str | None = None
     occurred_at: float
     raised_at: float
     expires_at: float | None = None
@@ -196,6 +198,9 @@ class Notification(Content):
     @property
     def tag(self) -> str:
         """Return the name under which a phone replaces or clears it."""
+        if self.thread and self.home_site and self.site is None:
+            # As the other sites name it, since they may share a phone.
+            return f"{self.home_site}/{self.thread}"
         return self.thread or self.uid
 
     def has_expired(self, now: float) -> bool:

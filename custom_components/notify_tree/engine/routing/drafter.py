@@ -19,6 +19,7 @@ class Drafter:
         self._home = home
         self._salt = salt & (2**64 - 1)
         self._tick = 0
+        self.site: str | None = None
         self.witness(last_uid)
 
     def witness(self, uid: str) -> None:
@@ -48,6 +49,7 @@ class Drafter:
             path=path,
             place=place_name(tree, path),
             source_problem=problem,
+            home_site=self.site,
             title=request.title,
             message=request.message or ("" if request.title else request.type),
             priority=request.priority,
