@@ -1,5 +1,6 @@
 """Mail, to a real Mailpit."""
 
+import socket
 import ssl
 
 import pytest
@@ -18,6 +19,7 @@ from .helpers import (
     open_channel,
     with_channels,
 )
+from .strict_smtp import StrictSmtp
 
 LOGIN = {"username": "home", "password": "right-one"}
 MAIL = message(address=EMAIL)
@@ -123,7 +125,7 @@ async def test_certificate_must_be_trusted(hass, serve, monkeypatch, encryption)
     assert mailpit.messages() == []
 
     trusting = ssl.create_default_context(cafile=mailpit.certificates.ca)
-    monkeypatch.setattr(smtp, "get_default_context", lambda: trusting)
+    monkeypatch.setattr(smtp, "client_context", lambda: trusting)
     await channel.async_send(MAIL)
     assert len(mailpit.messages()) == 1
 
@@ -177,3 +179,39 @@ async def test_repeat_has_the_same_message_id(hass, mailpit):
     assert [mail["Message-ID"] for mail in mailpit.messages()] == [
         "<k-1@example.com>"
     ] * 2
+
+
+@pytest.mark.parametrize("verify_ssl", [True, False])
+@pytest.mark.parametrize("encryption", ["starttls", "tls"])
+async def test_no_protocol_is_announced_by_alpn(hass, serve, encryption, verify_ssl):
+    server = serve(StrictSmtp, encryption=encryption)
+    channel = await open_channel(hass, server.channel(verify_ssl=verify_ssl))
+
+    if verify_ssl:  # Home Assistant's own context trusts no test's authority
+        assert "not trusted" in (await failure_of(channel.async_send(MAIL))).cause
+    else:
+        await channel.async_send(MAIL)
+
+    assert (server.announced_alpn, server.mails) == ([False], int(not verify_ssl))
+
+
+@pytest.mark.parametrize(
+    ("own_name", "greeting"),
+    [
+        ("homeassistant", "[127.0.0.1]"),
+        ("my_box.lan", "[127.0.0.1]"),
+        ("küche.lan", "[127.0.0.1]"),
+        ("localhost.localdomain", "[127.0.0.1]"),
+        ("ha.example.com", "ha.example.com"),
+    ],
+)
+async def test_ehlo_gives_a_full_name_or_an_address(
+    hass, serve, monkeypatch, own_name, greeting
+):
+    server = serve(StrictSmtp, encryption="starttls")
+    monkeypatch.setattr(socket, "getfqdn", lambda: own_name)
+    channel = await open_channel(hass, server.channel(verify_ssl=False))
+
+    await channel.async_send(MAIL)
+
+    assert server.greetings == [greeting, greeting]

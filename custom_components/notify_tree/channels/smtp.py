@@ -6,6 +6,8 @@ from contextlib import contextmanager, suppress
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate
+import re
+import socket
 from ssl import SSLCertVerificationError, SSLError
 from typing import Any, Final, override
 
@@ -19,7 +21,7 @@ from homeassistant.helpers.selector import (
     SelectSelector,
     SelectSelectorConfig,
 )
-from homeassistant.util.ssl import get_default_context, get_default_no_verify_context
+from homeassistant.util.ssl import client_context, client_context_no_verify
 
 from ..engine import Accepted, Reach
 from ..schema import values
@@ -37,6 +39,10 @@ _FIRST_PERMANENT_CODE: Final = 500
 _LOGIN_REQUIRED: Final = 530
 _SERVER: Final = "The mail server"
 _ADVICE: Final = "check host, port and encryption"
+_DOMAIN_NAME: Final = re.compile(
+    r"(?!localhost\.)([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z]([a-z0-9-]*[a-z0-9])?",
+    re.ASCII | re.IGNORECASE,
+)
 
 
 class SmtpChannel(Channel):
@@ -94,24 +100,38 @@ class SmtpChannel(Channel):
         client = aiosmtplib.SMTP(
             hostname=options["host"],
             port=options["port"] or _PORTS[encryption],
-            username=options["username"],
-            password=options["password"],
+            local_hostname="localhost",  # Until the connection has an address
             use_tls=encryption == "tls",
-            start_tls=encryption == "starttls",
-            tls_context=get_default_context()
+            start_tls=False,
+            # The default contexts announce HTTP by ALPN, for which Exim hangs up.
+            tls_context=client_context()
             if options["verify_ssl"]
-            else get_default_no_verify_context(),
+            else client_context_no_verify(),
             timeout=_STEP_TIMEOUT,
         )
         try:
             async with asyncio.timeout(_TIMEOUT):
+                own_name = await self.hass.async_add_executor_job(socket.getfqdn)
                 await client.connect()
+                own_address = client.get_transport_info("sockname")[0]
+                client.local_hostname = _greeting(own_name, own_address)
+                if encryption == "starttls":
+                    await client.starttls()
+                if options["username"]:
+                    await client.login(options["username"], options["password"])
                 await (client.ehlo() if mail is None else client.send_message(mail))
             # The mail is accepted by now, so a rude goodbye must not cause a retry.
             with suppress(aiosmtplib.SMTPException, OSError):
                 await client.quit(timeout=_QUIT_TIMEOUT)
         finally:
             client.close()
+
+
+def _greeting(name: str, address: str) -> str:
+    """Return what EHLO may say: a full domain name, or else an address literal."""
+    if _DOMAIN_NAME.fullmatch(name):
+        return name
+    return f"[IPv6:{address.partition('%')[0]}]" if ":" in address else f"[{address}]"
 
 
 def _build(message: Message, sender: str) -> EmailMessage:
