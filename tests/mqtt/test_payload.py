@@ -126,12 +126,9 @@ def test_source_in_the_topic_wins(topic, source):
         ("", "empty"),
         (" \n", "empty"),
         ("{}", "message"),
-        ({"message": "Hi", "priority": "urgent"}, "priority"),
-        ({"message": "Hi", "id": "x" * 257}, "256"),
-        ({"message": "Hi", "payload": "text", "other": 1}, "payload"),
-        ({"message": "Hi", "payload": 0, "other": 1}, "payload"),
+        ({"message": {"a": 1}}, "message: must be text"),
+        ({"linkquality": 3, "id": "x" * 257}, "256"),
         pytest.param("x" * (MAX_BYTES + 1), "256 KiB", id="too large"),
-        pytest.param(nested(17), "16", id="too deep"),
         pytest.param(nested(20_000), "depth", id="far too deep"),
     ],
 )
@@ -140,14 +137,94 @@ def test_refusal_names_the_cause(payload, cause):
         read(payload)
 
 
+def read_noting(payload):
+    causes = []
+    return read_message("raise", json.dumps(payload).encode(), causes.append), causes
+
+
+@pytest.mark.parametrize(
+    ("written", "priority"),
+    [
+        (1, "low"),
+        (2, "low"),
+        (3, "normal"),
+        ("4", "high"),
+        (5, "critical"),
+        ("Urgent", "critical"),
+    ],
+)
+def test_priority_may_be_on_ntfys_scale(written, priority):
+    request, causes = read_noting({"message": "Pump has failed", "priority": written})
+
+    assert (request.priority.word, causes) == (priority, [])
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("priority", 9),
+        ("id", "x" * 257),
+        ("image", "snapshot.jpg"),
+        ("occurred_at", "yesterday"),
+        ("expires_after", 60),
+        ("ack", "perhaps"),
+        ("title", {"en": "Pump"}),
+        ("payload", "text"),
+    ],
+)
+def test_unreadable_optional_field_moves_to_the_payload(key, value):
+    request, [cause] = read_noting({"message": "Pump", key: value, "litres": 3})
+
+    assert request == Request(message="Pump", payload={key: value, "litres": 3})
+    assert cause.startswith(f"{key}: ")
+
+
+def test_payload_that_is_too_deep_is_left_out():
+    request, [cause] = read_noting(json.loads(nested(17)))
+
+    assert request == Request(message="Deep")
+    assert "16 levels" in cause
+
+
+@pytest.mark.parametrize(
+    "field", [{"to": []}, {"via": [{}]}, {"source": {"ip": 1}}, {"type": []}]
+)
+@pytest.mark.parametrize(
+    ("priority", "to"), [("high", ("admins",)), ("critical", None)]
+)
+def test_unreadable_field_never_widens_who_hears(field, priority, to):
+    assert read({"message": "Pills", "priority": priority} | field).to == to
+
+
+@pytest.mark.parametrize(
+    ("written", "gaps"),
+    [("10m", (600,)), (["1m", "1h"], (60, 3600)), (5, ()), (True, ()), ("daily", ())],
+)
+def test_repeat_stays_in_the_payload_and_is_a_field_if_it_is_a_duration(written, gaps):
+    request, causes = read_noting({"message": "Pump", "repeat": written})
+
+    assert (request.repeat, request.payload, causes) == (gaps, {"repeat": written}, [])
+
+
+@pytest.mark.parametrize("data", [{"friendly_name": "Shed plug"}, "Shed plug", [1]])
+def test_data_is_in_the_payload_whatever_it_is(data):
+    request, causes = read_noting({"type": "device_leave", "data": data})
+
+    assert (request.payload, causes) == ({"data": data}, [])
+    assert request.data == (data if isinstance(data, dict) else {})
+
+
+def test_data_too_large_to_keep_twice_is_still_raised():
+    data = {"log": "x" * (MAX_BYTES * 2 // 3)}
+
+    assert read({"message": "Hi", "data": data}).data == data
+
+
 def test_cause_never_quotes_an_address():
     causes = []
     for field in FIELDS:
         for value in ("ada@example.com", ["ada@example.com", {}]):
-            try:
-                read({"message": "Hi", field: value})
-            except Unreadable as refusal:
-                causes.append(str(refusal))
+            causes += read_noting({"message": "Hi", "title": "Hi", field: value})[1]
 
     assert len(causes) > len(FIELDS)
     assert [cause for cause in causes if "ada@" in cause] == []

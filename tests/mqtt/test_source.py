@@ -13,6 +13,7 @@ from pytest_homeassistant_custom_component.common import MockConfigEntry
 from custom_components.notify_tree.broker import Broker
 from custom_components.notify_tree.channels.text import WORD_JOINER
 from custom_components.notify_tree.runtime import client_id
+from custom_components.notify_tree.sources.mqtt_complaints import async_complain
 from lab.broker import Mosquitto
 from lab.waiting import async_wait_for
 
@@ -109,13 +110,11 @@ async def test_bad_input_is_rejected_once_and_the_rest_runs(mosquitto, home, cap
     await start(home, mosquitto)
     await home.send("Close it?", id="door", to="bob", answers=["Yes"])
     rejected = mosquitto.subscribe("notify_tree/rejected")
-    deep = '{"message": "x", "payload": ' + '{"a":' * 17 + "1" + "}" * 18
     refusals = [
         ("raise", '{"message": "Water",}', "line 1, column 20"),
         ("raise/area/hall", "x" * 3_000_000, "256 KiB"),
-        ("raise", deep, "16 levels"),
         ("raise", b"\xff\xd8\xff\xe0", "not UTF-8"),
-        ("raise", {"message": "Water", "priority": "hihg"}, "did you mean 'high'"),
+        ("raise", {"linkquality": 80}, "message: is needed"),
         ("resolve", {"id": "other"}, "No notification has that id"),
         ("acknowledge", {"id": "door", "person": "eve"}, "No person"),
         ("acknowledge", {"id": "door", "person": "carol"}, "addressed to"),
@@ -133,7 +132,84 @@ async def test_bad_input_is_rejected_once_and_the_rest_runs(mosquitto, home, cap
         assert report["topic"] == f"notify_tree/{topic}"
         assert cause in report["cause"]
         assert report["cause"] in caplog.text
-    assert [each["state"] for each in await home.history()] == ["open", "open"]
+    raised = await home.history(type="general")
+    assert [each["state"] for each in raised] == ["open", "open"]
+
+
+async def test_admins_hear_of_refusals_without_a_flood(mosquitto, home):
+    await start(home, mosquitto)
+
+    await publish(home, mosquitto, RAISE, *[{"linkquality": n} for n in range(300)])
+    await home.restart()
+    await connected(home)
+    await publish(home, mosquitto, RAISE, {"linkquality": 0})
+    await publish(home, mosquitto, "notify_tree/resolve", {"id": "never raised"})
+    [push] = home.pushes()
+    for number in range(10):
+        await publish(home, mosquitto, f"{RAISE}/device/{number}", "{'a': 1}")
+
+    assert (push["push_token"], push["title"]) == (
+        "alice",
+        "An MQTT message was refused",
+    )
+    assert push["message"].startswith("message: is needed")
+    assert f"Topic: {RAISE}\n" in push["message"]
+    assert home.told() == ["alice"] * 3
+
+
+async def test_refusals_are_told_again_the_next_day(freezer, home):
+    await home.start()
+    for hours in (0, 23, 1):
+        await home.advance(hours=hours)
+        async_complain(home.runtime.coordinator, RAISE, "Broken JSON", refused=True)
+        await home.settle()
+
+    assert home.told() == ["alice"] * 2
+
+
+async def test_alarm_with_an_unreadable_field_arrives_and_admins_hear(mosquitto, home):
+    await start(home, mosquitto)
+
+    alarm = {"message": "Pump has failed", "priority": 5, "image": "pump.jpg"}
+    await publish(home, mosquitto, RAISE, alarm)
+
+    [push] = home.pushes("bob")
+    assert (push["message"], push["data"]["channel"]) == (
+        "Pump has failed",
+        "alarm_stream",
+    )
+    assert any(text.startswith("image: must be") for text in home.messages("alice"))
+
+
+async def test_other_programs_json_says_what_they_meant(mosquitto, home):
+    await start(
+        home,
+        mosquitto,
+        rules={"left": {"match": {"type": "device_leave"}, "template": "left"}},
+        templates={"left": {"message": "{{ payload.data.friendly_name }} has left"}},
+    )
+    zigbee2mqtt = {"type": "device_leave", "data": {"friendly_name": "Shed plug"}}
+    uptime_kuma = {
+        "heartbeat": {"status": 0},
+        "monitor": {"id": 4},
+        "msg": "NAS is down",
+    }
+    grafana = {
+        "status": "firing",
+        "alerts": [{"labels": {"alertname": "Disk"}, "dashboardURL": ""}],
+        "title": "[FIRING:1] Disk",
+        "state": "alerting",
+        "message": "Disk is 95% full",
+    }
+
+    for payload in (zigbee2mqtt, uptime_kuma, grafana):
+        await publish(home, mosquitto, RAISE, payload)
+
+    assert home.messages("alice") == [
+        "Shed plug has left",
+        "NAS is down",
+        "Disk is 95% full",
+    ]
 
 
 async def test_publisher_reaches_only_configured_people(mosquitto, home, resend):

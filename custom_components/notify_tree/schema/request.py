@@ -17,6 +17,7 @@ MAX_BYTES: Final = 256 * 1024
 MAX_DEPTH: Final = 16
 MAX_NAME: Final = 256
 MAX_ANSWERS: Final = 3
+MAX_GAPS: Final = 32
 # Each unknown name becomes a row of the history.
 MAX_NAMES: Final = 256
 
@@ -90,6 +91,15 @@ def _image(value: Any) -> str | None:
     return image
 
 
+def _repeat(value: Any) -> tuple[float, ...] | None:
+    if value is False or value in ("", {}):
+        return None
+    gaps = values.one_or_many(positive_duration)(value)
+    if len(gaps) > MAX_GAPS:
+        raise probatio.Invalid(f"is over the limit of {MAX_GAPS} durations")
+    return gaps or None
+
+
 def _plain(value: object) -> object:
     try:
         return json_encoder_default(value)
@@ -135,6 +145,7 @@ FIELDS: Final[Mapping[str, Validator]] = {
     "via": _names,
     "ack": values.boolean,
     "answers": _answers,
+    "repeat": _repeat,
     "url": _optional,
     "image": _image,
     "payload": _free_data,

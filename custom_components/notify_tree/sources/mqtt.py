@@ -10,6 +10,7 @@ from ..broker import Broker, Received
 from ..const import LOGGER
 from ..coordinator import Coordinator
 from ..engine import Actor, ActorKind, Answerer, Refusal, Request
+from .mqtt_complaints import async_complain
 from .mqtt_payload import Reply, Unreadable, Verb, read_message
 
 
@@ -44,8 +45,9 @@ class MqttSource:
     async def _async_handle(self, message: Received) -> asyncio.Future[bool] | None:
         subtopic = message.topic.removeprefix(f"{message.prefix}/")
         publisher = Actor(ActorKind.MQTT, message.topic)
+        wish, ignored = None, list[str]()
         try:
-            wish = read_message(subtopic, message.payload)
+            wish = read_message(subtopic, message.payload, ignored.append)
             if isinstance(wish, Request):
                 self._coordinator.async_raise(replace(wish, raised_by=publisher))
             else:
@@ -53,7 +55,15 @@ class MqttSource:
                     await self._async_apply(wish, publisher)
         except (Refusal, Unreadable) as cause:
             self._reject(message.topic, str(cause))
+            # A reply that comes late is routine, and so is deleting a retained message.
+            if message.payload and not isinstance(wish, Reply):
+                async_complain(
+                    self._coordinator, message.topic, str(cause), refused=True
+                )
             return None
+        for fault in ignored:
+            LOGGER.warning("Ignored part of a message on %r: %s", message.topic, fault)
+            async_complain(self._coordinator, message.topic, fault, refused=False)
         return self._coordinator.async_flush()
 
     async def _async_apply(self, reply: Reply, publisher: Actor) -> None:

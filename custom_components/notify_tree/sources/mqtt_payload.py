@@ -1,5 +1,6 @@
 """What a message on one of our MQTT topics asks for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from json import JSONDecodeError
@@ -11,9 +12,9 @@ import probatio
 
 from ..engine import Request
 from ..schema.mapping import describe_invalid
-from ..schema.request import FIELDS, MAX_BYTES, parse_request
+from ..schema.request import MAX_BYTES
+from .mqtt_fields import read_fields
 
-ALIASES: Final = {"subject": "title", "sourcenode": "source"}
 KINDS: Final = frozenset({"area", "device", "floor", "label"})
 REPLY_KEYS: Final = ("id", "thread", "person", "answer")
 
@@ -48,19 +49,25 @@ class Reply:
     answer: str | None = None
 
 
-def read_message(subtopic: str, payload: bytes) -> Request | Reply:
-    """Read what was published under the prefix, or raise Unreadable."""
+def read_message(
+    subtopic: str, payload: bytes, on_ignored: Callable[[str], None] | None = None
+) -> Request | Reply:
+    """Read what was published under the prefix, or raise Unreadable.
+
+    `on_ignored` is given the cause, if the request does without some of its fields.
+    """
     verb, _, place = subtopic.partition("/")
     text = _text(payload)
     written = _object(text)
     if verb == Verb.RAISE:
-        fields = {"message": text.strip()} if written is None else _fields(written)
-        if source := _source(place):
-            fields["source"] = source
+        fields = {"message": text.strip()} if written is None else written
         try:
-            return parse_request(fields)
+            request, ignored = read_fields(fields, _source(place))
         except probatio.Invalid as error:
             raise Unreadable(describe_invalid(error)) from error
+        if ignored and on_ignored:
+            on_ignored("; ".join(map(describe_invalid, ignored)))
+        return request
     if place:
         raise Unreadable(f"Nothing may follow /{verb} in the topic")
     return _reply(Verb(verb), written or {})
@@ -99,26 +106,6 @@ def _object(text: str) -> dict[str, Any] | None:
         raise Unreadable(
             f"Broken JSON at line {error.lineno}, column {error.colno}: {error.msg}"
         ) from error
-
-
-def _fields(written: dict[str, Any]) -> dict[str, Any]:
-    """Give fields their proper names, and move every other key into `payload`."""
-    fields = {key: value for key, value in written.items() if key in FIELDS}
-    if len(fields) == len(written):
-        return fields
-    others = {}
-    for key, value in written.items():
-        if key in FIELDS:
-            continue
-        name = key.strip().lower()
-        name = ALIASES.get(name, name)
-        if name in FIELDS and fields.get(name) is None:
-            fields[name] = value
-        else:
-            others[key] = value
-    if others and isinstance(payload := fields.get("payload"), dict | None):
-        fields["payload"] = others | (payload or {})
-    return fields
 
 
 def _source(place: str) -> str:

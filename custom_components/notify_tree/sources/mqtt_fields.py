@@ -1,0 +1,91 @@
+"""A notification's fields, found in JSON that any program may have written."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Final
+
+import probatio
+
+from ..engine import FixedAudience, Priority, Request
+from ..schema.request import FIELDS, parse_request
+
+_ALIASES: Final = {"subject": "title", "sourcenode": "source"}
+_OTHERS_MESSAGES: Final = ("msg", "text", "body")
+# Other programs mean something else by these keys, so templates get them too.
+_SHARED_KEYS: Final = ("data", "repeat")
+# Without any of these, the notification could reach people whom it was not for.
+_NARROWING: Final = frozenset({"source", "to", "type", "via"})
+_NTFY_PRIORITIES: Final = {
+    spelling: priority.word
+    for priority, spellings in (
+        (Priority.LOW, "1 2 min"),
+        (Priority.NORMAL, "3 default"),
+        (Priority.HIGH, "4"),
+        (Priority.CRITICAL, "5 max urgent"),
+    )
+    for spelling in spellings.split()
+}
+
+
+def read_fields(
+    written: dict[str, Any], source: str
+) -> tuple[Request, list[probatio.Invalid]]:
+    """Return a request and the faults of the fields that it does without.
+
+    Raise probatio.Invalid only if no words are left, or too many.
+    """
+    fields, others = _sorted_out(written)
+    if source:
+        fields["source"] = source
+    ignored: dict[str, probatio.Invalid] = {}
+    while True:
+        try:
+            request = parse_request(fields)
+            break
+        except probatio.Invalid as error:
+            key = str(error.path[0]) if error.path else ""
+            if key not in fields:
+                raise next(iter(ignored.values()), error) from None
+            ignored[key] = error
+            others.setdefault(key, fields.pop(key))
+    if others:
+        try:
+            request = parse_request(fields | {"payload": others | {**request.payload}})
+        except probatio.Invalid as error:
+            ignored.setdefault("payload", error)
+    if ignored.keys() & _NARROWING and request.priority is not Priority.CRITICAL:
+        request = replace(request, to=request.to or (FixedAudience.ADMINS,))
+    return request, list(ignored.values())
+
+
+def _sorted_out(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the fields under their proper names, and what belongs in `payload`."""
+    fields = {k: v for k, v in written.items() if k in FIELDS and v is not None}
+    others = {}
+    for key, value in written.items():
+        if key in FIELDS:
+            continue
+        name = key.strip().lower()
+        name = _ALIASES.get(name, name)
+        if name in _SHARED_KEYS or name not in FIELDS or name in fields:
+            others[key] = value
+        if name in FIELDS and value is not None:
+            fields.setdefault(name, value)
+    for key in _SHARED_KEYS:
+        if written.get(key) is not None:
+            others[key] = written[key]
+        if key in fields and not _is_valid(key, fields[key]):
+            del fields[key]
+    for key in _OTHERS_MESSAGES:
+        if isinstance(others.get(key), str):
+            fields.setdefault("message", others[key])
+    if ours := _NTFY_PRIORITIES.get(str(fields.get("priority")).strip().lower()):
+        fields["priority"] = ours
+    return fields, others
+
+
+def _is_valid(key: str, value: Any) -> bool:
+    with suppress(probatio.Invalid):
+        FIELDS[key](value)
+        return True
+    return False
