@@ -69,7 +69,7 @@ async def test_callers_data_is_intact_and_wins(home):
     own_button = {"action": "URI", "title": "Camera", "uri": "/cameras"}
     data = {"channel": "Leaks", "ttl": 5, "push": {"badge": 3}, "actions": [own_button]}
 
-    await home.send("Water", priority="critical", answers=["A", "B", "C"], data=data)
+    await home.send("Water", priority="high", answers=["A", "B", "C"], data=data)
 
     [android], [ios] = home.pushes("bob"), home.pushes("alice")
     assert (android["data"]["channel"], android["data"]["ttl"]) == ("Leaks", 5)
@@ -80,7 +80,114 @@ async def test_callers_data_is_intact_and_wins(home):
         "B",
     ]
     assert ios["data"]["push"]["badge"] == 3
-    assert ios["data"]["push"]["interruption-level"] == "critical"
+    assert ios["data"]["push"]["interruption-level"] == "time-sensitive"
+
+
+@pytest.mark.parametrize(
+    ("data", "name", "volume"),
+    [
+        ({"channel": "Leaks", "importance": "low", "priority": "normal"}, "default", 1),
+        ({"sound": "siren.caf"}, "siren.caf", 1),
+        ({"push": {"sound": "siren.caf"}}, "siren.caf", 1),
+        (
+            {"push": {"sound": {"name": "a.caf", "critical": 0, "volume": "0.5"}}},
+            "a.caf",
+            0.5,
+        ),
+        ({"push": {"sound": {"name": "none", "volume": 0}}}, "default", 1),
+        ({"push": {"interruption-level": "passive"}, "alert_once": True}, "default", 1),
+        ({"push": "loud", "presentation_options": ["badge"]}, "default", 1),
+        ({"push": {"sound": {"name": ""}}, "channel": "", "ttl": None}, "default", 1),
+    ],
+)
+async def test_data_chooses_a_criticals_sound_and_cannot_hush_it(
+    home, data, name, volume
+):
+    await home.start()
+
+    await home.send("Water", priority="critical", data=data)
+
+    android, ios = (home.pushes(who)[0]["data"] for who in ("bob", "alice"))
+    assert ios["push"] == {
+        "interruption-level": "critical",
+        "sound": {"name": name, "critical": 1, "volume": volume},
+    }
+    ringing = {
+        "channel": "alarm_stream",
+        "importance": "high",
+        "priority": "high",
+        "ttl": 0,
+    }
+    assert android.items() >= ringing.items()
+    assert not {"alert_once", "presentation_options", "sound"} & {*ios, *android}
+
+
+async def test_critical_live_activity_still_rings(home, relay):
+    app = {"push_url": relay.push_url, "push_token": "dave"}
+    await home.add_person("Dave")
+    await home.add_phone(
+        "dave", ios=True, app_data=app | {"start_live_activity_token": "start"}
+    )
+    await home.start()
+
+    data = {"live_update": True}
+    await home.send("Water", to="dave", thread="leak", priority="critical", data=data)
+
+    alarm, activity = home.pushes()
+    assert alarm["data"]["push"]["sound"]["critical"] == 1
+    assert "live_activity_token" not in alarm
+    assert activity["live_activity_token"] == "start"
+
+
+@pytest.mark.parametrize("done_message", ["Closed", False])
+async def test_end_of_an_alert_keeps_the_callers_tag(home, hass, done_message):
+    data = {"tag": "gate_open", "persistent": True, "live_update": True}
+    alert = {
+        "entity_id": "binary_sensor.gate",
+        "data": data,
+        "done_message": done_message,
+    }
+    await home.start({"alerts": {"gate": alert}})
+    for state in ("on", "off"):
+        hass.states.async_set("binary_sensor.gate", state)
+        await home.settle()
+
+    alarm, end = home.pushes("bob")
+    assert alarm["data"]["tag"] == end["data"]["tag"] == "gate_open"
+    assert end["message"] == (done_message or "clear_notification")
+    assert end["data"].get("live_update", False) is bool(done_message)
+    assert "persistent" not in end["data"]
+
+
+async def test_answer_updates_the_push_with_the_callers_tag(home):
+    await home.start()
+    await home.send("Gate", ack=True, data={"tag": "gate_open"})
+
+    await home.press("carol", home.pushes("carol")[0], "Acknowledge")
+
+    assert [push["data"]["tag"] for push in home.pushes()] == ["gate_open"] * 6
+
+
+async def test_each_site_has_its_own_tag_for_a_thread(mosquitto, home):
+    broker = {"host": mosquitto.host, "port": mosquitto.port}
+    await home.start({"mqtt": broker, "cluster": {"site": "house", "key": "secret"}})
+    await home.send("Water", thread="leak", to="bob")
+    await home.reload({"mqtt": broker, "cluster": {"site": "cabin", "key": "secret"}})
+    await home.send("Water", thread="leak", to="bob")
+
+    await home.call(
+        "notify.notify_tree",
+        message="clear_notification",
+        target="bob",
+        data={"tag": "leak"},
+    )
+
+    assert [(push["message"], push["data"]["tag"]) for push in home.pushes()] == [
+        ("Water", "house/leak"),
+        ("Water", "cabin/leak"),
+        ("clear_notification", "cabin/leak"),
+        ("clear_notification", "leak"),
+    ]
 
 
 async def test_thread_is_the_tag_and_url_the_tap(home):

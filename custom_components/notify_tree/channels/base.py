@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Final, Protocol
 
 from homeassistant.core import Context, HomeAssistant
 
-from ..engine import Accepted, Failure, Priority, Purpose, Reach
+from ..engine import Accepted, Failure, Priority, Purpose, Reach, Text
 from ..schema.field import Field
 
 # Begins an address that leads somewhere else at each site, such as an action's name.
@@ -75,7 +75,13 @@ class Message:
     text: str
     # From the household's template, with its values already escaped.
     html: str | None = None
+    # `title` and `text` with the caller's markup for Android.
+    markup: Text | None = None
+    # For a mail, where the title or the first line would not do.
+    subject: str | None = None
     priority: Priority = Priority.NORMAL
+    # It rewrites the earlier message with its tag, and should make no sound.
+    silent: bool = False
     # A message replaces, updates or clears the earlier one with the same tag.
     tag: str
     place: str | None = None

@@ -23,6 +23,7 @@ from .web import ProviderReply, async_request
 
 APP_DOMAIN: Final = "mobile_app"
 CLEAR: Final = "clear_notification"
+SPEAK: Final = "TTS"
 
 # The keys of core's `hass.data["mobile_app"]`.
 _LIVE_ACTIVITIES: Final = "live_activity_tokens"
@@ -89,6 +90,13 @@ def async_push_token(hass: HomeAssistant, entry_id: str) -> str | None:
 def is_apple(phone: ConfigEntry) -> bool:
     """Return whether a phone takes iOS's options rather than Android's."""
     return phone.data.get("manufacturer") == "Apple"
+
+
+@callback
+def async_can_speak(hass: HomeAssistant, entry_id: str) -> bool:
+    """Return whether a phone reads a `TTS` push aloud, as only Android's app does."""
+    phone = hass.config_entries.async_get_entry(entry_id)
+    return phone is not None and phone.data.get("os_name") == "Android"
 
 
 async def async_push(

@@ -90,10 +90,15 @@ def _sender(value: Any) -> str:
 SENDER: Final = Field("sender", _sender, TEXT, required=True)
 
 
+def subject_of(title: str | None, text: str) -> str:
+    """Return the title, or else the first line."""
+    first_line = text.strip().partition("\n")[0]
+    return one_line(title or "") or one_line(first_line) or NAME
+
+
 def compose(message: Message, sender: str) -> Mail:
     """Lay a message out. The same message always gives the same mail."""
-    first_line = message.text.strip().partition("\n")[0]
-    subject = one_line(message.title or "") or one_line(first_line) or NAME
+    subject = message.subject or subject_of(message.title, message.text)
     picture = message.picture
     return Mail(
         # In a header, `=?` would open an encoded word.

@@ -1,14 +1,18 @@
 """Pushes to the companion apps for iOS and Android."""
 
 from collections.abc import Mapping
-import re
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Final, override
 
+from homeassistant.config_entries import ConfigEntry
 from homeassistant.helpers.json import json_bytes
 
 from ..engine import Accepted, Priority, Purpose, Reach
-from .base import Channel, Message
+from .base import Channel, ChannelError, Message
 from .companion import CLEAR, async_get_phone, async_push, disarm, is_apple
+from .markup import escaped, styled
+from .push_options import ALARM_STREAM, chosen_sound, filled, is_blank, is_live, lasting
 from .text import cut, fingerprint, fitting, json_size, label
 
 # A push holds 4096 bytes, of which the relay's own keys take some.
@@ -25,7 +29,7 @@ _ANDROID: Final[Mapping[Priority, Mapping[str, Any]]] = {
     Priority.LOW: {"channel": "Low priority", "importance": "low"},
     Priority.NORMAL: {},
     Priority.HIGH: {**_AT_ONCE, "channel": "High priority", "importance": "high"},
-    Priority.CRITICAL: {**_AT_ONCE, "channel": "alarm_stream", "importance": "high"},
+    Priority.CRITICAL: {**_AT_ONCE, "channel": ALARM_STREAM, "importance": "high"},
 }
 _IOS: Final[Mapping[Priority, Mapping[str, Any]]] = {
     Priority.LOW: {"push": {"interruption-level": "passive"}},
@@ -40,15 +44,10 @@ _IOS: Final[Mapping[Priority, Mapping[str, Any]]] = {
 }
 _ANDROID_QUIET: Final = {**_ANDROID[Priority.LOW], "alert_once": True}
 _IOS_QUIET: Final = {"push": {"interruption-level": "passive", "sound": "none"}}
-# The part of a caller's data that an update keeps: none of it rings or asks.
-_LOOKS: Final = frozenset(
-    {"clickAction", "color", "group", "icon_url", "image", "live_update"}
-    | {"notification_icon", "subtitle", "tag", "url", "visibility"}
+# The options with which either app would show a critical push without its sound.
+_HUSHING: Final = frozenset(
+    {"alert_once", "apns", "presentation_options", "silent", "sound"}
 )
-
-# Android reads text as HTML, and a backslash before n or r as a line break.
-_ANDROID_MARKUP: Final = re.compile(r"<(?!\s)|&(?=[#\w])|\\(?=[nr])")
-_ENTITIES: Final = {"<": "&lt;", "&": "&amp;", "\\": "&#92;"}
 
 
 class MobileAppChannel(Channel):
@@ -63,8 +62,14 @@ class MobileAppChannel(Channel):
         apple = is_apple(phone)
         match message.purpose:
             case Purpose.MESSAGE:
-                push = _push(message, _message_data(message, apple), apple)
+                data = _message_data(message, apple)
+                if apple and _is_alarm(message) and is_live(data):
+                    return await self._async_ring_beside_activity(phone, message, data)
+                push = _push(message, data, apple)
             case Purpose.COMMAND:
+                if message.text == CLEAR and _has_two_tags(message):
+                    ours = _clear(replace(message, data={}), apple)
+                    await async_push(self.hass, phone, ours, message.context)
                 push = _command(message, apple)
             case Purpose.CLEAR:
                 push = _clear(message, apple)
@@ -75,6 +80,28 @@ class MobileAppChannel(Channel):
                     await async_push(self.hass, phone, clear, message.context)
                 push = _push(message, _update_data(message, apple), apple)
         return await async_push(self.hass, phone, push, message.context)
+
+    async def _async_ring_beside_activity(
+        self, phone: ConfigEntry, message: Message, data: dict[str, Any]
+    ) -> Accepted:
+        """Send an alarm twice, since a Live Activity has no critical sound or button."""
+        ringing = {key: value for key, value in data.items() if key != "live_update"}
+        alarm = _push(message, ringing, apple=True)
+        accepted = await async_push(self.hass, phone, alarm, message.context)
+        # A retry would ring again.
+        with suppress(ChannelError):
+            activity = _push(message, _update_data(message, apple=True), apple=True)
+            await async_push(self.hass, phone, activity, message.context)
+        return accepted
+
+
+def _is_alarm(message: Message) -> bool:
+    return message.priority is Priority.CRITICAL and not message.silent
+
+
+def _has_two_tags(message: Message) -> bool:
+    """Return whether a site's name sets our tag for a thread apart from the caller's."""
+    return "tag" in message.data and message.tag.endswith(f"/{message.data['tag']}")
 
 
 def _push(message: Message, data: dict[str, Any], apple: bool) -> dict[str, Any]:
@@ -92,11 +119,18 @@ def _push(message: Message, data: dict[str, Any], apple: bool) -> dict[str, Any]
         room //= 2  # the relay writes the text twice
     text = message.text or message.title or ""
     push["message"] = shown(cut(text, max(room, _LEAST_TEXT_BYTES), size))
+    if message.markup and not apple:
+        marked = push | {"message": disarm(styled(message.markup.message))}
+        if message.markup.title:
+            marked["title"] = disarm(styled(message.markup.title))
+        # A cut could fall inside a tag, so long text goes plain.
+        if len(json_bytes(marked)) <= _PUSH_BYTES:
+            return marked
     return push
 
 
 def _shown_on_android(text: str) -> str:
-    return disarm(_ANDROID_MARKUP.sub(lambda found: _ENTITIES[found[0]], text))
+    return disarm(escaped(text))
 
 
 def _command(message: Message, apple: bool) -> dict[str, Any]:
@@ -119,22 +153,42 @@ def _message_data(message: Message, apple: bool) -> dict[str, Any]:
         **_basics(message, apple),
         **(_IOS if apple else _ANDROID)[message.priority],
     }
-    theirs = message.data
+    theirs = filled(message.data)
     if "channel" in theirs:
         # Android would give their channel our importance, and keep it for ever.
         ours.pop("importance", None)
-    data = {**ours, **theirs}
-    if "push" in ours and isinstance(theirs.get("push"), Mapping):
-        data["push"] = {**ours["push"], **theirs["push"]}
+    data = {**message.data, **ours, **theirs}
+    if "push" in ours:
+        data["push"] = {**ours["push"], **filled(theirs.get("push"))}
     if message.offer.buttons or message.offer.snooze:
         data["actions"] = _actions(message, apple)
-    return data
+    if message.silent:
+        return _silenced(data, apple)
+    return _ringing(data, apple) if _is_alarm(message) else data
+
+
+def _ringing(data: dict[str, Any], apple: bool) -> dict[str, Any]:
+    """Return options that ring through silence, with the caller's choice of sound."""
+    kept = {key: value for key, value in data.items() if key not in _HUSHING}
+    if not apple:
+        return kept | {**_ANDROID[Priority.CRITICAL], "ttl": data["ttl"]}
+    critical = _IOS[Priority.CRITICAL]["push"]
+    sound = critical["sound"] | chosen_sound(data)
+    return kept | {"push": data["push"] | critical | {"sound": sound}}
+
+
+def _silenced(data: dict[str, Any], apple: bool) -> dict[str, Any]:
+    """Return options that update without a sound, whichever app they were meant for."""
+    if not apple:
+        return data | {"alert_once": True}
+    kept = {key: value for key, value in data.items() if key != "sound"}
+    return kept | {"push": filled(data.get("push")) | _IOS_QUIET["push"]}
 
 
 def _update_data(message: Message, apple: bool) -> dict[str, Any]:
     return {
         **_basics(message, apple),
-        **{key: value for key, value in message.data.items() if key in _LOOKS},
+        **lasting(message.data),
         **_haste(message, apple),
         **(_IOS_QUIET if apple else _ANDROID_QUIET),
     }
@@ -156,9 +210,15 @@ def _haste(message: Message, apple: bool) -> Mapping[str, Any]:
 
 def _actions(message: Message, apple: bool) -> Any:
     """Return the caller's buttons, then as many of ours as the phone shows."""
-    theirs = message.data.get("actions") or []
+    theirs = filled(message.data).get("actions", [])
     if not isinstance(theirs, list | tuple):
         return theirs
+    # A blueprint's unused buttons would take the places of ours.
+    theirs = [
+        each
+        for each in theirs
+        if not (isinstance(each, Mapping) and is_blank(each.get("title")))
+    ]
     room = max((_IOS_BUTTONS if apple else _ANDROID_BUTTONS) - len(theirs), 0)
     ours = [each for each in (*message.offer.buttons, message.offer.snooze) if each]
     return [

@@ -7,7 +7,7 @@ from typing import Final
 from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers import entity_registry as er
 
-from ..channels.companion import async_apps_by_user
+from ..channels.companion import async_apps_by_user, async_can_speak
 from ..const import PERSON_DOMAIN
 from ..engine import Engine, FixedAudience, Person
 
@@ -47,6 +47,7 @@ class Persons:
             free.pop(_lasting_id(state), None)
             engine.remember(_KEYS, person.key, _lasting_id(state))
             user_id = state.attributes.get("user_id")
+            phones = apps.get(user_id, ()) if user_id else ()
             return replace(
                 person,
                 name=person.name or state.name,
@@ -54,7 +55,10 @@ class Persons:
                 identity=_lasting_id(state),
                 user_id=user_id,
                 admin=user_id in admins,
-                apps=apps.get(user_id, ()) if user_id else (),
+                apps=phones,
+                speaking_apps=tuple(
+                    phone for phone in phones if async_can_speak(self._hass, phone)
+                ),
             )
 
         for person in configured.values():

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from html import escape
 import time
-from typing import Final
+from typing import Any, Final
 from zlib import crc32
 
 from homeassistant.core import Context, HomeAssistant
@@ -12,13 +12,18 @@ from homeassistant.helpers.network import NoURLAvailableError, get_url
 from homeassistant.util import dt as dt_util
 
 from ..channels.base import Channel, Message, Offer, Picture
+from ..channels.mail import subject_of
+from ..channels.markup import plain
+from ..channels.push_options import MARKUP, lasting
 from ..const import PANEL_PATH
 from ..engine import (
     ALL_CLEAR_ROUND,
+    FIRST_ROUND,
     MINUTE,
     Case,
     Delivery,
     Kind,
+    Medium,
     Notification,
     Priority,
     Purpose,
@@ -61,9 +66,15 @@ class Composer:
         words = words_of(case, delivery)
         if not words.message:
             words = Text(None, words.title or "", words.html)
+        data = dict(notification.data)
+        markup = _markup_of(words, data.pop(MARKUP, None))
         if tells:
             now = delivery.due_at if channel.identical_retries else time.time()
             words = _with_notes(words, notification, delivery, now)
+            markup = markup and _with_notes(markup, notification, delivery, now)
+        elif notification.kind is not Kind.COMMAND:
+            # The raiser's sounds and buttons belong to the alarm, not to its end.
+            data = lasting(data)
         is_summary = notification.kind is Kind.SUMMARY
         asks = tells and not is_summary
         return Message(
@@ -73,7 +84,11 @@ class Composer:
             title=words.title,
             text=words.message,
             html=words.html,
+            markup=markup,
+            subject=_subject_of_end(case, delivery, words),
             priority=delivery.priority,
+            silent=notification.medium is Medium.UPDATE
+            and delivery.round == FIRST_ROUND,
             tag=notification.tag,
             place=notification.place,
             due_at=delivery.due_at,
@@ -84,10 +99,7 @@ class Composer:
             if asks
             else None,
             offer=self._offer(case, delivery) if asks else _NO_OFFER,
-            # The raiser's sounds and buttons belong to the alarm, not to its end.
-            data=notification.data
-            if tells or notification.kind is Kind.COMMAND
-            else {},
+            data=data,
             describe=lambda: (
                 records.fields(notification)
                 | {
@@ -129,6 +141,32 @@ def _key(delivery: Delivery) -> str:
     if delivery.moved_from in (None, delivery.destination):
         return key
     return f"{key}-{crc32(str(delivery.destination).encode()):x}"
+
+
+def _markup_of(words: Text, kept: Any) -> Text | None:
+    """Return the caller's markup, unless a template or a follow-up has other words."""
+    match kept:
+        case {"title": str() | None as title, "message": str(message)} if (
+            title and plain(title),
+            plain(message),
+        ) == (words.title, words.message):
+            return Text(title, message)
+    return None
+
+
+def _subject_of_end(case: Case, delivery: Delivery, words: Text) -> str | None:
+    """Return a subject for an all-clear that would otherwise have its alarm's."""
+    if delivery.round != ALL_CLEAR_ROUND:
+        return None
+    subject = subject_of(words.title, words.message)
+    alarms = (
+        words_of(case, each)
+        for each in case.messages()
+        if each.destination == delivery.destination and each.round != ALL_CLEAR_ROUND
+    )
+    if any(subject_of(each.title, each.message) == subject for each in alarms):
+        return say("mail.all_clear", subject=subject)
+    return None
 
 
 def _with_notes(

@@ -1,7 +1,8 @@
 """`notify.notify_tree`, for blueprints and integrations that want a classic notifier."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections import deque
+from dataclasses import dataclass, replace
+import time
 from typing import Any, Final
 
 from homeassistant.components.notify.const import (
@@ -13,16 +14,24 @@ from homeassistant.components.notify.const import (
     NOTIFY_SERVICE_SCHEMA,
 )
 from homeassistant.core import HomeAssistant, ServiceCall, callback
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.service import async_set_service_schema
-import probatio
 
-from ..channels.companion import CLEAR, is_command
+from ..channels.companion import CLEAR, SPEAK, is_command
 from ..const import DOMAIN, LOGGER, NAME
-from ..engine import Kind, Refusal, Request
+from ..coordinator import Coordinator
+from ..engine import MINUTE, Kind, Medium, Priority, Refusal, Request
 from ..outbox.loop_guard import refuse_loop
-from ..runtime import async_await_runtime
-from ..schema.mapping import lower_keys
+from ..runtime import SIGNAL_CONFIGURED, NotifyTreeConfigEntry, async_await_runtime
+from .alert_calls import AlertCall, async_identify
 from .calls import Caller, async_get_caller, refusals_explained
+from .foreign_alerts import ForeignAlerts, raiser_of
+from .meaning import in_plain_words, is_silent_update, read_call, written_fields
+
+_SPOKEN_WITHIN: Final = MINUTE
+_MOST_REMEMBERED: Final = 32
+# What decides who hears a message, and when.
+_ROUTING: Final = ("payload", "source", "to", "type", "via")
 
 _DESCRIPTION: Final = {
     "name": f"Send a notification with {NAME}",
@@ -50,50 +59,144 @@ def async_register(hass: HomeAssistant) -> None:
     if hass.services.has_service(NOTIFY_DOMAIN, DOMAIN):
         LOGGER.error("Another notifier is named %s, so ours is not added", DOMAIN)
         return
+    notifier = _Notifier(hass)
     hass.services.async_register(
-        NOTIFY_DOMAIN, DOMAIN, _async_notify, NOTIFY_SERVICE_SCHEMA
+        NOTIFY_DOMAIN, DOMAIN, notifier.async_notify, NOTIFY_SERVICE_SCHEMA
     )
     async_set_service_schema(hass, NOTIFY_DOMAIN, DOMAIN, _DESCRIPTION)
+    async_dispatcher_connect(hass, SIGNAL_CONFIGURED, notifier.async_attach)
 
 
-async def _async_notify(call: ServiceCall) -> None:
-    coordinator = (await async_await_runtime(call.hass)).coordinator
-    caller = await async_get_caller(call.hass, coordinator, call.context)
-    with refusals_explained():
-        refuse_loop(call.context)
-        request = caller.request(_fields(call.data))
-        if is_command(request.message):
-            command = replace(request, kind=Kind.COMMAND, ack=False, answers=())
-            await _async_command(caller, command)
+@dataclass(frozen=True, slots=True)
+class _Recent:
+    """A message of which a spoken copy may follow."""
+
+    request: Request
+    context_id: str
+    at: float
+
+
+class _Notifier:
+    """The action, which outlives any one loading of the entry."""
+
+    def __init__(self, hass: HomeAssistant) -> None:
+        self._hass = hass
+        self._alerts: dict[Coordinator, ForeignAlerts] = {}
+        self._recent = deque[_Recent](maxlen=_MOST_REMEMBERED)
+
+    @callback
+    def async_attach(self) -> None:
+        """Follow other integrations' alerts for as long as the entry is loaded."""
+        entry: NotifyTreeConfigEntry
+        for entry in self._hass.config_entries.async_entries(DOMAIN):
+            coordinator = entry.runtime_data.coordinator
+            if coordinator not in self._alerts:
+                self._alerts[coordinator] = ForeignAlerts(coordinator)
+                entry.async_on_unload(self._detach)
+
+    @callback
+    def _detach(self) -> None:
+        self._alerts.popitem()[1].async_stop()
+        self._recent.clear()
+
+    async def async_notify(self, call: ServiceCall) -> None:
+        """Raise what a call stands for, and return once that is on disk."""
+        alert = await async_identify(call)
+        coordinator = (await async_await_runtime(call.hass)).coordinator
+        caller = await async_get_caller(call.hass, coordinator, call.context)
+        with refusals_explained():
+            refuse_loop(call.context)
+            request = read_call(call.data, raiser_of(alert) if alert else caller.actor)
+            await self._async_apply(call, caller, alert, request)
+        await coordinator.async_flush()
+
+    async def _async_apply(
+        self,
+        call: ServiceCall,
+        caller: Caller,
+        alert: AlertCall | None,
+        request: Request,
+    ) -> None:
+        coordinator, commands = caller.coordinator, is_command(request.message)
+        alerts = self._alerts[coordinator]
+        if not commands:
+            request = in_plain_words(request)
+        if alert and alert.is_done and (request.message == CLEAR or not commands):
+            if (left := alerts.async_finish(alert, request)) is None:
+                return
+            request = left
+        if commands:
+            await self._async_command(call, caller, request)
+            return
+        self._recent.append(_Recent(request, call.context.id, time.time()))
+        if alert and not alert.is_done:
+            alerts.async_fire(alert, request)
         else:
-            coordinator.async_raise(request)
-    await coordinator.async_flush()
+            coordinator.async_raise(_as_meant(coordinator, request, call))
+
+    async def _async_command(
+        self, call: ServiceCall, caller: Caller, request: Request
+    ) -> None:
+        coordinator = caller.coordinator
+        command = replace(request, kind=Kind.COMMAND, ack=False, answers=(), repeat=())
+        if command.message == SPEAK:
+            coordinator.async_raise(self._spoken(command, call))
+        elif command.message == CLEAR and command.thread is not None:
+            try:
+                uids = await coordinator.async_find(thread=command.thread)
+            except Refusal:
+                # The phones may have it from another notifier.
+                uids = []
+            coordinator.async_clear(uids, command, caller.as_answerer("action"))
+        else:
+            coordinator.async_raise(command)
+
+    def _spoken(self, command: Request, call: ServiceCall) -> Request:
+        """Return speech that goes the way of the message which it copies, if any."""
+        speech, written = (
+            replace(command, medium=Medium.SPEECH),
+            written_fields(call.data),
+        )
+        for recent in reversed(self._recent):
+            if _is_copy(speech, call.context.id, recent):
+                routing: dict[str, Any] = {
+                    key: getattr(recent.request, key)
+                    for key in _ROUTING
+                    if key not in written
+                }
+                if "priority" not in written and speech.priority < Priority.CRITICAL:
+                    routing["priority"] = recent.request.priority
+                return replace(speech, **routing)
+        return speech
 
 
-def _fields(call: Mapping[str, Any]) -> dict[str, Any]:
-    data = dict(call.get(ATTR_DATA, {}))
-    own = data.pop(DOMAIN, None) or {}
-    if not isinstance(own, Mapping):
-        raise probatio.Invalid("must be a mapping of fields", path=[ATTR_DATA, DOMAIN])
-    return {
-        "message": call[ATTR_MESSAGE],
-        "title": call.get(ATTR_TITLE),
-        # Blueprints pass an empty list for "no one in particular".
-        "to": call.get(ATTR_TARGET) or None,
-        "thread": data.get("tag") or None,
-        "data": data,
-        **lower_keys(own),
-    }
+def _is_copy(speech: Request, context_id: str, recent: _Recent) -> bool:
+    message = recent.request
+    return (
+        time.time() < recent.at + _SPOKEN_WITHIN
+        and speech.raised_by == message.raised_by
+        and speech.to in (None, message.to)
+        and (
+            speech.data.get("tts_text") == message.message
+            or (speech.thread is not None and speech.thread == message.thread)
+            or (context_id == recent.context_id and speech.to == message.to)
+        )
+    )
 
 
-async def _async_command(caller: Caller, command: Request) -> None:
-    coordinator = caller.coordinator
-    if command.message != CLEAR or command.thread is None:
-        coordinator.async_raise(command)
-        return
-    try:
-        uids = await coordinator.async_find(thread=command.thread)
-    except Refusal:
-        # The phones may have it from another notifier.
-        uids = []
-    coordinator.async_clear(uids, command, caller.as_answerer("action"))
+def _as_meant(coordinator: Coordinator, request: Request, call: ServiceCall) -> Request:
+    """Return a message that asks and interrupts no more than its author meant."""
+    engine, now = coordinator.engine, time.time()
+    if (
+        request.priority is Priority.CRITICAL
+        and "priority" not in written_fields(call.data)
+        and request.ack is None
+        and not request.repeat
+        # Steps need a button that stops them.
+        and not engine.rule_on(request, now).escalations
+    ):
+        request = replace(request, ack=False)
+    thread = engine.view.in_thread(request.thread) if request.thread else ()
+    if is_silent_update(request, thread, now):
+        return replace(request, medium=Medium.UPDATE)
+    return request

@@ -1,0 +1,71 @@
+"""The simple HTML that Android shows in a push, and its words for everybody else."""
+
+from collections.abc import Iterator
+from html import unescape
+import re
+from typing import Final
+
+_BLOCKS: Final = "blockquote|div|h[1-6]|li|p|ul"
+_STYLES: Final = "a|b|big|cite|del|em|font|i|s|small|span|strike|strong|sub|sup|tt|u"
+_MARKUP: Final = re.compile(
+    rf"<(?P<closes>/)?(?P<tag>br|{_BLOCKS}|{_STYLES})"
+    r"""(?:\s++[\w-]++=(?:"[^"<>]*+"|'[^'<>]*+'|[^\s"'<>]++))*+\s*+/?>"""
+    r"|&(?:[a-z]{2,8}|#[0-9]{1,7}|#x[0-9a-f]{1,6});",
+    re.IGNORECASE,
+)
+_BLOCK: Final = re.compile(_BLOCKS)
+_LINK: Final = re.compile(r"""href=["']?(https?://[^\s"'>]+)""", re.IGNORECASE)
+
+# Android reads text as HTML, and a backslash before n or r as a line break.
+_SPECIAL: Final = re.compile(r"<(?!\s)|&(?=[#\w])|\\(?=[nr])")
+_ENTITIES: Final = {"<": "&lt;", "&": "&amp;", "\\": "&#92;"}
+
+
+def escaped(text: str) -> str:
+    """Return text that Android shows as it was written."""
+    return _SPECIAL.sub(lambda found: _ENTITIES[found[0]], text)
+
+
+def styled(markup: str) -> str:
+    """Return markup in which all but Android's own tags shows as it was written."""
+    return "".join(
+        escaped(words) + (tag[0] if tag else "") for words, tag in _pieces(markup)
+    )
+
+
+def plain(markup: str) -> str:
+    """Return the words of some markup, with its line breaks and its links."""
+    parts, link, has_tags = [], None, False
+    for words, tag in _pieces(markup):
+        parts.append(words)
+        if tag is None:
+            break
+        name, has_tags = tag["tag"].lower(), True
+        if name == "br" or (tag["closes"] and _BLOCK.fullmatch(name)):
+            parts.append("\n")
+        elif name == "li":
+            parts.append("• ")
+        elif name == "a" and not tag["closes"]:
+            link = _LINK.search(tag[0])
+        elif name == "a" and link and (url := unescape(link[1])) != words:
+            parts.append(f" ({url})")
+    text = "".join(parts)
+    return (text.strip() if has_tags else text) or markup
+
+
+def _pieces(markup: str) -> Iterator[tuple[str, re.Match[str] | None]]:
+    """Return each run of words with the tag that ends it. A lone `<i>` is a word."""
+    found = list(_MARKUP.finditer(markup))
+    closed = {"br"} | {each["tag"].lower() for each in found if each["closes"]}
+    words, start = [], 0
+    for each in found:
+        words.append(markup[start : each.start()])
+        start = each.end()
+        if each["tag"] is None:
+            words.append(unescape(each[0]))
+        elif each["tag"].lower() in closed:
+            yield "".join(words), each
+            words = []
+        else:
+            words.append(each[0])
+    yield "".join(words) + markup[start:], None

@@ -1,0 +1,113 @@
+"""What the companion apps make of a caller's `data`.
+
+Blueprints fill it from templates, so any value may be blank, or a number as text.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, Final
+
+import probatio
+
+from ..const import DOMAIN
+from ..schema import values
+
+ALARM_STREAM: Final = "alarm_stream"
+# Holds the `title` and `message` as a classic caller marked them up. No phone gets it.
+MARKUP: Final = DOMAIN
+
+# What finds, places and opens a push. None of it rings, asks or sticks.
+_LASTING: Final = frozenset(
+    {"clickAction", "group", "icon_url", "live_update", "notification_icon"}
+    | {"tag", "url", "visibility"}
+)
+_NO_SOUND: Final = "none"
+
+
+def is_blank(value: Any) -> bool:
+    """Return whether a value is a field that nobody filled in."""
+    return not value.strip() if isinstance(value, str) else value in (None, [], {})
+
+
+def filled(options: Any) -> dict[str, Any]:
+    """Return the options that are not blank."""
+    if not isinstance(options, Mapping):
+        return {}
+    return {key: value for key, value in options.items() if not is_blank(value)}
+
+
+def lasting(data: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options that a follow-up shares with the push that it follows."""
+    return {key: value for key, value in filled(data).items() if key in _LASTING}
+
+
+def is_on(value: Any) -> bool:
+    """Return whether a switch is on, in any of its spellings."""
+    try:
+        return values.boolean(value)
+    except probatio.Invalid:
+        return False
+
+
+def chosen_sound(data: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the `name` and `volume` of the iOS sound, where they can be heard."""
+    sound, chosen = _sound(data), dict[str, Any]()
+    if "name" in sound and _word(sound["name"]) != _NO_SOUND:
+        chosen["name"] = sound["name"]
+    if volume := _volume(sound):
+        chosen["volume"] = volume
+    return chosen
+
+
+def rings_on_ios(data: Mapping[str, Any]) -> bool:
+    """Return whether an iPhone sounds through its mute switch and Focus."""
+    is_critical = is_on(_sound(data).get("critical")) or _level(data) == "critical"
+    return is_critical and not _is_muted(data)
+
+
+def rings_through_silence(data: Mapping[str, Any]) -> bool:
+    """Return whether either app sounds on a phone that is silenced."""
+    streams = (_word(data.get(key)) for key in ("channel", "media_stream"))
+    return rings_on_ios(data) or any(
+        stream in (ALARM_STREAM, f"{ALARM_STREAM}_max") for stream in streams
+    )
+
+
+def is_live(data: Mapping[str, Any]) -> bool:
+    """Return whether a push is a Live Activity, or Android's live update."""
+    return is_on(data.get("live_update"))
+
+
+def updates_silently(data: Mapping[str, Any]) -> bool:
+    """Return whether a push is meant to take the place of its tag without a sound."""
+    return not rings_on_ios(data) and (
+        is_live(data)
+        or is_on(data.get("alert_once"))
+        or _level(data) == "passive"
+        or _is_muted(data)
+    )
+
+
+def _word(value: Any) -> str:
+    return str(value).strip().lower()
+
+
+def _level(data: Mapping[str, Any]) -> str:
+    return _word(filled(data.get("push")).get("interruption-level"))
+
+
+def _sound(data: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the iOS sound. The relay prefers `sound` to `push.sound`."""
+    sound = filled(data).get("sound") or filled(data.get("push")).get("sound")
+    return {"name": sound} if isinstance(sound, str) else filled(sound)
+
+
+def _volume(sound: Mapping[str, Any]) -> float | None:
+    with suppress(probatio.Invalid):
+        return min(max(values.number(sound.get("volume")), 0), 1)
+    return None
+
+
+def _is_muted(data: Mapping[str, Any]) -> bool:
+    sound = _sound(data)
+    return _word(sound.get("name", "")) == _NO_SOUND or _volume(sound) == 0

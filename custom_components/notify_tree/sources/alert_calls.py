@@ -1,0 +1,164 @@
+"""All that is known of the internals of core's `alert`, and of Alert2's habits.
+
+Neither says in a call which alert makes it. Where the signs fit no alert, or several,
+the call is nobody's.
+"""
+
+# ruff: noqa: SLF001
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+import time
+from typing import Any, Final
+
+from homeassistant.components.notify.const import ATTR_DATA, ATTR_MESSAGE, ATTR_TITLE
+from homeassistant.const import EVENT_CALL_SERVICE, STATE_IDLE, STATE_OFF, STATE_ON
+from homeassistant.core import HomeAssistant, ServiceCall, State, split_entity_id
+from homeassistant.exceptions import TemplateError
+from homeassistant.helpers.entity_component import DATA_INSTANCES
+from homeassistant.helpers.template import Template
+
+from ..const import DOMAIN
+
+_CORE: Final = "alert"
+_ALERT2: Final = "alert2"
+# Core's `off` is an alert that was acknowledged.
+_FIRING: Final = {_CORE: (STATE_ON, STATE_OFF), _ALERT2: (STATE_ON,)}
+# Alert2 may hold a message back, to see whether another alert supersedes it.
+_LAGS: Final = {_CORE: 0.0, _ALERT2: 5.0}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AlertCall:
+    """A call that an alert of another integration makes."""
+
+    entity_id: str
+    name: str
+    is_done: bool = False
+    # When the alert began to fire, if that may be later than its last call.
+    began_at: float = 0
+    can_acknowledge: bool = True
+
+
+def is_alert(entity_id: str) -> bool:
+    """Return whether an entity is an alert of core's or of Alert2's."""
+    return entity_id.partition(".")[0] in _FIRING
+
+
+def is_firing(state: State | None) -> bool:
+    """Return whether an alert's problem lasts."""
+    return state is not None and state.state in _FIRING[state.domain]
+
+
+def lag_of(entity_id: str) -> float:
+    """Return how long after a change of its state an alert's call may come."""
+    return _LAGS[split_entity_id(entity_id)[0]]
+
+
+async def async_identify(call: ServiceCall) -> AlertCall | None:
+    """Return the alert behind a call. Nothing may have been awaited since the call."""
+    found: list[AlertCall] = []
+    with suppress(AttributeError):  # Core's internals have changed
+        found = _core_alerts(call)
+    if not found and _ALERT2 in call.hass.config.components and _is_anonymous(call):
+        # Alert2 writes its state just after it has called.
+        await asyncio.sleep(0)
+        found = list(_alert2_alerts(call.hass, call.data[ATTR_MESSAGE]))
+    return found[0] if len(found) == 1 else None
+
+
+def _is_anonymous(call: ServiceCall) -> bool:
+    """Return whether no user, automation or script is behind a call."""
+    context, origin = call.context, call.context.origin_event
+    if context.user_id or context.parent_id:
+        return False
+    # An event is only made if something listens for it.
+    return origin is None or (
+        origin.event_type == EVENT_CALL_SERVICE and origin.data["service"] == DOMAIN
+    )
+
+
+def _core_alerts(call: ServiceCall) -> list[AlertCall]:
+    component = call.hass.data.get(DATA_INSTANCES, {}).get(_CORE)
+    is_anonymous, data = _is_anonymous(call), call.data.get(ATTR_DATA)
+    changing, repeating = [], []
+    alert: Any
+    for alert in component.entities if component else ():
+        if not (
+            DOMAIN in alert._notifiers
+            # The very mapping, which tells apart alerts with the same words.
+            and data is (alert._data or None)
+            and (call.context is alert._context if alert._context else is_anonymous)
+        ):
+            continue
+        # An alert calls before it writes its state, so for now the two differ.
+        written, fires = (
+            call.hass.states.get(alert.entity_id),
+            alert.state != STATE_IDLE,
+        )
+        if fires != is_firing(written):
+            # With no state written, Home Assistant is starting and the problem is old.
+            began_at = time.time() if written else 0
+            changing.append(_core_call(alert, is_done=not fires, began_at=began_at))
+        elif alert.state == STATE_ON and _is_due(alert):
+            repeating.append(alert)
+    return changing or [_core_call(each) for each in repeating if _says(each, call)]
+
+
+def _core_call(alert: Any, **details: Any) -> AlertCall:
+    return AlertCall(
+        entity_id=alert.entity_id,
+        name=alert.name,
+        can_acknowledge=alert._can_ack,
+        **details,
+    )
+
+
+def _is_due(alert: Any) -> bool:
+    """Return whether an alert's timer has run out. It is set anew after the call."""
+    timer = alert._cancel and alert._cancel.__self__
+    return bool(timer and timer.expected_fire_timestamp <= time.time())
+
+
+def _says(alert: Any, call: ServiceCall) -> bool:
+    """Return whether a call has the words that an alert would send now."""
+
+    def rendered(template: Template | None, default: str | None) -> Any:
+        return template.async_render(parse_result=False) if template else default
+
+    try:
+        return bool(
+            rendered(alert._message_template, alert.name) == call.data[ATTR_MESSAGE]
+            and rendered(alert._title_template, None) == call.data.get(ATTR_TITLE)
+        )
+    except TemplateError:
+        return False
+
+
+def _alert2_alerts(hass: HomeAssistant, message: str) -> Iterator[AlertCall]:
+    """Return the alerts that have just notified, and whose name begins a message."""
+    just_now = time.time() - _LAGS[_ALERT2]
+    for state in hass.states.async_all(_ALERT2):
+        if _moment(state, "last_notified_time") < just_now or not message.startswith(
+            (f"{state.name}: ", f"Alert2 {state.name}: ")
+        ):
+            continue
+        # Long after its end, an alert may still ask to be acknowledged.
+        is_done = (
+            state.state == STATE_OFF and _moment(state, "last_off_time") >= just_now
+        )
+        if is_done or is_firing(state):
+            yield AlertCall(
+                entity_id=state.entity_id,
+                name=state.name,
+                is_done=is_done,
+                began_at=_moment(state, "last_on_time"),
+            )
+
+
+def _moment(state: State, attribute: str) -> float:
+    moment = state.attributes.get(attribute)
+    return moment.timestamp() if isinstance(moment, datetime) else 0

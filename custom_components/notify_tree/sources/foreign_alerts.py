@@ -1,0 +1,169 @@
+"""Makes one incident of all that core's `alert` or Alert2 sends about one problem."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+import time
+
+from homeassistant.core import (
+    CALLBACK_TYPE,
+    Event,
+    EventStateChangedData,
+    HomeAssistant,
+    callback,
+)
+from homeassistant.helpers.event import async_call_later, async_track_state_change_event
+from homeassistant.helpers.start import async_at_started
+
+from ..channels.companion import CLEAR
+from ..channels.push_options import lasting
+from ..coordinator import Coordinator
+from ..engine import Actor, ActorKind, Case, Notification, Priority, Request, Text
+from .alert_calls import AlertCall, is_alert, is_firing, lag_of
+
+
+@dataclass(slots=True)
+class _Incident:
+    uid: str
+    raiser: Actor
+    unsubscribe: CALLBACK_TYPE
+    # Set while the alert is over, and its done message may yet come.
+    cancel_ending: CALLBACK_TYPE | None = None
+
+    def release(self) -> None:
+        self.unsubscribe()
+        if self.cancel_ending:
+            self.cancel_ending()
+
+
+def raiser_of(call: AlertCall) -> Actor:
+    """Return an alert as the history names it."""
+    return Actor(ActorKind.SYSTEM, call.entity_id, call.name)
+
+
+class ForeignAlerts:
+    """Follows each alert that has an incident, until that alert is idle."""
+
+    def __init__(self, coordinator: Coordinator) -> None:
+        """Take up the incidents that the journal has."""
+        self.coordinator = coordinator
+        self._hass = coordinator.hass
+        self._incidents: dict[str, _Incident] = {}
+        for case in coordinator.engine.view.cases.values():
+            if case.standing.resolution is None:
+                self._follow(case.notification)
+        self._cancel_review = async_at_started(self._hass, self._review)
+
+    @callback
+    def async_stop(self) -> None:
+        """Follow nothing more. The incidents stay in the journal."""
+        self._cancel_review()
+        while self._incidents:
+            self._incidents.popitem()[1].release()
+
+    @callback
+    def async_fire(self, call: AlertCall, request: Request) -> None:
+        """Raise an alert's incident, or remind of it."""
+        case = self._open_case(call.entity_id)
+        if case and self._is_repeat(call, request, case):
+            text = Text(request.title, request.message)
+            self.coordinator.async_remind(case.uid, text)
+            return
+        asks = request.ack is None and call.can_acknowledge
+        incident = replace(
+            request,
+            thread=request.thread or call.entity_id,
+            ack=asks or request.ack,
+            incident=True,
+        )
+        notification = self.coordinator.async_raise(incident)
+        # Ended after its successor has replaced it, so that no phone is cleared.
+        if case is None or case.uid != notification.uid:
+            self._end(call.entity_id)
+            self._follow(notification)
+
+    @callback
+    def async_finish(self, call: AlertCall, request: Request) -> Request | None:
+        """Take a done message as the all-clear, or return what to raise in its place."""
+        if self._open_case(call.entity_id):
+            words = Text(request.title, request.message)
+            self._end(call.entity_id, None if request.message == CLEAR else words)
+            return None
+        if lag_of(call.entity_id):
+            return request  # It may be the alarm, come after the alert's end
+        return replace(
+            request,
+            priority=min(request.priority, Priority.NORMAL),
+            ack=False,
+            answers=(),
+            repeat=(),
+            data=lasting(request.data),
+        )
+
+    def _open_case(self, entity_id: str) -> Case | None:
+        incident = self._incidents.get(entity_id)
+        case = (
+            self.coordinator.engine.view.cases.get(incident.uid) if incident else None
+        )
+        return case if case and case.standing.resolution is None else None
+
+    def _is_repeat(self, call: AlertCall, request: Request, case: Case) -> bool:
+        known = case.notification
+        if (
+            self._incidents[call.entity_id].cancel_ending
+            or call.began_at > known.raised_at
+            or request.priority > known.raised_priority
+        ):
+            return False
+        if case.standing.answer:
+            return call.can_acknowledge
+        return not (case.replaced or known.has_expired(time.time()))
+
+    def _follow(self, notification: Notification) -> None:
+        """Follow the alert whose incident a notification is, if it is any alert's."""
+        raiser = notification.raised_by
+        if not (notification.incident and raiser and raiser.kind is ActorKind.SYSTEM):
+            return
+        if not (raiser.id and is_alert(raiser.id)):
+            return
+        if earlier := self._incidents.get(raiser.id):
+            earlier.release()
+        unsubscribe = async_track_state_change_event(
+            self._hass, raiser.id, self._on_change
+        )
+        self._incidents[raiser.id] = _Incident(notification.uid, raiser, unsubscribe)
+
+    @callback
+    def _review(self, hass: HomeAssistant) -> None:
+        for entity_id in list(self._incidents):
+            if not is_firing(hass.states.get(entity_id)):
+                self._on_idle(entity_id)
+
+    @callback
+    def _on_change(self, event: Event[EventStateChangedData]) -> None:
+        # The event's own state may be from before the alert began anew.
+        entity_id = event.data["entity_id"]
+        if not is_firing(self._hass.states.get(entity_id)):
+            self._on_idle(entity_id)
+
+    def _on_idle(self, entity_id: str) -> None:
+        incident = self._incidents[entity_id]
+        if not (lag := lag_of(entity_id)):
+            self._end(entity_id)
+        elif incident.cancel_ending is None:
+            incident.cancel_ending = async_call_later(
+                self._hass, lag, partial(self._on_no_done_message, entity_id)
+            )
+
+    @callback
+    def _on_no_done_message(self, entity_id: str, _now: datetime) -> None:
+        self._end(entity_id)
+
+    def _end(self, entity_id: str, all_clear: Text | None = None) -> None:
+        is_open = self._open_case(entity_id) is not None
+        if incident := self._incidents.pop(entity_id, None):
+            incident.release()
+            if is_open:
+                self.coordinator.async_resolve(
+                    [incident.uid], incident.raiser, all_clear
+                )

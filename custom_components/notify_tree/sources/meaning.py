@@ -1,0 +1,115 @@
+"""What the author of a classic notify call meant, who wrote it for a phone."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+import re
+from typing import Any, Final
+
+from homeassistant.components.notify.const import (
+    ATTR_DATA,
+    ATTR_MESSAGE,
+    ATTR_TARGET,
+    ATTR_TITLE,
+)
+import probatio
+
+from ..channels import markup, push_options
+from ..channels.push_options import MARKUP, filled, is_blank
+from ..const import DOMAIN
+from ..engine import HOUR, Actor, Case, DeliveryState, FixedAudience, Priority, Request
+from ..schema.mapping import lower_keys
+from ..schema.request import MAX_BYTES, parse_request
+
+# Blueprints reuse a tag, so after such a pause it stands for a new event.
+_UPDATES_WITHIN: Final = HOUR
+_LIVE_UPDATES_WITHIN: Final = 8 * HOUR
+_LINK: Final = re.compile(r"(?i:https?://)\S+|/\S*")
+# The apps log in to fetch from these paths, which a mail program cannot.
+_BEHIND_LOGIN: Final = ("/api/camera_proxy", "/api/image_proxy", "/media/")
+
+
+def written_fields(call: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the fields under `data.notify_tree`."""
+    written = call.get(ATTR_DATA, {}).get(DOMAIN)
+    if not written or is_blank(written):
+        return {}
+    if not isinstance(written, Mapping):
+        raise probatio.Invalid("must be a mapping of fields", path=[ATTR_DATA, DOMAIN])
+    # A blank `to` is refused, lest a private message become public.
+    return {
+        key: value
+        for key, value in lower_keys(written).items()
+        if not is_blank(value) or key == "to"
+    }
+
+
+def read_call(call: Mapping[str, Any], raised_by: Actor) -> Request:
+    """Return the request that a call stands for, or raise probatio.Invalid."""
+    data = {k: v for k, v in call.get(ATTR_DATA, {}).items() if k != DOMAIN}
+    options, targets = filled(data), call.get(ATTR_TARGET, ())
+    rings = push_options.rings_through_silence(options)
+    fields = {
+        "message": call[ATTR_MESSAGE],
+        "title": call.get(ATTR_TITLE),
+        "to": [each for each in targets if not is_blank(each)] or None,
+        "thread": options.get("tag") or None,
+        "priority": Priority.CRITICAL.word if rings else None,
+        "url": _link(options.get("url")) or _link(options.get("clickAction")),
+        "image": _picture(options.get("image")),
+        "data": data,
+    }
+    request = parse_request(fields | written_fields(call), raised_by)
+    # An empty list means no one in particular, but a blank name is a name gone missing.
+    if targets and not request.to and request.priority is not Priority.CRITICAL:
+        return replace(request, to=(FixedAudience.ADMINS,))
+    return request
+
+
+def in_plain_words(request: Request) -> Request:
+    """Return a request without Android's markup, which is kept aside for Android."""
+    title, message = request.title, request.message
+    if len(message) + len(title or "") > MAX_BYTES // 4:
+        return request  # A log or a page, and far too long for a push
+    words = (title and markup.plain(title), markup.plain(message))
+    if words == (title, message):
+        return request
+    data = {**request.data, MARKUP: {"title": title, "message": message}}
+    return replace(request, title=words[0], message=words[1], data=data)
+
+
+def is_silent_update(request: Request, thread: Iterable[Case], now: float) -> bool:
+    """Return whether a request only rewrites what its thread has already told."""
+    if not push_options.updates_silently(request.data):
+        return False
+    alike = [each for each in thread if each.notification.to == request.to]
+    if not alike:
+        return False
+    last, is_live = alike[-1], push_options.is_live(request.data)
+    within = _LIVE_UPDATES_WITHIN if is_live else _UPDATES_WITHIN
+    return (
+        last.standing.resolution is None
+        and not last.replaced
+        and now < last.notification.raised_at + within
+        and request.priority <= last.notification.raised_priority
+        and not _has_yet_to_ring(last)
+    )
+
+
+def _has_yet_to_ring(case: Case) -> bool:
+    """Return whether a silent successor would take an alarm or a step away."""
+    is_planned = case.plan.next_step_at is not None or case.plan.remind_at is not None
+    return is_planned or any(
+        each.priority is Priority.CRITICAL and each.state is DeliveryState.WAITING
+        for each in case.messages()
+        if case.notification.medium is None
+    )
+
+
+def _link(value: Any) -> str | None:
+    is_link = isinstance(value, str) and _LINK.fullmatch(value.strip())
+    return value.strip() if is_link else None
+
+
+def _picture(value: Any) -> str | None:
+    link = _link(value)
+    return link if link and link != "/" and not link.startswith(_BEHIND_LOGIN) else None

@@ -1,0 +1,1 @@
+"""Calls of `notify.notify_tree`, in the shapes that blueprints and integrations send."""
