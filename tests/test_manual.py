@@ -1,0 +1,177 @@
+"""Every YAML block of the README and the manual runs, with its servers on loopback."""
+
+from pathlib import Path
+import re
+
+from homeassistant.config import async_process_component_config
+from homeassistant.core import Context
+from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers.script import Script, async_validate_actions_config
+from homeassistant.loader import async_get_integration
+from homeassistant.setup import async_setup_component
+from homeassistant.util.yaml import parse_yaml
+import pytest
+from pytest_homeassistant_custom_component.common import async_mock_service
+
+from custom_components.notify_tree.const import DOMAIN
+from lab.standins import Twilio
+
+ROOT = Path(__file__).parents[1]
+FENCE = re.compile(r"^( *)```ya?ml\n(.*?)^\1```", re.DOTALL | re.MULTILINE)
+# What the pages take for granted once they have introduced it.
+GIVEN = {
+    "channels": {
+        "mail": {"type": "smtp", "sender": "home@example.com"},
+        "sms": {"type": "twilio"},
+    },
+    "contacts": {"neighbour": {"phone": "+15555550123"}},
+}
+# For each type of channel, the fixture that plays its server, and the keys that lead there.
+SERVERS = {
+    "smtp": ("mailpit", ("host", "port", "encryption")),
+    "resend": ("resend", ("url",)),
+    "slack": ("slack", ("webhook_url",)),
+    "twilio": ("twilio", ("url", "account_sid", "auth_token", "sender")),
+    "twilio_voice": ("twilio", ("url", "account_sid", "auth_token", "sender")),
+}
+WITHIN_HOME_ASSISTANT = {
+    "action",
+    "mobile_app",
+    "mqtt",
+    "notify",
+    "speaker",
+    "telegram",
+}
+
+
+def kind_of(block):
+    first = block[0] if isinstance(block, list) else block
+    if "triggers" in first:
+        return "automations"
+    return (
+        "actions" if isinstance(block, list) or "action" in first else "configuration"
+    )
+
+
+def blocks(kind):
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))):
+        text = page.read_text()
+        for found in FENCE.finditer(text):
+            block = parse_yaml(re.sub(r"!secret \w+", Twilio.account_sid, found[2]))
+            if kind_of(block) == kind:
+                line = text.count("\n", 0, found.start()) + 1
+                yield pytest.param(block, id=f"{page.name}:{line}")
+
+
+def values_under(key, tree):
+    if isinstance(tree, dict):
+        if key in tree:
+            yield from cv.ensure_list(tree[key])
+        tree = list(tree.values())
+    for branch in tree if isinstance(tree, list) else ():
+        yield from values_under(key, branch)
+
+
+@pytest.fixture
+def on_loopback(request):
+    """Return a `notify_tree:` section with every address replaced by a local server's."""
+
+    def repointed(channel):
+        if channel["type"] in WITHIN_HOME_ASSISTANT:
+            return channel
+        if channel["type"] == "ntfy":
+            return channel | {"url": request.getfixturevalue("ntfy").url}
+        fixture, keys = SERVERS[channel["type"]]
+        local = request.getfixturevalue(fixture).channel()
+        return channel | {key: local[key] for key in keys}
+
+    def section_for(written):
+        section = dict(written or {})
+        for kind, entries in GIVEN.items():
+            named = {
+                name: each for name, each in entries.items() if name in str(written)
+            }
+            section[kind] = named | section.get(kind, {})
+        section["channels"] = {
+            name: repointed(channel) for name, channel in section["channels"].items()
+        }
+        if section.get("mqtt") or "cluster" in section:
+            broker = request.getfixturevalue("mosquitto")
+            address = {"host": broker.host, "port": broker.port, "tls": False}
+            section["mqtt"] = section.get("mqtt", {}) | address
+        return section
+
+    return section_for
+
+
+def furnish(hass, block):
+    """Add the entities that a block names, and the actions of other integrations."""
+    for entity_id in values_under("entity_id", block):
+        if "{" not in entity_id:
+            hass.states.async_set(
+                entity_id, "0" if entity_id.startswith("sensor.") else "off"
+            )
+    for action in values_under("action", block):
+        domain, _, name = action.partition(".")
+        if (
+            name
+            and DOMAIN not in action
+            and not hass.services.has_service(domain, name)
+        ):
+            async_mock_service(hass, domain, name)
+
+
+async def assert_set_up(hass, domain, config):
+    """Set up automations or scripts, of which a faulty one is only unavailable."""
+    assert await async_setup_component(hass, domain, config)
+    await hass.async_block_till_done()
+    states = [state.state for state in hass.states.async_all(domain)]
+    assert len(states) == len(config[domain])
+    assert "unavailable" not in states
+
+
+@pytest.mark.parametrize("block", list(blocks("configuration")))
+async def test_configuration_loads_with_no_problem(home, hass, on_loopback, block):
+    furnish(hass, block)
+
+    await home.start(on_loopback(block.get(DOMAIN)))
+
+    assert list(home.runtime.coordinator.settings.problems) == []
+    assert home.repairs() == {}
+    for domain in block.keys() - {DOMAIN}:
+        if domain in ("automation", "script"):
+            await assert_set_up(hass, domain, block)
+        else:
+            integration = await async_get_integration(hass, domain)
+            checked = await async_process_component_config(hass, block, integration)
+            assert checked.exception_info_list == []
+
+
+@pytest.mark.parametrize("block", list(blocks("automations")))
+async def test_automation_is_valid(home, hass, block):
+    furnish(hass, block)
+    await home.start()
+
+    await assert_set_up(hass, "automation", {"automation": cv.ensure_list(block)})
+
+
+@pytest.mark.parametrize("block", list(blocks("actions")))
+async def test_actions_are_performed(home, hass, block):
+    furnish(hass, block)
+    await home.start()
+    for thread in values_under("thread", block):
+        await home.send("Earlier", thread=thread, ack=True)
+    home.told()
+    steps = await async_validate_actions_config(hass, cv.SCRIPT_SCHEMA(block))
+    script = Script(hass, steps, "The manual", "test")
+
+    run = hass.async_create_task(script.async_run(context=Context()))
+    if f"{DOMAIN}.ask" in values_under("action", block):
+        [question] = await home.relay.async_wait(to="alice")
+        await home.press(
+            "alice", question.json, question.json["data"]["actions"][0]["title"]
+        )
+    await run
+    await home.settle()
+
+    assert home.repairs() == {}
