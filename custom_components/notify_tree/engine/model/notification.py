@@ -201,6 +201,8 @@ class Notification(Content):
     source_problem: str | None = None
     # The instance that raised it, if that is not this one.
     site: str | None = None
+    # What the instance that raised it was called then, if it was in a cluster.
+    home_site: str | None = None
     occurred_at: float
     raised_at: float
     expires_at: float | None = None
@@ -223,7 +225,12 @@ class Notification(Content):
     @property
     def tag(self) -> str:
         """Return the name under which a phone replaces or clears it."""
-        return f"group-{self.group.uid}" if self.group else self.thread or self.uid
+        if self.group:
+            return f"group-{self.group.uid}"
+        if self.thread and self.home_site and self.site is None:
+            # As the other sites name it, since they may share a phone.
+            return f"{self.home_site}/{self.thread}"
+        return self.thread or self.uid
 
     def node(self, kind: str) -> str | None:
         """Return the area, floor or device that it was raised at or below, if any."""
