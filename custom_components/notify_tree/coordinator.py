@@ -69,7 +69,7 @@ class Coordinator:
         self.hass = hass
         self.keeper = keeper
         self._send = send
-        self.directory = Directory(hass, self.async_decide)
+        self.directory = Directory(hass, self.async_decide, self.async_arrive)
         self.templating = Templating(hass)
         self.engine = Engine(
             self.directory, self.templating, stored, secrets.randbits(64), time.time()

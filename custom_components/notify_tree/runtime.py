@@ -125,7 +125,7 @@ class Runtime:
         self.alerts = Alerts(hass, coordinator)
         self.outbox = Outbox(
             Facilities(hass, self.broker.async_publish, self._topic_prefix),
-            Composer(hass, self.snapshots, self.answers.offer),
+            Composer(hass, coordinator.engine.view, self.snapshots, self.answers.offer),
             coordinator.async_finish,
         )
         self.history = History(coordinator, self.outbox.health)

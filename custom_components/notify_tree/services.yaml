@@ -69,6 +69,10 @@ send:
           example: camera.front_door
           selector:
             text:
+        repeat:
+          example: 15m
+          selector:
+            duration:
         expires_after:
           example: 10m
           selector:

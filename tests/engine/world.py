@@ -63,6 +63,7 @@ class World:
         self.provider = lambda _delivery: Accepted()
         self.attempts = []
         self.sent = []
+        self._said = {}
         self.announced = []
         self.bulletins = []
         self._salt = options.get("salt", 1) << 40
@@ -121,6 +122,9 @@ class World:
 
     def _attempt(self, delivery):
         self.attempts.append((self.now, delivery))
+        self._said[delivery.key] = words_of(
+            self.engine.view.cases[delivery.uid], delivery
+        )
         if (outcome := self.provider(delivery)) is None:
             return False
         if isinstance(outcome, Accepted):
@@ -137,7 +141,7 @@ class World:
         self.now = until
 
     def words(self, delivery):
-        return words_of(self.engine.view.cases[delivery.uid], delivery)
+        return self._said[delivery.key]
 
     def told(self):
         """Return the addresses that were sent to since this was last asked."""

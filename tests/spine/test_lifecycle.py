@@ -28,7 +28,7 @@ async def test_what_is_raised_while_stopping_goes_at_the_next_start(hass, home):
     assert home.messages() == ["Power lost"]
 
 
-async def test_a_send_during_a_reload_waits_for_it(hass, home):
+async def test_a_send_during_a_reload_waits_for_it(hass, home, ample_quota):
     await home.start()
     reload = hass.async_create_task(
         hass.config_entries.async_reload(home.entry.entry_id)

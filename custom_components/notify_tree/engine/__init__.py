@@ -31,6 +31,7 @@ from .model.delivery import (
     ADMINS_ROUND,
     ALL_CLEAR_ROUND,
     FIRST_ROUND,
+    Cause,
     Delivery,
     DeliveryKey,
     DeliveryState,
@@ -102,6 +103,7 @@ from .preview import Preview, foresee
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
 from .state.memory import TROUBLES
 from .state.settings import PREFERENCES, SILENCES
+from .view import View
 
 __all__ = [
     "ADMINS_ROUND",
@@ -142,6 +144,7 @@ __all__ = [
     "Bulletin",
     "Bystander",
     "Case",
+    "Cause",
     "ChannelPolicy",
     "Choice",
     "Claims",
@@ -201,6 +204,7 @@ __all__ = [
     "Throttle",
     "Tree",
     "Verdict",
+    "View",
     "Why",
     "address_of",
     "answer_sentence",

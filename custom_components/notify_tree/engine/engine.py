@@ -62,6 +62,8 @@ from .view import View
 _CLOCK_SET_BACK: Final = 5.0
 # How many live cases a copy has beside those of its request's id and thread.
 _MOST_COPIED: Final = 200
+# What is left after so many passes waits for the next call, and so lets others in.
+_MOST_PASSES: Final = 50
 _RETRY_AFTER_FAULT: Final = MINUTE
 _FAULTY: Final = Failure("a fault in Notify Tree")
 
@@ -120,7 +122,7 @@ class Engine:
         self._renamer = Renamer(ledger, dispatcher, throttles)
         self._troubles = ledger.memory.shelf(TROUBLES)
         self._cluster = Membership()
-        self._resumed = False
+        self._resumed = self._has_more = False
         self.view = View(ledger, dispatcher.lanes, settings, rulebook)
         self.recall(stored.cases)
 
@@ -355,8 +357,8 @@ class Engine:
         if self._troubles:
             ledger.memory.forget(TROUBLES, lambda each: each["until"] <= now)
         # Each stage runs only when the stages before it have nothing more to say.
-        while True:
-            self._review_touched(now)
+        self._review_touched(now)
+        for _ in range(_MOST_PASSES):
             for stage in (
                 self._release,
                 self._dispatcher.expire,
@@ -365,8 +367,10 @@ class Engine:
             ):
                 if not ledger.touched:
                     stage(now)
-            if not ledger.touched:
+            self._has_more = bool(ledger.touched)
+            if not self._has_more:
                 break
+            self._review_touched(now)
         bulletins = self._cluster.tell(ledger.decisions, now)
         ledger.trim(now)
         decisions = [*ledger.decisions, *bulletins]
@@ -377,6 +381,7 @@ class Engine:
     def next_wake(self) -> float | None:
         """Return when `decide` must next be called, if no event comes first."""
         times = (
+            self._now if self._has_more else None,
             self._ledger.timers.next_at,
             self._dispatcher.lanes.timers.next_at,
             self._ledger.holds.timers.next_at if self._resumed else None,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .model.case import Case
-from .model.delivery import FIRST_ROUND, Delivery
+from .model.delivery import FIRST_ROUND, Delivery, RoundKind
 from .model.facts import Bystander
 from .model.notification import Priority, Request
 from .model.preferences import Preferences
@@ -109,6 +109,31 @@ class View:
         """Return whom a group's buttons answer: an open member, if the party has any."""
         members = self.members(case, party)
         return next((each for each in (case, *members) if each.needs(party)), case)
+
+    def passed_over(
+        self, case: Case, delivery: Delivery
+    ) -> tuple[Case, list[str]] | None:
+        """Return the incident that a message escalates, and who was asked before it."""
+        if (listing := case.plan.listing) and (
+            lead := self.cases.get(listing.lead or "")
+        ):
+            carried = (each for each in lead.deliveries if each.carrier == case.uid)
+            case, delivery = (
+                lead,
+                max(carried, key=lambda d: d.number, default=delivery),
+            )
+        if (
+            delivery.round.kind is not RoundKind.STEP
+            or case.notification.conduct is None
+        ):
+            return None
+        people = self._settings.home.roster.people
+        asked = dict.fromkeys(
+            each.person
+            for each in case.deliveries[: delivery.number]
+            if each.round != delivery.round and each.person != delivery.person
+        )
+        return case, [people[key].name for key in asked if key in people]
 
     def members(self, case: Case, party: str) -> list[Case]:
         """Return the members of a case's group that a party has."""

@@ -58,10 +58,16 @@ _REFRESH_DELAY: Final = 1.0
 class Directory:
     """The engine's `Home`. A change drops the roster, and the next use rebuilds it."""
 
-    def __init__(self, hass: HomeAssistant, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        hass: HomeAssistant,
+        on_change: Callable[[], None],
+        on_arrival: Callable[[], None],
+    ) -> None:
         """Start with nobody. `on_change` is called shortly after the home changes."""
         self._hass = hass
         self._on_change = on_change
+        self._on_arrival = on_arrival
         self.tree = Places(hass)
         self._configured: tuple[Settings, Sequence[ChannelPolicy], Engine] | None = None
         self._roster: Roster | None = None
@@ -185,6 +191,8 @@ class Directory:
             old.attributes.get(key) != new.attributes.get(key) for key in _IDENTITY
         ):
             self._changed()
+        if new and new.state == STATE_HOME and not (old and old.state == STATE_HOME):
+            self._on_arrival()
 
     @callback
     def _on_entry(self, _change: ConfigEntryChange, entry: ConfigEntry) -> None:

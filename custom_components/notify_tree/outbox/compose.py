@@ -21,13 +21,14 @@ from ..engine import (
     FIRST_ROUND,
     MINUTE,
     Case,
+    Cause,
     Delivery,
     Kind,
     Medium,
-    Notification,
     Priority,
     Purpose,
     Text,
+    View,
     address_of,
     say,
     spoken_time,
@@ -47,11 +48,13 @@ class Composer:
     def __init__(
         self,
         hass: HomeAssistant,
+        view: View,
         snapshots: Snapshots,
         offer: Callable[[Case, Delivery], Offer],
     ) -> None:
         """Keep the sources of pictures and of ways to answer."""
         self._hass = hass
+        self._view = view
         self._snapshots = snapshots
         self._offer = offer
 
@@ -63,6 +66,8 @@ class Composer:
         tells = (
             delivery.purpose is Purpose.MESSAGE and delivery.round != ALL_CLEAR_ROUND
         )
+        # To a channel, a group's quiet update is a silent message, with its buttons.
+        is_refresh = delivery.cause is Cause.REFRESH
         words = words_of(case, delivery)
         if not words.message:
             words = Text(None, words.title or "", words.html)
@@ -70,25 +75,30 @@ class Composer:
         markup = _markup_of(words, data.pop(MARKUP, None))
         if tells:
             now = delivery.due_at if channel.identical_retries else time.time()
-            words = _with_notes(words, notification, delivery, now)
-            markup = markup and _with_notes(markup, notification, delivery, now)
+            notes = self._notes(case, delivery, now)
+            words, markup = (
+                _with_notes(words, notes),
+                markup and _with_notes(markup, notes),
+            )
         elif notification.kind is not Kind.COMMAND:
             # The raiser's sounds and buttons belong to the alarm, not to its end.
             data = lasting(data)
         is_summary = notification.kind is Kind.SUMMARY
-        asks = tells and not is_summary
+        asks = (tells or is_refresh) and (
+            notification.group is not None or not is_summary
+        )
         return Message(
             key=_key(delivery),
             address=address_of(delivery.destination),
-            purpose=delivery.purpose,
+            purpose=Purpose.MESSAGE if is_refresh else delivery.purpose,
             title=words.title,
             text=words.message,
             html=words.html,
             markup=markup,
             subject=_subject_of_end(case, delivery, words),
-            priority=delivery.priority,
-            silent=notification.medium is Medium.UPDATE
-            and delivery.round == FIRST_ROUND,
+            priority=Priority.LOW if is_refresh else delivery.priority,
+            silent=is_refresh
+            or (notification.medium is Medium.UPDATE and delivery.round == FIRST_ROUND),
             tag=notification.tag,
             place=notification.place,
             due_at=delivery.due_at,
@@ -112,6 +122,26 @@ class Composer:
             ),
             context=context,
         )
+
+    def _notes(self, case: Case, delivery: Delivery, now: float) -> list[str]:
+        """Return what the reader cannot assume: where and when, and what went before."""
+        notification, zone = case.notification, dt_util.get_default_time_zone()
+        notes = [say("note.site", site=notification.site)] if notification.site else []
+        if notification.flapping:
+            notes.append(say("note.flapping"))
+        if step := self._view.passed_over(case, delivery):
+            incident, names = step
+            since = spoken_time(incident.notification.occurred_at, now, zone)
+            home = notification.site or self._hass.config.location_name
+            notes.append(say("note.step", home=home, time=since))
+            if names:
+                notes.append(say("note.unanswered", names=", ".join(names)))
+        elif now - notification.occurred_at >= LATE_AFTER:
+            happened = spoken_time(notification.occurred_at, now, zone)
+            notes.append(say("note.late", time=happened))
+        if delivery.skipped_before:
+            notes.append(say("note.skipped", count=delivery.skipped_before))
+        return notes
 
     async def _async_picture(
         self, case: Case, delivery: Delivery, channel: Channel
@@ -169,18 +199,7 @@ def _subject_of_end(case: Case, delivery: Delivery, words: Text) -> str | None:
     return None
 
 
-def _with_notes(
-    words: Text, notification: Notification, delivery: Delivery, now: float
-) -> Text:
-    """Add the site and time, unless here and now, and what a throttle skipped."""
-    notes = [say("note.site", site=notification.site)] if notification.site else []
-    if now - notification.occurred_at >= LATE_AFTER:
-        zone = dt_util.get_default_time_zone()
-        notes.append(
-            say("note.late", time=spoken_time(notification.occurred_at, now, zone))
-        )
-    if delivery.skipped_before:
-        notes.append(say("note.skipped", count=delivery.skipped_before))
+def _with_notes(words: Text, notes: list[str]) -> Text:
     if not notes:
         return words
     note = f"({'. '.join(notes)})"

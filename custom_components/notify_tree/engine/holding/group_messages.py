@@ -113,7 +113,7 @@ class GroupMessages:
         self, members: Members, held: list[Item]
     ) -> tuple[list[Item], float]:
         """Add what an outage has kept from the destination, and say since when."""
-        items, since, destination = list(held), inf, held[0][1].destination
+        items, since, first = list(held), inf, held[0][1]
         lanes = self.dispatcher.lanes
         for case in members:
             for each in case.deliveries:

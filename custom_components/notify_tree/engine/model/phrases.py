@@ -118,6 +118,8 @@ ENGLISH: Final[Mapping[str, str]] = {
     "group.notifications": "{name}: {count} notifications",
     "group.notifications.over": "{name}: all clear",
     "group.place": "{place}: {count}",
+    "note.step": "At {home}, since {time}",
+    "note.unanswered": "No answer from {names}",
     "note.flapping": "It keeps coming back",
     "summary.no_place": "Home",
     "summary.line.one": "• {line}",

@@ -33,7 +33,7 @@ def make_room(
         "until": now - now % MINUTE + HOUR,
     }
     ledger.memory.put(TROUBLES, "queue_full", trouble)
-    lowest = min(+load)
+    lowest = min(+load, default=priority)
     if lowest >= priority:
         if priority is Priority.CRITICAL:
             return

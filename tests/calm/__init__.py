@@ -1,0 +1,1 @@
+"""One problem is one message, and no flood starves an alarm."""
