@@ -5,13 +5,20 @@ import re
 
 from homeassistant.config import async_process_component_config
 from homeassistant.core import Context
-from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers import (
+    config_validation as cv,
+    device_registry as dr,
+    entity_registry as er,
+)
 from homeassistant.helpers.script import Script, async_validate_actions_config
 from homeassistant.loader import async_get_integration
 from homeassistant.setup import async_setup_component
 from homeassistant.util.yaml import parse_yaml
 import pytest
-from pytest_homeassistant_custom_component.common import async_mock_service
+from pytest_homeassistant_custom_component.common import (
+    MockConfigEntry,
+    async_mock_service,
+)
 
 from custom_components.notify_tree.const import DOMAIN
 from lab.standins import Twilio
@@ -42,6 +49,15 @@ WITHIN_HOME_ASSISTANT = {
     "speaker",
     "telegram",
 }
+
+# Something for each alert to watch: a domain, a device class, a state and a unit.
+SENSORS = [
+    *(
+        ("binary_sensor", device_class, "off", None)
+        for device_class in ("battery", "door", "moisture", "smoke", "window")
+    ),
+    ("sensor", "battery", "80", "%"),
+]
 
 
 def kind_of(block):
@@ -105,12 +121,28 @@ def on_loopback(request):
 
 
 def furnish(hass, block):
-    """Add the entities that a block names, and the actions of other integrations."""
+    """Add sensors, the entities that a block names, and other integrations' actions."""
+    entry = MockConfigEntry()
+    entry.add_to_hass(hass)
+    for domain, device_class, state, unit in SENSORS:
+        device = dr.async_get(hass).async_get_or_create(
+            config_entry_id=entry.entry_id, identifiers={(domain, device_class)}
+        )
+        dr.async_get(hass).async_update_device(device.id, area_id="kitchen")
+        sensor = er.async_get(hass).async_get_or_create(
+            domain,
+            "test",
+            device_class,
+            device_id=device.id,
+            original_device_class=device_class,
+        )
+        shown = {"device_class": device_class, "unit_of_measurement": unit}
+        hass.states.async_set(sensor.entity_id, state, shown)
     for entity_id in values_under("entity_id", block):
-        if "{" not in entity_id:
-            hass.states.async_set(
-                entity_id, "0" if entity_id.startswith("sensor.") else "off"
-            )
+        if entity_id.startswith("sensor."):
+            hass.states.async_set(entity_id, "-18", {"unit_of_measurement": "°C"})
+        elif "{" not in entity_id:
+            hass.states.async_set(entity_id, "off")
     for action in values_under("action", block):
         domain, _, name = action.partition(".")
         if (

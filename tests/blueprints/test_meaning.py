@@ -252,6 +252,8 @@ async def test_spoken_copy_is_held_and_goes_only_where_it_is_spoken(home, bob, n
         [],
     )
     assert len(await home.inbox("carol")) == 1
+    await home.advance(hours=4)
+    assert (home.messages("bob")[1:], len(bob.texts)) == (["TTS"], 1)
 
 
 async def test_spoken_copy_follows_its_messages_priority_and_rule(home, bob, notify):

@@ -150,6 +150,7 @@ def read_noting(payload):
         (3, "normal"),
         ("4", "high"),
         (5, "critical"),
+        (5.0, "critical"),
         ("Urgent", "critical"),
     ],
 )

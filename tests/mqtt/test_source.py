@@ -144,6 +144,7 @@ async def test_admins_hear_of_refusals_without_a_flood(mosquitto, home):
     await connected(home)
     await publish(home, mosquitto, RAISE, {"linkquality": 0})
     await publish(home, mosquitto, "notify_tree/resolve", {"id": "never raised"})
+    await publish(home, mosquitto, f"{RAISE}/area/hall", "")
     [push] = home.pushes()
     for number in range(10):
         await publish(home, mosquitto, f"{RAISE}/device/{number}", "{'a': 1}")

@@ -27,6 +27,7 @@ from ..engine import (
     Notification,
     Priority,
     Purpose,
+    RoundKind,
     Text,
     address_of,
     say,
@@ -169,16 +170,22 @@ def _subject_of_end(case: Case, delivery: Delivery, words: Text) -> str | None:
     return None
 
 
+def _occurred_at(notification: Notification, delivery: Delivery) -> float:
+    """Return when a message's words were true. A raiser's own repeat says them anew."""
+    is_planned = notification.repeat or notification.alert
+    if delivery.round.kind is RoundKind.REMINDER and not is_planned:
+        return delivery.created_at
+    return notification.occurred_at
+
+
 def _with_notes(
     words: Text, notification: Notification, delivery: Delivery, now: float
 ) -> Text:
     """Add the site and time, unless here and now, and what a throttle skipped."""
     notes = [say("note.site", site=notification.site)] if notification.site else []
-    if now - notification.occurred_at >= LATE_AFTER:
+    if now - (occurred_at := _occurred_at(notification, delivery)) >= LATE_AFTER:
         zone = dt_util.get_default_time_zone()
-        notes.append(
-            say("note.late", time=spoken_time(notification.occurred_at, now, zone))
-        )
+        notes.append(say("note.late", time=spoken_time(occurred_at, now, zone)))
     if delivery.skipped_before:
         notes.append(say("note.skipped", count=delivery.skipped_before))
     if not notes:

@@ -2,6 +2,8 @@
 
 import asyncio
 from dataclasses import replace
+import re
+from typing import Final
 
 from homeassistant.core import CALLBACK_TYPE, callback
 from homeassistant.helpers.json import json_bytes
@@ -12,6 +14,9 @@ from ..coordinator import Coordinator
 from ..engine import Actor, ActorKind, Answerer, Refusal, Request
 from .mqtt_complaints import async_complain
 from .mqtt_payload import Reply, Unreadable, Verb, read_message
+
+# Without a letter, a digit or a brace, a payload had nothing to say.
+_CONTENT: Final = re.compile(rb"[\w{]")
 
 
 class MqttSource:
@@ -56,7 +61,7 @@ class MqttSource:
         except (Refusal, Unreadable) as cause:
             self._reject(message.topic, str(cause))
             # A reply that comes late is routine, and so is deleting a retained message.
-            if message.payload and not isinstance(wish, Reply):
+            if _CONTENT.search(message.payload) and not isinstance(wish, Reply):
                 async_complain(
                     self._coordinator, message.topic, str(cause), refused=True
                 )

@@ -79,7 +79,8 @@ def _sorted_out(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]
     for key in _OTHERS_MESSAGES:
         if isinstance(others.get(key), str):
             fields.setdefault("message", others[key])
-    if ours := _NTFY_PRIORITIES.get(str(fields.get("priority")).strip().lower()):
+    priority = str(fields.get("priority")).strip().lower().removesuffix(".0")
+    if ours := _NTFY_PRIORITIES.get(priority):
         fields["priority"] = ours
     return fields, others
 
