@@ -25,8 +25,10 @@ from ..engine import (
     Delivery,
     Kind,
     Medium,
+    Notification,
     Priority,
     Purpose,
+    RoundKind,
     Text,
     View,
     address_of,
@@ -136,8 +138,8 @@ class Composer:
             notes.append(say("note.step", home=home, time=since))
             if names:
                 notes.append(say("note.unanswered", names=", ".join(names)))
-        elif now - notification.occurred_at >= LATE_AFTER:
-            happened = spoken_time(notification.occurred_at, now, zone)
+        elif now - (at := _occurred_at(notification, delivery)) >= LATE_AFTER:
+            happened = spoken_time(at, now, zone)
             notes.append(say("note.late", time=happened))
         if delivery.skipped_before:
             notes.append(say("note.skipped", count=delivery.skipped_before))
@@ -197,6 +199,14 @@ def _subject_of_end(case: Case, delivery: Delivery, words: Text) -> str | None:
     if any(subject_of(each.title, each.message) == subject for each in alarms):
         return say("mail.all_clear", subject=subject)
     return None
+
+
+def _occurred_at(notification: Notification, delivery: Delivery) -> float:
+    """Return when a message's words were true. A raiser's own repeat says them anew."""
+    is_planned = notification.repeat or notification.alert
+    if delivery.round.kind is RoundKind.REMINDER and not is_planned:
+        return delivery.created_at
+    return notification.occurred_at
 
 
 def _with_notes(words: Text, notes: list[str]) -> Text:

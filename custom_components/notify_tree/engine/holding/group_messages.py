@@ -117,10 +117,10 @@ class GroupMessages:
         lanes = self.dispatcher.lanes
         for case in members:
             for each in case.deliveries:
-                if (
-                    each.state is not DeliveryState.WAITING
-                    or each.destination != destination
-                ):
+                if each.state is not DeliveryState.WAITING or (
+                    each.party,
+                    each.destination,
+                ) != (first.party, first.destination):
                     continue
                 summary = self.ledger.cases.get(each.carrier or "")
                 if summary and not summary.notification.group:
