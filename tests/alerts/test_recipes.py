@@ -6,6 +6,7 @@ import re
 from homeassistant.components.camera import Camera
 from homeassistant.setup import async_setup_component
 from homeassistant.util.yaml import parse_yaml
+import pytest
 from pytest_homeassistant_custom_component.common import (
     async_mock_service,
     setup_test_component_platform,
@@ -16,9 +17,14 @@ from lab.waiting import async_wait_for
 DOCS = Path(__file__).parents[2] / "docs"
 
 
+def blocks(page, heading=None):
+    text = (DOCS / page).read_text()
+    section = text.split(f"# {heading}\n")[1] if heading else text
+    return list(map(parse_yaml, re.findall(r"```yaml\n(.*?)```", section, re.DOTALL)))
+
+
 def block(page, heading):
-    section = (DOCS / page).read_text().split(f"# {heading}\n")[1]
-    return parse_yaml(re.search(r"```yaml\n(.*?)```", section, re.DOTALL)[1])
+    return blocks(page, heading)[0]
 
 
 async def cook(home, heading):
@@ -61,6 +67,22 @@ async def test_window_at_night(home, sensors, heard):
     assert heard() == ["Kitchen window is open, and it is bedtime"]
 
 
+async def test_smoke(home, sensors):
+    await sensors.add("binary_sensor.co", "on", "carbon_monoxide", "hall", "Alarm")
+    await cook(home, "Smoke, gas and carbon monoxide")
+    assert home.messages() == ["Alarm in Hall detects carbon monoxide"] * 3
+
+
+async def test_garage_closed_from_the_phone(home, sensors):
+    closings = async_mock_service(home.hass, "cover", "close_cover")
+    await sensors.add("cover.garage", "open", "garage")
+    await cook(home, "A garage that you close from the phone")
+    await home.advance(minutes=10)
+    await home.press("bob", home.pushes("bob")[0], "Close it")
+    await async_wait_for(lambda: closings)
+    assert closings[0].data["entity_id"] == ["cover.garage"]
+
+
 async def test_batteries(home, sensors, heard):
     await sensors.add("sensor.a", "9", "battery", name="Clock", unit_of_measurement="%")
     await sensors.add("binary_sensor.b", "on", "battery", name="Remote battery")
@@ -73,15 +95,64 @@ async def test_batteries(home, sensors, heard):
     assert "Clock is at 9%" in digest
     assert "Remote battery is low" in digest
     assert "Scales" not in digest
+    assert home.told() == ["alice", "bob"]
 
 
 async def test_device_offline(home, sensors):
-    await sensors.add("binary_sensor.a", "off", "smoke", "hall", "Alarm")
+    await sensors.add("binary_sensor.zigbee_bridge", "on", "connectivity")
+    await sensors.add("light.lamp", "on", entry=sensors.device("Lamp", "hall"))
     await cook(home, "A device that goes offline")
-    await sensors.set("binary_sensor.a", "unavailable")
-    await home.advance(minutes=30)
-    assert home.messages() == ["Alarm in Hall is unavailable"]
+    await sensors.set("light.lamp", "unavailable")
+    await home.advance(minutes=32, step=60)
+    [message] = home.messages()
+    assert "Lamp in Hall is offline" in message
     assert home.told() == ["alice"]
+
+
+async def test_freezer(home, sensors, heard):
+    await sensors.add("sensor.freezer", "20", name="Freezer", unit_of_measurement="°F")
+    await cook(home, "A freezer that thaws")
+    await home.advance(minutes=30)
+    assert heard() == ["Freezer is at 20 °F"]
+
+
+async def test_backup(home, sensors):
+    await sensors.add("sensor.last_backup", "2027-01-12T03:00:00+00:00", name="Backup")
+    await cook(home, "A backup that did not run")
+    await home.advance(hours=17)
+    assert home.messages() == ["Backup is 26 h old"]
+
+
+@pytest.mark.parametrize(
+    ("page", "index"), [("../README.md", 1), ("alerts.md", 0)], ids=["readme", "manual"]
+)
+async def test_the_one_line_leak_alarm(home, sensors, page, index):
+    await sensors.add("binary_sensor.sink", "on", "moisture")
+    await sensors.add("sensor.clock", "90", "battery")
+    await sensors.add("sensor.cellar_humidity", "60")
+    await home.start(blocks(page)[index]["notify_tree"])
+    assert (home.told(), home.repairs()) == (["alice"], {})
+    await home.advance(minutes=2)
+    assert home.told() == ["bob"]
+
+
+async def test_automation_acknowledges_by_thread(home, sensors):
+    await sensors.add("binary_sensor.garage_door", "on")
+    await home.start("alerts: {garage: {entity_id: binary_sensor.garage_door}}")
+    step = block("alerts.md", "What it says")
+    await home.call(step["action"], **step["data"])
+    assert len(home.happened("acknowledged")) == 1
+
+
+async def test_answer_shuts_the_water(home, sensors):
+    closings = async_mock_service(home.hass, "valve", "close_valve")
+    await sensors.add("valve.mains", "open")
+    await sensors.add("binary_sensor.sink", "on", "moisture")
+    await home.start(block("alerts.md", "Answers that act")["notify_tree"])
+    await sensors.set("binary_sensor.sink", "unavailable")
+    await home.press("bob", home.pushes("bob")[0], "Shut the water")
+    await async_wait_for(lambda: closings)
+    assert closings[0].data["entity_id"] == ["valve.mains"]
 
 
 class FrontDoor(Camera):

@@ -35,6 +35,35 @@ notify_tree:
 WET = "Boiler leak sensor in Utility room is wet"
 DRY = "Boiler leak sensor in Utility room is dry"
 OPEN = "Garage door is open"
+STILL_OPEN = "Garage door has been open for "
+PRESETS = """
+notify_tree:
+  audiences:
+    adults: [alice, bob]
+  alerts:
+    leak: {preset: leak, to: alice, escalate: {after: 2m, to: bob}}
+    smoke: {preset: smoke}
+    batteries: {preset: battery, to: adults}
+    offline: {preset: offline, for: 1s, group: false}
+    garage:
+      preset: door
+      entity_id: binary_sensor.garage_door
+      for: 1s
+      answers:
+        - title: Close it
+          sequence: {action: counter.increment, target: {entity_id: counter.closings}}
+        - Leave it
+counter:
+  closings:
+"""
+DISCOVERY = "homeassistant/binary_sensor/alarm/config"
+ALARM = {
+    "name": None,
+    "unique_id": "alarm",
+    "device_class": "smoke",
+    "state_topic": "alarm/state",
+    "device": {"identifiers": "alarm", "name": "Attic alarm"},
+}
 
 
 def heard(house, person, count=0):
@@ -92,7 +121,9 @@ def test_the_opening_example(make_house, serve, ntfy, twilio):
     assert heard(house, "bob", 1) == [OPEN]
     house.travel(night + timedelta(hours=6, minutes=28))
     house.sensors["binary_sensor.garage_door"].set(False)
-    assert heard(house, "bob", 3) == [OPEN, OPEN, "Closed again"]
+    first, reminder, all_clear = heard(house, "bob", 3)
+    assert (first, all_clear) == (OPEN, "Closed again")
+    assert reminder.startswith(STILL_OPEN)
     assert heard(house, "carol") == []
 
     # Her basement is, and the cellar's topic takes it too.
@@ -116,16 +147,18 @@ def test_garage_door_is_raised_reminded_carried_through_a_restart_and_cleared(ho
     )
 
     door.set(True)
-    assert heard(house, "bob", 2) == [OPEN, OPEN]
+    told = heard(house, "bob", 2)
+    assert told[0] == OPEN
+    assert told[1].startswith(STILL_OPEN)
 
     house.stop()
     house.start()
     assert house.state(door.entity_id)["state"] == "on"
-    assert heard(house, "bob") == [OPEN, OPEN]
+    assert heard(house, "bob") == told
     assert [record["state"] for record in house.history()] == ["open"]
 
     door.set(False)
-    assert heard(house, "bob", 3) == [OPEN, OPEN, "Garage door is closed"]
+    assert heard(house, "bob", 3) == [*told, "Garage door is closed"]
     assert [record["state"] for record in house.history()] == ["resolved"]
 
     house.sensors["binary_sensor.front_door"].set(True)
@@ -133,3 +166,38 @@ def test_garage_door_is_raised_reminded_carried_through_a_restart_and_cleared(ho
     house.sensors["sensor.smoke_alarm_battery"].set(4)
     assert heard(house, "bob", 5)[4:] == ["Smoke alarm in Bedroom is at 4%"]
     assert house.repairs() == []
+
+
+def watched(house, key):
+    alerts = house.owner.command("notify_tree/alerts")["alerts"]
+    return next(each["watched"] for each in alerts if each["key"] == key)
+
+
+def test_presets_and_an_answer_that_acts(house, mosquitto):
+    house.boot(PRESETS)
+    house.add_mqtt(mosquitto)
+    mosquitto.publish(DISCOVERY, ALARM, retain=True)
+    wait_for(lambda: watched(house, "smoke"), "the smoke alarm to be discovered")
+    assert watched(house, "leak") == ["binary_sensor.leak"]
+    assert watched(house, "batteries") == ["sensor.smoke_alarm_battery"]
+    wait_for(lambda: house.repairs() == [], "every preset to have found an entity")
+
+    house.sensors["binary_sensor.garage_door"].set(True)
+    assert heard(house, "bob", 1) == [OPEN]
+    [push] = house.pushes("bob")
+    house.phones["bob"].press_button(push, "Close it")
+    wait_for(lambda: house.state("counter.closings")["state"] == "1", "the sequence")
+    house.phones["bob"].press_button(push, "Close it")
+    house.wait_until_idle()
+
+    house.relay.clear()
+    house.sensors["binary_sensor.leak"].set(True)
+    assert (heard(house, "alice", 1), heard(house, "bob")) == ([WET], [])
+
+    # The smoke alarm's discovery is withdrawn, and comes back.
+    mosquitto.publish(DISCOVERY, "", retain=True)
+    gone = "Attic alarm was deleted, and can no longer warn you"
+    assert heard(house, "alice", 2)[1] == gone
+    mosquitto.publish(DISCOVERY, ALARM, retain=True)
+    assert heard(house, "alice", 3)[2] == "Attic alarm is back online"
+    assert house.state("counter.closings")["state"] == "1"

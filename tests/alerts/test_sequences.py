@@ -1,0 +1,266 @@
+"""An answer's `sequence` comes from the configuration, and runs once."""
+
+import asyncio
+
+from homeassistant.const import EVENT_HOMEASSISTANT_STARTED
+from homeassistant.core import CoreState
+from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
+import pytest
+from pytest_homeassistant_custom_component.common import async_mock_service
+
+from custom_components.notify_tree.alerts.sequences import FAILURE_TYPE
+from lab import HOST
+from lab.waiting import async_wait_for
+from tests.answers.conftest import outside  # noqa: F401
+from tests.answers.test_links import by_mail, links_in
+
+GARAGE = "cover.garage"
+CLOSE = {"action": "cover.close_cover", "target": {"entity_id": "{{ entity_id }}"}}
+
+
+def garage(sequence=CLOSE, title="Close it", **keys):
+    answers = [{"title": title, "sequence": sequence}, "Leave it"]
+    alert = {"domain": "cover", "state": "open", "answers": answers} | keys
+    return {"alerts": {"garage": alert}}
+
+
+@pytest.fixture
+async def closings(home, sensors):
+    await sensors.add(GARAGE, "open", name="Garage")
+    return async_mock_service(home.hass, "cover", "close_cover")
+
+
+async def finish(home):
+    await home.hass.async_block_till_done(wait_background_tasks=True)
+    await home.settle()
+
+
+async def press(home, title="Close it", person="bob"):
+    await home.press(person, home.pushes(person)[0], title)
+    await finish(home)
+
+
+async def failures(home):
+    """Return who was told that an answer did not work, and the cause."""
+    return [
+        (delivery["person"], record["message"].splitlines()[0])
+        for record in await home.history(type=FAILURE_TYPE)
+        for delivery in record["deliveries"]
+    ]
+
+
+async def finish_starting(home):
+    home.hass.set_state(CoreState.running)
+    home.hass.bus.async_fire(EVENT_HOMEASSISTANT_STARTED)
+    await finish(home)
+
+
+async def test_first_answer_runs_and_a_replayed_button_does_not(home, closings):
+    await home.start(garage())
+    await press(home)
+    await press(home)
+    await press(home, person="alice")
+    await home.restart()
+    await press(home)
+    assert [call.data["entity_id"] for call in closings] == [[GARAGE]]
+    assert await failures(home) == []
+
+
+async def test_other_answer_first_runs_nothing(home, closings):
+    await home.start(garage())
+    await press(home, "Leave it", "alice")
+    await press(home)
+    assert (closings, await failures(home)) == ([], [])
+
+
+async def test_someone_who_was_not_asked_runs_nothing(home, closings):
+    await home.start(garage(to="bob"))
+    await home.press("carol", home.pushes("bob")[0], "Close it")
+    await finish(home)
+    assert closings == []
+
+
+async def test_link_used_twice_runs_once(home, closings, resend, outside):  # noqa: F811
+    await home.start(by_mail(resend) | garage(to="dana"))
+    link = links_in(resend.accepted()[0].json["text"])["Close it"]
+    await outside.request("GET", link)
+    assert closings == []
+    for _ in range(2):
+        await outside.request("POST", link)
+        await async_wait_for(lambda: closings)
+    await home.settle()
+    assert len(closings) == 1
+
+
+async def test_answer_over_mqtt_is_recorded_and_runs_nothing(home, closings, mosquitto):
+    status = mosquitto.subscribe("notify_tree/status")
+    await home.start({"mqtt": {"host": HOST, "port": mosquitto.port}} | garage())
+    await status.async_wait()
+    answer = {"thread": f"garage:{GARAGE}", "person": "bob", "answer": "Close it"}
+    mosquitto.publish("notify_tree/acknowledge", answer)
+    await async_wait_for(lambda: home.happened("acknowledged"))
+    await home.settle()
+    await home.restart()
+    await home.settle()
+    [record] = await home.history()
+    assert (record["answer"], closings) == ("Close it", [])
+
+
+async def test_send_takes_no_sequence(home, closings):
+    await home.start()
+    with pytest.raises(ServiceValidationError, match="sequence"):
+        await home.send("Garage", answers=[{"title": "Close it", "sequence": CLOSE}])
+
+
+async def test_look_alike_from_send_runs_nothing(home, sensors, closings):
+    await sensors.set(GARAGE, "closed")
+    await home.start(garage())
+    await home.send(
+        "Garage",
+        type="garage",
+        thread=f"garage:{GARAGE}",
+        answers=["Close it"],
+        payload={"entity_id": GARAGE, "state": "open"},
+    )
+    await press(home)
+    assert home.happened("acknowledged")
+    assert closings == []
+
+
+async def test_answer_after_the_incident_ended_runs_nothing(home, sensors, closings):
+    await home.start(garage())
+    await sensors.set(GARAGE, "closed")
+    await press(home)
+    await sensors.set(GARAGE, "open")
+    await press(home)
+    assert closings == []
+
+
+async def test_answer_while_the_problem_is_clearing_is_told_it_did_not_run(
+    home, sensors, closings
+):
+    await home.start(garage(clear_for="5m"))
+    await sensors.set(GARAGE, "closed")
+    await press(home)
+    assert closings == []
+    assert await failures(home) == [
+        ("bob", "It was not run, because the problem had already ended.")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("down_for", "state", "runs", "told"),
+    [
+        (299, "open", 1, None),
+        (301, "open", 0, "more than 5 minutes had passed"),
+        (60, "closed", 0, "the problem had already ended"),
+    ],
+)
+async def test_restart_between_the_answer_and_the_run(
+    home, sensors, closings, down_for, state, runs, told
+):
+    await home.start(garage())
+    home.hass.set_state(CoreState.starting)
+    await press(home)
+    await home.restart(down_for=down_for)
+    await sensors.set(GARAGE, state)
+    assert closings == []
+
+    await finish_starting(home)
+    await home.restart()
+    await finish(home)
+
+    assert len(closings) == runs
+    expected = [("bob", f"It was not run, because {told}.")] if told else []
+    assert await failures(home) == expected
+
+
+async def test_run_that_a_restart_cuts_short_is_told_and_not_repeated(home, closings):
+    await home.start(garage([CLOSE, {"delay": "00:01:00"}, CLOSE]))
+    await home.press("bob", home.pushes("bob")[0], "Close it")
+    await async_wait_for(lambda: closings)
+    await home.restart(down_for=120)
+    await finish(home)
+    assert len(closings) == 1
+    assert await failures(home) == [
+        ("bob", "It may not have finished, because of a restart.")
+    ]
+
+
+async def test_run_outlasts_a_reload(home, closings):
+    await home.start(garage([CLOSE, {"delay": "00:01:00"}, CLOSE]))
+    await home.press("bob", home.pushes("bob")[0], "Close it")
+    await async_wait_for(lambda: closings)
+    await home.reload({})
+    await home.advance(minutes=1)
+    await finish(home)
+    assert (len(closings), await failures(home)) == (2, [])
+
+
+async def test_edited_sequence_runs_as_it_is_now(home, closings):
+    stops = async_mock_service(home.hass, "cover", "stop_cover")
+    await home.start(garage())
+    await home.reload(garage({"action": "cover.stop_cover"}))
+    await press(home)
+    assert (len(closings), len(stops)) == (0, 1)
+
+
+async def test_old_button_never_runs_the_answer_that_took_its_place(home, closings):
+    await home.start(garage(title="Open wide"))
+    await home.reload(garage())
+    await press(home, "Open wide")
+    assert closings == []
+    assert await failures(home) == [
+        ("bob", "It was not run, because the alert has been changed since.")
+    ]
+
+
+async def test_invalid_sequence_at_start_leaves_the_alert_watching(home, closings):
+    await home.start(garage({"acton": "cover.close_cover"}, to="bob"))
+    assert [key.split(".sequence")[0] for key in home.repairs()] == [
+        "invalid_entry:alerts.garage.answers.1"
+    ]
+    await press(home)
+    assert await failures(home) == [
+        ("bob", "It was not run, because its actions are invalid.")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sequence", "cause"),
+    [
+        ({"action": "valve.close"}, "The action valve.close does not exist (yet)."),
+        ({"action": "test.jam"}, "The action failed (HomeAssistantError)."),
+        ({"stop": "No", "error": True}, "It stopped before its end."),
+        (
+            CLOSE | {"target": {"entity_id": "cover.gone"}},
+            "It did not reach cover.gone, which is unavailable.",
+        ),
+    ],
+)
+async def test_failure_is_told_to_whoever_answered(home, closings, sequence, cause):
+    def jam(_call):
+        raise HomeAssistantError("the password is hunter2")
+
+    home.hass.services.async_register("test", "jam", jam)
+    await home.start(garage(sequence))
+    await press(home)
+    assert await failures(home) == [("bob", cause)]
+    assert home.pushes("bob")[-1]["title"] == '"Close it" did not work'
+
+
+async def test_each_of_many_answers_runs_for_its_own_entity(hass, home, closings):
+    covers = {GARAGE, *(f"cover.door_{number}" for number in range(40))}
+    for entity_id in covers:
+        hass.states.async_set(entity_id, "open")
+    await home.start(garage(to="bob", group=False))
+    await asyncio.gather(
+        *(
+            home.call(
+                "acknowledge", thread=f"garage:{each}", answer="Close it", settle=False
+            )
+            for each in covers
+        )
+    )
+    await finish(home)
+    assert sorted(call.data["entity_id"][0] for call in closings) == sorted(covers)
