@@ -387,9 +387,9 @@ class Engine:
             self._ledger.holds.timers.next_at if self._resumed else None,
             self._ledger.holds.prompt_timers.next_at,
             self._cluster.next_wake,
-            *(each["until"] for each in self._troubles.values()),
+            *[each["until"] for each in self._troubles.values()],
         )
-        return min((at for at in times if at is not None), default=None)
+        return min([at for at in times if at is not None], default=None)
 
     def _review_touched(self, now: float) -> None:
         """Run each changed case through the stages, until nothing more follows."""
@@ -404,6 +404,9 @@ class Engine:
 
     def _review(self, case: Case, now: float) -> None:
         ledger, cluster, alarm = self._ledger, self._cluster, self._alarm
+        if case.is_routine and not cluster.shares(case):
+            ledger.file(case, now)
+            return
         self._intake.revive(case, now)
         for stage in (
             self._steadier,
@@ -452,6 +455,7 @@ class Engine:
             launched = self._guarded(dispatcher.launch, key, now)
             if not launched and dispatcher.lanes.in_flight(key):
                 dispatcher.finish(key, _FAULTY, now)
+        dispatcher.fresh.clear()
 
     def _guarded[*Ts](self, job: Callable[[*Ts], object], *args: *Ts) -> bool:
         """Run a job, and return whether it ran to its end."""

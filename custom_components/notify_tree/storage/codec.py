@@ -12,10 +12,10 @@ _decoders: dict[type, BasicDecoder[Any]] = {}
 
 
 def _plain(value: object) -> object:
-    if isinstance(value, frozenset):
-        return sorted(value)
     if isinstance(value, tuple):
         return list(value)
+    if isinstance(value, frozenset):
+        return sorted(value)
     raise TypeError(f"A {type(value).__name__} cannot be stored")
 
 

@@ -1,7 +1,7 @@
 """What a gate is asked about, and what it may look at."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import Final
 
 from ..home.questions import Home
@@ -32,7 +32,7 @@ _HOLD_REASONS: Final = {
 }
 
 
-class Moment(Enum):
+class Moment(StrEnum):
     """When a message asks to be admitted."""
 
     # A round or a follow-up has just picked it.
@@ -43,6 +43,8 @@ class Moment(Enum):
     AGAIN = auto()
     # An attempt is about to start.
     LAUNCH = auto()
+    # The same, in the turn in which it was chosen, so only the last gates are left.
+    FIRST_LAUNCH = auto()
 
 
 @dataclass(slots=True, kw_only=True)

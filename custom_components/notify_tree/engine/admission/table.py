@@ -21,12 +21,12 @@ _ALL: Final = set(Cause)
 _FIRST: Final = {Moment.CHOSEN}
 _WAITING: Final = {Moment.CHOSEN, Moment.AGAIN}
 _ALWAYS: Final = _WAITING | {Moment.LAUNCH}
-_LAST: Final = {Moment.LAUNCH}
+_LAST: Final = {Moment.LAUNCH, Moment.FIRST_LAUNCH}
 
 # In the order in which they are asked: each gate, whom it stops, and when.
 GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
     (ways.recipient, _ALL, _ALWAYS),
-    (ways.channel_on, _ALL, _FIRST | _LAST),
+    (ways.channel_on, _ALL, _FIRST | {Moment.LAUNCH}),
     (ways.medium, _ALARMS, _ALWAYS),
     (wishes.channel_allowed, _RULED | {Cause.SILENT_ALARM, Cause.COMMAND}, _ALWAYS),
     (wishes.min_priority, _RULED, _ALWAYS),
@@ -44,7 +44,7 @@ GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
     (wishes.pause, _MESSAGES, _ALWAYS),
     (calm.group, _FOLLOW_UPS | {Cause.RAISE, Cause.STEP, Cause.SILENT_ALARM}, _WAITING),
     (wishes.channel_throttle, _MESSAGES | {Cause.COMMAND}, {Moment.QUEUED}),
-    (ways.address, _ALL, _LAST),
+    (ways.address, _ALL, {Moment.LAUNCH}),
     (ways.credentials, _ALL, _LAST),
     (
         calm.share,
@@ -54,12 +54,25 @@ GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
     # The relay counts neither commands nor clears.
     (calm.reserve, _ALL - {Cause.COMMAND, Cause.CLEAR}, _LAST),
 )
-_GATES_OF: Final[Mapping[tuple[Cause, Moment], list[_Gate]]] = {
-    (cause, moment): [
-        gate for gate, causes, moments in GATES if cause in causes and moment in moments
+# These never stop a message that no rule, alert, group or medium has a say in.
+_SPECIAL: Final = {
+    ways.medium,
+    wishes.rule_on,
+    wishes.rule_throttle,
+    wishes.digest,
+    calm.suppression,
+    calm.respite,
+    calm.group,
+}
+_GATES_OF: Final[Mapping[tuple[Cause, Moment, bool], list[_Gate]]] = {
+    (cause, moment, is_plain): [
+        gate
+        for gate, causes, moments in GATES
+        if cause in causes and moment in moments and not (is_plain and gate in _SPECIAL)
     ]
     for cause in Cause
     for moment in Moment
+    for is_plain in (False, True)
 }
 
 
@@ -68,7 +81,9 @@ class Admission(Circumstances):
 
     def admit(self, it: Candidate, moment: Moment, now: float) -> Objection | None:
         """Return the objection of the first gate that is shut, if any is."""
-        for gate in _GATES_OF[it.cause, moment]:
+        about = it.notification
+        is_plain = not (it.rule or about.conduct or about.group or about.medium)
+        for gate in _GATES_OF[it.cause, moment, is_plain]:
             if objection := gate(self, it, now):
                 return objection
         return None

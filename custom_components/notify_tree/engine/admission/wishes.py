@@ -54,9 +54,11 @@ def valid_person(_known: Circumstances, it: Candidate, _now: float) -> Objection
 
 def mute(known: Circumstances, it: Candidate, _now: float) -> Objection | None:
     """Stop the types and places that a person has muted."""
-    if it.person is None or it.is_critical or it.is_summary:
+    if it.person is None:
         return None
     own, notification = known.settings.preferences(it.person.key), it.notification
+    if not (own.muted_types or own.muted_places) or it.is_critical or it.is_summary:
+        return None
     what = own.muted_types and matching_glob(own.muted_types, notification.type)
     for node in () if what else own.muted_places:
         if node in notification.path:
@@ -104,7 +106,7 @@ def pause(known: Circumstances, it: Candidate, now: float) -> Objection | None:
     if (person := it.person) is None or it.is_critical or it.is_summary:
         return None
     own = known.settings.preferences(person.key)
-    if until := own.snoozed_until(it.notification, it.priority, now):
+    if own.snoozes and (until := own.snoozed_until(it.notification, it.priority, now)):
         return known.holding(Hold(HoldKind.SNOOZE, until), now, person=person.name)
     hours = own.quiet_hours_of(person)
     if hours and (until := quiet_until(hours, now, known.home.time_zone)):

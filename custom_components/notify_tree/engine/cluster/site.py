@@ -125,6 +125,10 @@ class Site(Membership):
             self._raise_silences(now)
 
     @override
+    def shares(self, case: Case) -> bool:
+        return is_shared(case.notification)
+
+    @override
     def review(self, case: Case, now: float) -> None:
         if is_shared(case.notification):
             self._standby.review(case, now)

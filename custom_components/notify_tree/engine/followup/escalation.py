@@ -111,7 +111,7 @@ class Escalator:
             if cleared
             else None
         )
-        self.rounds.commit(case, round_, routes, now, text)
+        self.rounds.commit(case, routes, now, text)
 
     def remind(self, case: Case, text: Text | None, now: float) -> None:
         """Run a reminder, perhaps in words of the raiser's."""
@@ -144,4 +144,4 @@ class Escalator:
         text = text or self.rounds.evaluator.restate(
             case.notification, plan.cleared.at if plan.cleared else None
         )
-        self.rounds.commit(case, round_, fresh, now, text)
+        self.rounds.commit(case, fresh, now, text)

@@ -49,7 +49,7 @@ class Fallback:
                 tries = delivery.tries._replace(fell_back=True)
                 self.dispatcher.put(case, replace(delivery, tries=tries))
                 routes = self.router.admitted(self._routes(case, delivery, target), now)
-                self.rounds.commit(case, delivery.round, routes, now, delivery.text)
+                self.rounds.commit(case, routes, now, delivery.text)
 
     def deadlines(self, case: Case) -> Iterator[float]:
         """Return when a case's deliveries fall back, if they still wait then."""
@@ -98,6 +98,7 @@ class Fallback:
                 taken.add(destination)
                 link = Link(target, destination, 0)
                 route = route_for(case.notification, directive, person, link)
+                route.round = failing.round
                 route.public = (named := failing.shared_via) is None
                 if target.shared and named is not None and target.name not in named:
                     route.skip(Why.PRIVATE(channel=target.name))

@@ -75,7 +75,7 @@ class SilentAlarm:
             )
             if (route.channel and route.channel.name, route.destination) not in failed
         ]
-        self.rounds.commit(case, ADMINS_ROUND, routes, now)
+        self.rounds.commit(case, routes, now)
 
     def stuck_at(self, delivery: Delivery) -> float:
         """Return when a critical message has waited too long to be counted on."""

@@ -8,7 +8,7 @@ from .claims import Claims
 from .delivery import FIRST_ROUND, PENDING, Cause, Delivery
 from .facts import OPEN, Bystander, Standing, State
 from .holds import MENDABLE
-from .notification import Actor, ActorKind, Kind, Notification
+from .notification import Actor, ActorKind, Kind, Notification, Priority
 from .plan import NO_PLAN, Plan
 
 _QUIET: Final = frozenset({Cause.REFRESH, Cause.UPDATE, Cause.CLEAR})
@@ -73,6 +73,22 @@ class Case:
         """Return whether it is only for people that someone chose."""
         first = (each for each in self.deliveries if each.round == FIRST_ROUND)
         return all(each.shared_via is not None for each in first)
+
+    @property
+    def is_routine(self) -> bool:
+        """Return whether nothing can follow from it but its attempts."""
+        notification = self.notification
+        return (
+            self.plan is NO_PLAN
+            and self.standing is OPEN
+            and notification.priority < Priority.HIGH
+            and not (notification.wants_answer or notification.incident)
+            and self.is_event
+            and all(
+                d.ending not in MENDABLE and d.priority < Priority.HIGH
+                for d in self.deliveries
+            )
+        )
 
     @property
     def is_wrong(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from .bulletin import Bulletin
 from .case import Case
@@ -52,8 +52,7 @@ class Read:
     uid: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
+class Progress(NamedTuple):
     """Keep a notification's plan, and whether to restore it at start."""
 
     uid: str
@@ -84,16 +83,14 @@ class Fault:
     error: Exception
 
 
-@dataclass(frozen=True, slots=True)
-class Attempt:
+class Attempt(NamedTuple):
     """Send a delivery once, and report the outcome."""
 
     case: Case
     delivery: Delivery
 
 
-@dataclass(frozen=True, slots=True)
-class Announce:
+class Announce(NamedTuple):
     """Tell automations. A failure with no delivery is one that reached nobody."""
 
     happening: Happening

@@ -1,7 +1,7 @@
 """One message to one destination, and the states it can pass through."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum, auto
 from typing import Any, Final, NamedTuple
 
@@ -10,6 +10,7 @@ from .notification import Priority, Text
 from .policy import Reach
 from .reasons import Reason, Why
 from .trail import Mark, extended
+from .value import changed, value
 
 _CHANNEL_PARTY: Final = "channel:"
 
@@ -154,7 +155,7 @@ class Tries(NamedTuple):
 UNTRIED: Final = Tries()
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@value
 class Delivery:
     """A row of the outbox and of the history."""
 
@@ -275,10 +276,13 @@ class Delivery:
         """Return the delivery in its next state."""
         if state not in TRANSITIONS[self.state]:
             raise ValueError(f"A {self.state} delivery cannot become {state}")
-        changes = {"hold": None, "ending": None, "standby": None} | changes
-        return replace(
-            self, state=state, updated_at=now, trail=self.whole_trail, **changes
-        )
+        left = {
+            "hold": None,
+            "ending": None,
+            "standby": None,
+            "trail": self.whole_trail,
+        }
+        return changed(self, {**left, **changes, "state": state, "updated_at": now})
 
     def queued(self, reason: Reason, now: float, **changes: Any) -> Delivery:
         """Return the delivery, due now."""
@@ -289,15 +293,10 @@ class Delivery:
 
     def stopped(self, objection: Objection, now: float, **changes: Any) -> Delivery:
         """Return the delivery as an objection leaves it."""
-        return self.moved(now=now, **effects(objection), **changes)
-
-
-def effects(objection: Objection) -> dict[str, Any]:
-    """Return the fields of a delivery that an objection sets."""
-    reason, effect, _ = objection
-    if isinstance(effect, Hold):
-        held: dict[str, Any] = {"hold": effect, "carrier": None}
-        held |= {} if effect.until is None else {"due_at": effect.until}
-        return {"state": DeliveryState.HELD, "reason": reason, **held}
-    state = DeliveryState.FAILED if effect in FAILURES else DeliveryState.SKIPPED
-    return {"state": state, "reason": reason, "ending": effect}
+        reason, effect, _ = objection
+        if isinstance(effect, Hold):
+            due_at = self.due_at if effect.until is None else effect.until
+            changes |= {"hold": effect, "carrier": None, "due_at": due_at}
+            return self.moved(DeliveryState.HELD, now, reason=reason, **changes)
+        state = DeliveryState.FAILED if effect in FAILURES else DeliveryState.SKIPPED
+        return self.moved(state, now, reason=reason, ending=effect, **changes)

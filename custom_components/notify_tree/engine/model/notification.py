@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum, auto
 from typing import Any, Final
 
+from .value import value
+
 HOME: Final = "home"
 DEFAULT_TYPE: Final = "general"
 # Our own word to the admins that part of the configuration was skipped.
@@ -145,7 +147,7 @@ class Text:
     html: str | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@value
 class Content:
     """The fields that a request and the notification made from it share."""
 
@@ -173,7 +175,7 @@ class Content:
     raised_by: Actor | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@value
 class Request(Content):
     """A validated wish to raise a notification, with its source as written."""
 
@@ -183,7 +185,7 @@ class Request(Content):
     occurred_at: float | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@value
 class Notification(Content):
     """One occurrence of an event. It never changes; facts gather around it."""
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Final
 
 from ..model.case import Case
-from ..model.delivery import FIRST_ROUND, UNDER_WAY
+from ..model.delivery import UNDER_WAY
 from ..model.facts import LeftOut, State
 from ..model.holds import Ending
 from ..model.notification import Kind, Notification, Priority
@@ -162,7 +162,7 @@ class Intake:
                 remind_at=start + gaps[0] if gaps else None,
             )
             self.ledger.set_plan(case, self.joiner.in_step(notification, plan))
-        self.rounds.commit(case, FIRST_ROUND, routes, now)
+        self.rounds.commit(case, routes, now)
         parties = frozenset(route.party for route in routes)
         bystanders = self.router.home.roster.bystanders(notification.path, parties)
         if bystanders and case.is_event:
@@ -182,7 +182,7 @@ class Intake:
             if not route.skipped
             or (route.person and route.person.key not in case.parties)
         ]
-        self.rounds.commit(case, FIRST_ROUND, news, now)
+        self.rounds.commit(case, news, now)
 
 
 def _may_repeat(notification: Notification, case: Case) -> bool:

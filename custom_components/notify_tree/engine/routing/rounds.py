@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from ..home.questions import Evaluator
 from ..model.case import Case
-from ..model.delivery import Delivery, DeliveryKey, Round, effects
+from ..model.delivery import Delivery, DeliveryKey
 from ..model.holds import Ending, HoldKind
 from ..model.notification import Text
 from ..sending.dispatch import Dispatcher
@@ -15,26 +14,29 @@ from .router import Route
 from .threads import Threads
 
 
-def delivery_for(
-    route: Route, key: DeliveryKey, round_: Round, now: float, **more: Any
+def _delivery_for(
+    route: Route, key: DeliveryKey, now: float, text: Text | None, skipped_before: int
 ) -> Delivery:
     """Return the delivery that a route stands for."""
-    stopped = effects(route.objection) if route.objection else {}
-    return Delivery(
+    delivery = Delivery(
         uid=key[0],
         number=key[1],
-        round=round_,
+        round=route.round,
         cause=route.cause,
         person=route.person.key if route.person else None,
         channel=route.channel.name if route.channel else None,
         destination=route.destination,
         rule=route.rule,
+        reason=route.directive.reason,
         priority=route.priority,
         created_at=now,
         updated_at=now,
+        due_at=now,
+        text=text,
+        skipped_before=skipped_before,
         shared_via=None if route.public else route.directive.via or (),
-        **{"reason": route.directive.reason, "due_at": now, **stopped, **more},
     )
+    return delivery.stopped(route.objection, now) if route.objection else delivery
 
 
 @dataclass
@@ -49,7 +51,6 @@ class Rounds:
     def commit(
         self,
         case: Case,
-        round_: Round,
         routes: Sequence[Route],
         now: float,
         text: Text | None = None,
@@ -70,19 +71,12 @@ class Rounds:
                             route.template, case.notification, route.person
                         )
                     words = texts[key]
+            place = (case.uid, len(case.deliveries))
             if route.objection is None:
                 skipped_before += self.dispatcher.count(route, now)
-            place = (case.uid, len(case.deliveries))
+                self.dispatcher.fresh.add(place)
             self.dispatcher.put(
-                case,
-                delivery_for(
-                    route,
-                    place,
-                    round_,
-                    now,
-                    text=words,
-                    skipped_before=skipped_before,
-                ),
+                case, _delivery_for(route, place, now, words, skipped_before)
             )
         if case.is_event:
             parties = (route.party for route in routes if route.addresses)
@@ -92,6 +86,8 @@ class Rounds:
         self, routes: Sequence[Route], now: float
     ) -> dict[str | None, int]:
         """Count each party once a throttle, and return how many each had missed."""
+        if not any(route.directive.throttle or route.objection for route in routes):
+            return {}
         passed: dict[str, Route] = {}
         stopped: dict[str, Route] = {}
         told: set[str | None] = set()

@@ -1,6 +1,6 @@
 """Who gets a round, by which channel, and why not the others. It changes nothing."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Final
@@ -46,7 +46,7 @@ class Route(Candidate):
     @property
     def skipped(self) -> bool:
         """Return whether it sends nothing, now or later."""
-        return self.rank == _SKIPPED
+        return self.objection is not None and self.objection.hold is None
 
     @property
     def addresses(self) -> bool:
@@ -121,7 +121,7 @@ class Router:
                 route.party or str(route.objection),
             )
             rivals.setdefault(key, []).append(route)
-        queued: Counter[str] = Counter()
+        queued: dict[str, int] = defaultdict(int)
         merged: list[Route] = []
         for same in rivals.values():
             if len(same) == 1:
@@ -200,12 +200,13 @@ class Router:
                 yield Link(channel, destinations(channel, None)[0], distance)
 
     def _first_queued(
-        self, ranked: list[Route], now: float, queued: Counter[str]
+        self, ranked: list[Route], now: float, queued: dict[str, int]
     ) -> Route | None:
         """Return the best route that is held, or is admitted to the queue."""
         ranked = [route for route in ranked if not route.skipped]
         for route in ranked:
-            route.priority = max(each.priority for each in ranked)
+            if len(ranked) > 1:
+                route.priority = max(each.priority for each in ranked)
             if route.objection is None and route.channel:
                 route.ahead = queued[route.channel.name]
                 route.objection = self.admission.admit(route, Moment.QUEUED, now)

@@ -17,6 +17,7 @@ from ..model.delivery import (
     DeliveryKey,
     DeliveryState,
     Purpose,
+    Tries,
 )
 from ..model.holds import MENDABLE, Ending, HoldKind, Objection
 from ..model.notification import DAY, Notification, Priority
@@ -50,10 +51,6 @@ def _fails_again(delivery: Delivery) -> bool:
     return delivery.ending in MENDABLE and DeliveryState.FAILED in marks
 
 
-def _lane_of(delivery: Delivery | None) -> object:
-    return delivery and delivery.is_queued and (delivery.channel, delivery.destination)
-
-
 def _carrier_of(delivery: Delivery | None) -> str | None:
     if delivery is None or delivery.state is not DeliveryState.WAITING:
         return None
@@ -72,6 +69,8 @@ class Dispatcher:
         self.load: Counter[Priority] = Counter()
         # The items of each summary that is on its way.
         self.carried: dict[str, dict[DeliveryKey, None]] = {}
+        # What a round has admitted since the last launch.
+        self.fresh: set[DeliveryKey] = set()
         # Deliveries that are no longer wanted, but were already in flight.
         self._withdrawn: dict[DeliveryKey, Objection] = {}
 
@@ -94,11 +93,13 @@ class Dispatcher:
 
     def index(self, case: Case, before: Delivery | None, after: Delivery) -> None:
         """Bring the queues into line with a delivery's state."""
+        old_lane = None
         if before and before.state in PENDING:
             self.load[before.priority] -= 1
+            old_lane = before.is_queued and (before.channel, before.destination)
         if after.state in PENDING:
             self.load[after.priority] += 1
-        old_lane, new_lane = _lane_of(before), _lane_of(after)
+        new_lane = after.is_queued and (after.channel, after.destination)
         if old_lane and old_lane != new_lane:
             self.lanes.remove(after.key)
         if new_lane and new_lane != old_lane:
@@ -106,6 +107,10 @@ class Dispatcher:
             self.lanes.add(after, notification.tag, expiry(notification, after))
         if after.hold or (before and before.hold):
             self._ledger.holds.note(before, after)
+        if after.carrier or (before and before.carrier):
+            self._index_carrier(before, after)
+
+    def _index_carrier(self, before: Delivery | None, after: Delivery) -> None:
         old, new = _carrier_of(before), _carrier_of(after)
         if old is not None and old != new:
             self._leave_carrier(old, after.key)
@@ -178,7 +183,7 @@ class Dispatcher:
         """
         admission, before = self._admission, delivery
         objection = self._outdated(case, now)
-        if objection is None:
+        if objection is None and moment is not Moment.FIRST_LAUNCH:
             delivery = readdressed(admission.home.roster, case, delivery, now)
         if objection is None and delivery.state in PENDING:
             objection = self._admit(admission.candidate(case, delivery), moment, now)
@@ -201,7 +206,8 @@ class Dispatcher:
     def launch(self, key: DeliveryKey, now: float) -> None:
         """Decide on an attempt for a delivery whose turn has come, if it may still go."""
         case, delivery = self._ledger.delivery(key)
-        if self.readmit(case, delivery, Moment.LAUNCH, now) is delivery:
+        moment = Moment.FIRST_LAUNCH if key in self.fresh else Moment.LAUNCH
+        if self.readmit(case, delivery, moment, now) is delivery:
             self._ledger.decide(Attempt(case, delivery))
             if (
                 case.is_event
@@ -225,7 +231,7 @@ class Dispatcher:
         """Take the outcome of an attempt."""
         case, delivery = self._ledger.delivery(key)
         objection = self._withdrawn.pop(key, None)
-        tries = delivery.tries._replace(made=delivery.tries.made + 1)
+        tries = Tries(delivery.tries.made + 1, *delivery.tries[1:])
         state = DeliveryState.WAITING
         if isinstance(outcome, Accepted):
             self.lanes.answered(key)

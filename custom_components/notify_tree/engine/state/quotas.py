@@ -43,6 +43,7 @@ class Quotas:
         """Start from what was stored."""
         self._memory = memory
         self._sizes: Mapping[str, int] = memory.shelf(_SIZES)
+        self._left: Mapping[str, list[float]] = memory.shelf(_LEFT)
         self._troubles: Mapping[str, dict[str, Any]] = memory.shelf(TROUBLES)
         # By origin and destination: how many were sent in each slot of time.
         self._spent: dict[str, dict[float, int]] = {
@@ -53,7 +54,7 @@ class Quotas:
 
     def left(self, destination: str | None, now: float) -> float:
         """Return how many more a destination takes today, as far as is known."""
-        known = self._memory.shelf(_LEFT).get(destination or "")
+        known = self._left.get(destination or "")
         return known[0] if known and now < known[1] else inf
 
     def is_runaway(

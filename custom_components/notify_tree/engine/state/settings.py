@@ -1,6 +1,6 @@
 """What people have set while running: preferences, silences and the rules' switches."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Final
 
 from ..home.questions import Home
@@ -18,37 +18,37 @@ FORMER_KEYS: Final = "former_keys"
 _NO_PREFERENCES: Final = Preferences()
 
 
-@dataclass
 class Settings:
     """Reads their shelves."""
 
-    home: Home
-    memory: Memory
+    def __init__(self, home: Home, memory: Memory) -> None:
+        """Keep live views of the shelves."""
+        self.home = home
+        self._preferences: Mapping[str, Preferences] = memory.shelf(PREFERENCES)
+        self._rules_off = memory.shelf(RULES_OFF)
+        self._silences: Mapping[str, Silence] = memory.shelf(SILENCES)
 
     def preferences(self, person: str) -> Preferences:
         """Return a person's own settings."""
-        own: Preferences = self.memory.shelf(PREFERENCES).get(person, _NO_PREFERENCES)
-        return own
+        return self._preferences.get(person, _NO_PREFERENCES)
 
     def is_off(self, rule: str | None) -> bool:
         """Return whether a rule is disabled or switched off."""
         configured = self.home.roster.rules.get(rule or "")
         return configured is not None and (
-            not configured.enabled or rule in self.memory.shelf(RULES_OFF)
+            not configured.enabled or rule in self._rules_off
         )
 
     def silences(self, now: float) -> list[Silence]:
         """Return the silences that are running, the last to end first."""
-        running = [
-            each for each in self.memory.shelf(SILENCES).values() if each.until > now
-        ]
+        running = [each for each in self._silences.values() if each.until > now]
         return sorted(running, key=lambda each: -each.until)
 
     def silence_of(
         self, notification: Notification, priority: Priority, now: float
     ) -> Silence | None:
         """Return the longest silence that covers a notification's message."""
-        if not self.memory.shelf(SILENCES):
+        if not self._silences:
             return None
         return next(
             (e for e in self.silences(now) if e.covers(notification, priority)), None
