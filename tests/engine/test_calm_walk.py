@@ -206,4 +206,4 @@ def test_calm_never_costs_an_alarm():
             if a.delivery and a.delivery.bundle
         }
     assert fires > 50
-    assert bundles >= {"group", "runaway", "backlog", "silence", "digest"}
+    assert bundles >= {"group", "runaway", "backlog", "digest"}

@@ -110,7 +110,7 @@ class Engine:
             ledger, admission, dispatcher, self._summariser, groups
         )
         self._backlog = Backlog(home, ledger, dispatcher, self._summariser)
-        self._deferral = Deferral(ledger, settings, self._releaser.readmit)
+        self._deferral = Deferral(ledger, settings, dispatcher, self._releaser.readmit)
         self._steadier = Steadier(ledger)
         self._fallback = Fallback(home, router, rounds, dispatcher, started_at=now)
         self._alarm = SilentAlarm(ledger, router, rounds, started_at=now)

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Final
 
+from ..admission.candidate import Moment
 from ..model.case import Case
 from ..model.delivery import UNDER_WAY, Delivery
 from ..model.holds import HoldKind
+from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
 from ..state.settings import Settings
 
@@ -19,6 +21,7 @@ class Deferral:
 
     ledger: Ledger
     settings: Settings
+    dispatcher: Dispatcher
     readmit: Callable[[Case, Delivery, float], None]
 
     def review(self, case: Case, now: float) -> None:
@@ -39,9 +42,11 @@ class Deferral:
         if (deferred, until) == (plan.deferred, plan.silenced_until):
             return
         self.ledger.replan(case, deferred=deferred, silenced_until=until)
-        for held in list(case.deliveries):
-            if held.hold and held.hold.kind in _DEFERRING and not held.standby:
-                self.readmit(case, held, now)
+        for each in list(case.deliveries):
+            if each.hold and each.hold.kind in _DEFERRING and not each.standby:
+                self.readmit(case, each, now)
+            elif each.is_queued and not self.dispatcher.lanes.in_flight(each.key):
+                self.dispatcher.readmit(case, each, Moment.AGAIN, now)
         if not deferred:
             self._start_clock(case, now)
 
