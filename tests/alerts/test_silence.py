@@ -81,3 +81,13 @@ async def test_timestamp_in_an_attribute(home, sensors, incidents):
         f"alerts: {{a: {{entity_id: {PULSE}, attribute: last_seen, silent_for: 1h}}}}"
     )
     assert incidents("a") == [PULSE]
+
+
+@pytest.mark.usefixtures("pulse")
+async def test_reports_while_the_alert_is_off_count(home, sensors, heard):
+    home.runtime.alerts.async_switch("quiet", on=False)
+    await home.advance(hours=2)
+    await sensors.set(PULSE, "2", "1")
+    home.runtime.alerts.async_switch("quiet", on=True)
+    await home.advance(minutes=59)
+    assert heard() == []

@@ -92,6 +92,7 @@ class Alerts:
         """Turn an alert on, or off, which ends its incidents with no all-clear."""
         self._coordinator.async_remember(_SWITCHED_OFF, name, None if on else True)
         self._lookout.async_survey_all()
+        self._reports.async_keep_only(self.is_enabled)
         self._tell_listeners()
 
     def incidents(self, name: str) -> list[str]:

@@ -1,11 +1,11 @@
 """The incidents of all alerts, kept in the journal beside their notifications."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Final
 
-from homeassistant.core import callback
+from homeassistant.core import callback, valid_entity_id
 
 from ..coordinator import Coordinator
 from ..engine import CALM, SYSTEM, Actor, Case, Incident, Notification, Text
@@ -58,17 +58,23 @@ class Incidents:
         """Return the alert and the entity of every incident and open notification."""
         return {*self.pairs(), *(pair for pair, _ in self.unresolved())}
 
-    def unresolved(self) -> Iterator[tuple[Pair, Case]]:
-        """Return the open notifications that alerts have raised here."""
-        for case in self._engine.view.watched():
-            notification = case.notification
+    def unresolved(
+        self, entity_ids: Container[str] | None = None
+    ) -> Iterator[tuple[Pair, Case]]:
+        """Return the open notifications that alerts raised here, for some entities or all."""
+        view = self._engine.view
+        entities = {case.uid: case.notification.source for case in view.watched()}
+        # An episode follows a rename, and is there before the engine first decides.
+        entities |= {uid: e["entity_id"] for uid, e in view.shelf(_EPISODES).items()}
+        for uid, entity_id in entities.items():
             if (
-                (alert := notification.alert)
-                and notification.conduct
-                and case.standing.resolution is None
-                and (episode := self.episode(notification))
+                (entity_ids is None or entity_id in entity_ids)
+                and (case := self.open_case(uid))
+                and case.notification.conduct
+                and (alert := case.notification.alert)
+                and valid_entity_id(entity_id)
             ):
-                yield (alert, episode.entity_id), case
+                yield (alert, entity_id), case
 
     def open_case(self, uid: str | None) -> Case | None:
         """Return the case of a notification, unless it is resolved."""
@@ -80,7 +86,7 @@ class Incidents:
         """Return whether an entity that is gone left a problem that still matters."""
         incident = self.of(alert).get(entity_id)
         if incident is None:
-            return any(pair == (alert, entity_id) for pair, _ in self.unresolved())
+            return any(pair[0] == alert for pair, _ in self.unresolved({entity_id}))
         if (case := self.open_case(incident.uid)) is None:
             return incident.uid is None
         # A deleted sensor may never return, so an answer is the end of it.
@@ -135,7 +141,8 @@ class Incidents:
         """End for good, with no all-clear, all that alerts have raised for entities."""
         if not pairs:
             return
-        uids = {case.uid for pair, case in self.unresolved() if pair in pairs}
+        found = self.unresolved({entity_id for _, entity_id in pairs})
+        uids = {case.uid for pair, case in found if pair in pairs}
         for alert, entity_id in pairs:
             if case := self.open_case(self.of(alert).get(entity_id, CALM).uid):
                 uids.add(case.uid)
@@ -148,8 +155,8 @@ class Incidents:
         """Follow an entity to its new id."""
         holders = {alert for alert, each in self.holdings() if each == old}
         self.async_dismiss({(alert, new) for alert in holders})
-        for (_, entity_id), case in self.unresolved():
-            if entity_id == old and (episode := self.episode(case.notification)):
+        for _, case in self.unresolved({old}):
+            if episode := self.episode(case.notification):
                 self.async_note_episode(case.uid, replace(episode, entity_id=new))
         for alert in holders:
             self.async_put(alert, new, self.of(alert).get(old, CALM))

@@ -172,13 +172,15 @@ class Lookout:
             before = self._watchers.get(entity_id, set())
             watching = before.union((holders or {}).get(entity_id, ()))
             wanted = self._wanted(entity_id, watching)
+            if not (watching or wanted):
+                continue
             self._assign(entity_id, wanted)
             dropped.update((name, entity_id) for name in watching - wanted)
             fresh += (
                 (name, entity_id)
                 for name in sorted(wanted)
-                # A device may have gained or lost an entity.
-                if name not in before or self._watches[name].alert.watches_devices
+                # A device that seems offline may have gained or lost an entity.
+                if name not in before or self._watches[name].is_down(entity_id)
             )
         # First, so that a successor does not wait behind its device's old incident.
         self._dismiss(dropped)

@@ -52,6 +52,8 @@ class Selection:
         self._by_name: dict[str, AlertSettings] = {}
         # By alert and device, the entities that stand for the device.
         self._sentinels: dict[tuple[str, str], list[str]] = {}
+        # By entity, for the length of one verdict.
+        self._paths: dict[str, Collection[str]] = {}
         self.watches_devices = False
         for alert in alerts:
             self.watches_devices |= alert.watches_devices
@@ -59,6 +61,7 @@ class Selection:
 
     def verdict(self, entity_id: str, watching: Collection[str]) -> Verdict:
         """Return which alerts want an entity, given those that have it so far."""
+        self._paths.clear()
         verdict, entry = Verdict(), self._registry.async_get(entity_id)
         for alert in self.by_entity.get(entity_id, ()):
             if entry and entry.disabled:
@@ -73,9 +76,9 @@ class Selection:
         has_data = entry and state and state.state not in MISSING
         kept = () if device_class or has_data else watching
         for alert in self._candidates(entity_id, device_class, kept):
-            if not self._fits(alert, entity_id, any_class=alert.name in kept) or (
+            if (
                 alert.watches_devices and not self._stands_for_device(alert, entity_id)
-            ):
+            ) or not self._fits(alert, entity_id, any_class=alert.name in kept):
                 continue
             if omission := self._omission(alert, entity_id, verdict):
                 verdict.omissions[alert.name] = omission
@@ -94,7 +97,7 @@ class Selection:
             *self._by_kind.get(device_class or "", ()),
             *(self._by_name[name] for name in kept if name in self._by_name),
         ]
-        for node in lineage(self._tree, entity_id) if self._by_place else ():
+        for node in self._path(entity_id) if self._by_place else ():
             candidates += self._by_place.get(node, ())
         return candidates
 
@@ -190,5 +193,10 @@ class Selection:
             self._everywhere.append(alert)
 
     def _is_under(self, entity_id: str, places: Iterable[str]) -> bool:
-        path = lineage(self._tree, entity_id)
+        path = self._path(entity_id)
         return any(self.nodes[written] in path for written in places)
+
+    def _path(self, entity_id: str) -> Collection[str]:
+        if (path := self._paths.get(entity_id)) is None:
+            path = self._paths[entity_id] = lineage(self._tree, entity_id)
+        return path

@@ -18,6 +18,9 @@ from homeassistant.util import dt as dt_util
 from ..config.presets import SAFETY_CLASSES
 
 _DATE: Final = re.compile(r"\d{4}-\d\d-\d\d")
+_TRAITS: Final = frozenset(
+    {ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT, ATTR_GROUP_ENTITIES, ATTR_ENTITY_ID}
+)
 
 
 def shown_class(state: State | None) -> str | None:
@@ -50,8 +53,9 @@ def members_of(state: State | None) -> list[str]:
 
 def shown_traits(state: State | None) -> object:
     """Return all of a state that bears on who watches its entity, or None for nothing."""
-    traits = (shown_class(state), unit_of(None, state), members_of(state))
-    return traits if any(traits) else None
+    if state is None or _TRAITS.isdisjoint(state.attributes):
+        return None
+    return shown_class(state), unit_of(None, state), members_of(state)
 
 
 def is_safety_sensor(entity_id: str, device_class: str | None) -> bool:

@@ -90,6 +90,13 @@ class Watch:
         self.async_observe(entity_id, None)
         return True
 
+    def is_down(self, entity_id: str) -> bool:
+        """Return whether an entity stands for its device, and is unavailable."""
+        state = self.states.get(entity_id)
+        return self.alert.watches_devices and (
+            state is None or state.state == STATE_UNAVAILABLE
+        )
+
     def misses(self, entity_id: str) -> bool:
         """Return whether an entity is watched because it was deleted."""
         return self.alert.watches_devices and bool(self._incident(entity_id).lost)

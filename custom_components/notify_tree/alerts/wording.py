@@ -83,6 +83,7 @@ _BEYOND: Final = {
     (True, False): "too high",
     (False, True): "too low",
     (True, True): "within the limits",
+    (False, False): "a problem",
 }
 _LONGEST_READING: Final = 255
 
@@ -168,8 +169,9 @@ class Narrator:
             past = _in_tense(phrase, past=True)
             return f"{subject} {past} at {_clock(began)}, and is now {now.state}"
         duration, test = spoken_duration(lasted), self._alert.test
-        if isinstance(test, Limits) and as_number(self.reading(now)) is not None:
-            how = _BEYOND["above" in test.bounds, "below" in test.bounds]
+        if not isinstance(test, OneOf) and as_number(self.reading(now)) is not None:
+            bounds = test.bounds if isinstance(test, Limits) else {}
+            how = _BEYOND["above" in bounds, "below" in bounds]
             return f"{self.problem(now, lasted)}, and has been {how} for {duration}"
         return f"{subject} {_in_tense(phrase, past=False)} for {duration}"
 

@@ -45,7 +45,8 @@ def render_names(template: Template, variables: Mapping[str, Any]) -> list[str]:
 
 def _variables(notification: Notification) -> dict[str, Any]:
     """Return what templates know of a notification, and of an alert's incident."""
-    incident = dict(notification.payload) if notification.alert else {}
+    is_ours = notification.alert and notification.conduct
+    incident = dict(notification.payload) if is_ours else {}
     if "since" in incident:
         incident["since"] = dt_util.parse_datetime(incident["since"])
     return incident | {
