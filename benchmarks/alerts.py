@@ -1,7 +1,8 @@
-"""What 100 alerts add to a state change that none of them watches."""
+"""What alerts add to a state change that none of them watches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 import time
+from typing import Any
 
 from lab.house import House
 from lab.waiting import wait_for
@@ -12,6 +13,10 @@ from .figure import MS, Figure
 MICROSECONDS = 1e6
 # Alerts follow a change of a registry a second later.
 SETTLING = 2.0
+PRESETS = {
+    **{key: {"preset": key} for key in ("leak", "smoke", "door", "battery", "offline")},
+    "freezer": {"preset": "freezer", "entity_id": "sensor.freezer"},
+}
 
 
 def measure(options: Options) -> Iterator[Figure]:
@@ -26,34 +31,61 @@ def measure(options: Options) -> Iterator[Figure]:
     with bench(options) as ready:
         house = ready.house
         house.probe("furnish", rooms=rooms, entities=entities)
-        house.reload({"alerts": alerts, "mqtt": False})
+        house.set_state("sensor.freezer", "-18")
+        house.set_state("binary_sensor.smoke", "off", device_class="smoke")
         last_room = _entities_in(house, f"room_{rooms - 1}")
-        pairs = [
-            (
-                _time(house, last_room, enabled=False),
-                _time(house, last_room, enabled=True),
-            )
-            for _ in range(turns)
-        ]
-        stall = _stall_after_a_move(house)
-        # The figure means nothing unless the alerts were at work.
+        home = f"{entities:,} entities"
+
+        watched = _configure(house, alerts)
+        name = f"Unwatched change, {home} and {len(alerts)} alerts"
+        yield _compare(house, name, [e for e in last_room if e not in watched], turns)
+        stall = _stall_after_a_move(house, "upstairs")
+        yield Figure("Longest stall after an area changes floors", stall * MS, "ms")
+        # The figures mean nothing unless the alerts were at work.
         house.set_state(_entities_in(house, "room_0")[0], "9")
         wait_for(lambda: house.history(type="room_0"), "a watched change to be raised")
+
+        watched = _configure(house, PRESETS)
+        name = f"Unwatched change, {home} and all six presets"
+        yield _compare(house, name, [e for e in last_room if e not in watched], turns)
+        sentinels = [each for each in last_room if each in watched]
+        cost = house.probe("time_state_changes", entity_ids=sentinels, rounds=200)
+        yield Figure(
+            "Change of an entity that offline watches", cost * MICROSECONDS, "µs"
+        )
+        stall = _stall_after_a_move(house, "basement")
+        yield Figure("The same stall with all six presets", stall * MS, "ms")
+        house.set_state("binary_sensor.smoke", "on", device_class="smoke")
+        wait_for(lambda: house.history(type="smoke"), "a preset to be raised")
+
+
+def _configure(house: House, alerts: Mapping[str, Any]) -> set[str]:
+    """Load some alerts, and return every entity that they watch."""
+    house.reload({"alerts": alerts, "mqtt": False})
+    found = house.owner.command("notify_tree/alerts")["alerts"]
+    if idle := [alert["key"] for alert in found if not alert["watched"]]:
+        raise RuntimeError(f"These alerts watch nothing: {idle}")
+    return {entity_id for alert in found for entity_id in alert["watched"]}
+
+
+def _compare(house: House, name: str, entity_ids: list[str], turns: int) -> Figure:
+    pairs = [
+        (
+            _time(house, entity_ids, enabled=False),
+            _time(house, entity_ids, enabled=True),
+        )
+        for _ in range(turns)
+    ]
     # The best of each, since the machine's noise is more than the difference sought.
     without, with_ = (min(times) * MICROSECONDS for times in zip(*pairs, strict=True))
-    added = with_ / without - 1
-    name = f"Unwatched change, {entities:,} entities and {len(alerts)} alerts"
     detail = f"{with_:.2f} µs against {without:.2f} µs with Notify Tree disabled"
-    yield Figure(name, 100 * added, "%", 5, detail)
-    yield Figure("Longest stall after an area changes floors", stall * MS, "ms")
+    return Figure(name, 100 * (with_ / without - 1), "%", 5, detail)
 
 
-def _stall_after_a_move(house: House) -> float:
+def _stall_after_a_move(house: House, floor: str) -> float:
     """Time the worst case, in which every entity is looked at again."""
     house.probe("watch_loop")
-    house.owner.command(
-        "config/area_registry/update", area_id="room_1", floor_id="upstairs"
-    )
+    house.owner.command("config/area_registry/update", area_id="room_1", floor_id=floor)
     time.sleep(SETTLING)
     return house.probe("longest_stalls")[0]
 
