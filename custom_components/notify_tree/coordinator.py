@@ -190,6 +190,10 @@ class Coordinator:
             raise Refusal(
                 Grounds.NO_SUCH_NOTIFICATION, key="thread" if thread else "id"
             )
+        # A late answer is for the members of its group too, which may have left memory.
+        for case in found:
+            if (tie := case.notification.group) and not case.live:
+                self.engine.recall(await read(reads.in_group, tie.uid))
         return self._recall(found)
 
     async def async_recall(self, uid: str) -> None:

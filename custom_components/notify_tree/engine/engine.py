@@ -112,7 +112,9 @@ class Engine:
         self._backlog = Backlog(home, ledger, dispatcher, self._summariser)
         self._deferral = Deferral(ledger, settings, dispatcher, self._releaser.readmit)
         self._steadier = Steadier(ledger)
-        self._fallback = Fallback(home, router, rounds, dispatcher, started_at=now)
+        self._fallback = Fallback(
+            home, ledger, router, rounds, dispatcher, started_at=now
+        )
         self._alarm = SilentAlarm(ledger, router, rounds, started_at=now)
         self._escalator = Escalator(ledger, router, rounds, self._alarm, now)
         self._closer = Closer(home, dispatcher)
@@ -180,7 +182,7 @@ class Engine:
     def take(self, ruling: Ruling, now: float) -> Case:
         """Raise what the rules have seen."""
         make_room(self._ledger, self._dispatcher, ruling.notification.priority, now)
-        begun = self._steadier.begin(ruling.notification, now)
+        begun = self._steadier.begin(ruling, now)
         if isinstance(begun, Case):
             return begun
         if begun is not ruling.notification:

@@ -7,6 +7,7 @@ from typing import Any
 from .model.case import Case
 from .model.delivery import FIRST_ROUND, Delivery, RoundKind
 from .model.facts import Bystander
+from .model.groups import was_shown
 from .model.notification import Priority, Request
 from .model.preferences import Preferences
 from .model.silence import Silence
@@ -136,10 +137,10 @@ class View:
         return case, [people[key].name for key in asked if key in people]
 
     def members(self, case: Case, party: str) -> list[Case]:
-        """Return the members of a case's group that a party has."""
+        """Return the members of a case's group that a party has been shown."""
         tie = case.notification.group
         members = self._ledger.groups.members(tie.uid) if tie else ()
-        return [each for each in members if each.parties.get(party) is False]
+        return [each for each in members if was_shown(each, party)]
 
     def silences(self, now: float) -> list[Silence]:
         """Return the silences that are running, the last to end first."""

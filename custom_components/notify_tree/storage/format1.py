@@ -46,6 +46,7 @@ def _delivery(row: Row) -> Row:
         "cause": cause if purpose == "message" else purpose,
         "tries": [row.get(key) for key in tries],
         "standby": standby,
+        "rule": own["details"].get("rule"),
     }
     if state == "held" and own["why"] in _HOLDS:
         batch = own["details"].get("rule", "")

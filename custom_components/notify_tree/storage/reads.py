@@ -118,6 +118,9 @@ def stored(connection: sqlite3.Connection, now: float) -> Stored:
     """Return what is live, what dedup must know, and all that is remembered."""
     uids = connection.execute(
         """SELECT uid FROM live
+        UNION SELECT uid FROM members WHERE group_uid IN (
+            SELECT group_uid FROM live CROSS JOIN members USING (uid)
+        )
         UNION SELECT uid FROM notifications WHERE named AND raised_at > :since
         UNION SELECT uid FROM (
             SELECT uid, raised_at FROM notifications ORDER BY uid DESC LIMIT :recent
@@ -197,6 +200,11 @@ def current_in_thread(connection: sqlite3.Connection, thread: str) -> list[Case]
         UNION SELECT max(uid) FROM notifications
         WHERE thread = :thread AND kind = 'event'"""
     return _cases_of(connection, query, {"thread": thread})
+
+
+def in_group(connection: sqlite3.Connection, uid: str) -> list[Case]:
+    """Return the members of a group."""
+    return _cases_of(connection, "SELECT uid FROM members WHERE group_uid = ?", (uid,))
 
 
 def with_failures(

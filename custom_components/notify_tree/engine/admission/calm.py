@@ -3,7 +3,7 @@
 from typing import Final
 
 from ..model.delivery import Cause
-from ..model.groups import is_last_word, rings
+from ..model.groups import is_last_word, is_news, rings
 from ..model.holds import Ending, Hold, HoldKind, Objection
 from ..model.notification import Priority
 from ..model.reasons import Why
@@ -31,7 +31,7 @@ def silence(known: Circumstances, it: Candidate, now: float) -> Objection | None
     if found := known.settings.silence_of(notification, it.priority, now):
         return known.holding(Hold(HoldKind.SILENCE, found.until), now, name=found.by)
     case = known.ledger.cases.get(notification.uid) if notification.site else None
-    if case and (until := case.silenced_at_origin) > now:
+    if case and (until := case.silenced_at_origin(it.priority)) > now:
         return known.holding(
             Hold(HoldKind.SILENCE, until), now, name=notification.site or ""
         )
@@ -71,15 +71,23 @@ def group(known: Circumstances, it: Candidate, now: float) -> Objection | None:
     tie, delivery = it.notification.group, it.delivery
     if tie is None or it.is_summary or (delivery and delivery.carrier):
         return None
-    if it.held_by in (HoldKind.GROUP, HoldKind.DIGEST):
+    if it.held_by in (HoldKind.GROUP, HoldKind.DIGEST, HoldKind.RUNAWAY):
         return None
     if tie.is_flood and it.channel and it.channel.for_programs:
         return None
-    members = known.ledger.groups.members(tie.uid)
+    is_shared_out = it.cause in (Cause.RAISE, Cause.ALL_CLEAR) and not it.is_critical
+    if is_shared_out and known.quotas.is_runaway(it.notification, it.destination, now):
+        return None  # `share` takes it from here
+    groups = known.ledger.groups
+    # What another hold has kept back is in none of the group's messages so far.
+    insists = not it.round.is_follow_up and (
+        it.held_by is not None or is_news(it.notification, it.round)
+    )
     if it.round.is_follow_up:
-        is_prompt = is_last_word(members, it.party or "", it.round)
+        is_prompt = is_last_word(groups.members(tie.uid), it.party or "", it.round)
     else:
-        is_prompt = rings(members, it.notification, it.round, it.destination)
+        said = groups.said(tie.uid, it.round, it.destination)
+        is_prompt = insists or rings(said, it.priority, counts_waiting=True)
     if not is_prompt:
         due = known.ledger.holds.due(Batch(it.party or "", HoldKind.GROUP, tie.uid))
         until = max(due or now + UPDATE_EVERY, tie.opens_at)
@@ -90,7 +98,7 @@ def group(known: Circumstances, it: Candidate, now: float) -> Objection | None:
         until = now + tie.wait
     else:
         until = max(now, tie.opens_at)
-    return known.holding(Hold(HoldKind.GROUP, until, tie.uid), now)
+    return known.holding(Hold(HoldKind.GROUP, until, tie.uid, insists), now)
 
 
 def share(known: Circumstances, it: Candidate, now: float) -> Objection | None:
@@ -106,7 +114,7 @@ def share(known: Circumstances, it: Candidate, now: float) -> Objection | None:
     batch = Batch(it.party or "", HoldKind.RUNAWAY, origin)
     if len(known.ledger.holds.items.get(batch, ())) >= MOST_HELD_OF_RUNAWAY:
         return Objection(
-            Why.COUNTED(), Ending.COVERED, runaway_key(origin, it.destination)
+            Why.COUNTED(), Ending.CALMED, runaway_key(origin, it.destination)
         )
     due = known.ledger.holds.due(batch) or now + SUMMARISE_EVERY
     return known.holding(Hold(HoldKind.RUNAWAY, due, origin), now)
@@ -127,5 +135,5 @@ def reserve(known: Circumstances, it: Candidate, now: float) -> Objection | None
     if it.cause is not Cause.STEP and known.quotas.is_echo(
         it.notification, it.destination, now
     ):
-        return Objection(reason, Ending.COVERED)
+        return Objection(reason, Ending.CALMED)
     return None

@@ -9,6 +9,7 @@ from ..model.case import Case
 from ..model.claims import Claim, Claims, shared_round
 from ..model.delivery import Delivery, DeliveryState, RoundKind
 from ..model.facts import Answered, Resolved
+from ..model.holds import Ending, HoldKind
 from ..model.notification import HOME, Kind, Notification, Priority
 
 # Gives the keyed hash by which every site knows a destination.
@@ -16,6 +17,9 @@ type Alias = Callable[[str], str]
 
 # Claims on older reminders are left out, or a report would grow without end.
 REMINDERS_CLAIMED: Final = 2
+
+# These holds are ways of sending, so another site must not send beside them.
+_IN_HAND: Final = frozenset({HoldKind.GROUP, HoldKind.RUNAWAY})
 
 
 def site_node(site: str) -> str:
@@ -69,7 +73,9 @@ def report_on(case: Case, site: str, alias: Alias, now: float, version: int) -> 
             deliveries=_claims(case, alias),
             to_come=_to_come(case),
             reminders=case.plan.reminders,
-            silenced_until=case.plan.silenced_until,
+            silence=case.plan.silence,
+            in_doubt=case.plan.in_doubt or case.plan.cleared is not None,
+            resting=case.is_resting,
         ),
         answer=answer and _from(site, answer),
         resolution=resolution and _from(site, replace(resolution, by=None)),
@@ -124,11 +130,12 @@ def _as_heard(notification: Notification, site: str) -> Notification:
 def _claims(case: Case, alias: Alias) -> dict[str, Claim]:
     claims: dict[str, Claim] = {}
     for delivery in case.messages():
-        if delivery.state is DeliveryState.WAITING:
+        hold = None if delivery.standby else delivery.hold
+        if delivery.state is DeliveryState.WAITING or (hold and hold.kind in _IN_HAND):
             claim = Claim.SENDING
         elif delivery.state is DeliveryState.HELD:
             claim = Claim.STANDING_BY if delivery.standby else Claim.HELD
-        elif delivery.has_told and not (
+        elif (delivery.has_told or delivery.ending is Ending.CALMED) and not (
             0 < reminder_number(delivery) <= case.plan.reminders - REMINDERS_CLAIMED
         ):
             claim = Claim.MADE

@@ -9,7 +9,7 @@ from ..home.questions import Home
 from ..home.roster import Roster, destinations
 from ..model.bulletin import Bulletin, Profile, Report
 from ..model.case import Case
-from ..model.claims import Claim
+from ..model.claims import Claim, Claims
 from ..model.decisions import Decision, Progress
 from ..model.delivery import Delivery
 from ..model.facts import Answered, Resolved
@@ -132,10 +132,17 @@ class Site(Membership):
     def review(self, case: Case, now: float) -> None:
         if is_shared(case.notification):
             self._standby.review(case, now)
+        if case.notification.site and case.notification.conduct and case.is_wrong:
+            # Nobody would tell us of the end of a silent site's problem.
+            claims = self._origins_claims(case)
+            self._ledger.replan(case, in_doubt=claims is None or claims.in_doubt)
 
     @override
     def awaits(self, case: Case) -> bool:
-        return case.notification.site in self._peers.awaited
+        claims = self._origins_claims(case)
+        return case.notification.site in self._peers.awaited or bool(
+            claims and claims.resting
+        )
 
     @override
     def covers(self, case: Case, now: float) -> bool:
@@ -157,6 +164,11 @@ class Site(Membership):
                 site = self._peers.own.site
                 self._gossip.add(partial(report_on, case, site, self._alias, now), now)
         return list(self._gossip.take_bulletins(now))
+
+    def _origins_claims(self, case: Case) -> Claims | None:
+        """Return what the site that raised a case says of it, unless that site is silent."""
+        origin = case.notification.site or ""
+        return case.claims.get(origin) if self._peers.is_alive(origin) else None
 
     def _adopt(self, heard: Notification, now: float) -> Case | None:
         if heard.site not in self._peers.own.hear:

@@ -7,7 +7,7 @@ from ..admission.candidate import Moment
 from ..model.case import Case
 from ..model.claims import Claim
 from ..model.delivery import PENDING, Delivery, DeliveryState, Purpose
-from ..model.holds import Ending, Objection
+from ..model.holds import Ending, HoldKind, Objection
 from ..model.notification import Priority
 from ..model.reasons import Why
 from ..sending.dispatch import Dispatcher
@@ -129,7 +129,11 @@ def take_over(
 ) -> None:
     """Make a delivery that stood by as it would be had it not."""
     assert delivery.standby is not None
-    if hold := delivery.hold:
+    # What ends a silence or a suppression may have happened while it stood by.
+    if (hold := delivery.hold) and hold.kind not in (
+        HoldKind.SILENCE,
+        HoldKind.SUPPRESSION,
+    ):
         dispatcher.put(case, delivery.stopped(Objection(delivery.standby, hold), now))
     else:
         dispatcher.offer(

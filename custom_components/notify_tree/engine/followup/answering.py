@@ -11,6 +11,7 @@ from ..model.decisions import Read
 from ..model.delivery import PENDING, Round, RoundKind, party_of
 from ..model.errors import Grounds, Refusal
 from ..model.facts import Answered
+from ..model.groups import was_shown
 from ..model.holds import HoldKind
 from ..model.notification import Notification
 from ..model.policy import Person, Reach
@@ -66,7 +67,7 @@ class Answering:
         person = self.person(answerer.person) if answerer.person else None
         party = party_of(person.key if person else None, answerer.channel)
         if person or answerer.channel or answerer.name:
-            cases = self._with_groups(cases, party)
+            cases = self._with_groups(cases, party, in_inbox=answerer.way == "panel")
         if not (answerer.trusted or (person and person.admin)):
             cases = [case for case in cases if party in case.parties]
         if not cases:
@@ -93,13 +94,20 @@ class Answering:
                 self.ledger.decide(Read(person.key, case.uid))
         return Verdict(first=True, case=unanswered[-1])
 
-    def _with_groups(self, cases: Sequence[Case], party: str) -> list[Case]:
-        """Add the other members of the cases' groups that were addressed to a party."""
+    def _with_groups(
+        self, cases: Sequence[Case], party: str, *, in_inbox: bool
+    ) -> list[Case]:
+        """Add the other members of the cases' groups that a party has been shown."""
         found = {case.uid: case for case in cases}
-        for tie in filter(None, (case.notification.group for case in cases)):
-            members = self.ledger.groups.members(tie.uid)
+        for uid in {tie.uid for case in cases if (tie := case.notification.group)}:
             found |= {
-                each.uid: each for each in members if each.parties.get(party) is False
+                each.uid: each
+                for each in self.ledger.groups.members(uid)
+                if (
+                    each.parties.get(party) is False
+                    if in_inbox
+                    else was_shown(each, party)
+                )
             }
         return [found[uid] for uid in sorted(found)]
 
@@ -111,7 +119,7 @@ class Answering:
         if not (cases := [case for case in cases if person.key in case.parties]):
             raise Refusal(Grounds.NOT_ADDRESSED)
         latest, tie = cases[-1].notification, cases[-1].notification.group
-        cases = self._with_groups(cases, person.key)
+        cases = self._with_groups(cases, person.key, in_inbox=True)
         told = (d for case in cases for d in case.messages() if d.person == person.key)
         priority = max((each.priority for each in told), default=latest.priority)
         preferences = self.admission.settings.preferences(person.key)

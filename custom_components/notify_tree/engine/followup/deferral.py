@@ -6,6 +6,7 @@ from typing import Final
 
 from ..admission.candidate import Moment
 from ..model.case import Case
+from ..model.claims import Silenced
 from ..model.delivery import UNDER_WAY, Delivery
 from ..model.holds import HoldKind
 from ..sending.dispatch import Dispatcher
@@ -38,26 +39,30 @@ class Deferral:
         if not case.is_event or not (plan.deferred or case.standing.open):
             return
         deferred = case.standing.open and self._defers(case, now)
-        until = self._silenced_until(case, now) if deferred else 0
-        if (deferred, until) == (plan.deferred, plan.silenced_until):
+        silence = self._silence(case, now) if deferred else None
+        if (deferred, silence) == (plan.deferred, plan.silence):
             return
-        self.ledger.replan(case, deferred=deferred, silenced_until=until)
+        since = plan.deferred_at or now
+        self.ledger.replan(
+            case, deferred_at=since if deferred else None, silence=silence
+        )
         for each in list(case.deliveries):
             if each.hold and each.hold.kind in _DEFERRING and not each.standby:
                 self.readmit(case, each, now)
             elif each.is_queued and not self.dispatcher.lanes.in_flight(each.key):
                 self.dispatcher.readmit(case, each, Moment.AGAIN, now)
         if not deferred:
-            self._start_clock(case, now)
+            self._start_clock(case, now - since, now)
 
     def deadlines(self, case: Case) -> Iterator[float]:
         """Return when a case's silence ends."""
-        yield case.plan.silenced_until
+        if silence := case.plan.silence:
+            yield silence.until
 
     def _defers(self, case: Case, now: float) -> bool:
         pending = [each.hold for each in case.messages() if each.state in UNDER_WAY]
         return bool(
-            self._silenced_until(case, now)
+            self._silence(case, now)
             or self.ledger.suppressor_of(case.notification)
             or (
                 pending
@@ -65,18 +70,19 @@ class Deferral:
             )
         )
 
-    def _silenced_until(self, case: Case, now: float) -> float:
+    def _silence(self, case: Case, now: float) -> Silenced | None:
         notification = case.notification
-        silence = self.settings.silence_of(notification, notification.priority, now)
-        until = max(silence.until if silence else 0, case.silenced_at_origin)
-        return until if until > now else 0
+        if found := self.settings.silence_of(notification, notification.priority, now):
+            return Silenced(found.until, found.include_critical)
+        until = case.silenced_at_origin(notification.priority)
+        return Silenced(until, include_critical=False) if until > now else None
 
-    def _start_clock(self, case: Case, now: float) -> None:
-        """Count the next step from now. What was told before is told again at once."""
-        plan, gaps = case.plan, case.notification.repeat
-        done = [
-            each.steps[each.done - 1].after for each in plan.escalations if each.done
-        ]
+    def _start_clock(self, case: Case, held_for: float, now: float) -> None:
+        """Leave out the time of the hold. A reminder that fell due in it runs at once."""
+        plan = case.plan
         was_told = any(each.has_told for each in case.messages())
-        remind_at = plan.remind_at and (now if was_told else now + gaps[0])
-        self.ledger.replan(case, clock=now - max(done, default=0), remind_at=remind_at)
+        remind_at = plan.remind_at and (
+            max(plan.remind_at, now) if was_told else plan.remind_at + held_for
+        )
+        clock = (plan.clock or case.notification.raised_at) + held_for
+        self.ledger.replan(case, clock=clock, remind_at=remind_at)

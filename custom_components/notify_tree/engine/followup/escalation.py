@@ -35,7 +35,7 @@ def _reaches(delivery: Delivery) -> bool:
         delivery.state is DeliveryState.WAITING
         or delivery.has_told
         or (delivery.hold is not None and delivery.hold.kind in _ON_ITS_WAY)
-        or delivery.ending in (Ending.COVERED, Ending.RULE_OFF)
+        or delivery.ending in (Ending.COVERED, Ending.CALMED, Ending.RULE_OFF)
         or delivery.standby is not None
     )
 
@@ -58,9 +58,7 @@ class Escalator:
         if case.state is not State.OPEN or case.notification.has_expired(now):
             self.ledger.replan(case, escalations=(), directives=(), remind_at=None)
             return
-        conduct = case.notification.conduct
-        is_clear = case.plan.cleared and not (conduct and conduct.until_acknowledged)
-        if is_clear or case.plan.deferred:
+        if case.is_resting or case.plan.deferred:
             return
         for index in range(len(case.plan.escalations)):
             while self._step_is_due(case, case.plan.escalations[index], now):

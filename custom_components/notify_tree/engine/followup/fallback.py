@@ -1,5 +1,6 @@
 """A high or critical message that keeps failing is handed to another channel."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import inf
@@ -8,15 +9,7 @@ from typing import Final
 from ..home.questions import Home
 from ..home.roster import Link, destinations
 from ..model.case import Case
-from ..model.delivery import (
-    MADE,
-    UNDER_WAY,
-    Cause,
-    Delivery,
-    DeliveryState,
-    Purpose,
-    is_person,
-)
+from ..model.delivery import MADE, UNDER_WAY, Cause, Delivery, DeliveryState, Purpose
 from ..model.holds import MENDABLE, Ending, Objection
 from ..model.notification import Priority
 from ..model.plan import Directive
@@ -25,6 +18,7 @@ from ..model.reasons import Why
 from ..routing.rounds import Rounds
 from ..routing.router import Route, Router, route_for
 from ..sending.dispatch import Dispatcher
+from ..state.ledger import Ledger
 
 FALLBACK_AFTER: Final = 30.0
 
@@ -34,6 +28,7 @@ class Fallback:
     """Asks each delivery's fallback once."""
 
     home: Home
+    ledger: Ledger
     router: Router
     rounds: Rounds
     dispatcher: Dispatcher
@@ -109,7 +104,16 @@ class Fallback:
     ) -> list[Person | None]:
         if target.shared:
             return [None]
-        keys = [failing.person] if failing.person else filter(is_person, case.parties)
+        # A summary stands for the people of the notifications that it carries.
+        uids = {uid for uid, _ in self.dispatcher.carried.get(case.uid, ())}
+        cases = [self.ledger.cases[uid] for uid in sorted(uids)] or [case]
+        parties = Counter(party for each in cases for party in each.parties)
+        least = 1 if failing.shared_via is None else len(cases)
+        keys = (
+            [failing.person]
+            if failing.person
+            else [p for p, n in parties.items() if n >= least]
+        )
         people = self.home.roster.people
         return [people[key] for key in keys if key in people]
 

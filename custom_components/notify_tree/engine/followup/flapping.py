@@ -7,9 +7,10 @@ from typing import Final
 
 from ..model.case import Case
 from ..model.delivery import MADE
-from ..model.facts import Resolved
+from ..model.facts import Resolved, State
 from ..model.notification import MINUTE, Notification, Priority
 from ..model.plan import Cleared
+from ..routing.intake import Ruling
 from ..state.ledger import Ledger
 
 # An incident flaps when it begins so many times within so long.
@@ -26,8 +27,9 @@ class Steadier:
 
     ledger: Ledger
 
-    def begin(self, draft: Notification, now: float) -> Case | Notification:
+    def begin(self, ruling: Ruling, now: float) -> Case | Notification:
         """Return the incident that a returning problem belongs to, or else its own."""
+        draft = ruling.notification
         conduct, thread = draft.conduct, draft.thread
         if conduct is None or thread is None:
             return draft
@@ -41,17 +43,30 @@ class Steadier:
         for case in self.ledger.in_thread(thread):
             if not case.plan.cleared or case.standing.resolution:
                 continue
-            if not case.standing.answer or case.notification.priority < Priority.HIGH:
+            known, answer = case.notification, case.standing.answer
+            is_same = now < case.plan.cleared.at + STEADY_AFTER and not _asks_more(
+                ruling, case
+            )
+            flapping |= known.flapping
+            if is_same and (
+                case.state is State.OPEN or (answer and known.priority < Priority.HIGH)
+            ):
                 self.ledger.replan(case, cleared=None)
                 return case
-            # Burnt toast that was answered must not hide the fire that follows.
-            self.ledger.record(case, Resolved(uid=case.uid, at=now, by=draft.raised_by))
-            alarms = (d for d in case.messages() if d.state in MADE)
-            rang_at = max((each.updated_at for each in alarms), default=-inf)
-            not_before = min(
-                max(now, rang_at + RING_AGAIN_AFTER), now + RING_AGAIN_AFTER
-            )
-            return replace(draft, flapping=True, not_before=not_before)
+            # An unanswered alarm is not ended by a lesser one.
+            if draft.priority >= known.priority or not case.unanswered:
+                self.ledger.record(
+                    case, Resolved(uid=case.uid, at=now, by=draft.raised_by)
+                )
+            if is_same and answer:
+                # Burnt toast that was answered must not hide the fire that follows.
+                rang = (
+                    each.updated_at for each in case.messages() if each.state in MADE
+                )
+                wait = max(rang, default=-inf) + RING_AGAIN_AFTER - now
+                draft = replace(
+                    draft, not_before=now + min(max(wait, 0), RING_AGAIN_AFTER)
+                )
         return replace(draft, flapping=True) if flapping else draft
 
     def end(self, case: Case, fact: Resolved) -> None:
@@ -82,3 +97,13 @@ class Steadier:
             return
         if not (notification.conduct.until_acknowledged and case.unanswered):
             yield cleared.at + (STEADY_AFTER if notification.flapping else 0)
+
+
+def _asks_more(ruling: Ruling, case: Case) -> bool:
+    """Return whether the rules now make more of a problem than they did of its incident."""
+    known = {each.rule for each in case.plan.directives} | {
+        d.rule for d in case.deliveries
+    }
+    return ruling.notification.priority > case.notification.priority or any(
+        each.rule not in known for each in ruling.directives
+    )

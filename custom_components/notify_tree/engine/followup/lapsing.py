@@ -37,5 +37,9 @@ class Lapser:
         notification = case.notification
         if notification.expires_at is not None:
             yield notification.expires_at
-        elif not (notification.incident or notification.priority is Priority.CRITICAL):
-            yield notification.raised_at + LAPSE_AFTER
+        elif not (
+            notification.incident
+            or notification.priority is Priority.CRITICAL
+            or case.plan.deferred
+        ):
+            yield max(notification.raised_at, case.plan.clock) + LAPSE_AFTER

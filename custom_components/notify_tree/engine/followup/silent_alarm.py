@@ -22,7 +22,7 @@ from ..state.ledger import Ledger
 ALARM_AFTER: Final = 5 * MINUTE
 
 _NO_ALARM: Final = frozenset(
-    {Ending.CHOSEN, Ending.RULE_OFF, Ending.COVERED, Ending.GROUPED}
+    {Ending.CHOSEN, Ending.RULE_OFF, Ending.COVERED, Ending.GROUPED, Ending.CALMED}
 )
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from math import inf
-from typing import Final
 
 from ..admission.candidate import Moment
 from ..admission.table import Admission
@@ -12,23 +12,27 @@ from ..model.delivery import (
     ADMINS_ROUND,
     ALL_CLEAR_ROUND,
     FIRST_ROUND,
-    MADE,
-    PENDING,
     Cause,
     Delivery,
     DeliveryState,
     Purpose,
+    Round,
 )
-from ..model.groups import Members, all_clear_of, listing_of, rings
-from ..model.holds import Ending, Hold, HoldKind, Objection
-from ..model.notification import Text
+from ..model.groups import (
+    Members,
+    all_clear_of,
+    is_news,
+    is_on_its_way,
+    listing_of,
+    rings,
+)
+from ..model.holds import Hold, HoldKind
+from ..model.notification import Priority, Text
 from ..model.reasons import Why
 from ..model.words import group_words, own_words
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
-from .summariser import Item, Summariser
-
-_TOLD: Final = Objection(Why.IN_GROUP(), Ending.GROUPED)
+from .summariser import IN_GROUP, Item, Summariser
 
 
 @dataclass
@@ -45,45 +49,76 @@ class GroupMessages:
         members, first = self.ledger.groups.members(uid), held[0][1]
         items, waiting_since = self._with_unsent(members, held)
         told = list(_told(members, first))
-        alarms = [item for item in items if not item[1].round.is_follow_up]
-        loud = [
-            (case, item)
-            for case, item in alarms
-            if rings(members, case.notification, item.round, item.destination, MADE)
-        ]
+        loud = self._loud(uid, items)
         open_ = [each for each in told if each[0].standing.open]
-        hold = Hold(HoldKind.GROUP, now, uid)
         channel = self.admission.home.roster.channels.get(first.channel or "")
-        if len(told) <= 1 and len(items) == 1 and (loud or not alarms):
+        is_only = len(items) == 1 and all(case is items[0][0] for case, _ in told)
+        if is_only and (loud or first.round.is_follow_up):
             self._alone(*items[0], now)
         elif open_ and (loud or (channel and channel.updatable)):
-            lead = (loud or alarms or open_)[-1][0]
-            listing = replace(listing_of(open_, hold, over=False), lead=lead.uid)
-            # The last item gives the message its sound.
-            items.sort(key=lambda item: (item in loud, item[1].priority))
-            cause = Cause.SUMMARY if loud else Cause.REFRESH
-            summary, carrier = self.summariser.carry(items, listing, now, cause)
-            priority = max(item.priority for _, item in loud or items)
-            is_for_admins = loud and all(item.round == ADMINS_ROUND for _, item in loud)
-            carrier = replace(
-                carrier,
-                round=ADMINS_ROUND if is_for_admins else FIRST_ROUND,
-                priority=priority,
-                due_at=min(waiting_since, now),
-            )
+            summary, carrier = self._carry(uid, items, loud, open_, now)
+            carrier = replace(carrier, due_at=min(waiting_since, now))
             self.dispatcher.offer(summary, carrier, now, Moment.QUEUED)
         else:
-            self._conclude(items, told, hold, now)
+            self._conclude(items, told, Hold(HoldKind.GROUP, now, uid), now)
+
+    def _loud(self, uid: str, items: list[Item]) -> list[Item]:
+        """Return the items that must ring."""
+
+        @cache
+        def is_unheard(
+            round_: Round, destination: str | None, priority: Priority
+        ) -> bool:
+            said = self.ledger.groups.said(uid, round_, destination)
+            return rings(said, priority, counts_waiting=False)
+
+        return [
+            (case, item)
+            for case, item in items
+            if not item.round.is_follow_up
+            and (
+                ((hold := item.hold or item.bundle) and hold.insists)
+                or is_news(case.notification, item.round)
+                or is_unheard(item.round, item.destination, item.priority)
+            )
+        ]
+
+    def _carry(
+        self,
+        uid: str,
+        items: list[Item],
+        loud: list[Item],
+        open_: list[Item],
+        now: float,
+    ) -> Item:
+        """Return a message that lists the open members: a ring, or a quiet update."""
+        lead = max(loud or open_, key=lambda each: (each[1].priority, each[0].uid))
+        hold = Hold(HoldKind.GROUP, now, uid, insists=bool(loud))
+        listing = replace(
+            listing_of(map(_worded, open_), hold, over=False), lead=lead[0].uid
+        )
+        cause = Cause.SUMMARY if loud else Cause.REFRESH
+        summary, carrier = self.summariser.carry(items, listing, now, cause)
+        is_for_admins = loud and all(item.round == ADMINS_ROUND for _, item in loud)
+        is_private = any(each.shared_via is not None for _, each in (*open_, *items))
+        return summary, replace(
+            carrier,
+            round=ADMINS_ROUND if is_for_admins else FIRST_ROUND,
+            priority=lead[1].priority,
+            shared_via=() if is_private else None,
+        )
 
     def _conclude(
-        self, items: list[Item], told: list[tuple[Case, Text]], hold: Hold, now: float
+        self, items: list[Item], told: list[Item], hold: Hold, now: float
     ) -> None:
         """Tell a group's end or its answer, once, and nothing where that is still to come."""
         ends = [item for item in items if item[1].cause is Cause.ALL_CLEAR]
         updates = [item for item in items if item[1].purpose is not Purpose.MESSAGE]
         sent: list[Item] = []
-        if ends and all(case.standing.resolution for case, _ in told):
-            over = [(case, all_clear_of(case) or text) for case, text in told]
+        if ends and told and all(case.standing.resolution for case, _ in told):
+            over = [
+                (case, all_clear_of(case) or text) for case, text in map(_worded, told)
+            ]
             listing = listing_of(over, hold, over=True)
             carried = self.summariser.carry(sent := ends, listing, now, Cause.ALL_CLEAR)
             self.dispatcher.offer(
@@ -95,13 +130,15 @@ class GroupMessages:
         elif updates and not any(case.standing.open for case, _ in told):
             [(case, update)] = sent = updates[-1:]
             if (tie := case.notification.group) and told:
-                text = group_words(listing_of(told, hold, over=False), tie.name)
+                text = group_words(
+                    listing_of(map(_worded, told), hold, over=False), tie.name
+                )
                 update = replace(update, text=text)
             self._alone(case, update, now)
         keys = {item.key for _, item in sent}
         for case, item in items:
             if item.key not in keys:
-                self.dispatcher.withdraw(case, item, _TOLD, now)
+                self.dispatcher.withdraw(case, item, IN_GROUP, now)
 
     def _alone(self, case: Case, item: Delivery, now: float) -> None:
         reason = Why.ALL_CLEAR() if item.cause is Cause.ALL_CLEAR else Why.RELEASED()
@@ -134,17 +171,19 @@ class GroupMessages:
         return items, since
 
 
-def _told(members: Members, to: Delivery) -> Iterator[tuple[Case, Text]]:
-    """Return the members that a destination has had or is to have, in its words."""
+def _told(members: Members, to: Delivery) -> Iterator[Item]:
+    """Return the members that a destination has had or is to have, each with a delivery."""
     for case in members:
         for each in case.deliveries if case.parties.get(to.party) is False else ():
-            is_coming = each.state in PENDING and not (
-                each.hold and each.hold.kind is not HoldKind.GROUP
-            )
             if (
                 each.destination == to.destination
-                and (each.has_told or is_coming)
                 and not each.round.is_follow_up
+                and (each.has_told or is_on_its_way(each))
             ):
-                yield case, each.text or own_words(case)
+                yield case, each
                 break
+
+
+def _worded(told: Item) -> tuple[Case, Text]:
+    case, delivery = told
+    return case, delivery.text or own_words(case)

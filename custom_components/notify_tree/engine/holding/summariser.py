@@ -21,6 +21,7 @@ from ..sending.dispatch import REPLACED, Dispatcher
 from ..state.ledger import Ledger
 
 MAX_LINES: Final = 50
+IN_GROUP: Final = Objection(Why.IN_GROUP(), Ending.GROUPED)
 
 type Item = tuple[Case, Delivery]
 
@@ -48,9 +49,17 @@ class Summariser:
         draft = self.drafter.draft(request, now)
         if listing.heading:
             # Under the group's tag, and as loud as its members were meant to be.
-            member = items[-1][0].notification
+            member = self.ledger.cases.get(
+                listing.lead or "", items[-1][0]
+            ).notification
             data = {key: value for key, value in member.data.items() if key != "tag"}
-            draft = replace(draft, group=member.group, data=data)
+            draft = replace(
+                draft,
+                group=member.group,
+                type=member.type,
+                raised_by=member.raised_by,
+                data=data,
+            )
         else:
             count = len(items) + max(listing.count - listing.items, 0)
             listing = replace(listing, count=count, lines=_lines(items))
@@ -97,6 +106,10 @@ class Summariser:
             return
         for case, item in self.items_of(summary):
             end = made or summary.deliveries[0]
+            if end.cause is Cause.REFRESH and not made:
+                # The group has rung there, and a lost update is no lost alarm.
+                self.dispatcher.withdraw(case, item, IN_GROUP, now)
+                continue
             ended = item.moved(
                 end.state,
                 now,

@@ -97,10 +97,18 @@ class Case:
         return self.notification.incident and not is_over
 
     @property
-    def silenced_at_origin(self) -> float:
-        """Return until when the site that raised it has silenced it, or 0."""
+    def is_resting(self) -> bool:
+        """Return whether it flaps and is clear just now, and so wakes nobody."""
+        conduct = self.notification.conduct
+        return bool(self.plan.cleared and conduct and not conduct.until_acknowledged)
+
+    def silenced_at_origin(self, priority: Priority) -> float:
+        """Return until when the site that raised it has silenced a priority, or 0."""
         claims = self.claims.get(self.notification.site or "")
-        return claims.silenced_until if claims else 0
+        if claims is None or (silence := claims.silence) is None:
+            return 0
+        is_covered = silence.include_critical or priority is not Priority.CRITICAL
+        return silence.until if is_covered else 0
 
     def bars(self, actor: Actor | None) -> bool:
         """Return whether it is live, and someone may neither answer nor end it."""

@@ -7,6 +7,14 @@ from enum import IntEnum
 from .delivery import Round
 
 
+@dataclass(frozen=True, slots=True)
+class Silenced:
+    """All that another site needs to know of the silence that holds a notification."""
+
+    until: float
+    include_critical: bool
+
+
 class Claim(IntEnum):
     """How far a site has come with one round to one destination."""
 
@@ -28,7 +36,11 @@ class Claims:
     # The rounds that it has yet to run, and how many reminders it has run.
     to_come: tuple[str, ...]
     reminders: int
-    silenced_until: float = 0
+    silence: Silenced | None = None
+    # Its problem is gone or has no data, so it suppresses nothing.
+    in_doubt: bool = False
+    # It flaps and is clear just now, so no step or reminder runs.
+    resting: bool = False
 
     def reaches_someone(self, round_: Round) -> bool:
         """Return whether the site has sent a round, or is sending it."""

@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Final
 
 from .case import Case
-from .delivery import ALL_CLEAR_ROUND, FIRST_ROUND, MADE, DeliveryState, Round
+from .delivery import ALL_CLEAR_ROUND, PENDING, Delivery, Round, RoundKind
 from .holds import Hold, HoldKind
-from .notification import Notification, Text
+from .notification import Notification, Priority, Text
 from .plan import Listing
 from .words import group_words, one_line, own_words
 
@@ -19,20 +19,43 @@ type Members = Collection[Case]
 
 
 def rings(
-    members: Members,
-    member: Notification,
-    round_: Round,
-    destination: str | None,
-    among: Collection[DeliveryState] = (DeliveryState.WAITING, *MADE),
+    before: Iterable[tuple[Case, Delivery]],
+    priority: Priority,
+    *,
+    counts_waiting: bool,
 ) -> bool:
-    """Return whether a member's message is more to a destination than an update."""
-    if member.group and member.group.is_news and round_ == FIRST_ROUND:
-        return True
+    """Return whether a member's message is more than an update of its round's others."""
     return not any(
-        each.round == round_ and each.destination == destination and each.state in among
-        for case in members
-        for each in case.deliveries
+        each.priority >= priority
+        and (each.has_told or counts_waiting)
+        and case.standing.open
+        and not case.parties.get(each.party)
+        for case, each in before
     )
+
+
+def is_news(member: Notification, round_: Round) -> bool:
+    """Return whether a member must ring for everybody that its group has reached."""
+    is_first_word = round_.kind in (RoundKind.FIRST, RoundKind.STEP)
+    return is_first_word and member.group is not None and member.group.is_news
+
+
+def was_shown(member: Case, party: str) -> bool:
+    """Return whether a party's group message has, or is about to have, a member in it."""
+    return member.parties.get(party) is False and any(
+        each.party == party
+        and (
+            each.has_told
+            or (is_on_its_way(each) and not is_news(member.notification, each.round))
+        )
+        for each in member.messages()
+    )
+
+
+def is_on_its_way(delivery: Delivery) -> bool:
+    """Return whether nothing but its group or its provider keeps a delivery waiting."""
+    hold = delivery.hold
+    return delivery.state in PENDING and (hold is None or hold.kind is HoldKind.GROUP)
 
 
 def is_last_word(members: Members, party: str, round_: Round) -> bool:
@@ -43,7 +66,8 @@ def is_last_word(members: Members, party: str, round_: Round) -> bool:
             case.standing.open
             or (round_ == ALL_CLEAR_ROUND and not case.standing.resolution)
         )
-        for case in members
+        # Members mostly end in the order of their coming.
+        for case in reversed(list(members))
     )
 
 

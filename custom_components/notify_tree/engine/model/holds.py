@@ -34,6 +34,8 @@ class Hold:
     until: float | None = None
     # Which digest, group or origin. A party's holds in one batch go as one message.
     batch: str = ""
+    # In a group: it rings, whatever the destination has had before.
+    insists: bool = False
 
 
 class Ending(StrEnum):
@@ -48,6 +50,8 @@ class Ending(StrEnum):
     COVERED = auto()
     # Its group's message has told the destination.
     GROUPED = auto()
+    # A runaway's summary counts it, or the same critical has just rung.
+    CALMED = auto()
     # Another delivery of its round goes to the same address.
     MERGED = auto()
     REFUSED = auto()

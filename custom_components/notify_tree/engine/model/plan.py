@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Final
 
+from .claims import Silenced
 from .delivery import FIRST_ROUND, Cause, Round, RoundKind
 from .holds import Hold
 from .notification import Priority, Text
@@ -118,12 +119,15 @@ class Plan:
     # Its entity has no data just now.
     in_doubt: bool = False
     cleared: Cleared | None = None
-    # Its clock stands still, and with a silence until this time.
-    deferred: bool = False
-    silenced_until: float = 0
-    # The rules that were off, and have told it since.
-    revived: tuple[str, ...] = ()
+    # Since when its clock has stood still, and the silence that has stopped it.
+    deferred_at: float | None = None
+    silence: Silenced | None = None
     listing: Listing | None = None
+
+    @property
+    def deferred(self) -> bool:
+        """Return whether its clock stands still."""
+        return self.deferred_at is not None
 
     @property
     def next_step_at(self) -> float | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Final
 
 from ..model.facts import State
@@ -49,9 +50,9 @@ class Joiner:
             notification.node(grouping.by)
             or (_area(notification) if grouping.by != "floor" else None)
         )
-        # One set of buttons must do for all its members.
+        # One set of buttons must do for all its members, and one fallback too.
         asks = [each.id for each in notification.answers] or notification.ack
-        key = f"{owner}|{notification.site}|{where}|{asks}"
+        key = f"{owner}|{notification.site}|{where}|{asks}|{notification.to is None}"
         members = self.ledger.groups.newest(key)
         is_critical = notification.priority is Priority.CRITICAL
         if tie := _open_tie(members, now):
@@ -79,14 +80,17 @@ class Joiner:
                 and other.plan.clock
             ):
                 remind_at = plan.remind_at and (other.plan.remind_at or plan.remind_at)
+                # A critical's steps do not sit out the wait of a group that it joins.
+                is_critical = notification.priority is Priority.CRITICAL
                 return replace(
                     plan,
-                    clock=other.plan.clock,
+                    clock=min(other.plan.clock, plan.clock if is_critical else inf),
                     reminders=other.plan.reminders,
                     remind_at=remind_at,
                 )
-        remind_at = plan.remind_at and plan.remind_at + tie.wait
-        return replace(plan, clock=plan.clock + tie.wait, remind_at=remind_at)
+        wait = 0 if notification.priority is Priority.CRITICAL else tie.wait
+        remind_at = plan.remind_at and plan.remind_at + wait
+        return replace(plan, clock=plan.clock + wait, remind_at=remind_at)
 
     def _wanted(
         self, notification: Notification, directives: Iterable[Directive], now: float

@@ -84,18 +84,21 @@ class Intake:
         """Tell an open incident that a rule kept quiet, once that rule is on again."""
         if not case.notification.incident or case.state is not State.OPEN:
             return
-        rules = {
-            d.rule for d in case.deliveries if d.ending is Ending.RULE_OFF and d.rule
-        }
-        rules = {each for each in rules if not self.rulebook.settings.is_off(each)}
-        if not rules.difference(case.plan.revived):
+        is_off = self.rulebook.settings.is_off
+        kept = [
+            d
+            for d in case.deliveries
+            if d.ending is Ending.RULE_OFF and not is_off(d.rule)
+        ]
+        if not kept:
             return
+        for each in kept:
+            self.rounds.dispatcher.put(case, replace(each, ending=Ending.COVERED))
         known, plan = case.notification, case.plan
         ruling = self.rule_on(replace(known, priority=known.raised_priority), known.ack)
         running = {each.rule for each in plan.escalations}
         self.ledger.replan(
             case,
-            revived=tuple(sorted(rules.union(plan.revived))),
             clock=plan.clock if running else now,
             escalations=(
                 *plan.escalations,
@@ -103,7 +106,8 @@ class Intake:
             ),
             directives=tuple(ruling.directives),
         )
-        self.repeat(case, ruling, now)
+        steps = [d for each in plan.escalations for d in each.directives_so_far()]
+        self.repeat(case, replace(ruling, directives=ruling.directives + steps), now)
 
     def original_of(self, ruling: Ruling, now: float) -> Case | None:
         """Return the case that a notification only repeats."""

@@ -107,6 +107,8 @@ class Dispatcher:
             self.lanes.add(after, notification.tag, expiry(notification, after))
         if after.hold or (before and before.hold):
             self._ledger.holds.note(before, after)
+        if case.notification.group:
+            self._ledger.groups.note(case, before, after)
         if after.carrier or (before and before.carrier):
             self._index_carrier(before, after)
 
@@ -142,7 +144,7 @@ class Dispatcher:
         if objection.throttle:
             admission.throttles.skip(objection.throttle)
         is_runaway = objection.hold and objection.hold.kind is HoldKind.RUNAWAY
-        if is_runaway or (objection.throttle and objection.effect is Ending.COVERED):
+        if is_runaway or (objection.throttle and objection.effect is Ending.CALMED):
             admission.quotas.hold_back(candidate.notification, now)
         return objection
 
@@ -209,11 +211,11 @@ class Dispatcher:
         moment = Moment.FIRST_LAUNCH if key in self.fresh else Moment.LAUNCH
         if self.readmit(case, delivery, moment, now) is delivery:
             self._ledger.decide(Attempt(case, delivery))
-            if (
-                case.is_event
-                and not delivery.tries.made
-                and delivery.purpose is Purpose.MESSAGE
-            ):
+            is_counted = (
+                delivery.purpose is Purpose.MESSAGE or delivery.cause is Cause.REFRESH
+            )
+            has_origin = case.is_event or case.notification.group
+            if is_counted and has_origin and not delivery.tries.made:
                 self._admission.quotas.spend(case.notification, delivery, now)
 
     def _hand_over(
@@ -235,7 +237,7 @@ class Dispatcher:
         state = DeliveryState.WAITING
         if isinstance(outcome, Accepted):
             self.lanes.answered(key)
-            self._note_quota(delivery, outcome, now)
+            self._note_quota(case, delivery, outcome, now)
             self._ledger.forget_refusals(delivery.channel)
             objection = None
             state = (
@@ -278,11 +280,18 @@ class Dispatcher:
         is_paused = refusals and refusals.times >= MOST_REFUSALS
         return channel.pace if channel and not is_paused else 0
 
-    def _note_quota(self, delivery: Delivery, outcome: Accepted, now: float) -> None:
+    def _note_quota(
+        self, case: Case, delivery: Delivery, outcome: Accepted, now: float
+    ) -> None:
         channel = self._admission.home.roster.channels.get(delivery.channel or "")
         documented = channel.daily_quota if channel else None
         destination = delivery.destination or ""
         self._admission.quotas.note(destination, outcome.quota, documented, now)
+        if (
+            delivery.priority is Priority.CRITICAL
+            and delivery.purpose is Purpose.MESSAGE
+        ):
+            self._admission.quotas.rang(case.notification, destination, now)
 
     def _outdated(self, case: Case, now: float) -> Objection | None:
         """Settle a summary's items, and object if any has ended or gone another way."""

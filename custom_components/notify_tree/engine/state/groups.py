@@ -1,8 +1,9 @@
 """The members of each group that are in memory."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from ..model.case import Case
+from ..model.delivery import Delivery, DeliveryKey, DeliveryState, Round
 
 
 class Groups:
@@ -12,6 +13,10 @@ class Groups:
         """Start with no groups."""
         self._members: dict[str, dict[str, Case]] = {}
         self._newest: dict[str, str] = {}
+        # By group, and then by round and destination: what has gone, or is going.
+        self._said: dict[
+            str, dict[object, dict[DeliveryKey, tuple[Case, Delivery]]]
+        ] = {}
 
     def add(self, case: Case) -> None:
         """Take a case in, if it is a member."""
@@ -25,8 +30,27 @@ class Groups:
             del self._members[tie.uid][case.uid]
             if not self._members[tie.uid]:
                 del self._members[tie.uid]
+                self._said.pop(tie.uid, None)
                 if self._newest.get(tie.key) == tie.uid:
                     del self._newest[tie.key]
+
+    def note(self, case: Case, before: Delivery | None, after: Delivery) -> None:
+        """Follow a change to a delivery, if it is a member's."""
+        if (tie := case.notification.group) and case.is_event:
+            said = self._said.setdefault(tie.uid, {})
+            if before:
+                said.get((before.round, before.destination), {}).pop(before.key, None)
+            if after.has_told or after.state is DeliveryState.WAITING:
+                said.setdefault((after.round, after.destination), {})[after.key] = (
+                    case,
+                    after,
+                )
+
+    def said(
+        self, uid: str, round_: Round, destination: str | None
+    ) -> Iterable[tuple[Case, Delivery]]:
+        """Return a group's deliveries of a round that have gone to a destination, or are going."""
+        return self._said.get(uid, {}).get((round_, destination), {}).values()
 
     def members(self, uid: str) -> Collection[Case]:
         """Return a group's members."""

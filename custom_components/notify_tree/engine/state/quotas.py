@@ -5,7 +5,7 @@ from math import inf
 from typing import Any, Final
 
 from ..model.delivery import Delivery
-from ..model.notification import DAY, HOUR, MINUTE, SYSTEM, Notification, Priority
+from ..model.notification import DAY, HOUR, MINUTE, SYSTEM, Notification
 from ..model.outcome import Quota
 from .memory import TROUBLES, Memory
 
@@ -49,8 +49,8 @@ class Quotas:
         self._spent: dict[str, dict[float, int]] = {
             key: dict(slots) for key, slots in memory.shelf(_SPENT).items()
         }
-        # When a critical's words last set out for a destination, and under which uid.
-        self._rang: dict[object, tuple[float, str]] = {}
+        # When a critical's words last reached a destination.
+        self._rang: dict[object, float] = {}
 
     def left(self, destination: str | None, now: float) -> float:
         """Return how many more a destination takes today, as far as is known."""
@@ -76,17 +76,15 @@ class Quotas:
     def is_echo(
         self, notification: Notification, destination: str | None, now: float
     ) -> bool:
-        """Return whether another critical has just said the same to a destination."""
-        at, uid = self._rang.get(_words(notification, destination), (-inf, ""))
-        return now - at < ECHO and uid != notification.uid
+        """Return whether a critical has just said the same to a destination."""
+        return now - self._rang.get(_words(notification, destination), -inf) < ECHO
+
+    def rang(self, notification: Notification, destination: str, now: float) -> None:
+        """Note that a provider has taken a critical."""
+        self._rang[_words(notification, destination)] = now
 
     def spend(self, notification: Notification, delivery: Delivery, now: float) -> None:
         """Count a message that sets out for the first time."""
-        if delivery.priority is Priority.CRITICAL:
-            self._rang[_words(notification, delivery.destination)] = (
-                now,
-                notification.uid,
-            )
         key, slot = (
             runaway_key(origin_of(notification), delivery.destination),
             now - now % _SLOT,
@@ -125,9 +123,7 @@ class Quotas:
 
     def prune(self, now: float) -> None:
         """Forget the spending that no share counts any more."""
-        self._rang = {
-            key: rang for key, rang in self._rang.items() if now - rang[0] < ECHO
-        }
+        self._rang = {key: at for key, at in self._rang.items() if now - at < ECHO}
         for key, slots in list(self._spent.items()):
             is_runaway = any(key.startswith(f"{each}|") for each in self._troubles)
             if not is_runaway:
