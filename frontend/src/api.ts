@@ -4,6 +4,7 @@ import type { Connection } from "./hass";
 import type {
   Change,
   Draft,
+  Entry,
   Explanation,
   Health,
   Notification,
@@ -11,6 +12,7 @@ import type {
   Page,
   Preferences,
   Settings,
+  SilenceDraft,
   TreeNode,
   Verdict,
 } from "./model";
@@ -50,10 +52,10 @@ export class Api {
   }
 
   entry(uid: string) {
-    return this.call<Notification>("entry", { uid });
+    return this.call<Entry>("entry", { uid });
   }
 
-  /** With no `uids`, the whole inbox. */
+  /** With no `uids`, the whole inbox. A member's uid stands for its group. */
   markRead(uids?: string[]) {
     return this.call<null>("mark_read", { uids });
   }
@@ -85,6 +87,14 @@ export class Api {
 
   saveSettings(changes: Partial<Preferences>) {
     return this.call<null>("save_settings", changes);
+  }
+
+  silence(silence: SilenceDraft) {
+    return this.call<{ id: string }>("silence", { silence });
+  }
+
+  unsilence(id: string) {
+    return this.call<null>("unsilence", { silence_id: id });
   }
 
   tree() {

@@ -64,8 +64,12 @@ export class Feed {
     if (!this.api.connection.connected) return;
     try {
       await (this.subscription ??= this.subscribe());
-      this.listener.refreshed(await this.api.overview());
+      const overview = await this.api.overview();
+      this.listener.refreshed(overview);
       this.readIn(REFRESH_MS);
+      // A silence that holds nothing runs out with no change to report.
+      for (const { until } of overview.silences)
+        this.readIn(Math.max(Date.parse(until) - Date.now(), RETRY_MS));
     } catch {
       this.listener.interrupted();
       this.readIn(RETRY_MS);

@@ -26,7 +26,40 @@ export interface Outcome {
   reason: string;
 }
 
+/** A hold, a failure or an outcome, which may have come `count` times. */
+export interface Mark {
+  state: DeliveryState;
+  reason: string;
+  at: string;
+  count: number;
+}
+
+/** Who raised or resolved a notification. */
+export interface Actor {
+  kind:
+    | "person"
+    | "user"
+    | "automation"
+    | "script"
+    | "alert"
+    | "mqtt"
+    | "site"
+    | "system";
+  id: string | null;
+  name: string | null;
+}
+
+/** What a snooze covers beside its notification. */
+export interface SnoozeScope {
+  group: boolean;
+  thread: boolean;
+  type: string;
+  /** The name of the source whose notifications of `type` are covered, if any are. */
+  source: string | null;
+}
+
 export interface Delivery extends Outcome {
+  trail: Mark[];
   reason_code: string;
   attempts: number;
   round: string;
@@ -51,7 +84,7 @@ export interface Notification {
   image: string | null;
   ack: boolean;
   answers: { id: string; title: string }[];
-  state: "open" | "acknowledged" | "resolved" | "replaced";
+  state: "open" | "acknowledged" | "expired" | "resolved" | "replaced";
   occurred_at: string;
   raised_at: string;
   acknowledged_at: string | null;
@@ -61,9 +94,47 @@ export interface Notification {
   resolved_at: string | null;
   all_clear: string | null;
   deliveries: Delivery[];
-  /** These two are only in an inbox. */
+  raised_by: Actor | null;
+  resolved_by: Actor | null;
+  left_out: Omit<Outcome, "state">[];
+  /** The same for all the members of a group. */
+  group: string | null;
+  /** The rest are only in an inbox. */
   read?: boolean;
+  /** 0 unless the entry stands for several notifications. */
+  member_count?: number;
+  snooze_uid?: string;
+  snooze_scope?: SnoozeScope;
   snoozed_until?: string | null;
+  /** The snooze was chosen on another entry, and so has that entry's scope. */
+  snoozed_with_another?: boolean;
+}
+
+export type Member = Pick<
+  Notification,
+  "uid" | "place" | "title" | "message" | "priority" | "raised_at" | "state"
+>;
+
+/** An opened entry of the inbox. */
+export interface Entry extends Notification {
+  members: Member[];
+}
+
+export interface SilenceDraft {
+  at?: string;
+  type?: string;
+  duration: { seconds: number };
+  include_critical: boolean;
+}
+
+export interface Silence {
+  id: string;
+  at: string | null;
+  place: string | null;
+  type: string | null;
+  include_critical: boolean;
+  until: string;
+  by: string;
 }
 
 /** Who answered a notification, and what. */
@@ -82,10 +153,16 @@ export type Glimpse = Pick<
   "uid" | "type" | "title" | "message" | "priority" | "site" | "raised_at"
 >;
 
+export interface Foreseen extends Outcome {
+  round: string;
+  /** When it will really go, if that can be known. */
+  sent_at: string | null;
+}
+
 export interface Explanation {
-  deliveries: Outcome[];
+  deliveries: Foreseen[];
   /** Escalation steps, `after` so many seconds. */
-  steps: (Outcome & { after: number })[];
+  steps: (Foreseen & { after: number })[];
 }
 
 export interface Page {
@@ -102,7 +179,9 @@ export interface Named {
 export interface Overview {
   admin: boolean;
   person: string | null;
+  /** Entries, counted up to 100. */
   unread: number;
+  silences: Silence[];
   people: Named[];
   places: Named[];
 }
@@ -138,7 +217,7 @@ export interface Preferences {
 export interface Settings extends Preferences {
   /** The least priority that each channel takes for anyone. */
   floors: Record<string, Priority>;
-  snoozes: { uid: string; name: string; until: string }[];
+  snoozes: { uid: string; name: string; until: string; scope: SnoozeScope }[];
   recent_types: string[];
 }
 
@@ -177,6 +256,24 @@ export function awaitsAnswer(notification: Notification): boolean {
   return (
     notification.state === "open" &&
     (notification.ack || notification.answers.length > 0)
+  );
+}
+
+/** Two lists may know one group by different members' uids, but not by different keys. */
+export function entryKey({
+  group,
+  uid,
+}: Pick<Notification, "group" | "uid">): string {
+  return group ?? uid;
+}
+
+/** A list without the later mentions of each group. */
+export function distinctEntries<T extends Pick<Notification, "group" | "uid">>(
+  entries: T[],
+): T[] {
+  const seen = new Set<string>();
+  return entries.filter(
+    (entry) => !seen.has(entryKey(entry)) && seen.add(entryKey(entry)),
   );
 }
 

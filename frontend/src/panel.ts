@@ -28,6 +28,7 @@ import "./views/history";
 import "./views/inbox";
 import "./views/send";
 import "./views/settings";
+import "./views/silences";
 import "./views/timeline";
 import "./views/tree";
 
@@ -139,6 +140,7 @@ export class NotifyTreePanel extends LitElement {
         </header>
         ${this.interrupted ? html`<p class="banner" role="status">${t.interrupted}</p>` : nothing}
         <main tabindex="-1">
+          ${this.app && tab === "inbox" && !opened ? html`<notify-tree-silences .app=${this.app}></notify-tree-silences>` : nothing}
           ${this.app ? keyed(opened, this.renderView(this.app, tab, opened)) : html`<p class="notice hint">${t.loading}</p>`}
         </main>
         <footer>
@@ -173,11 +175,12 @@ export class NotifyTreePanel extends LitElement {
     tabs: Partial<typeof ADMINS_TABS>,
     current: Tab,
   ) {
+    const count = unread > 99 ? "99+" : `${unread}`;
     const badge = html`<span
       class="count"
       role="img"
-      aria-label=${t.inbox.unreadCount(unread)}
-      >${unread > 99 ? "99+" : unread}</span
+      aria-label=${t.inbox.unreadCount(count)}
+      >${count}</span
     >`;
     return html`<nav aria-label=${t.name}>
       ${(Object.entries(tabs) as [Tab, string][]).map(

@@ -1,7 +1,11 @@
 /** Every word that the panel shows. Reasons and errors come from the server. */
 
+import type { SnoozeScope } from "./model";
+
 const count = (n: number, one: string, many: string) =>
   `${n} ${n === 1 ? one : many}`;
+
+const quoted = (type: string) => `“${type}”`;
 
 export const t = {
   name: "Notify Tree",
@@ -63,7 +67,7 @@ export const t = {
     needsMe: "Needs you",
     rest: "Everything else",
     unread: "Unread",
-    unreadCount: (n: number) => `${n} unread`,
+    unreadCount: (n: string) => `${n} unread`,
     markAllRead: "Mark all read",
     empty: "Nothing here yet",
     emptyHint:
@@ -71,6 +75,51 @@ export const t = {
     allRead: "You have read everything",
     myDeliveries: "How it was sent to you",
     view: "View",
+    matchAbove: "A group under “Needs you” matches.",
+  },
+
+  group: {
+    size: (n: number) => `Group of ${n}`,
+    members: "In this group",
+    search: "Search this group",
+    showing: (n: number, all: number) => `Showing ${n} of ${all}`,
+    more: "Show more",
+    oneAnswer: "One answer or snooze covers all of them.",
+    member: "In a group",
+    memberHint:
+      "People get one message for the group, and their answer covers all its members that were addressed to them.",
+    states: {
+      acknowledged: "Answered",
+      expired: "Lapsed",
+      resolved: "Resolved",
+      replaced: "Replaced",
+    },
+  },
+
+  silences: {
+    title: "Silenced for everybody",
+    covers: (type: string | null, place: string | null) =>
+      `${type ? `Type ${quoted(type)}` : "Everything"} ${place ? `at ${place}` : "in the whole home"}`,
+    setBy: (who: string, time: string) => `Set by ${who}. Ends ${time}.`,
+    criticalsHeld: "Critical alarms are held too.",
+    criticalsPass: "It does not hold critical alarms.",
+    end: "End now",
+    endNamed: (covers: string) => `End now: ${covers}`,
+    ended: "The silence has ended",
+    add: "Set a silence",
+    hint: "Holds messages for everybody. When it ends, what is still wrong is told.",
+    wholeHome: "The whole home",
+    type: "Type (optional)",
+    typeExample: "door, or chore.*",
+    duration: "For",
+    days: (n: number) => count(n, "day", "days"),
+    includeCritical: "Include critical alarms",
+    warning:
+      "Nobody will be told of a fire, a leak or any other critical alarm that this covers, until it ends. It can last 24 hours at most.",
+    incomplete: "Choose a place, or give a type.",
+    cancel: "Cancel",
+    submit: "Silence",
+    begun: "The silence has begun",
   },
 
   card: {
@@ -78,6 +127,17 @@ export const t = {
     snooze: "Snooze",
     snoozeFor: "Snooze for",
     snoozedUntil: (time: string) => `Snoozed until ${time}`,
+    snoozeCovers: ({ group, thread, type, source }: SnoozeScope) => {
+      const parts = [
+        group ? "this whole group" : "this notification",
+        ...(thread && !group ? ["its thread"] : []),
+        ...(source ? [`anything of type ${quoted(type)} from ${source}`] : []),
+      ];
+      return `A snooze covers ${new Intl.ListFormat("en-GB").format(parts)}, for you only. A higher priority still gets through.`;
+    },
+    snoozedWithAnother:
+      "Your snooze of a like notification covers it. See Settings.",
+    expired: "Nobody answered in time. A late answer still counts.",
     open: "Open link",
     image: "Attached image",
     acknowledged: (who: string) => `Acknowledged by ${who}`,
@@ -152,6 +212,8 @@ export const t = {
     atOnce: "At once",
     ifUnanswered: "If nobody answers",
     after: (span: string) => `After ${span}`,
+    goesAt: (time: string) => `Goes ${time}`,
+    adminsTold: "It reaches nobody, so the admins are told",
     leftOut: (n: number) => `${n} left out, and why`,
   },
 
@@ -163,7 +225,17 @@ export const t = {
     emptyHint: "Send a message, or call notify_tree.send from an automation.",
     timeline: "Timeline",
     raised: (place: string) => `Raised at ${place}`,
-    raisedBySite: (site: string) => `By the site ${site}`,
+    by: {
+      person: (name: string) => `By ${name}`,
+      user: (name: string) => `By the user ${name}`,
+      automation: (name: string) => `By the automation ${name}`,
+      script: (name: string) => `By the script ${name}`,
+      alert: (name: string) => `By the alert ${name}`,
+      mqtt: (topic: string) => `Over MQTT ${topic}`,
+      site: (name: string) => `By the site ${name}`,
+      system: () => "By Home Assistant",
+    },
+    times: (n: number) => `(${n} times)`,
     occurred: "Happened",
     via: (how: string) => `Through ${how}`,
     attempts: (n: number) => count(n, "attempt", "attempts"),

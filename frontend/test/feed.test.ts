@@ -7,11 +7,12 @@ import type { Connection } from "../src/hass";
 class Line extends EventTarget implements Connection {
   connected = true;
   loaded = true;
+  silences: { until: string }[] = [];
   subscribers = new Set<(event: never) => void>();
 
   sendMessagePromise<T>({ uid }: { uid?: string } = {}) {
     return this.loaded
-      ? Promise.resolve({ uid } as T)
+      ? Promise.resolve({ uid, silences: this.silences } as T)
       : Promise.reject(new Error("Not loaded"));
   }
 
@@ -52,6 +53,16 @@ it("refreshes steadily through a flood, not once a change", async () => {
     await vi.advanceTimersByTimeAsync(10);
   }
   expect(listener.refreshed).toHaveBeenCalledTimes(5);
+});
+
+it("reads again when a silence runs out", async () => {
+  const { line, listener } = await started();
+  line.silences = [{ until: new Date(Date.now() + 10_000).toISOString() }];
+  line.publish(null);
+  await vi.advanceTimersByTimeAsync(9000);
+  expect(listener.refreshed).toHaveBeenCalledTimes(1);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(listener.refreshed).toHaveBeenCalledTimes(2);
 });
 
 it("subscribes again once the integration has loaded after a restart", async () => {

@@ -54,7 +54,8 @@ def config(twilio):
             "leak": {
                 "match": {"type": "leak"},
                 "escalate": [{"after": "5m", "to": "neighbour", "priority": "high"}],
-            }
+            },
+            "offline": {"match": {"type": "offline"}, "group": {"wait": "1s"}},
         },
     }
 

@@ -79,12 +79,43 @@ async def test_a_snoozed_entry_needs_me_again_when_the_time_is_up(
 
     assert await bob.messages(needs_me=True) == ["Fire"]
     until = (await bob("entry", uid=uid))["snoozed_until"]
-    assert (await bob("settings"))["snoozes"] == [
-        {"uid": uid, "name": "Door open", "until": until}
-    ]
+    [snooze] = (await bob("settings"))["snoozes"]
+    assert (snooze["uid"], snooze["name"], snooze["until"]) == (uid, "Door open", until)
     freezer.tick(61)
     assert await bob.messages(needs_me=True) == ["Fire", "Door open"]
     assert (await bob("settings"))["snoozes"] == []
+
+
+async def test_a_snooze_covers_what_it_says(bob, raised):
+    garage = {"source": "area:garage", "ack": True}
+    uid = await raised("Door open", type="door", thread="door", **garage)
+    bins = await raised("Bins", ack=True)
+    scope = {"group": False, "thread": True, "type": "door", "source": "Garage"}
+    assert (await bob("entry", uid=uid))["snooze_scope"] == scope
+    assert (await bob("entry", uid=bins))["snooze_scope"]["source"] is None
+
+    await bob("snooze", uid=uid, minutes=5)
+    await bob("snooze", uid=bins, minutes=5)
+    alike = await raised("Side door open", type="door", **garage)
+    await raised("Door forced", type="door", priority="high", **garage)
+    await raised("Light on", type="light", **garage)
+    await raised("Post", ack=True)
+
+    assert await bob.messages(needs_me=True) == ["Post", "Light on", "Door forced"]
+    assert (await bob("settings"))["snoozes"][-1]["scope"] == scope
+    assert (await bob("entry", uid=uid))["snoozed_with_another"] is False
+    assert (await bob("entry", uid=alike))["snoozed_with_another"] is True
+
+
+async def test_a_lapsed_question_still_takes_an_answer(freezer, home, bob, raised):
+    uid = await raised("Pizza?", answers=["Yes", "No"], expires_after="5s")
+    await home.advance(6)
+    assert (await bob("entry", uid=uid))["state"] == "expired"
+    assert await bob.messages(needs_me=True) == []
+
+    verdict = await bob("answer", uid=uid, answer="Yes")
+
+    assert (verdict["first"], verdict["state"]) == (True, "acknowledged")
 
 
 async def test_the_audience_shown_is_who_then_gets_it(home, bob):

@@ -18,7 +18,7 @@ async def test_every_other_command_is_for_admins(hass, bob):
     for_admins = registered - {*COMMANDS, "subscribe"}
     assert for_admins == {
         *("tree", "explain", "history", "timeline", "resolve"),
-        *("health", "test_channel", "retry"),
+        *("health", "test_channel", "retry", "silence", "unsilence"),
     }
     for command in for_admins:
         assert (await bob.refusal(command)).code == "unauthorized", command

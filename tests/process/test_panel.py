@@ -19,7 +19,9 @@ CONFIG = {
         "leak": {
             "match": {"type": "leak"},
             "escalate": [{"after": "2h", "to": "alice"}],
-        }
+        },
+        "offline": {"match": {"type": "offline"}, "group": {"wait": "1s"}},
+        "bins": {"match": {"type": "bins"}, "to": "neighbour"},
     },
 }
 PIXEL = base64.b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7")
@@ -104,6 +106,7 @@ def test_a_member_of_the_household_on_a_phone(house, open_panel):
     # So does a snooze, until he ends it.
     house.send(message="Bins tonight", to="bob", ack=True)
     button(needs_me, "Snooze").click()
+    expect(needs_me).to_contain_text("A snooze covers this notification, for you only")
     button(page, "1 h").click()
     expect(card(page, "Bins tonight")).to_contain_text("Snoozed until")
     expect(needs_me).to_have_count(0)
@@ -232,3 +235,131 @@ def test_an_admin_at_a_desk(house, open_panel):
     button(card(page, "Water leak"), "Acknowledge").click()
     expect(card(page, "Water leak")).to_contain_text("Acknowledged by Alice")
     assert page.evaluate("window.sameDocument")
+
+
+@pytest.mark.parametrize(("name", "viewport"), [("bob", PHONE), ("alice", DESKTOP)])
+def test_a_group_is_one_entry(house, open_panel, name, viewport):
+    house.users[name].command("notify_tree/mark_read")
+    for number in range(300):
+        house.send(
+            id=f"{name}-{number}",
+            message=f"Sensor {number} is offline",
+            type="offline",
+            source="area:garage" if number % 3 else "area:kitchen",
+            to=name,
+            ack=True,
+        )
+    # The two lists now know the group by different members.
+    house.owner.call("notify_tree.resolve", id=f"{name}-0")
+    page = open_panel(name, viewport)
+    needs_me = page.get_by_role("region", name="Needs you")
+    group = card(page, "Group of 300")
+    expect(card(needs_me, "Group of 300")).to_be_visible()
+    expect(group).to_have_count(1)
+    unread = page.get_by_role("navigation").get_by_label("unread")
+    expect(unread).to_have_text("1")
+    page.get_by_role("searchbox").fill("Sensor 12")
+    expect(page.get_by_text("A group under “Needs you” matches")).to_be_visible()
+    expect(group).to_have_count(1)
+
+    # It opens to its members, and is then read.
+    group.get_by_role("link").click()
+    members = page.get_by_role("region", name="In this group")
+    expect(members.get_by_role("listitem")).to_have_count(25)
+    expect(unread).to_have_count(0)
+    button(members, "Show more").press("Enter")
+    expect(members.get_by_role("listitem").nth(25)).to_be_focused()
+    members.get_by_role("searchbox").fill("sensor 0")
+    expect(members.get_by_role("listitem")).to_contain_text(["Resolved"])
+    page.go_back()
+
+    # A snooze says what it covers, before and after.
+    covers = "covers this whole group and anything of type “offline” from Garage"
+    button(group, "Snooze").dblclick()
+    expect(group).to_contain_text(covers)
+    button(group, "15 min").click()
+    expect(group).to_contain_text(re.compile(f"Snoozed until .*{covers}"))
+    expect(card(needs_me, "Group of 300")).to_have_count(0)
+
+    button(group, "Acknowledge").dblclick()
+    expect(group).to_contain_text(f"Acknowledged by {name.title()}")
+    assert house.history(id=f"{name}-299")[0]["acknowledged_by"] == name
+
+
+def test_an_admin_sets_and_ends_a_silence_that_everyone_sees(house, open_panel):
+    page, resident = open_panel("alice", PHONE), open_panel("bob", DESKTOP)
+    silences, seen = (
+        each.get_by_role("region", name="Silenced for everybody")
+        for each in (page, resident)
+    )
+    button(page, "Set a silence").press("Enter")
+    form = page.get_by_role("form", name="Set a silence")
+    expect(form.get_by_label("Place")).to_be_focused()
+    button(form, "Silence").click()
+    expect(form.get_by_role("alert")).to_have_text("Choose a place, or give a type.")
+    form.get_by_label("Place").select_option(label="Garage")
+    form.get_by_label("Type").fill("<b>door</b>")
+    duration = form.get_by_role("combobox", name="For")
+    duration.select_option(label="7 days")
+    form.get_by_role("switch").check()
+    expect(form.get_by_role("alert")).to_contain_text("Nobody will be told of a fire")
+    expect(duration).to_have_value("86400")
+    button(form, "Silence").dblclick()
+
+    expect(seen.get_by_role("listitem")).to_have_count(1)
+    for words in ("Type “<b>door</b>” at Garage", "Set by Alice. Ends", "held too"):
+        expect(seen).to_contain_text(words)
+    expect(
+        resident.get_by_role("button", name=re.compile("End now|silence"))
+    ).to_have_count(0)
+
+    # A preview says when what is held will go. A second tap ends no other silence.
+    house.owner.call("notify_tree.silence", at="home", duration="2h")
+    expect(silences.get_by_role("listitem")).to_have_count(2)
+    go(page, "Send")
+    expect(page.get_by_text(re.compile(r"^Goes .*\d:\d\d")).first).to_be_visible()
+    page.go_back()
+    end = silences.get_by_role("button", name="End now")
+    end.first.dblclick(delay=300)
+    expect(seen.get_by_role("listitem")).to_have_text(
+        [re.compile("Everything in the whole home")]
+    )
+    house.send(title="Held a while", to="alice", type="offline", ack=True)
+    end.press("Enter")
+    expect(seen).to_have_count(0)
+    expect(button(page, "Set a silence")).to_be_focused()
+
+    # The timeline has the hold, the group and who raised it.
+    go(page, "History")
+    row = page.locator("notify-tree-history").get_by_role("link", name="Held a while")
+    expect(row).to_contain_text("In a group")
+    row.click()
+    expect(card(page, "Held a while")).to_contain_text("In a group")
+    timeline = page.get_by_role("region", name="Timeline")
+    expect(timeline).to_contain_text(re.compile(r"Held until .*Sent: ", re.DOTALL))
+    button(timeline, "Resolve").click()
+    expect(timeline.get_by_text("By Alice", exact=True)).to_have_count(2)
+    timeline.get_by_text("left out, and why").click()
+    expect(timeline.get_by_text("Carol", exact=True)).to_be_visible()
+
+    # A silence that runs out leaves the screen by itself.
+    house.owner.call("notify_tree.silence", type="door", duration="3s")
+    expect(seen).to_be_visible()
+    expect(seen).to_have_count(0)
+
+
+def test_what_lapses_or_reaches_nobody_says_so(house, open_panel):
+    page = open_panel("alice", DESKTOP)
+    house.send(message="Pizza?", to="alice", answers=["Yes", "No"], expires_after="1s")
+    question = card(page, "Pizza?")
+    expect(question).to_contain_text("Nobody answered in time")
+    button(question, "Yes").click()
+    expect(question).to_contain_text("Alice answered “Yes”")
+
+    go(page, "Tree")
+    forecast = page.get_by_role("region", name="Who would hear this?")
+    forecast.get_by_label("Type").fill("bins")
+    expect(forecast).to_contain_text("Nobody would be sent this")
+    button(forecast, "High").click()
+    expect(forecast).to_contain_text("It reaches nobody, so the admins are told")
+    expect(forecast.get_by_role("listitem").first).to_contain_text("Alice")

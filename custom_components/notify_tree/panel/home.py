@@ -8,10 +8,13 @@ from ..home.places import Places
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
+from . import silences
 from .commands import Command, Fields
 from .pages import brief
 
 _PLACE_KINDS: Final = ("floor", "area", "label", "site")
+# The badge says "99+" from here on.
+_MOST_UNREAD: Final = 100
 _GLIMPSE: Final = ("uid", "type", "title", "message", "priority", "site", "raised_at")
 
 
@@ -19,11 +22,12 @@ async def _overview(runtime: Runtime, caller: Caller, _fields: Fields) -> Record
     directory = runtime.coordinator.directory
     tree, people = directory.tree, directory.roster.people.values()
     person = caller.person.key if caller.person else None
-    unread = await runtime.history.async_unread()
+    unread = person and await runtime.history.async_unread_entries(person, _MOST_UNREAD)
     return {
         "admin": caller.trusted,
         "person": person,
-        "unread": unread.get(person, 0) if person else 0,
+        "unread": unread or 0,
+        "silences": silences.running(runtime),
         "people": _by_name({each.key: each.name for each in people}),
         "places": _by_name({node: tree.name(node) for node in _places(tree)}),
     }
@@ -85,4 +89,4 @@ def _parents(tree: Places, node: str) -> list[str]:
 
 
 COMMANDS: Final = {"overview": Command(_overview)}
-ADMIN_COMMANDS: Final = {"tree": Command(_tree)}
+ADMIN_COMMANDS: Final = {"tree": Command(_tree)} | silences.ADMIN_COMMANDS

@@ -1,6 +1,5 @@
 """A user's own inbox. No command here takes a person: it is always the caller's."""
 
-import time
 from typing import Final
 
 import probatio
@@ -11,6 +10,7 @@ from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
 from ..storage.reads import Filter
+from . import snoozes
 from .commands import UID, WORD, WORDS, Command, Fields
 from .pages import PAGE_LIMIT, page, shown
 
@@ -21,8 +21,7 @@ _OUTCOME: Final = ("state", "acknowledged_by_name", "answer", "answers")
 async def _inbox(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     person, uids = caller.require_person(None).key, None
     if fields.get("needs_me"):
-        needing = runtime.history.needing(person)
-        uids = [uid for uid in needing if not _snoozed_until(runtime, person, uid)]
+        uids = runtime.history.needing(person)
     wanted = Filter(
         inbox=True,
         uids=uids,
@@ -44,9 +43,10 @@ async def _entry(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
 
 
 async def _mark_read(runtime: Runtime, caller: Caller, fields: Fields) -> None:
-    runtime.coordinator.async_mark_read(
-        caller.require_person(None).key, fields.get("uids")
-    )
+    person, uids = caller.require_person(None).key, fields.get("uids")
+    if uids:
+        uids = await runtime.history.async_with_members(person, uids)
+    runtime.coordinator.async_mark_read(person, uids)
     await runtime.coordinator.async_flush()
 
 
@@ -70,14 +70,10 @@ async def _snooze(runtime: Runtime, caller: Caller, fields: Fields) -> None:
 async def _async_entries(runtime: Runtime, person: str, wanted: Filter) -> list[Record]:
     return [
         shown(runtime, record)
-        | {"snoozed_until": _snoozed_until(runtime, person, record["uid"])}
+        | snoozes.of_entry(runtime, person, record)
+        | {"member_count": len(record["members"])}
         for record in await runtime.history.async_inbox(person, wanted)
     ]
-
-
-def _snoozed_until(runtime: Runtime, person: str, uid: str) -> str | None:
-    until = runtime.coordinator.engine.view.snoozed_until(person, uid, time.time())
-    return records.iso_time(until) if until else None
 
 
 COMMANDS: Final = {

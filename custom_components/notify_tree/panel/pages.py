@@ -27,6 +27,11 @@ def brief(record: Record) -> Record:
 def page(records: list[Record]) -> Record:
     """Return a page, from the records that were read with `PAGE_LIMIT`."""
     return {
-        "notifications": [brief(record) for record in records[:PAGE_SIZE]],
+        "notifications": [_row(record) for record in records[:PAGE_SIZE]],
         "more": len(records) > PAGE_SIZE,
     }
+
+
+def _row(record: Record) -> Record:
+    """Return a record without its group's members, who may be a thousand."""
+    return {key: value for key, value in brief(record).items() if key != "members"}

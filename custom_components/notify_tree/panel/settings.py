@@ -13,6 +13,7 @@ from ..runtime import Runtime
 from ..schema import values
 from ..sources.calls import Caller
 from ..storage.reads import Filter
+from . import snoozes
 from .commands import UID, WORD, WORDS, Command, Fields
 from .pages import brief
 
@@ -44,6 +45,7 @@ async def _settings(runtime: Runtime, caller: Caller, _fields: Fields) -> Record
                 "uid": each["uid"],
                 "name": each["title"] or each["message"],
                 "until": records.iso_time(ends[each["uid"]]),
+                "scope": snoozes.scope(runtime, each),
             }
             for each in map(brief, snoozed)
         ],

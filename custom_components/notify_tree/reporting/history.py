@@ -1,6 +1,7 @@
 """Answers questions about the past and the queue, as records."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
@@ -10,7 +11,7 @@ from typing import Final
 from homeassistant.util import dt as dt_util
 
 from ..coordinator import Coordinator
-from ..engine import MINUTE
+from ..engine import MINUTE, Case
 from ..outbox.channel_status import ChannelStatuses
 from ..storage import reads
 from ..storage.reads import Filter
@@ -20,6 +21,7 @@ from .records import Record
 STUCK_AFTER: Final = 5 * MINUTE
 VOLUME_DAYS: Final = 7
 _STUCK_LISTED: Final = 50
+_READ_AT_ONCE: Final = 256
 
 
 class History:
@@ -39,20 +41,39 @@ class History:
 
     async def async_inbox(self, person: str, wanted: Filter) -> list[Record]:
         """Return a person's notifications with their own deliveries, newest first."""
-        listed = await self._read(
-            reads.listing, replace(wanted, person=person, folded=True)
-        )
+        wanted = replace(wanted, person=person)
+        if wanted.search:
+            # A search finds members, and each must show as its whole group.
+            uids = await self._async_entry_uids(wanted)
+            wanted = replace(wanted, search=None, uids=uids)
+        listed = await self._read(reads.listing, replace(wanted, folded=True))
         return [
             records.entry_record(each.case, each.members, person) | {"read": each.read}
             for each in listed
         ]
 
+    async def async_with_members(self, person: str, uids: Collection[str]) -> set[str]:
+        """Return some uids, with the members of their groups that a person has."""
+        wanted = Filter(person=person, uids=uids, limit=len(uids))
+        entries = replace(
+            wanted, uids=await self._async_entry_uids(wanted), folded=True
+        )
+        listed = await self._read(reads.listing, entries)
+        return {*uids, *(member.uid for each in listed for member in each.members)}
+
+    async def async_unread_entries(self, person: str, most: int) -> int:
+        """Count a person's unread entries up to a limit. A group counts once."""
+        wanted = Filter(person=person, inbox=True, unread=True, limit=most)
+        return len(await self._read(reads.listing, wanted))
+
     def needing(self, person: str) -> list[str]:
-        """Return the uids that wait for a person's answer, and of a group only the first."""
-        cases = [case for case in self._view.watched() if case.needs(person)]
+        """Return the unsnoozed uids that wait for a person's answer, one for a group."""
+        now = time.time()
         firsts = {
-            tie.uid if (tie := case.notification.group) else case.uid: case.uid
-            for case in reversed(cases)
+            _entry_key(case): case.uid
+            for case in reversed(self._view.watched())
+            if case.needs(person)
+            and not self._view.snoozed_until(person, case.uid, now)
         }
         return list(firsts.values())
 
@@ -130,6 +151,24 @@ class History:
             for name, settings in self._coordinator.settings.channels.items()
             for health in (self._health.of(name),)
         }
+
+    async def _async_entry_uids(self, wanted: Filter) -> list[str]:
+        """Return the uids that pass a filter, and of a group only the newest."""
+        newest: dict[str, str] = {}
+        batch = replace(wanted, limit=_READ_AT_ONCE)
+        while len(newest) < wanted.limit:
+            listed = await self._read(reads.listing, batch)
+            for each in listed:
+                newest.setdefault(_entry_key(each.case), each.case.uid)
+            if len(listed) < batch.limit:
+                break
+            batch = replace(batch, before=listed[-1].case.uid)
+        return list(newest.values())[: wanted.limit]
+
+
+def _entry_key(case: Case) -> str:
+    """Return what the notifications of one inbox entry have in common."""
+    return tie.uid if (tie := case.notification.group) else case.uid
 
 
 def _time_if_any(instant: float | None) -> str | None:

@@ -4,8 +4,10 @@ import {
   mdiAlertOctagon,
   mdiBellOutline,
   mdiCheck,
+  mdiClockAlertOutline,
   mdiClose,
   mdiInformationOutline,
+  mdiLayersTripleOutline,
   mdiOpenInNew,
 } from "@mdi/js";
 import { css, html, nothing } from "lit";
@@ -15,7 +17,7 @@ import { isPage, safeLink } from "../links";
 import { awaitsAnswer, headline, type Notification } from "../model";
 import { t } from "../strings";
 import { controls } from "../styles";
-import { icon } from "./controls";
+import { firstTap, icon } from "./controls";
 import { AppElement } from "./element";
 import "./image";
 import { answerText } from "./outcomes";
@@ -125,6 +127,12 @@ export class NotificationCard extends AppElement {
       .actions .filled {
         margin-inline-start: 4px;
       }
+      .scope {
+        position: relative;
+        grid-column: 1 / -1;
+        margin-top: 10px;
+        min-height: 40px;
+      }
       .actions.segments {
         align-items: center;
       }
@@ -176,7 +184,10 @@ export class NotificationCard extends AppElement {
   }
 
   private renderOrigin() {
-    const { priority, place } = this.notification;
+    const { priority, member_count } = this.notification;
+    const place = member_count
+      ? t.group.size(member_count)
+      : this.notification.place;
     const urgent = priority === "high" || priority === "critical";
     return html`<p class="hint">
       ${urgent ? html`<b class="toned">${t.priorities[priority]}</b>${place && " · "}` : nothing}${place}
@@ -185,7 +196,8 @@ export class NotificationCard extends AppElement {
 
   private renderStatus() {
     const { notification, app } = this;
-    const { state, acknowledged_at, all_clear, snoozed_until } = notification;
+    const { state, acknowledged_at, all_clear, snoozed_until, snooze_scope } =
+      notification;
     const line = (tone: string, path: string, text: string) =>
       html`<p class="row status hint toned ${tone}">${icon(path)}${text}</p>`;
     return [
@@ -196,11 +208,22 @@ export class NotificationCard extends AppElement {
         ? line("good", mdiCheck, t.card.resolved(all_clear))
         : nothing,
       state === "replaced" ? line("plain", mdiClose, t.card.replaced) : nothing,
-      snoozed_until && state === "open"
+      state === "expired"
+        ? line("plain", mdiClockAlertOutline, t.card.expired)
+        : nothing,
+      // An inbox shows the group itself.
+      notification.group && notification.read === undefined
+        ? line(
+            "plain",
+            mdiLayersTripleOutline,
+            `${t.group.member}. ${t.group.memberHint}`,
+          )
+        : nothing,
+      snoozed_until && snooze_scope && state === "open"
         ? line(
             "plain",
             mdiAlarmSnooze,
-            t.card.snoozedUntil(app.clock.moment(snoozed_until)),
+            `${t.card.snoozedUntil(app.clock.moment(snoozed_until))}. ${notification.snoozed_with_another ? t.card.snoozedWithAnother : t.card.snoozeCovers(snooze_scope)}`,
           )
         : nothing,
     ];
@@ -216,7 +239,8 @@ export class NotificationCard extends AppElement {
       notification.state === "open" &&
       notification.priority !== "critical" &&
       (asking || (!this.href && notification.thread !== null));
-    if (!asking && !link && !canSnooze) return nothing;
+    const answerable = asking || notification.state === "expired";
+    if (!answerable && !link && !canSnooze) return nothing;
     return html`
       <div class="row wrap actions">
         ${
@@ -232,7 +256,7 @@ export class NotificationCard extends AppElement {
             : nothing
         }
         ${canSnooze ? html`<button @click=${() => this.offerSnoozes(true)}>${t.card.snooze}</button>` : nothing}
-        ${asking ? this.renderAnswers() : nothing}
+        ${answerable ? this.renderAnswers() : nothing}
       </div>
     `;
   }
@@ -247,7 +271,7 @@ export class NotificationCard extends AppElement {
         html`<button
           class="filled"
           aria-disabled=${this.busy}
-          @click=${() => this.answer(id)}
+          @click=${firstTap(() => this.answer(id))}
         >
           ${title}
         </button>`,
@@ -255,11 +279,23 @@ export class NotificationCard extends AppElement {
   }
 
   private renderSnoozes() {
+    const scope = this.notification.snooze_scope;
     return html`
-      <div class="segments actions" role="group" aria-label=${t.card.snoozeFor}>
+      <p id="scope" class="scope hint">
+        ${scope && t.card.snoozeCovers(scope)}
+      </p>
+      <div
+        class="segments actions"
+        role="group"
+        aria-label=${t.card.snoozeFor}
+        aria-describedby="scope"
+      >
         ${SNOOZE_MINUTES.map(
           (minutes) =>
-            html`<button class="chip" @click=${() => this.snooze(minutes)}>
+            html`<button
+              class="chip"
+              @click=${firstTap(() => this.snooze(minutes))}
+            >
               ${t.span(minutes * 60)}
             </button>`,
         )}
@@ -293,6 +329,7 @@ export class NotificationCard extends AppElement {
 
   private async snooze(minutes: number) {
     await this.offerSnoozes(false);
-    await this.act(() => this.app.api.snooze(this.notification.uid, minutes));
+    const { uid, snooze_uid = uid } = this.notification;
+    await this.act(() => this.app.api.snooze(snooze_uid, minutes));
   }
 }

@@ -22,6 +22,11 @@ export const submitted = (use: () => unknown) => (event: Event) => {
   use();
 };
 
+/** A click listener for a button that goes, and leaves another under a second tap. */
+export const firstTap = (use: () => unknown) => (event: MouseEvent) => {
+  if (event.detail < 2) use();
+};
+
 export const field = (label: string, control: unknown) =>
   html`<label class="field grow"
     ><span class="hint">${label}</span>${control}</label
@@ -53,13 +58,17 @@ export const chip = (label: unknown, pressed: boolean, press: () => unknown) =>
     ${label}
   </button>`;
 
-export const searchBox = (text: string, set: (text: string) => void) =>
+export const searchBox = (
+  text: string,
+  set: (text: string) => void,
+  label = t.search,
+) =>
   html`<input
     class="grow"
     type="search"
     maxlength="256"
-    aria-label=${t.search}
-    placeholder=${t.search}
+    aria-label=${label}
+    placeholder=${label}
     .value=${text}
     @input=${withValue(set)}
   />`;

@@ -2,6 +2,7 @@ import { html, nothing } from "lit";
 import { customElement, property } from "lit/decorators.js";
 import "../parts/card";
 import { AppElement } from "../parts/element";
+import "../parts/members";
 import { outcomeList } from "../parts/outcomes";
 import { t } from "../strings";
 
@@ -9,12 +10,18 @@ import { t } from "../strings";
 @customElement("notify-tree-entry")
 export class EntryView extends AppElement {
   @property() uid = "";
+  /** `read` speaks for only one member, so a group is marked whenever it grows. */
+  private newestMarked?: string;
 
   private readonly entry = this.live(
     async () => {
       const entry = await this.app.api.entry(this.uid);
-      if (!entry.read) await this.app.api.markRead([entry.uid]);
-      return { ...entry, read: true };
+      const newest = entry.members.at(-1)?.uid;
+      if (!entry.read || newest !== this.newestMarked)
+        await this.app.api.markRead([entry.uid]);
+      this.newestMarked = newest;
+      // A group's message is a short list of the members, who follow in full.
+      return { ...entry, read: true, message: newest ? "" : entry.message };
     },
     () => [this.uid],
   );
@@ -30,6 +37,7 @@ export class EntryView extends AppElement {
               .app=${app}
               .notification=${entry}
             ></notify-tree-card>
+            ${entry.members.length ? html`<notify-tree-members .app=${app} .entry=${entry}></notify-tree-members>` : nothing}
             ${
               entry.deliveries.length
                 ? html`<section class="card stack">

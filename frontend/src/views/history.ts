@@ -139,6 +139,8 @@ export class HistoryView extends AppElement {
               · ${[place, type].filter(Boolean).join(" · ")}
             </span>
             <span class="row wrap">
+              ${notification.group ? html`<span class="tag plain">${t.group.member}</span>` : nothing}
+              ${notification.state === "expired" ? html`<span class="tag plain">${t.group.states.expired}</span>` : nothing}
               ${awaitsAnswer(notification) ? html`<span class="tag">${t.card.unanswered}</span>` : nothing}
               ${why ? html`<span class="tag skipped">${t.history[why]}</span>` : TALLIED.map(tally)}</span
             >

@@ -3,7 +3,13 @@ import { css, html, nothing, type PropertyValues } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import { repeat } from "lit/directives/repeat.js";
 import { readPages } from "../api";
-import { PRIORITIES, type Notification, type Page } from "../model";
+import {
+  distinctEntries,
+  entryKey,
+  PRIORITIES,
+  type Notification,
+  type Page,
+} from "../model";
 import { NotificationCard } from "../parts/card";
 import { chip, icon, notice, searchBox } from "../parts/controls";
 import { AppElement } from "../parts/element";
@@ -56,9 +62,9 @@ export class InboxView extends AppElement {
     if (!(focused instanceof NotificationCard) || focused.isConnected) return;
     const cards =
       this.renderRoot.querySelectorAll<NotificationCard>("notify-tree-card");
-    const { uid } = focused.notification;
+    const key = entryKey(focused.notification);
     void [...cards]
-      .find((card) => card.notification.uid === uid)
+      .find((card) => entryKey(card.notification) === key)
       ?.focusHeadline();
   }
 
@@ -77,11 +83,15 @@ export class InboxView extends AppElement {
     ) {
       return notice(mdiInboxOutline, t.inbox.empty, t.inbox.emptyHint);
     }
-    const urgent = [...needsMe.notifications].sort((a, b) => rank(b) - rank(a));
-    const shown = new Set(urgent.map(({ uid }) => uid));
-    const rest = all.notifications.filter(
-      ({ uid }) => this.search || !shown.has(uid),
+    const urgent = distinctEntries(needsMe.notifications).sort(
+      (a, b) => rank(b) - rank(a),
     );
+    const shown = new Set(urgent.map(entryKey));
+    const found = distinctEntries(all.notifications);
+    const rest = found.filter(
+      (entry) => (this.search && !entry.group) || !shown.has(entryKey(entry)),
+    );
+    const matchAbove = this.search && rest.length < found.length;
     return html`
       ${
         urgent.length
@@ -93,7 +103,9 @@ export class InboxView extends AppElement {
       }
       <section class="stack" aria-label=${t.inbox.rest}>
         ${urgent.length ? html`<h2 class="hint">${t.inbox.rest}</h2>` : nothing}
-        ${this.renderFilters()} ${this.renderCards(rest)}
+        ${this.renderFilters()}
+        ${matchAbove ? html`<p class="hint" role="status">${t.inbox.matchAbove}</p>` : nothing}
+        ${this.renderCards(rest)}
         ${filtered && !all.notifications.length ? this.renderNoMatch() : nothing}
         ${this.renderOlder(all)}
       </section>
@@ -124,7 +136,7 @@ export class InboxView extends AppElement {
   private renderCards(notifications: Notification[]) {
     return repeat(
       notifications,
-      ({ uid }) => uid,
+      entryKey,
       (notification) =>
         html`<notify-tree-card
           .app=${this.app}

@@ -216,11 +216,14 @@ export class SettingsView extends AppElement {
         <h2>${t.settings.snoozes}</h2>
         ${snoozes.length ? nothing : html`<p class="hint">${t.settings.noSnoozes}</p>`}
         ${snoozes.map(
-          ({ uid, name, until }) => html`
+          ({ uid, name, until, scope }) => html`
             <div class="row">
               <div class="grow">
                 <p class="clip">${name}</p>
-                <p class="hint">${t.card.snoozedUntil(clock.moment(until))}</p>
+                <p class="hint">
+                  ${t.card.snoozedUntil(clock.moment(until))}.
+                  ${t.card.snoozeCovers(scope)}
+                </p>
               </div>
               <button @click=${() => this.act(() => api.endSnooze(uid))}>
                 ${t.settings.endSnooze}

@@ -1,9 +1,9 @@
 import { css, html, nothing } from "lit";
 import { customElement, property } from "lit/decorators.js";
-import type { Notification } from "../model";
+import type { Actor, Delivery, Notification } from "../model";
 import "../parts/card";
 import { AppElement } from "../parts/element";
-import { answerText, outcome } from "../parts/outcomes";
+import { answerText, outcome, outcomeList } from "../parts/outcomes";
 import { t } from "../strings";
 import { controls } from "../styles";
 
@@ -15,26 +15,29 @@ interface Moment {
 
 const FACTS = ["type", "source", "thread", "id"] as const;
 
+const byline = (actor: Actor | null) =>
+  actor && t.history.by[actor.kind](actor.name ?? actor.id ?? "");
+
 /** All that happened to one notification, with a sentence for each delivery. */
 @customElement("notify-tree-timeline")
 export class TimelineView extends AppElement {
   static override styles = [
     controls,
     css`
-      ol li {
+      ol > li {
         position: relative;
         padding-block-end: 14px;
         padding-inline-start: 22px;
       }
-      ol li:last-child {
+      ol > li:last-child {
         padding-block-end: 0;
       }
-      ol li::before,
-      ol li:not(:last-child)::after {
+      ol > li::before,
+      ol > li:not(:last-child)::after {
         content: "";
         position: absolute;
       }
-      ol li::before {
+      ol > li::before {
         top: 6px;
         inset-inline-start: 0;
         width: 10px;
@@ -42,7 +45,7 @@ export class TimelineView extends AppElement {
         border-radius: 50%;
         background: var(--tone);
       }
-      ol li::after {
+      ol > li::after {
         top: 20px;
         bottom: -2px;
         inset-inline-start: 4px;
@@ -82,6 +85,7 @@ export class TimelineView extends AppElement {
             <ol>
               ${this.renderMoments(this.moments(notification))}
             </ol>
+            ${this.renderLeftOut(notification)}
           </section>
           <dl class="card">
             ${FACTS.filter((fact) => notification[fact]).map(
@@ -109,6 +113,32 @@ export class TimelineView extends AppElement {
     );
   }
 
+  /** A trail of one mark says no more than its delivery does. */
+  private renderTrail({ trail }: Delivery) {
+    if (trail.length < 2) return nothing;
+    return html`<ul class="hint">
+      ${trail.map(
+        ({ at, state, reason, count }) =>
+          html`<li>
+            <time datetime=${at}
+              >${this.app.clock.moment(at, Date.now(), true)}</time
+            >
+            · ${state === "held" ? reason : `${t.states[state]}: ${reason}`}
+            ${count > 1 ? t.history.times(count) : nothing}
+          </li>`,
+      )}
+    </ul>`;
+  }
+
+  private renderLeftOut({ left_out }: Notification) {
+    if (!left_out.length) return nothing;
+    const rows = left_out.map((row) => ({ ...row, state: "skipped" as const }));
+    return html`<details>
+      <summary>${t.tree.leftOut(rows.length)}</summary>
+      ${outcomeList(this.app, rows)}
+    </details>`;
+  }
+
   private renderActions({ uid, state, deliveries }: Notification) {
     const { api } = this.app;
     const retry = async () =>
@@ -129,7 +159,7 @@ export class TimelineView extends AppElement {
       </button>`;
     return [
       stuck ? button(t.health.retry, retry) : nothing,
-      state === "open" || state === "acknowledged"
+      ["open", "acknowledged", "expired"].includes(state)
         ? button(t.history.resolve, () => api.resolve(uid))
         : nothing,
     ];
@@ -143,6 +173,8 @@ export class TimelineView extends AppElement {
       acknowledged_via,
       resolved_at,
       site,
+      raised_by,
+      resolved_by,
     } = notification;
     const fact = (
       at: string | null,
@@ -164,7 +196,8 @@ export class TimelineView extends AppElement {
       at: delivery.updated_at,
       tone: delivery.state,
       content: html`${outcome(this.app, delivery)}
-      ${delivery.attempts > 1 ? html`<p class="hint">${t.history.attempts(delivery.attempts)}</p>` : nothing}`,
+      ${delivery.attempts > 1 ? html`<p class="hint">${t.history.attempts(delivery.attempts)}</p>` : nothing}
+      ${this.renderTrail(delivery)}`,
     }));
     return [
       ...fact(
@@ -176,7 +209,13 @@ export class TimelineView extends AppElement {
         raised_at,
         "",
         t.history.raised(notification.place ?? notification.source),
-        site ? t.history.raisedBySite(site) : notification.source_problem,
+        [
+          byline(raised_by),
+          site && raised_by?.kind !== "site" && t.history.by.site(site),
+          notification.source_problem,
+        ]
+          .filter(Boolean)
+          .join(". "),
       ),
       ...fact(
         acknowledged_at,
@@ -184,7 +223,12 @@ export class TimelineView extends AppElement {
         answerText(notification),
         acknowledged_via && t.history.via(acknowledged_via),
       ),
-      ...fact(resolved_at, "good", t.card.resolved(notification.all_clear)),
+      ...fact(
+        resolved_at,
+        "good",
+        t.card.resolved(notification.all_clear),
+        byline(resolved_by),
+      ),
       ...deliveries,
     ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
   }

@@ -1,0 +1,39 @@
+"""What a snooze covers, as the panel tells it before and after the choice."""
+
+import time
+
+from ..engine import HOME, State
+from ..reporting import records
+from ..reporting.records import Record
+from ..runtime import Runtime
+
+
+def scope(runtime: Runtime, record: Record) -> Record:
+    """Return what a snooze of a notification covers, beside the notification."""
+    tree = runtime.coordinator.directory.tree
+    is_subject = record["source"] != HOME and record["site"] is None
+    return {
+        "group": record["group"] is not None,
+        "thread": record["thread"] is not None,
+        "type": record["type"],
+        "source": tree.name(record["source"]) if is_subject else None,
+    }
+
+
+def of_entry(runtime: Runtime, person: str, entry: Record) -> Record:
+    """Return an entry's part of a snooze: what to snooze, its scope and any end."""
+    view, now = runtime.coordinator.engine.view, time.time()
+    members = [each["uid"] for each in entry["members"] if each["state"] == State.OPEN]
+    # A group's record has the source and type of its first open member.
+    uids = members or [entry["uid"]]
+    # A member of a higher priority passes the snooze, and so wakes its group.
+    until = min(view.snoozed_until(person, uid, now) or 0 for uid in uids)
+    chosen = {
+        each.uid for each in view.preferences(person).snoozes if each.until == until
+    }
+    return {
+        "snooze_uid": uids[0],
+        "snooze_scope": scope(runtime, entry),
+        "snoozed_until": records.iso_time(until) if until else None,
+        "snoozed_with_another": bool(until) and chosen.isdisjoint(uids),
+    }

@@ -1,0 +1,137 @@
+import { css, html, nothing } from "lit";
+import { customElement, state } from "lit/decorators.js";
+import { errorText } from "../app";
+import { HOME } from "../model";
+import { t } from "../strings";
+import { controls } from "../styles";
+import {
+  field,
+  options,
+  placeOptions,
+  submitted,
+  toggle,
+  withValue,
+} from "./controls";
+import { AppElement } from "./element";
+
+const HOUR = 3600;
+const DAY = 24 * HOUR;
+const DURATIONS = [
+  HOUR / 4,
+  HOUR,
+  4 * HOUR,
+  8 * HOUR,
+  DAY,
+  3 * DAY,
+  7 * DAY,
+  30 * DAY,
+];
+const LONGEST_WITH_CRITICALS = DAY;
+
+/** Sets a silence. It fires `closed` once that is done or cancelled. */
+@customElement("notify-tree-silence-form")
+export class SilenceForm extends AppElement {
+  static override styles = [
+    controls,
+    css`
+      .buttons {
+        justify-content: flex-end;
+      }
+    `,
+  ];
+
+  @state() private place = "";
+  @state() private type = "";
+  @state() private duration = HOUR;
+  @state() private includeCritical = false;
+  @state() private problem = "";
+
+  override firstUpdated() {
+    this.renderRoot.querySelector("select")?.focus();
+  }
+
+  override render() {
+    const words = t.silences;
+    const durations = DURATIONS.filter(
+      (seconds) => !this.includeCritical || seconds <= LONGEST_WITH_CRITICALS,
+    ).map((seconds) => ({
+      id: `${seconds}`,
+      name: seconds > DAY ? words.days(seconds / DAY) : t.span(seconds),
+    }));
+    const everywhere = [
+      { id: "", name: t.settings.choose },
+      { id: HOME, name: words.wholeHome },
+    ];
+    return html`
+      <form
+        class="card stack"
+        aria-label=${words.add}
+        @input=${() => (this.problem = "")}
+        @submit=${submitted(() => this.press(() => this.begin()))}
+      >
+        <div>
+          <h2>${words.add}</h2>
+          <p class="hint">${words.hint}</p>
+        </div>
+        ${field(
+          t.send.place,
+          html`<select @change=${withValue((place) => (this.place = place))}>
+            ${options(everywhere, this.place)}${placeOptions(this.app.places, this.place)}
+          </select>`,
+        )}
+        <div class="row">
+          ${field(words.type, html`<input maxlength="256" autocapitalize="off" placeholder=${words.typeExample} @input=${withValue((type) => (this.type = type))} />`)}
+          ${field(
+            words.duration,
+            html`<select
+              @change=${withValue((seconds) => (this.duration = Number(seconds)))}
+            >
+              ${options(durations, `${this.duration}`)}
+            </select>`,
+          )}
+        </div>
+        ${toggle(words.includeCritical, this.includeCritical, (on) => this.setIncludeCritical(on))}
+        ${this.includeCritical ? html`<p class="toned critical" role="alert">${words.warning}</p>` : html`<p class="hint">${words.criticalsPass}</p>`}
+        ${this.problem ? html`<p class="toned failed" role="alert">${this.problem}</p>` : nothing}
+        <div class="row buttons">
+          <button type="button" @click=${() => this.close()}>
+            ${words.cancel}
+          </button>
+          <button class="filled" aria-disabled=${this.busy}>
+            ${words.submit}
+          </button>
+        </div>
+      </form>
+    `;
+  }
+
+  private setIncludeCritical(on: boolean) {
+    this.includeCritical = on;
+    if (on) this.duration = Math.min(this.duration, LONGEST_WITH_CRITICALS);
+  }
+
+  private async begin() {
+    const type = this.type.trim();
+    if (!this.place && !type) {
+      this.problem = t.silences.incomplete;
+      return;
+    }
+    try {
+      await this.app.api.silence({
+        at: this.place || undefined,
+        type: type || undefined,
+        duration: { seconds: this.duration },
+        include_critical: this.includeCritical,
+      });
+    } catch (error) {
+      this.problem = errorText(error);
+      return;
+    }
+    this.app.toast({ text: t.silences.begun });
+    this.close();
+  }
+
+  private close() {
+    this.dispatchEvent(new Event("closed"));
+  }
+}
