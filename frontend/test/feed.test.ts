@@ -12,7 +12,7 @@ class Line extends EventTarget implements Connection {
 
   sendMessagePromise<T>({ uid }: { uid?: string } = {}) {
     return this.loaded
-      ? Promise.resolve({ uid, silences: this.silences } as T)
+      ? Promise.resolve((uid ? { uid } : { silences: this.silences }) as T)
       : Promise.reject(new Error("Not loaded"));
   }
 
