@@ -1,29 +1,26 @@
 """What keeps a home calm goes on when another site has to send."""
 
 from custom_components.notify_tree.engine import (
+    DAY,
     HOUR,
-    Actor,
-    ActorKind,
+    Accepted,
     Conduct,
     Failure,
     Grouping,
     Priority,
-    Silence,
+    Quota,
+    Rule,
     Text,
 )
+from tests.engine.incidents import AREAS, clear, heard, incident, rung, silence
+from tests.engine.world import NOON, reasons
 
-from .test_standby import BEN, Pair
+from .test_standby import ANN, BEN, Pair
 
 
-def incident(world, alert, number, priority=Priority.NORMAL, **conduct):
-    return world.raise_(
-        f"Sensor {number}",
-        type=alert,
-        priority=priority,
-        thread=f"{alert}:{number}",
-        incident=True,
-        raised_by=Actor(ActorKind.ALERT, alert),
-        conduct=Conduct(**conduct),
+def sensor(world, alert, number, **conduct):
+    return incident(
+        world, f"Sensor {number}", None, Priority.NORMAL, alert, Conduct(**conduct)
     )
 
 
@@ -37,11 +34,9 @@ def titles(world):
 
 def test_a_group_is_one_message_from_the_origin_and_none_from_a_standby():
     pair = Pair()
-    cases = [incident(pair.house, "offline", n, group=Grouping()) for n in range(30)]
+    cases = [sensor(pair.house, "offline", n, group=Grouping()) for n in range(30)]
     pair.advance(60)
-    cases += [
-        incident(pair.house, "offline", n, group=Grouping()) for n in range(30, 35)
-    ]
+    cases += [sensor(pair.house, "offline", n, group=Grouping()) for n in range(30, 35)]
     pair.advance(60)
     pair.house.engine.resolve(
         [c.uid for c in cases], Text(None, "Back"), pair.house.now
@@ -58,8 +53,8 @@ def test_a_site_that_takes_over_sends_a_group_and_a_flood_as_one_message():
     pair = Pair()
     pair.house.provider = lambda _: Failure("it is down")
     for number in range(30):
-        incident(pair.house, "offline", number, group=Grouping())
-        incident(pair.house, "battery", number)
+        sensor(pair.house, "offline", number, group=Grouping())
+        sensor(pair.house, "battery", number)
     pair.advance(5)
     pair.crash(pair.house)
     pair.advance(300)
@@ -73,18 +68,9 @@ def test_a_site_that_takes_over_sends_a_group_and_a_flood_as_one_message():
 
 def test_a_silence_outlives_the_site_that_set_it():
     pair = Pair()
-    house, now = pair.house, pair.house.now
-    silence = Silence(
-        id="s",
-        at=None,
-        type="door",
-        include_critical=False,
-        since=now,
-        until=now + HOUR,
-        by="Ann",
-    )
-    house.engine.silence(silence, now)
-    incident(house, "door", 1)
+    house = pair.house
+    silence(house, HOUR, type="door")
+    sensor(house, "door", 1)
     pair.advance(5)
     pair.crash(house)
     pair.advance(HOUR - 60)
@@ -95,18 +81,9 @@ def test_a_silence_outlives_the_site_that_set_it():
 
 def test_a_site_with_other_people_follows_the_origins_silence_to_its_early_end():
     pair = Pair(at_cabin=(BEN,))
-    house, now = pair.house, pair.house.now
-    silence = Silence(
-        id="s",
-        at=None,
-        type="door",
-        include_critical=False,
-        since=now,
-        until=now + HOUR,
-        by="Ann",
-    )
-    house.engine.silence(silence, now)
-    incident(house, "door", 1)
+    house = pair.house
+    silence(house, HOUR, type="door")
+    sensor(house, "door", 1)
     pair.advance(60)
     assert titles(pair.cabin) == []
     house.engine.unsilence(None, house.now)
@@ -114,23 +91,121 @@ def test_a_site_with_other_people_follows_the_origins_silence_to_its_early_end()
     assert titles(house) == titles(pair.cabin) == ["Sensor 1"]
 
 
-def test_a_suppression_holds_at_the_site_that_takes_over():
-    pair = Pair()
-    incident(pair.house, "bridge", "B")
-    incident(pair.house, "offline", 1, suppressed_by=("bridge",))
-    pair.advance(5)
-    pair.crash(pair.house)
+def test_a_suppression_holds_at_every_site():
+    pair = Pair(at_cabin=(BEN,))
+    sensor(pair.house, "bridge", "B")
+    sensor(pair.house, "offline", 1, suppressed_by=("bridge",))
     pair.advance(600)
-    assert (titles(pair.house), titles(pair.cabin)) == (["Sensor B"], [])
+    assert titles(pair.house) == titles(pair.cabin) == ["Sensor B"]
 
 
 def test_a_flapping_incident_is_one_incident_at_the_other_site_too():
     pair = Pair()
     for _ in range(20):
-        case = incident(pair.house, "door", 1)
+        case = sensor(pair.house, "door", 1)
         by = case.notification.raised_by
         pair.house.engine.resolve([case.uid], None, pair.house.now, by)
         pair.advance(1)
     assert len(pair.cabin.engine.view.cases) == 3
     pair.advance(310)
     assert pair.at_cabin(case).state == "resolved"
+
+
+def test_standby_does_not_ring_for_a_quiet_critical_member():
+    pair = Pair()
+    pair.house.tree._parents.update(AREAS)
+    for number in range(6):
+        incident(pair.house, f"s{number}")
+        pair.advance(40)
+    assert (len(rung(pair.house)), rung(pair.cabin)) == (1, [])
+
+
+def report_quota(pair):
+    for world in (pair.house, pair.cabin):
+        world.provider = lambda _: Accepted(
+            quota=Quota(size=500, left=300, resets_at=NOON + DAY)
+        )
+
+
+def test_standby_does_not_send_a_runaways_critical_echoes():
+    pair = Pair()
+    report_quota(pair)
+    for number in range(250):
+        pair.house.raise_("Fire", priority=Priority.CRITICAL, ack=False)
+        if number % 10 == 0:
+            pair.advance(1)
+    pair.advance(10)
+    assert (len(pair.house.sent), len(pair.cabin.sent)) == (100, 0)
+
+
+def test_standby_does_not_send_what_the_origin_only_counted():
+    pair = Pair()
+    report_quota(pair)
+    for number in range(750):
+        pair.house.raise_(f"Loop {number}")
+        if number % 50 == 0:
+            pair.advance(1)
+    pair.advance(10)
+    assert (len(pair.house.sent), len(pair.cabin.sent)) == (100, 0)
+
+
+def test_origins_silence_without_criticals_holds_no_critical_elsewhere():
+    pair = Pair(
+        at_cabin=(ANN, BEN), cabin_rules=[Rule(name="r", priority=Priority.CRITICAL)]
+    )
+    silence(pair.house, DAY, type="door")
+    case = pair.house.raise_("Door", type="door")
+    pair.advance(600)
+    assert pair.cabin.sent, [
+        (d.priority, d.reason.why) for d in pair.at_cabin(case).deliveries
+    ]
+
+
+def test_suppression_ends_when_its_site_is_dead():
+    pair = Pair()
+    incident(pair.house, "bridge", None, Priority.NORMAL, "bridge", Conduct())
+    pair.advance(5)
+    case = incident(
+        pair.house,
+        "freezer",
+        None,
+        Priority.HIGH,
+        "freezer",
+        Conduct(suppressed_by=("bridge",)),
+    )
+    pair.advance(5)
+    pair.crash(pair.house)
+    pair.advance(600)
+    pair.cabin.advance(2 * DAY)
+    assert heard(pair.cabin, "freezer"), reasons(pair.at_cabin(case))
+
+
+def test_suppression_ends_at_other_site_when_the_data_is_lost():
+    pair = Pair(at_cabin=(ANN, BEN))
+    second = incident(pair.house, "bridge", None, Priority.NORMAL, "bridge", Conduct())
+    pair.advance(5)
+    case = incident(
+        pair.house,
+        "freezer",
+        None,
+        Priority.HIGH,
+        "freezer",
+        Conduct(suppressed_by=("bridge",)),
+    )
+    pair.advance(5)
+    pair.house.engine.doubt(second.uid, has_data=False)
+    pair.advance(HOUR)
+    assert heard(pair.house, "freezer")
+    assert heard(pair.cabin, "freezer"), reasons(pair.at_cabin(case))
+
+
+def test_no_reminder_at_the_other_site_while_a_flapping_incident_is_clear():
+    pair = Pair(at_cabin=(ANN, BEN))
+    for _ in range(3):
+        case = incident(pair.house, "smoke", None, conduct=Conduct(), repeat=(60,))
+        pair.advance(5)
+        clear(pair.house, case)
+        pair.advance(5)
+    pair.cabin.sent.clear()
+    pair.advance(250)
+    assert rung(pair.cabin) == []

@@ -1,10 +1,12 @@
 """The working tree takes over the last release's files, and shares a cluster with it."""
 
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from html import unescape
 import json
 import re
 import shutil
+import sqlite3
 
 import pytest
 
@@ -205,6 +207,12 @@ def test_work_left_by_the_release_is_finished_as_the_release_would(
     }
     assert comparable(stages) == comparable(old_stages)
     assert history == old_history
+    for name, version in (("notify_tree.db.format-1", 1), ("notify_tree.db", 2)):
+        with closing(sqlite3.connect(storage / name)) as database:
+            assert database.execute("PRAGMA user_version").fetchone() == (version,)
+            assert database.execute("SELECT count(*) FROM notifications").fetchone() > (
+                5,
+            )
 
 
 def site_configuration(site, other, mosquitto, mailpit):
