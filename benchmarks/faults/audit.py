@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
+import re
 import time
 
 from lab.house import PHONES
@@ -16,6 +17,8 @@ MAIL = "mail"
 DESTINATIONS = (*PHONES, MAIL)
 # A message is in flight until its outcome is on disk, which may take this long.
 LONGEST_COMMIT = 2.0
+# A clock that is set forward makes what waits late, and so a backlog.
+BACKLOG = re.compile(r"(\d+) notifications that could not be sent in time")
 
 
 @dataclass(frozen=True, order=True)
@@ -51,6 +54,7 @@ class Findings:
 
     accepted: int
     lost: list[tuple[str, str]]
+    summarised: list[tuple[str, str]] = field(default_factory=list)
     in_flight: list[tuple[str, str]] = field(default_factory=list)
     rekeyed: list[tuple[str, str]] = field(default_factory=list)
     unexplained: list[tuple[str, str]] = field(default_factory=list)
@@ -65,6 +69,7 @@ class Findings:
         return (
             f"Accepted: {self.accepted:,}, each for {len(DESTINATIONS)} destinations\n"
             f"Lost: {len(self.lost)} {self.lost[:10] or ''}\n"
+            f"In the summary of a backlog: {len(self.summarised)}\n"
             f"Repeated, in flight at a kill: {len(self.in_flight)}"
             f" ({len(self.rekeyed)} with a new tag or Message-ID)\n"
             f"Repeated otherwise: {len(self.unexplained)} {self.unexplained[:10] or ''}"
@@ -86,10 +91,19 @@ def audit(
 ) -> Findings:
     """Find what is missing, and what came more than once."""
     copies: dict[tuple[str, str], list[Arrival]] = defaultdict(list)
+    backlogs: dict[str, dict[str, int]] = defaultdict(dict)
     for arrival in sorted(arrived):
-        copies[arrival.name, arrival.destination].append(arrival)
+        if backlog := BACKLOG.fullmatch(arrival.name):
+            backlogs[arrival.destination][arrival.key] = int(backlog[1])
+        else:
+            copies[arrival.name, arrival.destination].append(arrival)
     due = {(name, destination) for name in accepted for destination in DESTINATIONS}
-    findings = Findings(len(accepted), sorted(due - copies.keys()))
+    findings = Findings(len(accepted), [])
+    for destination in DESTINATIONS:
+        missing = sorted(each for each in due - copies.keys() if each[1] == destination)
+        counted = sum(backlogs[destination].values())
+        findings.summarised += missing[:counted]
+        findings.lost += missing[counted:]
     for message, same in copies.items():
         for first, second in pairwise(same):
             if not any(kill.explains(first, second) for kill in kills):

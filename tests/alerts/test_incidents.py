@@ -5,7 +5,8 @@ from homeassistant.core import CoreState
 from homeassistant.setup import async_setup_component
 import pytest
 
-from custom_components.notify_tree.engine import Notification, engine
+from custom_components.notify_tree.engine import Notification
+from custom_components.notify_tree.engine.sending import overflow
 
 DOOR = "binary_sensor.door"
 OPEN, CLOSED, CLEARED = "Door is open", "Door is closed", "clear_notification"
@@ -302,7 +303,7 @@ async def test_incident_refused_by_a_full_queue_is_raised_later(
 ):
     await home.start(door())
     with monkeypatch.context() as patch:
-        patch.setattr(engine, "MAX_WAITING", 0)
+        patch.setattr(overflow, "MAX_WAITING", 0)
         await sensors.set(DOOR, "on")
     assert heard() == []
     await home.advance(minutes=1)

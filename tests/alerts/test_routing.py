@@ -170,6 +170,7 @@ async def test_incident_carries_its_conduct(home, sensors, notification):
     await home.start(section)
     assert notification(DOOR).ack
     assert notification(DOOR).conduct == Conduct(
+        alert="door",
         name="Front door",
         group=Grouping("floor", 5),
         steadies_flapping=False,

@@ -17,6 +17,7 @@ async def test_every_other_command_is_for_admins(hass, bob):
     }
     for_admins = registered - {*COMMANDS, "subscribe"}
     assert for_admins == {
+        "alerts",
         *("tree", "explain", "history", "timeline", "resolve"),
         *("health", "test_channel", "retry", "silence", "unsilence"),
     }

@@ -21,6 +21,12 @@ def test_the_audit_finds_a_lost_message():
     assert audit({"a"}, ONCE[:-1], []).lost == [("a", MAIL)]
 
 
+def test_a_summary_accounts_for_no_more_than_it_counts():
+    summary = Arrival(20, "2 notifications that could not be sent in time", MAIL, "id")
+    findings = audit({"a", "b", "c"}, [summary, summary], [])
+    assert [each for each in findings.lost if each[1] == MAIL] == [("c", MAIL)]
+
+
 @pytest.mark.parametrize(
     ("kill", "explained"),
     [
