@@ -58,7 +58,7 @@ class CalmWalk(Walk):
 
     def _check_summary(self, summary):
         if summary.plan.listing.hold.kind not in ("group", "runaway"):
-            carried = self.engine._dispatcher.carried[summary.uid]
+            carried = self.engine._parts.dispatcher.carried[summary.uid]
             assert summary.plan.listing.count >= len(carried)
 
     def _set(self, alert, sensor, wrong):
@@ -126,7 +126,7 @@ class CalmWalk(Walk):
                 "moody",
                 "slow",
             )
-            lane = self.engine._dispatcher.lanes._lanes.get(
+            lane = self.engine._parts.dispatcher.lanes._lanes.get(
                 (each.channel, each.destination)
             )
             if (
@@ -155,7 +155,7 @@ class CalmWalk(Walk):
 
     def _check_nothing_is_hidden(self):
         """A member counts as told only where a message of its group has really gone."""
-        groups = self.engine._ledger.groups
+        groups = self.engine._parts.ledger.groups
         for case in self.engine.view.cases.values():
             for each in case.deliveries:
                 if (

@@ -120,7 +120,7 @@ class ChangingWalk(Walk):
                 "sent to an old address"
             )
         case = self.engine.view.cases[delivery.uid]
-        items = self.engine._dispatcher.carried.get(case.uid, ())
+        items = self.engine._parts.dispatcher.carried.get(case.uid, ())
         for each in (case, *(self.engine.view.cases[uid] for uid, _ in items)):
             notification = each.notification
             if (

@@ -347,3 +347,12 @@ def test_a_grouped_runaway_leaves_quota_for_the_doorbell():
         reasons(case),
         dict(world.engine.view.shelf(TROUBLES)),
     )
+
+
+def test_a_clock_set_back_does_not_lengthen_a_groups_wait():
+    world = World([BOB], [PUSH], [], AREAS)
+    incident(world, "door", priority=Priority.HIGH)
+    world.now -= DAY
+    world.decide()
+    world.advance(30)
+    assert heard(world, "door")

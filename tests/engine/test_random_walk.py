@@ -150,7 +150,7 @@ class Walk(World):
         return self._outcome(mood)
 
     def _check_summary(self, summary):
-        keys = self.engine._dispatcher.carried[summary.uid]
+        keys = self.engine._parts.dispatcher.carried[summary.uid]
         assert own_words(summary).title.startswith(f"{len(keys)} "), "lists too many"
         for uid, _ in keys:
             expires_at = self.engine.view.cases[uid].notification.expires_at
@@ -253,7 +253,7 @@ class Walk(World):
     def _live(self):
         return {
             case.uid: (case.standing, case.plan, case.deliveries, case.parties)
-            for case in self.engine._ledger.live_cases()
+            for case in self.engine._parts.ledger.live_cases()
         }
 
     def do_resume(self):

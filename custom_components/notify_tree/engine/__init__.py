@@ -102,7 +102,7 @@ from .model.words import answer_sentence, own_words, words_of
 from .preview import Preview, foresee
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
 from .state.memory import TROUBLES
-from .state.settings import PREFERENCES, SILENCES
+from .state.overrides import PREFERENCES, SILENCES
 from .view import View
 
 __all__ = [

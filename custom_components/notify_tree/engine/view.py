@@ -14,7 +14,7 @@ from .model.silence import Silence
 from .routing.rules import Rulebook
 from .sending.lanes import Lanes
 from .state.ledger import Ledger
-from .state.settings import FORMER_KEYS, Settings
+from .state.overrides import FORMER_KEYS, Overrides
 
 
 @dataclass
@@ -23,7 +23,7 @@ class View:
 
     _ledger: Ledger
     _lanes: Lanes
-    _settings: Settings
+    _settings: Overrides
     _rulebook: Rulebook
 
     @property

@@ -47,7 +47,9 @@ def suppression(known: Circumstances, it: Candidate, now: float) -> Objection | 
 
 def respite(known: Circumstances, it: Candidate, now: float) -> Objection | None:
     """Hold a problem that is back so soon after it rang and was answered."""
-    if (until := it.notification.not_before) and now < until:
+    if (
+        until := it.notification.not_before
+    ) and it.notification.raised_at <= now < until:
         return known.holding(Hold(HoldKind.RESPITE, until), now)
     return None
 
@@ -78,7 +80,7 @@ def group(known: Circumstances, it: Candidate, now: float) -> Objection | None:
     is_shared_out = it.cause in (Cause.RAISE, Cause.ALL_CLEAR) and not it.is_critical
     if is_shared_out and known.quotas.is_runaway(it.notification, it.destination, now):
         return None  # `share` takes it from here
-    groups = known.ledger.groups
+    groups, opens_at = known.ledger.groups, min(tie.opens_at, now + tie.wait)
     # What another hold has kept back is in none of the group's messages so far.
     insists = not it.round.is_follow_up and (
         it.held_by is not None or is_news(it.notification, it.round)
@@ -90,14 +92,14 @@ def group(known: Circumstances, it: Candidate, now: float) -> Objection | None:
         is_prompt = insists or rings(said, it.priority, counts_waiting=True)
     if not is_prompt:
         due = known.ledger.holds.due(Batch(it.party or "", HoldKind.GROUP, tie.uid))
-        until = max(due or now + UPDATE_EVERY, tie.opens_at)
+        until = max(due or now + UPDATE_EVERY, opens_at)
     elif it.is_critical or it.round.is_follow_up:
         until = now
     elif it.held_by is HoldKind.SUPPRESSION:
         # Devices come back a moment after their bridge.
         until = now + tie.wait
     else:
-        until = max(now, tie.opens_at)
+        until = max(now, opens_at)
     return known.holding(Hold(HoldKind.GROUP, until, tie.uid, insists), now)
 
 

@@ -14,8 +14,8 @@ from ..model.reasons import Why
 from ..model.schedule import next_digest, spoken_time
 from ..state.batches import Batch
 from ..state.ledger import Ledger
+from ..state.overrides import Overrides
 from ..state.quotas import Quotas
-from ..state.settings import Settings
 from ..state.throttle import Throttles
 
 _HOLD_REASONS: Final = {
@@ -96,7 +96,7 @@ class Circumstances:
 
     home: Home
     ledger: Ledger
-    settings: Settings
+    settings: Overrides
     throttles: Throttles
     quotas: Quotas
 

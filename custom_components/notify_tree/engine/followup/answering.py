@@ -18,7 +18,7 @@ from ..model.policy import Person, Reach
 from ..model.preferences import Snooze
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
-from ..state.settings import PREFERENCES
+from ..state.overrides import PREFERENCES
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -11,7 +11,7 @@ from ..model.delivery import UNDER_WAY, Delivery
 from ..model.holds import HoldKind
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
-from ..state.settings import Settings
+from ..state.overrides import Overrides
 
 _DEFERRING: Final = frozenset({HoldKind.SILENCE, HoldKind.SUPPRESSION})
 
@@ -21,7 +21,7 @@ class Deferral:
     """Follows silences, suppressions and the wait for someone to come home."""
 
     ledger: Ledger
-    settings: Settings
+    settings: Overrides
     dispatcher: Dispatcher
     readmit: Callable[[Case, Delivery, float], None]
 

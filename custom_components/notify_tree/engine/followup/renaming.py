@@ -10,7 +10,7 @@ from ..model.decisions import Renamed
 from ..model.policy import Audience, Person
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
-from ..state.settings import FORMER_KEYS, PREFERENCES
+from ..state.overrides import FORMER_KEYS, PREFERENCES
 from ..state.throttle import Throttles
 
 # Each key, with what its person was last recognised by.

@@ -23,9 +23,13 @@ from .summariser import Item, Summariser
 # After a pause, more questions than this would be a flood of their own.
 MOST_QUESTIONS_SINGLY: Final = 5
 
+# Their batches go whole, when their first item is due.
 _WHOLE: Final = frozenset(
     {HoldKind.DIGEST, HoldKind.GROUP, HoldKind.RUNAWAY, HoldKind.ALL_CLEARS}
 )
+
+
+_TIMED: Final = _WHOLE - {HoldKind.DIGEST} | {HoldKind.RESPITE}
 
 
 @dataclass
@@ -61,6 +65,16 @@ class Releaser:
             turn = self._next_turn(batch, items, now)
             if now < turn < items[0][1].due_at:
                 self._hold(items, self._for_digest(batch, turn, now), now)
+
+    def shorten(self, by: float, now: float) -> None:
+        """Keep the holds that last a set time from growing when the clock is set back."""
+        for batch in list(self.ledger.holds.items):
+            for case, held in self._items(batch):
+                if (hold := held.hold) and hold.until and hold.kind in _TIMED:
+                    sooner = Objection(
+                        held.reason, replace(hold, until=hold.until - by)
+                    )
+                    self._hold([(case, held)], sooner, now)
 
     def readmit(self, case: Case, held: Delivery, now: float) -> None:
         """Ask the gates about a held delivery, and end a pause that no gate keeps up."""

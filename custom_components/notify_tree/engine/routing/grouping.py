@@ -18,7 +18,7 @@ from ..model.notification import (
 )
 from ..model.plan import Directive, Plan
 from ..state.ledger import Ledger
-from ..state.settings import Settings
+from ..state.overrides import Overrides
 
 # A later member starts a new group, so that an old problem never hides a new one.
 JOIN_WITHIN: Final = 10 * MINUTE
@@ -35,7 +35,7 @@ class Joiner:
     """A group is asked for by an alert or a rule, or is forced by a flood."""
 
     ledger: Ledger
-    settings: Settings
+    settings: Overrides
 
     def join(
         self, notification: Notification, directives: Iterable[Directive], now: float

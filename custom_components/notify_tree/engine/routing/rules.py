@@ -20,7 +20,7 @@ from ..model.plan import Directive, Escalation
 from ..model.policy import ADMINS, IN_SCOPE, Audience, Reach, Rule
 from ..model.preferences import matching_glob
 from ..model.reasons import Why
-from ..state.settings import Settings
+from ..state.overrides import Overrides
 
 _NO_RULE: Final = Rule(name="")
 _IN_SCOPE: Final = Why.IN_SCOPE()
@@ -33,7 +33,7 @@ class Rulebook:
 
     home: Home
     evaluator: Evaluator
-    settings: Settings
+    settings: Overrides
 
     def apply(
         self, notification: Notification

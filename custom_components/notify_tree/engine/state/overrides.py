@@ -18,7 +18,7 @@ FORMER_KEYS: Final = "former_keys"
 _NO_PREFERENCES: Final = Preferences()
 
 
-class Settings:
+class Overrides:
     """Reads their shelves."""
 
     def __init__(self, home: Home, memory: Memory) -> None:

@@ -1,0 +1,203 @@
+"""Runs the stages in their order, until nothing more follows from what has happened."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import inf
+from typing import Final
+
+from .admission.candidate import Moment
+from .home.roster import Roster
+from .model.case import Case
+from .model.decisions import Decision, Fault
+from .model.notification import MINUTE
+from .model.outcome import Failure
+from .parts import Parts
+from .state.memory import TROUBLES
+
+# A step back of the clock that is too large to be a correction of its drift.
+_CLOCK_SET_BACK: Final = 5.0
+# What is left after so many passes waits for the next call, and so lets others in.
+_MOST_PASSES: Final = 50
+_RETRY_AFTER_FAULT: Final = MINUTE
+_FAULTY: Final = Failure("a fault in Notify Tree")
+
+
+class Decider:
+    """A fault in one case, batch or delivery stops no other."""
+
+    def __init__(self, parts: Parts, now: float) -> None:
+        """Start with overdue holds waiting, until `resumed` is set."""
+        self._parts = parts
+        self._now = now
+        # The roster that what waits was last brought into line with.
+        self._roster: Roster | None = None
+        self._troubles = parts.ledger.memory.shelf(TROUBLES)
+        self.resumed = self._has_more = False
+        # An end or a hold must be known before another site's claim is weighed.
+        self._before_cluster = (
+            parts.steadier,
+            parts.lapser,
+            parts.closer,
+            parts.deferral,
+            parts.resender,
+        )
+        self._after_cluster = (parts.fallback, parts.summariser)
+        self._timed = (
+            parts.steadier,
+            parts.deferral,
+            parts.lapser,
+            parts.resender,
+            parts.fallback,
+            parts.escalator,
+            parts.alarm,
+        )
+
+    def reconsider(self, now: float) -> None:
+        """Bring all that waits into line with the home as it is now."""
+        self._roster = roster = self._parts.home.roster
+        self._parts.renamer.follow(roster)
+        self.readmit(now)
+        for case in self._parts.ledger.live_cases():
+            self._parts.ledger.touch(case)
+
+    def decide(self, now: float) -> list[Decision]:
+        """Return all that follows from the events so far and from the time."""
+        ledger = self._parts.ledger
+        if now < self._now - _CLOCK_SET_BACK:
+            self._follow_clock_back(self._now - now)
+        self._now = now
+        self._guarded(self.follow_home, now)
+        self._guarded(self._parts.cluster.look_around, now)
+        for uid in ledger.timers.take_due(now):
+            if case := ledger.cases.get(uid):
+                ledger.touch(case)
+        if self._troubles:
+            ledger.memory.forget(TROUBLES, lambda each: each["until"] <= now)
+        # Each stage runs only when the stages before it have nothing more to say.
+        self._review_touched(now)
+        for _ in range(_MOST_PASSES):
+            for stage in (
+                self._release,
+                self._parts.dispatcher.expire,
+                self._gather,
+                self._launch,
+            ):
+                if not ledger.touched:
+                    stage(now)
+            self._has_more = bool(ledger.touched)
+            if not self._has_more:
+                break
+            self._review_touched(now)
+        bulletins = self._parts.cluster.tell(ledger.decisions, now)
+        ledger.trim(now)
+        decisions = [*ledger.decisions, *bulletins]
+        ledger.decisions.clear()
+        return decisions
+
+    @property
+    def next_wake(self) -> float | None:
+        """Return when `decide` must next be called, if no event comes first."""
+        times = (
+            self._now if self._has_more else None,
+            self._parts.ledger.timers.next_at,
+            self._parts.dispatcher.lanes.timers.next_at,
+            self._parts.ledger.holds.timers.next_at if self.resumed else None,
+            self._parts.ledger.holds.prompt_timers.next_at,
+            self._parts.cluster.next_wake,
+            *[each["until"] for each in self._troubles.values()],
+        )
+        return min([at for at in times if at is not None], default=None)
+
+    def _review_touched(self, now: float) -> None:
+        """Run each changed case through the stages, until nothing more follows."""
+        touched = self._parts.ledger.touched
+        while touched:
+            cases = list(touched.values())
+            touched.clear()
+            for case in cases:
+                if not self._guarded(self._review, case, now):
+                    touched.pop(case.uid, None)
+                    self._parts.ledger.timers.reset(case.uid, now + _RETRY_AFTER_FAULT)
+
+    def _review(self, case: Case, now: float) -> None:
+        ledger, cluster, alarm = (
+            self._parts.ledger,
+            self._parts.cluster,
+            self._parts.alarm,
+        )
+        if case.is_routine and not cluster.shares(case):
+            ledger.file(case, now)
+            return
+        self._parts.intake.revive(case, now)
+        for stage in (*self._before_cluster, cluster, *self._after_cluster):
+            stage.review(case, now)
+        if not cluster.awaits(case):
+            self._parts.escalator.review(case, now)
+        if alarm.is_due(case, now) and not cluster.covers(case, now):
+            alarm.sound(case, now)
+        if case.uid not in ledger.touched:
+            timed = (cluster, *self._timed)
+            ahead = [at for stage in timed for at in stage.deadlines(case) if at > now]
+            ledger.timers.reset(case.uid, min(ahead, default=inf))
+            ledger.file(case, now)
+
+    def _release(self, now: float) -> None:
+        holds = self._parts.ledger.holds
+        due = holds.timers.take_due(now) if self.resumed else []
+        for batch in due + holds.prompt_timers.take_due(now):
+            if not self._guarded(self._parts.releaser.release, batch, now):
+                holds.wake(batch, now + _RETRY_AFTER_FAULT)
+
+    def _gather(self, now: float) -> None:
+        for late in filter(None, self._parts.dispatcher.lanes.take_backlogs(now)):
+            self._guarded(self._parts.backlog.gather, late, now)
+
+    def _launch(self, now: float) -> None:
+        dispatcher = self._parts.dispatcher
+        for key in dispatcher.lanes.take_ready(now):
+            launched = self._guarded(dispatcher.launch, key, now)
+            if not launched and dispatcher.lanes.in_flight(key):
+                dispatcher.finish(key, _FAULTY, now)
+        dispatcher.fresh.clear()
+
+    def _guarded[*Ts](self, job: Callable[[*Ts], object], *args: *Ts) -> bool:
+        """Run a job, and return whether it ran to its end."""
+        try:
+            job(*args)
+        except Exception as error:  # noqa: BLE001 - a fault must stay in its case
+            self._parts.ledger.decide(Fault(error))
+            return False
+        return True
+
+    def follow_home(self, now: float) -> None:
+        """Reconsider, if the people, channels or rules are not as they were."""
+        before, self._roster = self._roster, self._parts.home.roster
+        if before is not self._roster and not (before and before.is_like(self._roster)):
+            self.reconsider(now)
+
+    def readmit(self, now: float, party: str | None = None) -> None:
+        """Ask the gates again about what waits, for a party or for everybody."""
+        dispatcher = self._parts.dispatcher
+        for batch in list(self._parts.ledger.holds.items):
+            if party in (None, batch.party):
+                self._guarded(self._parts.releaser.reconsider, batch, now)
+        for case, delivery in list(self._parts.view.queued()):
+            if party in (None, delivery.party) and not dispatcher.lanes.in_flight(
+                delivery.key
+            ):
+                self._guarded(dispatcher.readmit, case, delivery, Moment.AGAIN, now)
+
+    def _follow_clock_back(self, by: float) -> None:
+        """Keep retries, short holds, steps and reminders to the time that really passes."""
+        self._parts.dispatcher.lanes.hurry()
+        self._parts.releaser.shorten(by, self._now - by)
+        for case in self._parts.ledger.live_cases():
+            plan = case.plan
+            if plan.cleared:
+                cleared = replace(plan.cleared, at=plan.cleared.at - by)
+                self._parts.ledger.replan(case, cleared=cleared)
+            if plan.escalations or plan.remind_at:
+                remind_at = plan.remind_at and plan.remind_at - by
+                self._parts.ledger.replan(
+                    case, clock=plan.clock - by, remind_at=remind_at
+                )
