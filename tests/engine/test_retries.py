@@ -268,3 +268,12 @@ def test_a_critical_round_that_keeps_failing_hands_on():
     world.raise_(priority=Priority.CRITICAL)
     world.advance(HOUR)
     assert [(at - NOON, each.person) for at, each in world.sent] == [(300, "ben")]
+
+
+def test_a_new_critical_is_tried_at_once_beside_criticals_that_keep_failing():
+    world = World([person("ann")])
+    world.provider = failing("push")
+    cursed = {world.raise_(priority=Priority.CRITICAL).uid for _ in range(5)}
+    world.provider = lambda each: DOWN if each.uid in cursed else Accepted()
+    world.advance(100)
+    assert world.raise_(priority=Priority.CRITICAL).deliveries[0].state == "sent"

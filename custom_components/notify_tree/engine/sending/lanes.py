@@ -39,6 +39,8 @@ class _Ticket:
     due_at: float
     expires_at: float
     late: bool = False
+    # It came while its lane was down, and tries before its equals that have failed.
+    probes: bool = False
     failures: int = 0
     gone: bool = False
     # The lane's count of failures when it set out; None unless it is in flight.
@@ -52,7 +54,7 @@ class _Ticket:
         if self.late is not other.late:
             return other.late
         if self.priority is other.priority:
-            return self.order < other.order
+            return (other.probes, self.order) < (self.probes, other.order)
         return self.priority > other.priority
 
 
@@ -77,14 +79,14 @@ class _Lane:
         self.aged_at: float | None = None
 
     def add(self, ticket: _Ticket) -> None:
+        if ticket.priority >= Priority.HIGH and not ticket.late:
+            self.probe_at, ticket.probes = 0, self.failures > 0
         thread = self.threads.setdefault(ticket.tag, [])
         thread.append(ticket)
         if len(thread) == 1:
             heapq.heappush(self.ready, ticket)
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
         self.criticals += ticket.critical
-        if ticket.priority >= Priority.HIGH and not ticket.late:
-            self.probe_at = 0
 
     def remove(self, ticket: _Ticket) -> None:
         ticket.gone = True
@@ -145,7 +147,7 @@ class _Lane:
         else:
             ticket = heapq.heappop(self.ready)
             ticket.set_out_at = self.failures
-        self.doubts_probe = False
+        self.doubts_probe = ticket.probes = False
         self.flying.append(ticket)
         return ticket
 
