@@ -172,7 +172,7 @@ def check_criticals(walk, cases):
                 or not case.standing.open
                 or any(case.parties.values())
                 or any(
-                    each.ending in ("covered", "rule_off")
+                    each.ending in ("covered", "calmed", "rule_off")
                     and each.priority is Priority.CRITICAL
                     for each in case.deliveries
                 )

@@ -126,7 +126,8 @@ class _Lane:
         return self.ready[0] if self.ready else None
 
     def opens_at(self) -> float:
-        if self.failures and not self.doubts_probe:
+        is_new_critical = self.ready and self.ready[0].probes and self.ready[0].critical
+        if self.failures and not (self.doubts_probe or is_new_critical):
             return max(self.closed_until, self.probe_at)
         return self.closed_until
 
