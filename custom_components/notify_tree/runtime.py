@@ -49,6 +49,7 @@ from .outbox.sender import Outbox
 from .outbox.snapshots import Snapshots
 from .reporting.events import async_report_troubles
 from .reporting.history import History
+from .sources.foreign_alerts import ForeignAlerts
 from .sources.mqtt import MqttSource
 from .storage.keeper import Keeper, snapshot_folder
 
@@ -121,8 +122,9 @@ class Runtime:
             hass, snapshot_folder(hass), coordinator.secret("snapshots")
         )
         self.cluster = Cluster(hass, coordinator, self.broker, entry.entry_id)
-        self.answers = Answers(hass, coordinator)
         self.alerts = Alerts(hass, coordinator)
+        self.answers = Answers(hass, coordinator, self.alerts.async_turn_away)
+        self.foreign_alerts = ForeignAlerts(coordinator)
         self.outbox = Outbox(
             Facilities(hass, self.broker.async_publish, self._topic_prefix),
             Composer(hass, coordinator.engine.view, self.snapshots, self.answers.offer),
@@ -151,6 +153,8 @@ class Runtime:
         self._mqtt.async_start()
         self._defer_until_automations_listen()
         await self._async_apply(settings)
+        # No `Part`, because notify calls are still taken after the parts have stopped.
+        self._unsubscribes.append(self.foreign_alerts.async_start())
         coordinator.async_start()
         self._report_troubles()
         self._tell_admins([each for each in settings.problems if not each.clash])

@@ -8,7 +8,8 @@ from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 import pytest
 from pytest_homeassistant_custom_component.common import async_mock_service
 
-from custom_components.notify_tree.alerts.sequences import FAILURE_TYPE
+from custom_components.notify_tree.alerts.mishaps import FAILURE_TYPE
+from custom_components.notify_tree.engine import Answerer
 from lab import HOST
 from lab.waiting import async_wait_for
 from tests.answers.conftest import outside  # noqa: F401
@@ -66,11 +67,14 @@ async def test_first_answer_runs_and_a_replayed_button_does_not(home, closings):
     assert await failures(home) == []
 
 
-async def test_other_answer_first_runs_nothing(home, closings):
+async def test_other_answer_first_runs_nothing_and_that_is_told(home, closings):
     await home.start(garage())
     await press(home, "Leave it", "alice")
     await press(home)
-    assert (closings, await failures(home)) == ([], [])
+    assert closings == []
+    assert await failures(home) == [
+        ("bob", "It was not run, because Alice had already answered.")
+    ]
 
 
 async def test_someone_who_was_not_asked_runs_nothing(home, closings):
@@ -127,13 +131,18 @@ async def test_look_alike_from_send_runs_nothing(home, sensors, closings):
     assert closings == []
 
 
-async def test_answer_after_the_incident_ended_runs_nothing(home, sensors, closings):
+async def test_answer_after_the_incident_ended_runs_nothing_and_is_told_once(
+    home, sensors, closings
+):
     await home.start(garage())
     await sensors.set(GARAGE, "closed")
     await press(home)
     await sensors.set(GARAGE, "open")
     await press(home)
     assert closings == []
+    assert await failures(home) == [
+        ("bob", "It was not run, because the problem had already ended.")
+    ]
 
 
 async def test_answer_while_the_problem_is_clearing_is_told_it_did_not_run(
@@ -264,3 +273,125 @@ async def test_each_of_many_answers_runs_for_its_own_entity(hass, home, closings
     )
     await finish(home)
     assert sorted(call.data["entity_id"][0] for call in closings) == sorted(covers)
+
+
+async def test_button_that_lost_to_an_answer_over_mqtt_is_told(home, closings):
+    await home.start(garage())
+    coordinator = home.runtime.coordinator
+    uids = await coordinator.async_find(thread=f"garage:{GARAGE}")
+    coordinator.async_answer(uids, Answerer(way="mqtt", person="alice"), "Close it")
+    await press(home)
+    assert closings == []
+    assert await failures(home) == [
+        ("bob", "It was not run, because Alice had already answered.")
+    ]
+
+
+async def test_late_answer_that_has_no_actions_is_not_told(home, sensors, closings):
+    await home.start(garage())
+    await sensors.set(GARAGE, "closed")
+    await press(home, "Leave it")
+    assert await failures(home) == []
+
+
+async def test_run_that_ended_its_incident_and_is_cut_short_is_told(
+    home, sensors, closings
+):
+    await home.start(garage([CLOSE, {"delay": "00:01:00"}, CLOSE]))
+    await home.press("bob", home.pushes("bob")[0], "Close it")
+    await async_wait_for(lambda: closings)
+    await sensors.set(GARAGE, "closed")
+    await home.restart(down_for=120)
+    await finish(home)
+    assert len(closings) == 1
+    assert await failures(home) == [
+        ("bob", "It may not have finished, because of a restart.")
+    ]
+
+
+@pytest.mark.parametrize(("down_for", "runs"), [(60, 1), (301, 0)])
+async def test_answer_that_ends_its_incident_outlasts_a_restart(
+    home, sensors, closings, down_for, runs
+):
+    await home.start(garage(until="acknowledged"))
+    await sensors.set(GARAGE, "closed")
+    home.hass.set_state(CoreState.starting)
+    await press(home)
+    await home.restart(down_for=down_for)
+    await finish_starting(home)
+    await home.restart()
+    await finish(home)
+    assert (len(closings), len(await failures(home))) == (runs, 1 - runs)
+
+
+async def test_answer_during_the_shutdown_runs_at_the_next_start(
+    home, sensors, closings
+):
+    await home.start(garage(until="acknowledged"))
+    await sensors.set(GARAGE, "closed")
+    await home.runtime.async_stop_sending()
+    await home.call("acknowledge", thread=f"garage:{GARAGE}", answer="Close it")
+    assert closings == []
+    await home.restart()
+    await finish(home)
+    assert len(closings) == 1
+
+
+@pytest.mark.parametrize("is_shown", [False, True])
+async def test_group_runs_only_for_the_members_that_the_phone_has_shown(
+    home, sensors, closings, is_shown
+):
+    await home.start(garage(to="bob", group={"wait": 0}))
+    await sensors.add("cover.gate", "open", name="Gate")
+    await home.advance(60 if is_shown else 2)
+    assert any("Gate" in each for each in home.messages("bob")) is is_shown
+
+    await press(home)
+
+    closed = [call.data["entity_id"][0] for call in closings]
+    assert sorted(closed) == ([GARAGE, "cover.gate"] if is_shown else [GARAGE])
+    told = [(r["title"], r["message"]) for r in await home.history(type=FAILURE_TYPE)]
+    unseen = (
+        '"Close it" did not work for 1 of 2',
+        "It was not run for what came after your message.\nGate is open",
+    )
+    assert told == ([] if is_shown else [unseen])
+
+
+async def test_300_failures_of_one_press_are_one_message(hass, home, closings):
+    for number in range(299):
+        hass.states.async_set(f"cover.door_{number}", "open")
+    await home.start(garage({"action": "valve.close"}, to="bob", group=True))
+    await home.advance(60)
+    await press(home)
+    [record] = await home.history(type=FAILURE_TYPE)
+    assert record["title"] == '"Close it" did not work for 300 of 300'
+    assert record["message"].endswith("\nand 295 more")
+
+
+async def test_failure_does_not_wait_for_a_member_that_runs_long(
+    home, sensors, closings
+):
+    await sensors.add("cover.gate", "open", name="Gate")
+    slow = {"delay": "{{ 3600 if name == 'Garage' else 0 }}"}
+    await home.start(garage([slow, {"action": "valve.close"}], to="bob", group=True))
+    await home.advance(60)
+    await home.press("bob", home.pushes("bob")[0], "Close it")
+    await home.advance(20, step=5)
+    [record] = await home.history(type=FAILURE_TYPE)
+    assert record["message"].endswith("Gate is open")
+
+
+async def test_failure_is_told_on_the_shared_channel_that_answered(
+    home, closings, ntfy
+):
+    wall = ntfy.channel("wall") | {"allow_answers": True}
+    await home.start({"channels": {"wall": wall}} | garage({"action": "valve.close"}))
+    coordinator = home.runtime.coordinator
+    uids = await coordinator.async_find(thread=f"garage:{GARAGE}")
+    coordinator.async_answer(uids, Answerer(way="link", channel="wall"), "Close it")
+    await finish(home)
+    [record] = await home.history(type=FAILURE_TYPE)
+    assert ("wall", "sent") in [
+        (d["channel"], d["state"]) for d in record["deliveries"]
+    ]

@@ -9,7 +9,7 @@ from ..config.criteria import Silence
 from ..config.settings import Settings
 from ..const import DOMAIN
 from ..coordinator import Coordinator
-from ..engine import Answered, Decision, Notification, Resolved, Text
+from ..engine import Answered, Case, Choice, Decision, Notification, Resolved, Text
 from .coverage import Coverage
 from .incidents import Incidents
 from .lookout import Lookout
@@ -44,7 +44,8 @@ class Alerts:
         )
         self._lookout = self._lookout_for({})
         self._sequences = Sequences(hass, coordinator, incidents, self._watch_of)
-        self._unlisten = coordinator.async_listen(self._on_decisions)
+        # For the coordinator's whole life, since answers still come after the stop.
+        coordinator.async_listen(self._on_decisions)
         coordinator.templating.restater = self._restate
 
     async def async_configure(self, settings: Settings) -> None:
@@ -76,12 +77,16 @@ class Alerts:
 
     async def async_stop(self) -> None:
         """Stop watching. The incidents are in the journal."""
-        self._unlisten()
         self._startup.async_stop()
         self._lookout.async_stop()
         self._lookout = self._lookout_for({})
         self._reports.async_stop()
         await self._sequences.async_stop()
+
+    @callback
+    def async_turn_away(self, case: Case, person: str | None, choice: Choice) -> None:
+        """Take the press of a button that was not the first answer, or came after the end."""
+        self._sequences.async_turn_away(case, person, choice)
 
     def is_enabled(self, name: str) -> bool:
         """Return whether an alert's switch is on."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 import time
 from typing import Any, Final
+from zlib import crc32
 
 from homeassistant.const import ATTR_FRIENDLY_NAME, STATE_UNAVAILABLE
 from homeassistant.core import HomeAssistant, State
@@ -60,6 +61,9 @@ class Author:
         self._faults = faults
         self._alert = alert
         self._narrator = Narrator(hass, self._tree, alert)
+        request, held_by = alert.request, alert.conduct.suppressed_by
+        ways = (request.type, request.priority, request.via, alert.to, alert.rule)
+        self.routing = crc32(ascii((ways, held_by)).encode())
 
     def subject(self, state: State) -> str:
         """Return what a message calls an entity."""
@@ -74,7 +78,7 @@ class Author:
     def draft(self, entity_id: str, began: float) -> tuple[Request, Episode]:
         """Return the request for an entity's problem, and what to keep of the problem."""
         alert, state, lost = self._alert, self._shown(entity_id), self._lost(entity_id)
-        episode = Episode(entity_id, began, self._narrator.reading(state))
+        episode = Episode(entity_id, began, self._narrator.reading(state), self.routing)
         known = self.variables(episode)
         entry = er.async_get(self._hass).async_get(entity_id)
         request = replace(

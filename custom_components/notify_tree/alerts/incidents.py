@@ -25,6 +25,8 @@ class Episode:
     began: float
     # The state, or the attribute that is tested, as it was raised.
     reading: str
+    # Stands for the settings that said who is told, and when.
+    routing: int | None = None
 
 
 class Incidents:
@@ -135,6 +137,11 @@ class Incidents:
         self.async_put(alert, entity_id, CALM)
         if case := self.open_case(incident.uid):
             self._coordinator.async_resolve([case.uid], by, all_clear)
+
+    @callback
+    def async_withdraw(self, alert: str, entity_id: str) -> None:
+        """End an incident with no all-clear, and leave any earlier alarm of its entity."""
+        self.async_clear(alert, entity_id, SYSTEM, None)
 
     @callback
     def async_dismiss(self, pairs: Collection[Pair]) -> None:

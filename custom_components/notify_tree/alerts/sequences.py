@@ -1,10 +1,9 @@
 """Runs the actions of an alert's answer: the only way from a phone to an action."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 import contextvars
-from dataclasses import dataclass
-from enum import StrEnum, auto
+from dataclasses import replace
 import time
 from typing import Any, Final
 
@@ -22,7 +21,7 @@ from homeassistant.helpers.script import Script
 from homeassistant.helpers.start import async_at_started
 
 from ..channels.calls import async_is_available, call_error
-from ..const import DOMAIN, LOGGER, NAME
+from ..const import DOMAIN, NAME
 from ..coordinator import Coordinator
 from ..engine import (
     CALM,
@@ -31,45 +30,33 @@ from ..engine import (
     Case,
     Choice,
     Decision,
-    FixedAudience,
+    DeliveryState,
     Priority,
-    Refusal,
-    Request,
     Resolved,
+    party_of,
 )
-from .incidents import Episode, Incidents
+from .incidents import Incidents
+from .mishaps import FAILURE_TYPE, Mishaps
+from .orders import Order, Reply
 from .watch import Watch
 
 LATEST_START: Final = 5 * MINUTE
-FAILURE_TYPE: Final = f"{DOMAIN}.answer_failed"
 
-_SHELF: Final = "answer_runs"
+# The open incidents whose answer has been taken, and the orders not yet settled.
+_TAKEN: Final = "answer_runs"
+_ORDERS: Final = "answer_orders"
 _UNCERTAIN_WAY: Final = "mqtt"
+# The inbox lists a group as it is now, and an action has no message to lag behind.
+_CURRENT_WAYS: Final = ("panel", "action")
+_ARRIVED: Final = (DeliveryState.SENT, DeliveryState.HANDED_OVER)
 _ENDED: Final = "It was not run, because the problem had already ended"
 _LATE: Final = "It was not run, because more than 5 minutes had passed"
 _CHANGED: Final = "It was not run, because the alert has been changed since"
 _INVALID: Final = "It was not run, because its actions are invalid"
+_UNSEEN: Final = "It was not run for what came after your message"
+_BEATEN: Final = "It was not run, because {name} had already answered"
 _INTERRUPTED: Final = "It may not have finished, because of a restart"
 _ABORTED: Final = "It stopped before its end"
-
-
-class _Stage(StrEnum):
-    """How far an answer has got. It is stored, so that nothing runs twice."""
-
-    STARTED = auto()
-    DONE = auto()
-
-
-@dataclass(frozen=True, slots=True)
-class _Order:
-    """The first answer to an incident, with what it chose."""
-
-    case: Case
-    answer: Answered
-    choice: Choice
-    episode: Episode
-    # Whether the notification was waiting only for this answer, which resolved it.
-    closed_it: bool
 
 
 class Sequences:
@@ -85,16 +72,18 @@ class Sequences:
         """Find the answers that a restart has come between. None runs yet."""
         self._hass = hass
         self._coordinator = coordinator
+        self._engine = engine = coordinator.engine
         self._incidents = incidents
         self._watch_of = watch_of
-        self._stages = coordinator.engine.view.shelf(_SHELF)
-        self._due: dict[str, _Order] = {}
-        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._mishaps = Mishaps(coordinator, self._forget)
+        self._taken = engine.view.shelf(_TAKEN)
+        self._due = [Order.restored(o) for o in engine.view.shelf(_ORDERS).values()]
+        self._tasks: set[asyncio.Task[None]] = set()
+        # Set from the start to the stop.
         self._cancel_start: Callable[[], None] | None = None
-        for uid in [uid for uid in self._stages if not incidents.open_case(uid)]:
-            self._note(uid, None)
-        for _, case in incidents.unresolved():
-            self._take(case, closed_it=False)
+        for uid in [uid for uid in self._taken if not incidents.open_case(uid)]:
+            engine.remember(_TAKEN, uid, None)
+        self._take(case for _, case in incidents.unresolved())
 
     @callback
     def async_start(self) -> None:
@@ -103,89 +92,156 @@ class Sequences:
             self._cancel_start = async_at_started(self._hass, self._run_due)
 
     async def async_stop(self) -> None:
-        """Stop what runs. The next start tells whoever answered."""
+        """Stop what runs. The next start tells whoever answered, and takes later answers."""
         if self._cancel_start:
             self._cancel_start()
-        if tasks := list(self._tasks.values()):
+            self._cancel_start = None
+        if tasks := list(self._tasks):
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+        self._mishaps.async_stop()
 
     @callback
     def async_hear(self, facts: Sequence[Decision]) -> None:
         """Take the answers and resolutions of one turn of the engine."""
-        resolved = {each.uid for each in facts if isinstance(each, Resolved)}
-        cases = self._coordinator.engine.view.cases
-        for fact in facts:
-            if isinstance(fact, Answered) and (case := cases.get(fact.uid)):
-                self._take(case, closed_it=fact.uid in resolved)
+        cases = self._engine.view.cases
+        self._take(
+            (cases[f.uid] for f in facts if isinstance(f, Answered) and f.uid in cases),
+            resolved := {each.uid for each in facts if isinstance(each, Resolved)},
+        )
         for uid in resolved:
-            self._note(uid, None)
+            self._engine.remember(_TAKEN, uid, None)
         if self._cancel_start:
             self._run_due()
+        if self._due:
+            # They wait for a start, and a crash must not lose them meanwhile.
+            self._hass.loop.call_soon(self._coordinator.async_decide)
 
-    def _take(self, case: Case, *, closed_it: bool) -> None:
+    @callback
+    def async_turn_away(self, case: Case, person: str | None, choice: Choice) -> None:
+        """Tell someone whose button came too late, if they may think that it has acted."""
         notification, answer = case.notification, case.standing.answer
-        if (
-            answer is None
-            or notification.alert is None
-            or case.uid in self._tasks
-            or self._stages.get(case.uid) == _Stage.DONE
-            or (episode := self._incidents.episode(notification)) is None
-        ):
+        if notification.conduct is None or self._only_records(case, choice):
             return
-        for choice in notification.answers:
-            if choice.id == answer.choice:
-                order = _Order(case, answer, choice, episode, closed_it)
-                self._due.setdefault(case.uid, order)
+        members = self._engine.view.members(case, person or "")
+        if any(_has_chosen(each, choice) for each in (case, *members)):
+            return
+        is_over = case.standing.resolution and not answer
+        cause = _BEATEN.format(name=answer.name) if answer else _ENDED
+        about = notification.group.uid if notification.group else case.uid
+        self._mishaps.async_tell(
+            Reply(
+                alert=notification.conduct.alert,
+                choice=choice,
+                at=time.time(),
+                by=person,
+                about=about,
+            ),
+            f'"{choice.title}" came too late',
+            f"{cause}.\n{notification.message}",
+            Priority.HIGH if is_over else notification.priority,
+            # So that a button which is pressed again and again is told once.
+            f"{FAILURE_TYPE}.{about}.{notification.answers.index(choice)}.{person}",
+        )
+
+    def _take(
+        self, cases: Iterable[Case], resolved: Container[str] = frozenset()
+    ) -> None:
+        """Make orders of first answers. `resolved` has the cases that those have ended."""
+        has_arrived: dict[Reply, bool] = {}
+        for case in cases:
+            notification, answer = case.notification, case.standing.answer
+            if (
+                answer is None
+                or notification.alert is None
+                or case.uid in self._taken
+                or (episode := self._incidents.episode(notification)) is None
+            ):
+                continue
+            choice = next(
+                (c for c in notification.answers if _has_chosen(case, c)), None
+            )
+            if choice is None:
+                continue
+            self._engine.remember(_TAKEN, case.uid, True)
+            reply = Reply(
+                alert=notification.alert,
+                choice=choice,
+                at=answer.at,
+                by=answer.by,
+                by_channel=answer.by_channel,
+                about=notification.group.uid if notification.group else case.uid,
+            )
+            if reply not in has_arrived:
+                # With none on record, the press itself proves that a message came.
+                members = self._engine.view.members(case, _party(answer))
+                has_arrived[reply] = any(_has_reached(m, answer) for m in members)
+            order = Order(
+                uid=case.uid,
+                reply=reply,
+                episode=episode,
+                message=notification.message,
+                priority=int(notification.priority),
+                closed_it=case.uid in resolved,
+                was_shown=not has_arrived[reply] or _has_reached(case, answer),
+            )
+            self._keep(order)
+            self._due.append(order)
 
     @callback
     def _run_due(self, _cause: object = None) -> None:
-        while self._due and self._hass.state is CoreState.running:
-            uid = next(iter(self._due))
+        if self._hass.state is not CoreState.running:
+            return
+        due, self._due = self._due, []
+        for order in due:
+            self._mishaps.async_expect(order)
             # In an empty context, or it would be traced as part of whatever answered.
-            self._tasks[uid] = contextvars.Context().run(
+            task = contextvars.Context().run(
                 self._hass.async_create_background_task,
-                self._async_carry_out(self._due.pop(uid)),
+                self._async_carry_out(order),
                 f"{DOMAIN} answer",
                 eager_start=False,
             )
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
 
-    async def _async_carry_out(self, order: _Order) -> None:
-        uid, watch = order.case.uid, self._watch(order)
-        only_records = watch and watch.alert.answers.get(order.choice) == []
-        if only_records or order.answer.way == _UNCERTAIN_WAY:
-            failure = None
-        elif self._stages.get(uid) == _Stage.STARTED:
+    async def _async_carry_out(self, order: Order) -> None:
+        watch = self._watch_of(order.reply.alert)
+        failure: str | None
+        if order.started:
             failure = _INTERRUPTED
+        elif watch and watch.alert.answers.get(order.reply.choice) == []:
+            failure = None
         else:
-            await self._async_commit_to(uid)
+            await self._async_commit_to(order)
             failure = await self._async_run(order)
-        del self._tasks[uid]
-        self._note(uid, _Stage.DONE if self._incidents.open_case(uid) else None)
-        if failure:
-            self._tell(order, failure)
+        self._mishaps.async_finish(order, failure)
         self._coordinator.async_decide()
 
-    async def _async_commit_to(self, uid: str) -> None:
+    async def _async_commit_to(self, order: Order) -> None:
         """Put it on disk that an answer is being run, before any action is."""
-        self._coordinator.async_remember(_SHELF, uid, _Stage.STARTED.value)
+        self._keep(replace(order, started=True))
+        self._coordinator.async_decide()
         try:
             await asyncio.shield(self._coordinator.async_flush())
         except asyncio.CancelledError:
-            self._note(uid, None)
+            self._keep(order)
             raise
 
-    async def _async_run(self, order: _Order) -> str | None:
+    async def _async_run(self, order: Order) -> str | None:
         """Run an answer's actions, and return what went wrong."""
-        watch = self._watch(order)
-        if watch is None or order.choice not in watch.alert.answers:
+        reply = order.reply
+        watch = self._watch_of(reply.alert)
+        if watch is None or reply.choice not in watch.alert.answers:
             return _CHANGED
-        if (actions := watch.alert.answers[order.choice]) is None:
+        if (actions := watch.alert.answers[reply.choice]) is None:
             return _INVALID
         if not self._is_open(order, watch):
             return _ENDED
-        if time.time() > order.answer.at + LATEST_START:
+        if not order.was_shown:
+            return _UNSEEN
+        if time.time() > reply.at + LATEST_START:
             return _LATE
         name = f"{NAME} alert {watch.alert.name}"
         script = Script(self._hass, actions, name, DOMAIN)
@@ -196,42 +252,48 @@ class Sequences:
         finally:
             await script.async_unload()
 
-    def _watch(self, order: _Order) -> Watch | None:
-        return self._watch_of(order.case.notification.alert or "")
+    def _only_records(self, case: Case, choice: Choice) -> bool:
+        watch = self._watch_of(case.notification.alert or "")
+        return watch is not None and watch.alert.answers.get(choice) == []
 
-    def _is_open(self, order: _Order, watch: Watch) -> bool:
-        alert, case = watch.alert, order.case
-        unresolved = case.standing.resolution is None
+    def _is_open(self, order: Order, watch: Watch) -> bool:
+        alert = watch.alert
+        unresolved = self._incidents.open_case(order.uid) is not None
         if alert.conduct.until_acknowledged:
             return unresolved or order.closed_it
         # A notification that awaits a relapse is open while its problem is not.
         incident = self._incidents.of(alert.name).get(order.episode.entity_id, CALM)
-        return unresolved and incident.uid == case.uid and incident.since is None
+        return unresolved and incident.uid == order.uid and incident.since is None
 
-    def _tell(self, order: _Order, failure: str) -> None:
-        notification, answer = order.case.notification, order.answer
-        LOGGER.warning("An answer to the alert %s: %s", notification.alert, failure)
-        roster, by = self._coordinator.directory.roster, answer.by or ""
-        on_channel = answer.by_channel and by in roster.channels
-        person = by if by in roster.people and not answer.by_channel else None
-        try:
-            self._coordinator.async_raise(
-                Request(
-                    type=FAILURE_TYPE,
-                    title=f'"{order.choice.title}" did not work',
-                    message=f"{failure}.\n{notification.message}",
-                    # Whoever answered an alarm believes that it is dealt with.
-                    priority=max(notification.priority, Priority.HIGH),
-                    ack=False,
-                    to=(person or FixedAudience.ADMINS,),
-                    via=(by,) if on_channel else None,
-                )
-            )
-        except Refusal as refusal:
-            LOGGER.error("That could not be told: %s", refusal)
+    def _keep(self, order: Order) -> None:
+        self._engine.remember(_ORDERS, order.uid, order.stored())
 
-    def _note(self, uid: str, stage: _Stage | None) -> None:
-        self._coordinator.engine.remember(_SHELF, uid, stage and stage.value)
+    def _forget(self, order: Order) -> None:
+        self._engine.remember(_ORDERS, order.uid, None)
+
+
+def _has_chosen(case: Case, choice: Choice) -> bool:
+    """Return whether a case's first answer is a choice, by a way that may run it."""
+    answer = case.standing.answer
+    return bool(answer and answer.choice == choice.id and answer.way != _UNCERTAIN_WAY)
+
+
+def _party(answer: Answered) -> str:
+    return party_of(None, answer.by) if answer.by_channel else answer.by or ""
+
+
+def _has_reached(member: Case, answer: Answered) -> bool:
+    """Return whether a group's message had a member in it, for whoever answered."""
+    party = _party(answer)
+    # Another site has groups of its own, of which nothing is known here.
+    if answer.way in _CURRENT_WAYS or answer.site or party not in member.parties:
+        return True
+    return any(
+        # A mail is never updated, but the page behind its link lists every member.
+        each.has_told if answer.way == "link" else each.state in _ARRIVED
+        for each in member.messages()
+        if each.party == party
+    )
 
 
 async def _async_perform(

@@ -11,7 +11,7 @@ from homeassistant.helpers.event import async_call_later
 from ..config.alerts import AlertSettings
 from ..const import LOGGER
 from ..coordinator import Coordinator
-from ..engine import CALM, MINUTE, Finding, Incident, Refusal
+from ..engine import CALM, MINUTE, DeliveryState, Finding, Incident, Refusal
 from ..outbox.loop_guard import refuse_loop
 from .author import Author
 from .devices import device_entities
@@ -116,6 +116,8 @@ class Watch:
         if incident.lost and state and state.state != STATE_UNAVAILABLE:
             incident = replace(incident, lost=None)
         finding = self._find(entity_id, state, incident)
+        if finding is Finding.PROBLEM and incident.uid:
+            incident = self._after_edit(entity_id, incident)
         incident, due = self.alert.patience.follow(incident, finding, now)
         if due is None or due > now:
             self._incidents.async_put(name, entity_id, incident)
@@ -148,6 +150,22 @@ class Watch:
         if finding is not Finding.PROBLEM and self._startup.doubts_good_news:
             return Finding.UNKNOWN
         return finding
+
+    def _after_edit(self, entity_id: str, incident: Incident) -> Incident:
+        """Take back an incident that nobody has heard of, if it would now go another way."""
+        case = self._incidents.open_case(incident.uid)
+        episode = case and self._incidents.episode(case.notification)
+        if (
+            not (case and episode and case.standing.open)
+            or episode.routing in (None, self.author.routing)
+            or any(
+                d.has_told or d.state is DeliveryState.WAITING for d in case.deliveries
+            )
+        ):
+            return incident
+        self._incidents.async_withdraw(self.alert.name, entity_id)
+        waited = min(episode.began, time.time() - self.alert.patience.raise_after)
+        return Incident(since=waited, lost=incident.lost)
 
     def _device_has_incident(self, entity_id: str) -> bool:
         """Return whether another entity has already said what this entity would."""

@@ -20,10 +20,13 @@ _NO_OFFER: Final = Offer()
 class Answers:
     """Puts the ways to answer on a message, and takes what comes back by them."""
 
-    def __init__(self, hass: HomeAssistant, coordinator: Coordinator) -> None:
+    def __init__(
+        self, hass: HomeAssistant, coordinator: Coordinator, on_late: push.OnLate
+    ) -> None:
         """Make the signing keys, if this is the first set-up."""
         self._hass = hass
         self._coordinator = coordinator
+        self._on_late = on_late
         self._links = Links(hass, coordinator)
         self._replies = Replies(hass, coordinator)
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -64,7 +67,9 @@ class Answers:
 
     @callback
     def _on_press(self, event: Event) -> None:
-        self._run(push.async_take_press(self._hass, self._coordinator, event))
+        self._run(
+            push.async_take_press(self._hass, self._coordinator, self._on_late, event)
+        )
 
     def _run[T](self, job: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
         """Run a job to its end, even if whoever asked for it hangs up."""

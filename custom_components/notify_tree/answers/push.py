@@ -1,6 +1,6 @@
 """The buttons on a push. Only their action string comes back on both platforms."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 import re
 from typing import Any, Final
 
@@ -10,7 +10,17 @@ from homeassistant.exceptions import HomeAssistantError
 from ..channels.base import Button, Offer
 from ..const import LOGGER
 from ..coordinator import Coordinator
-from ..engine import HOUR, Answerer, Delivery, Grounds, Notification, Priority, Refusal
+from ..engine import (
+    HOUR,
+    Answerer,
+    Case,
+    Choice,
+    Delivery,
+    Grounds,
+    Notification,
+    Priority,
+    Refusal,
+)
 from .common import Pick, choice_id, picks
 
 EVENT: Final = "mobile_app_notification_action"
@@ -19,6 +29,9 @@ _PREFIX: Final = "NOTIFY_TREE_"
 _ACTION: Final = re.compile(rf"{_PREFIX}(?P<verb>[A-Z0-9]+)_(?P<uid>[0-9a-f]+)")
 _SNOOZE: Final = "SNOOZE"
 _SNOOZE_FOR: Final = HOUR
+
+# Hears who chose an answer too late. A phone shows no reply to a press.
+type OnLate = Callable[[Case, str | None, Choice], None]
 
 
 def offer(notification: Notification, delivery: Delivery) -> Offer:
@@ -45,17 +58,17 @@ def is_ours(data: Mapping[str, Any]) -> bool:
 
 
 async def async_take_press(
-    hass: HomeAssistant, coordinator: Coordinator, event: Event
+    hass: HomeAssistant, coordinator: Coordinator, on_late: OnLate, event: Event
 ) -> None:
     """Answer or snooze, as the user who registered the phone."""
     try:
-        await _async_apply(hass, coordinator, event)
+        await _async_apply(hass, coordinator, on_late, event)
     except (Refusal, HomeAssistantError) as cause:
         LOGGER.warning("Ignored the press of a button: %s", cause)
 
 
 async def _async_apply(
-    hass: HomeAssistant, coordinator: Coordinator, event: Event
+    hass: HomeAssistant, coordinator: Coordinator, on_late: OnLate, event: Event
 ) -> None:
     verb, uid = event.data["action"].removeprefix(_PREFIX).split("_")
     # Any app can fire any event data, so only the context says who pressed.
@@ -69,7 +82,8 @@ async def _async_apply(
             raise Refusal(Grounds.NO_SUCH_PERSON)
         coordinator.async_snooze(uids, person.key, _SNOOZE_FOR)
         return
-    notification = coordinator.engine.view.cases[uid].notification
+    case = coordinator.engine.view.cases[uid]
+    notification = case.notification
     offered = {_verb(pick): pick for pick in picks(notification)}
     if verb not in offered:
         raise Refusal(Grounds.NO_SUCH_ANSWER, answers=", ".join(offered))
@@ -79,7 +93,10 @@ async def _async_apply(
         trusted=user.is_admin,
         name=user.name,
     )
-    coordinator.async_answer(uids, answerer, choice_id(notification, offered[verb]))
+    pick = offered[verb]
+    verdict = coordinator.async_answer(uids, answerer, choice_id(notification, pick))
+    if pick is not None and not verdict.first:
+        on_late(case, answerer.person, notification.answers[pick])
 
 
 def _verb(pick: Pick) -> str:

@@ -14,7 +14,6 @@ from homeassistant.components.notify.const import (
     NOTIFY_SERVICE_SCHEMA,
 )
 from homeassistant.core import HomeAssistant, ServiceCall, callback
-from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.service import async_set_service_schema
 
 from ..channels.companion import CLEAR, SPEAK, is_command
@@ -22,7 +21,7 @@ from ..const import DOMAIN, LOGGER, NAME
 from ..coordinator import Coordinator
 from ..engine import MINUTE, Kind, Medium, Priority, Refusal, Request
 from ..outbox.loop_guard import refuse_loop
-from ..runtime import SIGNAL_CONFIGURED, NotifyTreeConfigEntry, async_await_runtime
+from ..runtime import async_await_runtime
 from .alert_calls import AlertCall, async_identify
 from .calls import Caller, async_get_caller, refusals_explained
 from .foreign_alerts import ForeignAlerts, raiser_of
@@ -59,12 +58,10 @@ def async_register(hass: HomeAssistant) -> None:
     if hass.services.has_service(NOTIFY_DOMAIN, DOMAIN):
         LOGGER.error("Another notifier is named %s, so ours is not added", DOMAIN)
         return
-    notifier = _Notifier(hass)
     hass.services.async_register(
-        NOTIFY_DOMAIN, DOMAIN, notifier.async_notify, NOTIFY_SERVICE_SCHEMA
+        NOTIFY_DOMAIN, DOMAIN, _Notifier().async_notify, NOTIFY_SERVICE_SCHEMA
     )
     async_set_service_schema(hass, NOTIFY_DOMAIN, DOMAIN, _DESCRIPTION)
-    async_dispatcher_connect(hass, SIGNAL_CONFIGURED, notifier.async_attach)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,46 +76,32 @@ class _Recent:
 class _Notifier:
     """The action, which outlives any one loading of the entry."""
 
-    def __init__(self, hass: HomeAssistant) -> None:
-        self._hass = hass
-        self._alerts: dict[Coordinator, ForeignAlerts] = {}
+    def __init__(self) -> None:
         self._recent = deque[_Recent](maxlen=_MOST_REMEMBERED)
-
-    @callback
-    def async_attach(self) -> None:
-        """Follow other integrations' alerts for as long as the entry is loaded."""
-        entry: NotifyTreeConfigEntry
-        for entry in self._hass.config_entries.async_entries(DOMAIN):
-            coordinator = entry.runtime_data.coordinator
-            if coordinator not in self._alerts:
-                self._alerts[coordinator] = ForeignAlerts(coordinator)
-                entry.async_on_unload(self._detach)
-
-    @callback
-    def _detach(self) -> None:
-        self._alerts.popitem()[1].async_stop()
-        self._recent.clear()
 
     async def async_notify(self, call: ServiceCall) -> None:
         """Raise what a call stands for, and return once that is on disk."""
         alert = await async_identify(call)
-        coordinator = (await async_await_runtime(call.hass)).coordinator
+        runtime = await async_await_runtime(call.hass)
+        coordinator = runtime.coordinator
         caller = await async_get_caller(call.hass, coordinator, call.context)
         with refusals_explained():
             refuse_loop(call.context)
             request = read_call(call.data, raiser_of(alert) if alert else caller.actor)
-            await self._async_apply(call, caller, alert, request)
+            await self._async_apply(
+                call, caller, runtime.foreign_alerts, alert, request
+            )
         await coordinator.async_flush()
 
     async def _async_apply(
         self,
         call: ServiceCall,
         caller: Caller,
+        alerts: ForeignAlerts,
         alert: AlertCall | None,
         request: Request,
     ) -> None:
         coordinator, commands = caller.coordinator, is_command(request.message)
-        alerts = self._alerts[coordinator]
         if not commands:
             request = in_plain_words(request)
         if alert and alert.is_done and (request.message == CLEAR or not commands):

@@ -45,21 +45,26 @@ class ForeignAlerts:
     """Follows each alert that has an incident, until that alert is idle."""
 
     def __init__(self, coordinator: Coordinator) -> None:
-        """Take up the incidents that the journal has."""
-        self.coordinator = coordinator
+        """Follow nothing yet."""
+        self._coordinator = coordinator
         self._hass = coordinator.hass
         self._incidents: dict[str, _Incident] = {}
-        for case in coordinator.engine.view.cases.values():
-            if case.standing.resolution is None:
-                self._follow(case.notification)
-        self._cancel_review = async_at_started(self._hass, self._review)
 
     @callback
-    def async_stop(self) -> None:
-        """Follow nothing more. The incidents stay in the journal."""
-        self._cancel_review()
-        while self._incidents:
-            self._incidents.popitem()[1].release()
+    def async_start(self) -> CALLBACK_TYPE:
+        """Take up the incidents that the journal has, and return how to stop."""
+        for case in self._coordinator.engine.view.cases.values():
+            if case.standing.resolution is None:
+                self._follow(case.notification)
+        cancel_review = async_at_started(self._hass, self._review)
+
+        @callback
+        def stop() -> None:
+            cancel_review()
+            while self._incidents:
+                self._incidents.popitem()[1].release()
+
+        return stop
 
     @callback
     def async_fire(self, call: AlertCall, request: Request) -> None:
@@ -67,7 +72,7 @@ class ForeignAlerts:
         case = self._open_case(call.entity_id)
         if case and self._is_repeat(call, request, case):
             text = Text(request.title, request.message)
-            self.coordinator.async_remind(case.uid, text)
+            self._coordinator.async_remind(case.uid, text)
             return
         asks = request.ack is None and call.can_acknowledge
         incident = replace(
@@ -76,7 +81,7 @@ class ForeignAlerts:
             ack=asks or request.ack,
             incident=True,
         )
-        notification = self.coordinator.async_raise(incident)
+        notification = self._coordinator.async_raise(incident)
         # Ended after its successor has replaced it, so that no phone is cleared.
         if case is None or case.uid != notification.uid:
             self._end(call.entity_id)
@@ -103,7 +108,7 @@ class ForeignAlerts:
     def _open_case(self, entity_id: str) -> Case | None:
         incident = self._incidents.get(entity_id)
         case = (
-            self.coordinator.engine.view.cases.get(incident.uid) if incident else None
+            self._coordinator.engine.view.cases.get(incident.uid) if incident else None
         )
         return case if case and case.standing.resolution is None else None
 
@@ -164,6 +169,6 @@ class ForeignAlerts:
         if incident := self._incidents.pop(entity_id, None):
             incident.release()
             if is_open:
-                self.coordinator.async_resolve(
+                self._coordinator.async_resolve(
                     [incident.uid], incident.raiser, all_clear
                 )
