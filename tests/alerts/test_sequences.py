@@ -8,8 +8,7 @@ from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 import pytest
 from pytest_homeassistant_custom_component.common import async_mock_service
 
-from custom_components.notify_tree.alerts.mishaps import FAILURE_TYPE
-from custom_components.notify_tree.engine import Answerer
+from custom_components.notify_tree.engine import ANSWER_FAILED_TYPE, Answerer
 from lab import HOST
 from lab.waiting import async_wait_for
 from tests.answers.conftest import outside  # noqa: F401
@@ -45,7 +44,7 @@ async def failures(home):
     """Return who was told that an answer did not work, and the cause."""
     return [
         (delivery["person"], record["message"].splitlines()[0])
-        for record in await home.history(type=FAILURE_TYPE)
+        for record in await home.history(type=ANSWER_FAILED_TYPE)
         for delivery in record["deliveries"]
     ]
 
@@ -350,7 +349,9 @@ async def test_group_runs_only_for_the_members_that_the_phone_has_shown(
 
     closed = [call.data["entity_id"][0] for call in closings]
     assert sorted(closed) == ([GARAGE, "cover.gate"] if is_shown else [GARAGE])
-    told = [(r["title"], r["message"]) for r in await home.history(type=FAILURE_TYPE)]
+    told = [
+        (r["title"], r["message"]) for r in await home.history(type=ANSWER_FAILED_TYPE)
+    ]
     unseen = (
         '"Close it" did not work for 1 of 2',
         "It was not run for what came after your message.\nGate is open",
@@ -364,7 +365,7 @@ async def test_300_failures_of_one_press_are_one_message(hass, home, closings):
     await home.start(garage({"action": "valve.close"}, to="bob", group=True))
     await home.advance(60)
     await press(home)
-    [record] = await home.history(type=FAILURE_TYPE)
+    [record] = await home.history(type=ANSWER_FAILED_TYPE)
     assert record["title"] == '"Close it" did not work for 300 of 300'
     assert record["message"].endswith("\nand 295 more")
 
@@ -378,7 +379,7 @@ async def test_failure_does_not_wait_for_a_member_that_runs_long(
     await home.advance(60)
     await home.press("bob", home.pushes("bob")[0], "Close it")
     await home.advance(20, step=5)
-    [record] = await home.history(type=FAILURE_TYPE)
+    [record] = await home.history(type=ANSWER_FAILED_TYPE)
     assert record["message"].endswith("Gate is open")
 
 
@@ -391,7 +392,17 @@ async def test_failure_is_told_on_the_shared_channel_that_answered(
     uids = await coordinator.async_find(thread=f"garage:{GARAGE}")
     coordinator.async_answer(uids, Answerer(way="link", channel="wall"), "Close it")
     await finish(home)
-    [record] = await home.history(type=FAILURE_TYPE)
+    [record] = await home.history(type=ANSWER_FAILED_TYPE)
     assert ("wall", "sent") in [
         (d["channel"], d["state"]) for d in record["deliveries"]
     ]
+
+
+async def test_failure_is_told_through_a_silence_and_quiet_hours(home, closings):
+    config = garage({"stop": "No", "error": True})
+    await home.start(config)
+    await home.call("silence", at="home", duration="2h")
+    always = {"from": "00:00", "to": "23:59"}
+    await home.reload(config | {"people": {"bob": {"quiet_hours": always}}})
+    await press(home)
+    assert home.pushes("bob")[-1]["title"] == '"Close it" did not work'

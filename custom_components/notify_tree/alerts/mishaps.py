@@ -9,12 +9,10 @@ from typing import Final
 from homeassistant.core import CALLBACK_TYPE, callback
 from homeassistant.helpers.event import async_call_later
 
-from ..const import DOMAIN, LOGGER
+from ..const import LOGGER
 from ..coordinator import Coordinator
-from ..engine import FixedAudience, Priority, Refusal, Request
+from ..engine import ANSWER_FAILED_TYPE, FixedAudience, Priority, Refusal, Request
 from .orders import Order, Reply
-
-FAILURE_TYPE: Final = f"{DOMAIN}.answer_failed"
 
 # How long a failure waits for the rest of its group, and how that grows with each report.
 _GATHER_FOR: Final = 5.0
@@ -95,7 +93,7 @@ class Mishaps:
             coordinator.async_raise(
                 Request(
                     id=id_,
-                    type=FAILURE_TYPE,
+                    type=ANSWER_FAILED_TYPE,
                     title=title,
                     message=message,
                     # Whoever answered an alarm believes that it is dealt with.

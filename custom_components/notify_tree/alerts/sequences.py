@@ -24,6 +24,7 @@ from ..channels.calls import async_is_available, call_error
 from ..const import DOMAIN, NAME
 from ..coordinator import Coordinator
 from ..engine import (
+    ANSWER_FAILED_TYPE,
     CALM,
     MINUTE,
     Answered,
@@ -36,7 +37,7 @@ from ..engine import (
     party_of,
 )
 from .incidents import Incidents
-from .mishaps import FAILURE_TYPE, Mishaps
+from .mishaps import Mishaps
 from .orders import Order, Reply
 from .watch import Watch
 
@@ -142,7 +143,7 @@ class Sequences:
             f"{cause}.\n{notification.message}",
             Priority.HIGH if is_over else notification.priority,
             # So that a button which is pressed again and again is told once.
-            f"{FAILURE_TYPE}.{about}.{notification.answers.index(choice)}.{person}",
+            f"{ANSWER_FAILED_TYPE}.{about}.{notification.answers.index(choice)}.{person}",
         )
 
     def _take(

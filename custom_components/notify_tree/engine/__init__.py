@@ -57,6 +57,7 @@ from .model.incidents import (
     comparable,
 )
 from .model.notification import (
+    ANSWER_FAILED_TYPE,
     CONFIGURATION_TYPE,
     DAY,
     HOME,
@@ -108,6 +109,7 @@ from .view import View
 __all__ = [
     "ADMINS_ROUND",
     "ALL_CLEAR_ROUND",
+    "ANSWER_FAILED_TYPE",
     "ANY_CHANNEL",
     "CALM",
     "CONFIGURATION_TYPE",

@@ -5,7 +5,7 @@ from typing import Final
 
 from ..model.delivery import UNDER_WAY, Cause
 from ..model.holds import Ending, Hold, HoldKind, Objection
-from ..model.notification import CONFIGURATION_TYPE, Priority
+from ..model.notification import ANSWER_FAILED_TYPE, CONFIGURATION_TYPE, Priority
 from ..model.preferences import matching_glob
 from ..model.reasons import Why
 from ..model.schedule import quiet_until
@@ -104,6 +104,8 @@ def digest(known: Circumstances, it: Candidate, now: float) -> Objection | None:
 def pause(known: Circumstances, it: Candidate, now: float) -> Objection | None:
     """Hold what a person's snoozes or quiet hours cover."""
     if (person := it.person) is None or it.is_critical or it.is_summary:
+        return None
+    if it.notification.type == ANSWER_FAILED_TYPE:
         return None
     own = known.settings.preferences(person.key)
     if own.snoozes and (until := own.snoozed_until(it.notification, it.priority, now)):

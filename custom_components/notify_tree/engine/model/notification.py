@@ -11,6 +11,8 @@ HOME: Final = "home"
 DEFAULT_TYPE: Final = "general"
 # Our own word to the admins that part of the configuration was skipped.
 CONFIGURATION_TYPE: Final = "notify_tree.configuration"
+# Our own word to whoever has just answered, and so is awake, that the answer failed.
+ANSWER_FAILED_TYPE: Final = "notify_tree.answer_failed"
 
 MINUTE: Final = 60.0
 HOUR: Final = 60 * MINUTE

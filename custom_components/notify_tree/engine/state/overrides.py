@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Final
 
 from ..home.questions import Home
-from ..model.notification import Notification, Priority
+from ..model.notification import ANSWER_FAILED_TYPE, Notification, Priority
 from ..model.preferences import Preferences
 from ..model.silence import Silence
 from .memory import Memory
@@ -48,7 +48,7 @@ class Overrides:
         self, notification: Notification, priority: Priority, now: float
     ) -> Silence | None:
         """Return the longest silence that covers a notification's message."""
-        if not self._silences:
+        if not self._silences or notification.type == ANSWER_FAILED_TYPE:
             return None
         return next(
             (e for e in self.silences(now) if e.covers(notification, priority)), None
