@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .home import PEOPLE, RUNAWAY_WORDS, SENSOR_WORD
 from .week import BURGLAR_WORDS, MINUTE, ROUTINE, Alarm
 
-# A critical is retried every 30 seconds, and a group waits 30 seconds for members.
+# An alarm is retried every 30 seconds, and a group waits 30 seconds for members.
 ALARM_ALLOWANCE = MINUTE
 RUNAWAY_ALLOWANCE = 100
 # A message on a 15-minute schedule may come a moment before the full 15 minutes.

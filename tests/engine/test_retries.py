@@ -38,6 +38,7 @@ def failing(channel, failure=DOWN):
     ("priority", "expected"),
     [
         (Priority.NORMAL, [1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300]),
+        (Priority.HIGH, [1, 2, 4, 8, 16, 30, 30, 30, 30, 30, 30]),
         (Priority.CRITICAL, [1, 2, 4, 8, 16, 30, 30, 30, 30, 30, 30]),
     ],
 )

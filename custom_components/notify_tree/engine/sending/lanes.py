@@ -13,7 +13,8 @@ from ..state.timers import Timers
 
 FIRST_RETRY: Final = 1.0
 LONGEST_RETRY: Final = 5 * MINUTE
-LONGEST_CRITICAL_RETRY: Final = 30.0
+# For high and critical, which should be heard as soon as an outage ends.
+LONGEST_URGENT_RETRY: Final = 30.0
 # Small, so that a hung destination cannot use up the connections of the others.
 MAX_IN_FLIGHT: Final = 8
 # After so many failures, the fault may lie with the message, not the destination.
@@ -23,9 +24,9 @@ LATE_AFTER: Final = 5 * MINUTE
 _AGE_EVERY: Final = 30.0
 
 
-def backoff(failures: int, *, critical: bool) -> float:
+def backoff(failures: int, *, urgent: bool) -> float:
     """Return the wait after a number of failures in a row."""
-    longest = LONGEST_CRITICAL_RETRY if critical else LONGEST_RETRY
+    longest = LONGEST_URGENT_RETRY if urgent else LONGEST_RETRY
     return min(FIRST_RETRY * 2.0 ** min(failures - 1, 16), longest)
 
 
@@ -50,6 +51,10 @@ class _Ticket:
     def critical(self) -> bool:
         return self.priority is Priority.CRITICAL
 
+    @property
+    def urgent(self) -> bool:
+        return self.priority >= Priority.HIGH
+
     def __lt__(self, other: _Ticket) -> bool:
         if self.late is not other.late:
             return other.late
@@ -69,7 +74,7 @@ class _Lane:
         self.ready: list[_Ticket] = []
         self.resting = Timers[_Ticket]()
         self.flying: list[_Ticket] = []
-        self.criticals = 0
+        self.urgent_tickets = 0
         self.first_expiry = inf
         self.failures = 0
         self.probe_at = 0.0
@@ -79,18 +84,18 @@ class _Lane:
         self.aged_at: float | None = None
 
     def add(self, ticket: _Ticket) -> None:
-        if ticket.priority >= Priority.HIGH and not ticket.late:
+        if ticket.urgent and not ticket.late:
             self.probe_at, ticket.probes = 0, self.failures > 0
         thread = self.threads.setdefault(ticket.tag, [])
         thread.append(ticket)
         if len(thread) == 1:
             heapq.heappush(self.ready, ticket)
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
-        self.criticals += ticket.critical
+        self.urgent_tickets += ticket.urgent
 
     def remove(self, ticket: _Ticket) -> None:
         ticket.gone = True
-        self.criticals -= ticket.critical
+        self.urgent_tickets -= ticket.urgent
         thread = self.threads[ticket.tag]
         was_first = thread[0] is ticket
         thread.remove(ticket)
@@ -157,11 +162,11 @@ class _Lane:
         # Those that were in flight together met one outage, not several.
         if ticket.set_out_at == self.failures:
             self.failures += 1
-            self.probe_at = now + backoff(self.failures, critical=self.criticals > 0)
+            self.probe_at = now + backoff(self.failures, urgent=self.urgent_tickets > 0)
             self.doubts_probe = ticket.failures >= SUSPECT_AFTER
         self.closed_until = max(self.closed_until, not_before)
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
-        wait = backoff(ticket.failures, critical=ticket.critical)
+        wait = backoff(ticket.failures, urgent=ticket.urgent)
         self.resting.set(ticket, now + wait)
 
 
