@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from email.message import EmailMessage
 from email.policy import SMTP
-from email.utils import formatdate
+from email.utils import formatdate, parseaddr
 import re
 import socket
 from ssl import SSLCertVerificationError, SSLError
@@ -119,7 +119,11 @@ class SmtpChannel(Channel):
                     await client.starttls()
                 if options["username"]:
                     await client.login(options["username"], options["password"])
-                await (client.ehlo() if mail is None else client.send_message(mail))
+                if mail is None:
+                    # A server says that it needs a login only once a mail is begun.
+                    await client.mail(parseaddr(options["sender"])[1])
+                else:
+                    await client.send_message(mail)
             # The mail is accepted by now, so a rude goodbye must not cause a retry.
             with suppress(aiosmtplib.SMTPException, OSError):
                 await client.quit(timeout=_QUIT_TIMEOUT)
