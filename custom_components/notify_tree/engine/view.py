@@ -111,6 +111,11 @@ class View:
         members = self.members(case, party)
         return next((each for each in (case, *members) if each.needs(party)), case)
 
+    def lacks_login(self, person: str | None) -> bool:
+        """Return whether a message is for someone who cannot open Home Assistant."""
+        found = self._settings.home.roster.people.get(person or "")
+        return found is not None and found.user_id is None
+
     def passed_over(
         self, case: Case, delivery: Delivery
     ) -> tuple[Case, list[str]] | None:

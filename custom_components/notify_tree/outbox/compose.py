@@ -86,6 +86,7 @@ class Composer:
             # The raiser's sounds and buttons belong to the alarm, not to its end.
             data = lasting(data)
         is_summary = notification.kind is Kind.SUMMARY
+        inbox = None if self._view.lacks_login(delivery.person) else _INBOX
         asks = (tells or is_refresh) and (
             notification.group is not None or not is_summary
         )
@@ -105,7 +106,7 @@ class Composer:
             place=notification.place,
             due_at=delivery.due_at,
             url=notification.url,
-            public_url=self._absolute(_INBOX if is_summary else notification.url),
+            public_url=self._absolute(inbox if is_summary else notification.url),
             inbox_path=_INBOX if is_summary else f"{_INBOX}/{notification.uid}",
             picture=await self._async_picture(case, delivery, channel)
             if asks
