@@ -74,6 +74,7 @@ class Directory:
         self._admins: set[str] = set()
         self.persons = Persons(hass)
         self._dangling: dict[str, dict[str, str]] = {}
+        self._listeners: list[Callable[[], None]] = []
         self._refresher = Debouncer(
             hass,
             LOGGER,
@@ -103,6 +104,12 @@ class Directory:
         """Stop following the home."""
         while self._unsubscribes:
             self._unsubscribes.pop()()
+
+    @callback
+    def async_listen(self, listener: Callable[[], None]) -> CALLBACK_TYPE:
+        """Call a listener shortly after the home or the settings change."""
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
 
     @callback
     def async_configure(
@@ -149,23 +156,36 @@ class Directory:
         )
         return Roster(
             self.tree,
-            [self._placed(person, person.key) for person in people],
-            [self._placed(channel, channel.name) for channel in channels],
-            [self._placed(rule, rule.name) for _, rule in settings.all_rules()],
+            [
+                self._placed(each, "people" if each.entity_id else "contacts", each.key)
+                for each in people
+            ],
+            [self._placed(channel, "channels", channel.name) for channel in channels],
+            [
+                self._placed(rule, "rules", rule.name)
+                for _, rule in settings.all_rules()
+            ],
             settings.audiences,
         )
 
-    def _placed[T: (Person, ChannelPolicy, Rule)](self, entry: T, name: str) -> T:
+    def _placed[T: (Person, ChannelPolicy, Rule)](
+        self, entry: T, section: str, name: str
+    ) -> T:
         if entry.at is None:
             return entry
-        return replace(entry, at=tuple(self._nodes(entry.at, name)))
+        return replace(entry, at=tuple(self._nodes(entry.at, section, name)))
 
-    def _nodes(self, places: Iterable[str], owner: str) -> Iterable[str]:
+    def _nodes(self, places: Iterable[str], section: str, owner: str) -> Iterable[str]:
         for written in places:
             try:
                 yield self.tree.bind(written)
             except Refusal as refusal:
-                details = {"owner": owner, "place": written, "cause": str(refusal)}
+                details = {
+                    "section": section,
+                    "owner": owner,
+                    "place": written,
+                    "cause": str(refusal),
+                }
                 self._dangling[f"{owner}:{written}"] = details
                 # As written it is on no lineage, until an entity of that id appears.
                 yield written
@@ -177,6 +197,8 @@ class Directory:
         if self._configured:
             async_report_broken(self._hass, self._configured[0], self._roster)
         self._on_change()
+        for listener in self._listeners:
+            listener()
 
     @callback
     def _changed(self, _cause: object = None) -> None:
