@@ -19,7 +19,7 @@ from .broker import Broker
 from .config import async_load_settings
 from .const import DOMAIN, LOGGER, PANEL_PATH
 from .runtime import DATA_YAML, NotifyTreeConfigEntry, Runtime, client_id
-from .sources import actions, calls, classic
+from .sources import actions, calls, classic, editor
 from .storage.keeper import Keeper, remove_files
 
 PLATFORMS: Final = [
@@ -69,6 +69,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) -
     ):
         entry.async_on_unload(undo)
     await runtime.async_start()
+    entry.async_on_unload(await editor.async_follow_home(hass, runtime.coordinator))
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
     try:
         await panel.async_register(hass)

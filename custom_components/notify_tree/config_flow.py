@@ -9,10 +9,15 @@ from homeassistant.config_entries import (
     ConfigSubentryFlow,
 )
 from homeassistant.core import callback
+from homeassistant.exceptions import HomeAssistantError
 
+from .config.section import async_read_section
 from .const import DOMAIN, NAME
+from .flows.alert import AlertFlow
 from .flows.channel import ChannelFlow
 from .flows.people import ContactFlow, PersonFlow
+from .flows.rule import AudienceFlow, RuleFlow, TemplateFlow
+from .runtime import DATA_YAML
 
 
 class NotifyTreeConfigFlow(ConfigFlow, domain=DOMAIN):
@@ -24,7 +29,15 @@ class NotifyTreeConfigFlow(ConfigFlow, domain=DOMAIN):
     def async_get_supported_subentry_types(
         cls, config_entry: ConfigEntry
     ) -> dict[str, type[ConfigSubentryFlow]]:
-        return {"channel": ChannelFlow, "person": PersonFlow, "contact": ContactFlow}
+        return {
+            "alert": AlertFlow,
+            "rule": RuleFlow,
+            "channel": ChannelFlow,
+            "person": PersonFlow,
+            "contact": ContactFlow,
+            "audience": AudienceFlow,
+            "template": TemplateFlow,
+        }
 
     @override
     async def async_step_user(
@@ -32,6 +45,13 @@ class NotifyTreeConfigFlow(ConfigFlow, domain=DOMAIN):
     ) -> ConfigFlowResult:
         if user_input is None:
             return self.async_show_form(step_id="user")
+        # The section that was read at the start may have been deleted since.
+        try:
+            self.hass.data[DATA_YAML] = await async_read_section(self.hass)
+        except FileNotFoundError:
+            self.hass.data[DATA_YAML] = None
+        except HomeAssistantError:
+            return self.async_show_form(step_id="user", errors={"base": "invalid_yaml"})
         return self.async_create_entry(title=NAME, data={})
 
     async def async_step_import(self, _data: None) -> ConfigFlowResult:

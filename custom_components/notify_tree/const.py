@@ -10,3 +10,15 @@ LOGGER: Final = logging.getLogger(__package__)
 EVENT: Final = "notify_tree_event"
 PANEL_PATH: Final = "notify-tree"
 PERSON_DOMAIN: Final = "person"
+
+SUBENTRY_KEY: Final = "key"
+# The section that each type of subentry adds to.
+SUBENTRY_SECTIONS: Final = {
+    "channel": "channels",
+    "person": "people",
+    "contact": "contacts",
+    "audience": "audiences",
+    "rule": "rules",
+    "template": "templates",
+    "alert": "alerts",
+}

@@ -1,11 +1,45 @@
 """Repairs. Every user can read them, so they hold no message text or address."""
 
 from collections.abc import Mapping
+from typing import Final
 
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import issue_registry as ir
 
-from .const import DOMAIN
+from .const import DOMAIN, SUBENTRY_KEY, SUBENTRY_SECTIONS
+
+SUBENTRY_ID: Final = "subentry_id"
+# The Repairs that a form can mend, each with the entry that its details name.
+MENDED_IN_A_FORM: Final = {
+    "alert_dangling_place": "alerts.{name}",
+    "alert_failed": "alerts.{name}",
+    "alert_never_fires": "alerts.{name}",
+    "alert_watches_nothing": "alerts.{name}",
+    "bad_credentials": "channels.{channel}",
+    "condition_failed": "rules.{name}",
+    "dangling_alert": "{owner}",
+    "dangling_channel": "{owner}",
+    "dangling_person": "{owner}",
+    "dangling_place": "{section}.{owner}",
+    "dangling_template": "{owner}",
+    "invalid_entry": "{path}",
+    "template_failed": "templates.{name}",
+}
+
+
+def _subentry_id(
+    hass: HomeAssistant, kind: str, details: Mapping[str, str]
+) -> str | None:
+    """Return the entry that a Repair is about, if that was made in a form."""
+    if kind not in MENDED_IN_A_FORM:
+        return None
+    path = MENDED_IN_A_FORM[kind].format_map(details)
+    for entry in hass.config_entries.async_entries(DOMAIN):
+        for each in entry.subentries.values():
+            own = f"{SUBENTRY_SECTIONS[each.subentry_type]}.{each.data[SUBENTRY_KEY]}"
+            if f"{path}.".startswith(f"{own}."):
+                return each.subentry_id
+    return None
 
 
 def _issue_id(kind: str, subject: str) -> str:
@@ -17,13 +51,15 @@ def async_report(
     hass: HomeAssistant, kind: str, subject: str = "", /, **details: str
 ) -> None:
     """Raise a Repair that lasts until its cause is gone."""
+    subentry_id = _subentry_id(hass, kind, details)
     ir.async_create_issue(
         hass,
         DOMAIN,
         _issue_id(kind, subject),
-        is_fixable=False,
+        data={SUBENTRY_ID: subentry_id} if subentry_id else None,
+        is_fixable=subentry_id is not None,
         severity=ir.IssueSeverity.ERROR,
-        translation_key=kind,
+        translation_key=f"{kind}_in_form" if subentry_id else kind,
         translation_placeholders=details,
     )
 

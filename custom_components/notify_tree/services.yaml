@@ -1,3 +1,4 @@
+# The lists of people, channels and places are filled in by sources/editor.py.
 send:
   fields:
     message: &message
@@ -12,7 +13,9 @@ send:
     source: &source
       example: "area:utility_room"
       selector:
-        target:
+        select:
+          custom_value: true
+          options: [home]
     type: &type
       example: leak
       selector:
@@ -32,13 +35,15 @@ send:
             select:
               translation_key: audience
               multiple: true
-              custom_value: true
-              options: [scope, everyone, admins, present, away, pending]
+              mode: dropdown
+              options: [scope, everyone, admins, present, away, pending, next_home]
         via:
           example: mail
           selector:
-            text:
+            select:
               multiple: true
+              mode: dropdown
+              options: [push]
     answering: &answering
       collapsed: true
       fields:
@@ -126,7 +131,9 @@ acknowledge:
     person: &person
       example: alice
       selector:
-        text:
+        select:
+          mode: dropdown
+          options: []
 
 resolve:
   fields:
@@ -202,7 +209,9 @@ retry:
     channel:
       example: mail
       selector:
-        text:
+        select:
+          mode: dropdown
+          options: [push]
 
 status:
 

@@ -1,6 +1,6 @@
 """A trigger for each thing that can happen to a notification."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Final, override
 
@@ -19,10 +19,12 @@ from .const import EVENT
 from .engine import Happening, Priority, Refusal, matching_glob
 from .home.places import Places
 from .schema import values
+from .schema.request import answer_label
 
 _FILTERS: Final = {
     probatio.Optional("type"): values.words,
     probatio.Optional("at"): values.nodes,
+    probatio.Optional("answer"): values.one_or_many(answer_label),
     probatio.Optional("priority"): values.one_or_many(
         values.one_of(*(each.word for each in Priority))
     ),
@@ -75,6 +77,7 @@ class NotificationTrigger(Trigger):
         types, places, priorities = map(self._filters.get, ("type", "at", "priority"))
         return (
             data.get("event") == self._happening
+            and (not (answers := self._filters.get("answer")) or _chose(data, answers))
             and (not priorities or data["priority"] in priorities)
             and (not types or matching_glob(types, data["type"]) is not None)
             and (not places or any(self._is_on(data["path"], each) for each in places))
@@ -85,3 +88,14 @@ class NotificationTrigger(Trigger):
         with suppress(Refusal):
             return place in path or Places(self._hass).locate(place) in path
         return False
+
+
+def _chose(data: Mapping[str, Any], answers: Iterable[str]) -> bool:
+    """Return whether an event's answer is among some, by its id or its title."""
+    names = {
+        each[key].casefold()
+        for each in data["answers"]
+        if each["id"] == data["answer"]
+        for key in ("id", "title")
+    }
+    return not names.isdisjoint(map(str.casefold, answers))

@@ -1,5 +1,5 @@
 raised: &notification
-  fields:
+  fields: &filters
     type:
       example: leak
       selector:
@@ -17,7 +17,14 @@ raised: &notification
           options: [low, normal, high, critical]
 
 delivered: *notification
-acknowledged: *notification
+acknowledged:
+  fields:
+    <<: *filters
+    answer:
+      example: Open the gate
+      selector:
+        text:
+          multiple: true
 resolved: *notification
 escalated: *notification
 failed: *notification

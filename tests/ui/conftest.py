@@ -1,5 +1,6 @@
-"""Fills in the forms of channels, people and contacts."""
+"""Fills in the forms of every kind of entry."""
 
+from homeassistant.data_entry_flow import section
 import pytest
 
 
@@ -31,6 +32,20 @@ class Forms:
         step = await self.open(kind, entered.pop("type", None))
         return await self.submit(step, **entered)
 
+    async def accept(self, step, **changes):
+        """Submit a page as it is filled in, but for some changes."""
+        return await self.submit(step, **shown(step) | changes)
+
+    async def add_alert(self, preset, **pages):
+        step = await self.open("alert", preset)
+        for page in ("what", "when", "who", "then"):
+            assert (step["step_id"], step["errors"]) == (page, None), cause(step)
+            step = await self.accept(step, **pages.get(page, {}))
+        return step
+
+    async def edit_page(self, key, page):
+        return await self.submit(await self.edit(key), next_step_id=page)
+
     async def remove(self, key):
         entries = self.home.hass.config_entries
         entries.async_remove_subentry(self.home.entry, self.subentry(key).subentry_id)
@@ -54,10 +69,10 @@ def shown(step):
     def suggested(schema):
         return {
             marker.schema: suggested(field.schema)
-            if marker == "more"
+            if isinstance(field, section)
             else marker.description["suggested_value"]
             for marker, field in schema.schema.items()
-            if marker == "more" or marker.description
+            if isinstance(field, section) or marker.description
         }
 
     return suggested(step["data_schema"])

@@ -5,6 +5,7 @@ from pathlib import Path
 import re
 import tomllib
 
+from homeassistant.data_entry_flow import section
 from homeassistant.helpers import service, trigger
 from homeassistant.loader import async_get_integration
 from homeassistant.util.yaml import load_yaml_dict
@@ -16,6 +17,7 @@ from custom_components import notify_tree
 from custom_components.notify_tree.channels.registry import CHANNEL_TYPES
 from custom_components.notify_tree.const import DOMAIN
 from custom_components.notify_tree.engine import Grounds, Happening
+from custom_components.notify_tree.problems import MENDED_IN_A_FORM
 from custom_components.notify_tree.schema.request import FIELDS, parse_request
 from custom_components.notify_tree.sources.actions import ACTIONS
 from lab import ROOT
@@ -26,6 +28,8 @@ ICONS = json.loads((FOLDER / "icons.json").read_text())
 SERVICES = load_yaml_dict(FOLDER / "services.yaml")
 TRIGGERS = load_yaml_dict(FOLDER / "triggers.yaml")
 SOURCE = "\n".join(path.read_text() for path in FOLDER.rglob("*.py"))
+# What the lists of recipients have beside the built-in audiences.
+PEOPLE = {"alice", "bob", "carol", "ann", "audience"}
 NOTIFYING = ("send", "ask", "explain")
 # What each selector of the editor yields.
 ENTERED = {
@@ -49,7 +53,7 @@ def fields_of(description):
 
 def entered(field):
     [(kind, config)] = field["selector"].items()
-    value = config["options"][0] if kind == "select" else ENTERED[kind]
+    value = (*config["options"], "bob")[0] if kind == "select" else ENTERED[kind]
     return [value] if (config or {}).get("multiple") else value
 
 
@@ -57,7 +61,10 @@ def assert_selector_is_worded(selector):
     [(kind, config)] = selector.items()
     if key := (config or {}).get("translation_key"):
         part = "options" if kind == "select" else "fields"
-        assert set(config[part]) == set(STRINGS["selector"][key][part])
+        named = {
+            each["value"] if isinstance(each, dict) else each for each in config[part]
+        }
+        assert named - PEOPLE == set(STRINGS["selector"][key][part])
     for field in (config or {}).get("fields", {}).values():
         assert_selector_is_worded(field["selector"])
 
@@ -72,8 +79,8 @@ def assert_fields_are_worded(fields, strings):
 
 def assert_form_is_worded(schema, strings):
     for marker, field in schema.schema.items():
-        if marker == "more":
-            assert_form_is_worded(field.schema, strings["sections"]["more"])
+        if isinstance(field, section):
+            assert_form_is_worded(field.schema, strings["sections"][marker])
         else:
             assert strings["data"][marker] and strings["data_description"][marker]
             assert_selector_is_worded(field.serialize()["selector"])
@@ -123,10 +130,21 @@ def test_every_trigger_is_worded():
 async def test_every_form_is_worded(home, forms):
     await home.start()
     await forms.add("person", person="person.bob")
-    await forms.add("contact", name="Ann")
+    await forms.accept(await forms.add("contact", name="Ann"))
+    await forms.add("rule", key="rule")
+    await forms.add("audience", key="audience", to=["bob"])
+    await forms.add("template", key="template", title="Hello")
+    await forms.add_alert(
+        "other",
+        what={"name": "Any", "entity_id": ["person.bob"]},
+        when={"state": ["home"]},
+    )
     steps = [await forms.open("channel", each) for each in CHANNEL_TYPES]
     steps += [await forms.open("person"), await forms.edit("bob")]
     steps += [await forms.open("contact"), await forms.edit("ann")]
+    for kind in ("rule", "audience", "template"):
+        steps += [await forms.open(kind), await forms.edit(kind)]
+    steps += [await forms.edit_page("any", p) for p in ("what", "when", "who", "then")]
     for step in steps:
         strings = STRINGS["config_subentries"][step["handler"][1]]["step"]
         assert_form_is_worded(step["data_schema"], strings[step["step_id"]])
@@ -149,6 +167,7 @@ def test_every_key_that_the_code_names_is_worded():
     worded = {*STRINGS["exceptions"], *STRINGS["issues"], *STRINGS["selector"]}
     assert named(r'translation_key="(\w+)"') <= worded
     assert named(r'async_report\w*\(\s*[\w.]+,\s*"(\w+)"') <= STRINGS["issues"].keys()
+    assert {f"{kind}_in_form" for kind in MENDED_IN_A_FORM} <= STRINGS["issues"].keys()
     assert named(r'FormError\(\s*"(\w+)"') <= under("config_subentries", "error")
     assert named(r'\n    kind = "(\w+)"') - {"home"} == under("entity")
 

@@ -66,7 +66,7 @@ async def test_a_wrong_port_is_reported_and_what_was_typed_is_kept(home, forms, 
     mailpit, gone = serve(Mailpit), serve(Mailpit)
     gone.stop()
     step = await forms.add("channel", key="mail", **mailpit.channel(port=gone.port))
-    assert step["errors"] == {"base": "cannot_connect"}
+    assert step["errors"] == {"port": "cannot_connect"}
     assert "port" in cause(step)
     assert not home.entry.subentries
     step = await forms.submit(step, **shown(step) | {"port": mailpit.port})
@@ -82,7 +82,7 @@ async def test_a_server_that_is_down_can_be_saved_after_the_warning(
     assert "unchecked" not in step["data_schema"].schema
     settings = {k: v for k, v in twilio.channel().items() if k != "type"}
     step = await forms.submit(step, key="sms", **settings)
-    assert step["errors"] == {"base": "cannot_connect"}
+    assert step["errors"] == {"url": "cannot_connect"}
     await forms.submit(step, **shown(step), unchecked=True)
     assert "unchecked" not in forms.subentry("sms").data
     assert "sms" in home.runtime.coordinator.settings.channels
@@ -93,7 +93,7 @@ async def test_refused_credentials_are_named_as_such(home, forms, serve):
     ntfy = serve(Ntfy, users={"home": "right"})
     login = {"username": "home", "password": "wrong"}
     step = await forms.add("channel", key="ntfy", **ntfy.channel("t", **login))
-    assert step["errors"] == {"base": "invalid_auth"}
+    assert step["errors"] == {"password": "invalid_auth"}
     step = await forms.submit(step, **shown(step) | {"password": "right"})
     assert step["type"] == "create_entry"
 
@@ -126,8 +126,8 @@ async def test_what_failed_on_a_revoked_token_arrives_once_it_is_mended(
 async def test_an_edit_loses_nothing_that_waits(home, forms, freezer):
     freezer.move_to("2027-01-04 23:00:00+00:00")
     await home.start()
-    night = {"quiet_hours": {"from": "22:00:00", "to": "07:00:00"}}
-    await forms.add("person", person="person.bob", more=night)
+    night = {"quiet_from": "22:00:00", "quiet_to": "07:00:00"}
+    await forms.add("person", person="person.bob", quiet_hours=night)
     await home.send("Bins tomorrow", to="bob")
     step = await forms.edit("bob")
     await forms.submit(step, **shown(step), phone="+15555550100")
@@ -139,14 +139,14 @@ async def test_an_edit_loses_nothing_that_waits(home, forms, freezer):
 
 async def test_an_edit_that_changes_nothing_keeps_every_setting(home, forms):
     await home.start()
-    more = {"throttle": {"max_per_hour": 3}, "fallback": "push", "enabled": False}
-    place = ["area:hall"]
-    await forms.add("channel", key="siren", **SIREN, person="bob", at=place, more=more)
+    more = {"fallback": "push", "enabled": False}
+    rest = {"person": "bob", "at": ["area:hall"], "throttle": {"max_per_hour": 3}}
+    await forms.add("channel", key="siren", **SIREN, **rest, more=more)
     before = dict(forms.subentry("siren").data)
-    assert before == {"key": "siren", "person": "bob", "at": place} | SIREN | more
-    step = await forms.edit("siren")
-    await forms.submit(step, **shown(step))
-    assert forms.subentry("siren").data == before
+    assert before == {"key": "siren"} | rest | SIREN | more
+    await forms.accept(await forms.edit("siren"))
+    defaults = {"min_priority": "low", "allow_answers": False}
+    assert forms.subentry("siren").data == before | defaults
 
 
 async def test_a_field_that_is_emptied_goes_back_to_its_default(home, forms):
@@ -216,19 +216,62 @@ MISTAKES = [
     (
         "contact",
         {"name": "Ann", "more": {"via": ["psuh"]}},
-        "base",
+        "more",
         "invalid",
         "'push'",
     ),
     ("person", {"person": "person.carol"}, "person", "already_configured", ""),
-    ("person", {"person": "person.nobody"}, "base", "invalid", "unknown"),
+    ("person", {"person": "person.nobody"}, "person", "invalid", "not exist"),
     (
         "person",
-        BOB | {"more": {"quiet_hours": {"from": "07:00:00", "to": "07:00:00"}}},
-        "base",
+        BOB | {"quiet_hours": {"quiet_from": "07:00:00", "quiet_to": "07:00:00"}},
+        "quiet_hours",
         "invalid",
-        "quiet_hours: from and to are the same",
+        "Quiet hours: from and to are the same",
     ),
+    (
+        "person",
+        BOB | {"quiet_hours": {"quiet_from": "07:00:00"}},
+        "quiet_hours",
+        "invalid",
+        "Until: is needed",
+    ),
+    (
+        "person",
+        BOB | {"at": ["device:Boilr"]},
+        "at",
+        "invalid",
+        "Places: 'device:Boilr' does not exist",
+    ),
+    ("person", BOB | {"more": {"via": ["siren"]}}, "more", "shared_channel", "siren"),
+    ("channel", {"type": "mqtt", "key": "x"}, "topic", "no_broker", ""),
+    (
+        "channel",
+        {"type": "notify", "key": "x", "entity_id": "notify.notify_tree"},
+        "entity_id",
+        "own_entity",
+        "",
+    ),
+    ("rule", {"key": "x", "to": ["Bobb"]}, "to", "invalid", "did you mean 'bob'"),
+    ("rule", {"key": "x", "to": ["bob"]}, "types", "matches_everything", ""),
+    (
+        "rule",
+        {"key": "x", "escalate": [{"after": 5}, {"after": 2}]},
+        "escalate",
+        "invalid",
+        "then tell (2): comes before",
+    ),
+    (
+        "rule",
+        {"key": "x", "digest": {"min_items": 3}},
+        "digest",
+        "invalid",
+        "one of “Daily at”, “Weekly on” and",
+    ),
+    ("audience", {"key": "Bob", "to": ["alice"]}, "key", "name_taken", ""),
+    ("audience", {"key": "admins", "to": ["alice"]}, "key", "invalid", "built-in"),
+    ("audience", {"key": "x", "to": []}, "to", "invalid", "Members: names nobody"),
+    ("template", {"key": "x", "more": {"html": "{{ a"}}, "more", "invalid", "HTML: "),
     ("channel", SIREN | {"key": "Siren"}, "key", "name_taken", ""),
     ("channel", SIREN | {"key": "push"}, "key", "name_taken", ""),
     ("channel", SIREN | {"key": "a/b"}, "key", "invalid", "letters"),
@@ -236,7 +279,7 @@ MISTAKES = [
     (
         "channel",
         SIREN | {"key": "x", "more": {"fallback": "x"}},
-        "base",
+        "more",
         "invalid",
         "other",
     ),
@@ -245,7 +288,7 @@ MISTAKES = [
         {"type": "notify", "key": "x"},
         "base",
         "invalid",
-        "action or entity_id",
+        "either “Notify action” or “Notify entity”",
     ),
 ]
 
@@ -270,7 +313,7 @@ async def test_yaml_wins_a_later_clash_with_a_repair(home, forms):
     assert home.repairs() == {}
 
 
-@pytest.mark.parametrize("kind", ["person", "contact"])
+@pytest.mark.parametrize("kind", ["person", "contact", "rule", "audience"])
 async def test_a_form_says_so_if_the_integration_is_not_running(home, forms, kind):
     await home.start()
     await home.stop()

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, Final
 
 from homeassistant.core import HomeAssistant
-from homeassistant.helpers.selector import BooleanSelector, TextSelector
+from homeassistant.helpers.selector import BooleanSelector
 import probatio
 
 from ..channels.registry import CHANNEL_TYPES
@@ -12,7 +12,7 @@ from ..engine import HOME, ChannelPolicy, Reach
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import lower_keys, read, read_fields, under
-from .fields import PLACES, PRIORITY
+from .fields import PRIORITY
 from .names import Names
 from .settings import ChannelSettings
 from .throttle import THROTTLE
@@ -21,15 +21,15 @@ from .throttle import THROTTLE
 PUSH: Final = "push"
 _PUSH_TYPE: Final = "mobile_app"
 
-_PERSON: Final = Field("person", values.text, TextSelector())
+_PERSON: Final = Field("person", values.text)
 _ALLOW_ANSWERS: Final = Field(
     "allow_answers", values.boolean, BooleanSelector(), default=False
 )
 _COMMON: Final = (
-    Field("at", values.nodes, PLACES, default=HOME),
+    Field("at", values.nodes, default=HOME),
     Field("min_priority", values.priority, PRIORITY, default="low"),
     THROTTLE,
-    Field("fallback", values.name, TextSelector()),
+    Field("fallback", values.name),
     Field("enabled", values.boolean, BooleanSelector(), default=True),
 )
 

@@ -8,24 +8,12 @@ from typing import Any, Final
 from homeassistant.config_entries import ConfigEntry
 import probatio
 
+from ..const import SUBENTRY_KEY, SUBENTRY_SECTIONS
 from ..schema import values
 from ..schema.mapping import invalid_path, lower_keys, unknown_key
 from .settings import Problem
 
-SUBENTRY_KEY: Final = "key"
-# The section that each type of subentry adds to.
-SUBENTRY_SECTIONS: Final = {
-    "channel": "channels",
-    "person": "people",
-    "contact": "contacts",
-}
-_SECTIONS: Final = (
-    *SUBENTRY_SECTIONS.values(),
-    "audiences",
-    "rules",
-    "templates",
-    "alerts",
-)
+_SECTIONS: Final = tuple(SUBENTRY_SECTIONS.values())
 _OPTIONS: Final = (
     "mqtt",
     "cluster",
@@ -62,11 +50,12 @@ class Entries:
                 elif section not in _OPTIONS:
                     raise unknown_key(section, (*_SECTIONS, *_OPTIONS))
         for subentry in config_entry.subentries.values():
-            raw, section = (
-                dict(subentry.data),
-                SUBENTRY_SECTIONS[subentry.subentry_type],
-            )
-            self._add(Entry(section, raw.pop(SUBENTRY_KEY), raw, subentry.subentry_id))
+            raw: Any = dict(subentry.data)
+            section = SUBENTRY_SECTIONS[subentry.subentry_type]
+            key = raw.pop(SUBENTRY_KEY)
+            if section == "audiences":  # In YAML an audience is a bare list
+                raw = raw["to"]
+            self._add(Entry(section, key, raw, subentry.subentry_id))
 
     def of(self, *sections: str) -> list[Entry]:
         """Return the entries of some sections, in the order of their writing."""

@@ -6,13 +6,10 @@ from homeassistant.helpers.selector import (
     SelectSelector,
     SelectSelectorConfig,
     SelectSelectorMode,
-    TextSelector,
-    TextSelectorConfig,
 )
 
 from ..engine import Priority
 
-PLACES: Final = TextSelector(TextSelectorConfig(multiple=True))
 PRIORITY: Final = SelectSelector(
     SelectSelectorConfig(
         options=[each.word for each in Priority],

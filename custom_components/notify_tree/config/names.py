@@ -60,10 +60,15 @@ class Names:
         names = [each for each in written if each not in templates]
         return Audience(self.to(names) if names else (), templates)
 
-    def named_audience(self, key: str, value: Any) -> Audience:
-        """Validate an entry of `audiences:`."""
+    @staticmethod
+    def check_audience_key(key: str) -> None:
+        """Refuse a key that `to` could never mean."""
         if key in _BUILT_IN:
             raise probatio.Invalid("is the name of a built-in audience; choose another")
+
+    def named_audience(self, key: str, value: Any) -> Audience:
+        """Validate an entry of `audiences:`."""
+        self.check_audience_key(key)
         audience = self.audience(value)
         for word in map(str.casefold, () if self.lenient else audience.names):
             if word in self.audiences and word not in self.people:

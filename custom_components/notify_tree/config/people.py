@@ -15,8 +15,7 @@ from ..engine import ANY_CHANNEL, FixedAudience, Person
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import lower_keys, read_fields, under, unknown
-from ..schema.times import DAY_NAMES
-from .fields import PLACES, PRIORITY
+from .fields import PRIORITY
 from .names import Names
 
 
@@ -31,24 +30,14 @@ def _via(value: Any) -> tuple[str, ...] | None:
     return tuple(map(str.casefold, values.words(value))) or None
 
 
-_TIME: Final = {"required": True, "selector": {"time": {}}}
-_DAYS: Final = {
-    "options": [day[:3] for day in DAY_NAMES],
-    "multiple": True,
-    "translation_key": "weekday",
-}
-_QUIET_HOURS: Final = {
-    "translation_key": "quiet_hours",
-    "fields": {"from": _TIME, "to": _TIME, "days": {"selector": {"select": _DAYS}}},
-}
 CONTACT_FIELDS: Final = (
     Field("name", values.text, selector({"text": {}})),
     Field("email", values.email, selector({"text": {"type": "email"}})),
     Field("phone", values.phone, selector({"text": {"type": "tel"}})),
-    Field("at", values.nodes, PLACES),
-    Field("via", _via, selector({"text": {"multiple": True}})),
+    Field("at", values.nodes),
+    Field("via", _via),
     Field("min_priority", values.min_priorities, PRIORITY),
-    Field("quiet_hours", values.quiet_hours, selector({"object": _QUIET_HOURS})),
+    Field("quiet_hours", values.quiet_hours),
 )
 PERSON_FIELDS: Final = (
     Field("person", _person_entity, selector({"entity": {"domain": PERSON_DOMAIN}})),

@@ -2,8 +2,6 @@
 
 from typing import Any, Final
 
-from homeassistant.helpers.selector import selector
-
 from ..engine import Throttle
 from ..schema import values
 from ..schema.field import Field
@@ -22,20 +20,4 @@ def read_throttle(raw: Any) -> Throttle | None:
     return Throttle(**limits) if limits else None
 
 
-_COUNT: Final = {"selector": {"number": {"min": 1, "max": 10_000, "mode": "box"}}}
-THROTTLE: Final = Field(
-    "throttle",
-    read_throttle,
-    selector(
-        {
-            "object": {
-                "translation_key": "throttle",
-                "fields": {
-                    "max_per_hour": _COUNT,
-                    "max_per_day": _COUNT,
-                    "cooldown": {"selector": {"duration": {}}},
-                },
-            }
-        }
-    ),
-)
+THROTTLE: Final = Field("throttle", read_throttle)

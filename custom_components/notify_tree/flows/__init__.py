@@ -1,1 +1,1 @@
-"""The forms that add and edit channels, people and contacts."""
+"""The forms that add and edit every kind of entry."""

@@ -2,35 +2,38 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from dataclasses import replace
 from functools import partialmethod
 from typing import Any, Final, override
 
 from homeassistant.config_entries import SubentryFlowResult
-from homeassistant.helpers.selector import BooleanSelector, TextSelector
+from homeassistant.helpers import entity_registry as er
 
 from ..channels.base import ChannelError, Facilities
 from ..channels.registry import CHANNEL_TYPES
 from ..config.channels import PUSH, async_read_channel, channel_fields, link_channel
-from ..config.entries import SUBENTRY_KEY
 from ..config.settings import ChannelSettings
-from ..schema import values
-from ..schema.field import Field
-from ..schema.mapping import under
+from ..const import DOMAIN, SUBENTRY_KEY
+from ..engine import Failure
+from .controls import BOOLEAN, KEY, THROTTLE, more
 from .form import EntryFlow, FormError
+from .inputs import Input
 
-_UNCHECKED: Final = Field("unchecked", values.boolean, BooleanSelector())
+_UNCHECKED: Final = Input("unchecked", BOOLEAN)
+_FOLDED: Final = ("min_priority", "fallback", "allow_answers", "enabled")
 _USUAL_NAMES: Final = {
     "mobile_app": PUSH,
     "smtp": "mail",
     "resend": "mail",
     "twilio": "sms",
 }
+# The options at which a failed check is shown, the likeliest cause first.
+_CREDENTIALS: Final = ("token", "password", "auth_token", "api_key", "webhook_url")
+_ADDRESSES: Final = ("port", "host", "url", "webhook_url", "entity_id", "action")
 
 
 class ChannelFlow(EntryFlow):
-    """Asks for the type, and then has a step named for each."""
-
-    folded = ("min_priority", "throttle", "fallback", "allow_answers", "enabled")
+    """Asks for the type, and then has a page named for each."""
 
     _type: str
     _check_failed = False
@@ -52,35 +55,54 @@ class ChannelFlow(EntryFlow):
     ) -> SubentryFlowResult:
         """Show or take the form of one type."""
         self._type = type_
-        return await self.async_form(type_, user_input)
+        self.begin(type_)
+        return await self.async_page(type_, user_input)
 
     @override
-    def fields(self) -> Sequence[Field]:
-        fields = list(channel_fields(self._type))
-        if not self.saved:
-            usual = _USUAL_NAMES.get(self._type, self._type)
-            name = Field(SUBENTRY_KEY, values.name, TextSelector(), True, usual)
-            fields.insert(0, name)
-        return [*fields, _UNCHECKED] if self._check_failed else fields
+    def inputs(self, page: str) -> Sequence[Input]:
+        pickers = self.pickers
+        picked = {
+            "person": pickers.person(),
+            "at": pickers.places("at"),
+            "fallback": pickers.channel("fallback"),
+        }
+        inputs = (
+            [] if self.saved else [replace(KEY, default=_USUAL_NAMES.get(page, page))]
+        )
+        for field in channel_fields(page):
+            if field.key == "throttle":
+                inputs += THROTTLE
+                continue
+            found = picked.get(field.key) or Input.of(field)
+            inputs += more(found) if field.key in _FOLDED else [found]
+        return [*inputs, _UNCHECKED] if self._check_failed else inputs
 
     @override
     async def async_accept(self, raw: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         unchecked = raw.pop(_UNCHECKED.key, False)
-        with under(SUBENTRY_KEY):
-            key = self.saved.get(SUBENTRY_KEY) or values.name(raw.pop(SUBENTRY_KEY, ""))
+        key = self.free_key(raw.pop(SUBENTRY_KEY, ""))
+        if not self.saved and key == PUSH and _USUAL_NAMES.get(self._type) != PUSH:
+            raise FormError("name_taken", SUBENTRY_KEY)
         raw["type"] = self._type
         channel = await async_read_channel(self.hass, key, deepcopy(raw))
         link_channel(channel, self.names())
+        self._refuse_loop(channel)
         if channel.policy.enabled and not unchecked:
             await self._async_check(channel)
-        # Last, so that another form cannot take the name during the check.
-        hides_phones = key == PUSH and _USUAL_NAMES.get(self._type) != PUSH
-        if not self.saved and (hides_phones or key in self.written("channels")):
-            raise FormError("name_taken", SUBENTRY_KEY)
-        return key, {SUBENTRY_KEY: key, **raw}
+        # Again, since another form may have taken the name during the check.
+        return self.free_key(key), {SUBENTRY_KEY: key, **raw}
+
+    def _refuse_loop(self, settings: ChannelSettings) -> None:
+        entity_id = settings.options.get("entity_id")
+        entity = entity_id and er.async_get(self.hass).async_get(entity_id)
+        if entity and entity.platform == DOMAIN:
+            raise FormError("own_entity", "entity_id")
 
     async def _async_check(self, settings: ChannelSettings) -> None:
         broker = self.runtime.broker
+        if settings.type == "mqtt" and not broker.enabled:
+            self._check_failed = True
+            raise FormError("no_broker", "topic")
         facilities = Facilities(self.hass, broker.async_publish, lambda: broker.prefix)
         channel_type = CHANNEL_TYPES[settings.type]
         channel = channel_type(facilities, settings.policy.name, settings.options)
@@ -88,11 +110,21 @@ class ChannelFlow(EntryFlow):
             await channel.async_check()
         except ChannelError as error:
             self._check_failed = True
-            failure = error.failure
-            reason = "invalid_auth" if failure.bad_credentials else "cannot_connect"
-            raise FormError(reason, cause=failure.cause) from error
+            raise _failed_check(settings, error.failure) from error
         finally:
             await channel.async_close()
+
+
+def _failed_check(settings: ChannelSettings, failure: Failure) -> FormError:
+    options, cause = settings.options, failure.cause
+    secrets = [key for key in _CREDENTIALS if options.get(key)]
+    if failure.bad_credentials and secrets:
+        return FormError("invalid_auth", secrets[0], cause=cause)
+    is_refusal = failure.bad_credentials or failure.permanent
+    if is_refusal and "username" in options and not secrets:
+        return FormError("login_needed", "username", cause=cause)
+    suspects = [key for key in (*_ADDRESSES, "topic") if options.get(key)]
+    return FormError("cannot_connect", *suspects[:1], cause=cause)
 
 
 for _type in CHANNEL_TYPES:

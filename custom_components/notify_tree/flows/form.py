@@ -1,61 +1,72 @@
-"""A form that is built from the fields of YAML, and checked by the same code."""
+"""A form that makes an entry in YAML's shape, and has it checked by YAML's reader."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any, ClassVar, Final
+from typing import Any
 
 from homeassistant.config_entries import (
     SOURCE_RECONFIGURE,
     ConfigEntryState,
     ConfigSubentryFlow,
     SubentryFlowResult,
+    UnknownSubEntry,
 )
-from homeassistant.data_entry_flow import AbortFlow, section
-from homeassistant.helpers.selector import (
-    SelectOptionDict,
-    SelectSelector,
-    SelectSelectorConfig,
-)
+from homeassistant.data_entry_flow import AbortFlow
 import probatio
 
-from ..config.entries import SUBENTRY_KEY, Entries
+from ..config.entries import Entries
 from ..config.names import Names
-from ..engine import HOME
-from ..home.places import Places
+from ..const import SUBENTRY_KEY, SUBENTRY_SECTIONS
+from ..engine import Roster, other_names
 from ..runtime import DATA_YAML, Runtime
-from ..schema.field import Field
-from ..schema.mapping import describe_invalid
-
-# The section that holds the fields which few people need.
-MORE: Final = "more"
-# A device or an entity can be typed in.
-_OFFERED_KINDS: Final = ("floor", "area", "label", "site")
+from ..schema import values
+from ..schema.mapping import under
+from .inputs import Input, form_schema, gather, input_at, spread, submitted
+from .labels import async_describe
+from .pickers import Pickers
 
 
 class FormError(Exception):
     """What was entered cannot be saved, for a reason that has its own words."""
 
-    def __init__(self, error: str, field: str = "base", cause: str = "") -> None:
-        """Take the error's translation key, and the field that shows it."""
+    def __init__(self, error: str, *path: str, cause: str = "") -> None:
+        """Take the error's translation key, and where in the entry it lies."""
         super().__init__(error)
         self.error = error
-        self.field = field
+        self.path = path
         self.cause = cause
 
 
 class EntryFlow(ConfigSubentryFlow):
-    """Adds or edits one entry. Its key never changes, since others name it by that."""
+    """Adds or edits one entry. Its key never changes, since others name it by that.
 
-    folded: ClassVar[Collection[str]]
+    A new entry is asked for page by page. An edit asks for one page, and for any other
+    on which the change has made something invalid.
+    """
 
-    def fields(self) -> Sequence[Field]:
-        """Return what the form asks for."""
+    def __init__(self) -> None:
+        """Start with nothing entered."""
+        self.draft: dict[str, Any] = {}
+        self._pages: Sequence[str] = ()
+        self._ahead: list[str] = []
+        self._warned: set[str] = set()
+
+    def inputs(self, page: str) -> Sequence[Input]:
+        """Return what a page asks for."""
         raise NotImplementedError
 
     async def async_accept(self, raw: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         """Return the title and the data to save, or raise Invalid or FormError."""
         raise NotImplementedError
+
+    def shown(self) -> Mapping[str, Any]:
+        """Return the entry as the pages show it."""
+        return self.draft
+
+    def taken(self, inputs: Sequence[Input], part: dict[str, Any]) -> dict[str, Any]:
+        """Return what to keep of the part of the entry that a page has given."""
+        return part
 
     @property
     def runtime(self) -> Runtime:
@@ -67,11 +78,24 @@ class EntryFlow(ConfigSubentryFlow):
         return runtime
 
     @property
+    def roster(self) -> Roster:
+        """Return the people and channels."""
+        return self.runtime.coordinator.directory.roster
+
+    @property
+    def pickers(self) -> Pickers:
+        """Return the inputs that pick from the home."""
+        return Pickers(self.runtime.coordinator.directory)
+
+    @property
     def saved(self) -> Mapping[str, Any]:
-        """Return the entry that is being edited, or nothing for a new one."""
-        if self.source == SOURCE_RECONFIGURE:
+        """Return the entry that is being edited, or nothing for a new entry."""
+        if self.source != SOURCE_RECONFIGURE:
+            return {}
+        try:
             return self._get_reconfigure_subentry().data
-        return {}
+        except UnknownSubEntry as error:
+            raise AbortFlow("deleted") from error
 
     def written(self, *sections: str) -> set[str]:
         """Return the keys in YAML and the UI, those of invalid entries too."""
@@ -79,42 +103,65 @@ class EntryFlow(ConfigSubentryFlow):
         return {each.key for each in entries.of(*sections)}
 
     def names(self) -> Names:
-        """Return the channels and people that an entry may name."""
-        roster = self.runtime.coordinator.directory.roster
-        return Names(
-            people={key: key for key in roster.people},
-            channels=sorted({*roster.channels, *self.written("channels")}),
-            templates=(),
+        """Return what an entry may name. Unlike at a start, nothing that has gone."""
+        people = self.roster.people
+        aliases = {name: k for k, each in people.items() for name in other_names(each)}
+        return replace(
+            self.runtime.coordinator.settings.names,
+            people=aliases | {key: key for key in people},
+            former=(),
+            accepted=set(),
         )
 
-    def _offering(self, field: Field) -> Field:
-        """Return a field that offers what it may name, if it names something."""
-        directory = self.runtime.coordinator.directory
-        match field.key:
-            case "at":
-                # Not the target picker, which hides the areas that have no entities.
-                return _choosing(field, _places(directory.tree), multiple=True)
-            case "via" | "fallback":
-                channels = {name: name for name in self.names().channels}
-                return _choosing(field, channels, multiple=field.key == "via")
-            case "person" if self.handler[1] == "channel":
-                people = directory.roster.people.values()
-                return _choosing(field, {each.key: each.name for each in people})
-        return field
+    def free_key(self, name: Any, field: str = SUBENTRY_KEY) -> str:
+        """Return the key of the entry that is being edited, or else an unused key."""
+        if self.saved:
+            return str(self.saved[SUBENTRY_KEY])
+        with under(field):
+            key = values.name(name)
+        if key in self.written(SUBENTRY_SECTIONS[self._subentry_type]):
+            raise FormError("name_taken", field)
+        return key
 
-    async def async_form(
-        self, step_id: str, user_input: dict[str, Any] | None
+    def warn(self, warning: FormError) -> None:
+        """Stop the first attempt to save, and let the second through."""
+        if warning.error not in self._warned:
+            self._warned.add(warning.error)
+            raise warning
+
+    def begin(self, *pages: str) -> None:
+        """Take the pages that the entry has."""
+        self._pages = pages
+        self._ahead = [] if self.saved else list(pages)
+        self.draft = deepcopy(dict(self.saved))
+
+    async def async_page(
+        self, page: str, user_input: dict[str, Any] | None = None
     ) -> SubentryFlowResult:
-        """Show the form, and save it once it is valid."""
+        """Show a page or take it, and save the entry once it is whole and valid."""
+        if page in self._ahead:
+            self._ahead.remove(page)
         if user_input is None:
-            return self._show(step_id, self.saved or None)
-        entered = _filled({**user_input, **user_input.get(MORE, {}), MORE: None})
+            return self._show(page)
+        inputs = self.inputs(page)
+        entered = submitted(inputs, user_input)
         try:
-            title, data = await self.async_accept(deepcopy(entered))
-        except probatio.Invalid as invalid:
-            return self._show(step_id, entered, self._worded(invalid))
-        except FormError as error:
-            return self._show(step_id, entered, error)
+            part = self.taken(inputs, gather(inputs, entered))
+        except probatio.Invalid as error:
+            return await self._async_show_error(page, error, entered)
+        asked = {each.location[0] for each in inputs}
+        self.draft = {k: v for k, v in self.draft.items() if k not in asked} | part
+        try:
+            title, data = await self.async_accept(deepcopy(self.draft))
+        except (probatio.Invalid, FormError) as error:
+            culprit = self._page_of(error.path) or page
+            if culprit in self._ahead:
+                return await self.async_page(self._ahead[0])
+            return await self._async_show_error(
+                culprit, error, entered if culprit == page else None
+            )
+        if self._ahead:
+            return await self.async_page(self._ahead[0])
         if self.saved:
             subentry = self._get_reconfigure_subentry()
             return self.async_update_and_abort(
@@ -122,74 +169,59 @@ class EntryFlow(ConfigSubentryFlow):
             )
         return self.async_create_entry(title=title, data=data)
 
-    def _worded(self, invalid: probatio.Invalid) -> FormError:
-        # A field inside a section cannot show an error of its own.
-        visible = [each.key for each in self.fields() if each.key not in self.folded]
-        if len(invalid.path) == 1 and invalid.path[0] in visible:
-            cause = invalid.error_message
-            return FormError(
-                "invalid", str(invalid.path[0]), cause[0].upper() + cause[1:]
-            )
-        return FormError("invalid", cause=describe_invalid(invalid))
+    def _page_of(self, path: Sequence[Any]) -> str | None:
+        return next((p for p in self._pages if input_at(self.inputs(p), path)), None)
+
+    async def _async_show_error(
+        self,
+        page: str,
+        error: probatio.Invalid | FormError,
+        entered: Mapping[str, Any] | None,
+    ) -> SubentryFlowResult:
+        if isinstance(error, probatio.Invalid):
+            step = (self._subentry_type, page)
+            cause = await async_describe(self.hass, step, self.inputs(page), error)
+            error = FormError("invalid", *map(str, error.path), cause=cause)
+        return self._show(page, entered, error)
 
     def _show(
         self,
-        step_id: str,
-        values: Mapping[str, Any] | None,
+        page: str,
+        entered: Mapping[str, Any] | None = None,
         error: FormError | None = None,
     ) -> SubentryFlowResult:
-        fields = [self._offering(each) for each in self.fields()]
-        if values is None:
-            values = {
-                each.key: each.default for each in fields if each.default is not None
-            }
-        schema = _schema(each for each in fields if each.key not in self.folded)
-        folded = _schema(each for each in fields if each.key in self.folded)
-        schema[probatio.Optional(MORE)] = section(
-            probatio.Schema(folded), {"collapsed": True}
-        )
+        inputs = self.inputs(page)
+        if entered is None:
+            defaults = {e.key: e.default for e in inputs if e.default is not None}
+            entered = defaults | spread(inputs, self.shown())
+        # An input inside a section cannot show an error, so the section does.
+        culprit = input_at(inputs, error.path) if error else None
+        where = (culprit.section or culprit.key) if culprit else "base"
         return self.async_show_form(
-            step_id=step_id,
-            data_schema=self.add_suggested_values_to_schema(
-                probatio.Schema(schema), {**values, MORE: values}
-            ),
-            errors={error.field: error.error} if error else None,
+            step_id=page,
+            data_schema=form_schema(inputs, entered, opened=where),
+            errors={where: error.error} if error else None,
             description_placeholders={
                 "cause": error.cause if error else "",
                 "key": self.saved.get(SUBENTRY_KEY, ""),
             },
-            last_step=True,
+            last_step=not self._ahead,
         )
 
 
-def _choosing(
-    field: Field, choices: Mapping[str, str], *, multiple: bool = False
-) -> Field:
-    """Return a field that offers names. One that has gone stays in view, to be mended."""
-    options = [
-        SelectOptionDict(value=key, label=label) for key, label in choices.items()
-    ]
-    config = SelectSelectorConfig(options=options, multiple=multiple, custom_value=True)
-    return replace(field, selector=SelectSelector(config), default=None)
+class OnePageFlow(EntryFlow):
+    """An entry that is added and edited on a single page."""
 
+    async def async_step_user(
+        self, user_input: dict[str, Any] | None = None
+    ) -> SubentryFlowResult:
+        """Add an entry."""
+        self.begin("user")
+        return await self.async_page("user", user_input)
 
-def _places(tree: Places) -> dict[str, str]:
-    return {HOME: "The whole home"} | {
-        node: f"{tree.name(node)} ({kind})"
-        for kind in _OFFERED_KINDS
-        for node in sorted(tree.nodes(kind), key=tree.name)
-    }
-
-
-def _schema(fields: Iterable[Field]) -> dict[Any, Any]:
-    return {
-        (probatio.Required if each.required else probatio.Optional)(
-            each.key
-        ): each.selector
-        for each in fields
-    }
-
-
-def _filled(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Leave out what was emptied, so that it goes back to its default."""
-    return {k: value for k, value in values.items() if value not in (None, "", [], {})}
+    async def async_step_reconfigure(
+        self, user_input: dict[str, Any] | None = None
+    ) -> SubentryFlowResult:
+        """Edit an entry."""
+        self.begin("reconfigure")
+        return await self.async_page("reconfigure", user_input)

@@ -1,71 +1,151 @@
 """The forms of a person and of a contact."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, override
+from typing import Any, Final, override
 
-from homeassistant.config_entries import SubentryFlowResult
 from homeassistant.util import slugify
+import probatio
 
-from ..config.entries import SUBENTRY_KEY
+from ..config.fields import PRIORITY
 from ..config.people import (
-    CONTACT_FIELDS,
     PERSON_FIELDS,
     check_key,
     check_person,
     read_contact,
     read_person,
 )
-from ..const import PERSON_DOMAIN
+from ..const import PERSON_DOMAIN, SUBENTRY_KEY
+from ..engine import ANY_CHANNEL, Person, Roster
 from ..schema import values
-from ..schema.field import Field
-from ..schema.mapping import under
-from .form import EntryFlow, FormError
+from ..schema.mapping import read, under
+from .controls import BOOLEAN, QUIET_HOURS, more
+from .form import FormError, OnePageFlow
+from .inputs import Input
+from .pickers import each_row, rows
+
+_PLAIN: Final = {each.key: Input.of(each) for each in PERSON_FIELDS if each.selector}
+_LEAST: Final = "min_priority"
+_BY_CHANNEL: Final = "by_channel"
+_REPLACE_OWN: Final = Input("replace_own", BOOLEAN)
 
 
-class SomeoneFlow(EntryFlow):
-    """What the two forms share."""
+def _priority_of_channel(row: dict[str, Any]) -> tuple[str, str]:
+    keys = ("channel", "priority")
+    given = read(row, dict.fromkeys(keys, values.text), required=keys)
+    return given["channel"], given["priority"]
 
-    async def async_step_user(
-        self, user_input: dict[str, Any] | None = None
-    ) -> SubentryFlowResult:
-        """Add someone."""
-        return await self.async_form("user", user_input)
 
-    async def async_step_reconfigure(
-        self, user_input: dict[str, Any] | None = None
-    ) -> SubentryFlowResult:
-        """Edit someone."""
-        return await self.async_form("reconfigure", user_input)
+class SomeoneFlow(OnePageFlow):
+    """What the two forms share. Each shows `min_priority` as two inputs."""
+
+    def reach(self, *folded: Input) -> list[Input]:
+        """Return the inputs that say how and when someone is told."""
+        pickers = self.pickers
+        channel = pickers.channel("channel", personal_only=True).selector
+        columns = {"channel": channel, "priority": PRIORITY}
+        by_channel = Input(
+            _BY_CHANNEL,
+            rows(_BY_CHANNEL, columns, *columns),
+            show=lambda least: [
+                {"channel": k, "priority": v} for k, v in least.items()
+            ],
+            store=lambda given: dict(each_row(_priority_of_channel)(given)),
+        )
+        return [
+            _PLAIN["email"],
+            _PLAIN["phone"],
+            pickers.places("at"),
+            *QUIET_HOURS,
+            *more(*folded, pickers.via(personal_only=True), _PLAIN[_LEAST], by_channel),
+        ]
+
+    @override
+    def shown(self) -> Mapping[str, Any]:
+        if not isinstance(least := self.draft.get(_LEAST), Mapping):
+            return self.draft
+        by_channel = dict(least)
+        general = by_channel.pop(ANY_CHANNEL, None)
+        return self.draft | {_LEAST: general, _BY_CHANNEL: by_channel}
+
+    @override
+    def taken(self, inputs: Sequence[Input], part: dict[str, Any]) -> dict[str, Any]:
+        if by_channel := part.pop(_BY_CHANNEL, None):
+            general = {ANY_CHANNEL: part[_LEAST]} if _LEAST in part else {}
+            part[_LEAST] = general | by_channel
+        return part
+
+    def refuse_shared_channels(self, person: Person) -> None:
+        """Refuse a channel that never carries one person's messages."""
+        for name in person.via or ():
+            if (channel := self.roster.channels.get(name)) and channel.shared:
+                raise FormError("shared_channel", "via", cause=name)
+
+    def is_reachable(self, person: Person) -> bool:
+        """Return whether any channel would carry someone's messages."""
+        tree = self.runtime.coordinator.directory.tree
+        roster = Roster(tree, [person], self.roster.channels.values())
+        return any(
+            link.destination
+            and link.channel.enabled
+            and roster.allows(person, link.channel)
+            for link in roster.links(person)
+        )
 
 
 class PersonFlow(SomeoneFlow):
     """Gives one of Home Assistant's persons addresses, a place and wishes."""
 
-    folded = ("name", "via", "min_priority", "quiet_hours")
+    _is_overruled = False
 
     @override
-    def fields(self) -> Sequence[Field]:
-        fields = _needing("person", PERSON_FIELDS)
-        return [each for each in fields if not (self.saved and each.key == "person")]
+    def inputs(self, page: str) -> Sequence[Input]:
+        person = [] if self.saved else [replace(_PLAIN["person"], required=True)]
+        offer = [_REPLACE_OWN] if self._is_overruled else []
+        return [*person, *self.reach(_PLAIN["name"]), *offer]
 
     @override
     async def async_accept(self, raw: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-        if self.saved:
-            key = self.saved[SUBENTRY_KEY]
-            known = self.runtime.coordinator.directory.roster.people.get(key)
-            raw["person"] = (known and known.entity_id) or self.saved.get("person")
-        else:
-            key = self._key_of(raw["person"])
+        replace_own = raw.pop(_REPLACE_OWN.key, False)
+        key = raw.pop(SUBENTRY_KEY, None) or self._key_of(raw.get("person", ""))
+        known = self.roster.people.get(key)
+        if known and known.entity_id:
+            raw["person"] = known.entity_id
         person = read_person(key, raw)
         states = self.hass.states.async_all(PERSON_DOMAIN)
         check_person(person, self.names(), {s.object_id: s.entity_id for s in states})
+        self.refuse_shared_channels(person)
+        with_phones = replace(person, apps=known.apps if known else ())
+        if person.via and not self.is_reachable(with_phones):
+            self.warn(FormError("unreachable", "via"))
+        self._settle_own_settings(person, raw, replace_own=replace_own)
         state = self.hass.states.get(person.entity_id or "")
         return person.name or (state.name if state else key), {SUBENTRY_KEY: key, **raw}
 
-    def _key_of(self, entity_id: str) -> str:
+    def _settle_own_settings(
+        self, person: Person, raw: Mapping[str, Any], *, replace_own: bool
+    ) -> None:
+        """Say so if a change would lose to the person's own settings, or drop those."""
+        coordinator = self.runtime.coordinator
+        own = undone = coordinator.engine.view.preferences(person.key)
+        if raw.get("quiet_hours") != self.saved.get("quiet_hours"):
+            undone = replace(undone, own_quiet_hours=False, quiet_hours=None)
+        if raw.get(_LEAST) != self.saved.get(_LEAST):
+            undone = replace(undone, min_priority=None)
+        if undone == own:
+            return
+        if replace_own:
+            coordinator.async_set_preferences(person.key, undone)
+        else:
+            self._is_overruled = True
+            self.warn(FormError("own_settings", _REPLACE_OWN.key))
+
+    def _key_of(self, entity_id: Any) -> str:
         """Return the key that they already go by, so that they keep their inbox."""
-        people = self.runtime.coordinator.directory.roster.people
+        with under("person"):
+            if self.hass.states.get(entity_id := values.text(entity_id)) is None:
+                raise probatio.Invalid("does not exist; pick from the list")
+        people = self.roster.people
         key = next(
             (k for k, each in people.items() if each.entity_id == entity_id), None
         )
@@ -82,28 +162,23 @@ class PersonFlow(SomeoneFlow):
 class ContactFlow(SomeoneFlow):
     """Adds someone who has no account. Their key is made from their name."""
 
-    folded = ("via", "min_priority", "quiet_hours")
-
     @override
-    def fields(self) -> Sequence[Field]:
-        return _needing("name", CONTACT_FIELDS)
+    def inputs(self, page: str) -> Sequence[Input]:
+        return [replace(_PLAIN["name"], required=True), *self.reach()]
 
     @override
     async def async_accept(self, raw: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         with under("name"):
             name = values.text(raw.get("name", ""))
-            key = self.saved.get(SUBENTRY_KEY) or values.name(slugify(name))
+            key = raw.pop(SUBENTRY_KEY, None) or values.name(slugify(name))
             check_key(key)
-        roster = self.runtime.coordinator.directory.roster
-        others = {each.key for each in (*roster.named(name), *roster.named(key))}
-        if others - {self.saved.get(SUBENTRY_KEY)}:
+        others = {each.key for n in (name, key) for each in self.roster.named(n)}
+        hides_audience = not self.saved and key in self.written("audiences")
+        if hides_audience or others - {self.saved.get(SUBENTRY_KEY)}:
             raise FormError("name_taken", "name")
-        check_person(read_contact(key, raw), self.names(), {})
+        contact = read_contact(key, raw)
+        check_person(contact, self.names(), {})
+        self.refuse_shared_channels(contact)
+        if not self.is_reachable(contact):
+            self.warn(FormError("unreachable", "phone" if contact.phone else "email"))
         return name, {SUBENTRY_KEY: key, **raw}
-
-
-def _needing(key: str, fields: Iterable[Field]) -> list[Field]:
-    """Return fields with one made necessary, which YAML takes from the entry's key."""
-    return [
-        replace(each, required=True) if each.key == key else each for each in fields
-    ]

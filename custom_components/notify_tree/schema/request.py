@@ -61,7 +61,8 @@ def _to(value: Any) -> tuple[str, ...]:
     return names
 
 
-def _label(value: Any) -> str:
+def answer_label(value: Any) -> str:
+    """Validate the id or the title of an answer."""
     # YAML reads an unquoted Yes and No as booleans.
     if isinstance(value, bool):
         return "Yes" if value else "No"
@@ -70,8 +71,8 @@ def _label(value: Any) -> str:
 
 def _choice(value: Any) -> Choice:
     if not isinstance(value, Mapping):
-        return Choice(_label(value), _label(value))
-    if not (given := read(value, {"id": _label, "title": _label})):
+        return Choice(answer_label(value), answer_label(value))
+    if not (given := read(value, {"id": answer_label, "title": answer_label})):
         raise probatio.Invalid("needs an id or a title")
     return Choice(given.get("id") or given["title"], given.get("title") or given["id"])
 

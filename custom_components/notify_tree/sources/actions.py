@@ -14,15 +14,26 @@ from homeassistant.core import (
     SupportsResponse,
     callback,
 )
-from homeassistant.exceptions import Unauthorized
+from homeassistant.exceptions import ServiceValidationError, Unauthorized
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 
+from ..config.section import async_read_section
 from ..const import DOMAIN
-from ..engine import Answered, Decision, Fact, Grounds, Refusal, Resolved
+from ..engine import (
+    NEXT_HOME,
+    Answered,
+    Decision,
+    Fact,
+    FixedAudience,
+    Grounds,
+    Refusal,
+    Resolved,
+)
 from ..reporting import records
 from ..reporting.records import Record
-from ..runtime import SIGNAL_CHANGED, Runtime, async_await_runtime
-from ..schema import actions as schemas
+from ..runtime import DATA_YAML, SIGNAL_CHANGED, Runtime, async_await_runtime
+from ..schema import actions as schemas, values
+from ..schema.mapping import lower_keys
 from ..storage.reads import Filter
 from .calls import Caller, async_get_caller, refusals_explained
 
@@ -39,7 +50,36 @@ class _Action:
 
 async def _send(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     notification = caller.raise_(fields)
-    return {"id": notification.id, "stored": await runtime.coordinator.async_flush()}
+    response = {
+        "id": notification.id,
+        "stored": await runtime.coordinator.async_flush(),
+    }
+    # Only to the trusted, since it tells whether an address is in the household.
+    if caller.trusted and (unknown := _unknown_recipients(runtime, fields)):
+        return response | {"unknown": unknown}
+    return response
+
+
+def _unknown_recipients(runtime: Runtime, fields: Fields) -> list[str]:
+    roster = runtime.coordinator.directory.roster
+    audiences = (*roster.audiences, *FixedAudience, NEXT_HOME)
+    return [
+        name
+        for name in values.words(lower_keys(fields).get("to") or ())
+        if name.casefold() not in audiences and not roster.named(name)
+    ]
+
+
+def _with_whole_names(runtime: Runtime, fields: Fields) -> Fields:
+    """Keep a person's name that has a comma in it from being read as two names."""
+    roster, to = runtime.coordinator.directory.roster, fields.get("to")
+    if not isinstance(to, str | list):
+        return fields
+    whole = []
+    for name in to if isinstance(to, list) else [to]:
+        people = roster.named(name) if isinstance(name, str) and "," in name else []
+        whole += [each.key for each in people] or [name]
+    return {**fields, "to": whole}
 
 
 async def _ask(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
@@ -206,12 +246,28 @@ ACTIONS: Final = {
 
 
 async def _async_run(action: _Action, call: ServiceCall) -> ServiceResponse:
-    runtime = await async_await_runtime(call.hass)
+    try:
+        runtime = await async_await_runtime(call.hass)
+    except ServiceValidationError:
+        if action.run is not _reload:
+            raise
+        await _async_reload_while_stopped(call)
+        return None
     caller = await async_get_caller(call.hass, runtime.coordinator, call.context)
     if action.trusted_only and not caller.trusted:
         raise Unauthorized(context=call.context)
     with refusals_explained():
-        return await action.run(runtime, caller, action.schema(dict(call.data)))
+        fields = _with_whole_names(runtime, action.schema(dict(call.data)))
+        return await action.run(runtime, caller, fields)
+
+
+async def _async_reload_while_stopped(call: ServiceCall) -> None:
+    """Read the YAML for the next start, so that `homeassistant.reload_all` works."""
+    if user_id := call.context.user_id:
+        user = await call.hass.auth.async_get_user(user_id)
+        if not (user and user.is_admin):
+            raise Unauthorized(context=call.context)
+    call.hass.data[DATA_YAML] = await async_read_section(call.hass)
 
 
 @callback

@@ -1,0 +1,207 @@
+"""The form of an alert: a preset, and then what, when, who, and then who."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partialmethod
+from typing import Any, Final, override
+
+from homeassistant.config_entries import SubentryFlowResult
+from homeassistant.helpers.selector import selector
+from homeassistant.util import slugify
+import probatio
+
+from ..config.alerts import AlertSettings, async_read_alert
+from ..config.criteria import CRITERION_KEYS
+from ..config.presets import PRESETS, Preset
+from ..config.settings import Problem
+from ..config.suppression import break_cycles
+from ..const import SUBENTRY_KEY
+from ..engine import FixedAudience
+from ..schema import values
+from . import controls
+from .controls import BOOLEAN, NUMBER, TEMPLATE, TEXT, duration, more, within
+from .form import EntryFlow, FormError
+from .inputs import Input, gather, spread
+from .pickers import each_row, pick, rows
+
+_OTHER: Final = "other"
+_PAGES: Final = ("what", "when", "who", "then")
+# What undoes each default of a preset, when its control is cleared.
+_CLEARED: Final = {
+    "for": 0,
+    "repeat": False,
+    "digest": False,
+    "group": False,
+    "priority": "normal",
+    "until": "cleared",
+    "to": [FixedAudience.SCOPE.value],
+}
+# The parts of a preset's test that are worth a place on the page.
+_THRESHOLDS: Final = ("above", "below", "unit")
+
+_WORDS: Final = selector({"text": {"multiple": True}})
+_TEST: Final = (
+    Input("state", _WORDS),
+    Input("above", NUMBER),
+    Input("below", NUMBER),
+    Input("unit", TEXT),
+)
+_RARE_TEST: Final = (
+    Input("clear_above", NUMBER),
+    Input("clear_below", NUMBER),
+    duration("silent_for"),
+    Input("attribute", TEXT),
+    Input("template", TEMPLATE),
+)
+_TEXTS: Final = within(
+    "words",
+    *(
+        Input(key, TEMPLATE)
+        for key in ("title", "message", "reminder_message", "done_message")
+    ),
+    Input("url", TEXT),
+    Input("image", TEXT),
+)
+# Zero is kept, since a critical alert has reminders unless they are turned off.
+_REPEAT: Final = replace(
+    duration("repeat"),
+    show=lambda gaps: controls.clock_face(
+        values.one_or_many(lambda gap: gap)(gaps or 0)[0]
+    ),
+    store=lambda gap: gap if values.duration(gap) else False,
+)
+_UNTIL: Final = Input(
+    "until",
+    BOOLEAN,
+    show=lambda until: until == "acknowledged",
+    store=lambda is_on: "acknowledged" if values.boolean(is_on) else None,
+)
+_ANSWERS: Final = Input(
+    "answers",
+    rows(
+        "answers",
+        {"title": TEXT, "sequence": selector({"action": {}})},
+        "title",
+        label_field="title",
+    ),
+    store=each_row(),
+)
+
+
+class AlertFlow(EntryFlow):
+    """Shows a preset's defaults, and saves only what differs from them."""
+
+    async def async_step_user(
+        self, user_input: dict[str, Any] | None = None
+    ) -> SubentryFlowResult:
+        """Ask for the kind of problem."""
+        return self.async_show_menu(step_id="user", menu_options=[*PRESETS, _OTHER])
+
+    async def async_step_reconfigure(
+        self, user_input: dict[str, Any] | None = None
+    ) -> SubentryFlowResult:
+        """Ask which page to edit."""
+        self.begin(*_PAGES)
+        return self.async_show_menu(step_id="reconfigure", menu_options=list(_PAGES))
+
+    async def async_begin_with(
+        self, preset: str, user_input: dict[str, Any] | None = None
+    ) -> SubentryFlowResult:
+        """Begin a new alert."""
+        self.begin(*_PAGES)
+        if preset in PRESETS:
+            self.draft = {"preset": preset, "name": preset.capitalize()}
+        return await self.async_page(_PAGES[0])
+
+    @property
+    def _preset(self) -> Preset:
+        return PRESETS.get(self.draft.get("preset", ""), Preset())
+
+    @override
+    def inputs(self, page: str) -> Sequence[Input]:
+        pickers = self.pickers
+        match page:
+            case "what":
+                return [
+                    Input("name", TEXT, required=True),
+                    pickers.entities(),
+                    pickers.places("at"),
+                    pickers.places("exclude"),
+                    *more(Input("device_class", _WORDS), Input("domain", _WORDS)),
+                ]
+            case "when":
+                return self._inputs_of_test()
+            case "who":
+                return [
+                    pickers.to(),
+                    pickers.via(),
+                    controls.PRIORITY_INPUT,
+                    *controls.DIGEST,
+                    *_TEXTS,
+                    *more(controls.GROUP, self._suppressors(), Input("type", TEXT)),
+                ]
+        return [pickers.steps(), _REPEAT, _UNTIL, _ANSWERS]
+
+    def _inputs_of_test(self) -> list[Input]:
+        """Return the page `when`, on which a preset has only its thresholds."""
+        rare = [Input("condition", controls.CONDITION), duration("clear_for")]
+        if "preset" not in self.draft:
+            return [*_TEST, duration("for"), *more(*rare, *_RARE_TEST)]
+        thresholds = self._preset.test.keys() & _THRESHOLDS
+        test = [each for each in _TEST if each.key in thresholds]
+        return [*test, duration("for"), *more(*rare)]
+
+    def _suppressors(self) -> Input:
+        others = {
+            key: alert.label
+            for key, alert in self.runtime.coordinator.settings.alerts.items()
+            if key != self.saved.get(SUBENTRY_KEY)
+        }
+        return Input("suppressed_by", pick(others, multiple=True))
+
+    @override
+    def shown(self) -> Mapping[str, Any]:
+        preset = self._preset
+        test = preset.test if self.draft.keys().isdisjoint(CRITERION_KEYS) else {}
+        name = self.saved.get(SUBENTRY_KEY, "").replace("_", " ").capitalize()
+        return {"name": name, **preset.defaults, **test, **self.draft}
+
+    @override
+    def taken(self, inputs: Sequence[Input], part: dict[str, Any]) -> dict[str, Any]:
+        usual = gather(inputs, spread(inputs, self._preset.defaults))
+        cleared = {key: _CLEARED[key] for key in usual}
+        return {k: v for k, v in (cleared | part).items() if v != usual.get(k)}
+
+    @override
+    async def async_accept(self, raw: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        key = self.free_key(slugify(str(raw.get("name", ""))), "name")
+        raw.pop(SUBENTRY_KEY, None)
+        try:
+            alert = await async_read_alert(self.hass, key, raw, self.names())
+        except probatio.Invalid as error:
+            if not error.path and raw.keys() >= {"above", "below"}:
+                error.prepend(["above"])
+            elif not error.path:
+                raise FormError("nothing_to_watch", "entity_id") from error
+            raise
+        self._refuse_circle(alert)
+        return raw.get("name", key), {SUBENTRY_KEY: key, **self.draft}
+
+    def _refuse_circle(self, alert: AlertSettings) -> None:
+        circles: list[Problem] = []
+        running = self.runtime.coordinator.settings.alerts
+        break_cycles({**running, alert.name: alert}, circles)
+        if circles:
+            raise probatio.Invalid(circles[0].message, ["suppressed_by"])
+
+
+for _kind in (*PRESETS, _OTHER):
+    setattr(
+        AlertFlow,
+        f"async_step_{_kind}",
+        partialmethod(AlertFlow.async_begin_with, _kind),
+    )
+for _page in _PAGES:
+    setattr(
+        AlertFlow, f"async_step_{_page}", partialmethod(AlertFlow.async_page, _page)
+    )

@@ -1,0 +1,134 @@
+"""The inputs that pick people, channels, places and entities from the running home."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any, Final
+
+from homeassistant.helpers.selector import Selector, selector
+import probatio
+
+from ..config.fields import PRIORITY
+from ..engine import MINUTE, Grounds, Refusal
+from ..home import choices
+from ..home.directory import Directory
+from ..schema import values
+from ..schema.mapping import lower_keys
+from .inputs import Input, filled
+
+_MINUTES: Final = selector(
+    {"number": {"min": 0, "step": "any", "mode": "box", "unit_of_measurement": "min"}}
+)
+_ENTITIES: Final = selector({"entity": {"multiple": True}})
+
+
+def pick(offered: choices.Choices, **config: Any) -> Selector[Any]:
+    """Return a drop-down, which also shows a saved name that has gone since."""
+    options = choices.options(offered)
+    return selector({"select": {"options": options, "mode": "dropdown", **config}})
+
+
+def rows(
+    key: str, columns: Mapping[str, Selector[Any]], *required: str, **config: Any
+) -> Selector[Any]:
+    """Return a list whose items are each edited in a dialog."""
+    fields = {
+        name: {"selector": each.serialize()["selector"], "required": name in required}
+        for name, each in columns.items()
+    }
+    return selector(
+        {
+            "object": {"fields": fields, "multiple": True, "translation_key": key}
+            | config
+        }
+    )
+
+
+def each_row(
+    convert: Callable[[dict[str, Any]], Any] = dict,
+) -> Callable[[Any], list[Any]]:
+    """Return a converter of a list's items, which drops their cleared controls."""
+    convert_all = values.one_or_many(lambda row: convert(filled(lower_keys(row))))
+    return lambda value: list(convert_all(value or []))
+
+
+class Pickers:
+    """Offers what exists at the moment that a form is shown."""
+
+    def __init__(self, directory: Directory) -> None:
+        """Keep the home."""
+        self._roster = directory.roster
+        self._tree = directory.tree
+
+    def places(self, key: str, *path: str) -> Input:
+        """Return an input of places, which must exist."""
+        offered = pick(choices.places(self._tree), multiple=True, custom_value=True)
+        return Input(key, offered, path=path, show=self._renamed, store=self._existing)
+
+    def entities(self) -> Input:
+        """Return an input of entities, which must exist."""
+        return Input("entity_id", _ENTITIES, show=self._renamed, store=self._existing)
+
+    def person(self) -> Input:
+        """Return an input of one person or contact."""
+        return Input("person", pick(choices.people(self._roster)))
+
+    def to(self, *, named_audiences: bool = True, required: bool = False) -> Input:
+        """Return an input of people and audiences, into which a template can be typed."""
+        offered = pick(
+            choices.recipients(self._roster, named_audiences=named_audiences),
+            multiple=True,
+            custom_value=True,
+            translation_key="audience",
+        )
+        return Input("to", offered, required=required)
+
+    def channel(self, key: str, *, personal_only: bool = False) -> Input:
+        """Return an input of one channel."""
+        offered = choices.channels(self._roster, personal_only=personal_only)
+        return Input(key, pick(offered))
+
+    def via(self, *, personal_only: bool = False) -> Input:
+        """Return an input of channels."""
+        offered = choices.channels(self._roster, personal_only=personal_only)
+        return Input("via", pick(offered, multiple=True))
+
+    def steps(self) -> Input:
+        """Return the input of `escalate`. A row would show a duration as JSON."""
+        columns = {
+            "after": _MINUTES,
+            "to": self.to().selector,
+            "via": self.via().selector,
+            "priority": PRIORITY,
+        }
+        return Input(
+            "escalate",
+            rows("escalate", columns, "after"),
+            show=each_row(_show_step),
+            store=each_row(_store_step),
+        )
+
+    def _renamed(self, written: Any) -> list[str]:
+        """Return places by the ids that they have now."""
+        nodes = list(values.nodes(written))
+        for index, place in enumerate(nodes):
+            with suppress(Refusal):
+                nodes[index] = self._tree.locate(place)
+        return nodes
+
+    def _existing(self, written: Any) -> list[str]:
+        try:
+            return [self._tree.locate(place) for place in values.nodes(written)]
+        except Refusal as refusal:
+            is_ambiguous = refusal.grounds is Grounds.AMBIGUOUS_PLACE
+            problem = "means several places" if is_ambiguous else "does not exist"
+            raise probatio.Invalid(
+                f"'{refusal.details['place']}' {problem}; remove it, and pick from the list"
+            ) from refusal
+
+
+def _show_step(step: dict[str, Any]) -> dict[str, Any]:
+    return step | {"after": values.duration(step["after"]) / MINUTE}
+
+
+def _store_step(step: dict[str, Any]) -> dict[str, Any]:
+    return step | {"after": {"minutes": values.number(step.get("after"))}}

@@ -1,0 +1,52 @@
+"""What the home offers to pick from, as each value with its label."""
+
+from typing import Final
+
+from homeassistant.helpers.selector import SelectOptionDict
+
+from ..engine import HOME, NEXT_HOME, FixedAudience, Roster
+from .places import Places
+
+type Choices = dict[str, str]
+
+# An entity is typed in, since a home has thousands.
+_OFFERED_KINDS: Final = ("floor", "area", "label", "site", "device")
+
+
+def places(tree: Places) -> Choices:
+    """Return the places. The target picker would hide the areas with no entities."""
+    return {HOME: "The whole home"} | {
+        node: f"{tree.name(node)} ({kind})"
+        for kind in _OFFERED_KINDS
+        for node in sorted(tree.nodes(kind), key=tree.name)
+    }
+
+
+def people(roster: Roster) -> Choices:
+    """Return the people and contacts."""
+    return {each.key: each.name for each in roster.people.values()}
+
+
+def recipients(roster: Roster, *, named_audiences: bool = True) -> Choices:
+    """Return all that `to` may name. The frontend translates the built-in audiences."""
+    audiences = (
+        *(roster.audiences if named_audiences else ()),
+        *FixedAudience,
+        NEXT_HOME,
+    )
+    known = people(roster)
+    return known | {str(each): str(each) for each in audiences if each not in known}
+
+
+def channels(roster: Roster, *, personal_only: bool = False) -> Choices:
+    """Return the channels."""
+    return {
+        name: name
+        for name, each in sorted(roster.channels.items())
+        if not (personal_only and each.shared)
+    }
+
+
+def options(choices: Choices) -> list[SelectOptionDict]:
+    """Return choices as a select selector takes them."""
+    return [SelectOptionDict(value=key, label=label) for key, label in choices.items()]

@@ -1,0 +1,53 @@
+"""Leads from a Repair to the form of the entry that it is about."""
+
+from typing import Any
+
+from homeassistant.components.repairs import (
+    ConfirmRepairFlow,
+    FlowType,
+    RepairsFlow,
+    RepairsFlowResult,
+)
+from homeassistant.config_entries import SOURCE_RECONFIGURE
+from homeassistant.core import HomeAssistant
+from homeassistant.data_entry_flow import FlowResultType
+
+from .const import DOMAIN
+from .problems import SUBENTRY_ID
+
+
+class OpenFormFlow(ConfirmRepairFlow):
+    """Ends by aborting, so that the Repair stays until its cause is gone."""
+
+    def __init__(self, subentry_id: str) -> None:
+        """Keep the entry to edit."""
+        self._subentry_id = subentry_id
+
+    async def async_step_confirm(
+        self, user_input: dict[str, str] | None = None
+    ) -> RepairsFlowResult:
+        """Say what is wrong, and then open the form."""
+        if user_input is None:
+            return await super().async_step_confirm()
+        for entry in self.hass.config_entries.async_loaded_entries(DOMAIN):
+            if subentry := entry.subentries.get(self._subentry_id):
+                form = await self.hass.config_entries.subentries.async_init(
+                    (entry.entry_id, subentry.subentry_type),
+                    context={
+                        "source": SOURCE_RECONFIGURE,
+                        "subentry_id": subentry.subentry_id,
+                    },
+                )
+                if form["type"] is not FlowResultType.ABORT:
+                    next_flow = (FlowType.CONFIG_SUBENTRIES_FLOW, form["flow_id"])
+                    return self.async_abort(reason="opened", next_flow=next_flow)
+        return self.async_abort(reason="deleted")
+
+
+async def async_create_fix_flow(
+    hass: HomeAssistant, issue_id: str, data: dict[str, Any] | None
+) -> RepairsFlow:
+    """Return the way to a form, or for something past, a plain confirmation."""
+    if data and SUBENTRY_ID in data:
+        return OpenFormFlow(data[SUBENTRY_ID])
+    return ConfirmRepairFlow()

@@ -1,0 +1,75 @@
+"""Has the action editor offer this home's people, channels and places."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from homeassistant.const import ATTR_DOMAIN, ATTR_SERVICE, EVENT_SERVICE_REGISTERED
+from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.helpers.service import async_set_service_schema
+from homeassistant.loader import async_get_integration
+from homeassistant.util.yaml import load_yaml_dict
+
+from ..const import DOMAIN
+from ..coordinator import Coordinator
+from ..engine import Roster
+from ..home import choices
+
+
+async def async_follow_home(
+    hass: HomeAssistant, coordinator: Coordinator
+) -> CALLBACK_TYPE:
+    """Keep the lists in the actions' descriptions up to date, until stopped."""
+    integration = await async_get_integration(hass, DOMAIN)
+    descriptions = await hass.async_add_executor_job(
+        load_yaml_dict, integration.file_path / "services.yaml"
+    )
+    directory = coordinator.directory
+    described: dict[str, choices.Choices] = {}
+
+    @callback
+    def describe() -> None:
+        nonlocal described
+        offered = _offered(directory.roster, choices.places(directory.tree))
+        if offered == described:
+            return
+        described = offered
+        for name, description in descriptions.items():
+            async_set_service_schema(
+                hass, DOMAIN, name, _offering(description or {}, offered)
+            )
+        # An open browser fetches the descriptions again only when it hears of an action.
+        hass.bus.async_fire(
+            EVENT_SERVICE_REGISTERED, {ATTR_DOMAIN: DOMAIN, ATTR_SERVICE: "send"}
+        )
+
+    describe()
+    return directory.async_listen(describe)
+
+
+def _offered(roster: Roster, places: choices.Choices) -> dict[str, choices.Choices]:
+    """Return the choices, by the key of the field that has them."""
+    channels = choices.channels(roster)
+    return {
+        "to": choices.recipients(roster),
+        "person": choices.people(roster),
+        "via": channels,
+        "channel": channels,
+        "source": places,
+        "at": places,
+    }
+
+
+def _offering(
+    holder: Mapping[str, Any], offered: Mapping[str, choices.Choices]
+) -> dict[str, Any]:
+    """Return the description of an action or a section, with its lists filled."""
+    fields = {}
+    for key, field in holder.get("fields", {}).items():
+        if key in offered:
+            select = field["selector"]["select"] | {
+                "options": choices.options(offered[key])
+            }
+            fields[key] = field | {"selector": {"select": select}}
+        else:
+            fields[key] = _offering(field, offered) if "fields" in field else field
+    return {**holder, "fields": fields}
