@@ -23,7 +23,7 @@ from ..runtime import DATA_YAML, Runtime
 from ..schema import values
 from ..schema.mapping import under
 from .inputs import Input, form_schema, gather, input_at, spread, submitted
-from .labels import async_describe
+from .labels import Labels
 from .pickers import Pickers
 
 
@@ -178,17 +178,22 @@ class EntryFlow(ConfigSubentryFlow):
         error: probatio.Invalid | FormError,
         entered: Mapping[str, Any] | None,
     ) -> SubentryFlowResult:
+        labels = await Labels.async_load(
+            self.hass, self._subentry_type, page, self.inputs(page)
+        )
+        # The dialog keeps its scroll position, so only its title is sure to be in view.
+        flag = f" · ⚠ {labels.at(error.path) or ''}"
         if isinstance(error, probatio.Invalid):
-            step = (self._subentry_type, page)
-            cause = await async_describe(self.hass, step, self.inputs(page), error)
+            cause = labels.describe(error)
             error = FormError("invalid", *map(str, error.path), cause=cause)
-        return self._show(page, entered, error)
+        return self._show(page, entered, error, flag)
 
     def _show(
         self,
         page: str,
         entered: Mapping[str, Any] | None = None,
         error: FormError | None = None,
+        flag: str = "",
     ) -> SubentryFlowResult:
         inputs = self.inputs(page)
         if entered is None:
@@ -203,6 +208,7 @@ class EntryFlow(ConfigSubentryFlow):
             errors={where: error.error} if error else None,
             description_placeholders={
                 "cause": error.cause if error else "",
+                "flag": flag,
                 "key": self.saved.get(SUBENTRY_KEY, ""),
             },
             last_step=not self._ahead,

@@ -1,8 +1,8 @@
 """Puts an error of the YAML readers into the words of a form."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 import re
-from typing import Final
+from typing import Any, Final
 
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.translation import async_get_translations
@@ -20,29 +20,44 @@ _KEY: Final = re.compile(
 )
 
 
-async def async_describe(
-    hass: HomeAssistant,
-    step: tuple[str, str],
-    inputs: Sequence[Input],
-    error: probatio.Invalid,
-) -> str:
-    """Return an error with labels in place of keys. `step` is a form's type and id."""
-    texts = await async_get_translations(
-        hass, hass.config.language, _CATEGORY, [DOMAIN]
-    )
-    prefix = f"component.{DOMAIN}.{_CATEGORY}.{step[0]}.step.{step[1]}"
+class Labels:
+    """The labels of one page, in the home's language."""
 
-    def label(each: Input) -> str:
-        within = f"{prefix}.sections.{each.section}" if each.section else prefix
-        return texts.get(f"{within}.data.{each.key}", each.key)
+    def __init__(
+        self, texts: Mapping[str, str], prefix: str, inputs: Sequence[Input]
+    ) -> None:
+        """Keep the translations, and the start of the page's keys among them."""
+        self._texts = texts
+        self._prefix = prefix
+        self._inputs = inputs
 
-    labels = {each.key: f"“{label(each)}”" for each in inputs}
-    cause = _KEY.sub(lambda key: labels.get(key[0], key[0]), error.error_message)
-    if (culprit := input_at(inputs, error.path)) is None:
-        return cause[0].upper() + cause[1:]
-    if len(error.path) < len(culprit.location):
-        return f"{texts[f'{prefix}.sections.{culprit.section}.name']}: {cause}"
-    match error.path[len(culprit.location) :]:
-        case [int(row), *_] if culprit.selector.selector_type == "object":
-            return f"{label(culprit)} ({row + 1}): {cause}"
-    return f"{label(culprit)}: {cause}"
+    @classmethod
+    async def async_load(
+        cls, hass: HomeAssistant, kind: str, page: str, inputs: Sequence[Input]
+    ) -> Labels:
+        """Return the labels of a page of one kind of entry."""
+        language = hass.config.language
+        texts = await async_get_translations(hass, language, _CATEGORY, [DOMAIN])
+        return cls(texts, f"component.{DOMAIN}.{_CATEGORY}.{kind}.step.{page}", inputs)
+
+    def at(self, path: Sequence[Any]) -> str | None:
+        """Return the label of the input, or the section, that holds a part of the entry."""
+        if (found := input_at(self._inputs, path)) is None:
+            return None
+        if found.section and len(path) < len(found.location):
+            return self._texts[f"{self._prefix}.sections.{found.section}.name"]
+        match path[len(found.location) :]:
+            case [int(row), *_] if found.selector.selector_type == "object":
+                return f"{self._of(found)} ({row + 1})"
+        return self._of(found)
+
+    def describe(self, error: probatio.Invalid) -> str:
+        """Return an error with labels in place of keys."""
+        quoted = {each.key: f"“{self._of(each)}”" for each in self._inputs}
+        cause = _KEY.sub(lambda key: quoted.get(key[0], key[0]), error.error_message)
+        label = self.at(error.path)
+        return f"{label}: {cause}" if label else cause[0].upper() + cause[1:]
+
+    def _of(self, each: Input) -> str:
+        within = f".sections.{each.section}" if each.section else ""
+        return self._texts[f"{self._prefix}{within}.data.{each.key}"]
