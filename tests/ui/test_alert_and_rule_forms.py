@@ -73,6 +73,8 @@ async def test_a_changed_threshold_keeps_the_unit_that_the_form_shows(
     assert home.told() == []
     await report(COLD, "25", unit_of_measurement="°F")
     assert home.told() == ["alice", "bob", "carol"]
+    await forms.accept(await forms.edit_page("freezer", "when"), above="")
+    assert shown(await forms.edit_page("freezer", "when"))["above"] == -10
 
 
 async def test_an_alert_has_conditions_and_buttons_that_act(hass, home, forms, report):

@@ -162,7 +162,8 @@ class AlertFlow(EntryFlow):
     @override
     def shown(self) -> Mapping[str, Any]:
         preset = self._preset
-        test = preset.test if self.draft.keys().isdisjoint(CRITERION_KEYS) else {}
+        has_own_test = self.draft.keys() & (CRITERION_KEYS.keys() - {"unit"})
+        test = {} if has_own_test else preset.test
         name = self.saved.get(SUBENTRY_KEY, "").replace("_", " ").capitalize()
         return {"name": name, **preset.defaults, **test, **self.draft}
 
