@@ -120,7 +120,7 @@ class ChangingWalk(Walk):
                 "sent to an old address"
             )
         case = self.engine.view.cases[delivery.uid]
-        items = self.engine._dispatcher.carried.get(case.uid, ())
+        items = self.engine._parts.dispatcher.carried.get(case.uid, ())
         for each in (case, *(self.engine.view.cases[uid] for uid, _ in items)):
             notification = each.notification
             if (
@@ -172,7 +172,7 @@ def check_criticals(walk, cases):
                 or not case.standing.open
                 or any(case.parties.values())
                 or any(
-                    each.ending in ("covered", "rule_off")
+                    each.ending in ("covered", "calmed", "rule_off")
                     and each.priority is Priority.CRITICAL
                     for each in case.deliveries
                 )
