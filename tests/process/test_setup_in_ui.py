@@ -1,4 +1,4 @@
-"""From nothing to a mail in someone's box, with a browser and no YAML."""
+"""From nothing to a mail, an alert and a rule, with a browser and no YAML."""
 
 import re
 
@@ -28,12 +28,54 @@ def assert_worded(part, words):
     assert UNTRANSLATED.findall(text) == []
 
 
-def pick_place(within, name):
-    button(within, "Add target").click()
-    within.get_by_placeholder("Search").fill(name)
+def search(page, opener, text):
+    """Open a list, and search it."""
+    opener.click()
+    found = page.locator("ha-picker-combo-box")
+    found.get_by_placeholder("Search").fill(text)
+    return found
+
+
+def pick(page, opener, name):
+    first = search(page, opener, name).locator("[slot=headline]").first
     # The list reuses its rows, so a click must wait until it has been filtered.
-    expect(within.get_by_text("Alice", exact=True)).to_have_count(0)
-    within.locator("[slot=headline]").get_by_text(name, exact=True).click()
+    expect(first).to_contain_text(name)
+    first.click()
+    expect(first).to_have_count(0)
+
+
+def type_in(page, opener, text):
+    found = search(page, opener, text)
+    found.get_by_text(f'"{text}"').click()
+    expect(found).to_have_count(0)
+
+
+def assert_refused(dialog, label, cause):
+    """The field may have been scrolled away, so the title must name it."""
+    expect(dialog.get_by_text(f"⚠ {label}")).to_be_in_viewport()
+    assert_worded(dialog, cause)
+
+
+def row(page, title):
+    return page.locator("ha-config-sub-entry-row").filter(has_text=title)
+
+
+def edit(page, title):
+    row(page, title).get_by_role("button", name=re.compile("^Edit")).click()
+
+
+def save_edit(dialog):
+    button(dialog, "Submit").click()
+    assert_worded(dialog, "successful")
+    button(dialog, "Close").last.click()
+    expect(dialog.get_by_role("dialog")).to_have_count(0)
+
+
+def delete(page, title):
+    row(page, title).get_by_role("button", name="Menu").click()
+    page.get_by_role("menuitem", name="Delete").click()
+    button(page.locator("dialog-box"), "Delete").click()
+    expect(row(page, title)).to_have_count(0)
 
 
 def submit(dialog):
@@ -62,7 +104,7 @@ def add_mail(page, dialog, wrong_port, port):
     dialog.get_by_role("radio", name="None").click()
     dialog.get_by_role("textbox", name="Sender").fill("home@example.com")
     button(dialog, "Submit").click()
-    assert_worded(dialog, "The mail server could not be reached")
+    assert_refused(dialog, "Port", "The mail server could not be reached")
     button(dialog, "More options").click()
     assert_worded(dialog, "Fallback channel")
     dialog.get_by_role("spinbutton", name="Port").fill(str(port))
@@ -75,11 +117,91 @@ def add_tenant(page, dialog):
     dialog.get_by_text("Select an entity").click()
     dialog.get_by_text("Carol", exact=True).click()
     expect(dialog.get_by_placeholder("Search")).to_have_count(0)
-    dialog.locator("ha-selector-select").get_by_role("button").first.click()
-    dialog.get_by_text("Basement (floor)").click()
+    pick(page, button(dialog, "Places"), "Basement (floor)")
+    button(dialog, "Quiet hours").click()
+    for index, hour in enumerate(("10", "11")):
+        field = dialog.locator("ha-time-input").nth(index).locator("input").first
+        field.fill(hour)
+        field.blur()
     button(dialog, "More options").click()
-    assert_worded(dialog, "Quiet hours")
+    assert_worded(dialog, "Lowest priority by channel")
     submit(dialog)
+
+
+def clear_the_tenants_quiet_hours(page, dialog):
+    edit(page, "Carol")
+    button(dialog, "Quiet hours").click()
+    for index, hour in enumerate(("10", "11")):
+        time = dialog.locator("ha-time-input").nth(index)
+        expect(time.locator("input").first).to_have_value(hour)
+        time.locator("ha-icon-button[label=clear]").click()
+    save_edit(dialog)
+    edit(page, "Carol")
+    button(dialog, "Quiet hours").click()
+    expect(dialog.locator("ha-time-input input").first).to_have_value("")
+    save_edit(dialog)
+
+
+def add_step(page, dialog, minutes, name):
+    dialog.locator("ha-selector-object").first.get_by_role("button", name="Add").click()
+    step = page.locator("dialog-form")
+    step.get_by_role("spinbutton", name="After").fill(str(minutes))
+    pick(page, button(step, "Tell"), name)
+    button(step, "Add").last.click()
+    expect(dialog.get_by_text(f"{minutes} min · {name.lower()}")).to_be_visible()
+
+
+def add_leak_alert(page, dialog):
+    button(page, "Add alert").click()
+    assert_worded(dialog, "Rings until someone answers")
+    dialog.get_by_text("Water leaks").click()
+    type_in(page, button(dialog, "Only in these places"), "device:Boilr")
+    button(dialog, "Next").click()
+    assert_refused(dialog, "Only in these places", "'device:Boilr' does not exist")
+    dialog.locator("ha-input-chip").get_by_role("button", name="Remove").click()
+    pick(page, button(dialog, "Only in these places"), "Flat (area)")
+    button(dialog, "Next").click()
+    assert_worded(dialog, "For at least")
+    button(dialog, "Next").click()
+    assert_worded(dialog, "They are told first")
+    pick(page, button(dialog, "Tell"), "Alice")
+    button(dialog, "Next").click()
+    assert_worded(dialog, "Keep going until someone answers")
+    add_step(page, dialog, 2, "Bob")
+    submit(dialog)
+
+
+def add_rule(page, dialog):
+    button(page, "Add rule").click()
+    dialog.get_by_role("textbox", name="Name").fill("chores")
+    type_in(page, button(dialog, "For these types"), "chore")
+    pick(page, button(dialog, "Tell"), "Bob")
+    button(dialog, "Summary").click()
+    dialog.get_by_role("textbox", name="Weekly on").fill("someday")
+    button(dialog, "Submit").click()
+    assert_refused(dialog, "Weekly on", "must be a day and a time")
+    dialog.get_by_role("textbox", name="Weekly on").fill("mon 09:00")
+    submit(dialog)
+
+
+def clear_the_rules_summary(page, dialog):
+    edit(page, "chores")
+    button(dialog, "Summary").click()
+    weekly = dialog.get_by_role("textbox", name="Weekly on")
+    expect(weekly).to_have_value("mon 09:00")
+    weekly.clear()
+    save_edit(dialog)
+
+
+def clear_the_alerts_places_from_its_repair(page, dialog):
+    page.goto("/config/repairs")
+    page.get_by_text("The alert leak watches nothing").click()
+    assert_worded(dialog, "Submit to open its form")
+    button(dialog, "Submit").click()
+    assert_worded(page.locator("step-flow-menu"), "What do you want to change?")
+    page.locator("step-flow-menu").get_by_text("What to watch").click()
+    page.locator("ha-input-chip").get_by_role("button", name="Remove").click()
+    save_edit(dialog)
 
 
 def send_from_the_action_editor(page, message, place):
@@ -91,8 +213,19 @@ def send_from_the_action_editor(page, message, place):
     words.locator("ha-checkbox").click()
     words.get_by_role("textbox").fill(message)
     source.locator("ha-checkbox").click()
-    pick_place(source, place)
+    pick(page, source.locator("ha-picker-field"), place)
     button(page, "Perform action").click()
+
+
+def fate_of_a_chore(house):
+    """Return the states of the pushes that Alice and Bob would get."""
+    deliveries = house.owner.query("notify_tree.explain", type="chore")["deliveries"]
+    states = {
+        each["person"]: each["state"]
+        for each in deliveries
+        if each["channel"] in ("push", None)
+    }
+    return states["alice"], states["bob"]
 
 
 def find_a_trigger(page):
@@ -104,7 +237,7 @@ def find_a_trigger(page):
     assert_worded(page.locator("ha-automation-trigger-platform"), "Only these types")
 
 
-def test_mail_is_set_up_and_sent_in_the_browser_and_removal_leaves_nothing(
+def test_a_home_is_set_up_in_the_browser_and_removal_leaves_nothing(
     house, browser, serve
 ):
     mailpit, gone = serve(Mailpit), serve(Mailpit)
@@ -112,7 +245,7 @@ def test_mail_is_set_up_and_sent_in_the_browser_and_removal_leaves_nothing(
     house.boot(None, automation=[])
     page = browser.new_context(
         storage_state=house.owner.browser_state(),
-        viewport={"width": 1280, "height": 1400},
+        viewport={"width": 1366, "height": 768},
         base_url=house.url,
         service_workers="block",
         reduced_motion="reduce",
@@ -124,12 +257,32 @@ def test_mail_is_set_up_and_sent_in_the_browser_and_removal_leaves_nothing(
     page.goto(INTEGRATION)
     add_mail(page, dialog, gone.port, mailpit.port)
     add_tenant(page, dialog)
+    clear_the_tenants_quiet_hours(page, dialog)
     house.send(message="The oven is on", source="area:kitchen")
-    send_from_the_action_editor(page, "Water under the boiler", "Utility room")
+    send_from_the_action_editor(page, "Water under the boiler", "Utility room (area)")
     [mail] = mailpit.wait(to="carol@example.com")
     assert "Water under the boiler" in mail.get_body(("plain",)).get_content()
     find_a_trigger(page)
     assert house.repairs() == []
+
+    page.goto(INTEGRATION)
+    add_rule(page, dialog)
+    assert fate_of_a_chore(house) == ("skipped", "held")
+    clear_the_rules_summary(page, dialog)
+    wait_for(lambda: fate_of_a_chore(house) == ("skipped", "waiting"))
+    delete(page, "chores")
+    wait_for(lambda: fate_of_a_chore(house) == ("waiting", "waiting"))
+
+    add_leak_alert(page, dialog)
+    clear_the_alerts_places_from_its_repair(page, dialog)
+    wait_for(lambda: house.repairs() == [])
+    house.relay.clear()
+    house.sensors["binary_sensor.leak"].set(True)
+    [alarm] = wait_for(house.pushes)
+    assert (alarm["push_token"], alarm["title"]) == ("alice", "Leak")
+    page.goto(INTEGRATION)
+    delete(page, "Leak")
+    wait_for(lambda: house.state("sensor.notify_tree_open_incidents")["state"] == "0")
 
     [entry] = house.owner.command("config_entries/get", domain="notify_tree")
     path = f"/api/config/config_entries/entry/{entry['entry_id']}"
