@@ -104,7 +104,7 @@ async def test_an_edit_that_spoils_another_page_leads_there(forms, report):
     page = await forms.accept(page, entity_id=["cover.garage"])
     assert (page["step_id"], page["errors"]) == ("when", {"state": "invalid"})
     assert forms.subentry("gate").data["entity_id"] == [DOOR]
-    await forms.accept(page, state=["open"])
+    await forms.accept(page, state=["open", ""])
     assert forms.subentry("gate").data["entity_id"] == ["cover.garage"]
 
 

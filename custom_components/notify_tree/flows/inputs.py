@@ -67,7 +67,10 @@ def submitted(inputs: Iterable[Input], user_input: Mapping[str, Any]) -> dict[st
     values = {}
     for each in inputs:
         holder = user_input.get(each.section) if each.section else user_input
-        values[each.key] = holder.get(each.key) if isinstance(holder, Mapping) else None
+        value = holder.get(each.key) if isinstance(holder, Mapping) else None
+        if isinstance(value, list):  # A list of texts keeps a row that was emptied
+            value = [item for item in value if item != ""]
+        values[each.key] = value
     return filled(values)
 
 
