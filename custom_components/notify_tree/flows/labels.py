@@ -1,0 +1,63 @@
+"""Puts an error of the YAML readers into the words of a form."""
+
+from collections.abc import Mapping, Sequence
+import re
+from typing import Any, Final
+
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers.translation import async_get_translations
+import probatio
+
+from ..const import DOMAIN
+from .inputs import Input, input_at
+
+_CATEGORY: Final = "config_subentries"
+# A key that is also a plain word is known by the word before it, or by a list of keys.
+_KEY: Final = re.compile(
+    r"\b[a-z]+_[a-z_]+\b"
+    r"|(?:(?<=with )|(?<=goes in )|(?<=under )|(?<=either )|(?<=write )"
+    r"|(?<=one of )|(?<=, )|(?<= or )|(?<= and ))[a-z]+\b"
+)
+
+
+class Labels:
+    """The labels of one page, in the home's language."""
+
+    def __init__(
+        self, texts: Mapping[str, str], prefix: str, inputs: Sequence[Input]
+    ) -> None:
+        """Keep the translations, and the start of the page's keys among them."""
+        self._texts = texts
+        self._prefix = prefix
+        self._inputs = inputs
+
+    @classmethod
+    async def async_load(
+        cls, hass: HomeAssistant, kind: str, page: str, inputs: Sequence[Input]
+    ) -> Labels:
+        """Return the labels of a page of one kind of entry."""
+        language = hass.config.language
+        texts = await async_get_translations(hass, language, _CATEGORY, [DOMAIN])
+        return cls(texts, f"component.{DOMAIN}.{_CATEGORY}.{kind}.step.{page}", inputs)
+
+    def at(self, path: Sequence[Any]) -> str | None:
+        """Return the label of the input, or the section, that holds a part of the entry."""
+        if (found := input_at(self._inputs, path)) is None:
+            return None
+        if found.section and len(path) < len(found.location):
+            return self._texts[f"{self._prefix}.sections.{found.section}.name"]
+        match path[len(found.location) :]:
+            case [int(row), *_] if found.selector.selector_type == "object":
+                return f"{self._of(found)} ({row + 1})"
+        return self._of(found)
+
+    def describe(self, error: probatio.Invalid) -> str:
+        """Return an error with labels in place of keys."""
+        quoted = {each.key: f"“{self._of(each)}”" for each in self._inputs}
+        cause = _KEY.sub(lambda key: quoted.get(key[0], key[0]), error.error_message)
+        label = self.at(error.path)
+        return f"{label}: {cause}" if label else cause[0].upper() + cause[1:]
+
+    def _of(self, each: Input) -> str:
+        within = f".sections.{each.section}" if each.section else ""
+        return self._texts[f"{self._prefix}{within}.data.{each.key}"]
