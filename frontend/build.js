@@ -1,11 +1,11 @@
-// Builds the committed bundle. With --check, fails if it is stale instead.
+// Builds the committed bundles. With --check, fails if a bundle is stale instead.
 import { readFileSync, writeFileSync } from "node:fs";
 import { argv, exit, stderr, stdout } from "node:process";
 import { build } from "esbuild";
 import ts from "typescript";
 
-const BUNDLE = "../custom_components/notify_tree/panel/panel.js";
-const MAX_BYTES = 150_000;
+const FOLDER = "../custom_components/notify_tree/panel";
+const MAX_BYTES = { panel: 150_000, card: 50_000 };
 
 function fail(message) {
   stderr.write(`${message}\n`);
@@ -39,23 +39,28 @@ const compactTemplates = {
     })),
 };
 
-const { outputFiles } = await build({
-  entryPoints: ["src/panel.ts"],
-  bundle: true,
-  minify: true,
-  format: "esm",
-  target: "es2022",
-  plugins: [compactTemplates],
-  write: false,
-});
-const { contents } = outputFiles[0];
+for (const [name, limit] of Object.entries(MAX_BYTES)) {
+  const { outputFiles } = await build({
+    entryPoints: [`src/${name}.ts`],
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: "es2022",
+    plugins: [compactTemplates],
+    write: false,
+  });
+  const { contents } = outputFiles[0];
+  const bundle = `${FOLDER}/${name}.js`;
 
-if (contents.length >= MAX_BYTES) {
-  fail(`The bundle has ${contents.length} bytes; the limit is ${MAX_BYTES}.`);
+  if (contents.length >= limit) {
+    fail(`${bundle} has ${contents.length} bytes; the limit is ${limit}.`);
+  }
+  if (!argv.includes("--check")) {
+    writeFileSync(bundle, contents);
+  } else if (!readFileSync(bundle).equals(contents)) {
+    fail(
+      `${bundle} differs from its source. Run "npm run build" and commit it.`,
+    );
+  }
+  stdout.write(`${name}.js: ${contents.length} bytes\n`);
 }
-if (!argv.includes("--check")) {
-  writeFileSync(BUNDLE, contents);
-} else if (!readFileSync(BUNDLE).equals(contents)) {
-  fail(`${BUNDLE} differs from its source. Run "npm run build" and commit it.`);
-}
-stdout.write(`panel.js: ${contents.length} bytes\n`);

@@ -52,6 +52,8 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
 
 async def async_setup_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) -> bool:
     """Open the journal, and carry on from where it ends."""
+    # First, since a dashboard may be loading while Home Assistant starts.
+    entry.async_on_unload(await panel.async_offer_card(hass))
     keeper = Keeper(
         hass, partial(hass.config_entries.async_schedule_reload, entry.entry_id)
     )

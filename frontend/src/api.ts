@@ -1,18 +1,23 @@
-/** Every websocket call that the panel makes. */
+/** Every websocket call that the panel and the card make. */
 
 import type { Connection } from "./hass";
 import type {
+  Alert,
+  Board,
   Change,
   Draft,
   Entry,
   Explanation,
   Health,
+  Noise,
   Notification,
   Overview,
   Page,
   Preferences,
+  Preset,
   Settings,
   SilenceDraft,
+  Suggestion,
   TreeNode,
   Verdict,
 } from "./model";
@@ -95,6 +100,31 @@ export class Api {
 
   unsilence(id: string) {
     return this.call<null>("unsilence", { silence_id: id });
+  }
+
+  board(at?: string) {
+    return this.call<Board>("card", { at });
+  }
+
+  /** Answers these notifications, and no other member of their group. */
+  answerOnBoard(uids: string[], answer?: string) {
+    return this.call<{ first: boolean }>("card_answer", { uids, answer });
+  }
+
+  alerts() {
+    return this.call<{ alerts: Alert[] }>("alerts");
+  }
+
+  noisiest() {
+    return this.call<Noise>("noisiest");
+  }
+
+  suggestions() {
+    return this.call<{ suggestions: Suggestion[] }>("suggestions");
+  }
+
+  turnOn(preset: Preset) {
+    return this.call<null>("turn_on", { preset });
   }
 
   tree() {

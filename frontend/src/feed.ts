@@ -8,13 +8,13 @@ const REFRESH_MS = 60_000;
 
 export interface FeedListener {
   /** Something changed, and what is on the screen should be read again. */
-  refreshed(overview: Overview): void;
-  arrived(notification: Notification): void;
+  refreshed(overview: Overview): void | Promise<void>;
+  arrived?(notification: Notification): void;
   /** The feed is down and keeps trying. */
   interrupted(): void;
 }
 
-/** Keeps the panel live, through floods, reloads and restarts. */
+/** Keeps the panel or a card live, through floods, reloads and restarts. */
 export class Feed {
   private subscription?: Promise<() => Promise<void>>;
   private timer?: ReturnType<typeof setTimeout>;
@@ -65,7 +65,7 @@ export class Feed {
     try {
       await (this.subscription ??= this.subscribe());
       const overview = await this.api.overview();
-      this.listener.refreshed(overview);
+      await this.listener.refreshed(overview);
       this.readIn(REFRESH_MS);
       // A silence that holds nothing runs out with no change to report.
       for (const { until } of overview.silences)
@@ -78,7 +78,7 @@ export class Feed {
 
   private announce(uid: string): void {
     this.api.entry(uid).then(
-      (entry) => this.listener.arrived(entry),
+      (entry) => this.listener.arrived?.(entry),
       // Only a toast is lost, and the next read reports the cause.
       () => undefined,
     );
@@ -87,7 +87,7 @@ export class Feed {
   private async subscribe() {
     try {
       return await this.api.subscribe(({ arrived }) => {
-        if (arrived) this.announce(arrived);
+        if (arrived && this.listener.arrived) this.announce(arrived);
         this.refresh();
       });
     } catch (error) {

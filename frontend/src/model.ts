@@ -297,3 +297,67 @@ export function kindOf(node: string): string {
   if (node === HOME) return HOME;
   return node.includes(":") ? node.slice(0, node.indexOf(":")) : "entity";
 }
+
+/** A notification, a group, or the incidents of an alert, on the dashboard card. */
+export interface BoardRow extends Pick<
+  Notification,
+  "message" | "place" | "answers"
+> {
+  key: string;
+  title: string;
+  /** Null for what is not addressed to the viewer. */
+  priority: Priority | null;
+  since: string;
+  /** The problem has gone, and the incident is still open. */
+  cleared: boolean;
+  answered_by: string | null;
+  /** What the viewer's buttons answer. */
+  uids: string[];
+}
+
+/** What the dashboard card shows. */
+export interface Board {
+  place: string | null;
+  place_problem: string | null;
+  rows: BoardRow[];
+  /** What is open and has no row. */
+  more: number;
+}
+
+export interface Alert {
+  key: string;
+  name: string;
+  type: string;
+  enabled: boolean;
+  has_form: boolean;
+  incidents: string[];
+  watched: string[];
+  no_data: string[];
+  left_out: { entity_id: string; reason: string }[];
+  /** By entity id. */
+  names: Record<string, string>;
+}
+
+export interface Noise {
+  days: number;
+  sources: { source: string; name: string; type: string; count: number }[];
+}
+
+export type Preset = "leak" | "smoke" | "door" | "battery" | "offline";
+
+/** The names of the people and shared channels of a round. */
+export interface Told {
+  reached: string[];
+  unreached: string[];
+  /** Whether those placed at the sensor are told too. */
+  by_place: boolean;
+}
+
+export interface Suggestion {
+  preset: Preset;
+  name: string;
+  /** How many of each device class, or how many devices under the preset's name. */
+  found: Record<string, number>;
+  first: Told;
+  steps: (Told & { after: number })[];
+}

@@ -74,6 +74,18 @@ export const frame = css`
     );
     font-weight: 500;
   }
+  @media (max-width: 1200px) {
+    header nav svg {
+      display: none;
+    }
+  }
+  .more a {
+    --icon: 24px;
+    gap: 16px;
+    min-height: 40px;
+    color: inherit;
+    font-size: 16px;
+  }
   footer nav {
     --icon: 22px;
     padding-bottom: var(--safe-area-inset-bottom, 0px);

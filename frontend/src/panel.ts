@@ -1,7 +1,9 @@
 import {
+  mdiAlarmLightOutline,
   mdiArrowLeft,
   mdiClose,
   mdiCogOutline,
+  mdiDotsHorizontal,
   mdiFileTreeOutline,
   mdiHeartPulse,
   mdiHistory,
@@ -22,6 +24,7 @@ import { frame } from "./panel-styles";
 import { icon, noPersonNotice } from "./parts/controls";
 import { t } from "./strings";
 import { controls } from "./styles";
+import "./views/alerts";
 import "./views/entry";
 import "./views/health";
 import "./views/history";
@@ -33,18 +36,21 @@ import "./views/timeline";
 import "./views/tree";
 
 const TOAST_MS = 6000;
-const EVERYONES_TABS = {
+const TAB_ICONS = {
   inbox: mdiInboxOutline,
+  alerts: mdiAlarmLightOutline,
   send: mdiSendOutline,
-  settings: mdiCogOutline,
-};
-const ADMINS_TABS = {
-  ...EVERYONES_TABS,
-  tree: mdiFileTreeOutline,
   history: mdiHistory,
+  tree: mdiFileTreeOutline,
   health: mdiHeartPulse,
+  settings: mdiCogOutline,
+  more: mdiDotsHorizontal,
 };
-type Tab = keyof typeof ADMINS_TABS;
+type Tab = keyof typeof TAB_ICONS;
+const EVERYONES_TABS: Tab[] = ["inbox", "send", "settings"];
+// A phone has room for five tabs, so an admin's last three go under "More".
+const ADMINS_MAIN_TABS: Tab[] = ["inbox", "alerts", "send", "history"];
+const ADMINS_OTHER_TABS: Tab[] = ["tree", "health", "settings"];
 
 /** The frame around the views: header, tabs, toasts and the live feed. */
 @customElement("notify-tree-panel")
@@ -60,6 +66,7 @@ export class NotifyTreePanel extends LitElement {
   })
   hass!: Hass;
   @property({ attribute: false }) route!: Route;
+  @property({ attribute: false }) panel!: { config: { card_url: string } };
   @property({ type: Boolean, reflect: true }) narrow = false;
 
   @state() private app?: App;
@@ -81,6 +88,11 @@ export class NotifyTreePanel extends LitElement {
 
   override willUpdate() {
     if (this.isConnected) this.feed ??= this.startFeed();
+  }
+
+  override firstUpdated() {
+    // A page that was opened before the set-up has no card in its picker yet.
+    void import(this.panel.config.card_url);
   }
 
   override updated(changed: PropertyValues<this>) {
@@ -124,11 +136,13 @@ export class NotifyTreePanel extends LitElement {
   }
 
   override render() {
-    const tabs = this.app?.admin ? ADMINS_TABS : EVERYONES_TABS;
+    const pages = this.app?.admin ? Object.keys(TAB_ICONS) : EVERYONES_TABS;
     const [, wanted = "", uid] = this.route.path.split("/");
-    const tab = Object.hasOwn(tabs, wanted) ? (wanted as Tab) : "inbox";
+    const tab = pages.some((page) => page === wanted)
+      ? (wanted as Tab)
+      : "inbox";
     const opened = tab === wanted ? uid : undefined;
-    const nav = this.app ? this.renderTabs(this.app, tabs, tab) : nothing;
+    const nav = this.app ? this.renderTabs(this.app, tab) : nothing;
     return html`
       <div class="frame">
         <header class="row">
@@ -140,7 +154,7 @@ export class NotifyTreePanel extends LitElement {
         </header>
         ${this.interrupted ? html`<p class="banner" role="status">${t.interrupted}</p>` : nothing}
         <main tabindex="-1">
-          ${this.app && tab === "inbox" && !opened ? html`<notify-tree-silences .app=${this.app}></notify-tree-silences>` : nothing}
+          ${this.app && (tab === "inbox" || tab === "alerts") && !opened ? html`<notify-tree-silences .app=${this.app}></notify-tree-silences>` : nothing}
           ${this.app ? keyed(opened, this.renderView(this.app, tab, opened)) : html`<p class="notice hint">${t.loading}</p>`}
         </main>
         <footer>
@@ -170,11 +184,10 @@ export class NotifyTreePanel extends LitElement {
     </button>`;
   }
 
-  private renderTabs(
-    { root, unread }: App,
-    tabs: Partial<typeof ADMINS_TABS>,
-    current: Tab,
-  ) {
+  private renderTabs({ root, unread, admin }: App, page: Tab) {
+    const last: Tab[] = this.narrow ? ["more"] : ADMINS_OTHER_TABS;
+    const tabs = admin ? [...ADMINS_MAIN_TABS, ...last] : EVERYONES_TABS;
+    const current = tabs.includes(page) ? page : "more";
     const count = unread > 99 ? "99+" : `${unread}`;
     const badge = html`<span
       class="count"
@@ -183,13 +196,13 @@ export class NotifyTreePanel extends LitElement {
       >${count}</span
     >`;
     return html`<nav aria-label=${t.name}>
-      ${(Object.entries(tabs) as [Tab, string][]).map(
-        ([tab, path]) =>
+      ${tabs.map(
+        (tab) =>
           html`<a
             href="${root}/${tab}"
             aria-current=${tab === current ? "page" : nothing}
           >
-            ${icon(path)}${t.tabs[tab]}${tab === "inbox" && unread ? badge : nothing}
+            ${icon(TAB_ICONS[tab])}${t.tabs[tab]}${tab === "inbox" && unread ? badge : nothing}
           </a>`,
       )}
     </nav>`;
@@ -206,6 +219,12 @@ export class NotifyTreePanel extends LitElement {
               .uid=${uid}
             ></notify-tree-entry>`
           : html`<notify-tree-inbox .app=${app}></notify-tree-inbox>`;
+      case "alerts":
+        return html`<notify-tree-alerts .app=${app}></notify-tree-alerts>`;
+      case "more":
+        return html`<ul class="page card lines more">
+          ${ADMINS_OTHER_TABS.map((page) => html`<li><a class="row" href="${app.root}/${page}">${icon(TAB_ICONS[page])}${t.tabs[page]}</a></li>`)}
+        </ul>`;
       case "send":
         return html`<notify-tree-send .app=${app}></notify-tree-send>`;
       case "settings":

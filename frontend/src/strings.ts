@@ -1,4 +1,4 @@
-/** Every word that the panel shows. Reasons and errors come from the server. */
+/** Every word that the panel and the card show. Reasons and errors come from the server. */
 
 import type { SnoozeScope } from "./model";
 
@@ -6,6 +6,20 @@ const count = (n: number, one: string, many: string) =>
   `${n} ${n === 1 ? one : many}`;
 
 const quoted = (type: string) => `“${type}”`;
+
+const list = (items: string[]) => new Intl.ListFormat("en-GB").format(items);
+
+/** What a suggestion has found, by device class or preset. */
+const FOUND: Record<string, [one: string, many: string]> = {
+  moisture: ["leak sensor", "leak sensors"],
+  smoke: ["smoke detector", "smoke detectors"],
+  gas: ["gas detector", "gas detectors"],
+  carbon_monoxide: ["carbon monoxide detector", "carbon monoxide detectors"],
+  door: ["door", "doors"],
+  garage_door: ["garage door", "garage doors"],
+  garage: ["garage door opener", "garage door openers"],
+  battery: ["battery", "batteries"],
+};
 
 export const t = {
   name: "Notify Tree",
@@ -40,6 +54,8 @@ export const t = {
     tree: "Tree",
     history: "History",
     health: "Health",
+    alerts: "Alerts",
+    more: "More",
   },
   priority: "Priority",
   priorities: {
@@ -76,6 +92,78 @@ export const t = {
     myDeliveries: "How it was sent to you",
     view: "View",
     matchAbove: "A group under “Needs you” matches.",
+  },
+
+  dashboard: {
+    description:
+      "Open incidents and what needs you, with the buttons that answer them.",
+    allWell: "All is well",
+    open: (n: number) => `${count(n, "thing needs", "things need")} attention`,
+    asking: (titles: string[]) => `Waiting for an answer: ${list(titles)}`,
+    more: (n: number) =>
+      `${count(n, "incident is", "incidents are")} open and not shown here.`,
+    interrupted: "Waiting for Notify Tree. This card may be out of date.",
+    cleared: "It has cleared for now.",
+    answered: (title: string) => `Answered: ${title}`,
+    late: "It was already answered, or had ended.",
+    silencedUntil: (time: string) => `Silenced for everybody until ${time}`,
+    wholeHomeInstead: (cause: string) =>
+      `This card shows the whole home, since its place was not found: ${cause}`,
+    placeHint: "The card shows what happens at this place, and in all of it.",
+    badPlace: "“at” must be one place, as in area:kitchen.",
+  },
+
+  alerts: {
+    title: "Your alerts",
+    none: "There are no alerts yet.",
+    add: "Add alert",
+    edit: "Edit",
+    inYaml: (key: string) => `In YAML, as alerts.${key}`,
+    off: "Turned off",
+    fine: "All is well",
+    idle: "Watches nothing",
+    incidents: (n: number) => count(n, "incident", "incidents"),
+    withoutData: (n: number) => `${n} with no data`,
+    noData: "No data",
+    noDataFrom: (names: string) => `No data from ${names}`,
+    wrong: (names: string) => `Now: ${names}`,
+    some: (names: string[], all: number) =>
+      list(
+        all > names.length ? [...names, `${all - names.length} more`] : names,
+      ),
+    watches: (n: number) => `Watches ${count(n, "entity", "entities")}`,
+    leavesOut: (n: number) => `Leaves out ${n}, and why`,
+    noisiest: (days: number) => `Noisiest in the last ${days} days`,
+    raised: (n: number, type: string) =>
+      `${count(n, "notification", "notifications")} of type ${quoted(type)}`,
+  },
+
+  suggestions: {
+    title: "Suggested for your home",
+    found: (found: Record<string, number>) =>
+      list(
+        Object.entries(found).map(([kind, n]) =>
+          count(n, ...(FOUND[kind] ?? ["device", "devices"])),
+        ),
+      ),
+    does: {
+      leak: "Rings through silence until someone acknowledges.",
+      smoke: "Rings through silence until someone acknowledges.",
+      door: "Tells of a door that has been open for 10 min, then reminds.",
+      battery: "Lists the batteries below 15% in one daily message.",
+      offline: "Tells of devices that have been unavailable for 30 min.",
+    },
+    told: "Told:",
+    first: "Told first:",
+    next: (span: string) => `Next, after ${span} with no answer:`,
+    whom: (names: string[], byPlace: boolean) =>
+      list(byPlace ? [...names, "anyone placed where it happens"] : names) ||
+      "nobody",
+    unreached: (names: string[]) =>
+      `${list(names)} would get it only in the inbox, for lack of a phone or a channel that takes it.`,
+    turnOn: "Turn on",
+    on: "On",
+    turnedOn: (name: string) => `${name} is on`,
   },
 
   group: {
@@ -133,7 +221,7 @@ export const t = {
         ...(thread && !group ? ["its thread"] : []),
         ...(source ? [`anything of type ${quoted(type)} from ${source}`] : []),
       ];
-      return `A snooze covers ${new Intl.ListFormat("en-GB").format(parts)}, for you only. A higher priority still gets through.`;
+      return `A snooze covers ${list(parts)}, for you only. A higher priority still gets through.`;
     },
     snoozedWithAnother:
       "Your snooze of a like notification covers it. See Settings.",

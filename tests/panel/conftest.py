@@ -1,5 +1,6 @@
 """A started home, and a websocket connection to it for any of its users."""
 
+from homeassistant.helpers import entity_registry as er
 import pytest
 from pytest_homeassistant_custom_component.common import CLIENT_ID
 
@@ -80,6 +81,23 @@ async def alice(connect):
 @pytest.fixture
 async def bob(connect):
     return await connect("bob")
+
+
+@pytest.fixture
+def sense(hass, home):
+    """Set the state of a binary sensor, which is made in an area on first use."""
+
+    async def sense(name, state, device_class="moisture", area="kitchen", **options):
+        registry = er.async_get(hass)
+        entity_id = registry.async_get_or_create(
+            "binary_sensor", "test", name, suggested_object_id=name, **options
+        ).entity_id
+        registry.async_update_entity(entity_id, area_id=area)
+        attributes = {"device_class": device_class, "friendly_name": name}
+        hass.states.async_set(entity_id, state, attributes)
+        await home.settle()
+
+    return sense
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ async def test_every_other_command_is_for_admins(hass, bob):
     assert for_admins == {
         *("tree", "explain", "history", "timeline", "resolve"),
         *("health", "test_channel", "retry", "silence", "unsilence"),
+        *("alerts", "noisiest", "suggestions", "turn_on"),
     }
     for command in for_admins:
         assert (await bob.refusal(command)).code == "unauthorized", command
@@ -66,6 +67,7 @@ async def test_no_reply_holds_an_address(alice, bob, raised):
         entry,
         await bob("inbox"),
         await bob("overview"),
+        await bob("card"),
         await bob("settings"),
         await bob("audience", notification={"to": ["carol", "neighbour"]}),
         await bob("answer", uid=uid),

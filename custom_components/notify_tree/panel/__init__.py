@@ -1,53 +1,80 @@
-"""The sidebar panel: its bundle, its place in the sidebar and its commands."""
+"""The sidebar panel and the dashboard card: their bundles and their commands."""
 
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Final
 
 from homeassistant.components import frontend, panel_custom, websocket_api
 from homeassistant.components.http import StaticPathConfig
-from homeassistant.core import HomeAssistant, callback
+from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 
 from ..const import DOMAIN, NAME, PANEL_PATH
-from . import alerts, feed, health, home, inbox, send, settings, timeline
+from . import (
+    alerts,
+    card,
+    feed,
+    health,
+    home,
+    inbox,
+    send,
+    settings,
+    suggestions,
+    timeline,
+)
 from .commands import async_register_command
 
-BUNDLE: Final = Path(__file__).with_name("panel.js")
-BUNDLE_URL: Final = f"/{DOMAIN}/panel.js"
+PANEL_BUNDLE: Final = Path(__file__).with_name("panel.js")
+CARD_BUNDLE: Final = Path(__file__).with_name("card.js")
 
-COMMANDS: Final = home.COMMANDS | inbox.COMMANDS | send.COMMANDS | settings.COMMANDS
+COMMANDS: Final = (
+    card.COMMANDS | home.COMMANDS | inbox.COMMANDS | send.COMMANDS | settings.COMMANDS
+)
 ADMIN_COMMANDS: Final = (
     alerts.ADMIN_COMMANDS
     | health.ADMIN_COMMANDS
     | home.ADMIN_COMMANDS
     | send.ADMIN_COMMANDS
+    | suggestions.ADMIN_COMMANDS
     | timeline.ADMIN_COMMANDS
 )
 
 
 async def async_setup(hass: HomeAssistant) -> None:
-    """Serve the bundle and register the commands, neither of which can be undone."""
+    """Serve the bundles and register the commands, neither of which can be undone."""
     websocket_api.async_register_command(hass, feed.subscribe)
     for name, command in COMMANDS.items():
         async_register_command(hass, name, command, admins_only=False)
     for name, command in ADMIN_COMMANDS.items():
         async_register_command(hass, name, command, admins_only=True)
     await hass.http.async_register_static_paths(
-        [StaticPathConfig(BUNDLE_URL, str(BUNDLE))]
+        [
+            StaticPathConfig(_path(bundle), str(bundle))
+            for bundle in (PANEL_BUNDLE, CARD_BUNDLE)
+        ]
     )
+
+
+async def async_offer_card(hass: HomeAssistant) -> CALLBACK_TYPE:
+    """Have every page load the card, until the returned callback is called."""
+    url = await hass.async_add_executor_job(_versioned_url, CARD_BUNDLE)
+    frontend.add_extra_js_url(hass, url)
+    return partial(frontend.remove_extra_js_url, hass, url)
 
 
 async def async_register(hass: HomeAssistant) -> None:
     """Put the panel in every user's sidebar."""
-    bundle = await hass.async_add_executor_job(BUNDLE.read_bytes)
+    panel_url = await hass.async_add_executor_job(_versioned_url, PANEL_BUNDLE)
+    card_url = await hass.async_add_executor_job(_versioned_url, CARD_BUNDLE)
     await panel_custom.async_register_panel(
         hass,
         frontend_url_path=PANEL_PATH,
         webcomponent_name="notify-tree-panel",
         sidebar_title=NAME,
         sidebar_icon="mdi:bell-ring",
-        # Browsers cache the bundle, so each version has its own address.
-        module_url=f"{BUNDLE_URL}?v={sha256(bundle).hexdigest()[:12]}",
+        module_url=panel_url,
+        # A page that was opened before the set-up has not loaded the card.
+        config={"card_url": card_url},
         handle_safe_area=True,
     )
 
@@ -56,3 +83,12 @@ async def async_register(hass: HomeAssistant) -> None:
 def async_unregister(hass: HomeAssistant) -> None:
     """Take the panel out of the sidebar."""
     frontend.async_remove_panel(hass, PANEL_PATH)
+
+
+def _path(bundle: Path) -> str:
+    return f"/{DOMAIN}/{bundle.name}"
+
+
+def _versioned_url(bundle: Path) -> str:
+    """Return an address that changes with a bundle, since browsers cache bundles."""
+    return f"{_path(bundle)}?v={sha256(bundle.read_bytes()).hexdigest()[:12]}"

@@ -1,36 +1,72 @@
-"""For admins: what each alert watches, what it leaves out, and why."""
+"""For admins: each alert with what it watches and leaves out, and what is noisy."""
 
 from typing import Final
 
+from ..config.alerts import AlertSettings
+from ..const import SUBENTRY_KEY
+from ..engine import MISSING
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
 from .commands import Command, Fields
 
+SUBENTRY_TYPE: Final = "alert"
+_NOISE_DAYS: Final = 30
+_NOISIEST_LISTED: Final = 10
+
 
 async def _alerts(runtime: Runtime, _caller: Caller, _fields: Fields) -> Record:
-    alerts = runtime.alerts
+    settings = runtime.coordinator.settings
+    # Of a clashing pair, the alert that runs is YAML's.
+    clashing = {problem.path for problem in settings.problems if problem.clash}
+    with_forms = {
+        key
+        for subentry in runtime.entry.get_subentries_of_type(SUBENTRY_TYPE)
+        if f"alerts.{(key := subentry.data[SUBENTRY_KEY])}" not in clashing
+    }
     return {
         "alerts": [
-            {
-                "key": key,
-                "name": alert.label,
-                "enabled": alerts.is_enabled(key),
-                "incidents": alerts.incidents(key),
-                "watched": coverage.watched,
-                "left_out": [
-                    {
-                        "entity_id": entity_id,
-                        "reason_code": omission.value,
-                        "reason": coverage.reason(entity_id),
-                    }
-                    for entity_id, omission in coverage.left_out.items()
-                ],
-            }
-            for key, alert in runtime.coordinator.settings.alerts.items()
-            for coverage in (alerts.coverage(key),)
+            _alert_record(runtime, alert) | {"has_form": key in with_forms}
+            for key, alert in settings.alerts.items()
         ]
     }
 
 
-ADMIN_COMMANDS: Final = {"alerts": Command(_alerts)}
+def _alert_record(runtime: Runtime, alert: AlertSettings) -> Record:
+    alerts, key = runtime.alerts, alert.name
+    coverage, incidents = alerts.coverage(key), alerts.incidents(key)
+    name_of = runtime.coordinator.directory.tree.name
+    return {
+        "key": key,
+        "name": alert.label,
+        "type": alert.request.type,
+        "enabled": alerts.is_enabled(key),
+        "incidents": incidents,
+        "watched": coverage.watched,
+        "no_data": [
+            entity_id
+            for entity_id in coverage.watched
+            if (state := runtime.hass.states.get(entity_id)) is None
+            or state.state in MISSING
+        ],
+        "left_out": [
+            {
+                "entity_id": entity_id,
+                "reason_code": omission.value,
+                "reason": coverage.reason(entity_id),
+            }
+            for entity_id, omission in coverage.left_out.items()
+        ],
+        "names": {
+            entity_id: name_of(entity_id)
+            for entity_id in (*incidents, *coverage.watched, *coverage.left_out)
+        },
+    }
+
+
+async def _noisiest(runtime: Runtime, _caller: Caller, _fields: Fields) -> Record:
+    sources = await runtime.history.async_noisiest(_NOISE_DAYS, _NOISIEST_LISTED)
+    return {"days": _NOISE_DAYS, "sources": sources}
+
+
+ADMIN_COMMANDS: Final = {"alerts": Command(_alerts), "noisiest": Command(_noisiest)}

@@ -11,7 +11,7 @@ from typing import Final
 from homeassistant.util import dt as dt_util
 
 from ..coordinator import Coordinator
-from ..engine import MINUTE, Case
+from ..engine import DAY, MINUTE
 from ..outbox.channel_status import ChannelStatuses
 from ..storage import reads
 from ..storage.reads import Filter
@@ -70,7 +70,7 @@ class History:
         """Return the unsnoozed uids that wait for a person's answer, one for a group."""
         now = time.time()
         firsts = {
-            _entry_key(case): case.uid
+            records.entry_key(case): case.uid
             for case in reversed(self._view.watched())
             if case.needs(person)
             and not self._view.snoozed_until(person, case.uid, now)
@@ -102,6 +102,15 @@ class History:
         edges = [dt_util.start_of_local_day(date).timestamp() for date in dates]
         counts = await self._read(reads.volume, edges)
         return {day.isoformat(): each for day, each in zip(dates, counts, strict=False)}
+
+    async def async_noisiest(self, days: int, limit: int) -> list[Record]:
+        """Return the sources that raised most in the last days, each with a type."""
+        rows = await self._read(reads.noisiest, time.time() - days * DAY, limit)
+        name_of = self._coordinator.directory.tree.name
+        return [
+            {"source": source, "name": name_of(source), "type": type_, "count": count}
+            for source, type_, count in rows
+        ]
 
     async def async_status(self) -> Record:
         """Return the queue, what is stuck, the volume, unread counts and health."""
@@ -159,16 +168,11 @@ class History:
         while len(newest) < wanted.limit:
             listed = await self._read(reads.listing, batch)
             for each in listed:
-                newest.setdefault(_entry_key(each.case), each.case.uid)
+                newest.setdefault(records.entry_key(each.case), each.case.uid)
             if len(listed) < batch.limit:
                 break
             batch = replace(batch, before=listed[-1].case.uid)
         return list(newest.values())[: wanted.limit]
-
-
-def _entry_key(case: Case) -> str:
-    """Return what the notifications of one inbox entry have in common."""
-    return tie.uid if (tie := case.notification.group) else case.uid
 
 
 def _time_if_any(instant: float | None) -> str | None:

@@ -161,6 +161,11 @@ def case_record(case: Case, only_of: str | None = None) -> Record:
     }
 
 
+def entry_key(case: Case) -> str:
+    """Return what the notifications of one inbox entry have in common."""
+    return tie.uid if (tie := case.notification.group) else case.uid
+
+
 def entry_record(case: Case, members: Sequence[Case], person: str) -> Record:
     """Return what a person's inbox shows: a notification, or the group that it is in."""
     tie = case.notification.group

@@ -241,5 +241,16 @@ def volume(
     return [dict(connection.execute(query, span)) for span in pairwise(edges)]
 
 
+def noisiest(
+    connection: sqlite3.Connection, since: float, limit: int
+) -> list[tuple[str, str, int]]:
+    """Return the sources and types that were raised most since a time, with counts."""
+    query = """
+        SELECT source, type, count(*) FROM notifications
+        WHERE raised_at >= ? AND kind = 'event'
+        GROUP BY source, type ORDER BY 3 DESC, 1, 2 LIMIT ?"""
+    return connection.execute(query, (since, limit)).fetchall()
+
+
 def _cases_of(connection: sqlite3.Connection, query: str, values: Any) -> list[Case]:
     return cases(connection, [uid for (uid,) in connection.execute(query, values)])

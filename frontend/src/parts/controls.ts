@@ -1,9 +1,22 @@
-import { mdiAccountQuestionOutline } from "@mdi/js";
+import {
+  mdiAccountQuestionOutline,
+  mdiAlert,
+  mdiAlertOctagon,
+  mdiBellOutline,
+  mdiInformationOutline,
+} from "@mdi/js";
 import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import type { App } from "../app";
 import { kindOf, PRIORITIES, type Named, type Priority } from "../model";
 import { t } from "../strings";
+
+export const PRIORITY_ICONS = {
+  low: mdiInformationOutline,
+  normal: mdiBellOutline,
+  high: mdiAlert,
+  critical: mdiAlertOctagon,
+};
 
 export const icon = (path: string) =>
   html`<svg viewBox="0 0 24 24" aria-hidden="true">

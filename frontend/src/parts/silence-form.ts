@@ -1,7 +1,7 @@
 import { css, html, nothing } from "lit";
-import { customElement, state } from "lit/decorators.js";
+import { customElement, property, state } from "lit/decorators.js";
 import { errorText } from "../app";
-import { HOME } from "../model";
+import { HOME, type Named } from "../model";
 import { t } from "../strings";
 import { controls } from "../styles";
 import {
@@ -40,11 +40,18 @@ export class SilenceForm extends AppElement {
     `,
   ];
 
+  /** The type and the source that the form starts with. */
+  @property() type = "";
+  @property({ attribute: false }) source?: Named;
+
   @state() private place = "";
-  @state() private type = "";
   @state() private duration = HOUR;
   @state() private includeCritical = false;
   @state() private problem = "";
+
+  override willUpdate() {
+    if (!this.hasUpdated) this.place = this.source?.id ?? "";
+  }
 
   override firstUpdated() {
     this.renderRoot.querySelector("select")?.focus();
@@ -58,10 +65,13 @@ export class SilenceForm extends AppElement {
       id: `${seconds}`,
       name: seconds > DAY ? words.days(seconds / DAY) : t.span(seconds),
     }));
-    const everywhere = [
+    const ungrouped = [
       { id: "", name: t.settings.choose },
       { id: HOME, name: words.wholeHome },
     ];
+    const { source } = this;
+    if (source && !this.app.places.some(({ id }) => id === source.id))
+      ungrouped.push(source);
     return html`
       <form
         class="card stack"
@@ -76,11 +86,11 @@ export class SilenceForm extends AppElement {
         ${field(
           t.send.place,
           html`<select @change=${withValue((place) => (this.place = place))}>
-            ${options(everywhere, this.place)}${placeOptions(this.app.places, this.place)}
+            ${options(ungrouped, this.place)}${placeOptions(this.app.places, this.place)}
           </select>`,
         )}
         <div class="row">
-          ${field(words.type, html`<input maxlength="256" autocapitalize="off" placeholder=${words.typeExample} @input=${withValue((type) => (this.type = type))} />`)}
+          ${field(words.type, html`<input maxlength="256" autocapitalize="off" placeholder=${words.typeExample} .value=${this.type} @input=${withValue((type) => (this.type = type))} />`)}
           ${field(
             words.duration,
             html`<select

@@ -1,6 +1,6 @@
 import { html, nothing } from "lit";
 import { customElement, property } from "lit/decorators.js";
-import "../parts/card";
+import "../parts/notification";
 import { AppElement } from "../parts/element";
 import "../parts/members";
 import { outcomeList } from "../parts/outcomes";
@@ -33,10 +33,10 @@ export class EntryView extends AppElement {
         ${this.show(
           this.entry,
           (entry) => html`
-            <notify-tree-card
+            <notify-tree-notification
               .app=${app}
               .notification=${entry}
-            ></notify-tree-card>
+            ></notify-tree-notification>
             ${entry.members.length ? html`<notify-tree-members .app=${app} .entry=${entry}></notify-tree-members>` : nothing}
             ${
               entry.deliveries.length

@@ -10,7 +10,7 @@ import {
   type Notification,
   type Page,
 } from "../model";
-import { NotificationCard } from "../parts/card";
+import { NotificationCard } from "../parts/notification";
 import { chip, icon, notice, searchBox } from "../parts/controls";
 import { AppElement } from "../parts/element";
 import { t } from "../strings";
@@ -60,8 +60,9 @@ export class InboxView extends AppElement {
     const focused = this.shadowRoot?.activeElement;
     super.update(changed);
     if (!(focused instanceof NotificationCard) || focused.isConnected) return;
-    const cards =
-      this.renderRoot.querySelectorAll<NotificationCard>("notify-tree-card");
+    const cards = this.renderRoot.querySelectorAll<NotificationCard>(
+      "notify-tree-notification",
+    );
     const key = entryKey(focused.notification);
     void [...cards]
       .find((card) => entryKey(card.notification) === key)
@@ -138,11 +139,11 @@ export class InboxView extends AppElement {
       notifications,
       entryKey,
       (notification) =>
-        html`<notify-tree-card
+        html`<notify-tree-notification
           .app=${this.app}
           .notification=${notification}
           .href="${this.app.root}/inbox/${notification.uid}"
-        ></notify-tree-card>`,
+        ></notify-tree-notification>`,
     );
   }
 

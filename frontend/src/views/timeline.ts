@@ -1,7 +1,7 @@
 import { css, html, nothing } from "lit";
 import { customElement, property } from "lit/decorators.js";
 import type { Actor, Delivery, Notification } from "../model";
-import "../parts/card";
+import "../parts/notification";
 import { AppElement } from "../parts/element";
 import { answerText, outcome, outcomeList } from "../parts/outcomes";
 import { t } from "../strings";
@@ -73,10 +73,10 @@ export class TimelineView extends AppElement {
       this.notification,
       (notification) => html`
         <div class="page stack">
-          <notify-tree-card
+          <notify-tree-notification
             .app=${this.app}
             .notification=${notification}
-          ></notify-tree-card>
+          ></notify-tree-notification>
           <section class="card stack" aria-label=${t.history.timeline}>
             <div class="row">
               <h2 class="grow">${t.history.timeline}</h2>

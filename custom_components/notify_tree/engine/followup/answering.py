@@ -23,7 +23,7 @@ from ..state.settings import PREFERENCES
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Answerer:
-    """Who answers, and by which way: push, link, sms, panel, action or mqtt."""
+    """Who answers, and by which way: push, link, sms, panel, card, action or mqtt."""
 
     way: str
     # Anything that a person is known by.
@@ -34,6 +34,14 @@ class Answerer:
     trusted: bool = False
     # What to call someone who is no person, such as an admin user.
     name: str | None = None
+    # A login of `displays`, such as a wall tablet's.
+    display: bool = False
+
+    def may_answer(self, case: Case, party: str, choice: str | None = None) -> bool:
+        """Return whether the answerer, as a party, may give a case an answer."""
+        if self.trusted or party in case.parties:
+            return True
+        return self.display and choice is None and case.notification.incident
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,10 +74,11 @@ class Answering:
         """Answer those of some cases, oldest first, that are open to the answerer."""
         person = self.person(answerer.person) if answerer.person else None
         party = party_of(person.key if person else None, answerer.channel)
-        if person or answerer.channel or answerer.name:
+        # A card names each member that it has shown, so a newcomer stays unanswered.
+        if answerer.way != "card" and (person or answerer.channel or answerer.name):
             cases = self._with_groups(cases, party, in_inbox=answerer.way == "panel")
-        if not (answerer.trusted or (person and person.admin)):
-            cases = [case for case in cases if party in case.parties]
+        if not (person and person.admin):
+            cases = [case for case in cases if answerer.may_answer(case, party, choice)]
         if not cases:
             raise Refusal(Grounds.NOT_ADDRESSED)
         if not (unanswered := [case for case in cases if case.standing.open]):

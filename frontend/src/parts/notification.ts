@@ -1,12 +1,8 @@
 import {
   mdiAlarmSnooze,
-  mdiAlert,
-  mdiAlertOctagon,
-  mdiBellOutline,
   mdiCheck,
   mdiClockAlertOutline,
   mdiClose,
-  mdiInformationOutline,
   mdiLayersTripleOutline,
   mdiOpenInNew,
 } from "@mdi/js";
@@ -17,21 +13,15 @@ import { isPage, safeLink } from "../links";
 import { awaitsAnswer, headline, type Notification } from "../model";
 import { t } from "../strings";
 import { controls } from "../styles";
-import { firstTap, icon } from "./controls";
+import { firstTap, icon, PRIORITY_ICONS } from "./controls";
 import { AppElement } from "./element";
 import "./image";
 import { answerText } from "./outcomes";
 
 const SNOOZE_MINUTES = [15, 60, 240, 1440];
-const PRIORITY_ICONS = {
-  low: mdiInformationOutline,
-  normal: mdiBellOutline,
-  high: mdiAlert,
-  critical: mdiAlertOctagon,
-};
 
 /** One notification, with the buttons that answer it. */
-@customElement("notify-tree-card")
+@customElement("notify-tree-notification")
 export class NotificationCard extends AppElement {
   static override styles = [
     controls,

@@ -1,0 +1,165 @@
+"""For admins: the presets that suit the home, and turning a suggestion into an alert."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import chain, count
+from types import MappingProxyType
+from typing import Any, Final
+
+from homeassistant.config_entries import ConfigSubentry
+from homeassistant.helpers import entity_registry as er
+import probatio
+
+from ..alerts.traits import class_of
+from ..alerts.trial import async_would_watch
+from ..config.alerts import AlertSettings, async_read_alert
+from ..config.criteria import Criterion
+from ..config.presets import PRESETS
+from ..const import SUBENTRY_KEY
+from ..engine import FIRST_ROUND, Audience, DeliveryState, FixedAudience, OneOf, Person
+from ..reporting.records import Record
+from ..runtime import Runtime
+from ..sources.calls import Caller
+from .alerts import SUBENTRY_TYPE
+from .commands import Command, Fields
+
+# The presets that find their own entities, each with the name of its alert.
+_NAMES: Final = {
+    "leak": "Water leak",
+    "smoke": "Smoke or gas",
+    "door": "Door left open",
+    "battery": "Low battery",
+    "offline": "Device offline",
+}
+_ESCALATING: Final = ("leak", "smoke")
+_STEP_AFTER: Final = "2m"
+
+
+async def _suggestions(runtime: Runtime, caller: Caller, _fields: Fields) -> Record:
+    hass, coordinator = runtime.hass, runtime.coordinator
+    settings = coordinator.settings
+    drafts = [
+        await async_read_alert(
+            hass, preset, _draft(preset, caller.person), settings.names
+        )
+        for preset in _NAMES
+        if not _is_used(runtime, preset)
+    ]
+    watched = await async_would_watch(hass, coordinator.directory.tree, drafts)
+    return {
+        "suggestions": [
+            _suggestion(runtime, draft, watched[draft.name])
+            for draft in drafts
+            if set(watched[draft.name]) - _covered(runtime, draft)
+        ]
+    }
+
+
+async def _turn_on(runtime: Runtime, caller: Caller, fields: Fields) -> None:
+    # No await from the check to the subentry, so two taps make one alert.
+    if _is_used(runtime, preset := fields["preset"]):
+        return
+    data = _draft(preset, caller.person)
+    runtime.hass.config_entries.async_add_subentry(
+        runtime.entry,
+        ConfigSubentry(
+            data=MappingProxyType({SUBENTRY_KEY: _free_key(runtime, preset), **data}),
+            subentry_type=SUBENTRY_TYPE,
+            title=data["name"],
+            unique_id=None,
+        ),
+    )
+
+
+def _draft(preset: str, admin: Person | None) -> dict[str, Any]:
+    """Return a suggested alert's keys. A leak wakes its admin before the household."""
+    draft: dict[str, Any] = {"preset": preset, "name": _NAMES[preset]}
+    if preset in _ESCALATING:
+        draft["escalate"] = [
+            {"after": _STEP_AFTER, "to": [FixedAudience.EVERYONE.value]}
+        ]
+    if preset == "leak" and admin and admin.apps:
+        draft["to"] = [admin.key]
+    return draft
+
+
+def _is_used(runtime: Runtime, preset: str) -> bool:
+    """Return whether an alert has a preset, even an alert that is not yet running."""
+    running = runtime.coordinator.settings.alerts.values()
+    stored = runtime.entry.get_subentries_of_type(SUBENTRY_TYPE)
+    return any(alert.preset is PRESETS[preset] for alert in running) or any(
+        subentry.data.get("preset") == preset for subentry in stored
+    )
+
+
+def _free_key(runtime: Runtime, preset: str) -> str:
+    taken = runtime.coordinator.settings.names.alerts
+    keys = chain([preset], (f"{preset}_{number}" for number in count(2)))
+    return next(key for key in keys if key not in taken)
+
+
+def _covered(runtime: Runtime, draft: AlertSettings) -> set[str]:
+    """Return the entities that the home's alerts already give a draft's kind of test."""
+    return {
+        entity_id
+        for key, alert in runtime.coordinator.settings.alerts.items()
+        if _is_alike(alert.test, draft.test)
+        for entity_id in runtime.alerts.coverage(key).watched
+    }
+
+
+def _is_alike(test: Criterion, other: Criterion) -> bool:
+    if isinstance(test, OneOf) and isinstance(other, OneOf):
+        return not test.states.isdisjoint(other.states)
+    return type(test) is type(other)
+
+
+def _suggestion(
+    runtime: Runtime, draft: AlertSettings, entity_ids: list[str]
+) -> Record:
+    registry, states = er.async_get(runtime.hass), runtime.hass.states
+    entries = {entity_id: registry.async_get(entity_id) for entity_id in entity_ids}
+    if draft.preset and draft.preset.once_a_device:
+        devices = {(entry and entry.device_id) or id_ for id_, entry in entries.items()}
+        found = Counter({draft.name: len(devices)})
+    else:
+        found = Counter(
+            class_of(entry, states.get(id_)) or draft.name
+            for id_, entry in entries.items()
+        )
+    audience = draft.rule.to if draft.rule else draft.to or Audience()
+    return {
+        "preset": draft.name,
+        "name": draft.label,
+        "found": dict(found),
+        "first": _told(runtime, draft, audience),
+        "steps": [
+            _told(runtime, draft, step.to or audience) | {"after": step.after}
+            for step in (draft.rule.escalate if draft.rule else ())
+        ],
+    }
+
+
+def _told(runtime: Runtime, draft: AlertSettings, audience: Audience) -> Record:
+    """Return whom the engine would reach, and whom it has no way to reach."""
+    coordinator = runtime.coordinator
+    people = coordinator.directory.roster.people
+    preview = coordinator.async_explain(replace(draft.request, to=audience.names))
+    reached: dict[str, bool] = {}
+    for delivery in (each.delivery for each in preview.deliveries):
+        person = people.get(delivery.person or "")
+        is_sent = delivery.state is not DeliveryState.SKIPPED
+        name = person.name if person else delivery.channel
+        if name and delivery.round == FIRST_ROUND and (person or is_sent):
+            reached[name] = is_sent or reached.get(name, False)
+    return {
+        "reached": sorted(name for name in reached if reached[name]),
+        "unreached": sorted(name for name in reached if not reached[name]),
+        "by_place": FixedAudience.SCOPE in audience.names,
+    }
+
+
+ADMIN_COMMANDS: Final = {
+    "suggestions": Command(_suggestions),
+    "turn_on": Command(_turn_on, {probatio.Required("preset"): probatio.In(_NAMES)}),
+}

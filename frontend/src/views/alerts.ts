@@ -1,0 +1,188 @@
+import { Task } from "@lit/task";
+import { mdiPlus } from "@mdi/js";
+import { css, html, nothing } from "lit";
+import { customElement, state } from "lit/decorators.js";
+import { repeat } from "lit/directives/repeat.js";
+import type { Alert, Named, Noise } from "../model";
+import { firstTap, icon } from "../parts/controls";
+import { AppElement } from "../parts/element";
+import "../parts/silence-form";
+import { t } from "../strings";
+import { controls } from "../styles";
+import "./suggestions";
+
+// Home Assistant gives a subentry's form no address of its own.
+const FORMS = "/config/integrations/integration/notify_tree";
+const NAMED_AT_MOST = 5;
+
+/** Each alert with its state and its entities, what to add, and what is noisy. */
+@customElement("notify-tree-alerts")
+export class AlertsView extends AppElement {
+  static override styles = [
+    controls,
+    css`
+      h3 {
+        font-size: 15px;
+        font-weight: 500;
+      }
+      details ul {
+        max-height: 280px;
+        overflow-y: auto;
+        padding-bottom: 8px;
+      }
+      details li {
+        padding: 2px 0;
+      }
+      .buttons {
+        justify-content: flex-end;
+      }
+    `,
+  ];
+
+  /** The row under which the form for a silence is open. */
+  @state() private silencing?: string;
+  /** Settled by the first read, so that nothing changes places after a tap. */
+  private suggestionsLead?: boolean;
+
+  private readonly alerts = this.live(() => this.app.api.alerts());
+  // A month of history is too much to count at every change.
+  private readonly noise = new Task(this, {
+    task: () => this.app.api.noisiest(),
+    args: (): unknown[] => [],
+  });
+
+  override render() {
+    return html`<div class="page stack">
+      ${this.show(this.alerts, ({ alerts }) => {
+        const lead = (this.suggestionsLead ??= !alerts.length);
+        const suggestions = html`<notify-tree-suggestions
+          .app=${this.app}
+        ></notify-tree-suggestions>`;
+        return html`${lead ? suggestions : nothing} ${this.renderAlerts(alerts)}
+        ${lead ? nothing : suggestions}
+        ${this.show(this.noise, (noise) => this.renderNoise(noise))}`;
+      })}
+    </div>`;
+  }
+
+  private renderAlerts(alerts: Alert[]) {
+    const words = t.alerts;
+    return html`<section class="card stack" aria-label=${words.title}>
+      <div class="row">
+        <h2 class="grow">${words.title}</h2>
+        <a class="button" href=${FORMS}>${icon(mdiPlus)}${words.add}</a>
+      </div>
+      ${
+        alerts.length
+          ? html`<ul class="lines">
+              ${repeat(
+                alerts,
+                ({ key }) => key,
+                (alert) => this.renderAlert(alert),
+              )}
+            </ul>`
+          : html`<p class="hint">${words.none}</p>`
+      }
+    </section>`;
+  }
+
+  private renderAlert(alert: Alert) {
+    const words = t.alerts;
+    const { key, name, type, incidents, watched, no_data, left_out } = alert;
+    const nameOf = (entityId: string) => alert.names[entityId] ?? entityId;
+    const some = (entityIds: string[]) =>
+      words.some(
+        entityIds.slice(0, NAMED_AT_MOST).map(nameOf),
+        entityIds.length,
+      );
+    const [tone, condition] = conditionOf(alert);
+    return html`<li>
+      <div class="row">
+        <h3 class="grow" dir="auto">${name}</h3>
+        <span class="tag ${tone}">${condition}</span>
+      </div>
+      ${incidents.length ? html`<p class="hint toned critical">${words.wrong(some(incidents))}</p>` : nothing}
+      ${no_data.length ? html`<p class="hint toned high">${words.noDataFrom(some(no_data))}</p>` : nothing}
+      ${folded(words.watches(watched.length), watched, (id) => html`${nameOf(id)} <span class="hint">${no_data.includes(id) ? words.noData : id}</span>`)}
+      ${folded(words.leavesOut(left_out.length), left_out, ({ entity_id, reason }) => html`${nameOf(entity_id)} <span class="hint">${reason}</span>`)}
+      <div class="row buttons">
+        ${alert.has_form ? html`<a class="button" href=${FORMS} aria-label="${words.edit}: ${name}">${words.edit}</a>` : html`<span class="hint grow">${words.inYaml(key)}</span>`}
+        ${this.renderSilence(key, name)}
+      </div>
+      ${this.renderSilenceForm(key, type)}
+    </li>`;
+  }
+
+  private renderNoise({ days, sources }: Noise) {
+    if (!sources.length) return nothing;
+    const title = t.alerts.noisiest(days);
+    return html`<section class="card stack" aria-label=${title}>
+      <h2>${title}</h2>
+      <ol class="lines">
+        ${sources.map(({ source, name, type, count }) => {
+          const row = `${source} ${type}`;
+          return html`<li>
+            <div class="row">
+              <div class="grow">
+                <p dir="auto">${name}</p>
+                <p class="hint">${t.alerts.raised(count, type)}</p>
+              </div>
+              ${this.renderSilence(row, `${name}, ${type}`)}
+            </div>
+            ${this.renderSilenceForm(row, type, { id: source, name })}
+          </li>`;
+        })}
+      </ol>
+    </section>`;
+  }
+
+  private renderSilence(row: string, name: string) {
+    const isOpen = this.silencing === row;
+    return html`<button
+      aria-label="${t.silences.submit}: ${name}"
+      aria-expanded=${isOpen}
+      @click=${firstTap(() => (this.silencing = isOpen ? undefined : row))}
+    >
+      ${t.silences.submit}
+    </button>`;
+  }
+
+  private renderSilenceForm(row: string, type: string, source?: Named) {
+    if (this.silencing !== row) return nothing;
+    return html`<notify-tree-silence-form
+      .app=${this.app}
+      .type=${type}
+      .source=${source}
+      @closed=${() => this.closeSilenceForm()}
+    ></notify-tree-silence-form>`;
+  }
+
+  private closeSilenceForm() {
+    this.renderRoot.querySelector<HTMLElement>("[aria-expanded=true]")?.focus();
+    this.silencing = undefined;
+  }
+}
+
+function conditionOf({
+  enabled,
+  incidents,
+  watched,
+  no_data,
+}: Alert): [tone: string, words: string] {
+  const words = t.alerts;
+  if (!enabled) return ["plain", words.off];
+  if (incidents.length) return ["critical", words.incidents(incidents.length)];
+  if (!watched.length) return ["high", words.idle];
+  if (no_data.length) return ["high", words.withoutData(no_data.length)];
+  return ["good", words.fine];
+}
+
+const folded = <T>(summary: string, items: T[], draw: (item: T) => unknown) =>
+  items.length
+    ? html`<details>
+        <summary>${summary}</summary>
+        <ul tabindex="0" aria-label=${summary}>
+          ${items.map((item) => html`<li>${draw(item)}</li>`)}
+        </ul>
+      </details>`
+    : nothing;

@@ -1,0 +1,129 @@
+"""What the dashboard card shows each viewer, and what its buttons may answer."""
+
+import json
+
+from homeassistant.components.frontend import DATA_EXTRA_MODULE_URL
+import pytest
+
+
+@pytest.fixture
+def config():
+    return {
+        "alerts": {
+            "leak": {
+                "preset": "leak",
+                "name": "Water",
+                "to": "bob",
+                "message": "The key is under the mat",
+                "answers": ["Shut the valve", "Leave it"],
+            },
+        },
+    }
+
+
+async def rows(viewer, **fields):
+    return (await viewer("card", **fields))["rows"]
+
+
+async def test_an_incident_has_its_words_only_for_those_addressed(
+    home, connect, alice, bob, sense
+):
+    carol = await connect("carol")
+    assert (await rows(bob), (await bob("card"))["more"]) == ([], 0)
+    await sense("Sink", "on")
+
+    [own] = await rows(bob)
+    assert (own["message"], own["priority"]) == ("The key is under the mat", "critical")
+    assert [each["title"] for each in own["answers"]] == ["Shut the valve", "Leave it"]
+    for viewer, uids in ((carol, []), (alice, own["uids"])):
+        [row] = await rows(viewer)
+        assert row == {
+            "key": "alerts.leak",
+            "title": "Water",
+            "message": "Sink",
+            "place": "Kitchen",
+            "priority": None,
+            "answers": [],
+            "answered_by": None,
+            "since": own["since"],
+            "cleared": False,
+            "uids": uids,
+        }
+    refusal = await carol.refusal("card_answer", uids=own["uids"])
+    assert refusal.code == "not_addressed"
+
+    assert (await bob("card_answer", uids=own["uids"], answer="Leave it"))["first"]
+    assert not (await alice("card_answer", uids=own["uids"]))["first"]
+    [record] = await home.history(type="leak")
+    assert (record["acknowledged_by"], record["acknowledged_via"]) == ("bob", "card")
+    [answered] = await rows(bob)
+    assert (answered["answered_by"], answered["uids"]) == ("Bob", [])
+    assert "Bob" not in json.dumps(await carol("card"))
+    await sense("Sink", "off")
+    assert await rows(bob) == []
+
+
+async def test_a_leak_that_dried_unanswered_is_only_a_count_for_others(
+    connect, bob, sense
+):
+    await sense("Sink", "on")
+    await sense("Sink", "off")
+
+    [row] = await rows(bob)
+    assert (row["cleared"], len(row["uids"])) == (True, 1)
+    card = await (await connect("carol"))("card", at="area:garage")
+    assert (card["rows"], card["more"]) == ([], 1)
+
+
+async def test_a_question_shows_only_to_whom_it_needs(alice, bob, raised):
+    uid = await raised("A present?", to="bob", ack=True)
+    await raised("No answer is wanted", to="bob")
+
+    assert [row["title"] for row in await rows(bob)] == ["A present?"]
+    card = await alice("card")
+    assert (card["rows"], card["more"]) == ([], 0)
+    await bob("snooze", uid=uid, minutes=5)
+    assert await rows(bob) == []
+
+
+async def test_a_place_narrows_the_card_and_a_wrong_place_hides_nothing(bob, sense):
+    await sense("Sink", "on")
+
+    assert len(await rows(bob, at="floor:ground_floor")) == 1
+    garage = await bob("card", at="area:garage")
+    assert (garage["place"], garage["rows"]) == ("Garage", [])
+    wrong = await bob("card", at="area:attic")
+    assert "area:attic" in wrong["place_problem"]
+    assert len(wrong["rows"]) == 1
+
+
+async def test_an_answer_leaves_a_member_that_the_card_had_not_shown(bob, sense):
+    await sense("Sink", "on")
+    [shown] = await rows(bob)
+    await sense("Boiler", "on", area="utility_room")
+    [group] = await rows(bob)
+    assert len(group["uids"]) == 2
+
+    await bob("card_answer", uids=shown["uids"])
+
+    [left] = await rows(bob)
+    assert set(left["uids"]) == set(group["uids"]) - set(shown["uids"])
+    assert left["answered_by"] is None
+
+
+async def test_an_unknown_uid_is_refused_as_another_persons_is(bob):
+    assert (await bob.refusal("card_answer", uids=["none"])).code == "not_addressed"
+    assert (await bob.refusal("card_answer", uids=[])).code == "invalid_input"
+
+
+async def test_the_card_is_served_to_every_page_until_the_unload(
+    hass, home, hass_client_no_auth
+):
+    await home.start()
+    [url] = hass.data[DATA_EXTRA_MODULE_URL].urls
+    response = await (await hass_client_no_auth()).get(url)
+    assert "notify-tree-card" in await response.text()
+
+    await home.stop()
+
+    assert not hass.data[DATA_EXTRA_MODULE_URL].urls
