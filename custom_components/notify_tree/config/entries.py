@@ -20,6 +20,7 @@ _OPTIONS: Final = (
     "discover_people",
     "allow_http_links",
     "keep_days",
+    "displays",
 )
 
 

@@ -81,6 +81,7 @@ async def async_load_settings(
         discover_people=discover,
         allow_http_links=_option(entries, "allow_http_links", values.boolean, False),
         keep_days=_option(entries, "keep_days", values.integer(1)),
+        displays=_option(entries, "displays", values.one_or_many(values.text), ()),
         problems=entries.problems,
         names=names,
     )

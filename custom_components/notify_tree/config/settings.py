@@ -73,6 +73,8 @@ class Settings:
     discover_people: bool
     allow_http_links: bool
     keep_days: int | None
+    # Logins, each by its name, username or id.
+    displays: Sequence[str]
     problems: Sequence[Problem]
     names: Names
 
