@@ -2,6 +2,7 @@
 
 import json
 
+from homeassistant.auth.const import GROUP_ID_USER
 from homeassistant.components.frontend import DATA_EXTRA_MODULE_URL
 import pytest
 
@@ -9,6 +10,7 @@ import pytest
 @pytest.fixture
 def config():
     return {
+        "displays": ["hall tablet"],
         "alerts": {
             "leak": {
                 "preset": "leak",
@@ -109,6 +111,33 @@ async def test_an_answer_leaves_a_member_that_the_card_had_not_shown(bob, sense)
     [left] = await rows(bob)
     assert set(left["uids"]) == set(group["uids"]) - set(shown["uids"])
     assert left["answered_by"] is None
+
+
+async def test_a_display_acknowledges_any_incident_and_gives_no_other_answer(
+    hass, home, connect, sense, raised
+):
+    for name in ("Hall tablet", "Guest"):
+        home.users[name] = await hass.auth.async_create_user(
+            name, group_ids=[GROUP_ID_USER]
+        )
+    tablet, guest = await connect("Hall tablet"), await connect("Guest")
+    question = await raised("A present?", to="bob", ack=True)
+    await sense("Sink", "on")
+    await sense("Boiler", "on")
+
+    [row] = await rows(tablet)
+    assert (row["message"], row["answers"], len(row["uids"])) == ("Boiler, Sink", [], 2)
+    for viewer, fields in (
+        (tablet, {"uids": row["uids"], "answer": "Leave it"}),
+        (tablet, {"uids": [question]}),
+        (guest, {"uids": row["uids"]}),
+    ):
+        assert (await viewer.refusal("card_answer", **fields)).code == "not_addressed"
+
+    assert await tablet("card_answer", uids=row["uids"]) == {"first": True}
+    records = await home.history(type="leak")
+    answers = [(each["acknowledged_by_name"], each["answer"]) for each in records]
+    assert answers == [("Hall tablet", None)] * 2
 
 
 async def test_an_unknown_uid_is_refused_as_another_persons_is(bob):

@@ -1,6 +1,7 @@
 """The dashboard card: every open incident, and what else needs the viewer."""
 
 from collections import defaultdict
+from dataclasses import replace
 import time
 from typing import Final
 
@@ -12,6 +13,7 @@ from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
 from .commands import WORD, Command, Fields
+from .displays import async_is_display
 from .pages import PAGE_SIZE, brief
 
 _MOST_MEMBERS: Final = 10_000
@@ -48,7 +50,9 @@ async def _answer(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
 
 
 async def _async_answerer(runtime: Runtime, caller: Caller) -> Answerer:
-    return caller.as_answerer("card")
+    displays = runtime.coordinator.settings.displays
+    is_display = await async_is_display(runtime.hass, displays, caller.context.user_id)
+    return replace(caller.as_answerer("card"), display=is_display)
 
 
 def _rows(runtime: Runtime, viewer: Answerer, node: str) -> tuple[list[Record], int]:
