@@ -28,14 +28,14 @@ export class Feed {
 
   start(): void {
     this.running = true;
-    this.api.connection.addEventListener("ready", this.refresh);
+    this.api.connection.addEventListener("ready", this.reconnected);
     this.api.connection.addEventListener("disconnected", this.dropped);
     void this.read();
   }
 
   stop(): void {
     this.running = false;
-    this.api.connection.removeEventListener("ready", this.refresh);
+    this.api.connection.removeEventListener("ready", this.reconnected);
     this.api.connection.removeEventListener("disconnected", this.dropped);
     clearTimeout(this.timer);
     // A subscription that cannot be ended has gone with its connection.
@@ -44,9 +44,17 @@ export class Feed {
 
   readonly refresh = (): void => this.readIn(GATHER_MS);
 
+  // The connection skips a listener whenever the listener before it removes itself,
+  // so each of these two must do without the other.
   private readonly dropped = (): void => {
     this.subscription = undefined;
     this.listener.interrupted();
+    this.readIn(RETRY_MS);
+  };
+
+  private readonly reconnected = (): void => {
+    this.subscription = undefined;
+    this.refresh();
   };
 
   private readIn(delay: number): void {
@@ -60,8 +68,11 @@ export class Feed {
   }
 
   private async read(): Promise<void> {
-    // A subscription made now would never be answered. "ready" reads again.
-    if (!this.api.connection.connected) return;
+    // A subscription made now would never be answered.
+    if (!this.api.connection.connected) {
+      this.dropped();
+      return;
+    }
     try {
       await (this.subscription ??= this.subscribe());
       const overview = await this.api.overview();

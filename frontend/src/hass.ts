@@ -23,6 +23,7 @@ export interface Locale {
 
 export interface Hass {
   connection: Connection;
+  connected: boolean;
   locale: Locale;
   config: { time_zone: string };
   dockedSidebar: "docked" | "always_hidden" | "auto";

@@ -37,6 +37,7 @@ export const controls = css`
     --tone: var(--secondary-text-color);
   }
   .toned,
+  .hint.toned,
   .tag {
     color: color-mix(in srgb, var(--tone) 70%, var(--primary-text-color));
   }

@@ -55,6 +55,17 @@ it("refreshes steadily through a flood, not once a change", async () => {
   expect(listener.refreshed).toHaveBeenCalledTimes(5);
 });
 
+it.each(["disconnected", "ready"])(
+  "subscribes again when only %s is heard",
+  async (heard) => {
+    const { line } = await started();
+    line.subscribers.clear();
+    line.dispatchEvent(new Event(heard));
+    await vi.advanceTimersByTimeAsync(2000);
+    expect(line.subscribers.size).toBe(1);
+  },
+);
+
 it("reads again when a silence runs out", async () => {
   const { line, listener } = await started();
   line.silences = [{ until: new Date(Date.now() + 10_000).toISOString() }];

@@ -348,6 +348,17 @@ def test_an_admin_sets_and_ends_a_silence_that_everyone_sees(house, open_panel):
     expect(seen).to_have_count(0)
 
 
+def test_an_admins_phone_has_five_tabs_and_the_rest_under_more(open_panel):
+    page = open_panel("alice", PHONE)
+    tabs = page.get_by_role("navigation", name="Notify Tree").get_by_role("link")
+    names = ("Inbox", "Alerts", "Send", "History", "More")
+    expect(tabs).to_have_text([re.compile(name) for name in names])
+    go(page, "More")
+    page.get_by_role("link", name="Health").click()
+    expect(page.get_by_role("region", name="Channels")).to_be_visible()
+    expect(tabs.last).to_have_attribute("aria-current", "page")
+
+
 def test_what_lapses_or_reaches_nobody_says_so(house, open_panel):
     page = open_panel("alice", DESKTOP)
     house.send(message="Pizza?", to="alice", answers=["Yes", "No"], expires_after="1s")

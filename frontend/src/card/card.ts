@@ -26,6 +26,10 @@ const NOTE_MS = 6000;
 // A timer may fire a little early by the clock that `Settling` reads.
 const REDRAW_MS = SETTLE_MS + 20;
 
+// A card that shrinks after an answer pulls the cards below it under the finger.
+const NEIGHBOURS_WAIT_MS = 2 * SETTLE_MS;
+let lastAnswer: { card: DashboardCard; at: number } | undefined;
+
 /** Every open incident and what else needs the viewer, on a dashboard. */
 @customElement("notify-tree-card")
 export class DashboardCard extends LitElement {
@@ -34,7 +38,8 @@ export class DashboardCard extends LitElement {
   // Home Assistant replaces `hass` on every state change, none of which is shown here.
   @property({
     attribute: false,
-    hasChanged: (now: Hass, before?: Hass) => now.locale !== before?.locale,
+    hasChanged: (now: Hass, before?: Hass) =>
+      now.locale !== before?.locale || now.connected !== before.connected,
   })
   hass?: Hass;
 
@@ -150,7 +155,7 @@ export class DashboardCard extends LitElement {
   }
 
   private summary(): [tone: string, icon: string, heading: string] {
-    if (this.interrupted)
+    if (this.interrupted || !this.hass?.connected)
       return ["high", mdiTimerSand, t.dashboard.interrupted];
     if (!this.board) return ["plain", mdiTimerSand, t.loading];
     const { rows, more, place } = this.board;
@@ -209,7 +214,7 @@ export class DashboardCard extends LitElement {
       <div class="grow">
         <p>${words.covers(type, at === HOME ? null : place)}</p>
         <p class="hint">${t.dashboard.silencedUntil(clock.moment(until))}</p>
-        ${include_critical ? html`<p class="hint toned critical">${words.criticalsHeld}</p>` : nothing}
+        ${include_critical ? html`<p class="hint toned critical">${words.criticalsHeld}</p>` : html`<p class="hint">${words.criticalsPass}</p>`}
       </div>
     </li>`;
   }
@@ -223,6 +228,14 @@ export class DashboardCard extends LitElement {
   private async answer(row: BoardRow, choice?: string) {
     const uids = this.answerable(row);
     if (!uids.length || !this.hass) return;
+    const at = performance.now();
+    if (
+      lastAnswer &&
+      lastAnswer.card !== this &&
+      at - lastAnswer.at < NEIGHBOURS_WAIT_MS
+    )
+      return;
+    lastAnswer = { card: this, at };
     this.busy = true;
     try {
       const { first } = await new Api(this.hass.connection).answerOnBoard(

@@ -26,7 +26,7 @@ export class CardEditor extends LitElement {
   override firstUpdated() {
     new Api(this.hass.connection).overview().then(
       ({ places }) => (this.places = places),
-      (error) => (this.problem = errorText(error)),
+      (error: unknown) => (this.problem = errorText(error)),
     );
   }
 

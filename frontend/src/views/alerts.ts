@@ -33,6 +33,9 @@ export class AlertsView extends AppElement {
       details li {
         padding: 2px 0;
       }
+      notify-tree-silence-form {
+        margin-top: 8px;
+      }
       .buttons {
         justify-content: flex-end;
       }
