@@ -1,7 +1,6 @@
 """From a fresh install, through a suggestion, to a leak that is answered on the card."""
 
 from datetime import timedelta
-import re
 
 from playwright.sync_api import expect
 import pytest
