@@ -8,13 +8,13 @@ const REFRESH_MS = 60_000;
 
 export interface FeedListener {
   /** Something changed, and what is on the screen should be read again. */
-  refreshed(overview: Overview): void;
-  arrived(notification: Notification): void;
+  refreshed(overview: Overview): void | Promise<void>;
+  arrived?(notification: Notification): void;
   /** The feed is down and keeps trying. */
   interrupted(): void;
 }
 
-/** Keeps the panel live, through floods, reloads and restarts. */
+/** Keeps the panel or a card live, through floods, reloads and restarts. */
 export class Feed {
   private subscription?: Promise<() => Promise<void>>;
   private timer?: ReturnType<typeof setTimeout>;
@@ -28,14 +28,14 @@ export class Feed {
 
   start(): void {
     this.running = true;
-    this.api.connection.addEventListener("ready", this.refresh);
+    this.api.connection.addEventListener("ready", this.reconnected);
     this.api.connection.addEventListener("disconnected", this.dropped);
     void this.read();
   }
 
   stop(): void {
     this.running = false;
-    this.api.connection.removeEventListener("ready", this.refresh);
+    this.api.connection.removeEventListener("ready", this.reconnected);
     this.api.connection.removeEventListener("disconnected", this.dropped);
     clearTimeout(this.timer);
     // A subscription that cannot be ended has gone with its connection.
@@ -44,9 +44,17 @@ export class Feed {
 
   readonly refresh = (): void => this.readIn(GATHER_MS);
 
+  // The connection skips a listener whenever the listener before it removes itself,
+  // so each of these two must do without the other.
   private readonly dropped = (): void => {
     this.subscription = undefined;
     this.listener.interrupted();
+    this.readIn(RETRY_MS);
+  };
+
+  private readonly reconnected = (): void => {
+    this.subscription = undefined;
+    this.refresh();
   };
 
   private readIn(delay: number): void {
@@ -60,12 +68,15 @@ export class Feed {
   }
 
   private async read(): Promise<void> {
-    // A subscription made now would never be answered. "ready" reads again.
-    if (!this.api.connection.connected) return;
+    // A subscription made now would never be answered.
+    if (!this.api.connection.connected) {
+      this.dropped();
+      return;
+    }
     try {
       await (this.subscription ??= this.subscribe());
       const overview = await this.api.overview();
-      this.listener.refreshed(overview);
+      await this.listener.refreshed(overview);
       this.readIn(REFRESH_MS);
       // A silence that holds nothing runs out with no change to report.
       for (const { until } of overview.silences)
@@ -78,7 +89,7 @@ export class Feed {
 
   private announce(uid: string): void {
     this.api.entry(uid).then(
-      (entry) => this.listener.arrived(entry),
+      (entry) => this.listener.arrived?.(entry),
       // Only a toast is lost, and the next read reports the cause.
       () => undefined,
     );
@@ -87,7 +98,7 @@ export class Feed {
   private async subscribe() {
     try {
       return await this.api.subscribe(({ arrived }) => {
-        if (arrived) this.announce(arrived);
+        if (arrived && this.listener.arrived) this.announce(arrived);
         this.refresh();
       });
     } catch (error) {
