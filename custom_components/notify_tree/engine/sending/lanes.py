@@ -1,7 +1,7 @@
 """A queue for each destination: what goes next, and when to try again."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 import heapq
 from itertools import count
 from math import inf
@@ -46,14 +46,12 @@ class _Ticket:
     gone: bool = False
     # The lane's count of failures when it set out; None unless it is in flight.
     set_out_at: int | None = None
+    critical: bool = field(init=False)
+    urgent: bool = field(init=False)
 
-    @property
-    def critical(self) -> bool:
-        return self.priority is Priority.CRITICAL
-
-    @property
-    def urgent(self) -> bool:
-        return self.priority >= Priority.HIGH
+    def __post_init__(self) -> None:
+        self.critical = self.priority is Priority.CRITICAL
+        self.urgent = self.priority >= Priority.HIGH
 
     def __lt__(self, other: _Ticket) -> bool:
         if self.late is not other.late:
@@ -138,7 +136,10 @@ class _Lane:
 
     def has_room(self, ticket: _Ticket) -> bool:
         """Return whether one more may set out. Critical ones have their own room."""
-        rivals = sum(each.critical or not ticket.critical for each in self.flying)
+        flying = self.flying
+        rivals = (
+            sum(each.critical for each in flying) if ticket.critical else len(flying)
+        )
         return rivals < (1 if self.failures else MAX_IN_FLIGHT)
 
     def launch(self, now: float) -> _Ticket:
