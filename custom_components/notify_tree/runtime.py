@@ -33,6 +33,7 @@ from .const import DOMAIN, LOGGER, NAME
 from .coordinator import Coordinator
 from .engine import (
     CONFIGURATION_TYPE,
+    RULES_OFF,
     TROUBLES,
     Attempt,
     Decision,
@@ -235,6 +236,7 @@ class Runtime:
         for channel in changed:
             engine.retry((), channel, time.time())
         self._remember(settings)
+        self._forget_deleted_rules(settings)
         await self.cluster.async_configure(settings)
         coordinator.async_decide()
         self._report(settings.problems)
@@ -255,6 +257,13 @@ class Runtime:
             problems.async_report_incident(self.hass, "section_gone")
         engine.remember(_LAST_READ, "yaml", has_yaml)
         engine.remember(_LAST_READ, "references", sorted(settings.names.accepted))
+
+    def _forget_deleted_rules(self, settings: Settings) -> None:
+        """Keep a new rule that takes a deleted rule's key from starting switched off."""
+        engine, kept = self.coordinator.engine, {rule.name for rule in settings.rules}
+        for name in engine.view.shelf(RULES_OFF).keys() - kept:
+            if not settings.is_skipped("rules", name):
+                engine.remember(RULES_OFF, name, None)
 
     def _defer_until_automations_listen(self) -> None:
         """Let an overdue step's `escalated` find the automation that closes a valve."""

@@ -1,13 +1,13 @@
 """Alerts: watch states, raise one incident an entity, and resolve it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Final
 
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 
 from ..config.criteria import Silence
 from ..config.settings import Settings
-from ..const import DOMAIN
 from ..coordinator import Coordinator
 from ..engine import Answered, Case, Choice, Decision, Notification, Resolved, Text
 from .coverage import Coverage
@@ -59,16 +59,21 @@ class Alerts:
             await watch.judge.async_setup()
         self._lookout.async_stop()
         self._watches = watches
+        is_skipped = partial(settings.is_skipped, "alerts")
+        # A new alert that takes a deleted alert's key must not start switched off.
+        for name in self._coordinator.engine.view.shelf(_SWITCHED_OFF).keys() - watches:
+            if not is_skipped(name):
+                self._coordinator.async_remember(_SWITCHED_OFF, name, None)
         orphans = {pair for pair in incidents.holdings() if pair[0] not in watches}
         # A typo in an alert is no reason to think that its leak has dried.
-        incidents.async_dismiss({p for p in orphans if not _is_skipped(p[0], settings)})
+        incidents.async_dismiss({p for p in orphans if not is_skipped(p[0])})
         for pair in orphans:
             startup.async_compared(*pair)
         reports.async_keep_only(
             lambda name: (
                 isinstance(watches[name].alert.test, Silence)
                 if name in watches
-                else _is_skipped(name, settings)
+                else is_skipped(name)
             )
         )
         self._lookout = self._lookout_for(watches)
@@ -143,12 +148,3 @@ class Alerts:
     def _tell_listeners(self) -> None:
         for listener in self._listeners.copy():
             listener()
-
-
-def _is_skipped(name: str, settings: Settings) -> bool:
-    """Return whether an alert is left out only because it, or its section, is invalid."""
-    own = f"alerts.{name}"
-    return any(
-        problem.path in (own, "alerts", DOMAIN) or problem.path.startswith(f"{own}.")
-        for problem in settings.problems
-    )

@@ -126,6 +126,12 @@ class Settings:
             if channel.policy.fallback:
                 yield f"channels.{key}", channel.policy.fallback
 
+    def is_skipped(self, section: str, key: str) -> bool:
+        """Return whether an entry, its section or the whole configuration is invalid."""
+        return self.is_invalid(f"{section}.{key}") or any(
+            each.path in (section, DOMAIN) for each in self.problems
+        )
+
     def is_invalid(self, path: str) -> bool:
         """Return whether an entry, such as `rules.leak`, has a problem."""
         return any(f"{each.path}.".startswith(f"{path}.") for each in self.problems)

@@ -103,7 +103,7 @@ from .model.words import answer_sentence, own_words, words_of
 from .preview import Preview, foresee
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
 from .state.memory import TROUBLES
-from .state.overrides import PREFERENCES, SILENCES
+from .state.overrides import PREFERENCES, RULES_OFF, SILENCES
 from .view import View
 
 __all__ = [
@@ -131,6 +131,7 @@ __all__ = [
     "PEERS",
     "PREFERENCES",
     "REPORTS",
+    "RULES_OFF",
     "SILENCES",
     "SYSTEM",
     "TROUBLES",
