@@ -145,3 +145,38 @@ async def test_a_suggestion_takes_no_other_alerts_key(home, alice):
         "leak_2",
     ]
     assert (await alice.refusal("turn_on", preset="freezer")).code == "invalid_input"
+
+
+async def test_an_admin_who_joined_after_the_start_gets_suggestions(
+    home, connect, sense
+):
+    await home.add_person("Dan", admin=True)
+    await home.add_phone("dan")
+    await sense("Sink", "off")
+
+    leak = (await suggested(await connect("dan")))["leak"]
+
+    assert leak["first"]["reached"] == ["Dan"]
+
+
+@pytest.mark.parametrize(
+    ("preset", "device_class", "told"),
+    [("door", "door", ["bob"]), ("leak", "moisture", ["alice", "bob"])],
+)
+async def test_a_suggestion_names_those_whom_the_rules_tell(
+    home, alice, sense, freezer, preset, device_class, told
+):
+    await home.reload({"rules": {"all": {"to": "bob"}}})
+    await sense("Sensor", "off", device_class)
+    first = (await suggested(alice))[preset]["first"]
+
+    await alice("turn_on", preset=preset)
+    await sense("Sensor", "on", device_class)
+    if preset == "door":
+        await home.advance(minutes=10)
+
+    assert home.told() == told
+    assert ([name.lower() for name in first["reached"]], first["by_place"]) == (
+        told,
+        False,
+    )

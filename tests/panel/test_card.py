@@ -156,3 +156,16 @@ async def test_the_card_is_served_to_every_page_until_the_unload(
     await home.stop()
 
     assert not hass.data[DATA_EXTRA_MODULE_URL].urls
+
+
+async def test_a_flood_is_one_row_that_one_tap_answers(hass, home, alice, bob):
+    for number in range(300):
+        hass.states.async_set(
+            f"binary_sensor.wet_{number}", "on", {"device_class": "moisture"}
+        )
+    await home.settle()
+
+    [own], [public] = await rows(bob), await rows(alice)
+    assert (len(own["uids"]), len(public["uids"])) == (300, 300)
+    assert (await alice("card_answer", uids=public["uids"]))["first"]
+    assert [row["uids"] for row in await rows(bob)] == [[]]

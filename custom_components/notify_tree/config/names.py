@@ -1,13 +1,20 @@
 """Checks that what an entry names is there."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Final
 
 from homeassistant.helpers.template import is_template_string
 import probatio
 
-from ..engine import NEXT_HOME, Audience, FixedAudience, comparable_name
+from ..engine import (
+    NEXT_HOME,
+    Audience,
+    FixedAudience,
+    Roster,
+    comparable_name,
+    other_names,
+)
 from ..schema import values
 from ..schema.mapping import unknown
 
@@ -34,6 +41,13 @@ class Names:
     def lenient(self) -> bool:
         """Return whether an invalid entry is being read for what can be kept of it."""
         return self.former is None
+
+    def as_of_now(self, roster: Roster) -> Names:
+        """Return what a new entry may name: whoever has come, and nothing that has gone."""
+        people = roster.people
+        aliases = {name: k for k, each in people.items() for name in other_names(each)}
+        known = aliases | {key: key for key in people}
+        return replace(self, people=known, former=(), accepted=set())
 
     def person(self, value: Any) -> str:
         """Validate a person, and return their key."""

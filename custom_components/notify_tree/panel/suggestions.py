@@ -1,6 +1,7 @@
 """For admins: the presets that suit the home, and turning a suggestion into an alert."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, count
 from types import MappingProxyType
@@ -16,7 +17,15 @@ from ..config.alerts import AlertSettings, async_read_alert
 from ..config.criteria import Criterion
 from ..config.presets import PRESETS
 from ..const import SUBENTRY_KEY
-from ..engine import FIRST_ROUND, Audience, DeliveryState, FixedAudience, OneOf, Person
+from ..engine import (
+    FIRST_ROUND,
+    Audience,
+    DeliveryState,
+    FixedAudience,
+    OneOf,
+    Person,
+    Preview,
+)
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
@@ -37,11 +46,9 @@ _STEP_AFTER: Final = "2m"
 
 async def _suggestions(runtime: Runtime, caller: Caller, _fields: Fields) -> Record:
     hass, coordinator = runtime.hass, runtime.coordinator
-    settings = coordinator.settings
+    names = coordinator.settings.names.as_of_now(coordinator.directory.roster)
     drafts = [
-        await async_read_alert(
-            hass, preset, _draft(preset, caller.person), settings.names
-        )
+        await async_read_alert(hass, preset, _draft(preset, caller.person), names)
         for preset in _NAMES
         if not _is_used(runtime, preset)
     ]
@@ -127,26 +134,44 @@ def _suggestion(
             class_of(entry, states.get(id_)) or draft.name
             for id_, entry in entries.items()
         )
-    audience = draft.rule.to if draft.rule else draft.to or Audience()
+    own = draft.rule.to if draft.rule else Audience()
     return {
         "preset": draft.name,
         "name": draft.label,
         "found": dict(found),
-        "first": _told(runtime, draft, audience),
+        "first": _told_first(runtime, draft, own),
         "steps": [
-            _told(runtime, draft, step.to or audience) | {"after": step.after}
+            _told(runtime, [_preview(runtime, draft, to)], [to]) | {"after": step.after}
             for step in (draft.rule.escalate if draft.rule else ())
+            for to in (step.to or own,)
         ],
     }
 
 
-def _told(runtime: Runtime, draft: AlertSettings, audience: Audience) -> Record:
-    """Return whom the engine would reach, and whom it has no way to reach."""
+def _preview(runtime: Runtime, draft: AlertSettings, to: Audience) -> Preview:
+    return runtime.coordinator.async_explain(replace(draft.request, to=to.names))
+
+
+def _told_first(runtime: Runtime, draft: AlertSettings, own: Audience) -> Record:
+    """Return whom the home's rules tell, and the draft's own rule if it has one."""
     coordinator = runtime.coordinator
-    people = coordinator.directory.roster.people
-    preview = coordinator.async_explain(replace(draft.request, to=audience.names))
+    by_rules = coordinator.async_explain(draft.request)
+    rules = coordinator.directory.roster.rules
+    audiences = [rules[name].to for name in by_rules.rules]
+    previews = [by_rules] if audiences else []
+    if draft.rule or not audiences:
+        audiences.append(own)
+        previews.append(_preview(runtime, draft, own))
+    return _told(runtime, previews, audiences)
+
+
+def _told(
+    runtime: Runtime, previews: Sequence[Preview], audiences: Sequence[Audience]
+) -> Record:
+    """Return whom the engine would reach, and whom it has no way to reach."""
+    people = runtime.coordinator.directory.roster.people
     reached: dict[str, bool] = {}
-    for delivery in (each.delivery for each in preview.deliveries):
+    for delivery in (row.delivery for each in previews for row in each.deliveries):
         person = people.get(delivery.person or "")
         is_sent = delivery.state is not DeliveryState.SKIPPED
         name = person.name if person else delivery.channel
@@ -155,7 +180,7 @@ def _told(runtime: Runtime, draft: AlertSettings, audience: Audience) -> Record:
     return {
         "reached": sorted(name for name in reached if reached[name]),
         "unreached": sorted(name for name in reached if not reached[name]),
-        "by_place": FixedAudience.SCOPE in audience.names,
+        "by_place": any(FixedAudience.SCOPE in each.names for each in audiences),
     }
 
 
