@@ -131,7 +131,7 @@ async def test_every_form_is_worded(home, forms):
     await home.start()
     await forms.add("person", person="person.bob")
     await forms.accept(await forms.add("contact", name="Ann"))
-    await forms.add("rule", key="rule")
+    await forms.add("rule", key="rule", types=["chore"])
     await forms.add("audience", key="audience", to=["bob"])
     await forms.add("template", key="template", title="Hello")
     await forms.add_alert(

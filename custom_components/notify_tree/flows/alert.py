@@ -16,7 +16,6 @@ from ..config.presets import PRESETS, Preset
 from ..config.settings import Problem
 from ..config.suppression import break_cycles
 from ..const import SUBENTRY_KEY
-from ..engine import FixedAudience
 from ..schema import values
 from . import controls
 from .controls import BOOLEAN, NUMBER, TEMPLATE, TEXT, duration, more, within
@@ -26,15 +25,13 @@ from .pickers import each_row, pick, rows
 
 _OTHER: Final = "other"
 _PAGES: Final = ("what", "when", "who", "then")
-# What undoes each default of a preset, when its control is cleared.
+# What undoes a default of a preset, when its control is cleared. A list offers every
+# other choice, so an emptied list is the preset's again, and no alarm goes quiet by it.
 _CLEARED: Final = {
     "for": 0,
     "repeat": False,
     "digest": False,
-    "group": False,
-    "priority": "normal",
     "until": "cleared",
-    "to": [FixedAudience.SCOPE.value],
 }
 # The parts of a preset's test that are worth a place on the page.
 _THRESHOLDS: Final = ("above", "below", "unit")
@@ -170,7 +167,7 @@ class AlertFlow(EntryFlow):
     @override
     def taken(self, inputs: Sequence[Input], part: dict[str, Any]) -> dict[str, Any]:
         usual = gather(inputs, spread(inputs, self._preset.defaults))
-        cleared = {key: _CLEARED[key] for key in usual}
+        cleared = {key: _CLEARED[key] for key in usual.keys() & _CLEARED.keys()}
         return {k: v for k, v in (cleared | part).items() if v != usual.get(k)}
 
     @override

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from dataclasses import replace
 from typing import Any
 
 from homeassistant.config_entries import (
@@ -18,7 +17,7 @@ import probatio
 from ..config.entries import Entries
 from ..config.names import Names
 from ..const import SUBENTRY_KEY, SUBENTRY_SECTIONS
-from ..engine import Roster, other_names
+from ..engine import Roster
 from ..runtime import DATA_YAML, Runtime
 from ..schema import values
 from ..schema.mapping import under
@@ -50,6 +49,8 @@ class EntryFlow(ConfigSubentryFlow):
         self.draft: dict[str, Any] = {}
         self._pages: Sequence[str] = ()
         self._ahead: list[str] = []
+        # The keys of the entry that the submitted pages have asked for.
+        self._asked: set[str] = set()
         self._warned: set[str] = set()
 
     def inputs(self, page: str) -> Sequence[Input]:
@@ -104,14 +105,7 @@ class EntryFlow(ConfigSubentryFlow):
 
     def names(self) -> Names:
         """Return what an entry may name. Unlike at a start, nothing that has gone."""
-        people = self.roster.people
-        aliases = {name: k for k, each in people.items() for name in other_names(each)}
-        return replace(
-            self.runtime.coordinator.settings.names,
-            people=aliases | {key: key for key in people},
-            former=(),
-            accepted=set(),
-        )
+        return self.runtime.coordinator.settings.names.as_of_now(self.roster)
 
     def free_key(self, name: Any, field: str = SUBENTRY_KEY) -> str:
         """Return the key of the entry that is being edited, or else an unused key."""
@@ -133,12 +127,21 @@ class EntryFlow(ConfigSubentryFlow):
         """Take the pages that the entry has."""
         self._pages = pages
         self._ahead = [] if self.saved else list(pages)
+        self._asked = set()
         self.draft = deepcopy(dict(self.saved))
+
+    def _catch_up(self) -> None:
+        """Take what another form has saved meanwhile on the other pages."""
+        if saved := deepcopy(dict(self.saved)):
+            others = {k: v for k, v in saved.items() if k not in self._asked}
+            own = {k: v for k, v in self.draft.items() if k in self._asked}
+            self.draft = others | own
 
     async def async_page(
         self, page: str, user_input: dict[str, Any] | None = None
     ) -> SubentryFlowResult:
         """Show a page or take it, and save the entry once it is whole and valid."""
+        self._catch_up()
         if page in self._ahead:
             self._ahead.remove(page)
         if user_input is None:
@@ -150,6 +153,7 @@ class EntryFlow(ConfigSubentryFlow):
         except probatio.Invalid as error:
             return await self._async_show_error(page, error, entered)
         asked = {each.location[0] for each in inputs}
+        self._asked |= asked
         self.draft = {k: v for k, v in self.draft.items() if k not in asked} | part
         try:
             title, data = await self.async_accept(deepcopy(self.draft))

@@ -16,7 +16,7 @@ from ..config.people import (
     read_person,
 )
 from ..const import PERSON_DOMAIN, SUBENTRY_KEY
-from ..engine import ANY_CHANNEL, Person, Roster
+from ..engine import ANY_CHANNEL, Person, Roster, comparable_name
 from ..schema import values
 from ..schema.mapping import read, under
 from .controls import BOOLEAN, QUIET_HOURS, more
@@ -81,6 +81,12 @@ class SomeoneFlow(OnePageFlow):
             if (channel := self.roster.channels.get(name)) and channel.shared:
                 raise FormError("shared_channel", "via", cause=name)
 
+    def refuse_audiences_name(self, person: Person) -> None:
+        """Refuse a new name that would take an audience's messages."""
+        is_new = person.name != self.saved.get("name")
+        if is_new and comparable_name(person.name) in self.written("audiences"):
+            raise FormError("name_taken", "name")
+
     def is_reachable(self, person: Person) -> bool:
         """Return whether any channel would carry someone's messages."""
         tree = self.runtime.coordinator.directory.tree
@@ -114,6 +120,7 @@ class PersonFlow(SomeoneFlow):
         person = read_person(key, raw)
         states = self.hass.states.async_all(PERSON_DOMAIN)
         check_person(person, self.names(), {s.object_id: s.entity_id for s in states})
+        self.refuse_audiences_name(person)
         self.refuse_shared_channels(person)
         with_phones = replace(person, apps=known.apps if known else ())
         if person.via and not self.is_reachable(with_phones):
@@ -178,6 +185,7 @@ class ContactFlow(SomeoneFlow):
             raise FormError("name_taken", "name")
         contact = read_contact(key, raw)
         check_person(contact, self.names(), {})
+        self.refuse_audiences_name(contact)
         self.refuse_shared_channels(contact)
         if not self.is_reachable(contact):
             self.warn(FormError("unreachable", "phone" if contact.phone else "email"))

@@ -75,7 +75,7 @@ class RuleFlow(_NamedFlow):
     @override
     async def async_check(self, key: str, raw: dict[str, Any]) -> None:
         await async_read_rule(self.hass, key, raw, self.names())
-        if "match" not in raw and "to" in raw:
+        if "match" not in raw:
             self.warn(FormError("matches_everything", "match", "type"))
 
 
