@@ -54,6 +54,10 @@ def add_dashboard(house, *cards):
     command("lovelace/config/save", url_path="our-home", config=config)
 
 
+def in_sidebar(page, title):
+    return page.locator("ha-sidebar [id^=sidebar-panel-]").filter(has_text=title)
+
+
 def add_integration(page):
     button(page, "Add integration").click()
     brands = page.locator("dialog-add-integration")
@@ -77,7 +81,7 @@ def test_a_suggested_leak_alarm_escalates_and_is_acknowledged_on_the_card(
     page = open_page("alice", DESKTOP, "/config/integrations/dashboard")
     add_integration(page)
     taps = [
-        page.locator("ha-sidebar").get_by_text("Notify Tree"),
+        in_sidebar(page, "Notify Tree"),
         page.get_by_role("navigation", name="Notify Tree").get_by_text("Alerts"),
     ]
     for control in taps:
@@ -94,7 +98,7 @@ def test_a_suggested_leak_alarm_escalates_and_is_acknowledged_on_the_card(
     expect(alerts).to_contain_text("Watches 1 entity")
 
     # The page is older than the integration, and has the card with no reload.
-    page.locator("ha-sidebar").get_by_text("Our home").click()
+    in_sidebar(page, "Our home").click()
     expect(page.locator("notify-tree-card")).to_contain_text("All is well")
 
     # Until the step reaches Bob, his card shows only what the entities show.

@@ -21,6 +21,14 @@ def button(within, name):
     return within.get_by_role("button", name=name)
 
 
+def adder(within, label):
+    """Return what adds to a list: a button with its label, or in newer frontends "Add"."""
+    add = within.get_by_role("toolbar", name=label).get_by_role(
+        "button", name="Add", exact=True
+    )
+    return button(within, label).or_(add)
+
+
 def assert_worded(part, words):
     """Wait for some words of ours, and fail on any key that shows beside them."""
     expect(part.get_by_text(words).first).to_be_visible()
@@ -117,7 +125,7 @@ def add_tenant(page, dialog):
     dialog.get_by_text("Select an entity").click()
     dialog.get_by_text("Carol", exact=True).click()
     expect(dialog.get_by_placeholder("Search")).to_have_count(0)
-    pick(page, button(dialog, "Places"), "Basement (floor)")
+    pick(page, adder(dialog, "Places"), "Basement (floor)")
     button(dialog, "Quiet hours").click()
     for index, hour in enumerate(("10", "11")):
         field = dialog.locator("ha-time-input").nth(index).locator("input").first
@@ -146,7 +154,7 @@ def add_step(page, dialog, minutes, name):
     dialog.locator("ha-selector-object").first.get_by_role("button", name="Add").click()
     step = page.locator("dialog-form")
     step.get_by_role("spinbutton", name="After").fill(str(minutes))
-    pick(page, button(step, "Tell"), name)
+    pick(page, adder(step, "Tell"), name)
     button(step, "Add").last.click()
     expect(dialog.get_by_text(f"{minutes} min · {name.lower()}")).to_be_visible()
 
@@ -155,16 +163,16 @@ def add_leak_alert(page, dialog):
     button(page, "Add alert").click()
     assert_worded(dialog, "Rings until someone answers")
     dialog.get_by_text("Water leaks").click()
-    type_in(page, button(dialog, "Only in these places"), "device:Boilr")
+    type_in(page, adder(dialog, "Only in these places"), "device:Boilr")
     button(dialog, "Next").click()
     assert_refused(dialog, "Only in these places", "'device:Boilr' does not exist")
     dialog.locator("ha-input-chip").get_by_role("button", name="Remove").click()
-    pick(page, button(dialog, "Only in these places"), "Flat (area)")
+    pick(page, adder(dialog, "Only in these places"), "Flat (area)")
     button(dialog, "Next").click()
     assert_worded(dialog, "For at least")
     button(dialog, "Next").click()
     assert_worded(dialog, "They are told first")
-    pick(page, button(dialog, "Tell"), "Alice")
+    pick(page, adder(dialog, "Tell"), "Alice")
     button(dialog, "Next").click()
     assert_worded(dialog, "Keep going until someone answers")
     add_step(page, dialog, 2, "Bob")
@@ -174,8 +182,8 @@ def add_leak_alert(page, dialog):
 def add_rule(page, dialog):
     button(page, "Add rule").click()
     dialog.get_by_role("textbox", name="Name").fill("chores")
-    type_in(page, button(dialog, "For these types"), "chore")
-    pick(page, button(dialog, "Tell"), "Bob")
+    type_in(page, adder(dialog, "For these types"), "chore")
+    pick(page, adder(dialog, "Tell"), "Bob")
     button(dialog, "Summary").click()
     dialog.get_by_role("textbox", name="Weekly on").fill("someday")
     button(dialog, "Submit").click()
@@ -195,7 +203,8 @@ def clear_the_rules_summary(page, dialog):
 
 def clear_the_alerts_places_from_its_repair(page, dialog):
     page.goto("/config/repairs")
-    page.get_by_text("The alert leak watches nothing").click()
+    # In newer frontends the row lies over its words, and takes the tap.
+    page.get_by_text("The alert leak watches nothing").click(force=True)
     assert_worded(dialog, "Submit to open its form")
     button(dialog, "Submit").click()
     assert_worded(page.locator("step-flow-menu"), "What do you want to change?")
@@ -237,12 +246,7 @@ def find_a_trigger(page):
     assert_worded(page.locator("ha-automation-trigger-platform"), "Only these types")
 
 
-def test_a_home_is_set_up_in_the_browser_and_removal_leaves_nothing(
-    house, browser, serve
-):
-    mailpit, gone = serve(Mailpit), serve(Mailpit)
-    gone.stop()
-    house.boot(None, automation=[])
+def open_desktop(house, browser):
     page = browser.new_context(
         storage_state=house.owner.browser_state(),
         viewport={"width": 1366, "height": 768},
@@ -251,6 +255,16 @@ def test_a_home_is_set_up_in_the_browser_and_removal_leaves_nothing(
         reduced_motion="reduce",
     ).new_page()
     page.set_default_timeout(TIMEOUT * 1000)
+    return page
+
+
+def test_a_home_is_set_up_in_the_browser_and_removal_leaves_nothing(
+    house, browser, serve
+):
+    mailpit, gone = serve(Mailpit), serve(Mailpit)
+    gone.stop()
+    house.boot(None, automation=[])
+    page = open_desktop(house, browser)
     dialog = page.locator("dialog-data-entry-flow")
 
     add_integration(page, dialog)
@@ -296,3 +310,81 @@ def test_a_home_is_set_up_in_the_browser_and_removal_leaves_nothing(
     assert list(house.database.parent.glob("notify_tree*")) == []
     states = house.owner.rest("GET", "/api/states")
     assert [each for each in states if "notify_tree" in each["entity_id"]] == []
+
+
+def keep_a_contact(page, dialog):
+    button(page, "Add contact").click()
+    dialog.get_by_role("textbox", name="Name").fill("Mrs Müller")
+    phone = dialog.get_by_role("textbox", name="Phone number")
+    phone.fill("next door")
+    button(dialog, "Submit").click()
+    expect(dialog.get_by_text("⚠ Phone number")).to_be_in_viewport()
+    phone.fill("+491511234567")
+    dialog.get_by_role("textbox", name="E-mail address").fill("mueller@example.com")
+    submit(dialog)
+    edit(page, "Mrs Müller")
+    expect(phone).to_have_value("+491511234567")
+    phone.clear()
+    save_edit(dialog)
+    edit(page, "Mrs Müller")
+    expect(phone).to_have_value("")
+    save_edit(dialog)
+    delete(page, "Mrs Müller")
+
+
+def keep_an_audience(page, dialog):
+    button(page, "Add audience").click()
+    dialog.get_by_role("textbox", name="Name").fill("parents")
+    button(dialog, "Submit").click()
+    assert_refused(dialog, "Members", "nobody")
+    pick(page, adder(dialog, "Members"), "Bob")
+    submit(dialog)
+    edit(page, "parents")
+    members = dialog.locator("ha-input-chip")
+    members.get_by_role("button", name="Remove").click()
+    pick(page, adder(dialog, "Members"), "Carol")
+    save_edit(dialog)
+    edit(page, "parents")
+    expect(members).to_have_text([re.compile("Carol")])
+    save_edit(dialog)
+    delete(page, "parents")
+
+
+def keep_a_template(page, dialog):
+    button(page, "Add template").click()
+    dialog.get_by_role("textbox", name="Name").fill("brief")
+    title, message = (dialog.locator(".cm-content").nth(index) for index in (0, 1))
+    title.fill("Home")
+    message.fill("{{ count")
+    button(dialog, "Submit").click()
+    expect(
+        dialog.get_by_text(re.compile("⚠ Message|invalid template")).first
+    ).to_be_visible()
+    message.fill("Something happened")
+    submit(dialog)
+    edit(page, "brief")
+    expect(title).to_have_text("Home")
+    title.clear()
+    save_edit(dialog)
+    edit(page, "brief")
+    expect(message).to_have_text("Something happened")
+    expect(title).not_to_contain_text("Home")
+    save_edit(dialog)
+    delete(page, "brief")
+
+
+def test_a_contact_an_audience_and_a_template_are_kept_in_the_browser(
+    house, browser, serve
+):
+    mail = {
+        "type": "smtp",
+        "host": HOST,
+        "port": serve(Mailpit).port,
+        "sender": "home@example.com",
+    }
+    house.boot({"channels": {"mail": mail}}, automation=[])
+    page = open_desktop(house, browser)
+    page.goto(INTEGRATION)
+    for keep in (keep_a_contact, keep_an_audience, keep_a_template):
+        keep(page, page.locator("dialog-data-entry-flow"))
+    assert house.repairs() == []

@@ -72,7 +72,7 @@ class Pickers:
         """Return an input of one person or contact."""
         return Input("person", pick(choices.people(self._roster)))
 
-    def to(self, *, named_audiences: bool = True, required: bool = False) -> Input:
+    def to(self, *, named_audiences: bool = True) -> Input:
         """Return an input of people and audiences, into which a template can be typed."""
         offered = pick(
             choices.recipients(self._roster, named_audiences=named_audiences),
@@ -80,7 +80,7 @@ class Pickers:
             custom_value=True,
             translation_key="audience",
         )
-        return Input("to", offered, required=required)
+        return Input("to", offered)
 
     def channel(self, key: str, *, personal_only: bool = False) -> Input:
         """Return an input of one channel."""

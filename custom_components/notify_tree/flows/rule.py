@@ -84,7 +84,7 @@ class AudienceFlow(_NamedFlow):
 
     @override
     def settings(self) -> Sequence[Input]:
-        return [self.pickers.to(named_audiences=False, required=True)]
+        return [self.pickers.to(named_audiences=False)]
 
     @override
     async def async_check(self, key: str, raw: dict[str, Any]) -> None:
