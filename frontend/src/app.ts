@@ -1,7 +1,7 @@
 import type { Api } from "./api";
 import type { Clock } from "./clock";
 import type { Named, Overview } from "./model";
-import { t } from "./strings";
+import { cardStrings as t } from "./card-strings";
 
 export interface Toast {
   text: string;

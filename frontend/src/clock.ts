@@ -1,5 +1,5 @@
 import type { Locale } from "./hass";
-import { t } from "./strings";
+import { cardStrings as t } from "./card-strings";
 
 const MINUTE_MS = 60_000;
 const A_MONDAY = Date.UTC(2024, 0, 1);

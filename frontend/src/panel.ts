@@ -1,4 +1,5 @@
 import {
+  mdiAccountQuestionOutline,
   mdiAlarmLightOutline,
   mdiArrowLeft,
   mdiClose,
@@ -21,7 +22,7 @@ import { Feed } from "./feed";
 import { toggleSidebar, type Hass, type Route } from "./hass";
 import { headline } from "./model";
 import { frame } from "./panel-styles";
-import { icon, noPersonNotice } from "./parts/controls";
+import { icon, notice } from "./parts/controls";
 import { t } from "./strings";
 import { controls } from "./styles";
 import "./views/alerts";
@@ -51,6 +52,16 @@ const EVERYONES_TABS: Tab[] = ["inbox", "send", "settings"];
 // A phone has room for five tabs, so an admin's last three go under "More".
 const ADMINS_MAIN_TABS: Tab[] = ["inbox", "alerts", "send", "history"];
 const ADMINS_OTHER_TABS: Tab[] = ["tree", "health", "settings"];
+
+const noPersonNotice = (app: App) =>
+  notice(
+    mdiAccountQuestionOutline,
+    t.noPerson,
+    t.noPersonHint,
+    app.admin
+      ? html`<a class="button tonal" href="/config/person">${t.openPeople}</a>`
+      : nothing,
+  );
 
 /** The frame around the views: header, tabs, toasts and the live feed. */
 @customElement("notify-tree-panel")

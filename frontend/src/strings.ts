@@ -1,13 +1,7 @@
-/** Every word that the panel and the card show. Reasons and errors come from the server. */
+/** Every word that the panel shows. Reasons and errors come from the server. */
 
+import { cardStrings, count, list, quoted } from "./card-strings";
 import type { SnoozeScope } from "./model";
-
-const count = (n: number, one: string, many: string) =>
-  `${n} ${n === 1 ? one : many}`;
-
-const quoted = (type: string) => `“${type}”`;
-
-const list = (items: string[]) => new Intl.ListFormat("en-GB").format(items);
 
 /** What a suggestion has found, by device class or preset. */
 const FOUND: Record<string, [one: string, many: string]> = {
@@ -22,16 +16,12 @@ const FOUND: Record<string, [one: string, many: string]> = {
 };
 
 export const t = {
-  name: "Notify Tree",
+  ...cardStrings,
   menu: "Sidebar",
   back: "Back",
   dismiss: "Dismiss",
-  loading: "Loading…",
   tryAgain: "Try again",
   interrupted: "Waiting for Notify Tree. This page will catch up by itself.",
-  connectionLost: "The connection to Home Assistant was lost.",
-  justNow: "just now",
-  search: "Search",
   older: "Show older",
   noMatch: "Nothing matches",
   noMatchHint: "Try other words, or clear the filter.",
@@ -57,13 +47,6 @@ export const t = {
     alerts: "Alerts",
     more: "More",
   },
-  priority: "Priority",
-  priorities: {
-    low: "Low",
-    normal: "Normal",
-    high: "High",
-    critical: "Critical",
-  },
   states: {
     waiting: "Waiting",
     held: "Held",
@@ -71,12 +54,6 @@ export const t = {
     handed_over: "Handed over",
     failed: "Failed",
     skipped: "Skipped",
-  },
-  placeKinds: {
-    floor: "Floors",
-    area: "Areas",
-    label: "Labels",
-    site: "Sites",
   },
 
   inbox: {
@@ -92,25 +69,6 @@ export const t = {
     myDeliveries: "How it was sent to you",
     view: "View",
     matchAbove: "A group under “Needs you” matches.",
-  },
-
-  dashboard: {
-    description:
-      "Open incidents and what needs you, with the buttons that answer them.",
-    allWell: "All is well",
-    open: (n: number) => `${count(n, "thing needs", "things need")} attention`,
-    asking: (titles: string[]) => `Waiting for an answer: ${list(titles)}`,
-    more: (n: number) =>
-      `${count(n, "incident is", "incidents are")} open and not shown here.`,
-    interrupted: "Waiting for Notify Tree. This card may be out of date.",
-    cleared: "It has cleared for now.",
-    answered: (title: string) => `Answered: ${title}`,
-    late: "It was already answered, or had ended.",
-    silencedUntil: (time: string) => `Silenced for everybody until ${time}`,
-    wholeHomeInstead: (cause: string) =>
-      `This card shows the whole home, since its place was not found: ${cause}`,
-    placeHint: "The card shows what happens at this place, and in all of it.",
-    badPlace: "“at” must be one place, as in area:kitchen.",
   },
 
   alerts: {
@@ -185,18 +143,13 @@ export const t = {
   },
 
   silences: {
-    title: "Silenced for everybody",
-    covers: (type: string | null, place: string | null) =>
-      `${type ? `Type ${quoted(type)}` : "Everything"} ${place ? `at ${place}` : "in the whole home"}`,
+    ...cardStrings.silences,
     setBy: (who: string, time: string) => `Set by ${who}. Ends ${time}.`,
-    criticalsHeld: "Critical alarms are held too.",
-    criticalsPass: "It does not hold critical alarms.",
     end: "End now",
     endNamed: (covers: string) => `End now: ${covers}`,
     ended: "The silence has ended",
     add: "Set a silence",
     hint: "Holds messages for everybody. When it ends, what is still wrong is told.",
-    wholeHome: "The whole home",
     type: "Type (optional)",
     typeExample: "door, or chore.*",
     duration: "For",
@@ -211,7 +164,7 @@ export const t = {
   },
 
   card: {
-    acknowledge: "Acknowledge",
+    ...cardStrings.card,
     snooze: "Snooze",
     snoozeFor: "Snooze for",
     snoozedUntil: (time: string) => `Snoozed until ${time}`,
@@ -228,7 +181,6 @@ export const t = {
     expired: "Nobody answered in time. A late answer still counts.",
     open: "Open link",
     image: "Attached image",
-    acknowledged: (who: string) => `Acknowledged by ${who}`,
     answered: (answer: string, who: string) => `${who} answered “${answer}”`,
     late: (outcome: string) => `Too late. ${outcome}`,
     resolved: (allClear: string | null) =>
@@ -238,7 +190,7 @@ export const t = {
   },
 
   send: {
-    place: "Place",
+    place: cardStrings.place,
     toPlace: "To a place",
     toPeople: "To people",
     recipients: "Recipients",

@@ -16,7 +16,7 @@ import type { Hass } from "../hass";
 import { HOME, type Board, type BoardRow, type Silence } from "../model";
 import { firstTap, icon, PRIORITY_ICONS } from "../parts/controls";
 import { SETTLE_MS, Settling } from "../settling";
-import { t } from "../strings";
+import { cardStrings as t } from "../card-strings";
 import { controls } from "../styles";
 import { checked, type CardConfig } from "./config";
 import "./editor";

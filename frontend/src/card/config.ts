@@ -1,4 +1,4 @@
-import { t } from "../strings";
+import { cardStrings as t } from "../card-strings";
 
 export interface CardConfig {
   type: string;

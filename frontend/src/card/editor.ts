@@ -5,7 +5,7 @@ import { errorText } from "../app";
 import type { Hass } from "../hass";
 import { HOME, type Named } from "../model";
 import { field, options, placeOptions, withValue } from "../parts/controls";
-import { t } from "../strings";
+import { cardStrings as t } from "../card-strings";
 import { controls } from "../styles";
 import { checked, type CardConfig } from "./config";
 
@@ -38,7 +38,7 @@ export class CardEditor extends LitElement {
       ungrouped.push({ id: at, name: at });
     return html`<div class="stack">
       ${field(
-        t.send.place,
+        t.place,
         html`<select @change=${withValue((place) => this.choose(place))}>
           ${options(ungrouped, at)}${placeOptions(this.places, at)}
         </select>`,

@@ -1,5 +1,4 @@
 import {
-  mdiAccountQuestionOutline,
   mdiAlert,
   mdiAlertOctagon,
   mdiBellOutline,
@@ -7,9 +6,8 @@ import {
 } from "@mdi/js";
 import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
-import type { App } from "../app";
 import { kindOf, PRIORITIES, type Named, type Priority } from "../model";
-import { t } from "../strings";
+import { cardStrings as t } from "../card-strings";
 
 export const PRIORITY_ICONS = {
   low: mdiInformationOutline,
@@ -128,16 +126,6 @@ export const notice = (
     ${action}
   </div>
 `;
-
-export const noPersonNotice = (app: App) =>
-  notice(
-    mdiAccountQuestionOutline,
-    t.noPerson,
-    t.noPersonHint,
-    app.admin
-      ? html`<a class="button tonal" href="/config/person">${t.openPeople}</a>`
-      : nothing,
-  );
 
 /** A list with `item` taken out if it was there, and put in if it was not. */
 export const toggled = <T>(list: T[], item: T): T[] =>
