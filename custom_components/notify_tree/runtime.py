@@ -45,6 +45,7 @@ from .engine import (
     Request,
     Stored,
 )
+from .home.languages import Languages
 from .outbox.compose import Composer
 from .outbox.sender import Outbox
 from .outbox.snapshots import Snapshots
@@ -118,6 +119,7 @@ class Runtime:
         self.hass = hass
         self.entry = entry
         self.coordinator = coordinator = Coordinator(hass, keeper, stored, self._send)
+        self.languages = Languages(hass, coordinator.directory)
         self.broker = Broker(hass, client_id(entry))
         self.snapshots = Snapshots(
             hass, snapshot_folder(hass), coordinator.secret("snapshots")
@@ -128,7 +130,13 @@ class Runtime:
         self.foreign_alerts = ForeignAlerts(coordinator)
         self.outbox = Outbox(
             Facilities(hass, self.broker.async_publish, self._topic_prefix),
-            Composer(hass, coordinator.engine.view, self.snapshots, self.answers.offer),
+            Composer(
+                hass,
+                coordinator.engine.view,
+                self.languages,
+                self.snapshots,
+                self.answers.offer,
+            ),
             coordinator.async_finish,
         )
         self.history = History(coordinator, self.outbox.health)
@@ -150,6 +158,7 @@ class Runtime:
         )
         await self.snapshots.async_setup()
         await coordinator.directory.async_start()
+        self.languages.async_start()
         settings = await self._async_load(hass.data.get(DATA_YAML))
         self._mqtt.async_start()
         self._defer_until_automations_listen()
@@ -209,6 +218,7 @@ class Runtime:
             self.coordinator.async_stop()
             while self._unsubscribes:
                 self._unsubscribes.pop()()
+            await self.languages.async_stop()
             await self.snapshots.async_unload()
             await self.coordinator.keeper.async_close()
 
@@ -226,6 +236,7 @@ class Runtime:
         if not self._sending:
             return
         coordinator, engine = self.coordinator, self.coordinator.engine
+        await self.languages.async_load(settings)
         conditions = await coordinator.templating.async_prepare(settings)
         # No await from here to the roster, so nothing is routed by half of each.
         coordinator.settings = settings

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Final, Protocol
 from homeassistant.core import Context, HomeAssistant
 
 from ..engine import Accepted, Failure, Priority, Purpose, Reach, Text
+from ..phrases import ENGLISH, Language
 from ..schema.field import Field
 
 # Begins an address that leads somewhere else at each site, such as an action's name.
@@ -99,6 +100,17 @@ class Message:
     describe: Callable[[], dict[str, Any]]
     # Calls into Home Assistant must carry it, so that loops are noticed.
     context: Context
+    # Every text above is in this language already.
+    wording: Language = ENGLISH
+
+    @property
+    def language(self) -> str:
+        """Return the code of the reader's language, such as `de`."""
+        return self.wording.code
+
+    def say(self, key: str, /, **details: object) -> str:
+        """Return a phrase in the reader's language."""
+        return self.wording.say(key, **details)
 
 
 class Publish(Protocol):

@@ -12,7 +12,7 @@ from ..engine import HOME, ChannelPolicy, Reach
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import lower_keys, read, read_fields, under
-from .fields import PRIORITY
+from .fields import LANGUAGE, PRIORITY
 from .names import Names
 from .settings import ChannelSettings
 from .throttle import THROTTLE
@@ -38,8 +38,8 @@ def channel_fields(type_: str) -> tuple[Field, ...]:
     """Return a type's own fields, and then those of the channel's policy."""
     channel = CHANNEL_TYPES[type_]
     person = (_PERSON,) if channel.takes_person else ()
-    answers = (_ALLOW_ANSWERS,) if channel.reach is Reach.FIXED else ()
-    return (*channel.fields, *person, *_COMMON, *answers)
+    shared = (_ALLOW_ANSWERS, LANGUAGE) if channel.reach is Reach.FIXED else ()
+    return (*channel.fields, *person, *_COMMON, *shared)
 
 
 async def async_read_channel(

@@ -15,7 +15,7 @@ from ..engine import ANY_CHANNEL, FixedAudience, Person
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import lower_keys, read_fields, under, unknown
-from .fields import PRIORITY
+from .fields import LANGUAGE, PRIORITY
 from .names import Names
 
 
@@ -38,6 +38,7 @@ CONTACT_FIELDS: Final = (
     Field("via", _via),
     Field("min_priority", values.min_priorities, PRIORITY),
     Field("quiet_hours", values.quiet_hours),
+    LANGUAGE,
 )
 PERSON_FIELDS: Final = (
     Field("person", _person_entity, selector({"entity": {"domain": PERSON_DOMAIN}})),

@@ -77,7 +77,6 @@ from .model.notification import (
     Text,
 )
 from .model.outcome import Accepted, Failure, Outcome, Quota
-from .model.phrases import say
 from .model.plan import Plan
 from .model.policy import (
     ANY_CHANNEL,
@@ -224,7 +223,6 @@ __all__ = [
     "own_words",
     "party_of",
     "place_name",
-    "say",
     "spoken_time",
     "words_of",
     "words_of_members",

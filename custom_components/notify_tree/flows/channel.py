@@ -20,7 +20,7 @@ from .form import EntryFlow, FormError
 from .inputs import Input
 
 _UNCHECKED: Final = Input("unchecked", BOOLEAN)
-_FOLDED: Final = ("min_priority", "fallback", "allow_answers", "enabled")
+_FOLDED: Final = ("min_priority", "fallback", "allow_answers", "language", "enabled")
 _USUAL_NAMES: Final = {
     "mobile_app": PUSH,
     "smtp": "mail",

@@ -55,6 +55,7 @@ class SomeoneFlow(OnePageFlow):
         return [
             _PLAIN["email"],
             _PLAIN["phone"],
+            _PLAIN["language"],
             pickers.places("at"),
             *QUIET_HOURS,
             *more(*folded, pickers.via(personal_only=True), _PLAIN[_LEAST], by_channel),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from html import escape
 import time
 from typing import Any, Final
@@ -11,7 +12,7 @@ from homeassistant.core import Context, HomeAssistant
 from homeassistant.helpers.network import NoURLAvailableError, get_url
 from homeassistant.util import dt as dt_util
 
-from ..channels.base import Channel, Message, Offer, Picture
+from ..channels.base import Button, Channel, Message, Offer, Picture
 from ..channels.mail import subject_of
 from ..channels.markup import plain
 from ..channels.push_options import MARKUP, lasting
@@ -32,10 +33,11 @@ from ..engine import (
     Text,
     View,
     address_of,
-    say,
     spoken_time,
     words_of,
 )
+from ..home.languages import Languages
+from ..phrases import ENGLISH, Language, listed, say
 from ..reporting import records
 from .snapshots import Snapshots
 
@@ -51,12 +53,14 @@ class Composer:
         self,
         hass: HomeAssistant,
         view: View,
+        languages: Languages,
         snapshots: Snapshots,
         offer: Callable[[Case, Delivery], Offer],
     ) -> None:
-        """Keep the sources of pictures and of ways to answer."""
+        """Keep the sources of languages, of pictures and of ways to answer."""
         self._hass = hass
         self._view = view
+        self.languages = languages
         self._snapshots = snapshots
         self._offer = offer
 
@@ -70,14 +74,19 @@ class Composer:
         )
         # To a channel, a group's quiet update is a silent message, with its buttons.
         is_refresh = delivery.cause is Cause.REFRESH
+        language = self.languages.of(delivery.person, delivery.channel)
         words = words_of(case, delivery)
-        if not words.message:
-            words = Text(None, words.title or "", words.html)
+        title, text = language.translate((words.title, words.message))
+        words = (
+            Text(title, text, words.html)
+            if text
+            else Text(None, title or "", words.html)
+        )
         data = dict(notification.data)
         markup = _markup_of(words, data.pop(MARKUP, None))
         if tells:
             now = delivery.due_at if channel.identical_retries else time.time()
-            notes = self._notes(case, delivery, now)
+            notes = language.translate(self._notes(case, delivery, now))
             words, markup = (
                 _with_notes(words, notes),
                 markup and _with_notes(markup, notes),
@@ -98,7 +107,7 @@ class Composer:
             text=words.message,
             html=words.html,
             markup=markup,
-            subject=_subject_of_end(case, delivery, words),
+            subject=_subject_of_end(case, delivery, words, language),
             priority=Priority.LOW if is_refresh else delivery.priority,
             silent=is_refresh
             or (notification.medium is Medium.UPDATE and delivery.round == FIRST_ROUND),
@@ -111,7 +120,9 @@ class Composer:
             picture=await self._async_picture(case, delivery, channel)
             if asks
             else None,
-            offer=self._offer(case, delivery) if asks else _NO_OFFER,
+            offer=_translated(self._offer(case, delivery), language)
+            if asks
+            else _NO_OFFER,
             data=data,
             describe=lambda: (
                 records.fields(notification)
@@ -124,6 +135,7 @@ class Composer:
                 }
             ),
             context=context,
+            wording=language,
         )
 
     def _notes(self, case: Case, delivery: Delivery, now: float) -> list[str]:
@@ -138,7 +150,7 @@ class Composer:
             home = notification.site or self._hass.config.location_name
             notes.append(say("note.step", home=home, time=since))
             if names:
-                notes.append(say("note.unanswered", names=", ".join(names)))
+                notes.append(say("note.unanswered", names=listed(names)))
         elif now - (at := _occurred_at(notification, delivery)) >= LATE_AFTER:
             happened = spoken_time(at, now, zone)
             notes.append(say("note.late", time=happened))
@@ -187,7 +199,24 @@ def _markup_of(words: Text, kept: Any) -> Text | None:
     return None
 
 
-def _subject_of_end(case: Case, delivery: Delivery, words: Text) -> str | None:
+def _translated(offer: Offer, language: Language) -> Offer:
+    if language is ENGLISH:
+        return offer
+
+    def button(each: Button) -> Button:
+        return replace(each, title=language.translate(each.title))
+
+    return replace(
+        offer,
+        buttons=tuple(map(button, offer.buttons)),
+        snooze=offer.snooze and button(offer.snooze),
+        reply_hint=language.translate(offer.reply_hint),
+    )
+
+
+def _subject_of_end(
+    case: Case, delivery: Delivery, words: Text, language: Language
+) -> str | None:
     """Return a subject for an all-clear that would otherwise have its alarm's."""
     if delivery.round != ALL_CLEAR_ROUND:
         return None
@@ -197,8 +226,11 @@ def _subject_of_end(case: Case, delivery: Delivery, words: Text) -> str | None:
         for each in case.messages()
         if each.destination == delivery.destination and each.round != ALL_CLEAR_ROUND
     )
-    if any(subject_of(each.title, each.message) == subject for each in alarms):
-        return say("mail.all_clear", subject=subject)
+    if any(
+        subject_of(*language.translate((each.title, each.message))) == subject
+        for each in alarms
+    ):
+        return language.say("mail.all_clear", subject=subject)
     return None
 
 

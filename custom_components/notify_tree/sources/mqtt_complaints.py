@@ -8,7 +8,8 @@ from homeassistant.core import callback
 
 from ..channels.text import cut
 from ..coordinator import Coordinator
-from ..engine import CONFIGURATION_TYPE, DAY, HOUR, FixedAudience, Refusal, Request, say
+from ..engine import CONFIGURATION_TYPE, DAY, HOUR, FixedAudience, Refusal, Request
+from ..phrases import say
 
 _SHELF: Final = "mqtt_complaints"
 _MOST_AN_HOUR: Final = 3

@@ -1,27 +1,88 @@
-"""The engine's dataclasses as JSON. Their field names are the storage format."""
+"""The engine's dataclasses as JSON. Their field names are the storage format.
 
-from typing import Any
+A phrase is written as its English, which SQL and older releases can read. The
+dataclass then gets one more field, with the key and details of each such text.
+"""
+
+from contextlib import suppress
+from dataclasses import is_dataclass
+from functools import partial
+from typing import Any, Final
 
 from mashumaro.codecs import BasicDecoder
 import orjson
 
+from ..phrases import Phrase, say
 from .format1 import UPGRADES
+
+_PHRASES: Final = "phrases"
+_KEY: Final = "@"
 
 # Each is compiled when it is first needed.
 _decoders: dict[type, BasicDecoder[Any]] = {}
 
 
-def _plain(value: object) -> object:
-    if isinstance(value, tuple):
-        return list(value)
-    if isinstance(value, frozenset):
-        return sorted(value)
+def _plain(phrases: dict[str, Phrase], value: object) -> object:
+    """Return the plain value for a subclass or a set, and collect the phrases."""
+    match value:
+        case tuple() | list():
+            return list(value)
+        case str():
+            text = str.__str__(value)
+            if isinstance(value, Phrase):
+                phrases[text] = value
+            return text
+        case frozenset():
+            return sorted(value)
+        case dict():
+            return dict(value)
+        case int():
+            return int(value)
     raise TypeError(f"A {type(value).__name__} cannot be stored")
+
+
+def _with_phrases(value: object) -> object:
+    """Return a value with each outermost dataclass as finished JSON."""
+    if isinstance(value, list | tuple):
+        return [_with_phrases(each) for each in value]
+    if not is_dataclass(value):
+        return value
+    phrases: dict[str, Phrase] = {}
+    body = orjson.dumps(
+        value, partial(_plain, phrases), orjson.OPT_PASSTHROUGH_SUBCLASS
+    )
+    if phrases:
+        recipes = {english: _recipe(each) for english, each in phrases.items()}
+        body = body[:-1] + b"," + orjson.dumps({_PHRASES: recipes}, str)[1:]
+    return orjson.Fragment(body)
+
+
+def _recipe(value: object) -> object:
+    if isinstance(value, Phrase):
+        return {_KEY: value.key} | {k: _recipe(v) for k, v in value.details.items()}
+    return [_recipe(each) for each in value] if isinstance(value, list) else value
+
+
+def _cooked(recipe: Any) -> Any:
+    if isinstance(recipe, dict):
+        return say(recipe.pop(_KEY), **{k: _cooked(v) for k, v in recipe.items()})
+    return [_cooked(each) for each in recipe] if isinstance(recipe, list) else recipe
+
+
+def _restored(value: Any, phrases: dict[str, Phrase]) -> Any:
+    match value:
+        case str():
+            return phrases.get(value, value)
+        case list():
+            return [_restored(each, phrases) for each in value]
+        case dict():
+            return {key: _restored(each, phrases) for key, each in value.items()}
+    return value
 
 
 def encode(value: object) -> str:
     """Return the JSON of dataclasses and plain values."""
-    return orjson.dumps(value, default=_plain).decode()
+    return orjson.dumps(_with_phrases(value), partial(_plain, {})).decode()
 
 
 def decode[T](type_: type[T], text: str) -> T:
@@ -30,4 +91,12 @@ def decode[T](type_: type[T], text: str) -> T:
         _decoders[type_] = BasicDecoder(type_)
     decoder: BasicDecoder[T] = _decoders[type_]
     row, upgrade = orjson.loads(text), UPGRADES.get(type_)
+    if _PHRASES in row:
+        phrases = {}
+        for english, recipe in row.pop(_PHRASES).items():
+            # A phrase that only another release has stays English.
+            with suppress(LookupError, ValueError):
+                made = _cooked(recipe)
+                phrases[english] = Phrase(english, made.key, made.details)
+        row = _restored(row, phrases)
     return decoder.decode(upgrade(row) if upgrade else row)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Final, override
 
+from ...phrases import say
 from ..home.questions import Home
 from ..home.roster import Roster, destinations
 from ..model.bulletin import Bulletin, Profile, Report
@@ -22,7 +23,6 @@ from ..model.notification import (
     Request,
     Text,
 )
-from ..model.phrases import say
 from ..routing.drafter import Drafter
 from ..routing.intake import Intake
 from ..sending.dispatch import DEFAULT_LIFETIME, Dispatcher

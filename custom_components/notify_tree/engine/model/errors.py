@@ -2,7 +2,7 @@
 
 from enum import StrEnum, auto
 
-from .phrases import say
+from ...phrases import say
 
 
 class Grounds(StrEnum):

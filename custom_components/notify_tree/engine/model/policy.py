@@ -133,6 +133,7 @@ class Person:
     # By channel name, with ANY_CHANNEL for the rest.
     min_priority: Mapping[str, Priority] = field(default_factory=dict)
     quiet_hours: QuietHours | None = None
+    language: str | None = None
     # Their entry is invalid, so their wishes are unknown.
     critical_only: bool = False
     # Found in Home Assistant, not configured.
@@ -155,6 +156,7 @@ class ChannelPolicy:
     fallback: str | None = None
     enabled: bool = True
     allow_answers: bool = False
+    language: str | None = None
     # Makes a channel with a fixed address personal.
     person: str | None = None
     # Given by the channel's type, not configured.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
-from .phrases import say
+from ...phrases import say
 
 
 class Why(StrEnum):

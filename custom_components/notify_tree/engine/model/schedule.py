@@ -2,6 +2,7 @@
 
 from datetime import date, datetime, time, timedelta, tzinfo
 
+from ...phrases import clock
 from .notification import DAY
 from .policy import Digest, QuietHours
 
@@ -39,5 +40,4 @@ def next_digest(digest: Digest, after: float, zone: tzinfo) -> float:
 
 def spoken_time(instant: float, now: float, zone: tzinfo) -> str:
     """Return a time of day, with the date if it is a day or more away."""
-    local = datetime.fromtimestamp(instant, zone)
-    return f"{local:%H:%M}" if abs(instant - now) < DAY else f"{local:%Y-%m-%d %H:%M}"
+    return clock(datetime.fromtimestamp(instant, zone), dated=abs(instant - now) >= DAY)

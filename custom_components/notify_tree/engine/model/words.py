@@ -2,11 +2,11 @@
 
 from typing import Final
 
+from ...phrases import joined, line, say
 from .case import Case
 from .delivery import Cause, Delivery, RoundKind
 from .facts import Answered
 from .notification import Notification, Text
-from .phrases import say
 from .plan import Listing
 
 _LINE_WIDTH: Final = 160
@@ -17,8 +17,8 @@ def words_of(case: Case, delivery: Delivery) -> Text:
     notification, answer = case.notification, case.standing.answer
     words = delivery.text or own_words(case)
     if delivery.cause is Cause.UPDATE and answer:
-        lines = (f"✓ {answer_sentence(notification, answer)}", words.message)
-        return Text(words.title, "\n".join(filter(None, lines)))
+        ticked = joined(" ", ("✓", answer_sentence(notification, answer)))
+        return Text(words.title, joined("\n", (ticked, words.message)))
     if delivery.round.kind is RoundKind.ADMINS:
         own = own_words(case)
         title = own.title or notification.type
@@ -48,30 +48,30 @@ def group_words(listing: Listing, name: str) -> Text:
         say("group.place", place=place or say("summary.no_place"), count=count)
         for place, count in listing.places
     )
-    lines = [", ".join(counts)] if len(listing.places) > 1 else []
-    lines += (say("summary.line", line=line, count=n) for _, line, n in listing.lines)
+    lines = [joined(", ", counts)] if len(listing.places) > 1 else []
+    lines += (say("summary.line", line=text, count=n) for _, text, n in listing.lines)
     if (unlisted := listing.count - sum(count for *_, count in listing.lines)) > 0:
         lines.append(say("summary.unlisted", count=unlisted))
     title = say(f"group.{listing.heading}", name=name, count=listing.count)
-    return Text(title, "\n".join(lines))
+    return Text(title, joined("\n", lines))
 
 
 def one_line(text: Text) -> str:
     """Return a message as an item of a list."""
-    words = ": ".join(part for part in (text.title, text.message) if part)
-    line = " ".join(words[: 4 * _LINE_WIDTH].split())
-    return line if len(line) <= _LINE_WIDTH else f"{line[: _LINE_WIDTH - 1]}…"
+    parts = (line(part, _LINE_WIDTH) for part in (text.title, text.message) if part)
+    return line(joined(": ", parts), _LINE_WIDTH)
 
 
 def _listed(listing: Listing) -> Text:
     places: dict[str | None, list[str]] = {}
-    for place, line, count in listing.lines:
-        places.setdefault(place, []).append(say("summary.line", line=line, count=count))
+    for place, text, count in listing.lines:
+        places.setdefault(place, []).append(say("summary.line", line=text, count=count))
     blocks = [
-        "\n".join(
+        joined(
+            "\n",
             lines
             if list(places) == [None]
-            else [place or say("summary.no_place"), *lines]
+            else [place or say("summary.no_place"), *lines],
         )
         for place, lines in places.items()
     ]
@@ -79,4 +79,4 @@ def _listed(listing: Listing) -> Text:
         blocks.append(say("summary.unlisted", count=unlisted))
     rule = listing.hold.batch.rpartition(".")[2].replace("_", " ")
     title = say("summary", form=listing.hold.kind, count=listing.count, rule=rule)
-    return Text(title, "\n\n".join(blocks))
+    return Text(title, joined("\n\n", blocks))

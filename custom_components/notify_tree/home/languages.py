@@ -1,0 +1,138 @@
+"""Which language each person reads, and the loading of the languages in use."""
+
+import asyncio
+from functools import partial
+from typing import Final
+
+from homeassistant.components.frontend.storage import UserStore, async_user_store
+from homeassistant.const import EVENT_CORE_CONFIG_UPDATE
+from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.helpers import importlib, translation
+
+from .. import phrases
+from ..config.settings import Settings
+from ..engine import Person
+from ..phrases import ENGLISH, Language, base_of
+from .directory import Directory
+
+# The key of a user's language and formats, in the frontend's store and within that.
+_PROFILE: Final = "language"
+_NOBODY: Final = Person(key="")
+
+
+def cached_ha_word(hass: HomeAssistant, language: str, key: str) -> str | None:
+    """Return Home Assistant's translation for `<integration>.<category>.<rest>`."""
+    integration, category, _ = key.split(".", 2)
+    words = translation.async_get_cached_translations(
+        hass, language, category, integration
+    )
+    return words.get(f"component.{key}")
+
+
+class Languages:
+    """Loads each language before it is needed, so that no message waits for a file."""
+
+    def __init__(self, hass: HomeAssistant, directory: Directory) -> None:
+        """Start with English."""
+        self._hass = hass
+        self._directory = directory
+        self._loaded: dict[str, Language] = {ENGLISH.code: ENGLISH}
+        self._written: set[str | None] = set()
+        self._profiles: dict[str, UserStore] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._unsubscribes: list[CALLBACK_TYPE] = []
+
+    @callback
+    def async_start(self) -> None:
+        """Follow the home's language, and its people."""
+        self._unsubscribes += (
+            self._directory.async_listen(self._changed),
+            self._hass.bus.async_listen(EVENT_CORE_CONFIG_UPDATE, self._changed),
+        )
+
+    async def async_stop(self) -> None:
+        """Leave nothing running."""
+        while self._tasks:
+            await asyncio.wait(self._tasks)
+        while self._unsubscribes:
+            self._unsubscribes.pop()()
+
+    async def async_load(self, settings: Settings | None = None) -> None:
+        """Load the languages in use, with the settings that are about to apply."""
+        if settings:
+            self._written = {each.language for each in settings.people.values()}
+            self._written |= {c.policy.language for c in settings.channels.values()}
+        for user in await self._hass.auth.async_get_users():
+            if not user.system_generated:
+                await self._async_follow_profile(user.id)
+        tags = {
+            self._hass.config.language,
+            *self._written,
+            *map(self._profile_language, self._profiles),
+        }
+        for code in {base_of(tag) for tag in tags if tag}:
+            if code and code != ENGLISH.code:
+                await self._async_load(code)
+
+    @property
+    def home(self) -> Language:
+        """Return the home's language."""
+        return self._first(None)
+
+    def of_user(self, user_id: str | None) -> Language:
+        """Return the language of whoever is logged in."""
+        person = self._directory.roster.person_of_user(user_id) if user_id else None
+        return self._first(
+            (person or _NOBODY).language, self._profile_language(user_id)
+        )
+
+    def of(self, person_key: str | None, channel_name: str | None = None) -> Language:
+        """Return the language of a person's message on a channel, or of a shared channel."""
+        roster = self._directory.roster
+        channel = roster.channels.get(channel_name or "")
+        if channel and channel.for_programs:
+            return self._first(channel.language, ENGLISH.code)
+        person = roster.people.get(person_key or "") or _NOBODY
+        return self._first(
+            person.language,
+            channel.language if channel else None,
+            self._profile_language(person.user_id),
+        )
+
+    def _first(self, *wishes: str | None) -> Language:
+        """Return the first language that we have, of some wishes and then the home's."""
+        for tag in (*wishes, self._hass.config.language):
+            if tag and (language := self._loaded.get(base_of(tag) or "")):
+                return language
+        return ENGLISH
+
+    def _profile_language(self, user_id: str | None) -> str | None:
+        profile = self._profiles.get(user_id or "")
+        match profile and profile.data.get(_PROFILE):
+            case {"language": str(tag)}:
+                return tag
+        return None
+
+    async def _async_follow_profile(self, user_id: str) -> None:
+        profile = await async_user_store(self._hass, user_id)
+        if user_id not in self._profiles:
+            self._profiles[user_id] = profile
+            self._unsubscribes.append(profile.async_subscribe(_PROFILE, self._changed))
+
+    async def _async_load(self, code: str) -> None:
+        hass = self._hass
+        # At every change, since an integration that is new brings states of its own.
+        await translation.async_get_translations(hass, code, "entity_component")
+        if code not in self._loaded:
+            foreign = await importlib.async_import_module(
+                hass, f"{phrases.__name__}.foreign"
+            )
+            self._loaded[code] = await hass.async_add_executor_job(
+                foreign.load, code, partial(cached_ha_word, hass, code)
+            )
+
+    @callback
+    def _changed(self, _cause: object = None) -> None:
+        task = self._hass.async_create_task(self.async_load())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)

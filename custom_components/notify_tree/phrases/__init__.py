@@ -1,0 +1,24 @@
+"""All that Notify Tree itself says to people, in one JSON file for each language.
+
+`say` returns English that remembers its key. Programs, logs and sites on an older
+release read the English. Whatever faces a person passes it through their `Language`.
+"""
+
+from .language import ENGLISH, LANGUAGES, Language, Phrase, base_of, say
+from .shapes import clock, duration, ha_word, joined, line, listed, number
+
+__all__ = [
+    "ENGLISH",
+    "LANGUAGES",
+    "Language",
+    "Phrase",
+    "base_of",
+    "clock",
+    "duration",
+    "ha_word",
+    "joined",
+    "line",
+    "listed",
+    "number",
+    "say",
+]

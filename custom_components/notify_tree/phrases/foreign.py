@@ -1,0 +1,94 @@
+"""The languages other than English. Only a home that uses them imports Babel."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
+from string import Formatter
+from typing import Any, cast
+
+from babel import Locale
+from babel.dates import format_skeleton, format_time
+from babel.lists import format_list
+from babel.numbers import get_decimal_symbol
+from babel.units import format_unit
+
+from .language import ENGLISH, Details, Language, Phrase, read_templates
+
+# Gives Home Assistant's translation for a key, if it has one.
+type HaWords = Callable[[str], str | None]
+
+
+class _Sentences(Formatter):
+    """Lets a file write `{state:lower}`, since Home Assistant capitalises its words."""
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        """Return a detail as a template asks for it."""
+        if format_spec != "lower":
+            return format(value, format_spec)
+        word = str(value)
+        return word if word[:2].isupper() else word[:1].lower() + word[1:]
+
+
+class ForeignLanguage(Language):
+    """A language whose file may lack a phrase, or have a faulty phrase."""
+
+    def __init__(
+        self, code: str, templates: Mapping[str, str], ha_words: HaWords
+    ) -> None:
+        """Read Babel's data, which it would otherwise do at the first use. This blocks."""
+        super().__init__(code, templates)
+        self._ha_words = ha_words
+        self._locale = Locale.parse(code)
+        self._clock(datetime.now(UTC), dated=True)
+        self._duration({"hour": 1, "minute": 1})
+
+    def translate[T](self, value: T) -> T:
+        """Return a text or a JSON value with each of its phrases in this language."""
+        match value:
+            case Phrase():
+                return cast("T", self.render(value.key, self.translate(value.details)))
+            case Mapping():
+                return cast("T", {k: self.translate(v) for k, v in value.items()})
+            case list() | tuple():
+                return cast("T", [self.translate(each) for each in value])
+        return value
+
+    def _sentence(self, key: str, details: Details) -> str:
+        try:
+            return _Sentences().vformat(self._template(key, details), (), details)
+        except LookupError, ValueError:
+            return ENGLISH.render(key, details)
+
+    def _plural(self, count: int) -> str:
+        return self._locale.plural_form(count)
+
+    def _clock(self, at: datetime, *, dated: bool) -> str:
+        time = format_time(at, "short", locale=self._locale)
+        if not dated:
+            return _plain(time)
+        return _plain(f"{format_skeleton('MMMMd', at, locale=self._locale)}, {time}")
+
+    def _duration(self, amounts: Mapping[str, int]) -> str:
+        parts = [
+            format_unit(amount, f"duration-{unit}", locale=self._locale)
+            for unit, amount in amounts.items()
+        ]
+        return _plain(self._list(parts))
+
+    def _ha_word(self, key: str, english: str) -> str:
+        return self._ha_words(key) or english
+
+    def _list(self, items: Sequence[str]) -> str:
+        return format_list(items, locale=self._locale)
+
+    def _number(self, digits: str) -> str:
+        return digits.replace(".", get_decimal_symbol(self._locale))
+
+
+def _plain(text: str) -> str:
+    """Replace no-break spaces, which would double the price of an SMS."""
+    return " ".join(text.split())
+
+
+def load(code: str, ha_words: HaWords) -> Language:
+    """Return a language. This blocks."""
+    return ForeignLanguage(code, read_templates(code), ha_words)
