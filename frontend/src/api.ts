@@ -7,10 +7,11 @@ import type {
   Change,
   Draft,
   Entry,
-  Explanation,
   Health,
+  HistoryRow,
   Noise,
   Notification,
+  Timeline,
   Overview,
   Page,
   Preferences,
@@ -21,6 +22,7 @@ import type {
   TreeNode,
   Verdict,
 } from "./model";
+import type { Forecast } from "./reach";
 
 export interface InboxFilter {
   needs_me?: boolean;
@@ -32,6 +34,8 @@ export interface HistoryFilter {
   search?: string;
   source?: string;
   person?: string;
+  /** With `person`: without what left them out. */
+  addressed?: boolean;
 }
 
 const IMAGE_LINK_SECONDS = 3600;
@@ -132,15 +136,19 @@ export class Api {
   }
 
   explain(notification: Draft) {
-    return this.call<Explanation>("explain", { notification });
+    return this.call<Forecast>("explain", { notification });
+  }
+
+  explainAlert(alert: string, source: string) {
+    return this.call<Forecast>("explain", { alert, notification: { source } });
   }
 
   history(filter: HistoryFilter, before?: string) {
-    return this.call<Page>("history", { ...filter, before });
+    return this.call<Page<HistoryRow>>("history", { ...filter, before });
   }
 
   timeline(uid: string) {
-    return this.call<Notification>("timeline", { uid });
+    return this.call<Timeline>("timeline", { uid });
   }
 
   resolve(uid: string) {
@@ -177,11 +185,11 @@ export class Api {
 }
 
 /** Read pages from the newest on, so that a live list has no gaps or repeats. */
-export async function readPages(
+export async function readPages<Row extends Notification>(
   count: number,
-  readPage: (before?: string) => Promise<Page>,
-): Promise<Page> {
-  const notifications: Notification[] = [];
+  readPage: (before?: string) => Promise<Page<Row>>,
+): Promise<Page<Row>> {
+  const notifications: Row[] = [];
   let more = true;
   for (let read = 0; more && read < count; read++) {
     const page = await readPage(notifications.at(-1)?.uid);

@@ -1,5 +1,7 @@
 /** What the websocket commands send and take. Times are ISO 8601. */
 
+import type { Fate, Line, Reach } from "./reach";
+
 export const PRIORITIES = ["low", "normal", "high", "critical"] as const;
 export type Priority = (typeof PRIORITIES)[number];
 
@@ -24,14 +26,6 @@ export interface Outcome {
   channel: string | null;
   state: DeliveryState;
   reason: string;
-}
-
-/** A hold, a failure or an outcome, which may have come `count` times. */
-export interface Mark {
-  state: DeliveryState;
-  reason: string;
-  at: string;
-  count: number;
 }
 
 /** Who raised or resolved a notification. */
@@ -59,7 +53,6 @@ export interface SnoozeScope {
 }
 
 export interface Delivery extends Outcome {
-  trail: Mark[];
   reason_code: string;
   attempts: number;
   round: string;
@@ -96,7 +89,6 @@ export interface Notification {
   deliveries: Delivery[];
   raised_by: Actor | null;
   resolved_by: Actor | null;
-  left_out: Omit<Outcome, "state">[];
   /** The same for all the members of a group. */
   group: string | null;
   /** The rest are only in an inbox. */
@@ -153,20 +145,30 @@ export type Glimpse = Pick<
   "uid" | "type" | "title" | "message" | "priority" | "site" | "raised_at"
 >;
 
-export interface Foreseen extends Outcome {
-  round: string;
-  /** When it will really go, if that can be known. */
-  sent_at: string | null;
+/** What is still to come of a notification. */
+export interface Outstanding {
+  /** The names of those for whom a message is waiting or held. */
+  unsent: string[];
+  steps: number;
+  reminders: boolean;
+  question: boolean;
+  /** It is an incident whose problem is still there. */
+  problem: boolean;
 }
 
-export interface Explanation {
-  deliveries: Foreseen[];
-  /** Escalation steps, `after` so many seconds. */
-  steps: (Foreseen & { after: number })[];
+export interface Timeline extends Notification {
+  reach: Reach;
+  outstanding: Outstanding;
 }
 
-export interface Page {
-  notifications: Notification[];
+export interface HistoryRow extends Notification {
+  fates: Partial<Record<Fate, number>>;
+  /** That of the filter's person, unless nothing was recorded about them. */
+  line: Line | null;
+}
+
+export interface Page<Row = Notification> {
+  notifications: Row[];
   more: boolean;
 }
 
@@ -280,16 +282,6 @@ export function distinctEntries<T extends Pick<Notification, "group" | "uid">>(
 /** The first line of a notification, which may have no title or no message. */
 export function headline(notification: Glimpse): string {
   return notification.title || notification.message || notification.type;
-}
-
-/** Why nothing was sent from here, if nothing was. */
-export function unsent(
-  deliveries: Pick<Delivery, "state" | "reason_code">[],
-): "sentElsewhere" | "notSent" | undefined {
-  if (deliveries.some(({ state }) => state !== "skipped")) return undefined;
-  return deliveries.some(({ reason_code }) => reason_code === "sent_elsewhere")
-    ? "sentElsewhere"
-    : "notSent";
 }
 
 /** The kind of a node: home, floor, area, label, device, site or entity. */

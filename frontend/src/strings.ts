@@ -248,13 +248,58 @@ export const t = {
     latest: "Latest here",
     expand: (name: string) => `Show what is in ${name}`,
     hint: "A notification travels up from its source. People and channels hear what is raised at or below them.",
+    raisedBy: "Raised by",
+    anAutomation: "An automation",
+    anAlert: (name: string) => `The alert ${name}`,
+  },
+
+  reach: {
+    title: "Did it reach them?",
+    fates: {
+      answered: "Answered",
+      sent: "Sent",
+      handed_over: "Handed over",
+      elsewhere: "Sent by another site",
+      waiting: "Not yet",
+      held: "Held",
+      failed: "Failed",
+      skipped: "Not sent",
+      left_out: "Left out",
+    },
+    willBe: {
+      waiting: "Waits",
+      held: "Is held",
+      sent: "Goes",
+      handed_over: "Goes",
+      failed: "Fails",
+      skipped: "Is skipped",
+    },
+    fateAt: (fate: string, time: string) => `${fate} ${time}`,
+    ways: (ways: string[]) => `By ${list(ways)}`,
+    remark: (way: string, reason: string) => `${way}: ${reason}`,
+    notBy: (way: string, reason: string) => `Not by ${way}: ${reason}`,
+    repeated: (n: number, last: string) => `${n} times, the last at ${last}`,
+    unusedShared: (n: number) =>
+      `${count(n, "shared channel", "shared channels")} left out`,
     nobody: "Nobody would be sent this.",
+    adminsTold: "It reaches nobody, so the admins are told.",
     atOnce: "At once",
-    ifUnanswered: "If nobody answers",
     after: (span: string) => `After ${span}`,
     goesAt: (time: string) => `Goes ${time}`,
-    adminsTold: "It reaches nobody, so the admins are told",
-    leftOut: (n: number) => `${n} left out, and why`,
+    ifUnanswered: "If nobody answers",
+    rounds: {
+      step: (n: number) => `Escalation step ${n}`,
+      admins: () => "It had reached nobody, so the admins were told",
+      reminder: (n: number) => count(n, "reminder", "reminders"),
+    },
+    goesTo: (names: string[]) => `To ${list(names)}`,
+    goesToNobody: "Skipped, since it can reach nobody",
+    broughtForward: (span: string) =>
+      `It does not wait its ${span}, since the round before it reaches nobody now.`,
+    reminders: (gaps: string[]) =>
+      gaps.length > 1
+        ? `Reminders follow with gaps of ${list(gaps)}. The last gap repeats.`
+        : `A reminder follows every ${list(gaps)}.`,
   },
 
   history: {
@@ -275,14 +320,28 @@ export const t = {
       site: (name: string) => `By the site ${name}`,
       system: () => "By Home Assistant",
     },
-    times: (n: number) => `(${n} times)`,
     occurred: "Happened",
     via: (how: string) => `Through ${how}`,
-    attempts: (n: number) => count(n, "attempt", "attempts"),
     tally: (n: number, state: string) => `${n} ${state.toLowerCase()}`,
-    notSent: "Not sent",
-    sentElsewhere: "Sent by another site",
+    reachedNobody: "Sent to nobody",
+    addressed: "Hide what left them out",
+    unrecorded: "Nothing was recorded about this person.",
     resolve: "Resolve",
+    resolving: {
+      title: "Resolve it for everybody?",
+      unsent: (names: string[]) =>
+        `It has not yet been sent to ${list(names)}, and then never will be.`,
+      steps: (n: number) =>
+        `${count(n, "escalation step", "escalation steps")} will not run.`,
+      reminders: "Its reminders stop.",
+      question: "Nobody is asked for an answer any more.",
+      problem:
+        "Its problem is still there, and nobody is told again until it has ended and come back.",
+      always:
+        "It is taken off the phones that show it, and stays in the inbox. This cannot be undone.",
+      confirm: "Resolve for everybody",
+      keep: "Keep it open",
+    },
     facts: { type: "Type", source: "Source", thread: "Thread", id: "ID" },
   },
 

@@ -27,8 +27,7 @@ export const controls = css`
   }
   .sent,
   .handed_over,
-  .good,
-  .forecast .waiting {
+  .good {
     --tone: var(--success-color);
   }
   .low,

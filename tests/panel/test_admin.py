@@ -37,10 +37,10 @@ async def test_explain_gives_reasons_and_later_steps_and_sends_nothing(home, ali
     draft = {"source": "area:kitchen", "type": "leak"}
     explained = await alice("explain", notification=draft)
 
-    reasons = {row["person"]: row["reason"] for row in explained["deliveries"]}
-    assert reasons["carol"] == "Carol is not placed at or above the source"
-    steps = [row for row in explained["steps"] if row["state"] == "waiting"]
-    assert [(row["person"], row["after"]) for row in steps] == [("neighbour", 300)]
+    reasons = {line["person"]: line["reasons"] for line in explained["lines"]}
+    assert reasons["carol"] == ["Carol is not placed at or above the source"]
+    [step] = explained["rounds"]
+    assert (step["names"], step["after"]) == (["Neighbour"], 300)
     assert await home.history() == []
 
 
@@ -49,7 +49,9 @@ async def test_history_is_filtered_and_leads_to_a_timeline(alice, raised):
     uid = await raised("For Carol", to="carol", ack=True)
 
     assert await alice.messages("history") == ["For Carol", "Oven on"]
-    assert await alice.messages("history", person="carol") == ["For Carol"]
+    assert await alice.messages("history", person="carol", addressed=True) == [
+        "For Carol"
+    ]
     for filters in (
         {"source": "floor:ground_floor"},
         {"search": "oven"},

@@ -1,7 +1,9 @@
 """Alerts: watch states, raise one incident an entity, and resolve it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+import time
 from typing import Final
 
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
@@ -9,7 +11,17 @@ from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from ..config.criteria import Silence
 from ..config.settings import Settings
 from ..coordinator import Coordinator
-from ..engine import Answered, Case, Choice, Decision, Notification, Resolved, Text
+from ..engine import (
+    Answered,
+    Case,
+    Choice,
+    Decision,
+    Notification,
+    Request,
+    Resolved,
+    Text,
+    lineage,
+)
 from .coverage import Coverage
 from .incidents import Incidents
 from .lookout import Lookout
@@ -112,6 +124,15 @@ class Alerts:
     def coverage(self, name: str) -> Coverage:
         """Return what an alert watches and leaves out. Switched off, it does neither."""
         return self._lookout.coverage(name)
+
+    def sample(self, name: str, source: str) -> Request | None:
+        """Return what an alert would raise at a source, unless it watches nothing."""
+        watch, tree = self._watch_of(name), self._coordinator.directory.tree
+        if watch is None or not (watched := self.coverage(name).watched):
+            return None
+        there = (each for each in watched if source in lineage(tree, each))
+        request, _ = watch.author.draft(next(there, watched[0]), time.time())
+        return replace(request, source=source, thread=None)
 
     @callback
     def async_listen(self, listener: Callable[[], None]) -> CALLBACK_TYPE:

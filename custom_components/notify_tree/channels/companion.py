@@ -13,6 +13,7 @@ from homeassistant.components.notify.legacy import BaseNotificationService
 from homeassistant.config_entries import ConfigEntry, ConfigEntryState
 from homeassistant.core import Context, HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError, ServiceNotFound
+from homeassistant.helpers import device_registry as dr
 from homeassistant.util import dt as dt_util, slugify
 
 from ..engine import Accepted, Quota
@@ -85,6 +86,13 @@ def async_push_token(hass: HomeAssistant, entry_id: str) -> str | None:
     """Return what the relay knows a phone by, which is the same at every site."""
     phone = hass.config_entries.async_get_entry(entry_id)
     return phone.data.get("app_data", {}).get("push_token") if phone else None
+
+
+@callback
+def async_phone_name(hass: HomeAssistant, entry_id: str) -> str | None:
+    """Return what people call a phone, unless it has been removed."""
+    devices = dr.async_entries_for_config_entry(dr.async_get(hass), entry_id)
+    return next((each.name_by_user or each.name for each in devices), None)
 
 
 def is_apple(phone: ConfigEntry) -> bool:

@@ -27,10 +27,15 @@ _FORESEEN: Final = frozenset({RoundKind.FIRST, RoundKind.STEP, RoundKind.ADMINS}
 
 @dataclass(frozen=True, slots=True)
 class Foreseen:
-    """A delivery as its round leaves it, and when it goes, if it ever does."""
+    """A delivery as its round leaves it, and as it ends."""
 
     delivery: Delivery
-    sent_at: float | None = None
+    end: Delivery
+
+    @property
+    def sent_at(self) -> float | None:
+        """Return when it goes, if it ever does."""
+        return self.end.updated_at if self.end.state in MADE else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,10 +56,9 @@ def foresee(engine: Engine, request: Request, now: float) -> Preview:
     original = engine.view.cases.get(case.uid)
     told = original.deliveries if original else []
     rows = _run(scratch, case, len(told), now)
-    foreseen = [Foreseen(_as_repeat(each)) for each in told if _stays(each, rows)]
-    for row in rows:
-        end = case.deliveries[row.number]
-        foreseen.append(Foreseen(row, end.updated_at if end.state in MADE else None))
+    repeats = (_as_repeat(each) for each in told if _stays(each, rows))
+    foreseen = [Foreseen(each, each) for each in repeats]
+    foreseen += (Foreseen(row, case.deliveries[row.number]) for row in rows)
     return Preview(
         ruling.notification,
         [directive.rule for directive in ruling.directives if directive.rule],

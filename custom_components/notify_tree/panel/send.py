@@ -5,8 +5,7 @@ from typing import Final
 from homeassistant.helpers.typing import VolDictType
 import probatio
 
-from ..engine import FIRST_ROUND, Grounds, Preview, Refusal
-from ..reporting import records
+from ..engine import FIRST_ROUND, HOME, Grounds, Preview, Refusal
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
@@ -39,7 +38,16 @@ async def _audience(runtime: Runtime, caller: Caller, fields: Fields) -> list[st
 
 
 async def _explain(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
-    return records.preview_record(_preview(runtime, caller, fields))
+    """Return what a draft would do, or an alert's incident at the draft's source."""
+    if "alert" not in fields:
+        preview = _preview(runtime, caller, fields)
+    elif request := runtime.alerts.sample(
+        fields["alert"], _draft(runtime, fields).get("source", HOME)
+    ):
+        preview = runtime.coordinator.async_explain(request)
+    else:
+        return {"lines": [], "notes": [], "rounds": [], "reminders": []}
+    return runtime.history.reporter.of_preview(preview)
 
 
 def _preview(runtime: Runtime, caller: Caller, fields: Fields) -> Preview:
@@ -60,4 +68,4 @@ COMMANDS: Final = {
     "send": Command(_send, _DRAFT),
     "audience": Command(_audience, _DRAFT),
 }
-ADMIN_COMMANDS: Final = {"explain": Command(_explain, _DRAFT)}
+ADMIN_COMMANDS: Final = {"explain": Command(_explain, {**_DRAFT, "alert": WORD})}

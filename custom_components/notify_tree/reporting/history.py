@@ -11,11 +11,12 @@ from typing import Final
 from homeassistant.util import dt as dt_util
 
 from ..coordinator import Coordinator
-from ..engine import DAY, MINUTE
+from ..engine import DAY, MINUTE, Case
 from ..outbox.channel_status import ChannelStatuses
 from ..storage import reads
 from ..storage.reads import Filter
 from . import records
+from .reach import Reporter
 from .records import Record
 
 STUCK_AFTER: Final = 5 * MINUTE
@@ -34,10 +35,18 @@ class History:
         self._read = coordinator.keeper.async_read
         self._health = health
 
+    @property
+    def reporter(self) -> Reporter:
+        """Return what says whom a notification reaches, in the home's present names."""
+        return Reporter(self._coordinator.hass, self._coordinator.directory.roster)
+
+    async def async_cases(self, wanted: Filter) -> list[Case]:
+        """Return stored cases, newest first."""
+        return [each.case for each in await self._read(reads.listing, wanted)]
+
     async def async_list(self, wanted: Filter) -> list[Record]:
         """Return notifications with all their deliveries, newest first."""
-        listed = await self._read(reads.listing, wanted)
-        return [records.case_record(each.case) for each in listed]
+        return list(map(records.case_record, await self.async_cases(wanted)))
 
     async def async_inbox(self, person: str, wanted: Filter) -> list[Record]:
         """Return a person's notifications with their own deliveries, newest first."""

@@ -2,15 +2,9 @@ import { mdiHistory, mdiMagnify } from "@mdi/js";
 import { css, html, nothing } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import { readPages, type HistoryFilter } from "../api";
+import { awaitsAnswer, headline, type HistoryRow, type Page } from "../model";
 import {
-  awaitsAnswer,
-  headline,
-  unsent,
-  type DeliveryState,
-  type Notification,
-  type Page,
-} from "../model";
-import {
+  chip,
   notice,
   options,
   placeOptions,
@@ -18,15 +12,19 @@ import {
   withValue,
 } from "../parts/controls";
 import { AppElement } from "../parts/element";
+import { fateTag } from "../parts/lines";
+import type { Fate } from "../reach";
 import { t } from "../strings";
 import { controls } from "../styles";
 
-const TALLIED: DeliveryState[] = [
+const TALLIED: Fate[] = [
   "failed",
   "waiting",
   "held",
+  "answered",
   "sent",
   "handed_over",
+  "elsewhere",
 ];
 
 /** Everything that was raised, each leading to its timeline. */
@@ -50,6 +48,9 @@ export class HistoryView extends AppElement {
         gap: 4px;
         margin-top: 2px;
       }
+      .own {
+        margin-top: 4px;
+      }
       li .wrap .hint {
         margin-inline-end: auto;
       }
@@ -68,8 +69,13 @@ export class HistoryView extends AppElement {
   );
 
   override render() {
-    const { search = "", person = "", source = "" } = this.filter;
-    const set = (key: keyof HistoryFilter) => (value: string) => {
+    const {
+      search = "",
+      person = "",
+      source = "",
+      addressed = false,
+    } = this.filter;
+    const set = (key: keyof HistoryFilter) => (value: string | boolean) => {
       this.filter = { ...this.filter, [key]: value || undefined };
       this.pages = 1;
     };
@@ -89,13 +95,14 @@ export class HistoryView extends AppElement {
           >
             ${options([{ id: "", name: t.history.anywhere }], source)}${placeOptions(this.app.places, source)}
           </select>
+          ${person ? chip(t.history.addressed, addressed, () => set("addressed")(!addressed)) : nothing}
         </div>
         ${this.show(this.history, (page) => this.renderPage(page))}
       </div>
     `;
   }
 
-  private renderPage({ notifications, more }: Page) {
+  private renderPage({ notifications, more }: Page<HistoryRow>) {
     if (!notifications.length) {
       return Object.values(this.filter).some(Boolean)
         ? notice(mdiMagnify, t.noMatch, t.noMatchHint)
@@ -109,19 +116,26 @@ export class HistoryView extends AppElement {
     `;
   }
 
-  private renderRow(notification: Notification) {
-    const { uid, priority, place, type, raised_at, deliveries } = notification;
-    const why = unsent(deliveries);
-    const tally = (state: DeliveryState) => {
-      const { length } = deliveries.filter(
-        (delivery) => delivery.state === state,
-      );
-      return length
-        ? html`<span class="tag ${state}"
-            >${t.history.tally(length, t.states[state])}</span
-          >`
-        : nothing;
-    };
+  private renderFates({ fates }: HistoryRow) {
+    const tags = TALLIED.flatMap((fate) =>
+      fates[fate]
+        ? fateTag(fate, t.history.tally(fates[fate], t.reach.fates[fate]))
+        : [],
+    );
+    return tags.length ? tags : fateTag("skipped", t.history.reachedNobody);
+  }
+
+  private renderLine({ line }: HistoryRow) {
+    if (!line) return html`<p class="hint">${t.history.unrecorded}</p>`;
+    const { name, fate, ways, reasons } = line;
+    return html`<p class="hint own">
+      <b>${name}</b> ${fateTag(fate)}
+      ${[...(ways.length ? [t.reach.ways(ways)] : []), ...reasons].join(" · ")}
+    </p>`;
+  }
+
+  private renderRow(notification: HistoryRow) {
+    const { uid, priority, place, type, raised_at } = notification;
     return html`
       <li>
         <a href="${this.app.root}/history/${uid}">
@@ -142,9 +156,10 @@ export class HistoryView extends AppElement {
               ${notification.group ? html`<span class="tag plain">${t.group.member}</span>` : nothing}
               ${notification.state === "expired" ? html`<span class="tag plain">${t.group.states.expired}</span>` : nothing}
               ${awaitsAnswer(notification) ? html`<span class="tag">${t.card.unanswered}</span>` : nothing}
-              ${why ? html`<span class="tag skipped">${t.history[why]}</span>` : TALLIED.map(tally)}</span
+              ${this.filter.person ? nothing : this.renderFates(notification)}</span
             >
           </div>
+          ${this.filter.person ? this.renderLine(notification) : nothing}
         </a>
       </li>
     `;

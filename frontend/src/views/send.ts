@@ -16,7 +16,7 @@ import {
   withValue,
 } from "../parts/controls";
 import { AppElement } from "../parts/element";
-import { forecast } from "../parts/outcomes";
+import { forecast } from "../parts/lines";
 import { t } from "../strings";
 import { controls } from "../styles";
 

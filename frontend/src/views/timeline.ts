@@ -1,16 +1,18 @@
 import { css, html, nothing } from "lit";
-import { customElement, property } from "lit/decorators.js";
-import type { Actor, Delivery, Notification } from "../model";
+import { customElement, property, state } from "lit/decorators.js";
+import type { Actor, Outstanding, Timeline } from "../model";
 import "../parts/notification";
 import { AppElement } from "../parts/element";
-import { answerText, outcome, outcomeList } from "../parts/outcomes";
+import { roundWords } from "../parts/lines";
+import { answerText } from "../parts/outcomes";
 import { t } from "../strings";
 import { controls } from "../styles";
 
 interface Moment {
   at: string;
   tone: string;
-  content: unknown;
+  title: string;
+  details: (string | null | false)[];
 }
 
 const FACTS = ["type", "source", "thread", "id"] as const;
@@ -18,7 +20,7 @@ const FACTS = ["type", "source", "thread", "id"] as const;
 const byline = (actor: Actor | null) =>
   actor && t.history.by[actor.kind](actor.name ?? actor.id ?? "");
 
-/** All that happened to one notification, with a sentence for each delivery. */
+/** Whom one notification reached, why not the others, and what happened when. */
 @customElement("notify-tree-timeline")
 export class TimelineView extends AppElement {
   static override styles = [
@@ -52,6 +54,10 @@ export class TimelineView extends AppElement {
         width: 2px;
         background: var(--divider-color);
       }
+      .consequences {
+        padding-inline-start: 18px;
+        list-style: disc;
+      }
       dl {
         display: grid;
         grid-template-columns: auto 1fr;
@@ -62,6 +68,7 @@ export class TimelineView extends AppElement {
   ];
 
   @property() uid = "";
+  @state() private resolving = false;
 
   private readonly notification = this.live(
     () => this.app.api.timeline(this.uid),
@@ -77,15 +84,22 @@ export class TimelineView extends AppElement {
             .app=${this.app}
             .notification=${notification}
           ></notify-tree-notification>
-          <section class="card stack" aria-label=${t.history.timeline}>
+          <section class="card stack" aria-label=${t.reach.title}>
             <div class="row">
-              <h2 class="grow">${t.history.timeline}</h2>
-              ${this.renderActions(notification)}
+              <h2 class="grow">${t.reach.title}</h2>
+              ${this.renderRetry(notification)}
             </div>
+            <notify-tree-lines
+              .app=${this.app}
+              .reach=${notification.reach}
+            ></notify-tree-lines>
+          </section>
+          <section class="card stack" aria-label=${t.history.timeline}>
+            <h2>${t.history.timeline}</h2>
             <ol>
-              ${this.renderMoments(this.moments(notification))}
+              ${this.renderMoments(moments(notification))}
             </ol>
-            ${this.renderLeftOut(notification)}
+            ${this.renderResolve(notification)}
           </section>
           <dl class="card">
             ${FACTS.filter((fact) => notification[fact]).map(
@@ -105,131 +119,128 @@ export class TimelineView extends AppElement {
       this.app.clock.moment(at, Date.now(), true),
     );
     return moments.map(
-      ({ at, tone, content }, index) =>
+      ({ at, tone, title, details }, index) =>
         html`<li class=${tone}>
           ${times[index] === times[index - 1] ? nothing : html`<time class="hint" datetime=${at}>${times[index]}</time>`}
-          <div>${content}</div>
+          <p><b>${title}</b></p>
+          ${details.map((words) => (words ? html`<p class="hint">${words}</p>` : nothing))}
         </li>`,
     );
   }
 
-  /** A trail of one mark says no more than its delivery does. */
-  private renderTrail({ trail }: Delivery) {
-    if (trail.length < 2) return nothing;
-    return html`<ul class="hint">
-      ${trail.map(
-        ({ at, state, reason, count }) =>
-          html`<li>
-            <time datetime=${at}
-              >${this.app.clock.moment(at, Date.now(), true)}</time
-            >
-            · ${state === "held" ? reason : `${t.states[state]}: ${reason}`}
-            ${count > 1 ? t.history.times(count) : nothing}
-          </li>`,
-      )}
-    </ul>`;
-  }
-
-  private renderLeftOut({ left_out }: Notification) {
-    if (!left_out.length) return nothing;
-    const rows = left_out.map((row) => ({ ...row, state: "skipped" as const }));
-    return html`<details>
-      <summary>${t.tree.leftOut(rows.length)}</summary>
-      ${outcomeList(this.app, rows)}
-    </details>`;
-  }
-
-  private renderActions({ uid, state, deliveries }: Notification) {
-    const { api } = this.app;
+  private renderRetry({ uid, deliveries }: Timeline) {
     const retry = async () =>
       this.app.toast({
-        text: t.health.retried((await api.retry({ uid })).retried),
+        text: t.health.retried((await this.app.api.retry({ uid })).retried),
       });
     const stuck = deliveries.some(
       ({ state, attempts }) =>
         state === "failed" || (state === "waiting" && attempts > 0),
     );
-    const button = (label: string, action: () => Promise<unknown>) =>
-      html`<button
-        class="tonal"
-        aria-disabled=${this.busy}
-        @click=${() => this.press(action)}
-      >
-        ${label}
-      </button>`;
-    return [
-      stuck ? button(t.health.retry, retry) : nothing,
-      ["open", "acknowledged", "expired"].includes(state)
-        ? button(t.history.resolve, () => api.resolve(uid))
-        : nothing,
-    ];
+    if (!stuck) return nothing;
+    return html`<button
+      class="tonal"
+      aria-disabled=${this.busy}
+      @click=${() => this.press(retry)}
+    >
+      ${t.health.retry}
+    </button>`;
   }
 
-  private moments(notification: Notification): Moment[] {
-    const {
-      occurred_at,
-      raised_at,
-      acknowledged_at,
-      acknowledged_via,
-      resolved_at,
-      site,
-      raised_by,
-      resolved_by,
-    } = notification;
-    const fact = (
-      at: string | null,
-      tone: string,
-      title: string,
-      hint?: string | null,
-    ): Moment[] =>
-      at
-        ? [
-            {
-              at,
-              tone,
-              content: html`<b>${title}</b>
-                <p class="hint">${hint}</p>`,
-            },
-          ]
-        : [];
-    const deliveries = notification.deliveries.map((delivery) => ({
-      at: delivery.updated_at,
-      tone: delivery.state,
-      content: html`${outcome(this.app, delivery)}
-      ${delivery.attempts > 1 ? html`<p class="hint">${t.history.attempts(delivery.attempts)}</p>` : nothing}
-      ${this.renderTrail(delivery)}`,
-    }));
-    return [
-      ...fact(
-        occurred_at === raised_at ? null : occurred_at,
-        "",
-        t.history.occurred,
-      ),
-      ...fact(
-        raised_at,
-        "",
-        t.history.raised(notification.place ?? notification.source),
-        [
-          byline(raised_by),
-          site && raised_by?.kind !== "site" && t.history.by.site(site),
-          notification.source_problem,
-        ]
-          .filter(Boolean)
-          .join(". "),
-      ),
-      ...fact(
-        acknowledged_at,
-        "good",
-        answerText(notification),
-        acknowledged_via && t.history.via(acknowledged_via),
-      ),
-      ...fact(
-        resolved_at,
-        "good",
-        t.card.resolved(notification.all_clear),
-        byline(resolved_by),
-      ),
-      ...deliveries,
-    ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  /** The first button stays in its place, so that a second tap confirms nothing. */
+  private renderResolve({ uid, state, outstanding }: Timeline) {
+    if (state === "resolved" || state === "replaced") return nothing;
+    const words = t.history.resolving;
+    return html`
+      <div class="row">
+        <button
+          class="tonal"
+          aria-expanded=${this.resolving}
+          @click=${() => (this.resolving = true)}
+        >
+          ${t.history.resolve}
+        </button>
+      </div>
+      ${
+        this.resolving
+          ? html`<div class="stack" role="group" aria-label=${words.title}>
+              <b>${words.title}</b>
+              <ul class="consequences">
+                ${consequences(outstanding).map((each) => html`<li>${each}</li>`)}
+              </ul>
+              <div class="row wrap">
+                <button
+                  class="filled"
+                  aria-disabled=${this.busy}
+                  @click=${() => this.press(() => this.app.api.resolve(uid))}
+                >
+                  ${words.confirm}
+                </button>
+                <button @click=${() => (this.resolving = false)}>
+                  ${words.keep}
+                </button>
+              </div>
+            </div>`
+          : nothing
+      }
+    `;
   }
+}
+
+function consequences(outstanding: Outstanding): string[] {
+  const { unsent, steps, reminders, question, problem } = outstanding;
+  const words = t.history.resolving;
+  return [
+    unsent.length > 0 && words.unsent(unsent),
+    steps > 0 && words.steps(steps),
+    reminders && words.reminders,
+    question && words.question,
+    problem && words.problem,
+    words.always,
+  ].filter((each) => each !== false);
+}
+
+function moments(notification: Timeline): Moment[] {
+  const { occurred_at, raised_at, site, raised_by, acknowledged_via } =
+    notification;
+  const moment = (
+    at: string | null,
+    tone: string,
+    title: string,
+    ...details: Moment["details"]
+  ): Moment[] => (at ? [{ at, tone, title, details }] : []);
+  return [
+    ...moment(
+      occurred_at === raised_at ? null : occurred_at,
+      "",
+      t.history.occurred,
+    ),
+    ...moment(
+      raised_at,
+      "",
+      t.history.raised(notification.place ?? notification.source),
+      byline(raised_by),
+      site && raised_by?.kind !== "site" && t.history.by.site(site),
+      notification.source_problem,
+    ),
+    ...notification.reach.rounds.flatMap((round) =>
+      moment(
+        round.at,
+        round.names.length ? "high" : "plain",
+        ...roundWords(round),
+      ),
+    ),
+    ...moment(
+      notification.acknowledged_at,
+      "good",
+      answerText(notification),
+      acknowledged_via && t.history.via(acknowledged_via),
+    ),
+    ...moment(
+      notification.resolved_at,
+      "good",
+      t.card.resolved(notification.all_clear),
+      byline(notification.resolved_by),
+    ),
+  ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 }

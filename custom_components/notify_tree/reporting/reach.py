@@ -1,0 +1,296 @@
+"""Did it reach them, and if not, why? One line for each person and shared channel."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Final
+
+from homeassistant.core import HomeAssistant
+
+from ..channels.companion import async_phone_name
+from ..engine import (
+    Answered,
+    Bystander,
+    Case,
+    Delivery,
+    DeliveryState,
+    Preview,
+    Reach,
+    Roster,
+    RoundKind,
+    Why,
+    address_of,
+    is_person,
+)
+from .records import Record, iso_time
+
+
+class Fate(StrEnum):
+    """How a party has fared. Of several deliveries, the earliest in this order counts."""
+
+    ANSWERED = auto()
+    SENT = auto()
+    HANDED_OVER = auto()
+    ELSEWHERE = auto()
+    WAITING = auto()
+    HELD = auto()
+    FAILED = auto()
+    SKIPPED = auto()
+    LEFT_OUT = auto()
+
+
+_ORDER: Final = list(Fate)
+_TOLD: Final = frozenset(_ORDER[: _ORDER.index(Fate.WAITING)])
+# These say only that a channel was never meant to be used, each less than the one before.
+_BESIDE_THE_POINT: Final = (
+    Why.CHANNEL_MIN_PRIORITY,
+    Why.NOT_ALLOWED,
+    Why.CHANNEL_OFF,
+    Why.NO_ADDRESS,
+    Why.NOT_IN_VIA,
+)
+_ORDINARY: Final = frozenset({Why.IN_SCOPE, Why.NAMED, Why.RULE, Why.RELEASED})
+_LATER: Final = (RoundKind.STEP, RoundKind.ADMINS, RoundKind.REMINDER)
+
+
+@dataclass(frozen=True, slots=True)
+class Reporter:
+    """Names people and phones as they are called now, and never gives an address."""
+
+    hass: HomeAssistant
+    roster: Roster
+
+    def of_case(self, case: Case) -> Record:
+        """Return what has become of a notification."""
+        return self._report(
+            list(case.messages()),
+            case.left_out,
+            case.notification.raised_at,
+            case.standing.answer,
+        )
+
+    def of_preview(self, preview: Preview) -> Record:
+        """Return what would become of a notification, in the same form."""
+        return self._report(
+            [each.end for each in preview.deliveries],
+            preview.left_out,
+            preview.notification.raised_at,
+            None,
+        ) | {"reminders": preview.notification.repeat}
+
+    def name(self, person: str | None, channel: str | None) -> str:
+        """Return what a person or a shared channel is called."""
+        known = self.roster.people.get(person or "")
+        return known.name if known else person or channel or ""
+
+    def way(self, channel: str | None, destination: str | None) -> str | None:
+        """Return a phone's name, or else the channel's."""
+        if destination and destination.startswith(f"{Reach.APP}:"):
+            return async_phone_name(self.hass, address_of(destination)) or channel
+        return channel
+
+    def _report(
+        self,
+        deliveries: Sequence[Delivery],
+        bystanders: Iterable[Bystander],
+        raised_at: float,
+        answer: Answered | None,
+    ) -> Record:
+        by_party: dict[str, list[Delivery]] = defaultdict(list)
+        strays = []
+        for each in deliveries:
+            if each.person or each.channel:
+                by_party[each.party].append(each)
+            else:
+                strays.append(each)
+        lines = [
+            self._line(own, deliveries, raised_at, answer) for own in by_party.values()
+        ]
+        lines += (self._left_out(e) for e in bystanders if e.party not in by_party)
+        lines.sort(key=lambda line: (line["fate"] is Fate.LEFT_OUT, not line["person"]))
+        return {
+            "lines": lines,
+            "notes": _sentences(strays),
+            "rounds": self._rounds(deliveries, raised_at),
+        }
+
+    def _line(
+        self,
+        own: Sequence[Delivery],
+        everybodys: Sequence[Delivery],
+        raised_at: float,
+        answer: Answered | None,
+    ) -> Record:
+        # An all-clear that arrives says nothing about its alarm.
+        alarms = [each for each in own if not each.round.is_follow_up] or own
+        deciding = _deciding([_in_place_of(each, everybodys) for each in alarms])
+        first, person = deciding[0], own[0].person
+        fate, channel = _fate(first), None if person else own[0].channel
+        reasons = _delays(first) if fate in _TOLD else _sentences(deciding)
+        if answer and (answer.by, answer.by_channel) == (person or channel, not person):
+            fate = Fate.ANSWERED
+        elif channel and all(map(_is_beside_the_point, own)):
+            fate = Fate.LEFT_OUT
+        latest = {(each.channel, each.destination): each for each in alarms}
+        used = {each.channel for each in own if not _is_beside_the_point(each)}
+        unused = {each.channel: each for each in own if each.channel not in used}
+        has_way = fate not in (Fate.SKIPPED, Fate.LEFT_OUT)
+        ways = (self.way(each.channel, each.destination) for each in deciding)
+        return {
+            "person": person,
+            "channel": channel,
+            "name": self.name(person, channel),
+            "fate": fate,
+            "at": iso_time(first.updated_at) if fate in _TOLD else None,
+            "after": round(first.updated_at - raised_at),
+            "was_held": any(mark.state == DeliveryState.HELD for mark in first.trail),
+            "ways": list(dict.fromkeys(ways)) if person and has_way else [],
+            "reasons": reasons,
+            "troubles": [
+                self._remark(each)
+                for each in latest.values()
+                if _is_failing(each) and each not in deciding
+            ],
+            "trail": self._trail(e for e in own if not _is_beside_the_point(e)),
+            "unused": [self._remark(e) for e in unused.values() if e not in deciding],
+        }
+
+    def _left_out(self, bystander: Bystander) -> Record:
+        person = bystander.party if is_person(bystander.party) else None
+        return {
+            "person": person,
+            "channel": None if person else bystander.name,
+            "name": bystander.name,
+            "fate": Fate.LEFT_OUT,
+            "at": None,
+            "after": 0,
+            "was_held": False,
+            "ways": [],
+            "reasons": [bystander.reason.sentence],
+            "troubles": [],
+            "trail": [],
+            "unused": [],
+        }
+
+    def _remark(self, delivery: Delivery) -> Record:
+        return {
+            "way": self.way(delivery.channel, delivery.destination),
+            "reason": delivery.shown_reason.sentence,
+        }
+
+    def _trail(self, deliveries: Iterable[Delivery]) -> list[Record]:
+        """Return each hold, failure and outcome. Reminders that fare alike are counted."""
+        marks: dict[object, Record] = {}
+        for each in deliveries:
+            way = self.way(each.channel, each.destination)
+            is_reminder = each.round.kind is RoundKind.REMINDER
+            for index, mark in enumerate(_story(each).whole_trail):
+                alike = (way, mark.state, mark.reason.why)
+                key = alike if is_reminder else (each.number, index)
+                before = marks.get(key)
+                marks[key] = {
+                    "at": before["at"] if before else iso_time(mark.at),
+                    "last_at": iso_time(mark.last_at),
+                    "count": mark.times + (before["count"] if before else 0),
+                    "state": str(mark.state),
+                    "way": way,
+                    "reason": mark.reason.sentence,
+                }
+        return sorted(marks.values(), key=lambda mark: mark["at"])
+
+    def _rounds(self, deliveries: Iterable[Delivery], raised_at: float) -> list[Record]:
+        """Return each step, the word to the admins, and the reminders as one."""
+        rounds: dict[object, list[Delivery]] = defaultdict(list)
+        for each in deliveries:
+            if (kind := each.round.kind) in _LATER:
+                rounds[kind if kind is RoundKind.REMINDER else each.round].append(each)
+        records = []
+        for same in rounds.values():
+            first = same[0]
+            going = [e for e in same if _fate(e) is not Fate.SKIPPED]
+            names = (self.name(each.person, each.channel) for each in going)
+            records.append(
+                {
+                    "kind": first.round.kind,
+                    "number": same[-1].round.number,
+                    "at": iso_time(first.created_at),
+                    "after": round(first.created_at - raised_at),
+                    "planned_after": first.round.after,
+                    "names": list(dict.fromkeys(names)),
+                    "reasons": [] if going else _sentences(_deciding(same)),
+                }
+            )
+        return records
+
+
+def _fate(delivery: Delivery) -> Fate:
+    if delivery.reason.why is Why.SENT_ELSEWHERE:
+        return Fate.ELSEWHERE
+    if delivery.has_told and delivery.state is DeliveryState.SKIPPED:
+        return Fate.SENT
+    return Fate(delivery.state)
+
+
+def _in_place_of(delivery: Delivery, everybodys: Iterable[Delivery]) -> Delivery:
+    """Return the delivery that serves an address which two parties or channels share."""
+    if delivery.reason.why is not Why.SAME_DESTINATION:
+        return delivery
+    serving = (
+        each
+        for each in everybodys
+        if (each.round, each.destination) == (delivery.round, delivery.destination)
+        and each.reason.why is not Why.SAME_DESTINATION
+        and not _is_beside_the_point(each)
+    )
+    return next(serving, delivery)
+
+
+def _deciding(deliveries: Sequence[Delivery]) -> list[Delivery]:
+    """Return the deliveries that have come furthest, in the first round that did."""
+
+    def rank(each: Delivery) -> tuple[int, int]:
+        fate, why = _fate(each), each.reason.why
+        if fate in _TOLD:
+            return (0, 0)
+        slight = _BESIDE_THE_POINT.index(why) if _is_beside_the_point(each) else -1
+        return (_ORDER.index(fate), slight)
+
+    best = min(map(rank, deliveries))
+    furthest = [each for each in deliveries if rank(each) == best]
+    first = min(furthest, key=lambda each: each.updated_at)
+    return sorted(
+        (each for each in furthest if each.round == first.round),
+        key=lambda each: (_ORDER.index(_fate(each)), each.updated_at),
+    )
+
+
+def _is_beside_the_point(delivery: Delivery) -> bool:
+    return (
+        delivery.state is DeliveryState.SKIPPED
+        and delivery.reason.why in _BESIDE_THE_POINT
+        and not delivery.trail
+    )
+
+
+def _is_failing(delivery: Delivery) -> bool:
+    is_retried = delivery.state is DeliveryState.WAITING and delivery.tries.error
+    return bool(is_retried) or delivery.state is DeliveryState.FAILED
+
+
+def _story(delivery: Delivery) -> Delivery:
+    """Return a delivery whose trail ends with where it stands, even before an attempt."""
+    if delivery.state is DeliveryState.WAITING and not delivery.tries.error:
+        return delivery.marked(delivery.reason, delivery.updated_at)
+    return delivery
+
+
+def _delays(told: Delivery) -> list[str]:
+    """Return why a message came when it did, unless it simply came at once."""
+    holds = [mark.reason for mark in told.trail if mark.state == DeliveryState.HELD]
+    reasons = holds[-1:] + ([] if told.reason.why in _ORDINARY else [told.reason])
+    return [each.sentence for each in reasons]
+
+
+def _sentences(deliveries: Iterable[Delivery]) -> list[str]:
+    return list(dict.fromkeys(each.shown_reason.sentence for each in deliveries))

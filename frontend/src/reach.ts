@@ -1,0 +1,67 @@
+/** Whom a notification reached or would reach, as the server reports it. */
+
+import type { DeliveryState } from "./model";
+
+export type Fate = DeliveryState | "answered" | "elsewhere" | "left_out";
+
+/** A phone's name or a channel's, and what is to be said of it. */
+export interface Remark {
+  way: string | null;
+  reason: string;
+}
+
+/** A hold, a failure or an outcome, which may have come `count` times. */
+export interface Mark extends Remark {
+  state: DeliveryState;
+  at: string;
+  last_at: string;
+  count: number;
+}
+
+/** How one person or one shared channel has fared. */
+export interface Line {
+  person: string | null;
+  channel: string | null;
+  name: string;
+  fate: Fate;
+  /** When it was first sent, and how many seconds after its raising. */
+  at: string | null;
+  after: number;
+  was_held: boolean;
+  ways: string[];
+  reasons: string[];
+  /** The other ways that are failing. */
+  troubles: Remark[];
+  trail: Mark[];
+  /** The channels that were never meant to carry it. */
+  unused: Remark[];
+}
+
+/** A step, the word to the admins, or all the reminders. */
+export interface LaterRound {
+  kind: "step" | "admins" | "reminder";
+  number: number;
+  at: string;
+  after: number;
+  /** A step comes early if the round before it reaches nobody. */
+  planned_after: number | null;
+  names: string[];
+  /** Why it went to nobody, if it did. */
+  reasons: string[];
+}
+
+export interface Reach {
+  lines: Line[];
+  /** What concerns no line, such as a name that nobody has. */
+  notes: string[];
+  rounds: LaterRound[];
+}
+
+/** What follows if every provider accepts, and nobody answers. */
+export interface Forecast extends Reach {
+  /** The gaps between reminders, in seconds. The last gap repeats. */
+  reminders: number[];
+}
+
+export const isReached = ({ fate }: Line) =>
+  !["waiting", "held", "failed", "skipped", "left_out"].includes(fate);
