@@ -11,7 +11,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from lab.house import House
 from lab.servers import Mailpit, Mosquitto, Ntfy
-from lab.standins import Relay, Twilio
+from lab.standins import Relay
+from lab.twilio import Twilio
 
 CONFIGURATION = Path(__file__).with_name("household.yaml")
 

@@ -237,42 +237,6 @@ class Relay(StandIn):
         return self._tallies.setdefault((day, to), Tally(used, used))
 
 
-class Twilio(StandIn):
-    """Twilio's Messages API. A recipient is a phone number."""
-
-    account_sid = "AC" + "0" * 32
-    auth_token = "stand-in-auth-token"
-    sender = "+15555550100"
-
-    def channel(self, **options: Any) -> dict[str, Any]:
-        """Return the YAML of a channel that sends here."""
-        return {
-            "type": "twilio",
-            "url": self.url,
-            "account_sid": self.account_sid,
-            "auth_token": self.auth_token,
-            "sender": self.sender,
-        } | options
-
-    def recipient(self, request: Request) -> str:
-        """Return the number."""
-        return request.form.get("To", "")
-
-    def success(self, request: Request) -> web.Response:
-        """Queue a message, or describe the account."""
-        if not request.to:
-            return web.json_response({"sid": self.account_sid, "status": "active"})
-        message = {
-            "sid": f"SM{uuid4().hex}",
-            "account_sid": self.account_sid,
-            "status": "queued",
-            "to": request.to,
-            "from": request.form.get("From"),
-            "body": request.form.get("Body"),
-        }
-        return web.json_response(message, status=201)
-
-
 class Resend(StandIn):
     """Resend's mail API. A recipient is a mail address."""
 

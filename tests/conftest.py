@@ -9,7 +9,8 @@ import pytest
 # Imported first, or the harness's own `custom_components` package hides ours.
 import custom_components  # noqa: F401
 from lab.servers import Mailpit, Mosquitto, Ntfy
-from lab.standins import AMPLE_QUOTA, Relay, Resend, Slack, Twilio
+from lab.standins import AMPLE_QUOTA, Relay, Resend, Slack
+from lab.twilio import Twilio
 from tests.household import Household
 
 # The depth to which asyncio's own Python code records where a callback came from.

@@ -21,7 +21,7 @@ from pytest_homeassistant_custom_component.common import (
 )
 
 from custom_components.notify_tree.const import DOMAIN
-from lab.standins import Twilio
+from lab.twilio import Twilio
 
 ROOT = Path(__file__).parents[1]
 FENCE = re.compile(r"^( *)```ya?ml\n(.*?)^\1```", re.DOTALL | re.MULTILINE)

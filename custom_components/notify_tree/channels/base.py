@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Final, Protocol
 
 from homeassistant.core import Context, HomeAssistant
 
-from ..engine import Accepted, Failure, Priority, Purpose, Reach, Text
+from ..engine import Accepted, Failure, Priority, Purpose, Reach, Receipt, Text
 from ..phrases import ENGLISH, Language
 from ..schema.field import Field
 
@@ -42,8 +42,10 @@ class Offer:
     buttons: tuple[Button, ...] = ()
     # For phones only, where there is room.
     snooze: Button | None = None
-    # A sentence for the end of an SMS, which must survive any cutting.
+    # A sentence for the end of an SMS or a call, which must survive any cutting.
     reply_hint: str | None = None
+    # Where a call's key is posted. The buttons have the keys from 1 on.
+    keypad_url: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -135,6 +137,8 @@ class Channel(ABC):
 
     fields: ClassVar[tuple[Field, ...]] = ()
     reach: ClassVar[Reach] = Reach.FIXED
+    # The default of the `min_priority` key.
+    min_priority: ClassVar[Priority] = Priority.LOW
     # Whether the `person` key is taken, to make it personal.
     takes_person: ClassVar[bool] = False
     # Whether it is given Purpose.UPDATE and Purpose.CLEAR.
@@ -177,6 +181,10 @@ class Channel(ABC):
     @abstractmethod
     async def async_send(self, message: Message) -> Accepted:
         """Make one attempt, within a time limit, or raise ChannelError."""
+
+    async def async_inquire(self, reference: str) -> Receipt:
+        """Ask once what became of an accepted message, or raise ChannelError."""
+        return None
 
     async def async_check(self) -> None:  # noqa: B027
         """Try the connection and credentials without sending, or raise ChannelError."""

@@ -25,9 +25,8 @@ _PERSON: Final = Field("person", values.text)
 _ALLOW_ANSWERS: Final = Field(
     "allow_answers", values.boolean, BooleanSelector(), default=False
 )
+_AT: Final = Field("at", values.nodes, default=HOME)
 _COMMON: Final = (
-    Field("at", values.nodes, default=HOME),
-    Field("min_priority", values.priority, PRIORITY, default="low"),
     THROTTLE,
     Field("fallback", values.name),
     Field("enabled", values.boolean, BooleanSelector(), default=True),
@@ -39,7 +38,10 @@ def channel_fields(type_: str) -> tuple[Field, ...]:
     channel = CHANNEL_TYPES[type_]
     person = (_PERSON,) if channel.takes_person else ()
     shared = (_ALLOW_ANSWERS, LANGUAGE) if channel.reach is Reach.FIXED else ()
-    return (*channel.fields, *person, *_COMMON, *shared)
+    least = Field(
+        "min_priority", values.priority, PRIORITY, default=channel.min_priority.word
+    )
+    return (*channel.fields, *person, _AT, least, *_COMMON, *shared)
 
 
 async def async_read_channel(

@@ -20,6 +20,7 @@ from .model.decisions import (
     Decision,
     Fault,
     Happening,
+    Inquiry,
     JournalEntry,
     Progress,
     Read,
@@ -76,7 +77,7 @@ from .model.notification import (
     Request,
     Text,
 )
-from .model.outcome import Accepted, Failure, Outcome, Quota
+from .model.outcome import Accepted, Arrived, Failure, Outcome, Quota, Receipt
 from .model.plan import Plan
 from .model.policy import (
     ANY_CHANNEL,
@@ -141,6 +142,7 @@ __all__ = [
     "Announce",
     "Answered",
     "Answerer",
+    "Arrived",
     "Attempt",
     "Audience",
     "Bulletin",
@@ -166,6 +168,7 @@ __all__ = [
     "Grouping",
     "Happening",
     "Incident",
+    "Inquiry",
     "JournalEntry",
     "Kind",
     "LeftOut",
@@ -187,6 +190,7 @@ __all__ = [
     "Quota",
     "Reach",
     "Read",
+    "Receipt",
     "Refusal",
     "Remember",
     "Renamed",

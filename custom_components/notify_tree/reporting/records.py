@@ -97,6 +97,11 @@ def delivery_record(delivery: Delivery) -> Record:
     }
 
 
+def _aftermath(delivery: Delivery) -> Record:
+    at = delivery.confirmed_at
+    return {"confirmed_at": at and iso_time(at), "trail": _trail(delivery)}
+
+
 def _trail(delivery: Delivery) -> list[Record]:
     return [
         {
@@ -148,7 +153,7 @@ def case_record(case: Case, only_of: str | None = None) -> Record:
         "resolved_at": resolution and iso_time(resolution.at),
         "all_clear": all_clear and all_clear.message,
         "deliveries": [
-            delivery_record(delivery) | {"trail": _trail(delivery)}
+            delivery_record(delivery) | _aftermath(delivery)
             for delivery in case.messages()
             if only_of in (None, delivery.person)
         ],

@@ -90,6 +90,13 @@ class Attempt(NamedTuple):
     delivery: Delivery
 
 
+class Inquiry(NamedTuple):
+    """Ask a channel once for a delivery's receipt, and report what it says."""
+
+    delivery: Delivery
+    channel: str | None
+
+
 class Announce(NamedTuple):
     """Tell automations. A failure with no delivery is one that reached nobody."""
 
@@ -113,4 +120,4 @@ type JournalEntry = (
     | LeftOut
     | Renamed
 )
-type Decision = JournalEntry | Attempt | Announce | Bulletin | Fault
+type Decision = JournalEntry | Attempt | Inquiry | Announce | Bulletin | Fault

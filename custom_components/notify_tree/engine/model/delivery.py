@@ -108,7 +108,8 @@ TRANSITIONS: Final[Mapping[DeliveryState, frozenset[DeliveryState]]] = {
     DeliveryState.WAITING: frozenset(DeliveryState),
     DeliveryState.HELD: PENDING | {DeliveryState.SKIPPED},
     DeliveryState.FAILED: frozenset({DeliveryState.WAITING}),
-    DeliveryState.SENT: frozenset(),
+    # A receipt may say that it never arrived. A summary's item then waits again.
+    DeliveryState.SENT: frozenset({DeliveryState.FAILED, DeliveryState.WAITING}),
     DeliveryState.HANDED_OVER: frozenset(),
     DeliveryState.SKIPPED: frozenset(),
 }
@@ -150,6 +151,8 @@ class Tries(NamedTuple):
     # Since when the deliveries that this delivery replaced had been failing.
     since: float | None = None
     fell_back: bool = False
+    # How many calls nobody took.
+    missed: int = 0
 
 
 UNTRIED: Final = Tries()
@@ -195,6 +198,10 @@ class Delivery:
     skipped_before: int = 0
     # With named recipients, the only shared channels that a fallback may use.
     shared_via: tuple[str, ...] | None = None
+    # The provider's name for it, while its receipt is awaited.
+    awaits: str | None = None
+    # When a receipt said that it had arrived.
+    confirmed_at: float | None = None
 
     @property
     def key(self) -> DeliveryKey:
@@ -210,6 +217,11 @@ class Delivery:
     def reach(self) -> str:
         """Return the kind of the destination."""
         return (self.destination or "").partition(":")[0]
+
+    @property
+    def is_call(self) -> bool:
+        """Return whether it is a phone call."""
+        return self.reach == Reach.VOICE
 
     @property
     def purpose(self) -> Purpose:
@@ -280,13 +292,14 @@ class Delivery:
             "hold": None,
             "ending": None,
             "standby": None,
+            "awaits": None,
             "trail": self.whole_trail,
         }
         return changed(self, {**left, **changes, "state": state, "updated_at": now})
 
     def queued(self, reason: Reason, now: float, **changes: Any) -> Delivery:
         """Return the delivery, due now."""
-        changes["tries"] = self.tries._replace(error=None)
+        changes["tries"] = self.tries._replace(error=None, missed=0)
         return self.moved(
             DeliveryState.WAITING, now, reason=reason, due_at=now, **changes
         )

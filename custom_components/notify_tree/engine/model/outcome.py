@@ -1,4 +1,4 @@
-"""How an attempt to send ended."""
+"""How an attempt to send ended, and what a provider says of it later."""
 
 from dataclasses import dataclass
 
@@ -18,6 +18,8 @@ class Accepted:
 
     confirmed: bool = True
     quota: Quota | None = None
+    # The provider's name for the message, if its outcome follows in a receipt.
+    reference: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,15 @@ class Failure:
     permanent: bool = False
     retry_after: float | None = None
     bad_credentials: bool = False
+    # The recipient has told the provider to send them nothing.
+    opted_out: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Arrived:
+    """The phone has the message, or a person has picked up the call."""
 
 
 type Outcome = Accepted | Failure
+# None while the provider has no outcome, or cannot be asked.
+type Receipt = Arrived | Failure | None

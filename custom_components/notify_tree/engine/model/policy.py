@@ -35,6 +35,7 @@ class Reach(StrEnum):
     APP = "app"
     EMAIL = "email"
     SMS = "sms"
+    VOICE = "voice"
     FIXED = "fixed"
 
 
