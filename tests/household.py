@@ -174,7 +174,7 @@ class Household:
                 await runtime.coordinator.async_flush()
                 await asyncio.sleep(0)
                 await self.hass.async_block_till_done()
-                busy = bool(runtime.outbox._tasks)
+                busy = runtime.outbox._tasks or runtime.coordinator.engine.is_busy
 
     async def advance(self, seconds=0, *, step=None, **units):
         """Move the clock on, at once or in steps. The test must use `freezer`."""

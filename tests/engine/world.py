@@ -102,20 +102,30 @@ class World:
         return case
 
     def decide(self):
-        finished = True
-        while finished:
-            finished = False
-            for decision in self.engine.decide(self.now):
-                if isinstance(decision, Attempt):
-                    finished |= self._attempt(decision.delivery)
-                elif isinstance(decision, Announce):
-                    self.announced.append(decision)
-                elif isinstance(decision, Bulletin):
-                    self.bulletins.append(decision)
-                elif isinstance(decision, Fault):
-                    self.on_fault(decision.error)
-                else:
-                    self._batch.add(decision)
+        for _ in self.slices():
+            pass
+
+    def slices(self):
+        """Give the decisions of each call to the engine, until nothing more follows."""
+        self._has_outcomes = True
+        while self._has_outcomes or self.engine.is_busy:
+            yield self.carry_out()
+
+    def carry_out(self, *, brief=False):
+        self._has_outcomes = False
+        decisions = self.engine.decide(self.now, brief=brief)
+        for decision in decisions:
+            if isinstance(decision, Attempt):
+                self._has_outcomes |= self._attempt(decision.delivery)
+            elif isinstance(decision, Announce):
+                self.announced.append(decision)
+            elif isinstance(decision, Bulletin):
+                self.bulletins.append(decision)
+            elif isinstance(decision, Fault):
+                self.on_fault(decision.error)
+            else:
+                self._batch.add(decision)
+        return decisions
 
     def on_fault(self, error):
         raise error

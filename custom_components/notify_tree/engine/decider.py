@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from math import inf
 from typing import Final
 
@@ -9,17 +10,23 @@ from .admission.candidate import Moment
 from .home.roster import Roster
 from .model.case import Case
 from .model.decisions import Decision, Fault
-from .model.notification import MINUTE
+from .model.delivery import DeliveryKey
 from .model.outcome import Failure
 from .parts import Parts
+from .sending.dispatch import REPLACED
+from .state.batches import Batch
+from .state.chores import RETRY_AFTER_FAULT, STEPS_IN_SLICE, Chore
 from .state.memory import TROUBLES
 
 # A step back of the clock that is too large to be a correction of its drift.
 _CLOCK_SET_BACK: Final = 5.0
 # What is left after so many passes waits for the next call, and so lets others in.
 _MOST_PASSES: Final = 50
-_RETRY_AFTER_FAULT: Final = MINUTE
 _FAULTY: Final = Failure("a fault in Notify Tree")
+# The subjects of the chores that go through every live case, every lane, and a backlog.
+_LIVE: Final = "live"
+_QUEUED: Final = "queued"
+_LATE: Final = "late"
 
 
 class Decider:
@@ -50,6 +57,7 @@ class Decider:
             parts.fallback,
             parts.escalator,
             parts.alarm,
+            parts.summariser,
         )
 
     def reconsider(self, now: float) -> None:
@@ -57,10 +65,16 @@ class Decider:
         self._roster = roster = self._parts.home.roster
         self._parts.renamer.follow(roster)
         self.readmit(now)
-        for case in self._parts.ledger.live_cases():
-            self._parts.ledger.touch(case)
+        self._parts.ledger.chores.start(_LIVE, self._touch_live())
 
-    def decide(self, now: float) -> list[Decision]:
+    def _touch_live(self) -> Chore:
+        ledger = self._parts.ledger
+        for case in ledger.live_cases():
+            if case.live:
+                ledger.touch(case)
+            yield
+
+    def decide(self, now: float, *, brief: bool) -> list[Decision]:
         """Return all that follows from the events so far and from the time."""
         ledger = self._parts.ledger
         if now < self._now - _CLOCK_SET_BACK:
@@ -75,19 +89,24 @@ class Decider:
             ledger.memory.forget(TROUBLES, lambda each: each["until"] <= now)
         # Each stage runs only when the stages before it have nothing more to say.
         self._review_touched(now)
+        if not brief:
+            ledger.chores.carry_on()
+        self._has_more = False
+        stages = (
+            partial(self._release, enough=len(ledger.decisions) + STEPS_IN_SLICE),
+            self._parts.dispatcher.expire,
+            self._gather,
+            self._launch,
+        )
         for _ in range(_MOST_PASSES):
-            for stage in (
-                self._release,
-                self._parts.dispatcher.expire,
-                self._gather,
-                self._launch,
-            ):
+            for stage in stages:
                 if not ledger.touched:
                     stage(now)
-            self._has_more = bool(ledger.touched)
-            if not self._has_more:
+            if not ledger.touched:
                 break
             self._review_touched(now)
+        else:
+            self._has_more = True
         bulletins = self._parts.cluster.tell(ledger.decisions, now)
         ledger.trim(now)
         decisions = [*ledger.decisions, *bulletins]
@@ -95,10 +114,15 @@ class Decider:
         return decisions
 
     @property
+    def is_busy(self) -> bool:
+        """Return whether more follows at once than the last call had time for."""
+        return self._has_more or bool(self._parts.ledger.chores)
+
+    @property
     def next_wake(self) -> float | None:
         """Return when `decide` must next be called, if no event comes first."""
         times = (
-            self._now if self._has_more else None,
+            self._now if self.is_busy else None,
             self._parts.ledger.timers.next_at,
             self._parts.dispatcher.lanes.timers.next_at,
             self._parts.ledger.holds.timers.next_at if self.resumed else None,
@@ -117,7 +141,7 @@ class Decider:
             for case in cases:
                 if not self._guarded(self._review, case, now):
                     touched.pop(case.uid, None)
-                    self._parts.ledger.timers.reset(case.uid, now + _RETRY_AFTER_FAULT)
+                    self._parts.ledger.timers.reset(case.uid, now + RETRY_AFTER_FAULT)
 
     def _review(self, case: Case, now: float) -> None:
         ledger, cluster, alarm = (
@@ -139,26 +163,47 @@ class Decider:
             timed = (cluster, *self._timed)
             ahead = [at for stage in timed for at in stage.deadlines(case) if at > now]
             ledger.timers.reset(case.uid, min(ahead, default=inf))
-            ledger.file(case, now)
+            ledger.file(case, now, needed=self._parts.summariser.needs(case))
 
-    def _release(self, now: float) -> None:
-        holds = self._parts.ledger.holds
+    def _release(self, now: float, enough: int) -> None:
+        """Release the due batches. Past `enough` decisions, only the prompt batches."""
+        ledger = self._parts.ledger
+        holds = ledger.holds
         due = holds.timers.take_due(now) if self.resumed else []
+        # A batch that has a chore sets its timer again at that chore's end.
         for batch in due + holds.prompt_timers.take_due(now):
-            if not self._guarded(self._parts.releaser.release, batch, now):
-                holds.wake(batch, now + _RETRY_AFTER_FAULT)
+            if batch in ledger.chores:
+                continue
+            if len(ledger.decisions) > enough and not batch.is_prompt:
+                holds.wake(batch, now)
+                self._has_more = True
+            else:
+                self._work_on(batch, self._parts.releaser.release(batch, now), now)
+
+    def _work_on(self, batch: Batch, chore: Chore, now: float) -> None:
+        ledger = self._parts.ledger
+        try_again = partial(ledger.holds.wake, batch, now + RETRY_AFTER_FAULT)
+        ledger.chores.start(batch, chore, try_again)
 
     def _gather(self, now: float) -> None:
         for late in filter(None, self._parts.dispatcher.lanes.take_backlogs(now)):
-            self._guarded(self._parts.backlog.gather, late, now)
+            self._parts.ledger.chores.start(
+                (_LATE, late[0]), self._parts.backlog.gather(late, now)
+            )
 
     def _launch(self, now: float) -> None:
-        dispatcher = self._parts.dispatcher
+        ledger, dispatcher = self._parts.ledger, self._parts.dispatcher
         for key in dispatcher.lanes.take_ready(now):
-            launched = self._guarded(dispatcher.launch, key, now)
-            if not launched and dispatcher.lanes.in_flight(key):
-                dispatcher.finish(key, _FAULTY, now)
+            if ledger.cases[key[0]].plan.listing:
+                chore = dispatcher.launch_summary(key, now)
+                ledger.chores.start(key, chore, partial(self._abort, key, now))
+            elif not self._guarded(dispatcher.launch, key, now):
+                self._abort(key, now)
         dispatcher.fresh.clear()
+
+    def _abort(self, key: DeliveryKey, now: float) -> None:
+        if self._parts.dispatcher.lanes.in_flight(key):
+            self._parts.dispatcher.finish(key, _FAULTY, now)
 
     def _guarded[*Ts](self, job: Callable[[*Ts], object], *args: *Ts) -> bool:
         """Run a job, and return whether it ran to its end."""
@@ -177,15 +222,28 @@ class Decider:
 
     def readmit(self, now: float, party: str | None = None) -> None:
         """Ask the gates again about what waits, for a party or for everybody."""
-        dispatcher = self._parts.dispatcher
         for batch in list(self._parts.ledger.holds.items):
             if party in (None, batch.party):
-                self._guarded(self._parts.releaser.reconsider, batch, now)
-        for case, delivery in list(self._parts.view.queued()):
-            if party in (None, delivery.party) and not dispatcher.lanes.in_flight(
-                delivery.key
-            ):
-                self._guarded(dispatcher.readmit, case, delivery, Moment.AGAIN, now)
+                self._work_on(batch, self._parts.releaser.reconsider(batch, now), now)
+        self._parts.ledger.chores.start(_QUEUED, self._readmit_queued(party, now))
+
+    def _readmit_queued(self, party: str | None, now: float) -> Chore:
+        ledger, dispatcher = self._parts.ledger, self._parts.dispatcher
+        lanes = dispatcher.lanes
+        for key in lanes.keys():  # noqa: SIM118 - a copy, since the lanes change
+            yield
+            if not lanes.is_waiting(key):
+                continue
+            case, delivery = ledger.delivery(key)
+            if party not in (None, delivery.party):
+                continue
+            is_whole = yield from dispatcher.settle_items(case, now)
+            if lanes.is_waiting(key) and is_whole:
+                self._guarded(
+                    dispatcher.readmit, *ledger.delivery(key), Moment.AGAIN, now
+                )
+            elif lanes.is_waiting(key):
+                dispatcher.withdraw(*ledger.delivery(key), REPLACED, now)
 
     def _follow_clock_back(self, by: float) -> None:
         """Keep retries, short holds, steps and reminders to the time that really passes."""

@@ -285,9 +285,17 @@ class Engine:
             BEGINNINGS, lambda times: times[-1] <= now - HOUR
         )
 
-    def decide(self, now: float) -> list[Decision]:
-        """Return all that follows from the events so far and from the time."""
-        return self._decider.decide(now)
+    def decide(self, now: float, *, brief: bool = False) -> list[Decision]:
+        """Return what follows from the events so far and from the time.
+
+        Long work is done a slice a call, and not at all in a `brief` call.
+        """
+        return self._decider.decide(now, brief=brief)
+
+    @property
+    def is_busy(self) -> bool:
+        """Return whether long work is left for further calls of `decide`."""
+        return self._decider.is_busy
 
     @property
     def next_wake(self) -> float | None:

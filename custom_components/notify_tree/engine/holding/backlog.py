@@ -9,6 +9,7 @@ from ..model.delivery import DeliveryKey, Purpose
 from ..model.holds import Hold, HoldKind
 from ..model.plan import Listing
 from ..sending.dispatch import Dispatcher
+from ..state.chores import Chore
 from ..state.ledger import Ledger
 from .summariser import Item, Summariser
 
@@ -26,10 +27,15 @@ class Backlog:
     dispatcher: Dispatcher
     summariser: Summariser
 
-    def gather(self, late: Sequence[DeliveryKey], now: float) -> None:
+    def gather(self, late: Sequence[DeliveryKey], now: float) -> Chore:
         """Put a lane's late messages into a summary, with those of earlier summaries."""
+        with self.dispatcher.lanes.gathering(late[0]):
+            yield from self._gather(late, now)
+
+    def _gather(self, late: Sequence[DeliveryKey], now: float) -> Chore:
         piles: dict[str, list[Item]] = {}
-        for case, delivery in map(self.ledger.delivery, late):
+        for key in filter(self.dispatcher.lanes.is_waiting, late):
+            case, delivery = self.ledger.delivery(key)
             channel = self.home.roster.channels.get(delivery.channel or "")
             if (
                 channel
@@ -37,6 +43,7 @@ class Backlog:
                 and delivery.purpose is Purpose.MESSAGE
             ):
                 piles.setdefault(delivery.party, []).append((case, delivery))
+            yield
         for pile in piles.values():
             summaries = [
                 (case, carrier)
@@ -52,7 +59,7 @@ class Backlog:
             if len(items) > MOST_LATE_SINGLY and len(singles) + len(summaries) > 1:
                 listing = Listing(hold=Hold(HoldKind.BACKLOG, now))
                 items.sort(key=lambda item: item[1].key)
-                summary, carrier = self.summariser.carry(items, listing, now)
+                summary, carrier = yield from self.summariser.carry(items, listing, now)
                 # As late as its newest item, and so behind what is new.
                 due_at = max(each.due_at for _, each in singles + summaries)
                 self.dispatcher.put(summary, replace(carrier, due_at=due_at))

@@ -31,6 +31,7 @@ from ..model.notification import Priority, Text
 from ..model.reasons import Why
 from ..model.words import group_words, own_words
 from ..sending.dispatch import Dispatcher
+from ..state.chores import Chore
 from ..state.ledger import Ledger
 from .summariser import IN_GROUP, Item, Summariser
 
@@ -44,7 +45,7 @@ class GroupMessages:
     dispatcher: Dispatcher
     summariser: Summariser
 
-    def release(self, uid: str, held: list[Item], now: float) -> None:
+    def release(self, uid: str, held: list[Item], now: float) -> Chore:
         """Send what one destination is to hear of a group's held items."""
         members, first = self.ledger.groups.members(uid), held[0][1]
         items, waiting_since = self._with_unsent(members, held)
@@ -56,11 +57,11 @@ class GroupMessages:
         if is_only and (loud or first.round.is_follow_up):
             self._alone(*items[0], now)
         elif open_ and (loud or (channel and channel.updatable)):
-            summary, carrier = self._carry(uid, items, loud, open_, now)
+            summary, carrier = yield from self._carry(uid, items, loud, open_, now)
             carrier = replace(carrier, due_at=min(waiting_since, now))
             self.dispatcher.offer(summary, carrier, now, Moment.QUEUED)
         else:
-            self._conclude(items, told, Hold(HoldKind.GROUP, now, uid), now)
+            yield from self._conclude(items, told, Hold(HoldKind.GROUP, now, uid), now)
 
     def _loud(self, uid: str, items: list[Item]) -> list[Item]:
         """Return the items that must ring."""
@@ -90,7 +91,7 @@ class GroupMessages:
         loud: list[Item],
         open_: list[Item],
         now: float,
-    ) -> Item:
+    ) -> Chore[Item]:
         """Return a message that lists the open members: a ring, or a quiet update."""
         lead = max(loud or open_, key=lambda each: (each[1].priority, each[0].uid))
         hold = Hold(HoldKind.GROUP, now, uid, insists=bool(loud))
@@ -98,7 +99,7 @@ class GroupMessages:
             listing_of(map(_worded, open_), hold, over=False), lead=lead[0].uid
         )
         cause = Cause.SUMMARY if loud else Cause.REFRESH
-        summary, carrier = self.summariser.carry(items, listing, now, cause)
+        summary, carrier = yield from self.summariser.carry(items, listing, now, cause)
         is_for_admins = loud and all(item.round == ADMINS_ROUND for _, item in loud)
         is_private = any(each.shared_via is not None for _, each in (*open_, *items))
         return summary, replace(
@@ -110,7 +111,7 @@ class GroupMessages:
 
     def _conclude(
         self, items: list[Item], told: list[Item], hold: Hold, now: float
-    ) -> None:
+    ) -> Chore:
         """Tell a group's end or its answer, once, and nothing where that is still to come."""
         ends = [item for item in items if item[1].cause is Cause.ALL_CLEAR]
         updates = [item for item in items if item[1].purpose is not Purpose.MESSAGE]
@@ -120,7 +121,9 @@ class GroupMessages:
                 (case, all_clear_of(case) or text) for case, text in map(_worded, told)
             ]
             listing = listing_of(over, hold, over=True)
-            carried = self.summariser.carry(sent := ends, listing, now, Cause.ALL_CLEAR)
+            carried = yield from self.summariser.carry(
+                sent := ends, listing, now, Cause.ALL_CLEAR
+            )
             self.dispatcher.offer(
                 carried[0],
                 replace(carried[1], round=ALL_CLEAR_ROUND),
@@ -136,9 +139,10 @@ class GroupMessages:
                 update = replace(update, text=text)
             self._alone(case, update, now)
         keys = {item.key for _, item in sent}
-        for case, item in items:
-            if item.key not in keys:
+        for case, then in items:
+            if then.key not in keys and (item := case.still(then)):
                 self.dispatcher.withdraw(case, item, IN_GROUP, now)
+            yield
 
     def _alone(self, case: Case, item: Delivery, now: float) -> None:
         reason = Why.ALL_CLEAR() if item.cause is Cause.ALL_CLEAR else Why.RELEASED()

@@ -1,6 +1,6 @@
 """Lets held deliveries go: one by one, or carried by a summary."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Final
 
@@ -8,13 +8,14 @@ from ..admission.candidate import Moment
 from ..admission.table import Admission
 from ..admission.wishes import NOT_SPOKEN
 from ..model.case import Case
-from ..model.delivery import Delivery, Round, RoundKind
+from ..model.delivery import Delivery, DeliveryKey, Round, RoundKind
 from ..model.holds import Hold, HoldKind, Objection
 from ..model.notification import Priority
 from ..model.plan import Listing
 from ..model.reasons import Why
 from ..sending.dispatch import OUTLIVED, Dispatcher
 from ..state.batches import Batch
+from ..state.chores import Chore
 from ..state.ledger import Ledger
 from ..state.quotas import runaway_key
 from .group_messages import GroupMessages
@@ -30,6 +31,7 @@ _WHOLE: Final = frozenset(
 
 
 _TIMED: Final = _WHOLE - {HoldKind.DIGEST} | {HoldKind.RESPITE}
+_STILL_WAITING: Final = Objection(Why.STILL_WAITING())
 
 
 @dataclass
@@ -42,29 +44,30 @@ class Releaser:
     summariser: Summariser
     groups: GroupMessages
 
-    def release(self, batch: Batch, now: float) -> None:
+    def release(self, batch: Batch, now: float) -> Chore:
         """Release what is due of a batch, and set its timer for the rest."""
-        holds = self.ledger.holds
-        if any(due <= now for due in holds.items.get(batch, {}).values()):
+        if any(due <= now for due in self.ledger.holds.items.get(batch, {}).values()):
             for case, held in self._items(batch):
                 if case.notification.has_expired(now) and not held.round.is_follow_up:
                     self.dispatcher.withdraw(case, held, OUTLIVED, now)
+                yield
             if batch.kind is HoldKind.DIGEST:
-                self._release_digest(batch, now)
+                yield from self._release_digest(batch, now)
             else:
-                self._release_others(batch, now)
-        if waiting := holds.items.get(batch):
-            holds.wake(batch, min(waiting.values()))
+                yield from self._release_others(batch, now)
+        self._set_timer(batch)
 
-    def reconsider(self, batch: Batch, now: float) -> None:
+    def reconsider(self, batch: Batch, now: float) -> Chore:
         """Bring a batch into line with changed settings."""
         for case, held in self._items(batch):
             self.readmit(case, held, now)
+            yield
         # With its rule gone, a digest goes when it was promised, for the last time.
-        if batch.kind is HoldKind.DIGEST and (items := self._items(batch)):
+        if batch.kind is HoldKind.DIGEST and (items := list(self._items(batch))):
             turn = self._next_turn(batch, items, now)
             if now < turn < items[0][1].due_at:
-                self._hold(items, self._for_digest(batch, turn, now), now)
+                yield from self._put_off(batch, turn, now)
+        self._set_timer(batch)
 
     def shorten(self, by: float, now: float) -> None:
         """Keep the holds that last a set time from growing when the clock is set back."""
@@ -74,57 +77,53 @@ class Releaser:
                     sooner = Objection(
                         held.reason, replace(hold, until=hold.until - by)
                     )
-                    self._hold([(case, held)], sooner, now)
+                    self._hold(case, held, sooner, now)
 
     def readmit(self, case: Case, held: Delivery, now: float) -> None:
         """Ask the gates about a held delivery, and end a pause that no gate keeps up."""
         settled, pause = self.dispatcher.settle(case, held, Moment.AGAIN, now)
         if (hold := settled.hold) and hold.kind not in _WHOLE:
             over = Objection(settled.reason, replace(hold, until=now))
-            self._hold([(case, settled)], pause or over, now)
+            self._hold(case, settled, pause or over, now)
 
-    def _release_others(self, batch: Batch, now: float) -> None:
-        times = self.ledger.holds.items.get(batch, {})
-        due = [
-            item
-            for item in self._items(batch)
-            if batch.kind in _WHOLE or times[item[1].key] <= now
-        ]
-        admitted = self._still_admitted(batch, due, now)
-        if batch.kind is HoldKind.GROUP:
-            for destination in dict.fromkeys(held.destination for _, held in admitted):
-                same = [item for item in admitted if item[1].destination == destination]
-                self.groups.release(batch.name, same, now)
-            return
-        for items in self._by_destination(admitted, now):
-            if batch.kind is HoldKind.RUNAWAY:
+    def _release_others(self, batch: Batch, now: float) -> Chore:
+        piles = yield from self._still_admitted(batch, now)
+        for pile in piles:
+            if batch.kind is HoldKind.GROUP:
+                if items := _still(pile):
+                    yield from self.groups.release(batch.name, items, now)
+            elif not (items := (yield from self._each_once(pile, now))):
+                continue
+            elif batch.kind is HoldKind.RUNAWAY:
                 key = runaway_key(batch.name, items[0][1].destination)
                 counted = self.admission.throttles.take_skipped(key)
                 listing = Listing(hold=Hold(batch.kind, now), count=counted)
-                self._queue(self.summariser.carry(items, listing, now), now)
+                yield from self._summarise(items, listing, now)
             else:
-                self._release_paused(items, now)
+                yield from self._release_paused(items, now)
 
-    def _release_paused(self, items: list[Item], now: float) -> None:
-        # A summary has no room for buttons, so the most pressing questions go alone.
-        questions = sorted(
-            (item for item in items if item[0].unanswered),
-            key=lambda item: (item[1].priority, item[0].uid),
-        )
-        alone = {held.key for _, held in questions[-MOST_QUESTIONS_SINGLY:]}
-        alone |= {item[1].key for item in items if self._goes_alone(*item)}
-        plain = [
-            (case, held)
-            for case, held in items
-            if case.is_event and held.key not in alone
-        ]
-        if len(plain) > 1 and (hold := plain[0][1].hold):
-            self._queue(self.summariser.carry(plain, Listing(hold=hold), now), now)
+    def _release_paused(self, items: list[Item], now: float) -> Chore:
+        questions: list[Item] = []
+        alone: set[DeliveryKey] = set()
         for case, held in items:
-            if held.key in alone or len(plain) <= 1:
-                self._queue((case, held.queued(Why.RELEASED(), now)), now)
-            elif not case.is_event:
-                self.dispatcher.withdraw(case, held, NOT_SPOKEN, now)
+            if case.unanswered:
+                questions.append((case, held))
+            if self._goes_alone(case, held):
+                alone.add(held.key)
+            yield
+        # A summary has no room for buttons, so the most pressing questions go alone.
+        questions.sort(key=lambda item: (item[1].priority, item[0].uid))
+        alone |= {held.key for _, held in questions[-MOST_QUESTIONS_SINGLY:]}
+        plain = [i for i in items if i[0].is_event and i[1].key not in alone]
+        if len(plain) > 1 and (hold := plain[0][1].hold):
+            yield from self._summarise(plain, Listing(hold=hold), now)
+        for case, then in items:
+            item = case.still(then)
+            if item and (item.key in alone or len(plain) <= 1):
+                self._queue(case, item.queued(Why.RELEASED(), now), now)
+            elif item and not case.is_event:
+                self.dispatcher.withdraw(case, item, NOT_SPOKEN, now)
+            yield
 
     def _goes_alone(self, case: Case, held: Delivery) -> bool:
         """Return whether it is critical, for a program, or a problem that calm hid."""
@@ -139,47 +138,58 @@ class Releaser:
         )
         return bool(is_hidden) and case.notification.incident and case.standing.open
 
-    def _release_digest(self, batch: Batch, now: float) -> None:
-        if not (items := self._items(batch)):
+    def _release_digest(self, batch: Batch, now: float) -> Chore:
+        if not (items := list(self._items(batch))):
             return
         rule = self.admission.home.roster.rules.get(batch.name)
         if rule and (digest := rule.digest):
             oldest = min(held.created_at for _, held in items)
             count = len({case.uid for case, _ in items})
             if count < digest.min_items and now < oldest + digest.max_wait:
-                turn = self._next_turn(batch, items, now)
-                self._hold(items, self._for_digest(batch, turn, now), now)
+                yield from self._put_off(batch, self._next_turn(batch, items, now), now)
                 return
         listing = Listing(
             hold=Hold(HoldKind.DIGEST, now, batch.name),
             type="digest" if rule else "summary",
             template=rule.template if rule else None,
         )
-        for same in self._by_destination(self._still_admitted(batch, items, now), now):
-            self._queue(self.summariser.carry(same, listing, now), now)
-            if turn := self._next_turn(batch, (), now):
-                # What is unanswered comes again in the next digest.
-                round_ = Round(RoundKind.DIGEST, int(turn))
-                objection = self._for_digest(batch, turn, now)
-                for case, held in same:
-                    if case.needs(held.party):
-                        again = held.again(len(case.deliveries), round_, now)
-                        self.dispatcher.put(case, again.stopped(objection, now))
+        for pile in (yield from self._still_admitted(batch, now)):
+            if same := (yield from self._each_once(pile, now)):
+                yield from self._summarise(same, listing, now)
+                yield from self._ask_again(batch, same, now)
 
-    def _still_admitted(
-        self, batch: Batch, items: Iterable[Item], now: float
-    ) -> list[Item]:
-        """Return the items that nothing but their own hold stands in the way of."""
-        admitted = []
+    def _ask_again(self, batch: Batch, items: list[Item], now: float) -> Chore:
+        """Have what is unanswered come again in the next digest."""
+        if not (turn := self._next_turn(batch, (), now)):
+            return
+        round_ = Round(RoundKind.DIGEST, int(turn))
+        objection = self._for_digest(batch, turn, now)
         for case, held in items:
-            settled, objection = self.dispatcher.settle(case, held, Moment.AGAIN, now)
-            if objection and (pause := objection.hold):
-                if batch.kind is HoldKind.DIGEST:
-                    objection = self._kept_in_digest(batch, pause, now) or objection
-                self._hold([(case, settled)], objection, now)
-            elif settled.hold:
-                admitted.append((case, settled))
-        return admitted
+            if case.needs(held.party):
+                again = held.again(len(case.deliveries), round_, now)
+                self.dispatcher.put(case, again.stopped(objection, now))
+            yield
+
+    def _put_off(self, batch: Batch, turn: float, now: float) -> Chore:
+        objection = self._for_digest(batch, turn, now)
+        for case, held in self._items(batch):
+            self._hold(case, held, objection, now)
+            yield
+
+    def _still_admitted(self, batch: Batch, now: float) -> Chore[list[list[Item]]]:
+        """Return, by destination, the due items that only their own hold keeps back."""
+        piles: dict[str | None, list[Item]] = {}
+        for case, held in self._items(batch):
+            if batch.kind in _WHOLE or self.ledger.holds.items[batch][held.key] <= now:
+                settled, stop = self.dispatcher.settle(case, held, Moment.AGAIN, now)
+                if stop and (pause := stop.hold):
+                    if batch.kind is HoldKind.DIGEST:
+                        stop = self._kept_in_digest(batch, pause, now) or stop
+                    self._hold(case, settled, stop, now)
+                elif settled.hold:
+                    piles.setdefault(settled.destination, []).append((case, settled))
+            yield
+        return list(piles.values())
 
     def _kept_in_digest(
         self, batch: Batch, pause: Hold, now: float
@@ -203,23 +213,43 @@ class Releaser:
     def _for_digest(self, batch: Batch, due: float, now: float) -> Objection:
         return self.admission.holding(Hold(HoldKind.DIGEST, due, batch.name), now)
 
-    def _queue(self, item: Item, now: float) -> None:
-        self.dispatcher.offer(*item, now, Moment.QUEUED)
+    def _summarise(self, items: list[Item], listing: Listing, now: float) -> Chore:
+        summary, carrier = yield from self.summariser.carry(items, listing, now)
+        self._queue(summary, carrier, now)
 
-    def _by_destination(self, items: Iterable[Item], now: float) -> list[list[Item]]:
-        """Sort items by destination, each notification once, oldest first."""
-        piles: dict[str | None, dict[str, Item]] = {}
-        for case, held in items:
-            pile = piles.setdefault(held.destination, {})
-            if earlier := pile.get(case.uid):
-                self.dispatcher.withdraw(*earlier, Objection(Why.STILL_WAITING()), now)
-            pile[case.uid] = (case, held)
-        return [[pile[uid] for uid in sorted(pile)] for pile in piles.values()]
+    def _queue(self, case: Case, delivery: Delivery, now: float) -> None:
+        self.dispatcher.offer(case, delivery, now, Moment.QUEUED)
 
-    def _hold(self, items: Iterable[Item], objection: Objection, now: float) -> None:
-        for case, held in items:
-            if held.hold != objection.effect:
-                self.dispatcher.put(case, held.stopped(objection, now))
+    def _each_once(self, items: list[Item], now: float) -> Chore[list[Item]]:
+        """Return one destination's items, each notification once, oldest first."""
+        last: dict[str, Item] = {}
+        for item in items:
+            case, held = item
+            if case.still(held):
+                known = last.get(case.uid)
+                if known and (earlier := case.still(known[1])):
+                    self.dispatcher.withdraw(case, earlier, _STILL_WAITING, now)
+                last[case.uid] = item
+            yield
+        return [last[uid] for uid in sorted(last)]
 
-    def _items(self, batch: Batch) -> list[Item]:
-        return list(map(self.ledger.delivery, self.ledger.holds.items.get(batch, ())))
+    def _hold(
+        self, case: Case, held: Delivery, objection: Objection, now: float
+    ) -> None:
+        if held.hold != objection.effect:
+            self.dispatcher.put(case, held.stopped(objection, now))
+
+    def _set_timer(self, batch: Batch) -> None:
+        if waiting := self.ledger.holds.items.get(batch):
+            self.ledger.holds.wake(batch, min(waiting.values()))
+
+    def _items(self, batch: Batch) -> Iterator[Item]:
+        """Return what a batch holds, each item as it is when its turn comes."""
+        batches = self.ledger.holds.items
+        for key in list(batches.get(batch, ())):
+            if key in batches.get(batch, ()):
+                yield self.ledger.delivery(key)
+
+
+def _still(items: Iterable[Item]) -> list[Item]:
+    return [(case, held) for case, then in items if (held := case.still(then))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Final
 
 from .claims import Claims
@@ -12,6 +13,9 @@ from .notification import Actor, ActorKind, Kind, Notification, Priority
 from .plan import NO_PLAN, Plan
 
 _QUIET: Final = frozenset({Cause.REFRESH, Cause.UPDATE, Cause.CLEAR})
+_HOW_IT_WAITS: Final = attrgetter(
+    "state", "person", "destination", "carrier", "standby"
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -126,6 +130,11 @@ class Case:
             parties=dict(self.parties),
             claims=dict(self.claims),
         )
+
+    def still(self, then: Delivery) -> Delivery | None:
+        """Return a pending delivery as it is now, unless it has ended or gone another way."""
+        now = self.deliveries[then.number]
+        return now if _HOW_IT_WAITS(now) == _HOW_IT_WAITS(then) else None
 
     def needs(self, party: str) -> bool:
         """Return whether it waits for an answer that a party was asked for."""

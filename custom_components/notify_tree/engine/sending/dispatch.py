@@ -23,6 +23,7 @@ from ..model.holds import MENDABLE, Ending, HoldKind, Objection
 from ..model.notification import DAY, Notification, Priority
 from ..model.outcome import Accepted, Failure, Outcome
 from ..model.reasons import Why
+from ..state.chores import Chore
 from ..state.ledger import Refusals
 from ..state.throttle import all_clear_key, channel_key
 from .addressing import heir_of, readdressed
@@ -184,10 +185,10 @@ class Dispatcher:
         An objection that ends it is carried out. A hold is for the caller to put.
         """
         admission, before = self._admission, delivery
-        objection = self._outdated(case, now)
-        if objection is None and moment is not Moment.FIRST_LAUNCH:
+        objection = None
+        if moment is not Moment.FIRST_LAUNCH:
             delivery = readdressed(admission.home.roster, case, delivery, now)
-        if objection is None and delivery.state in PENDING:
+        if delivery.state in PENDING:
             objection = self._admit(admission.candidate(case, delivery), moment, now)
         if objection and not objection.hold:
             delivery, objection = delivery.stopped(objection, now), None
@@ -217,6 +218,15 @@ class Dispatcher:
             has_origin = case.is_event or case.notification.group
             if is_counted and has_origin and not delivery.tries.made:
                 self._admission.quotas.spend(case.notification, delivery, now)
+
+    def launch_summary(self, key: DeliveryKey, now: float) -> Chore:
+        """Launch a summary, if each of its items may still go."""
+        is_whole = yield from self.settle_items(self._ledger.cases[key[0]], now)
+        if objection := self._withdrawn.pop(key, None if is_whole else REPLACED):
+            summary, delivery = self._ledger.delivery(key)
+            self.put(summary, delivery.stopped(objection, now))
+        else:
+            self.launch(key, now)
 
     def _hand_over(
         self, case: Case, before: Delivery, after: Delivery, now: float
@@ -293,22 +303,21 @@ class Dispatcher:
         ):
             self._admission.quotas.rang(case.notification, destination, now)
 
-    def _outdated(self, case: Case, now: float) -> Objection | None:
-        """Settle a summary's items, and object if any has ended or gone another way."""
-        if (listing := case.plan.listing) is None:
-            return None
-        for key in list(self.carried.get(case.uid, ())):
-            listed, item = self._ledger.delivery(key)
-            if listed.notification.has_expired(now) and not item.round.is_follow_up:
-                self.withdraw(listed, item, EXPIRED, now)
-            else:
-                self.readmit(listed, item, Moment.AGAIN, now)
-        items = [
-            self._ledger.delivery(key)[1] for key in self.carried.get(case.uid, ())
-        ]
-        first = case.deliveries[0]
-        is_whole = len(items) == listing.items and all(
-            (item.party, item.destination) == (first.party, first.destination)
-            for item in items
-        )
-        return None if is_whole else REPLACED
+    def settle_items(self, summary: Case, now: float) -> Chore[bool]:
+        """Settle what a case carries, and return whether all of it still goes that way."""
+        if (listing := summary.plan.listing) is None:
+            return True
+        keys, first = list(self.carried.get(summary.uid, ())), summary.deliveries[0]
+        way, is_whole = (summary.uid, first.party, first.destination), True
+        for key in keys:
+            # What ends from now on has ended as if in flight. Otherwise a steady
+            # trickle of changes would keep a long summary from ever going.
+            if key in self.carried.get(summary.uid, ()):
+                case, item = self._ledger.delivery(key)
+                if case.notification.has_expired(now) and not item.round.is_follow_up:
+                    self.put(case, item := item.stopped(EXPIRED, now))
+                else:
+                    item = self.readmit(case, item, Moment.AGAIN, now)
+                is_whole &= (_carrier_of(item), item.party, item.destination) == way
+            yield
+        return is_whole and len(keys) == listing.items

@@ -1,6 +1,7 @@
 """A queue for each destination: what goes next, and when to try again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 import heapq
 from itertools import count
@@ -80,6 +81,8 @@ class _Lane:
         self.doubts_probe = False
         # When it was last searched for late messages; None until its first turn.
         self.aged_at: float | None = None
+        # Its late messages are being put into a summary, so none may set out alone.
+        self.is_gathering = False
 
     def add(self, ticket: _Ticket) -> None:
         if ticket.urgent and not ticket.late:
@@ -136,6 +139,8 @@ class _Lane:
 
     def has_room(self, ticket: _Ticket) -> bool:
         """Return whether one more may set out. Critical ones have their own room."""
+        if ticket.late and self.is_gathering:
+            return False
         flying = self.flying
         rivals = (
             sum(each.critical for each in flying) if ticket.critical else len(flying)
@@ -145,7 +150,11 @@ class _Lane:
     def launch(self, now: float) -> _Ticket:
         if self.doubts_probe and now < self.probe_at:
             ticket = min(
-                (each for each in self.ready if not each.gone),
+                (
+                    each
+                    for each in self.ready
+                    if not (each.gone or (each.late and self.is_gathering))
+                ),
                 key=lambda each: (each.failures, -each.priority, each.order),
             )
             self.ready.remove(ticket)
@@ -220,6 +229,21 @@ class Lanes:
         ticket = self._tickets.get(key)
         return ticket is not None and ticket.set_out_at is not None
 
+    def is_waiting(self, key: DeliveryKey) -> bool:
+        """Return whether a delivery is in a lane, and is not being sent."""
+        return key in self._tickets and not self.in_flight(key)
+
+    @contextmanager
+    def gathering(self, late: DeliveryKey) -> Iterator[None]:
+        """Keep back the late deliveries of the lane that a delivery is in."""
+        lane = self._tickets[late].lane
+        lane.is_gathering = True
+        try:
+            yield
+        finally:
+            lane.is_gathering = False
+            self._stirred[lane] = None
+
     def answered(self, key: DeliveryKey) -> None:
         """Note that a delivery's destination gave a final answer, so it is up."""
         lane = self._tickets[key].lane
@@ -253,7 +277,9 @@ class Lanes:
             for lane in self._stirred
             if lane.aged_at is None
             or (
-                lane.failures and now >= max(lane.opens_at(), lane.aged_at + _AGE_EVERY)
+                lane.failures
+                and not lane.is_gathering
+                and now >= max(lane.opens_at(), lane.aged_at + _AGE_EVERY)
             )
         ]
 

@@ -11,8 +11,6 @@ from .timers import Timers
 _PAUSES: Final = frozenset(
     {HoldKind.SNOOZE, HoldKind.SILENCE, HoldKind.SUPPRESSION, HoldKind.RESPITE}
 )
-# These only gather what would have gone at once, so no start defers them.
-_PROMPT: Final = frozenset({HoldKind.GROUP, HoldKind.BACKLOG})
 
 
 class Batch(NamedTuple):
@@ -21,6 +19,11 @@ class Batch(NamedTuple):
     party: str
     kind: HoldKind
     name: str = ""
+
+    @property
+    def is_prompt(self) -> bool:
+        """Return whether it only gathers what would have gone at once."""
+        return self.kind in (HoldKind.GROUP, HoldKind.BACKLOG)
 
 
 def _batch_of(delivery: Delivery | None) -> Batch | None:
@@ -38,6 +41,7 @@ class Batches:
         # Each delivery with the time at which it is due.
         self.items: dict[Batch, dict[DeliveryKey, float]] = {}
         self.timers = Timers[Batch]()
+        # No start defers these.
         self.prompt_timers = Timers[Batch]()
 
     def __len__(self) -> int:
@@ -58,7 +62,7 @@ class Batches:
 
     def wake(self, batch: Batch, at: float) -> None:
         """Have a batch looked at no later than a time."""
-        (self.prompt_timers if batch.kind in _PROMPT else self.timers).set(batch, at)
+        (self.prompt_timers if batch.is_prompt else self.timers).set(batch, at)
 
     def due(self, batch: Batch) -> float | None:
         """Return when a batch's first item is due, if it has any."""

@@ -21,6 +21,7 @@ from ..model.holds import MENDABLE
 from ..model.notification import HOUR, Notification, Priority
 from ..model.plan import NO_PLAN, Plan
 from .batches import Batches
+from .chores import Chores
 from .groups import Groups
 from .memory import Memory
 from .timers import Timers
@@ -49,6 +50,7 @@ class Ledger:
         # Cases that changed, or whose time has come, and must be looked at again.
         self.touched: dict[str, Case] = {}
         self.timers = Timers[str]()
+        self.chores = Chores(self.decide)
         self.cases: dict[str, Case] = {}
         self.holds = Batches()
         self.groups = Groups()
@@ -167,10 +169,10 @@ class Ledger:
             self.decide(_progress(case))
             self.touch(case)
 
-    def file(self, case: Case, now: float) -> None:
+    def file(self, case: Case, now: float, *, needed: bool = False) -> None:
         """File a case as live or finished, once nothing more follows from a change."""
         notification, uid = case.notification, case.uid
-        if case.live != case.unfinished:
+        if case.live != (needed or case.unfinished):
             case.live = not case.live
             self.decide(_progress(case))
         if case.live:
