@@ -3,7 +3,7 @@
 from importlib.resources import files
 import json
 
-# What a bare start, the companion app, MQTT and the logbook import between them.
+# What a bare start, the companion app, MQTT, Telegram and the logbook import between them.
 COMPONENTS = [
     "assist_pipeline",
     "backup",
@@ -21,6 +21,7 @@ COMPONENTS = [
     "radio_frequency",
     "recorder",
     "stream",
+    "telegram_bot",
     "tts",
     "usb",
 ]

@@ -1,7 +1,7 @@
 """What a channel is given, and what it must do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Final, Protocol
 
@@ -56,6 +56,7 @@ class Picture:
     url: str
     # Absolute and reachable from outside, if there is such an address.
     public_url: str | None = None
+    is_snapshot: bool = False
     content: bytes | None = None
     content_type: str | None = None
 
@@ -130,13 +131,16 @@ class Facilities:
     publish: Publish
     # Gives the prefix of this site's MQTT topics.
     topic_prefix: Callable[[], str]
+    # Small JSON values that outlive a restart. A key begins with its channel's type.
+    notes: MutableMapping[str, Any] = field(default_factory=dict)
 
 
 class Channel(ABC):
     """Formats a message, sends it once, and classifies a failure."""
 
     fields: ClassVar[tuple[Field, ...]] = ()
-    reach: ClassVar[Reach] = Reach.FIXED
+    # A type whose options decide it has FIXED here, and so the keys of a shared channel.
+    reach: Reach = Reach.FIXED
     # The default of the `min_priority` key.
     min_priority: ClassVar[Priority] = Priority.LOW
     # Whether the `person` key is taken, to make it personal.
@@ -147,6 +151,8 @@ class Channel(ABC):
     pace: ClassVar[float] = 0
     # Whether programs read it, which must get every message by itself.
     for_programs: ClassVar[bool] = False
+    # Whether a room hears it, and so can neither read it later nor answer it.
+    aloud: ClassVar[bool] = False
     # Whether the provider refuses a retry whose body differs.
     identical_retries: ClassVar[bool] = False
     # Whether it sends a snapshot's bytes, and so wants Picture.content.

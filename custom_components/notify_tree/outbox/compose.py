@@ -42,6 +42,8 @@ from ..reporting import records
 from .snapshots import Snapshots
 
 LATE_AFTER: Final = 5 * MINUTE
+# A slow uplink may never carry more bytes in time, so a retry has only their link.
+_HEAVY: Final = 100_000
 _INBOX: Final = f"/{PANEL_PATH}/inbox"
 _NO_OFFER: Final = Offer()
 
@@ -163,12 +165,16 @@ class Composer:
     ) -> Picture | None:
         if (image := case.notification.image) is None:
             return None
-        return await self._snapshots.async_picture(
+        hurried = Priority.CRITICAL if channel.embeds_picture else Priority.HIGH
+        picture = await self._snapshots.async_picture(
             case.uid,
             image,
-            wait=delivery.priority is not Priority.CRITICAL,
+            wait=delivery.priority < hurried,
             with_content=channel.embeds_picture,
         )
+        if picture and delivery.tries.made and len(picture.content or b"") > _HEAVY:
+            return replace(picture, content=None, content_type=None)
+        return picture
 
     def _absolute(self, url: str | None) -> str | None:
         """Return a link that is safe in a mail; an app's own schemes are not."""

@@ -116,6 +116,7 @@ class Snapshots:
         return Picture(
             url=url,
             public_url=self._public(url),
+            is_snapshot=url != image,
             content=content,
             content_type=content_type,
         )

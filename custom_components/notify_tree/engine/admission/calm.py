@@ -6,13 +6,13 @@ from ..model.delivery import Cause
 from ..model.groups import is_last_word, is_news, rings
 from ..model.holds import Ending, Hold, HoldKind, Objection
 from ..model.notification import Priority
+from ..model.outcome import HIGH_RESERVE
 from ..model.reasons import Why
 from ..state.batches import Batch
 from ..state.quotas import SUMMARISE_EVERY, origin_of, runaway_key
 from .candidate import Candidate, Circumstances
 
-# So many of a destination's daily messages are kept for high and critical.
-HIGH_RESERVE: Final = 50
+# So many of the reserve's messages are kept for criticals.
 CRITICAL_RESERVE: Final = 25
 # Beyond so many, a runaway's messages are only counted, so they cannot fill the queue.
 MOST_HELD_OF_RUNAWAY: Final = 500

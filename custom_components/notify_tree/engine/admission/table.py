@@ -111,7 +111,9 @@ class Admission(Circumstances):
             delivery=delivery,
         )
 
-    def has_way(self, it: Candidate) -> bool:
+    def has_way(self, it: Candidate, now: float) -> bool:
         """Return whether a message's channel and address are known to be in order."""
+        if now < self.quotas.spent_until(it.destination):
+            return False
         is_refused = it.channel and it.channel.name in self.ledger.refusals
         return not is_refused and reaches(it.channel, it.person, it.destination)

@@ -48,16 +48,18 @@ class Resender:
                 or (blocked.ending is Ending.LOCKED_OUT and _has_reached(case, blocked))
             ):
                 self.dispatcher.put(case, replace(blocked, ending=Ending.REFUSED))
-            elif self.admission.has_way(self.admission.candidate(case, current)):
+            elif self.admission.has_way(self.admission.candidate(case, current), now):
                 # The summary of an item was blocked with it, and is queued in its turn.
                 summary = ledger.cases.get(blocked.carrier or "")
                 carriers = [summary.uid] if summary and summary.live else []
                 self._queue(case, current, Why.MENDED(), carriers, now)
 
     def deadlines(self, case: Case) -> Iterator[float]:
-        """Return when a case's blocked deliveries are given up."""
-        blocked = (each for each in case.deliveries if each.ending in MENDABLE)
-        return (expiry(case.notification, each) for each in blocked)
+        """Return when a case's blocked deliveries are given up, or have a new quota."""
+        for each in case.deliveries:
+            if each.ending in MENDABLE:
+                yield expiry(case.notification, each)
+                yield self.admission.quotas.spent_until(each.destination)
 
     def _queue(
         self,

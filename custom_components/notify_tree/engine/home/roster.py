@@ -43,6 +43,8 @@ def destinations(channel: ChannelPolicy, person: Person | None) -> list[str]:
         addresses = []
     elif channel.reach is Reach.APP:
         addresses = person.apps
+    elif channel.reach is Reach.TELEGRAM:
+        addresses = [person.telegram]
     else:
         addresses = [person.email if channel.reach is Reach.EMAIL else person.phone]
     return [destination_of(channel.reach, each) for each in addresses if each]

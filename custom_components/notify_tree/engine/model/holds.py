@@ -58,7 +58,7 @@ class Ending(StrEnum):
     EXPIRED = auto()
     # Its channel or its address must be mended, and it is then sent again.
     BLOCKED = auto()
-    # The same for credentials, unless its party has by then been told another way.
+    # The same for credentials or a quota, unless its party has by then been told another way.
     LOCKED_OUT = auto()
 
 

@@ -1,6 +1,10 @@
 """How an attempt to send ended, and what a provider says of it later."""
 
 from dataclasses import dataclass
+from typing import Final
+
+# The end of a daily quota, which is kept for high and critical messages.
+HIGH_RESERVE: Final = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,7 +13,12 @@ class Quota:
 
     left: int
     resets_at: float
-    size: int = 500
+    size: int | None = 500
+
+    @property
+    def is_low(self) -> bool:
+        """Return whether only the reserve for alarms is left."""
+        return self.left <= HIGH_RESERVE
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,6 +27,8 @@ class Accepted:
 
     confirmed: bool = True
     quota: Quota | None = None
+    # For how many seconds more the destination is playing it.
+    busy_for: float = 0
     # The provider's name for the message, if its outcome follows in a receipt.
     reference: str | None = None
 
@@ -30,6 +41,8 @@ class Failure:
     permanent: bool = False
     retry_after: float | None = None
     bad_credentials: bool = False
+    # The daily allowance that is spent. The failure is permanent until it resets.
+    quota: Quota | None = None
     # The recipient has told the provider to send them nothing.
     opted_out: bool = False
 

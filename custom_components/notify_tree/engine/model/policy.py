@@ -36,6 +36,7 @@ class Reach(StrEnum):
     EMAIL = "email"
     SMS = "sms"
     VOICE = "voice"
+    TELEGRAM = "telegram"
     FIXED = "fixed"
 
 
@@ -130,6 +131,8 @@ class Person:
     at: tuple[str, ...] = (HOME,)
     email: str | None = None
     phone: str | None = None
+    # The notify entity of their chat.
+    telegram: str | None = None
     via: tuple[str, ...] | None = None
     # By channel name, with ANY_CHANNEL for the rest.
     min_priority: Mapping[str, Priority] = field(default_factory=dict)
@@ -157,6 +160,7 @@ class ChannelPolicy:
     fallback: str | None = None
     enabled: bool = True
     allow_answers: bool = False
+    quiet_hours: QuietHours | None = None
     language: str | None = None
     # Makes a channel with a fixed address personal.
     person: str | None = None
@@ -165,6 +169,8 @@ class ChannelPolicy:
     address: str = ""
     updatable: bool = False
     pace: float = 0
+    # A room hears it: one message at a time, and only while that is news.
+    aloud: bool = False
     for_programs: bool = False
     daily_quota: int | None = None
 

@@ -21,7 +21,7 @@ from ..model.delivery import (
 )
 from ..model.holds import MENDABLE, Ending, HoldKind, Objection
 from ..model.notification import DAY, Notification, Priority
-from ..model.outcome import Accepted, Failure, Outcome
+from ..model.outcome import Accepted, Failure, Outcome, Quota
 from ..model.reasons import Why
 from ..state.chores import Chore
 from ..state.ledger import Refusals
@@ -65,7 +65,7 @@ class Dispatcher:
         """Start with empty lanes."""
         self._admission = admission
         self._ledger = admission.ledger
-        self.lanes = Lanes(self._pace_of)
+        self.lanes = Lanes(self._pace_of, self._is_aloud)
         # How many deliveries are pending, by priority.
         self.load: Counter[Priority] = Counter()
         # The items of each summary that is on its way.
@@ -246,8 +246,8 @@ class Dispatcher:
         tries = Tries(delivery.tries.made + 1, *delivery.tries[1:])
         state = DeliveryState.WAITING
         if isinstance(outcome, Accepted):
-            self.lanes.answered(key)
-            self._note_quota(case, delivery, outcome, now)
+            self.lanes.answered(key, outcome.busy_for and now + outcome.busy_for)
+            self._note_success(case, delivery, outcome, now)
             self._ledger.forget_refusals(delivery.channel)
             objection = None
             state = (
@@ -256,6 +256,8 @@ class Dispatcher:
         elif outcome.permanent:
             self.lanes.answered(key)
             tries = tries._replace(error=outcome.cause)
+            if outcome.quota:
+                self._note_quota(delivery, outcome.quota, now)
             objection = self._refusal(delivery.channel or "", outcome, now)
         else:
             not_before = now + outcome.retry_after if outcome.retry_after else None
@@ -268,6 +270,8 @@ class Dispatcher:
 
     def _refusal(self, channel: str, failure: Failure, now: float) -> Objection:
         reason = Why.REFUSED(cause=failure.cause)
+        if failure.quota:
+            return Objection(reason, Ending.LOCKED_OUT)
         if not failure.bad_credentials:
             return Objection(reason, Ending.REFUSED)
         known = self._ledger.refusals.get(channel)
@@ -283,6 +287,10 @@ class Dispatcher:
             if summary := self._ledger.cases.get(carrier):
                 self._ledger.touch(summary)
 
+    def _is_aloud(self, name: str) -> bool:
+        channel = self._admission.home.roster.channels.get(name)
+        return channel is not None and channel.aloud
+
     def _pace_of(self, name: str) -> float:
         channel = self._admission.home.roster.channels.get(name)
         refusals = self._ledger.refusals.get(name)
@@ -290,13 +298,16 @@ class Dispatcher:
         is_paused = refusals and refusals.times >= MOST_REFUSALS
         return channel.pace if channel and not is_paused else 0
 
-    def _note_quota(
-        self, case: Case, delivery: Delivery, outcome: Accepted, now: float
-    ) -> None:
+    def _note_quota(self, delivery: Delivery, quota: Quota | None, now: float) -> None:
         channel = self._admission.home.roster.channels.get(delivery.channel or "")
         documented = channel.daily_quota if channel else None
+        self._admission.quotas.note(delivery.destination or "", quota, documented, now)
+
+    def _note_success(
+        self, case: Case, delivery: Delivery, outcome: Accepted, now: float
+    ) -> None:
+        self._note_quota(delivery, outcome.quota, now)
         destination = delivery.destination or ""
-        self._admission.quotas.note(destination, outcome.quota, documented, now)
         if (
             delivery.priority is Priority.CRITICAL
             and delivery.purpose is Purpose.MESSAGE

@@ -78,6 +78,8 @@ class _Lane:
         self.failures = 0
         self.probe_at = 0.0
         self.closed_until = 0.0
+        # Its destination is still playing the last message.
+        self.busy_until = 0.0
         self.doubts_probe = False
         # When it was last searched for late messages; None until its first turn.
         self.aged_at: float | None = None
@@ -137,11 +139,13 @@ class _Lane:
             return max(self.closed_until, self.probe_at)
         return self.closed_until
 
-    def has_room(self, ticket: _Ticket) -> bool:
+    def has_room(self, ticket: _Ticket, *, aloud: bool) -> bool:
         """Return whether one more may set out. Critical ones have their own room."""
         if ticket.late and self.is_gathering:
             return False
         flying = self.flying
+        if aloud:
+            return not flying
         rivals = (
             sum(each.critical for each in flying) if ticket.critical else len(flying)
         )
@@ -183,9 +187,12 @@ class _Lane:
 class Lanes:
     """All waiting deliveries. A slow or dead destination delays no other."""
 
-    def __init__(self, pace_of: Callable[[str], float]) -> None:
+    def __init__(
+        self, pace_of: Callable[[str], float], is_aloud: Callable[[str], bool]
+    ) -> None:
         """Start empty. `pace_of` gives a channel's least time between requests."""
         self._pace_of = pace_of
+        self._is_aloud = is_aloud
         self._paced_until: dict[str, float] = {}
         self._tickets: dict[DeliveryKey, _Ticket] = {}
         self._lanes: dict[tuple[str, str], _Lane] = {}
@@ -244,10 +251,11 @@ class Lanes:
             lane.is_gathering = False
             self._stirred[lane] = None
 
-    def answered(self, key: DeliveryKey) -> None:
+    def answered(self, key: DeliveryKey, busy_until: float = 0) -> None:
         """Note that a delivery's destination gave a final answer, so it is up."""
         lane = self._tickets[key].lane
         lane.failures, lane.doubts_probe = 0, False
+        lane.busy_until = busy_until
 
     def retry(self, key: DeliveryKey, now: float, not_before: float | None) -> None:
         """Put back a delivery that failed for now."""
@@ -260,7 +268,7 @@ class Lanes:
         self._paced_until.clear()
         for lane in self._lanes.values():
             if channel in (None, lane.channel):
-                lane.probe_at = 0
+                lane.probe_at = lane.busy_until = 0
                 for ticket in lane.resting.take_due(inf):
                     heapq.heappush(lane.ready, ticket)
                 self._stirred[lane] = None
@@ -291,7 +299,8 @@ class Lanes:
         # In order across lanes too, since a channel's pace is shared.
         for first in sorted(heads):
             lane = first.lane
-            while (head := lane.head(now)) and lane.has_room(head):
+            aloud = self._is_aloud(lane.channel)
+            while (head := lane.head(now)) and lane.has_room(head, aloud=aloud):
                 if now < self._opens_at(lane):
                     break
                 launched.append(lane.launch(now).key)
@@ -302,7 +311,9 @@ class Lanes:
         return launched
 
     def _opens_at(self, lane: _Lane) -> float:
-        return max(lane.opens_at(), self._paced_until.get(lane.channel, 0))
+        return max(
+            lane.opens_at(), lane.busy_until, self._paced_until.get(lane.channel, 0)
+        )
 
     def _land(self, ticket: _Ticket) -> None:
         if ticket.set_out_at is not None:

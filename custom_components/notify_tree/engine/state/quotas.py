@@ -18,8 +18,6 @@ _SHARES: Final = ((1 / 5, HOUR), (1 / 2, DAY))
 _LEFT: Final = "quotas"
 _SIZES: Final = "quota_sizes"
 _SPENT: Final = "quota_spending"
-# A reported remainder is kept only once it is near the reserves.
-_LOW: Final = 50
 _SLOT: Final = 5 * MINUTE
 # Spending is journaled at every so many messages, and so costs a send nothing.
 _KEPT_EVERY: Final = 10
@@ -56,6 +54,11 @@ class Quotas:
         """Return how many more a destination takes today, as far as is known."""
         known = self._left.get(destination or "")
         return known[0] if known and now < known[1] else inf
+
+    def spent_until(self, destination: str | None) -> float:
+        """Return when a destination whose quota is spent takes more, or else 0."""
+        known = self._left.get(destination or "")
+        return known[1] if known and known[0] <= 0 else 0
 
     def is_runaway(
         self, notification: Notification, destination: str | None, now: float
@@ -110,10 +113,9 @@ class Quotas:
     ) -> None:
         """Take what a provider reports or, given the `size` that it documents, count."""
         if quota:
-            size, left = (
-                quota.size,
-                [quota.left, quota.resets_at] if quota.left <= _LOW else None,
-            )
+            size = quota.size or size
+            # A reported remainder is kept only once it matters.
+            left = [quota.left, quota.resets_at] if quota.is_low else None
         elif size:
             left = [min(self.left(destination, now), size) - 1, now - now % DAY + DAY]
         else:
