@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from .followup.resending import is_news
 from .model.case import Case
-from .model.delivery import FIRST_ROUND, Delivery, RoundKind
+from .model.delivery import FIRST_ROUND, Delivery, DeliveryState, RoundKind
 from .model.facts import Bystander
 from .model.groups import was_shown
-from .model.notification import Priority, Request
+from .model.notification import Kind, Priority, Request
 from .model.preferences import Preferences
 from .model.silence import Silence
 from .routing.rules import Rulebook
@@ -49,6 +50,20 @@ class View:
     def queued(self) -> Iterator[tuple[Case, Delivery]]:
         """Return the deliveries that wait in a lane, in the order of their queueing."""
         return map(self._ledger.delivery, self._lanes.keys())
+
+    def is_awaited(self, channel: str, destination: str | None) -> bool:
+        """Return whether another attempt at a destination is to come."""
+        return self._lanes.has_any(channel, destination or "")
+
+    @staticmethod
+    def owed(case: Case, now: float) -> list[Delivery]:
+        """Return what a retry would send again. A summary's items speak for it."""
+        failed = {
+            each.destination: each
+            for each in case.messages()
+            if each.state is DeliveryState.FAILED and is_news(case, each, now)
+        }
+        return [] if case.notification.kind is Kind.SUMMARY else list(failed.values())
 
     @property
     def waiting(self) -> int:

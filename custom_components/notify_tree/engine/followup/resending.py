@@ -30,7 +30,7 @@ class Resender:
                     continue
                 current = readdressed(self.admission.home.roster, case, failed, now)
                 is_meant = channel in (None, failed.channel, current.channel)
-                if is_meant and _is_news(case, current, now):
+                if is_meant and is_news(case, current, now):
                     count += case.notification.kind is not Kind.SUMMARY
                     self._queue(case, current, Why.RETRIED(), uids, now)
         self.admission.ledger.forget_refusals(channel)
@@ -44,7 +44,7 @@ class Resender:
             current = readdressed(roster, case, blocked, now)
             if (
                 now >= expiry(case.notification, blocked)
-                or not _is_news(case, current, now)
+                or not is_news(case, current, now)
                 or (blocked.ending is Ending.LOCKED_OUT and _has_reached(case, blocked))
             ):
                 self.dispatcher.put(case, replace(blocked, ending=Ending.REFUSED))
@@ -74,7 +74,7 @@ class Resender:
         self.dispatcher.put(case, failed.queued(reason, now, carrier=carrier))
 
 
-def _is_news(case: Case, failed: Delivery, now: float) -> bool:
+def is_news(case: Case, failed: Delivery, now: float) -> bool:
     """Return whether a failed delivery still has something to say."""
     if case.parties.get(failed.party) or case.notification.has_expired(now):
         return False

@@ -231,6 +231,11 @@ class Lanes:
         self._land(ticket)
         ticket.lane.remove(ticket)
 
+    def has_any(self, channel: str, destination: str) -> bool:
+        """Return whether anything waits for a destination, or is being sent there."""
+        lane = self._lanes.get((channel, destination))
+        return lane is not None and bool(lane.threads)
+
     def in_flight(self, key: DeliveryKey) -> bool:
         """Return whether a delivery is being sent."""
         ticket = self._tickets.get(key)
