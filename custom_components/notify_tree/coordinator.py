@@ -38,6 +38,7 @@ from .engine import (
     foresee,
 )
 from .home.directory import Directory
+from .home.languages import Languages
 from .home.templating import Templating
 from .reporting.events import async_announce, async_report_fault
 from .storage import reads
@@ -70,7 +71,8 @@ class Coordinator:
         self.keeper = keeper
         self._send = send
         self.directory = Directory(hass, self.async_decide, self.async_arrive)
-        self.templating = Templating(hass)
+        self.languages = Languages(hass, self.directory)
+        self.templating = Templating(hass, self.languages)
         self.engine = Engine(
             self.directory, self.templating, stored, secrets.randbits(64), time.time()
         )

@@ -45,7 +45,6 @@ from .engine import (
     Request,
     Stored,
 )
-from .home.languages import Languages
 from .outbox.compose import Composer
 from .outbox.sender import Outbox
 from .outbox.snapshots import Snapshots
@@ -119,7 +118,7 @@ class Runtime:
         self.hass = hass
         self.entry = entry
         self.coordinator = coordinator = Coordinator(hass, keeper, stored, self._send)
-        self.languages = Languages(hass, coordinator.directory)
+        self.languages = coordinator.languages
         self.broker = Broker(hass, client_id(entry))
         self.snapshots = Snapshots(
             hass, snapshot_folder(hass), coordinator.secret("snapshots")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from custom_components.notify_tree.alerts.wording import spoken_duration
 from custom_components.notify_tree.engine import Text
+from custom_components.notify_tree.phrases import duration
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ from custom_components.notify_tree.engine import Text
             "state: not_home",
             ("device_tracker.a", None, None, "Bike", None),
             ("not_home", "home"),
-            ["Bike is not home", "Bike is home"],
+            ["Bike is away", "Bike is home"],
         ),
     ],
 )
@@ -167,7 +167,7 @@ async def test_durations_count_from_the_problem_and_outlast_a_rename_and_a_resta
 
 
 def test_durations_are_as_rough_as_speech():
-    spoken = [spoken_duration(s) for s in (0, 59.6, 3599, 5400, 93600, 259200)]
+    spoken = [duration(s) for s in (0, 59.6, 3599, 5400, 93600, 259200)]
     assert spoken == ["1 s", "1 min", "1 h", "1 h 30 min", "26 h", "3 days"]
 
 

@@ -28,6 +28,7 @@ from ..engine import (
     Text,
 )
 from ..home.templating import describe_failure, render_names
+from ..phrases import joined
 from ..schema.request import FIELDS
 from ..schema.values import verbatim
 from . import wording
@@ -111,7 +112,7 @@ class Author:
         if cleared_at is not None:
             past = self._narrator.past(then, episode.began, cleared_at)
             lines = (notification.message, past) if "message" in own else (past,)
-            return Text(notification.title, "\n".join(lines))
+            return Text(notification.title, joined("\n", lines))
         message = self._text("reminder_message", self.variables(episode))
         if not (message or "message" in own or self._lost(episode.entity_id)):
             message = self._narrator.lasting(then, state, episode.began)

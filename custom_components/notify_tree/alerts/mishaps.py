@@ -12,6 +12,7 @@ from homeassistant.helpers.event import async_call_later
 from ..const import LOGGER
 from ..coordinator import Coordinator
 from ..engine import ANSWER_FAILED_TYPE, FixedAudience, Priority, Refusal, Request
+from ..phrases import joined, say, sentence
 from .orders import Order, Reply
 
 # How long a failure waits for the rest of its group, and how that grows with each report.
@@ -117,9 +118,10 @@ class Mishaps:
         for order, _ in failed:
             self._on_settled(order)
         reply = failed[0][0].reply
-        title = f'"{reply.choice.title}" did not work'
-        if tally.count > 1:
-            title += f" for {len(failed)} of {tally.count}"
+        key = "sequence.some_failed" if tally.count > 1 else "sequence.failed"
+        title = say(
+            key, title=reply.choice.title, failed=len(failed), total=tally.count
+        )
         priority = Priority(max(order.priority for order, _ in failed))
         self.async_tell(reply, title, _listed(failed), priority)
 
@@ -132,6 +134,6 @@ def _listed(failed: list[tuple[Order, str]]) -> str:
     lines: list[str] = []
     left = len(failed)
     for cause, messages in list(by_cause.items())[:_MOST_CAUSES]:
-        lines += (f"{cause}.", *messages[:_MOST_LINES])
+        lines += (sentence(cause), *messages[:_MOST_LINES])
         left -= len(messages[:_MOST_LINES])
-    return "\n".join((*lines, f"and {left} more") if left else lines)
+    return joined("\n", (*lines, say("and_more", count=left) if left else None))

@@ -36,6 +36,7 @@ from ..engine import (
     Resolved,
     party_of,
 )
+from ..phrases import joined, say, sentence
 from .incidents import Incidents
 from .mishaps import Mishaps
 from .orders import Order, Reply
@@ -50,14 +51,6 @@ _UNCERTAIN_WAY: Final = "mqtt"
 # The inbox lists a group as it is now, and an action has no message to lag behind.
 _CURRENT_WAYS: Final = ("panel", "action")
 _ARRIVED: Final = (DeliveryState.SENT, DeliveryState.HANDED_OVER)
-_ENDED: Final = "It was not run, because the problem had already ended"
-_LATE: Final = "It was not run, because more than 5 minutes had passed"
-_CHANGED: Final = "It was not run, because the alert has been changed since"
-_INVALID: Final = "It was not run, because its actions are invalid"
-_UNSEEN: Final = "It was not run for what came after your message"
-_BEATEN: Final = "It was not run, because {name} had already answered"
-_INTERRUPTED: Final = "It may not have finished, because of a restart"
-_ABORTED: Final = "It stopped before its end"
 
 
 class Sequences:
@@ -129,7 +122,11 @@ class Sequences:
         if any(_has_chosen(each, choice) for each in (case, *members)):
             return
         is_over = case.standing.resolution and not answer
-        cause = _BEATEN.format(name=answer.name) if answer else _ENDED
+        cause = (
+            say("sequence.beaten", name=answer.name)
+            if answer
+            else say("sequence.ended")
+        )
         about = notification.group.uid if notification.group else case.uid
         self._mishaps.async_tell(
             Reply(
@@ -139,8 +136,8 @@ class Sequences:
                 by=person,
                 about=about,
             ),
-            f'"{choice.title}" came too late',
-            f"{cause}.\n{notification.message}",
+            say("sequence.too_late", title=choice.title),
+            joined("\n", (sentence(cause), notification.message)),
             Priority.HIGH if is_over else notification.priority,
             # So that a button which is pressed again and again is told once.
             f"{ANSWER_FAILED_TYPE}.{about}.{notification.answers.index(choice)}.{person}",
@@ -211,7 +208,7 @@ class Sequences:
         watch = self._watch_of(order.reply.alert)
         failure: str | None
         if order.started:
-            failure = _INTERRUPTED
+            failure = say("sequence.interrupted")
         elif watch and watch.alert.answers.get(order.reply.choice) == []:
             failure = None
         else:
@@ -235,15 +232,15 @@ class Sequences:
         reply = order.reply
         watch = self._watch_of(reply.alert)
         if watch is None or reply.choice not in watch.alert.answers:
-            return _CHANGED
+            return say("sequence.changed")
         if (actions := watch.alert.answers[reply.choice]) is None:
-            return _INVALID
+            return say("sequence.invalid")
         if not self._is_open(order, watch):
-            return _ENDED
+            return say("sequence.ended")
         if not order.was_shown:
-            return _UNSEEN
+            return say("sequence.unseen")
         if time.time() > reply.at + LATEST_START:
-            return _LATE
+            return say("sequence.late")
         name = f"{NAME} alert {watch.alert.name}"
         script = Script(self._hass, actions, name, DOMAIN)
         try:
@@ -324,5 +321,7 @@ async def _async_perform(
     finally:
         unlisten()
     if missed:
-        return f"It did not reach {missed[0]}, which is unavailable"
-    return None if trace.script_execution_get() == "finished" else _ABORTED
+        return say("sequence.missed", entity_id=missed[0])
+    return (
+        None if trace.script_execution_get() == "finished" else say("sequence.aborted")
+    )

@@ -1,5 +1,6 @@
 """What an alert says when its author gave no words."""
 
+from dataclasses import dataclass, field
 import time
 from typing import Any, Final
 
@@ -12,6 +13,7 @@ from homeassistant.const import (
     STATE_OFF,
     STATE_ON,
     STATE_UNAVAILABLE,
+    STATE_UNKNOWN,
     Platform,
 )
 from homeassistant.core import HomeAssistant, State
@@ -19,73 +21,47 @@ from homeassistant.util import dt as dt_util
 
 from ..config.alerts import AlertSettings
 from ..config.criteria import Limits, Silence
-from ..engine import (
-    DAY,
-    HOUR,
-    MINUTE,
-    MISSING,
-    OneOf,
-    Tree,
-    as_number,
-    lineage,
-    place_name,
-    spoken_time,
-)
+from ..engine import MISSING, OneOf, Tree, as_number, lineage, place_name, spoken_time
+from ..phrases import duration, joined, number, say
 from ..schema.values import verbatim
+from . import ha_words
 from .traits import as_instant
 
-_OPENING: Final = ("is open", "is closed")
-# By device class: what a binary sensor does when on, and when off.
-_PHRASES: Final = {
-    "battery": ("is low", "is no longer low"),
-    "battery_charging": ("is charging", "is not charging"),
-    "cold": ("is cold", "is no longer cold"),
-    "connectivity": ("is connected", "is disconnected"),
-    "door": _OPENING,
-    "garage_door": _OPENING,
-    "heat": ("is hot", "is no longer hot"),
-    "lock": ("is unlocked", "is locked"),
-    "moisture": ("is wet", "is dry"),
-    "moving": ("is moving", "is not moving"),
-    "opening": _OPENING,
-    "plug": ("is plugged in", "is unplugged"),
-    "power": ("has power", "has no power"),
-    "problem": ("has a problem", "is fine"),
-    "running": ("is running", "is not running"),
-    "safety": ("is unsafe", "is safe"),
-    "update": ("has an update", "is up to date"),
-    "window": _OPENING,
-} | {
-    device_class: (f"detects {what}", f"no longer detects {what}")
-    for device_class, what in (
-        ("carbon_monoxide", "carbon monoxide"),
-        ("gas", "gas"),
-        ("glass_break", "breaking glass"),
-        ("light", "light"),
-        ("motion", "motion"),
-        ("occupancy", "someone"),
-        ("presence", "someone"),
-        ("smoke", "smoke"),
-        ("sound", "sound"),
-        ("tamper", "tampering"),
-        ("vibration", "vibration"),
-    )
-}
-# A phrase's verb for a problem that has lasted, and for a problem that is past.
-_TENSES: Final = {
-    "is": ("has been", "was"),
-    "has": ("has had", "had"),
-    "detects": ("has been detecting", "detected"),
-    "no longer detects": ("has not detected", "did not detect"),
-}
+# The binary sensors whose "on" is best said as a verb: the verb for on, and for off.
+_VERBS: Final = {
+    "power": ("powered", "unpowered"),
+    "problem": ("faulty", "fine"),
+    "update": ("outdated", "up_to_date"),
+} | dict.fromkeys(
+    (
+        *("carbon_monoxide", "gas", "glass_break", "light", "motion", "occupancy"),
+        *("presence", "smoke", "sound", "tamper", "vibration"),
+    ),
+    ("detects", "detects_no"),
+)
+# The states of any domain that can follow "is" in every language.
+_ADJECTIVES: Final = frozenset({"closed", "locked", "open", "unlocked"})
 # By whether an alert has `above`, and `below`.
 _BEYOND: Final = {
-    (True, False): "too high",
-    (False, True): "too low",
-    (True, True): "within the limits",
-    (False, False): "a problem",
+    (True, False): "above",
+    (False, True): "below",
+    (True, True): "within",
+    (False, False): "other",
 }
 _LONGEST_READING: Final = 255
+
+
+@dataclass(frozen=True, slots=True)
+class _Clause:
+    """What is said of an entity. Each verb has a whole sentence for each tense."""
+
+    verb: str
+    details: dict[str, str] = field(default_factory=dict)
+
+    def said(self, tense: str, subject: str, **more: str) -> str:
+        return say(
+            f"alert.{self.verb}.{tense}", subject=subject, **self.details, **more
+        )
 
 
 def variables(tree: Tree, state: State) -> dict[str, Any]:
@@ -99,23 +75,9 @@ def variables(tree: Tree, state: State) -> dict[str, Any]:
     }
 
 
-def spoken_duration(seconds: float) -> str:
-    """Return a duration as roughly as a person would say it."""
-    if round(seconds) < MINUTE:
-        return f"{max(round(seconds), 1)} s"
-    hours, minutes = divmod(round(seconds / MINUTE), 60)
-    if not hours:
-        return f"{minutes} min"
-    if hours < 6 and minutes:
-        return f"{hours} h {minutes} min"
-    if seconds < 2 * DAY:
-        return f"{round(seconds / HOUR)} h"
-    return f"{round(seconds / DAY)} days"
-
-
 def all_clear_title(title: str, lasted: float) -> str:
     """Return the title that tells the end of a problem from its alarm."""
-    return f"{title}: all clear after {spoken_duration(lasted)}"
+    return say("alert.all_clear", title=title, duration=duration(lasted))
 
 
 class Narrator:
@@ -132,7 +94,11 @@ class Narrator:
         """Return an entity's name, with its area unless the name has it."""
         known = variables(self._tree, state)
         name, area = str(known["name"]), known["area"]
-        return name if area.casefold() in name.casefold() else f"{name} in {area}"
+        return (
+            name
+            if area.casefold() in name.casefold()
+            else say("alert.subject", name=name, area=area)
+        )
 
     def reading(self, state: State) -> str:
         """Return the value that the alert tests."""
@@ -149,93 +115,93 @@ class Narrator:
 
     def problem(self, state: State, lasted: float, *, lost: bool = False) -> str:
         """Return how an entity is, as its problem is raised."""
+        subject = self.subject(state)
         if lost:
-            return f"{self.subject(state)} was deleted, and can no longer warn you"
+            return say("alert.deleted", subject=subject)
         if not self._is_silence:
-            return " ".join(self._clause(state))
-        if as_instant(self.reading(state)) is None:
-            phrase = f"has been silent for {spoken_duration(lasted)}"
-        else:
-            phrase = f"is {spoken_duration(lasted)} old"
-        return f"{self.subject(state)} {phrase}"
+            return self._clause(state).said("now", subject)
+        form = "now" if as_instant(self.reading(state)) is None else "old"
+        return say(f"alert.silent.{form}", subject=subject, duration=duration(lasted))
 
     def lasting(self, then: State, now: State, began: float) -> str:
         """Return how long a problem has lasted, given its first and its latest state."""
-        lasted = time.time() - began
+        lasted, test = time.time() - began, self._alert.test
         if self._is_silence:
             return self.problem(now, lasted)
-        subject, phrase = self._clause(then)
+        clause, subject = self._clause(then), self.subject(then)
         if now.state in MISSING and self.reading(then) not in MISSING:
-            past = _in_tense(phrase, past=True)
-            return f"{subject} {past} at {_clock(began)}, and is now {now.state}"
-        duration, test = spoken_duration(lasted), self._alert.test
-        if not isinstance(test, OneOf) and as_number(self.reading(now)) is not None:
-            bounds = test.bounds if isinstance(test, Limits) else {}
-            how = _BEYOND["above" in bounds, "below" in bounds]
-            return f"{self.problem(now, lasted)}, and has been {how} for {duration}"
-        return f"{subject} {_in_tense(phrase, past=False)} for {duration}"
+            missing = self._state_word(now)
+            return clause.said("gone", subject, time=_clock(began), missing=missing)
+        if isinstance(test, OneOf) or as_number(self.reading(now)) is None:
+            return clause.said("lasting", subject, duration=duration(lasted))
+        bounds = test.bounds if isinstance(test, Limits) else {}
+        how = _BEYOND["above" in bounds, "below" in bounds]
+        reading = self.problem(now, lasted)
+        return say(f"alert.beyond.{how}", reading=reading, duration=duration(lasted))
 
     def past(self, then: State, began: float, ended: float) -> str:
         """Return what was wrong with an entity, for how long and when."""
-        subject, phrase = self._clause(then)
-        past = "was silent" if self._is_silence else _in_tense(phrase, past=True)
-        duration = spoken_duration(ended - began)
-        return f"{subject} {past} for {duration} at {_clock(began)}"
+        clause = _Clause("silent") if self._is_silence else self._clause(then)
+        lasted, at = duration(ended - began), _clock(began)
+        return clause.said("past", self.subject(then), duration=lasted, time=at)
 
     def over(self, state: State) -> str:
         """Return how an entity is, as its problem ends."""
-        test = self._alert.test
+        test, subject = self._alert.test, self.subject(state)
         if self._is_silence:
-            phrase = "is up to date again"
-        elif self._alert.watches_devices:
-            phrase = "is back online"
-        elif isinstance(test, OneOf) and test.states <= MISSING:
-            phrase = "is available again"
-        else:
-            return " ".join(self._clause(state, over=True))
-        return f"{self.subject(state)} {phrase}"
+            return say("alert.silent.over", subject=subject)
+        if self._alert.watches_devices:
+            return say("alert.offline.over", subject=subject)
+        if isinstance(test, OneOf) and test.states <= MISSING:
+            return say("alert.available", subject=subject)
+        clause = self._clause(state)
+        has_own_end = clause.verb in ("at", "attribute")
+        return clause.said("over" if has_own_end else "now", subject)
 
-    def _clause(self, state: State, *, over: bool = False) -> tuple[str, str]:
-        """Return a subject, and what is said of it."""
-        subject, attribute = self.subject(state), self._alert.attribute
+    def _clause(self, state: State) -> _Clause:
+        attribute = self._alert.attribute or ""
         if self._alert.watches_devices and state.state == STATE_UNAVAILABLE:
-            return subject, "is offline"
-        if (value := state.attributes.get(attribute or "")) is not None:
-            verb = "is now" if over else "is"
-            return f"{subject}: {_spaced(attribute)}", f"{verb} {_spoken(value)}"
-        return subject, _predicate(self._hass, state, over=over)
+            return _Clause("offline")
+        if (value := state.attributes.get(attribute)) is not None:
+            name = ha_words.attribute(self._hass, state, attribute) or _spaced(
+                attribute
+            )
+            return _Clause("attribute", {"attribute": name, "value": _spoken(value)})
+        if as_number(state.state) is not None:
+            return _Clause("at", {"amount": _amount(self._hass, state)})
+        kind = str(state.attributes.get(ATTR_DEVICE_CLASS) or "")
+        is_binary = state.domain == Platform.BINARY_SENSOR
+        has_kind = bool(kind) and is_binary and state.state in (STATE_ON, STATE_OFF)
+        if has_kind and kind in _VERBS:
+            what = ha_words.device_class(self._hass, state) or _spaced(kind)
+            return _Clause(_VERBS[kind][state.state == STATE_OFF], {"what": what})
+        is_adjective = has_kind or state.state in _ADJECTIVES | MISSING
+        word = self._state_word(state)
+        return _Clause("is" if is_adjective else "state", {"state": word})
 
-
-def _in_tense(phrase: str, *, past: bool) -> str:
-    verb = next(each for each in _TENSES if phrase.startswith(f"{each} "))
-    return _TENSES[verb][past] + phrase.removeprefix(verb)
+    def _state_word(self, state: State) -> str:
+        if state.state in (STATE_UNAVAILABLE, STATE_UNKNOWN):
+            return say(f"state.{state.state}")
+        return ha_words.state(self._hass, state) or _spoken(state.state)
 
 
 def _clock(instant: float) -> str:
     return spoken_time(instant, time.time(), dt_util.get_default_time_zone())
 
 
-def _predicate(hass: HomeAssistant, state: State, *, over: bool) -> str:
-    if as_number(state.state) is not None:
-        amount = async_rounded_state(hass, state.entity_id, state)
-        if amount == state.state:
-            amount = _spoken(amount)
-        if unit := state.attributes.get(ATTR_UNIT_OF_MEASUREMENT):
-            amount += unit if unit == PERCENTAGE else f" {unit}"
-        return f"is back at {amount}" if over else f"is at {amount}"
-    phrases = _PHRASES.get(str(state.attributes.get(ATTR_DEVICE_CLASS)))
-    is_binary = state.domain == Platform.BINARY_SENSOR
-    if phrases and is_binary and state.state in (STATE_ON, STATE_OFF):
-        return phrases[state.state == STATE_OFF]
-    return f"is {_spoken(state.state)}"
+def _amount(hass: HomeAssistant, state: State) -> str:
+    digits = async_rounded_state(hass, state.entity_id, state)
+    amount = _spoken(digits) if digits == state.state else number(digits)
+    unit = state.attributes.get(ATTR_UNIT_OF_MEASUREMENT)
+    return joined("" if unit == PERCENTAGE else " ", (amount, unit))
 
 
 def _spoken(value: object) -> str:
     if ":" in str(value) and (instant := as_instant(value)) is not None:
         return _clock(instant)
-    if (number := as_number(value)) is None:
+    if (size := as_number(value)) is None:
         return _spaced(value)
-    return f"{number:.2g}" if abs(number) < 0.1 else f"{round(number, 2):.15g}"
+    return number(f"{size:.2g}" if abs(size) < 0.1 else f"{round(size, 2):.15g}")
 
 
 def _spaced(value: object) -> str:

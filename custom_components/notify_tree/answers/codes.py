@@ -7,6 +7,7 @@ import unicodedata
 
 from ..channels.text import cut, one_line
 from ..engine import Notification
+from ..phrases import joined, say
 from .common import Pick, picks
 
 DIGITS: Final = 5
@@ -17,8 +18,13 @@ _LONGEST_SMS: Final = 1600
 # More numbers than this in one reply would be a way to guess.
 _MOST_GUESSES: Final = 3
 _CODE: Final = re.compile(rf"(?<!\d)\d{{{DIGITS}}}(?!\d)")
-# A reaction, such as `Liked “…”`, quotes our whole SMS and so its code.
-_QUOTED_HINT: Final = re.compile(r'["“„«].*Reply \d+ (?:to|for) [^"“”»]*', re.DOTALL)
+# A phone's reaction, such as `Liked “…”` or `Vindt '…' leuk`, quotes our SMS and so
+# its code. In any language it is words in quotation marks, which may be cut off.
+_QUOTATION: Final = re.compile(
+    r"""["“”„«»](?: .*["“”«»] | .* )
+    | (?<!\w)['\u2018\u201a\u2039](?: .*['\u2018\u2019\u203a](?!\w) | .* )""",
+    re.DOTALL | re.VERBOSE,
+)
 
 
 def codes_of(notification: Notification, destination: str, key: str) -> dict[Pick, int]:
@@ -35,19 +41,25 @@ def codes_of(notification: Notification, destination: str, key: str) -> dict[Pic
 def hint(notification: Notification, codes: dict[Pick, int]) -> str:
     """Return the sentence that says what to reply."""
     if None in codes:
-        return f"Reply {codes[None]} to acknowledge"
-    return "Reply " + ", ".join(
-        f"{codes[pick]} for {cut(one_line(title), _TITLE_LENGTH)}"
+        return say("sms.hint.acknowledge", code=codes[None])
+    choices = (
+        say("sms.choice", code=codes[pick], title=cut(one_line(title), _TITLE_LENGTH))
         for pick, title in picks(notification).items()
     )
+    return say("sms.hint.choose", choices=joined(", ", choices))
 
 
 def typed_codes(reply: str) -> set[int]:
     """Return the numbers in a reply that may be codes, in any script's digits."""
-    reply = _QUOTED_HINT.sub("", reply[:_LONGEST_SMS])
+    reply = _QUOTATION.sub(_unless_worded, reply[:_LONGEST_SMS])
     digits = "".join(filter(str.isdecimal, reply))
     found = {digits} if len(digits) == DIGITS else set(_CODE.findall(reply))
     return set(map(int, found)) if len(found) <= _MOST_GUESSES else set()
+
+
+def _unless_worded(quotation: re.Match[str]) -> str:
+    """Keep a bare code that somebody put in quotation marks."""
+    return " " if _letters(quotation[0]) else quotation[0]
 
 
 def contradicts(reply: str, notification: Notification, pick: Pick) -> bool:

@@ -7,12 +7,11 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.network import NoURLAvailableError, get_url
 
 from ..engine import DAY, Case, Notification, answer_sentence
+from ..phrases import say
 
 # How long a link or a code works, from when its message was due.
 VALID_FOR: Final = 7 * DAY
-REPLACED: Final = (
-    "A newer notification has replaced this one, and is answered separately."
-)
+REPLACED: Final = say("answer.replaced")
 
 # The position of one of a notification's answers, or None to only acknowledge.
 type Pick = int | None
@@ -21,7 +20,7 @@ type Pick = int | None
 def picks(notification: Notification) -> dict[Pick, str]:
     """Return what can be answered, with the titles."""
     if not notification.answers:
-        return {None: "Acknowledge"}
+        return {None: say("button.acknowledge")}
     return {index: choice.title for index, choice in enumerate(notification.answers)}
 
 
@@ -34,7 +33,7 @@ def outcome(case: Case) -> str:
     """Return who was first, of a notification that is no longer open."""
     if answer := case.standing.answer:
         return answer_sentence(case.notification, answer)
-    return "Already resolved"
+    return say("answer.resolved")
 
 
 def base_url(hass: HomeAssistant, **wanted: bool) -> str | None:

@@ -9,22 +9,13 @@ from ..channels.base import Button, Offer
 from ..const import DOMAIN
 from ..coordinator import Coordinator
 from ..engine import Answerer, Case, Delivery, Reach, Refusal, party_of
-from . import page, tokens
+from . import tokens
 from .common import VALID_FOR, base_url, choice_id, picks
-from .page import Page
+from .page import Page, Pages
 
 PATH: Final = f"/api/{DOMAIN}/answer"
 # In the query, because Home Assistant's debug log has the path of every request.
 TOKEN: Final = "token"
-
-_INVALID: Final = page.notice(
-    HTTPStatus.NOT_FOUND,
-    "This link does not work",
-    "Part of it may be missing, or it has been withdrawn.",
-)
-_EXPIRED: Final = page.notice(
-    HTTPStatus.GONE, "This link has expired", "A link works for 7 days."
-)
 
 
 class Links:
@@ -59,30 +50,33 @@ class Links:
     async def async_open(self, token: str, *, confirmed: bool) -> Page:
         """Return a link's page, after giving its answer if that was confirmed."""
         coordinator = self._coordinator
+        # Until the token is read, nothing says who opened the link.
+        pages = Pages(coordinator.languages.home)
         try:
             grant = tokens.read(token, self._key)
             uids = await coordinator.async_find(uid=grant.uid)
         except tokens.ExpiredToken:
-            return _EXPIRED
+            return pages.notice(HTTPStatus.GONE, "expired")
         except tokens.BadToken, Refusal:
-            return _INVALID
+            return pages.notice(HTTPStatus.NOT_FOUND, "invalid")
         case = coordinator.engine.view.cases[grant.uid]
         party = coordinator.engine.view.party_now(grant.party)
         answerer = self._answerer(party)
         if answerer is None or party not in case.parties:
-            return _INVALID
+            return pages.notice(HTTPStatus.NOT_FOUND, "invalid")
+        pages = Pages(coordinator.languages.of(answerer.person, answerer.channel))
         view = coordinator.engine.view
         case = view.spokesman(case, party)
         members = view.members(case, party)
         if not case.standing.open:
-            return page.closed(case, members, party, just_now=False)
+            return pages.closed(case, members, party, just_now=False)
         if not confirmed:
-            return page.question(case, members, party, grant.pick, answerer.name or "")
+            return pages.question(case, members, party, grant.pick, answerer.name or "")
         coordinator.async_answer(
             uids, answerer, choice_id(case.notification, grant.pick)
         )
         await coordinator.async_flush()
-        return page.closed(case, members, party, just_now=True)
+        return pages.closed(case, members, party, just_now=True)
 
     def _answerer(self, party: str) -> Answerer | None:
         """Return who answers for a party, if the configuration lets them now."""

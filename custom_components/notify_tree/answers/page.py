@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from hashlib import sha256
 from html import escape
 from http import HTTPStatus
-import time
 from typing import Final
 
 from homeassistant.util import dt as dt_util
@@ -21,10 +20,10 @@ from ..engine import (
     State,
     Text,
     own_words,
-    spoken_time,
     words_of,
     words_of_members,
 )
+from ..phrases import Language, clock, joined, say
 from .common import REPLACED, Pick, outcome, picks
 
 _TITLE_LENGTH: Final = 200
@@ -57,7 +56,7 @@ button:focus-visible { outline: 3px solid var(--ink); outline-offset: 2px }
 """
 _DOCUMENT: Final = """\
 <!doctype html>
-<html lang="en">
+<html lang="{language}">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -90,55 +89,80 @@ class Page:
     html: str
 
 
-def notice(status: HTTPStatus, title: str, text: str) -> Page:
-    """Return a page that shows nothing of any notification."""
-    return _page(status, "", _tag("h1", title) + _tag("p", text))
+class Pages:
+    """The pages in one language."""
 
+    def __init__(self, language: Language) -> None:
+        """Keep the reader's language."""
+        self._language = language
 
-def question(
-    case: Case, members: Sequence[Case], party: str, pick: Pick, name: str
-) -> Page:
-    """Return the page that asks to confirm. Its form posts to the page's own URL."""
-    button = _tag("button", picks(case.notification)[pick])
-    note = _tag("small", f"You are answering as {name}.")
-    return _about(case, members, party, f'<form method="post">{button}{note}</form>')
+    def notice(self, status: HTTPStatus, key: str) -> Page:
+        """Return a page that shows nothing of any notification."""
+        title, text = say(f"page.{key}.title"), say(f"page.{key}")
+        return self._page(status, "", self._tag("h1", title) + self._tag("p", text))
 
+    def question(
+        self, case: Case, members: Sequence[Case], party: str, pick: Pick, name: str
+    ) -> Page:
+        """Return the page that asks to confirm. Its form posts to the page's own URL."""
+        button = self._tag("button", picks(case.notification)[pick])
+        note = self._tag("small", say("page.answering_as", name=name))
+        form = f'<form method="post">{button}{note}</form>'
+        return self._about(case, members, party, form)
 
-def closed(case: Case, members: Sequence[Case], party: str, *, just_now: bool) -> Page:
-    """Return the page that says who was first."""
-    answer, resolution = case.standing.answer, case.standing.resolution
-    notes = []
-    if just_now:
-        notes.append("Thank you. You can close this page.")
-    elif answer:
-        notes.append(f"Answered at {_spoken(answer.at)}.")
-    if resolution:
-        notes.append(f"Resolved at {_spoken(resolution.at)}.")
-    if not just_now:
-        notes.append("There is nothing more to do here.")
-    status = _tag("strong", f"✓ {outcome(case)}") + _tag("small", " ".join(notes))
-    return _about(case, members, party, f'<div role="status">{status}</div>')
+    def closed(
+        self, case: Case, members: Sequence[Case], party: str, *, just_now: bool
+    ) -> Page:
+        """Return the page that says who was first."""
+        answer, resolution = case.standing.answer, case.standing.resolution
+        notes = []
+        if just_now:
+            notes.append(say("page.thanks"))
+        elif answer:
+            notes.append(say("page.answered_at", time=_spoken(answer.at)))
+        if resolution:
+            notes.append(say("page.resolved_at", time=_spoken(resolution.at)))
+        if not just_now:
+            notes.append(say("page.done"))
+        status = self._tag("strong", joined(" ", ("✓", outcome(case))))
+        status += self._tag("small", joined(" ", notes))
+        return self._about(case, members, party, f'<div role="status">{status}</div>')
 
-
-def _about(case: Case, members: Sequence[Case], party: str, ending: str) -> Page:
-    notification, words = case.notification, _words(case, members, party)
-    priority = notification.priority
-    labels = (
-        priority.word.title() if priority >= Priority.HIGH else None,
-        notification.place,
-        _spoken(notification.occurred_at),
-    )
-    parts = [f"<header>{_tag('small', ' · '.join(filter(None, labels)))}</header>"]
-    if words.title:
-        parts.append(_tag("h1", cut(words.title, _TITLE_LENGTH)))
-    if words.message:
-        is_heading = not words.title and len(words.message) <= _TITLE_LENGTH
-        parts.append(
-            _tag("h1" if is_heading else "p", cut(words.message, _TEXT_LENGTH))
+    def _about(
+        self, case: Case, members: Sequence[Case], party: str, ending: str
+    ) -> Page:
+        notification, words = case.notification, _words(case, members, party)
+        title, message = self._language.translate((words.title, words.message))
+        priority = notification.priority
+        labels = (
+            say(f"priority.{priority.word}") if priority >= Priority.HIGH else None,
+            notification.place,
+            _spoken(notification.occurred_at),
         )
-    if case.parties[party]:
-        parts.append(f"<p>{_tag('em', REPLACED)}</p>")
-    return _page(HTTPStatus.OK, priority.word, "".join(parts) + ending)
+        parts = [f"<header>{self._tag('small', joined(' · ', labels))}</header>"]
+        if title:
+            parts.append(self._tag("h1", cut(title, _TITLE_LENGTH)))
+        if message:
+            is_heading = not title and len(message) <= _TITLE_LENGTH
+            parts.append(
+                self._tag("h1" if is_heading else "p", cut(message, _TEXT_LENGTH))
+            )
+        if case.parties[party]:
+            parts.append(f"<p>{self._tag('em', REPLACED)}</p>")
+        return self._page(HTTPStatus.OK, priority.word, "".join(parts) + ending)
+
+    def _tag(self, name: str, text: str) -> str:
+        return f'<{name} dir="auto">{escape(self._language.translate(text))}</{name}>'
+
+    def _page(self, status: HTTPStatus, tone: str, content: str) -> Page:
+        document = _DOCUMENT.format(
+            language=self._language.code,
+            name=NAME,
+            style=_STYLE,
+            tone=tone,
+            content=content,
+        )
+        return Page(status, document)
 
 
 def _words(case: Case, members: Sequence[Case], party: str) -> Text:
@@ -157,14 +181,6 @@ def _words(case: Case, members: Sequence[Case], party: str) -> Text:
 
 
 def _spoken(instant: float) -> str:
-    return spoken_time(instant, time.time(), dt_util.get_default_time_zone())
-
-
-def _tag(name: str, text: str) -> str:
-    return f'<{name} dir="auto">{escape(text)}</{name}>'
-
-
-def _page(status: HTTPStatus, tone: str, content: str) -> Page:
-    return Page(
-        status, _DOCUMENT.format(name=NAME, style=_STYLE, tone=tone, content=content)
-    )
+    """Return a time with its date, unless that is today: a link may be opened days later."""
+    at = dt_util.as_local(dt_util.utc_from_timestamp(instant))
+    return clock(at, dated=at.date() != dt_util.now().date())

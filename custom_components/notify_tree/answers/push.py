@@ -21,6 +21,7 @@ from ..engine import (
     Priority,
     Refusal,
 )
+from ..phrases import say
 from .common import Pick, choice_id, picks
 
 EVENT: Final = "mobile_app_notification_action"
@@ -46,7 +47,7 @@ def offer(notification: Notification, delivery: Delivery) -> Offer:
         buttons=tuple(
             button(title, _verb(pick)) for pick, title in picks(notification).items()
         ),
-        snooze=None if critical else button("Snooze 1 h", _SNOOZE),
+        snooze=None if critical else button(say("button.snooze"), _SNOOZE),
     )
 
 

@@ -18,15 +18,10 @@ from homeassistant.helpers.http import KEY_HASS, HomeAssistantView
 from homeassistant.util.hass_dict import HassKey
 
 from ..const import DOMAIN
+from ..home.languages import home_language
 from . import links, page, sms, twilio
 
 _LONGEST_FORM: Final = 64 * 1024
-_UNAVAILABLE: Final = page.notice(
-    HTTPStatus.SERVICE_UNAVAILABLE,
-    "Not available right now",
-    "Nothing was answered. Try the link again in a minute.",
-)
-_SMS_UNAVAILABLE: Final = "Nothing was answered. Send your reply again in a minute."
 
 
 class Run(Protocol):
@@ -85,8 +80,10 @@ class LinkView(HomeAssistantView):
 
 
 async def _async_open_link(request: web.Request, *, confirmed: bool) -> web.Response:
-    shown = _UNAVAILABLE
-    if desk := request.app[KEY_HASS].data[_DESK]:
+    hass = request.app[KEY_HASS]
+    pages = page.Pages(home_language(hass))
+    shown = pages.notice(HTTPStatus.SERVICE_UNAVAILABLE, "unavailable")
+    if desk := hass.data[_DESK]:
         token = request.query.get(links.TOKEN, "")
         # The history may be unreadable, which a Repair says.
         with suppress(HomeAssistantError):
@@ -119,5 +116,5 @@ class SmsView(HomeAssistantView):
         try:
             text = await desk.run(desk.replies.async_take(channels, number, reply))
         except HomeAssistantError:
-            text = _SMS_UNAVAILABLE
+            text = home_language(request.app[KEY_HASS]).say("sms.unavailable")
         return web.Response(text=twilio.twiml(text), content_type="text/xml")

@@ -24,7 +24,7 @@ _ACCENTS: Final = {Priority.HIGH: "#b45309", Priority.CRITICAL: "#c62828"}
 # Inline styles carry the light look, since some mail programs drop a style sheet.
 _PAGE: Final = """\
 <!doctype html>
-<html>
+<html lang="{language}">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -55,7 +55,7 @@ _HEADING: Final = '<h2 style="margin:16px 0 4px;font-size:16px">{}</h2>'
 _PARAGRAPH: Final = '<p style="margin:0 0 12px">{}</p>'
 _LIST: Final = '<ul style="margin:0 0 12px;padding-left:22px">{}</ul>'
 _IMAGE: Final = (
-    '<img src="{}" alt="Picture" style="display:block;max-width:100%;'
+    '<img src="{}" alt="{}" style="display:block;max-width:100%;'
     'margin:0 0 12px;border-radius:6px">'
 )
 _BUTTON: Final = (
@@ -119,6 +119,7 @@ def _headers(message: Message, domain: str) -> dict[str, str]:
         "Message-ID": f"<{message.key}@{domain}>",
         "In-Reply-To": thread,
         "References": thread,
+        "Content-Language": message.language,
         "Auto-Submitted": "auto-generated",
     }
     if message.priority >= Priority.HIGH:
@@ -128,9 +129,9 @@ def _headers(message: Message, domain: str) -> dict[str, str]:
 
 def _text(message: Message) -> str:
     links = [(button.title, button.link) for button in message.offer.buttons]
-    links.append(("Open", message.public_url))
+    links.append((message.say("button.open"), message.public_url))
     if message.picture and not message.picture.content:
-        links.append(("Picture", message.picture.public_url))
+        links.append((message.say("button.picture"), message.picture.public_url))
     # A title that the subject had to cut is given in full.
     title = message.title if len(message.title or "") > _SUBJECT_LENGTH else None
     parts = [
@@ -143,7 +144,11 @@ def _text(message: Message) -> str:
 
 def _html(message: Message) -> str:
     accent = _ACCENTS.get(message.priority, _BLUE)
-    urgency = message.priority.word.title() if message.priority in _ACCENTS else None
+    urgency = (
+        message.say(f"priority.{message.priority.word}")
+        if message.priority in _ACCENTS
+        else None
+    )
     parts = []
     if label := " · ".join(word for word in (urgency, message.place) if word):
         parts.append(_LABEL.format(escape(label)))
@@ -153,16 +158,20 @@ def _html(message: Message) -> str:
     if (picture := message.picture) and (
         source := f"cid:{PICTURE_ID}" if picture.content else picture.public_url
     ):
-        parts.append(_IMAGE.format(escape(source)))
+        parts.append(
+            _IMAGE.format(escape(source), escape(message.say("button.picture")))
+        )
     buttons = [(each.title, each.link, accent) for each in message.offer.buttons]
-    buttons.append(("Open", message.public_url, "#59636e"))
+    buttons.append((message.say("button.open"), message.public_url, "#59636e"))
     row = "".join(
         _BUTTON.format(title=escape(title), link=escape(link), colour=colour)
         for title, link, colour in buttons
         if link
     )
     parts.append(f"<div>{row}</div>")
-    return _PAGE.format(accent=accent, content="\n".join(parts), name=NAME)
+    return _PAGE.format(
+        accent=accent, content="\n".join(parts), name=NAME, language=message.language
+    )
 
 
 def _paragraphs(text: str) -> str:

@@ -80,8 +80,13 @@ def _post(message: Message) -> dict[str, Any]:
 def _links(message: Message) -> str:
     """Return links. Buttons need an app, and an image Slack cannot load fails all."""
     links = [(button.title, button.link) for button in message.offer.buttons]
-    links.append(("Open", message.public_url))
-    links.append(("Picture", message.picture.public_url if message.picture else None))
+    links.append((message.say("button.open"), message.public_url))
+    links.append(
+        (
+            message.say("button.picture"),
+            message.picture.public_url if message.picture else None,
+        )
+    )
     line = ""
     for title, link in links:
         if link:

@@ -9,8 +9,9 @@ import unicodedata
 
 from homeassistant.helpers.json import json_bytes
 
-# ASCII, because one other character would more than double the price of an SMS.
-CUT_MARK: Final = "... (cut short)"
+# No words, so that it serves every language. ASCII, because one other character
+# would more than double the price of an SMS.
+CUT_MARK: Final = " (...)"
 # Shows as nothing, but keeps a receiver from recognising the text around it.
 WORD_JOINER: Final = "\N{WORD JOINER}"
 

@@ -8,15 +8,19 @@ from homeassistant.components.frontend.storage import UserStore, async_user_stor
 from homeassistant.const import EVENT_CORE_CONFIG_UPDATE
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.helpers import importlib, translation
+from homeassistant.util.hass_dict import HassKey
 
 from .. import phrases
 from ..config.settings import Settings
+from ..const import DOMAIN
 from ..engine import Person
 from ..phrases import ENGLISH, Language, base_of
 from .directory import Directory
 
 # The key of a user's language and formats, in the frontend's store and within that.
 _PROFILE: Final = "language"
+# A loaded language outlives a reload, as Home Assistant's own translations do.
+_LOADED: Final = HassKey[dict[str, Language]](f"{DOMAIN}_languages")
 _NOBODY: Final = Person(key="")
 
 
@@ -29,6 +33,11 @@ def cached_ha_word(hass: HomeAssistant, language: str, key: str) -> str | None:
     return words.get(f"component.{key}")
 
 
+def home_language(hass: HomeAssistant) -> Language:
+    """Return the home's language, for words that have no known reader."""
+    return hass.data.get(_LOADED, {}).get(base_of(hass.config.language) or "", ENGLISH)
+
+
 class Languages:
     """Loads each language before it is needed, so that no message waits for a file."""
 
@@ -36,7 +45,7 @@ class Languages:
         """Start with English."""
         self._hass = hass
         self._directory = directory
-        self._loaded: dict[str, Language] = {ENGLISH.code: ENGLISH}
+        self._loaded = hass.data.setdefault(_LOADED, {ENGLISH.code: ENGLISH})
         self._written: set[str | None] = set()
         self._profiles: dict[str, UserStore] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -77,7 +86,7 @@ class Languages:
     @property
     def home(self) -> Language:
         """Return the home's language."""
-        return self._first(None)
+        return home_language(self._hass)
 
     def of_user(self, user_id: str | None) -> Language:
         """Return the language of whoever is logged in."""
@@ -101,10 +110,10 @@ class Languages:
 
     def _first(self, *wishes: str | None) -> Language:
         """Return the first language that we have, of some wishes and then the home's."""
-        for tag in (*wishes, self._hass.config.language):
+        for tag in wishes:
             if tag and (language := self._loaded.get(base_of(tag) or "")):
                 return language
-        return ENGLISH
+        return self.home
 
     def _profile_language(self, user_id: str | None) -> str | None:
         profile = self._profiles.get(user_id or "")

@@ -18,6 +18,7 @@ from ..config.settings import Settings
 from ..const import LOGGER
 from ..engine import Notification, Person, Text
 from ..reporting import records
+from .languages import Languages
 
 
 def describe_failure(error: HomeAssistantError) -> str:
@@ -58,9 +59,10 @@ def _variables(notification: Notification) -> dict[str, Any]:
 class Templating:
     """A notification's text is only ever a value here, never a template."""
 
-    def __init__(self, hass: HomeAssistant) -> None:
+    def __init__(self, hass: HomeAssistant, languages: Languages) -> None:
         """Start with no conditions or templates."""
         self._hass = hass
+        self._languages = languages
         self._conditions: dict[str, condition.ConditionChecker] = {}
         self._texts: Mapping[str, TemplateSettings] = {}
         self._compiled: dict[str, Template] = {}
@@ -147,6 +149,9 @@ class Templating:
             "items": [records.fields(item) for item in items or (notification,)],
             "count": len(items) or 1,
         }
+        variables = self._languages.of(person.key if person else None).translate(
+            variables
+        )
         html = sources.html and (
             f"{{% autoescape true %}}{sources.html}{{% endautoescape %}}"
         )

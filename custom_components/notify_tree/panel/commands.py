@@ -7,10 +7,12 @@ from typing import Any, Final
 from homeassistant.components import websocket_api
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.exceptions import ServiceValidationError
+from homeassistant.helpers.translation import async_get_translations
 from homeassistant.helpers.typing import VolDictType
 import probatio
 
 from ..const import DOMAIN
+from ..phrases import ENGLISH, Language
 from ..runtime import Runtime, async_get_runtime
 from ..sources.calls import Caller, async_get_caller, refusals_explained
 
@@ -43,16 +45,20 @@ def async_register_command(
         msg: dict[str, Any],
     ) -> None:
         fields = {key: msg[key] for key in msg.keys() - {"id", "type"}}
+        language = ENGLISH
         try:
             runtime, context = async_get_runtime(hass), connection.context(msg)
+            language = runtime.languages.of_user(context.user_id)
             caller = await async_get_caller(hass, runtime.coordinator, context)
             with refusals_explained():
                 result = await command.run(runtime, caller, schema(fields))
         except ServiceValidationError as error:
             code = error.translation_key or websocket_api.ERR_INVALID_FORMAT
-            connection.send_error(msg["id"], code, str(error))
+            connection.send_error(
+                msg["id"], code, await _async_worded(hass, error, language)
+            )
         else:
-            connection.send_result(msg["id"], result)
+            connection.send_result(msg["id"], language.translate(result))
 
     websocket_api.async_register_command(
         hass,
@@ -60,3 +66,14 @@ def async_register_command(
         websocket_api.require_admin(handle) if admins_only else handle,
         probatio.Schema(dict),
     )
+
+
+async def _async_worded(
+    hass: HomeAssistant, error: ServiceValidationError, language: Language
+) -> str:
+    """Return an error in the viewer's language. Core words every error in English."""
+    if error.translation_domain != DOMAIN or language is ENGLISH:
+        return str(error)
+    texts = await async_get_translations(hass, language.code, "exceptions", [DOMAIN])
+    template = texts[f"component.{DOMAIN}.exceptions.{error.translation_key}.message"]
+    return template.format_map(language.translate(error.translation_placeholders or {}))

@@ -5,7 +5,17 @@ release read the English. Whatever faces a person passes it through their `Langu
 """
 
 from .language import ENGLISH, LANGUAGES, Language, Phrase, base_of, say
-from .shapes import clock, duration, ha_word, joined, line, listed, number
+from .shapes import (
+    clock,
+    duration,
+    ha_word,
+    joined,
+    line,
+    listed,
+    number,
+    sentence,
+    uncapitalised,
+)
 
 __all__ = [
     "ENGLISH",
@@ -21,4 +31,6 @@ __all__ = [
     "listed",
     "number",
     "say",
+    "sentence",
+    "uncapitalised",
 ]

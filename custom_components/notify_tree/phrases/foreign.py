@@ -12,6 +12,7 @@ from babel.numbers import get_decimal_symbol
 from babel.units import format_unit
 
 from .language import ENGLISH, Details, Language, Phrase, read_templates
+from .shapes import uncapitalised
 
 # Gives Home Assistant's translation for a key, if it has one.
 type HaWords = Callable[[str], str | None]
@@ -22,10 +23,9 @@ class _Sentences(Formatter):
 
     def format_field(self, value: Any, format_spec: str) -> str:
         """Return a detail as a template asks for it."""
-        if format_spec != "lower":
-            return format(value, format_spec)
-        word = str(value)
-        return word if word[:2].isupper() else word[:1].lower() + word[1:]
+        if format_spec == "lower":
+            return uncapitalised(str(value))
+        return format(value, format_spec)
 
 
 class ForeignLanguage(Language):

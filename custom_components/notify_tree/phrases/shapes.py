@@ -52,6 +52,11 @@ def ha_word(key: str, english: str) -> str:
     return say(Shape.HA_WORD, key=key, english=english)
 
 
+def uncapitalised(word: str) -> str:
+    """Return a word of Home Assistant's as it stands inside a sentence. "OK" stays."""
+    return word if word[:2].isupper() else word[:1].lower() + word[1:]
+
+
 def joined(between: str, parts: Iterable[str | None]) -> str:
     """Return whole texts in a row, without the empty texts. Each keeps its language."""
     texts = [part for part in parts if part]
@@ -60,6 +65,11 @@ def joined(between: str, parts: Iterable[str | None]) -> str:
     if any(isinstance(text, Phrase) for text in texts):
         return say(Shape.JOINED, between=between, parts=texts)
     return between.join(texts)
+
+
+def sentence(text: str) -> str:
+    """Return a whole phrase with its full stop."""
+    return joined("", (text, "."))
 
 
 def line(text: str, width: int) -> str:

@@ -1,0 +1,46 @@
+"""Home Assistant's own words for an entity, so that a message says what its screens say."""
+
+from collections.abc import Iterator
+
+from homeassistant.const import ATTR_DEVICE_CLASS
+from homeassistant.core import HomeAssistant, State
+from homeassistant.helpers import entity_registry as er
+
+from ..home.languages import cached_ha_word
+from ..phrases import ENGLISH, ha_word, uncapitalised
+
+
+def state(hass: HomeAssistant, entity: State) -> str | None:
+    """Return the word for an entity's state, such as "wet"."""
+    return _first(hass, entity, f"state.{entity.state}")
+
+
+def attribute(hass: HomeAssistant, entity: State, name: str) -> str | None:
+    """Return the name of an entity's attribute."""
+    return _first(hass, entity, f"state_attributes.{name}.name")
+
+
+def device_class(hass: HomeAssistant, entity: State) -> str | None:
+    """Return the name of an entity's device class, such as "smoke"."""
+    kind = entity.attributes.get(ATTR_DEVICE_CLASS)
+    return _word(hass, f"{entity.domain}.entity_component.{kind}.name")
+
+
+def _first(hass: HomeAssistant, entity: State, ending: str) -> str | None:
+    words = (_word(hass, f"{start}.{ending}") for start in _starts(hass, entity))
+    return next(filter(None, words), None)
+
+
+def _starts(hass: HomeAssistant, entity: State) -> Iterator[str]:
+    """Return where an entity's words may be, in the order of Home Assistant's screens."""
+    domain, entry = entity.domain, er.async_get(hass).async_get(entity.entity_id)
+    if entry and entry.translation_key:
+        yield f"{entry.platform}.entity.{domain}.{entry.translation_key}"
+    if kind := entity.attributes.get(ATTR_DEVICE_CLASS):
+        yield f"{domain}.entity_component.{kind}"
+    yield f"{domain}.entity_component._"
+
+
+def _word(hass: HomeAssistant, key: str) -> str | None:
+    english = cached_ha_word(hass, ENGLISH.code, key)
+    return ha_word(key, uncapitalised(english)) if english else None
