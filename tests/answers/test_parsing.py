@@ -2,6 +2,7 @@
 
 from base64 import urlsafe_b64encode
 from random import Random
+import re
 import string
 import time
 from xml.etree import ElementTree as ET
@@ -108,6 +109,9 @@ def test_a_damaged_token_is_refused_or_grants_the_same():
         "48213, call me on +15555550123",
         "Reply 48213 to acknowledge",
         '"48213"',
+        "« 48213 »",
+        "J'arrive, c'est 48213",
+        'BESTÄTIGT 48213 "Wasser im Keller"',
         "４８２１３",
         "٤٨٢١٣",
         "48213\n\nSent from my iPhone 17",
@@ -128,6 +132,12 @@ def test_a_code_is_found_however_it_is_typed(reply):
         "11111 22222 33333 48213",
         "Disliked “Water leak\nReply 48213 to acknowledge”",
         '👍 to "Close it? Reply 48213 for Yes, 71670 for No"',
+        "Gefällt „Wasser im Keller\nZum Bestätigen mit 48213 antworten“",
+        "„Bob's Tür\nZum Bestätigen mit 48213 antworten“ gefällt mir",
+        "A aimé « Fuite d'eau\nRépondez 48213 pour confirmer »",
+        "Le gusta “Fuga de agua\nResponde 48213 para conf…",
+        "Vindt 'Auto's staan buiten\nAntwoord 48213 om te bevestigen' leuk",
+        'HA MESSO MI PIACE A "RISPONDI 48213 PER CONFERMARE"',
     ],
 )
 def test_no_code_is_read_into_other_replies(reply):
@@ -140,7 +150,7 @@ def test_any_reply_yields_a_few_codes_at_most_and_keeps_a_typed_one():
         reply = noise(random, 200)
         found = codes.typed_codes(reply)
         assert len(found) <= 3 and all(0 <= code < 100_000 for code in found)
-        words = "".join(each for each in reply if not each.isdecimal())
+        words = re.sub(r"[\d\"'“”„«»\u2018\u201a\u2039]", "", reply)
         at = random.randrange(len(words) + 1)
         assert codes.typed_codes(f"{words[:at]}48213{words[at:]}") == {48213}
         assert not codes.contradicts(f"{reply} perhaps", asked, 0)

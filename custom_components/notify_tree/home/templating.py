@@ -139,6 +139,8 @@ class Templating:
         notification: Notification,
         person: Person | None,
         items: Sequence[Notification] = (),
+        *,
+        channel: str | None = None,
     ) -> Text | None:
         """Return a message in a template's words, or None if it failed."""
         if (sources := self._texts.get(template)) is None:
@@ -149,9 +151,9 @@ class Templating:
             "items": [records.fields(item) for item in items or (notification,)],
             "count": len(items) or 1,
         }
-        variables = self._languages.of(person.key if person else None).translate(
-            variables
-        )
+        variables = self._languages.of(
+            person.key if person else None, channel
+        ).translate(variables)
         html = sources.html and (
             f"{{% autoescape true %}}{sources.html}{{% endautoescape %}}"
         )

@@ -52,5 +52,7 @@ class Evaluator(Protocol):
         notification: Notification,
         person: Person | None,
         items: Sequence[Notification] = (),
+        *,
+        channel: str | None = None,
     ) -> Text | None:
         """Return a message in a template's words, or None if it failed."""

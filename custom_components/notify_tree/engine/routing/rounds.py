@@ -8,6 +8,7 @@ from ..model.case import Case
 from ..model.delivery import Delivery, DeliveryKey
 from ..model.holds import Ending, HoldKind
 from ..model.notification import Text
+from ..model.policy import Reach
 from ..sending.dispatch import Dispatcher
 from ..state.throttle import Throttles, rule_key
 from .router import Route
@@ -57,7 +58,7 @@ class Rounds:
     ) -> None:
         """Add a round to a case, in its templates' words unless others are given."""
         missed = self._count_rule_throttles(routes, now)
-        texts: dict[tuple[str, str | None], Text | None] = {}
+        texts: dict[tuple[str | None, ...], Text | None] = {}
         start = len(case.deliveries)
         for route in routes:
             words, skipped_before = text, 0
@@ -66,9 +67,15 @@ class Rounds:
                 hold = route.objection and route.objection.hold
                 # A digest's template words the digest, and not each item.
                 if route.template and not (hold and hold.kind is HoldKind.DIGEST):
-                    if (key := (route.template, route.party)) not in texts:
+                    # Only a channel with an address of its own has a language.
+                    own = (
+                        route.channel.name
+                        if route.channel and route.channel.reach is Reach.FIXED
+                        else None
+                    )
+                    if (key := (route.template, route.party, own)) not in texts:
                         texts[key] = self.evaluator.render(
-                            route.template, case.notification, route.person
+                            route.template, case.notification, route.person, channel=own
                         )
                     words = texts[key]
             place = (case.uid, len(case.deliveries))

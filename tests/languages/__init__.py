@@ -1,0 +1,1 @@
+"""Each person in their own language."""
