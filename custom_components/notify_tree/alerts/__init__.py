@@ -131,8 +131,7 @@ class Alerts:
         if watch is None or not (watched := self.coverage(name).watched):
             return None
         there = (each for each in watched if source in lineage(tree, each))
-        request, _ = watch.author.draft(next(there, watched[0]), time.time())
-        return replace(request, source=source, thread=None)
+        return watch.author.sample(source, next(there, watched[0]))
 
     @callback
     def async_listen(self, listener: Callable[[], None]) -> CALLBACK_TYPE:

@@ -101,6 +101,17 @@ class Author:
         )
         return replace(request, repeat=self._repeat(request)), episode
 
+    def sample(self, source: str, entity_id: str) -> Request:
+        """Return all that routes an entity's incident, were it raised at a source."""
+        known = self.variables(Episode(entity_id, time.time(), ""))
+        request = replace(
+            self._alert.request,
+            source=source,
+            to=self._audience(known),
+            conduct=self._alert.conduct,
+        )
+        return replace(request, repeat=self._repeat(request))
+
     def restate(
         self, notification: Notification, cleared_at: float | None
     ) -> Text | None:
