@@ -305,6 +305,8 @@ class Runtime:
                 self._keep_entities(decision.keys)
             elif isinstance(decision, Remember) and decision.shelf == TROUBLES:
                 self._report_troubles()
+        view, roster = self.coordinator.engine.view, self.coordinator.directory.roster
+        self.outbox.health.async_review(decisions, view, roster)
         async_dispatcher_send(self.hass, SIGNAL_CHANGED, decisions)
 
     def _report_troubles(self) -> None:

@@ -1,29 +1,49 @@
 """How each channel is doing, from the outcomes of its attempts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 import time
+from typing import NamedTuple
 
 from homeassistant.core import HomeAssistant, callback
 
 from .. import problems
 from ..const import LOGGER
-from ..engine import Failure, Outcome
+from ..engine import (
+    Decision,
+    Delivery,
+    DeliveryState,
+    Failure,
+    Outcome,
+    Roster,
+    View,
+    destinations,
+)
+
+
+class Fault(NamedTuple):
+    """Why and when a destination's last attempt failed."""
+
+    cause: str
+    at: float
+    # A message was lost to it, so only a success shows that it is over.
+    lasting: bool
 
 
 @dataclass(slots=True)
 class ChannelStatus:
-    """A channel has a problem while any destination's last attempt has failed."""
+    """A channel has a problem while any of its destinations has a fault."""
 
     last_sent_at: float | None = None
     last_error: str | None = None
     last_error_at: float | None = None
     bad_credentials: bool = False
-    failing: set[str | None] = field(default_factory=set)
+    faults: dict[str | None, Fault] = field(default_factory=dict)
 
     @property
     def problem(self) -> bool:
         """Return whether the channel is failing."""
-        return bool(self.failing)
+        return bool(self.faults)
 
 
 class ChannelStatuses:
@@ -33,6 +53,7 @@ class ChannelStatuses:
         """Start with every channel well."""
         self._hass = hass
         self._channels: dict[str, ChannelStatus] = {}
+        self._roster: Roster | None = None
 
     def of(self, channel: str) -> ChannelStatus:
         """Return a channel's health."""
@@ -48,18 +69,43 @@ class ChannelStatuses:
         health = self.of(channel)
         if isinstance(outcome, Failure):
             self._failed(channel, health, outcome)
-            health.failing.add(destination)
+            health.faults[destination] = Fault(
+                outcome.cause, time.time(), outcome.permanent
+            )
             return
         health.last_sent_at = time.time()
         if health.bad_credentials:
             health.bad_credentials = False
-            health.failing.clear()
+            health.faults.clear()
             problems.async_withdraw(self._hass, "bad_credentials", channel)
-        elif destination not in health.failing:
+        elif destination not in health.faults:
             return
-        health.failing.discard(destination)
+        health.faults.pop(destination, None)
         if not health.problem:
             LOGGER.info("The channel %s works again", channel)
+
+    @callback
+    def async_review(
+        self, decisions: Sequence[Decision], view: View, roster: Roster
+    ) -> None:
+        """Drop the faults that no attempt will end: nothing waits, or the address is gone."""
+        troubled = {name: each for name, each in self._channels.items() if each.faults}
+        is_changed, self._roster = roster is not self._roster, roster
+        if not troubled:
+            return
+        lost = {
+            (each.channel, each.destination)
+            for each in decisions
+            if isinstance(each, Delivery) and each.state is DeliveryState.FAILED
+        }
+        for name, health in troubled.items():
+            for destination, fault in list(health.faults.items()):
+                if is_changed and destination not in _destinations(roster, name):
+                    del health.faults[destination]
+                elif (name, destination) in lost:
+                    health.faults[destination] = fault._replace(lasting=True)
+                elif not (fault.lasting or view.is_awaited(name, destination)):
+                    del health.faults[destination]
 
     @callback
     def async_forget(self, channel: str) -> None:
@@ -80,3 +126,10 @@ class ChannelStatuses:
                 channel=channel,
                 cause=failure.cause,
             )
+
+
+def _destinations(roster: Roster, name: str) -> set[str]:
+    if (channel := roster.channels.get(name)) is None:
+        return set()
+    owners = (None, *roster.people.values())
+    return {each for owner in owners for each in destinations(channel, owner)}
