@@ -3,8 +3,8 @@
 Of a private notification they name neither the type nor anyone who got it.
 """
 
-from collections.abc import Callable
-from typing import Any, Final
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from homeassistant.components.logbook import (
     LOGBOOK_ENTRY_MESSAGE,
@@ -15,16 +15,8 @@ from homeassistant.core import HomeAssistant, callback
 
 from .const import DOMAIN, EVENT, NAME
 from .engine import Happening
-
-# What happened, and the word that leads to the person it happened for.
-_PHRASES: Final[dict[str, tuple[str, str]]] = {
-    Happening.RAISED: ("was raised", "for"),
-    Happening.DELIVERED: ("was delivered", "to"),
-    Happening.ACKNOWLEDGED: ("was acknowledged", "by"),
-    Happening.RESOLVED: ("was resolved", "by"),
-    Happening.ESCALATED: ("was escalated", "to"),
-    Happening.FAILED: ("could not be delivered", "to"),
-}
+from .language import home_language
+from .phrases import say
 
 
 @callback
@@ -35,26 +27,23 @@ def async_describe_events(
     ],
 ) -> None:
     """Teach the logbook our event."""
-    async_describe_event(DOMAIN, EVENT, _describe)
+
+    @callback
+    def describe(event: LazyEventPartialState) -> dict[str, Any]:
+        line = home_language(hass).translate(_line(event.data))
+        return {LOGBOOK_ENTRY_NAME: NAME, LOGBOOK_ENTRY_MESSAGE: line}
+
+    async_describe_event(DOMAIN, EVENT, describe)
 
 
-@callback
-def _describe(event: LazyEventPartialState) -> dict[str, Any]:
-    data = event.data
+def _line(data: Mapping[str, Any]) -> str:
     # The recorder keeps an event that is too large, but none of its data.
-    phrase, link = _PHRASES.get(data.get("event", ""), ("changed", "for"))
+    what = data["event"] if data.get("event") in Happening else "changed"
     if data.get("private", True):
         data = {"place": data.get("place")}
-    parts = (
-        _if_any("{} ", data.get("type")),
-        "notification",
-        _if_any(" from {}", data.get("place")),
-        f" {phrase}",
-        _if_any(f" {link} {{}}", data.get("person")),
-        _if_any(" via {}", data.get("channel")),
-    )
-    return {LOGBOOK_ENTRY_NAME: NAME, LOGBOOK_ENTRY_MESSAGE: "".join(parts)}
-
-
-def _if_any(pattern: str, value: str | None) -> str:
-    return pattern.format(value) if value else ""
+    known = {key: data[key] for key in ("type", "place") if data.get(key)}
+    subject = say("logbook.subject", form="_".join(known), **known)
+    who = {"form": "person", "person": data["person"]} if data.get("person") else {}
+    line = say(f"logbook.{what}", subject=subject, **who)
+    channel = data.get("channel")
+    return say("logbook.via", line=line, channel=channel) if channel else line

@@ -1,12 +1,17 @@
 """Repairs. Every user can read them, so they hold no message text or address."""
 
-from collections.abc import Mapping
-from typing import Final
+from collections.abc import Callable, Mapping
+from typing import Any, Final
 
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import issue_registry as ir
+from homeassistant.util.hass_dict import HassKey
 
 from .const import DOMAIN, SUBENTRY_KEY, SUBENTRY_SECTIONS
+from .language import home_language
+
+# What makes each Repair again, from the phrases that the registry does not keep.
+_CREATORS: Final = HassKey[dict[str, Callable[[], None]]](f"{DOMAIN}_repairs")
 
 SUBENTRY_ID: Final = "subentry_id"
 # The Repairs that a form can mend, each with the entry that its details name.
@@ -46,21 +51,50 @@ def _issue_id(kind: str, subject: str) -> str:
     return f"{kind}:{subject}" if subject else kind
 
 
+def _create(
+    hass: HomeAssistant, issue_id: str, details: dict[str, str], **issue: Any
+) -> None:
+    def create() -> None:
+        ir.async_create_issue(
+            hass,
+            DOMAIN,
+            issue_id,
+            severity=ir.IssueSeverity.ERROR,
+            translation_placeholders=home_language(hass).translate(details),
+            **issue,
+        )
+
+    hass.data.setdefault(_CREATORS, {})[issue_id] = create
+    create()
+
+
+def _delete(hass: HomeAssistant, issue_id: str) -> None:
+    hass.data.get(_CREATORS, {}).pop(issue_id, None)
+    ir.async_delete_issue(hass, DOMAIN, issue_id)
+
+
+@callback
+def async_reword(hass: HomeAssistant) -> None:
+    """Put the Repairs that are still there into the home's new language."""
+    registry = ir.async_get(hass)
+    for issue_id, create in list(hass.data.get(_CREATORS, {}).items()):
+        if registry.async_get_issue(DOMAIN, issue_id):
+            create()
+
+
 @callback
 def async_report(
     hass: HomeAssistant, kind: str, subject: str = "", /, **details: str
 ) -> None:
     """Raise a Repair that lasts until its cause is gone."""
     subentry_id = _subentry_id(hass, kind, details)
-    ir.async_create_issue(
+    _create(
         hass,
-        DOMAIN,
         _issue_id(kind, subject),
+        details,
         data={SUBENTRY_ID: subentry_id} if subentry_id else None,
         is_fixable=subentry_id is not None,
-        severity=ir.IssueSeverity.ERROR,
         translation_key=f"{kind}_in_form" if subentry_id else kind,
-        translation_placeholders=details,
     )
 
 
@@ -68,23 +102,16 @@ def async_report(
 def async_report_incident(hass: HomeAssistant, kind: str, /, **details: str) -> None:
     """Raise a Repair about something past, which lasts until an admin confirms it."""
     # Anew, in case an earlier one was ignored.
-    ir.async_delete_issue(hass, DOMAIN, kind)
-    ir.async_create_issue(
-        hass,
-        DOMAIN,
-        kind,
-        is_fixable=True,
-        is_persistent=True,
-        severity=ir.IssueSeverity.ERROR,
-        translation_key=kind,
-        translation_placeholders=details,
+    _delete(hass, kind)
+    _create(
+        hass, kind, details, is_fixable=True, is_persistent=True, translation_key=kind
     )
 
 
 @callback
 def async_withdraw(hass: HomeAssistant, kind: str, subject: str = "") -> None:
     """Remove a Repair, if it is there."""
-    ir.async_delete_issue(hass, DOMAIN, _issue_id(kind, subject))
+    _delete(hass, _issue_id(kind, subject))
 
 
 @callback
@@ -95,7 +122,7 @@ def async_report_exactly(
     for domain, issue_id in list(ir.async_get(hass).issues):
         found, _, subject = issue_id.partition(":")
         if domain == DOMAIN and found == kind and subject not in details:
-            ir.async_delete_issue(hass, DOMAIN, issue_id)
+            _delete(hass, issue_id)
     for subject, placeholders in details.items():
         async_report(hass, kind, subject, **placeholders)
 
@@ -105,4 +132,4 @@ def async_withdraw_all(hass: HomeAssistant, *, incidents: bool) -> None:
     """Remove our Repairs, perhaps with those about something past."""
     for (domain, issue_id), issue in list(ir.async_get(hass).issues.items()):
         if domain == DOMAIN and (incidents or not issue.is_persistent):
-            ir.async_delete_issue(hass, DOMAIN, issue_id)
+            _delete(hass, issue_id)

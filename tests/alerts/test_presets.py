@@ -12,9 +12,9 @@ from pytest_homeassistant_custom_component.components.diagnostics import (
     get_diagnostics_for_config_entry,
 )
 
-from custom_components.notify_tree.alerts.omissions import SENTENCES
 from custom_components.notify_tree.config.presets import PRESETS, Omission
 from custom_components.notify_tree.engine import Grouping, Priority
+from custom_components.notify_tree.phrases import say
 
 from .conftest import Sensors
 
@@ -107,7 +107,7 @@ def test_the_installed_integrations_still_use_the_keys_that_are_left_out():
 
 
 def test_every_omission_has_a_sentence_and_every_lookalike_a_decision():
-    assert SENTENCES.keys() == set(Omission)
+    assert len({say(f"omission.{each}") for each in Omission}) == len(Omission)
     assert {key for key, each in PRESETS.items() if each.lookalikes} == set(DECISIONS)
 
 

@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant, callback
 from .. import problems
 from ..config.presets import Omission
 from ..engine import MISSING
-from .omissions import SENTENCES
+from ..phrases import say
 from .watch import Watch
 
 
@@ -21,7 +21,7 @@ class Coverage:
 
     def reason(self, entity_id: str) -> str:
         """Return why an entity is left out, as a sentence."""
-        return SENTENCES[self.left_out[entity_id]]
+        return say(f"omission.{self.left_out[entity_id]}")
 
 
 @callback

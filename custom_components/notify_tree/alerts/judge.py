@@ -12,6 +12,7 @@ from homeassistant.helpers.event import async_track_time_interval
 from ..const import LOGGER
 from ..engine import MISSING, Finding, Priority
 from ..home.templating import check
+from ..phrases import say
 from . import wording
 from .probes import Station, probe_for
 
@@ -86,14 +87,14 @@ class Judge:
 
     def _check_conditions(self, state: State) -> Finding:
         if self._checker is None:
-            return self._condition_failed(state, "it could not be set up")
+            return self._condition_failed(state, say("cause.not_set_up"))
         try:
             holds = check(self._checker, wording.variables(self._tree, state))
         except ConditionError as error:
             LOGGER.debug(
                 "The condition of the alert %s failed: %s", self._alert.name, error
             )
-            return self._condition_failed(state, "see the debug log")
+            return self._condition_failed(state, say("cause.see_log"))
         self._faults.async_worked("condition", state.entity_id)
         if holds:
             return Finding.PROBLEM

@@ -1,6 +1,5 @@
 """Which entities of the right kind an alert leaves out, and why."""
 
-from collections.abc import Mapping
 from typing import Final
 
 from homeassistant.components.sensor import SensorDeviceClass
@@ -14,16 +13,6 @@ from ..config.presets import Lookalike, Omission
 from .devices import device_entities
 from .traits import class_of, unit_of
 
-SENTENCES: Final[Mapping[Omission, str]] = {
-    Omission.EXCLUDED: "The alert's exclude covers it",
-    Omission.DISABLED: "It is disabled",
-    Omission.SETTING: "It is a setting, and no measurement",
-    Omission.GROUP: "It is a group whose members are watched one by one",
-    Omission.COPY: "It is a copy of another entity, which is watched",
-    Omission.NOT_PERCENT: "It is not in percent",
-    Omission.RAIN: "It is a rain sensor",
-    Omission.OTHER_PURPOSE: "Its integration uses the device class for something else",
-}
 # Helpers that take their value and their device class from other entities.
 _COPYING: Final = frozenset(
     {"battery_notes", "compensation", "filter", "min_max", "statistics"}

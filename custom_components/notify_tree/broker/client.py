@@ -15,6 +15,7 @@ from ..channels.base import ChannelError
 from ..config.settings import MqttSettings
 from ..const import LOGGER
 from ..engine import Failure
+from ..phrases import say
 from .connection import Connection
 from .endpoint import MQTT_DOMAIN, async_find_endpoint
 from .errors import BrokerError, RefusedError
@@ -84,15 +85,15 @@ class Broker:
     async def async_publish(self, topic: str, payload: bytes, *, retain: bool) -> None:
         """Publish at QoS 1, and return once the broker has it, or raise ChannelError."""
         if find_route(self._inbound_only, topic):
-            cause = "Notify Tree reads that MQTT topic, so publishing to it would loop"
+            cause = say("failure.mqtt.own_topic")
             raise ChannelError(Failure(cause, permanent=True))
         try:
             await self._connection().async_publish(topic, payload, retain=retain)
         except RefusedError as error:
-            cause = f"The MQTT broker refused it: {error}"
+            cause = say("failure.mqtt.refused", cause=str(error))
             raise ChannelError(Failure(cause, permanent=True)) from error
         except BrokerError as error:
-            cause = f"The MQTT broker is unavailable: {error}"
+            cause = say("failure.mqtt.unavailable", cause=str(error))
             raise ChannelError(Failure(cause)) from error
 
     @callback
@@ -146,7 +147,9 @@ class Broker:
 
     def _connection(self) -> Connection:
         if self._session.connection is None:
-            raise BrokerError("not connected" if self.enabled else "none is set up")
+            raise BrokerError(
+                say("broker.not_connected") if self.enabled else say("broker.none")
+            )
         return self._session.connection
 
     def _plan_for(self, settings: MqttSettings | None) -> SessionPlan | None:

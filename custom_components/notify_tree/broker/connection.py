@@ -16,6 +16,7 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
+from ..phrases import say
 from .endpoint import Endpoint
 from .errors import BrokerError, RefusedError, error_from_reason, error_from_socket
 from .wire import PahoLoop
@@ -103,7 +104,7 @@ class Connection:
         self._wire = PahoLoop(
             self._client,
             self.on_read,
-            lambda: self.close("what it sent is not MQTT"),
+            lambda: self.close(say("broker.not_mqtt")),
         )
         await self._async_reply(CONNECT_ID)
 
@@ -162,10 +163,10 @@ class Connection:
     def _check(self, topic: str, payload: bytes) -> None:
         """Refuse what the broker would answer by dropping the connection."""
         if not topic or not topic.isprintable() or "+" in topic or "#" in topic:
-            raise RefusedError("the topic is not valid")
+            raise RefusedError(say("broker.bad_topic"))
         size = len(topic.encode()) + len(payload) + PUBLISH_OVERHEAD
         if self._largest_packet and size > self._largest_packet:
-            raise RefusedError(f"it takes at most {self._largest_packet} bytes")
+            raise RefusedError(say("broker.too_large", limit=self._largest_packet))
 
     def acknowledge(self, packet_id: int) -> None:
         """Tell the broker that it may forget a message."""
@@ -183,7 +184,7 @@ class Connection:
         if not self.closed:
             self._client.disconnect()
             self._client.loop_write()
-            self.close("we disconnected")
+            self.close(say("broker.disconnected"))
 
     def close(self, cause: str) -> None:
         """Close at once, failing every request that awaits its reply."""
@@ -212,7 +213,7 @@ class Connection:
         reply = self._replies[packet_id] = self._hass.loop.create_future()
         # Closing is the only way to take back a request that is still queued.
         timer = self._hass.loop.call_later(
-            REPLY_TIMEOUT, self.close, "it did not answer"
+            REPLY_TIMEOUT, self.close, say("broker.no_answer")
         )
         try:
             reasons = await reply
@@ -247,7 +248,7 @@ class Connection:
         self._settle(CONNECT_ID, [reason])
 
     def _on_disconnect(self, *_: object) -> None:
-        self.close("the connection was closed")
+        self.close(say("broker.closed"))
 
     def _on_message(
         self, _client: Client, _userdata: None, message: MQTTMessage

@@ -8,6 +8,8 @@ from typing import Final
 from paho.mqtt.client import WebsocketConnectionError
 from paho.mqtt.reasoncodes import ReasonCode
 
+from ..phrases import say
+
 # The reason codes that pass without anyone changing a setting.
 TEMPORARY: Final = frozenset(
     {
@@ -34,29 +36,33 @@ class OldProtocolError(RefusedError):
     """The broker does not speak this version of MQTT."""
 
 
+def _reported(reason: str) -> str:
+    """Return the protocol's or the system's words. The usual reasons have phrases."""
+    reason = reason.lower()
+    return say("broker.reason", form=reason.replace(" ", "_"), reason=reason)
+
+
 def error_from_reason(reason: ReasonCode) -> BrokerError:
     """Classify a failure that the broker reported."""
     name = str(reason)
     if name == "Unsupported protocol version":
-        return OldProtocolError(name.lower())
-    return (BrokerError if name in TEMPORARY else RefusedError)(name.lower())
+        return OldProtocolError(_reported(name))
+    return (BrokerError if name in TEMPORARY else RefusedError)(_reported(name))
 
 
 def error_from_socket(error: OSError | ValueError) -> BrokerError:
     """Classify a failure to open the socket."""
     match error:
         case ssl.SSLCertVerificationError():
-            return RefusedError(
-                "its TLS certificate has expired, is for another name or is not trusted"
-            )
+            return RefusedError(say("broker.certificate"))
         case ssl.SSLError():
-            return BrokerError("TLS could not be set up")
+            return BrokerError(say("broker.tls"))
         case WebsocketConnectionError():
-            return BrokerError("the websocket handshake failed")
+            return BrokerError(say("broker.websocket"))
         case socket.gaierror():
-            return BrokerError("its host name was not found")
+            return BrokerError(say("broker.unknown_host"))
         case OSError(errno=int(number)):
-            return BrokerError(os.strerror(number).lower())
+            return BrokerError(_reported(os.strerror(number)))
         case OSError():
-            return BrokerError("it did not answer")
-    return RefusedError("its host name or port is not valid")
+            return BrokerError(say("broker.no_answer"))
+    return RefusedError(say("broker.bad_host"))

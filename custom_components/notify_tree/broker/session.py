@@ -12,6 +12,7 @@ from homeassistant.helpers.storage import Store
 from paho.mqtt.enums import MQTTProtocolVersion
 
 from ..const import DOMAIN, LOGGER
+from ..phrases import say
 from .backlog import Backlog
 from .connection import Connection
 from .endpoint import Endpoint
@@ -136,7 +137,7 @@ class Session:
             self.health.async_connected(queue_lost=forgotten and before is not None)
             return await self._async_serve(connection, plan, before)
         finally:
-            connection.close("we left")
+            connection.close(say("broker.left"))
 
     def _create_connection(
         self, plan: SessionPlan, before: Subscribed | None

@@ -15,6 +15,7 @@ import probatio
 
 from ..const import DOMAIN, NAME
 from ..engine import Accepted
+from ..phrases import say
 from ..schema.field import Field
 from ..schema.mapping import cores_errors_as_invalid, under
 from .base import LOCAL, Channel, ChannelError, Message
@@ -31,7 +32,7 @@ _IDLE_STEPS: Final = frozenset({cv.SCRIPT_ACTION_DELAY, cv.SCRIPT_ACTION_VARIABL
 def _sequence(value: Any) -> Any:
     with cores_errors_as_invalid():
         if not (sequence := cv.SCRIPT_SCHEMA(value)):
-            raise probatio.Invalid("needs an action")
+            raise probatio.Invalid(say("invalid.no_action"))
     return sequence
 
 
@@ -77,7 +78,7 @@ class ActionChannel(Channel):
             if cv.determine_script_action(step) not in _IDLE_STEPS
         ]
         if steps and all(self._reaches_nothing(step) for step in steps):
-            raise temporary("Every entity that the sequence acts on is unavailable")
+            raise temporary(say("failure.action.unavailable"))
 
     @override
     async def async_close(self) -> None:
@@ -120,4 +121,4 @@ class ActionChannel(Channel):
             )
         except CALL_ERRORS as err:
             return call_error(err)
-        return None if result else temporary("The sequence could not be started")
+        return None if result else temporary(say("failure.action.not_started"))

@@ -11,6 +11,7 @@ from homeassistant.exceptions import (
 )
 import probatio
 
+from ..phrases import say
 from .base import ChannelError
 from .failures import permanent, temporary
 
@@ -27,11 +28,13 @@ def async_is_available(hass: HomeAssistant, entity_id: str) -> bool:
 def call_error(err: Exception) -> ChannelError:
     """Classify one of CALL_ERRORS, whose own text may quote the message."""
     if isinstance(err, ServiceNotFound):
-        return temporary(f"The action {err.domain}.{err.service} does not exist (yet)")
+        return temporary(
+            say("failure.action.missing", domain=err.domain, service=err.service)
+        )
     if isinstance(err, TimeoutError):
-        return temporary("The action did not finish in time")
+        return temporary(say("failure.action.timed_out"))
     if isinstance(err, TemplateError) or isinstance(err.__cause__, TemplateError):
-        return permanent("A template in the action failed")
+        return permanent(say("failure.action.template"))
     if isinstance(err, ServiceValidationError | probatio.Invalid | Unauthorized):
-        return permanent("The action refused what it was given")
-    return temporary(f"The action failed ({type(err).__name__})")
+        return permanent(say("failure.action.refused"))
+    return temporary(say("failure.action.failed", error=type(err).__name__))

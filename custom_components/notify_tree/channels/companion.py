@@ -17,6 +17,7 @@ from homeassistant.helpers import device_registry as dr
 from homeassistant.util import dt as dt_util, slugify
 
 from ..engine import Accepted, Quota
+from ..phrases import say
 from .base import ChannelError
 from .failures import permanent, temporary
 from .text import WORD_JOINER
@@ -31,7 +32,7 @@ _LIVE_ACTIVITIES: Final = "live_activity_tokens"
 _NOTIFIER: Final = "notify"
 _PUSH_CHANNELS: Final = "push_channel"
 
-_RELAY: Final = "The push relay"
+_RELAY: Final = say("provider.push_relay")
 _COMMAND: Final = re.compile(
     r"(command|kiosk)_\w+|TTS|clear_(badge|notification)|delete_alert|remove_channel"
     r"|request_location_updates?|test_push_source|update_(complications|widgets)"
@@ -40,8 +41,8 @@ _COMMAND: Final = re.compile(
 _KIOSK: Final = re.compile(r"\s*kiosk_", re.IGNORECASE)
 # The relay answers 500 for these too, but no retry would help.
 _HOPELESS: Final = {
-    "InvalidToken": "The phone is no longer registered for push; open its app",
-    "PayloadTooLarge": "The push is too large or its data is invalid",
+    "InvalidToken": say("failure.phone.unregistered"),
+    "PayloadTooLarge": say("failure.phone.bad_push"),
 }
 
 
@@ -75,9 +76,9 @@ def async_get_phone(hass: HomeAssistant, entry_id: str) -> ConfigEntry:
     """Return a phone that is ready for a push, or raise ChannelError."""
     phone = hass.config_entries.async_get_entry(entry_id)
     if phone is None or phone.disabled_by:
-        raise permanent("The phone has been removed or disabled")
+        raise permanent(say("failure.phone.removed"))
     if phone.state is not ConfigEntryState.LOADED:
-        raise temporary("The phone is not loaded yet")
+        raise temporary(say("failure.phone.not_loaded"))
     return phone
 
 
@@ -166,9 +167,9 @@ async def _async_push_through_core(
                 "notify", _own_action(hass, phone), push, blocking=True, context=context
             )
     except ServiceNotFound:
-        raise temporary("The phone is not loaded yet") from None
+        raise temporary(say("failure.phone.not_loaded")) from None
     except HomeAssistantError:
-        raise temporary("The phone is not connected for local push") from None
+        raise temporary(say("failure.phone.not_connected")) from None
     return Accepted(confirmed=False)
 
 
@@ -180,7 +181,7 @@ def _own_action(hass: HomeAssistant, phone: ConfigEntry) -> str:
 
     phones = hass.config_entries.async_entries(APP_DOMAIN, include_disabled=False)
     if any(action(other) == action(phone) for other in phones if other is not phone):
-        raise temporary("Another phone has the same name; rename one in its app")
+        raise temporary(say("failure.phone.same_name"))
     return action(phone)
 
 
@@ -189,7 +190,7 @@ def _relay_error(reply: ProviderReply) -> ChannelError:
     if kind in _HOPELESS:
         return permanent(_HOPELESS[kind])
     if reply.status == HTTPStatus.TOO_MANY_REQUESTS and kind == "RateLimited":
-        return reply.error("The phone has had all the pushes that a day allows")
+        return reply.error(say("failure.phone.quota"))
     return reply.error()
 
 

@@ -1,6 +1,7 @@
 """Failures in our own words. Those of libraries quote URLs, addresses and text."""
 
 from ..engine import Failure
+from ..phrases import say
 from .base import ChannelError
 
 
@@ -21,14 +22,14 @@ def bad_credentials(cause: str) -> ChannelError:
 
 def timed_out(provider: str) -> ChannelError:
     """Return the failure for a provider that kept us waiting."""
-    return temporary(f"{provider} did not answer in time")
+    return temporary(say("failure.timed_out", provider=provider))
 
 
 def unreachable(provider: str) -> ChannelError:
     """Return the failure for a connection that was refused or broke."""
-    return temporary(f"{provider} could not be reached")
+    return temporary(say("failure.unreachable", provider=provider))
 
 
 def insecure(provider: str) -> ChannelError:
     """Return the failure for a TLS handshake, which a captive portal also fails."""
-    return temporary(f"{provider} has no trusted certificate, or does not speak TLS")
+    return temporary(say("failure.insecure", provider=provider))

@@ -10,8 +10,10 @@ from homeassistant.helpers.selector import (
 )
 import probatio
 
+from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
+from ..schema.mapping import Key
 
 TEXT: Final = TextSelector()
 PASSWORD: Final = TextSelector(TextSelectorConfig(type=TextSelectorType.PASSWORD))
@@ -37,7 +39,7 @@ def token(value: Any) -> str:
     """Validate a secret that goes into a header, forgiving space around it."""
     word = values.secret(value).strip()
     if not (word and word.isascii() and word.isprintable()) or " " in word:
-        raise probatio.Invalid("must be one word, exactly as the provider shows it")
+        raise probatio.Invalid(say("invalid.token"))
     return word
 
 
@@ -45,4 +47,6 @@ def check_login(options: Mapping[str, Any]) -> None:
     """Refuse half a login."""
     for given, missing in (("username", "password"), ("password", "username")):
         if options[given] and not options[missing]:
-            raise probatio.Invalid(f"is needed along with {given}", path=[missing])
+            raise probatio.Invalid(
+                say("invalid.needed_with", key=Key(given)), path=[missing]
+            )

@@ -7,6 +7,7 @@ from homeassistant.helpers.json import json_bytes
 import probatio
 
 from ..engine import HOME, Accepted
+from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
 from .base import Channel, Message
@@ -19,7 +20,7 @@ _NOT_IN_A_LEVEL: Final = re.compile(r"[+#/\x00-\x1f\x7f-\x9f]")
 def _topic(value: Any) -> str:
     topic = values.text(value).rstrip("/")
     if not topic or topic[0] == "$" or _NOT_IN_A_LEVEL.search(topic.replace("/", "")):
-        raise probatio.Invalid("must be a topic to publish to: no +, # or leading $")
+        raise probatio.Invalid(say("invalid.topic"))
     return topic
 
 
@@ -49,7 +50,7 @@ class MqttChannel(Channel):
     @override
     async def async_check(self) -> None:
         if f"{self._topic}/".startswith(f"{self.facilities.topic_prefix()}/raise/"):
-            raise permanent("The topic is one that raises notifications, so would loop")
+            raise permanent(say("failure.mqtt.raising_topic"))
 
 
 def _levels(node: str) -> str:

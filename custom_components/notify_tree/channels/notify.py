@@ -12,8 +12,10 @@ import probatio
 
 from ..const import DOMAIN
 from ..engine import Accepted
+from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
+from ..schema.mapping import Key
 from .base import LOCAL, Channel, Message
 from .calls import CALL_ERRORS, async_is_available, call_error
 from .companion import disarm
@@ -29,16 +31,16 @@ def _notify_name(value: Any) -> str:
     """Validate `notify.name`, which may be written without its domain."""
     name = f"{_NOTIFY}.{values.text(value).lower().removeprefix(f'{_NOTIFY}.')}"
     if not valid_entity_id(name):
-        raise probatio.Invalid("must look like notify.living_room")
+        raise probatio.Invalid(say("invalid.notify_action"))
     return name
 
 
 def _action(value: Any) -> str:
     action = _notify_name(value)
     if action == f"{_NOTIFY}.{DOMAIN}":
-        raise probatio.Invalid("is Notify Tree's own action, and would loop")
+        raise probatio.Invalid(say("invalid.own_action"))
     if action == f"{_NOTIFY}.{_SEND_MESSAGE}":
-        raise probatio.Invalid("needs an entity: give entity_id instead of action")
+        raise probatio.Invalid(say("invalid.needs_entity", entity_id=Key("entity_id")))
     return action
 
 
@@ -61,7 +63,13 @@ class NotifyChannel(Channel):
         cls, hass: HomeAssistant, options: dict[str, Any]
     ) -> dict[str, Any]:
         if bool(options["action"]) == bool(options["entity_id"]):
-            raise probatio.Invalid("needs either action or entity_id, and not both")
+            raise probatio.Invalid(
+                say(
+                    "invalid.action_or_entity",
+                    action=Key("action"),
+                    entity_id=Key("entity_id"),
+                )
+            )
         return options
 
     @property
@@ -98,9 +106,9 @@ class NotifyChannel(Channel):
     async def async_check(self) -> None:
         entity_id = self.options["entity_id"]
         if entity_id and not async_is_available(self.hass, entity_id):
-            raise temporary("The notify entity is missing or unavailable")
+            raise temporary(say("failure.notify.no_entity"))
         if not self.hass.services.has_service(_NOTIFY, self._service):
-            raise temporary("The notify action does not exist (yet)")
+            raise temporary(say("failure.notify.no_action"))
 
     @property
     def _service(self) -> str:

@@ -13,8 +13,10 @@ import probatio
 from yarl import URL
 
 from ..engine import Accepted, Priority, Purpose
+from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
+from ..schema.mapping import Key
 from .base import Channel, ChannelError, Message, Picture
 from .failures import bad_credentials, temporary
 from .fields import LOGIN, PASSWORD, TEXT, check_login, server, token
@@ -40,9 +42,7 @@ _BAD_PRIORITY_CODE: Final = 40007
 def _topic(value: Any) -> str:
     topic = values.text(value)
     if not _NAME.fullmatch(topic):
-        raise probatio.Invalid(
-            "must be 1 to 64 letters, digits, - and _; the server goes in url"
-        )
+        raise probatio.Invalid(say("invalid.ntfy_topic", url=Key("url")))
     return topic
 
 
@@ -67,7 +67,10 @@ class NtfyChannel(Channel):
         cls, hass: HomeAssistant, options: dict[str, Any]
     ) -> dict[str, Any]:
         if options["token"] and options["username"]:
-            raise probatio.Invalid("cannot be used along with username", path=["token"])
+            raise probatio.Invalid(
+                say("invalid.token_with_login", username=Key("username")),
+                path=["token"],
+            )
         check_login(options)
         return options
 
@@ -137,7 +140,7 @@ class NtfyChannel(Channel):
             headers["Authorization"] = f"Basic {b64encode(login).decode()}"
         url = f"{options['url']}/{path}"
         return await async_request(
-            self.hass, "The ntfy server", method, url, headers=headers, **request
+            self.hass, say("provider.ntfy"), method, url, headers=headers, **request
         )
 
 
@@ -183,9 +186,9 @@ def _accepted(reply: ProviderReply) -> Accepted:
 
 def _error(reply: ProviderReply) -> ChannelError:
     if reply.ok:
-        return temporary("The answer did not come from an ntfy server; check url")
+        return temporary(say("failure.ntfy.not_ntfy"))
     if reply.status == HTTPStatus.UNAUTHORIZED:
-        return bad_credentials("The ntfy server refused the token or password")
+        return bad_credentials(say("failure.ntfy.credentials"))
     if reply.status == HTTPStatus.FORBIDDEN:
-        return bad_credentials("The ntfy server does not let us publish to the topic")
+        return bad_credentials(say("failure.ntfy.forbidden"))
     return reply.error()

@@ -8,6 +8,7 @@ from typing import Any, Final, override
 from homeassistant.helpers.json import json_bytes
 
 from ..engine import Accepted, Reach
+from ..phrases import say
 from ..schema.field import Field
 from .base import Channel, ChannelError, Message
 from .failures import bad_credentials, temporary
@@ -17,9 +18,9 @@ from .text import fingerprint
 from .web import ProviderReply, async_request
 
 _CAUSES: Final = {
-    "daily_quota_exceeded": "Resend's daily quota is spent",
-    "monthly_quota_exceeded": "Resend's monthly quota is spent",
-    "invalid_from_address": "Resend refused the sender",
+    "daily_quota_exceeded": say("failure.resend.daily_quota"),
+    "monthly_quota_exceeded": say("failure.resend.monthly_quota"),
+    "invalid_from_address": say("failure.resend.sender"),
 }
 
 
@@ -105,9 +106,9 @@ def _error(reply: ProviderReply) -> ChannelError:
         or name.endswith("_api_key")
         or "API key" in str(answer.get("message"))
     ):
-        return bad_credentials("Resend refused the API key")
+        return bad_credentials(say("failure.resend.credentials"))
     if name == "concurrent_idempotent_requests":
-        return temporary("Resend is still busy with an earlier attempt")
+        return temporary(say("failure.resend.busy"))
     if reply.status == HTTPStatus.FORBIDDEN:
-        return reply.error("Resend refused the sender; verify its domain there")
+        return reply.error(say("failure.resend.domain"))
     return reply.error(_CAUSES.get(name))

@@ -5,6 +5,7 @@ from http import HTTPStatus
 from typing import Any, Final, override
 
 from ..engine import Accepted
+from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
 from .base import Channel, ChannelError, Message
@@ -20,9 +21,9 @@ _REVOKED: Final = frozenset(
     | {"no_team", "team_disabled"}
 )
 _CAUSES: Final = {
-    "action_prohibited": "A Slack admin has forbidden posting through the webhook",
-    "channel_is_archived": "The Slack channel is archived",
-    "channel_not_found": "The Slack channel no longer exists",
+    "action_prohibited": say("failure.slack.forbidden"),
+    "channel_is_archived": say("failure.slack.archived"),
+    "channel_not_found": say("failure.slack.gone"),
 }
 
 
@@ -116,5 +117,5 @@ def _word(reply: ProviderReply) -> str:
 
 def _error(reply: ProviderReply) -> ChannelError:
     if (word := _word(reply)) in _REVOKED:
-        return bad_credentials("Slack does not know the webhook URL")
+        return bad_credentials(say("failure.slack.credentials"))
     return reply.error(_CAUSES.get(word))

@@ -24,6 +24,7 @@ from homeassistant.helpers.selector import (
 from homeassistant.util.ssl import client_context, client_context_no_verify
 
 from ..engine import Accepted, Reach
+from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
 from .base import Channel, ChannelError, Message
@@ -37,8 +38,6 @@ _QUIT_TIMEOUT: Final = 2
 _PORTS: Final = {"starttls": 587, "tls": 465, "none": 25}
 _FIRST_PERMANENT_CODE: Final = 500
 _LOGIN_REQUIRED: Final = 530
-_SERVER: Final = "The mail server"
-_ADVICE: Final = "check host, port and encryption"
 _DOMAIN_NAME: Final = re.compile(
     r"(?!localhost\.)([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z]([a-z0-9-]*[a-z0-9])?",
     re.ASCII | re.IGNORECASE,
@@ -176,32 +175,29 @@ def _classified() -> Iterator[None]:
     except aiosmtplib.SMTPResponseException as err:
         raise _refusal(err) from None
     except TimeoutError:
-        raise temporary(f"{_SERVER} did not answer in time; {_ADVICE}") from None
+        raise temporary(say("failure.smtp.timed_out")) from None
     except OSError as err:
         raise _connection_error(err) from None
     except aiosmtplib.SMTPException:
-        raise permanent(
-            f"{_SERVER} does not offer the STARTTLS, login or non-ASCII addresses"
-            " that are needed"
-        ) from None
+        raise permanent(say("failure.smtp.unsupported")) from None
     except ValueError:
-        raise permanent("The host or an address is not valid") from None
+        raise permanent(say("failure.smtp.bad_address")) from None
 
 
 def _refusal(err: aiosmtplib.SMTPResponseException) -> ChannelError:
     """Classify by the reply's code: 5xx is for good, and all else may pass."""
     match err:
         case aiosmtplib.SMTPAuthenticationError():
-            what = "refused the username or password"
+            what = "credentials"
         case _ if err.code == _LOGIN_REQUIRED:
-            what = "wants a login or encryption"
+            what = "login"
         case aiosmtplib.SMTPSenderRefused():
-            what = "refused the sender"
+            what = "sender"
         case aiosmtplib.SMTPRecipientRefused():
-            what = "refused the recipient"
+            what = "recipient"
         case _:
-            what = "refused the request"
-    cause = f"{_SERVER} {what} (SMTP {err.code})"
+            what = "refused"
+    cause = say(f"failure.smtp.{what}", code=err.code)
     if err.code < _FIRST_PERMANENT_CODE:
         return temporary(cause)
     if isinstance(err, aiosmtplib.SMTPAuthenticationError):
@@ -212,7 +208,7 @@ def _refusal(err: aiosmtplib.SMTPResponseException) -> ChannelError:
 def _connection_error(err: OSError) -> ChannelError:
     match err.__cause__ or err:
         case SSLCertVerificationError():
-            return temporary(f"{_SERVER}'s certificate is not trusted")
+            return temporary(say("failure.smtp.certificate"))
         case SSLError():
-            return temporary(f"{_SERVER} does not speak TLS there; {_ADVICE}")
-    return temporary(f"{_SERVER} could not be reached; {_ADVICE}")
+            return temporary(say("failure.smtp.no_tls"))
+    return temporary(say("failure.smtp.unreachable"))

@@ -13,6 +13,7 @@ from homeassistant.helpers.aiohttp_client import async_get_clientsession
 from homeassistant.util.json import json_loads_object
 
 from ..engine import DAY, Failure
+from ..phrases import say
 from .base import ChannelError
 from .failures import insecure, timed_out, unreachable
 
@@ -51,7 +52,8 @@ class ProviderReply:
         )
         return ChannelError(
             Failure(
-                cause or f"{self.provider} {self._complaint()} (HTTP {self.status})",
+                cause
+                or say(self._complaint(), provider=self.provider, status=self.status),
                 permanent=not temporary,
                 retry_after=self._retry_after() if temporary else None,
             )
@@ -59,12 +61,12 @@ class ProviderReply:
 
     def _complaint(self) -> str:
         if self.status == HTTPStatus.TOO_MANY_REQUESTS:
-            return "is limiting how much is sent"
+            return "failure.http.limited"
         if self.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-            return "is having trouble"
+            return "failure.http.trouble"
         if self.status < HTTPStatus.BAD_REQUEST:
-            return "redirects elsewhere; check its URL"
-        return "refused the request"
+            return "failure.http.redirect"
+        return "failure.http.refused"
 
     def _retry_after(self) -> float | None:
         """Return the wait that was asked for, in seconds or as a date."""

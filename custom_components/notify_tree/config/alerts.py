@@ -22,8 +22,9 @@ from ..engine import (
     Request,
     Rule,
 )
+from ..phrases import say
 from ..schema import values
-from ..schema.mapping import Validator, lower_keys, read, under
+from ..schema.mapping import Key, Validator, lower_keys, read, under
 from ..schema.request import FIELDS
 from ..schema.times import positive_duration
 from .answers import Actions, async_read_answers
@@ -117,13 +118,13 @@ class AlertSettings:
 
 def _entity_id(value: Any) -> str:
     if not valid_entity_id(entity_id := values.text(value).casefold()):
-        raise probatio.Invalid("must be an entity id, as in binary_sensor.back_door")
+        raise probatio.Invalid(say("invalid.entity_id"))
     return entity_id
 
 
 def _slug(value: Any) -> str:
     if not valid_domain(word := values.text(value).casefold().replace(" ", "_")):
-        raise probatio.Invalid("must be one word, as in binary_sensor or garage_door")
+        raise probatio.Invalid(say("invalid.slug"))
     return word
 
 
@@ -143,7 +144,7 @@ def _or_false(validator: Validator) -> Validator:
 
 def _label(value: Any) -> str:
     if is_template_string(label := values.text(value)):
-        raise probatio.Invalid("cannot be a template; write that under title")
+        raise probatio.Invalid(say("invalid.templated_name", title=Key("title")))
     return label
 
 
@@ -265,9 +266,7 @@ async def async_read_alert(
 def _conduct(key: str, given: Mapping[str, Any], written: Mapping[str, Any]) -> Conduct:
     unanswerable = given.get("ack") is False
     if unanswerable and written.get("until") == _ACKNOWLEDGED:
-        raise probatio.Invalid(
-            "cannot be false with until: acknowledged; leave one out", ["ack"]
-        )
+        raise probatio.Invalid(say("invalid.ack", until=Key("until")), ["ack"])
     heading = key.replace("_", " ")
     return Conduct(
         name=given.get("name", heading[:1].upper() + heading[1:]),
@@ -295,13 +294,11 @@ def _check_selection(
     if "entity_id" in given:
         refuse_beside(given, "entity_id", (*_SELECTORS, "exclude"))
     elif given.get("at") == ():
-        raise probatio.Invalid("is an empty list; fill it or leave it out", ["at"])
+        raise probatio.Invalid(say("invalid.empty_list"), ["at"])
     elif preset and preset.needs_entities and "at" not in given:
         raise probatio.Invalid(
-            "is needed, since this preset cannot tell which sensors are meant",
+            say("invalid.preset_entities"),
             ["entity_id"],
         )
     elif not (isinstance(test, Outage) or any(key in given for key in _SELECTORS)):
-        raise probatio.Invalid(
-            "says nothing to watch; give preset, entity_id, device_class, domain or at"
-        )
+        raise probatio.Invalid(say("invalid.nothing_to_watch"))

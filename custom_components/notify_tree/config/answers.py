@@ -9,6 +9,7 @@ from homeassistant.helpers.script import async_validate_actions_config
 import probatio
 
 from ..engine import Choice
+from ..phrases import say
 from ..schema import values
 from ..schema.mapping import cores_errors_as_invalid, lower_keys, under
 from ..schema.request import FIELDS
@@ -40,7 +41,7 @@ def _split(answer: Any) -> tuple[Any, Any]:
         return answer, None
     keys = lower_keys(answer)
     if "action" in keys or "actions" in keys:
-        raise probatio.Invalid("has its actions under sequence; move them there")
+        raise probatio.Invalid(say("invalid.answer_actions"))
     return keys, keys.pop("sequence", None)
 
 

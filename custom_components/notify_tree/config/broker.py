@@ -7,8 +7,9 @@ from typing import Any, Final
 import probatio
 
 from ..const import DOMAIN
+from ..phrases import say
 from ..schema import values
-from ..schema.mapping import lower_keys, read
+from ..schema.mapping import Key, lower_keys, read
 from ..schema.times import positive_duration
 from .settings import ClusterSettings, MqttSettings
 
@@ -23,15 +24,15 @@ _OWN_TOPICS: Final = frozenset(
 def _prefix(value: Any) -> str:
     prefix = values.text(value).strip("/")
     if not (_PREFIX.fullmatch(prefix) and prefix.isprintable()):
-        raise probatio.Invalid("must be a topic with no +, # or leading $")
+        raise probatio.Invalid(say("invalid.prefix"))
     return prefix
 
 
 def _site(value: Any) -> str:
     if not _SITE.fullmatch(site := values.text(value).casefold()):
-        raise probatio.Invalid("a site's name is at most 32 of a to z, digits, _ and -")
+        raise probatio.Invalid(say("invalid.site"))
     if site in _OWN_TOPICS:
-        raise probatio.Invalid(f"'{site}' is the name of a topic; choose another")
+        raise probatio.Invalid(say("invalid.site_reserved", site=site))
     return site
 
 
@@ -65,7 +66,9 @@ def read_mqtt(raw: Any, prefix: str) -> MqttSettings | None:
         return MqttSettings(prefix=prefix) if values.boolean(raw) else None
     given = read(raw, _MQTT)
     if "password" in given and "username" not in given:
-        raise probatio.Invalid("is needed along with password", path=["username"])
+        raise probatio.Invalid(
+            say("invalid.needed_with", key=Key("password")), path=["username"]
+        )
     return MqttSettings(prefix=given.pop("prefix", prefix), **given)
 
 
@@ -75,7 +78,7 @@ def read_cluster(raw: Any, mqtt: MqttSettings | None) -> ClusterSettings | None:
         return None
     cluster = ClusterSettings(**read(raw, _CLUSTER, required=("site", "key")))
     if cluster.site in cluster.hear:
-        raise probatio.Invalid("lists this site itself", path=["hear"])
+        raise probatio.Invalid(say("invalid.hears_itself"), path=["hear"])
     if mqtt is None:
-        raise probatio.Invalid("needs MQTT, which `mqtt: false` turns off")
+        raise probatio.Invalid(say("invalid.needs_mqtt"))
     return cluster

@@ -9,6 +9,7 @@ import probatio
 
 from ..channels.registry import CHANNEL_TYPES
 from ..engine import HOME, ChannelPolicy, Reach
+from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import lower_keys, read, read_fields, under
@@ -58,7 +59,7 @@ async def async_read_channel(
     policy = read_fields(written, channel_fields(type_))
     options = {field.key: policy.pop(field.key) for field in channel.fields}
     if policy["fallback"] == key:
-        raise probatio.Invalid("must be another channel", path=["fallback"])
+        raise probatio.Invalid(say("invalid.own_fallback"), path=["fallback"])
     return ChannelSettings(
         policy=ChannelPolicy(name=key, **policy),
         type=type_,

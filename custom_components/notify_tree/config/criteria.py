@@ -10,8 +10,9 @@ from homeassistant.helpers.template import Template
 import probatio
 
 from ..engine import MISSING, OneOf, as_number, comparable
+from ..phrases import say
 from ..schema import values
-from ..schema.mapping import Validator, read
+from ..schema.mapping import Key, Validator, read
 from ..schema.times import positive_duration
 from .presets import Preset
 
@@ -77,9 +78,7 @@ def _limit(value: Any) -> float | str:
     if isinstance(value, str) and as_number(value) is None:
         if valid_entity_id(entity_id := value.strip().casefold()):
             return entity_id
-        raise probatio.Invalid(
-            "must be a number, such as 15 or 2.5, or an entity id; a unit goes in unit"
-        )
+        raise probatio.Invalid(say("invalid.limit", unit=Key("unit")))
     return values.number(value)
 
 
@@ -107,9 +106,7 @@ def read_criterion(written: Mapping[str, Any], preset: Preset | None) -> Criteri
         refuse_beside(given, "template", CRITERION_KEYS.keys() - {"template"})
         template: Template = given["template"]
         if template.is_static:
-            raise probatio.Invalid(
-                "never changes; write it as \"{{ state == 'on' }}\"", ["template"]
-            )
+            raise probatio.Invalid(say("invalid.static_template"), ["template"])
         return template
     if "silent_for" in given:
         refuse_beside(given, "silent_for", ("state", "unit", *_LIMITS))
@@ -119,7 +116,9 @@ def read_criterion(written: Mapping[str, Any], preset: Preset | None) -> Criteri
         _check_bounds(bounds)
         return Limits(bounds, given.get("unit"))
     if "unit" in given:
-        raise probatio.Invalid("goes with above or below; write that too", ["unit"])
+        raise probatio.Invalid(
+            say("invalid.unit_alone", above=Key("above"), below=Key("below")), ["unit"]
+        )
     return _read_states(given)
 
 
@@ -127,7 +126,7 @@ def refuse_beside(given: Mapping[str, Any], key: str, others: Iterable[str]) -> 
     """Raise Invalid if any of some keys is given together with another."""
     for other in sorted(others):
         if other in given:
-            raise probatio.Invalid(f"cannot be used with {key}; leave one out", [other])
+            raise probatio.Invalid(say("invalid.beside", key=Key(key)), [other])
 
 
 def _left_of(preset: Preset, written: Mapping[str, Any]) -> dict[str, Any]:
@@ -151,7 +150,12 @@ def _read_states(given: Mapping[str, Any]) -> OneOf:
         for domain in (*named, *given.get("domain", ())):
             if meant := NEVER_ON.get(domain):
                 raise probatio.Invalid(
-                    f"{domain} entities are never on or off; write state: {meant}",
+                    say(
+                        "invalid.never_on",
+                        domain=domain,
+                        meant=meant,
+                        state=Key("state"),
+                    ),
                     ["state"],
                 )
     return OneOf(states)
@@ -160,20 +164,21 @@ def _read_states(given: Mapping[str, Any]) -> OneOf:
 def _check_bounds(bounds: Mapping[str, float | str]) -> None:
     for clearing, raising in (("clear_above", "below"), ("clear_below", "above")):
         if clearing in bounds and raising not in bounds:
-            raise probatio.Invalid(f"goes with {raising}", [clearing])
+            raise probatio.Invalid(
+                say("invalid.goes_with", key=Key(raising)), [clearing]
+            )
     match bounds:
         case {"above": float(above), "below": float(below)} if above >= below:
             raise probatio.Invalid(
-                f"no value is both above {above:g} and below {below:g}; "
-                "for too high or too low, write two alerts"
+                say("invalid.no_value", above=f"{above:g}", below=f"{below:g}")
             )
         case {"below": float(below), "clear_above": float(clear)} if clear < below:
             raise probatio.Invalid(
-                f"must be at least {below:g}, or it would clear while still a problem",
+                say("invalid.clear_above", limit=f"{below:g}"),
                 ["clear_above"],
             )
         case {"above": float(above), "clear_below": float(clear)} if clear > above:
             raise probatio.Invalid(
-                f"must be at most {above:g}, or it would clear while still a problem",
+                say("invalid.clear_below", limit=f"{above:g}"),
                 ["clear_below"],
             )

@@ -9,6 +9,7 @@ from homeassistant.config_entries import ConfigEntry
 import probatio
 
 from ..const import SUBENTRY_KEY, SUBENTRY_SECTIONS
+from ..phrases import say
 from ..schema import values
 from ..schema.mapping import invalid_path, lower_keys, unknown_key
 from .settings import Problem
@@ -73,7 +74,7 @@ class Entries:
 
     def _add_section(self, section: str, written: Any) -> None:
         if written is not None and not isinstance(written, Mapping):
-            raise probatio.Invalid("must be a mapping of names, not a list or a value")
+            raise probatio.Invalid(say("invalid.section"))
         for key, raw in (written or {}).items():
             with self.checking(section, str(key)):
                 self._add(Entry(section, values.name(key), raw))
@@ -86,7 +87,7 @@ class Entries:
             self.problems.append(
                 Problem(
                     f"{entry.section}.{entry.key}",
-                    f"that name is already used under {first.section}",
+                    say("invalid.name_used", section=first.section),
                     clash=entry.subentry_id is not None,
                 )
             )

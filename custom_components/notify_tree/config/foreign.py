@@ -5,42 +5,44 @@ from typing import Final
 
 import probatio
 
-_TO: Final = "write to for the people, and via for the channels"
-_FOR: Final = "write for, with a duration such as 10m"
-_TEST: Final = "write state, above, below or template"
-_EVENT: Final = "an alert watches states; for an event, perform notify_tree.send"
-_REMINDER: Final = "write reminder_message"
+from ..phrases import say
+
+_TO: Final = say("foreign.to")
+_FOR: Final = say("foreign.for")
+_TEST: Final = say("foreign.test")
+_EVENT: Final = say("foreign.event")
+_REMINDER: Final = say("foreign.write", keys="reminder_message")
 _CORE: Final = {
     "notifiers": _TO,
     "skip_first": _FOR,
-    "can_acknowledge": "write ack",
+    "can_acknowledge": say("foreign.write", keys="ack"),
 }
 _ALERT2: Final = {
     "ack_reminder_message": _REMINDER,
-    "ack_reminders_only": "leave it out; the done_message follows an answer anyway",
-    "ack_required": "write until: acknowledged",
-    "annotate_messages": "leave it out; a message is sent as it is written",
-    "condition_off": "write clear_above, clear_below or clear_for",
+    "ack_reminders_only": say("foreign.ack_reminders_only"),
+    "ack_required": say("foreign.write", keys="until: acknowledged"),
+    "annotate_messages": say("foreign.annotate_messages"),
+    "condition_off": say("foreign.condition_off"),
     "condition_on": _TEST,
     "delay_on_secs": _FOR,
-    "display_msg": "write message",
-    "done_notifier": "write done_message, which goes to whoever was told",
-    "early_start": "leave it out; an alert watches from the start",
-    "friendly_name": "write name",
-    "generator": "write device_class, domain or at, to watch many entities",
-    "generator_name": "write name",
-    "icon": "write it under data, as the phone's app names it",
-    "manual_off": "write until: acknowledged, or perform notify_tree.resolve",
+    "display_msg": say("foreign.write", keys="message"),
+    "done_notifier": say("foreign.done_notifier"),
+    "early_start": say("foreign.early_start"),
+    "friendly_name": say("foreign.write", keys="name"),
+    "generator": say("foreign.generator"),
+    "generator_name": say("foreign.write", keys="name"),
+    "icon": say("foreign.icon"),
+    "manual_off": say("foreign.manual_off"),
     "manual_on": _EVENT,
     "notifier": _TO,
-    "persistent_notifier_grouping": "write group",
-    "reminder_frequency_mins": "write repeat, with durations such as 30m",
-    "summary_notifier": "write group or digest",
-    "supersede_debounce_secs": "write for, on the alert that has suppressed_by",
-    "supersedes": "write suppressed_by on the other alert, naming this alert",
+    "persistent_notifier_grouping": say("foreign.write", keys="group"),
+    "reminder_frequency_mins": say("foreign.repeat"),
+    "summary_notifier": say("foreign.summary_notifier"),
+    "supersede_debounce_secs": say("foreign.supersede_debounce"),
+    "supersedes": say("foreign.supersedes"),
     "target": _TO,
-    "threshold": "write above or below, and clear_below or clear_above",
-    "throttle_fires_per_mins": "write group, or throttle in a rule",
+    "threshold": say("foreign.threshold"),
+    "throttle_fires_per_mins": say("foreign.throttle"),
     "trigger": _EVENT,
     "trigger_off": _EVENT,
     "trigger_on": _EVENT,
@@ -50,6 +52,8 @@ _ALERT2: Final = {
 def refuse_foreign_keys(keys: Iterable[str]) -> None:
     """Raise Invalid for a key that was brought along from another integration."""
     for key in keys:
-        for owner, cures in (("Home Assistant's alert", _CORE), ("Alert2", _ALERT2)):
+        for owner, cures in ((say("foreign.core"), _CORE), ("Alert2", _ALERT2)):
             if cure := cures.get(key):
-                raise probatio.Invalid(f"is a key of {owner}; here, {cure}", [key])
+                raise probatio.Invalid(
+                    say("invalid.foreign_key", owner=owner, cure=cure), [key]
+                )

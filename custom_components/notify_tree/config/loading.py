@@ -11,6 +11,7 @@ import probatio
 
 from ..const import PERSON_DOMAIN
 from ..engine import Audience, Person, other_names
+from ..phrases import say
 from ..schema import values
 from ..schema.mapping import Validator
 from .alerts import async_read_alert
@@ -143,7 +144,7 @@ def _read_people(entries: Entries) -> dict[str, Person]:
             person = salvage(key, each.raw, contact=contact)
             entity_id = person.entity_id
             if entity_id and any(p.entity_id == entity_id for p in people.values()):
-                problem = f"{entity_id} already has an entry"
+                problem = say("invalid.person_twice", entity_id=entity_id)
                 if each.subentry_id is None:
                     raise probatio.Invalid(problem)
                 entries.problems.append(Problem(f"people.{key}", problem, clash=True))

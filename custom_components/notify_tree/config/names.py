@@ -15,6 +15,7 @@ from ..engine import (
     comparable_name,
     other_names,
 )
+from ..phrases import say
 from ..schema import values
 from ..schema.mapping import unknown
 
@@ -56,7 +57,7 @@ class Names:
     def to(self, value: Any) -> tuple[str, ...]:
         """Validate people and groups."""
         if not (names := values.words(value)):
-            raise probatio.Invalid("names nobody; leave it out for everyone in scope")
+            raise probatio.Invalid(say("invalid.nobody"))
         for name in names:
             word = name.casefold()
             if word not in _BUILT_IN and not self._accepts(
@@ -78,7 +79,7 @@ class Names:
     def check_audience_key(key: str) -> None:
         """Refuse a key that `to` could never mean."""
         if key in _BUILT_IN:
-            raise probatio.Invalid("is the name of a built-in audience; choose another")
+            raise probatio.Invalid(say("invalid.audience_reserved"))
 
     def named_audience(self, key: str, value: Any) -> Audience:
         """Validate an entry of `audiences:`."""
@@ -86,9 +87,7 @@ class Names:
         audience = self.audience(value)
         for word in map(str.casefold, () if self.lenient else audience.names):
             if word in self.audiences and word not in self.people:
-                raise probatio.Invalid(
-                    f"cannot hold the audience '{word}'; list its people instead"
-                )
+                raise probatio.Invalid(say("invalid.nested_audience", name=word))
         return audience
 
     def alert(self, value: Any) -> str:

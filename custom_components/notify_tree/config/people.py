@@ -12,6 +12,7 @@ import probatio
 
 from ..const import PERSON_DOMAIN
 from ..engine import ANY_CHANNEL, FixedAudience, Person
+from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import lower_keys, read_fields, under, unknown
@@ -22,7 +23,7 @@ from .names import Names
 def _person_entity(value: Any) -> str:
     object_id = values.text(value).casefold().removeprefix(f"{PERSON_DOMAIN}.")
     if not valid_entity_id(entity_id := f"{PERSON_DOMAIN}.{object_id}"):
-        raise probatio.Invalid("must be a person entity, such as person.bob")
+        raise probatio.Invalid(say("invalid.person"))
     return entity_id
 
 
@@ -70,15 +71,15 @@ def salvage(key: str, raw: Any, *, contact: bool) -> Person:
 def check_key(key: str) -> None:
     """Refuse a key that `to` could never mean."""
     if key in FixedAudience:
-        raise probatio.Invalid(f"'{key}' is the name of an audience; choose another")
+        raise probatio.Invalid(say("invalid.person_reserved", name=key))
 
 
 def check_person(person: Person, names: Names, persons: Mapping[str, str]) -> None:
     """Validate what a person names. `persons` has each entity, by its lasting key."""
     entity_id = person.entity_id
     if entity_id and entity_id not in persons.values() and person.key not in persons:
-        error = unknown("Home Assistant person", entity_id, list(persons.values()))
-        raise probatio.Invalid(f"{error.error_message} (others go under contacts)")
+        error = unknown("ha_person", entity_id, list(persons.values()))
+        raise probatio.Invalid(say("invalid.no_person", cause=error.error_message))
     with under("via"):
         for channel in person.via or ():
             names.channel(channel)

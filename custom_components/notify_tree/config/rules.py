@@ -11,8 +11,9 @@ from homeassistant.core import HomeAssistant
 import probatio
 
 from ..engine import NOBODY_LEFT, Digest, Grouping, Rule, Step
+from ..phrases import say
 from ..schema import values
-from ..schema.mapping import Validator, lower_keys, read, under
+from ..schema.mapping import Key, Validator, lower_keys, read, under
 from ..schema.times import positive_duration, weekly
 from .conditions import async_read_conditions
 from .names import Names
@@ -70,7 +71,7 @@ async def async_salvage_rule(
     """Return an invalid rule that still claims its matches, for nobody, or raise Invalid."""
     written = lower_keys(raw)
     if "match" not in written and written.keys() - _keys(names).keys():
-        raise probatio.Invalid("may have its match under a mistyped key")
+        raise probatio.Invalid(say("invalid.mistyped_match"))
     kept = {"match": written.get("match")}
     for each in ("priority", "enabled"):
         with suppress(probatio.Invalid):
@@ -84,7 +85,7 @@ def read_template(raw: Any) -> TemplateSettings:
     """Validate a template."""
     parts = read(raw, dict.fromkeys(("title", "message", "html"), values.template))
     if not parts:
-        raise probatio.Invalid("needs a title, a message or html")
+        raise probatio.Invalid(say("invalid.empty_template", html=Key("html")))
     return TemplateSettings(**{key: part.template for key, part in parts.items()})
 
 
@@ -116,7 +117,14 @@ def read_digest(raw: Any) -> Digest:
     given = read(raw, _DIGEST)
     schedules = [given.pop(key) for key in _SCHEDULES if key in given]
     if len(schedules) != 1:
-        raise probatio.Invalid("needs exactly one of daily, weekly and every")
+        raise probatio.Invalid(
+            say(
+                "invalid.schedule",
+                daily=Key("daily"),
+                weekly=Key("weekly"),
+                every=Key("every"),
+            )
+        )
     return Digest(**schedules[0], **given)
 
 
@@ -132,7 +140,7 @@ def read_steps(names: Names, raw: Any) -> tuple[Step, ...]:
     for index, (earlier, later) in enumerate(pairwise(steps), 1):
         if later.after < earlier.after:
             raise probatio.Invalid(
-                "comes before the step above it; each counts from the raising",
+                say("invalid.step_order"),
                 path=[index, "after"],
             )
     return steps

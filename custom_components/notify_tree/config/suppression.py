@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
+from ..phrases import say
 from .alerts import AlertSettings
 from .settings import Problem
 
@@ -22,7 +23,7 @@ def break_cycles(
             problems.append(
                 Problem(
                     f"alerts.{key}.suppressed_by",
-                    f"goes in a circle ({' > '.join(cycle)}); leave one out",
+                    say("invalid.circle", alerts=" > ".join(cycle)),
                 )
             )
     return mended

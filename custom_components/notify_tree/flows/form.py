@@ -18,6 +18,7 @@ from ..config.entries import Entries
 from ..config.names import Names
 from ..const import SUBENTRY_KEY, SUBENTRY_SECTIONS
 from ..engine import Roster
+from ..language import home_language
 from ..runtime import DATA_YAML, Runtime
 from ..schema import values
 from ..schema.mapping import under
@@ -86,7 +87,7 @@ class EntryFlow(ConfigSubentryFlow):
     @property
     def pickers(self) -> Pickers:
         """Return the inputs that pick from the home."""
-        return Pickers(self.runtime.coordinator.directory)
+        return Pickers(self.runtime.coordinator.directory, home_language(self.hass))
 
     @property
     def saved(self) -> Mapping[str, Any]:
@@ -188,7 +189,7 @@ class EntryFlow(ConfigSubentryFlow):
         # The dialog keeps its scroll position, so only its title is sure to be in view.
         flag = f" · ⚠ {labels.at(error.path) or ''}"
         if isinstance(error, probatio.Invalid):
-            cause = labels.describe(error)
+            cause = labels.describe(error, home_language(self.hass))
             error = FormError("invalid", *map(str, error.path), cause=cause)
         return self._show(page, entered, error, flag)
 
@@ -211,7 +212,9 @@ class EntryFlow(ConfigSubentryFlow):
             data_schema=form_schema(inputs, entered, opened=where),
             errors={where: error.error} if error else None,
             description_placeholders={
-                "cause": error.cause if error else "",
+                "cause": home_language(self.hass).translate(error.cause)
+                if error
+                else "",
                 "flag": flag,
                 "key": self.saved.get(SUBENTRY_KEY, ""),
             },

@@ -1,7 +1,6 @@
 """Puts an error of the YAML readers into the words of a form."""
 
 from collections.abc import Mapping, Sequence
-import re
 from typing import Any, Final
 
 from homeassistant.core import HomeAssistant
@@ -9,15 +8,11 @@ from homeassistant.helpers.translation import async_get_translations
 import probatio
 
 from ..const import DOMAIN
+from ..phrases import Language, Phrase, say
+from ..schema.mapping import Key
 from .inputs import Input, input_at
 
 _CATEGORY: Final = "config_subentries"
-# A key that is also a plain word is known by the word before it, or by a list of keys.
-_KEY: Final = re.compile(
-    r"\b[a-z]+_[a-z_]+\b"
-    r"|(?:(?<=with )|(?<=goes in )|(?<=under )|(?<=either )|(?<=write )"
-    r"|(?<=one of )|(?<=, )|(?<= or )|(?<= and ))[a-z]+\b"
-)
 
 
 class Labels:
@@ -51,12 +46,23 @@ class Labels:
                 return f"{self._of(found)} ({row + 1})"
         return self._of(found)
 
-    def describe(self, error: probatio.Invalid) -> str:
+    def describe(self, error: probatio.Invalid, language: Language) -> str:
         """Return an error with labels in place of keys."""
-        quoted = {each.key: f"“{self._of(each)}”" for each in self._inputs}
-        cause = _KEY.sub(lambda key: quoted.get(key[0], key[0]), error.error_message)
+        cause = language.translate(self._labelled(error.error_message))
         label = self.at(error.path)
         return f"{label}: {cause}" if label else cause[0].upper() + cause[1:]
+
+    def _labelled(self, phrase: str) -> str:
+        """Return a phrase with a label for each key that this page asks for."""
+        if not isinstance(phrase, Phrase):
+            return phrase
+        inputs = {each.key: each for each in self._inputs}
+        labels = {
+            name: say("form.label", label=self._of(inputs[detail]))
+            for name, detail in phrase.details.items()
+            if isinstance(detail, Key) and detail in inputs
+        }
+        return say(phrase.key, **{**phrase.details, **labels})
 
     def _of(self, each: Input) -> str:
         within = f".sections.{each.section}" if each.section else ""

@@ -17,6 +17,7 @@ from ..config.people import (
 )
 from ..const import PERSON_DOMAIN, SUBENTRY_KEY
 from ..engine import ANY_CHANNEL, Person, Roster, comparable_name
+from ..phrases import say
 from ..schema import values
 from ..schema.mapping import read, under
 from .controls import BOOLEAN, QUIET_HOURS, more
@@ -152,7 +153,7 @@ class PersonFlow(SomeoneFlow):
         """Return the key that they already go by, so that they keep their inbox."""
         with under("person"):
             if self.hass.states.get(entity_id := values.text(entity_id)) is None:
-                raise probatio.Invalid("does not exist; pick from the list")
+                raise probatio.Invalid(say("form.no_such_person"))
         people = self.roster.people
         key = next(
             (k for k, each in people.items() if each.entity_id == entity_id), None

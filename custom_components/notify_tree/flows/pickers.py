@@ -8,9 +8,10 @@ from homeassistant.helpers.selector import Selector, selector
 import probatio
 
 from ..config.fields import PRIORITY
-from ..engine import MINUTE, Grounds, Refusal
+from ..engine import MINUTE, Refusal
 from ..home import choices
 from ..home.directory import Directory
+from ..phrases import Language, say
 from ..schema import values
 from ..schema.mapping import lower_keys
 from .inputs import Input, filled
@@ -54,14 +55,16 @@ def each_row(
 class Pickers:
     """Offers what exists at the moment that a form is shown."""
 
-    def __init__(self, directory: Directory) -> None:
-        """Keep the home."""
+    def __init__(self, directory: Directory, language: Language) -> None:
+        """Keep the home, and the language of the labels."""
+        self._language = language
         self._roster = directory.roster
         self._tree = directory.tree
 
     def places(self, key: str, *path: str) -> Input:
         """Return an input of places, which must exist."""
-        offered = pick(choices.places(self._tree), multiple=True, custom_value=True)
+        places = self._language.translate(choices.places(self._tree))
+        offered = pick(places, multiple=True, custom_value=True)
         return Input(key, offered, path=path, show=self._renamed, store=self._existing)
 
     def entities(self) -> Input:
@@ -119,10 +122,8 @@ class Pickers:
         try:
             return [self._tree.locate(place) for place in values.nodes(written)]
         except Refusal as refusal:
-            is_ambiguous = refusal.grounds is Grounds.AMBIGUOUS_PLACE
-            problem = "means several places" if is_ambiguous else "does not exist"
             raise probatio.Invalid(
-                f"'{refusal.details['place']}' {problem}; remove it, and pick from the list"
+                say(f"form.{refusal.grounds}", place=refusal.details["place"])
             ) from refusal
 
 

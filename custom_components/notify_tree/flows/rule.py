@@ -9,6 +9,7 @@ import probatio
 from ..config.rules import async_read_rule, read_template
 from ..const import SUBENTRY_KEY
 from ..engine import Priority
+from ..phrases import say
 from ..schema.mapping import under
 from . import controls
 from .controls import KEY, TEMPLATE, fixed_choice, more
@@ -94,7 +95,7 @@ class AudienceFlow(_NamedFlow):
         with under(SUBENTRY_KEY):
             names.check_audience_key(key)
         if "to" not in raw:
-            raise probatio.Invalid("names nobody; pick someone", ["to"])
+            raise probatio.Invalid(say("form.nobody"), ["to"])
         with under("to"):
             names.named_audience(key, raw["to"])
 

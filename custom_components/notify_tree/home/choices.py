@@ -5,6 +5,7 @@ from typing import Final
 from homeassistant.helpers.selector import SelectOptionDict
 
 from ..engine import HOME, NEXT_HOME, FixedAudience, Roster
+from ..phrases import say
 from .places import Places
 
 type Choices = dict[str, str]
@@ -15,8 +16,8 @@ _OFFERED_KINDS: Final = ("floor", "area", "label", "site", "device")
 
 def places(tree: Places) -> Choices:
     """Return the places. The target picker would hide the areas with no entities."""
-    return {HOME: "The whole home"} | {
-        node: f"{tree.name(node)} ({kind})"
+    return {HOME: say("choice.home")} | {
+        node: say(f"choice.{kind}", name=tree.name(node))
         for kind in _OFFERED_KINDS
         for node in sorted(tree.nodes(kind), key=tree.name)
     }

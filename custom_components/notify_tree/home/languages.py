@@ -10,10 +10,11 @@ from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.helpers import importlib, translation
 from homeassistant.util.hass_dict import HassKey
 
-from .. import phrases
+from .. import phrases, problems
 from ..config.settings import Settings
 from ..const import DOMAIN
 from ..engine import Person
+from ..language import async_set_home_language, home_language
 from ..phrases import ENGLISH, Language, base_of
 from .directory import Directory
 
@@ -82,6 +83,9 @@ class Languages:
         for code in {base_of(tag) for tag in tags if tag}:
             if code and code != ENGLISH.code:
                 await self._async_load(code)
+        if self.home is not home_language(self._hass):
+            async_set_home_language(self._hass, self.home)
+            problems.async_reword(self._hass)
 
     @property
     def home(self) -> Language:

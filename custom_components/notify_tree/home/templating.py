@@ -17,6 +17,7 @@ from ..config.rules import TemplateSettings
 from ..config.settings import Settings
 from ..const import LOGGER
 from ..engine import Notification, Person, Text
+from ..phrases import say
 from ..reporting import records
 from .languages import Languages
 
@@ -108,13 +109,13 @@ class Templating:
     def holds(self, rule: str, notification: Notification) -> bool | None:
         """Return whether a rule's condition holds, or None if it failed."""
         if (checker := self._conditions.get(rule)) is None:
-            self._failed("condition_failed", rule, "it could not be set up")
+            self._failed("condition_failed", rule, say("cause.not_set_up"))
             return None
         try:
             result = check(checker, _variables(notification))
         except ConditionError as error:
             LOGGER.debug("The condition of the rule %s failed: %s", rule, error)
-            self._failed("condition_failed", rule, "see the debug log")
+            self._failed("condition_failed", rule, say("cause.see_log"))
             return None
         self._worked("condition_failed", rule)
         return result

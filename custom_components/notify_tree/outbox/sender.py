@@ -25,6 +25,7 @@ from ..engine import (
     Outcome,
     address_of,
 )
+from ..phrases import say
 from ..reporting import records
 from .channel_status import ChannelStatuses
 from .compose import Composer
@@ -33,7 +34,7 @@ from .loop_guard import channel_call
 # How long messages in flight may take to arrive before a stop cuts them off.
 GRACE: Final = 3.0
 
-_NOT_CONFIGURED: Final = Failure("the channel is not configured")
+_NOT_CONFIGURED: Final = Failure(say("failure.not_configured"))
 _TEST_TEXT: Final = "This is a test. The channel works."
 
 
@@ -167,7 +168,7 @@ class Outbox:
         except ChannelError as error:
             outcome = error.failure
         except Exception as error:  # noqa: BLE001 - a fault must stay in its channel
-            outcome = Failure(f"unexpected {type(error).__name__}")
+            outcome = Failure(say("failure.unexpected", error=type(error).__name__))
             # The frames alone: the error's own text may hold an address or a secret.
             frames = "".join(traceback.format_tb(error.__traceback__))
             LOGGER.debug("Channel %s: %s at\n%s", name, outcome.cause, frames)

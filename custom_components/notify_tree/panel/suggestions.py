@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import Any, Final
 
 from homeassistant.config_entries import ConfigSubentry
+from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
 import probatio
 
@@ -26,6 +27,8 @@ from ..engine import (
     Person,
     Preview,
 )
+from ..language import home_language
+from ..phrases import say
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
@@ -34,11 +37,11 @@ from .commands import Command, Fields
 
 # The presets that find their own entities, each with the name of its alert.
 _NAMES: Final = {
-    "leak": "Water leak",
-    "smoke": "Smoke or gas",
-    "door": "Door left open",
-    "battery": "Low battery",
-    "offline": "Device offline",
+    "leak": say("suggestion.leak"),
+    "smoke": say("suggestion.smoke"),
+    "door": say("suggestion.door"),
+    "battery": say("suggestion.battery"),
+    "offline": say("suggestion.offline"),
 }
 _ESCALATING: Final = ("leak", "smoke")
 _STEP_AFTER: Final = "2m"
@@ -48,7 +51,7 @@ async def _suggestions(runtime: Runtime, caller: Caller, _fields: Fields) -> Rec
     hass, coordinator = runtime.hass, runtime.coordinator
     names = coordinator.settings.names.as_of_now(coordinator.directory.roster)
     drafts = [
-        await async_read_alert(hass, preset, _draft(preset, caller.person), names)
+        await async_read_alert(hass, preset, _draft(hass, preset, caller.person), names)
         for preset in _NAMES
         if not _is_used(runtime, preset)
     ]
@@ -66,7 +69,7 @@ async def _turn_on(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     # No await from the check to the subentry, so two taps make one alert.
     if _is_used(runtime, preset := fields["preset"]):
         return
-    data = _draft(preset, caller.person)
+    data = _draft(runtime.hass, preset, caller.person)
     runtime.hass.config_entries.async_add_subentry(
         runtime.entry,
         ConfigSubentry(
@@ -78,9 +81,10 @@ async def _turn_on(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     )
 
 
-def _draft(preset: str, admin: Person | None) -> dict[str, Any]:
+def _draft(hass: HomeAssistant, preset: str, admin: Person | None) -> dict[str, Any]:
     """Return a suggested alert's keys. A leak wakes its admin before the household."""
-    draft: dict[str, Any] = {"preset": preset, "name": _NAMES[preset]}
+    name = home_language(hass).translate(_NAMES[preset])
+    draft: dict[str, Any] = {"preset": preset, "name": name}
     if preset in _ESCALATING:
         draft["escalate"] = [
             {"after": _STEP_AFTER, "to": [FixedAudience.EVERYONE.value]}

@@ -10,6 +10,7 @@ from homeassistant.util import dt as dt_util
 from .. import problems
 from ..const import EVENT, LOGGER
 from ..engine import Announce, Fault, Happening
+from ..phrases import clock
 from . import records
 
 
@@ -41,8 +42,8 @@ def async_announce(hass: HomeAssistant, announce: Announce) -> None:
             problems.async_report_incident(
                 hass,
                 "silent_alarm",
-                priority=data["priority"],
-                time=f"{dt_util.now():%Y-%m-%d %H:%M}",
+                priority=case.notification.priority.phrase,
+                time=clock(dt_util.now(), dated=True),
             )
     hass.bus.async_fire(EVENT, data)
 

@@ -7,6 +7,7 @@ from typing import Any, Final
 import probatio
 
 from ..engine import HOUR, LONGEST_CRITICAL_SILENCE, LONGEST_SILENCE, MINUTE
+from ..phrases import say
 from . import values
 from .mapping import Validator, lower_keys, read
 from .times import positive_duration
@@ -41,9 +42,9 @@ def _schema(
     def validate(raw: Any) -> dict[str, Any]:
         fields = defaults | read(raw, validators)
         if "id" in fields and "thread" in fields:
-            raise probatio.Invalid("give id or thread, not both")
+            raise probatio.Invalid(say("invalid.id_and_thread"))
         if named and not fields.keys() & _WHICH.keys():
-            raise probatio.Invalid("id or thread is needed")
+            raise probatio.Invalid(say("invalid.no_id"))
         return fields
 
     return validate
@@ -66,15 +67,11 @@ def _silence(raw: Any) -> dict[str, Any]:
     }
     fields = _schema(keys, duration=SILENCE_FOR, include_critical=False)(raw)
     if not fields.get("at") and not fields.get("type"):
-        raise probatio.Invalid(
-            "at or type is needed; for the whole home, write at: home"
-        )
+        raise probatio.Invalid(say("invalid.silence_scope"))
     if fields["include_critical"] and fields["duration"] > LONGEST_CRITICAL_SILENCE:
-        raise probatio.Invalid(
-            "is at most 24 hours with include_critical", ["duration"]
-        )
+        raise probatio.Invalid(say("invalid.silence_critical"), ["duration"])
     if fields["duration"] > LONGEST_SILENCE:
-        raise probatio.Invalid("is at most 30 days", ["duration"])
+        raise probatio.Invalid(say("invalid.silence_long"), ["duration"])
     return fields
 
 

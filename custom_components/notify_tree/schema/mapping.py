@@ -9,6 +9,7 @@ from typing import Any, Final
 from homeassistant.exceptions import HomeAssistantError
 import probatio
 
+from ..phrases import joined, say
 from .field import Field
 
 type Validator = Callable[[Any], Any]
@@ -18,17 +19,22 @@ _MOST_LISTED: Final = 12
 _KEY_END: Final = re.compile(r"[:=\s]")
 
 
+class Key(str):
+    """A key that an error names. A form shows the label of its input instead."""
+
+    __slots__ = ()
+
+
 def unknown(what: str, written: str, known: Collection[str]) -> probatio.Invalid:
     """Return the error for a word that is not known, with the closest that is."""
+    problem, written = say(f"unknown.{what}"), written[:_LONGEST_QUOTE]
     # Errors reach logs and Repairs, where no address belongs.
-    written = written[:_LONGEST_QUOTE]
-    problem = (
-        f"unknown {what}" if _is_address(written) else f"unknown {what} '{written}'"
-    )
+    if not _is_address(written):
+        problem = say("unknown.quoted", problem=problem, written=written)
     if close := get_close_matches(written.casefold(), known, n=1):
-        return probatio.Invalid(f"{problem}; did you mean '{close[0]}'?")
-    if 0 < len(known) <= _MOST_LISTED:
-        return probatio.Invalid(f"{problem}; use one of: {', '.join(known)}")
+        problem = say("unknown.close", problem=problem, close=close[0])
+    elif 0 < len(known) <= _MOST_LISTED:
+        problem = say("unknown.choices", problem=problem, known=", ".join(known))
     return probatio.Invalid(problem)
 
 
@@ -36,7 +42,7 @@ def unknown_key(written: str, known: Collection[str]) -> probatio.Invalid:
     """Return the error for a key, without a secret that has run into it."""
     key = _KEY_END.split(written, maxsplit=1)[0]
     if key in known:
-        return probatio.Invalid("needs a colon and a space before its value", [key])
+        return probatio.Invalid(say("invalid.no_colon"), [key])
     return unknown("key", key, known)
 
 
@@ -62,9 +68,7 @@ def cores_errors_as_invalid() -> Iterator[None]:
     except HomeAssistantError as error:
         raise probatio.Invalid(str(error)) from error
     except TypeError as error:
-        raise probatio.Invalid(
-            "has a value of the wrong kind; an entity_id must be text"
-        ) from error
+        raise probatio.Invalid(say("invalid.wrong_kind")) from error
 
 
 def lower_keys(raw: Any) -> dict[str, Any]:
@@ -72,11 +76,11 @@ def lower_keys(raw: Any) -> dict[str, Any]:
     if raw is None:
         return {}
     if not isinstance(raw, Mapping):
-        raise probatio.Invalid("must be a mapping of keys and values")
+        raise probatio.Invalid(say("invalid.mapping"))
     items: dict[str, Any] = {}
     for written, value in raw.items():
         if (key := str(written).strip().casefold()) in items:
-            raise probatio.Invalid("is written twice", path=[key[:_LONGEST_QUOTE]])
+            raise probatio.Invalid(say("invalid.twice"), path=[key[:_LONGEST_QUOTE]])
         items[key] = value
     return items
 
@@ -97,7 +101,7 @@ def read(
                 raise
     for key in required:
         if key not in values:
-            raise probatio.Invalid("is needed", path=[key])
+            raise probatio.Invalid(say("invalid.needed"), path=[key])
     return values
 
 
@@ -122,10 +126,10 @@ def read_fields(raw: Any, fields: Collection[Field]) -> dict[str, Any]:
 def invalid_path(error: probatio.Invalid) -> str:
     """Return where an error lies, such as `rules.leak.escalate.2.after`."""
     parts = (str(part + 1 if isinstance(part, int) else part) for part in error.path)
-    return ".".join("(an address)" if _is_address(part) else part for part in parts)
+    hidden = say("invalid.hidden_address")
+    return joined(".", (hidden if _is_address(p) else p or "''" for p in parts))
 
 
 def describe_invalid(error: probatio.Invalid) -> str:
     """Return an error as its key and its cause."""
-    path = invalid_path(error)
-    return f"{path}: {error.error_message}" if path else error.error_message
+    return joined(": ", (invalid_path(error), error.error_message))

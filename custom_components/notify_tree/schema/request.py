@@ -9,6 +9,7 @@ import orjson
 import probatio
 
 from ..engine import Actor, Choice, Request
+from ..phrases import say
 from . import values
 from .mapping import Validator, read
 from .times import positive_duration
@@ -21,8 +22,8 @@ MAX_GAPS: Final = 32
 # Each unknown name becomes a row of the history.
 MAX_NAMES: Final = 256
 
-_TOO_LARGE: Final = f"the notification is over the limit of {MAX_BYTES // 1024} KiB"
-_TOO_DEEP: Final = f"is nested deeper than the limit of {MAX_DEPTH} levels"
+_TOO_LARGE: Final = say("invalid.too_large", limit=MAX_BYTES // 1024)
+_TOO_DEEP: Final = say("invalid.too_deep", limit=MAX_DEPTH)
 _IMAGE: Final = re.compile(r"(camera|image)\.\w+|(?i:https?://).+|/.+")
 
 
@@ -32,7 +33,7 @@ def _optional(value: Any) -> str | None:
 
 def _name(value: Any) -> str | None:
     if len((name := _optional(value)) or "") > MAX_NAME:
-        raise probatio.Invalid(f"is over the limit of {MAX_NAME} characters")
+        raise probatio.Invalid(say("invalid.too_long", limit=MAX_NAME))
     return name
 
 
@@ -49,7 +50,7 @@ def _names(value: Any) -> tuple[str, ...] | None:
     names = values.words(value)
     if len(names) > MAX_NAMES or any(len(name) > MAX_NAME for name in names):
         raise probatio.Invalid(
-            f"is over the limit of {MAX_NAMES} names of {MAX_NAME} characters"
+            say("invalid.too_many_names", limit=MAX_NAMES, length=MAX_NAME)
         )
     return names or None
 
@@ -57,7 +58,7 @@ def _names(value: Any) -> tuple[str, ...] | None:
 def _to(value: Any) -> tuple[str, ...]:
     # An empty list from a template must not make a private message public.
     if (names := _names(value)) is None:
-        raise probatio.Invalid("names nobody; leave it out for everyone in scope")
+        raise probatio.Invalid(say("invalid.nobody"))
     return names
 
 
@@ -73,22 +74,22 @@ def _choice(value: Any) -> Choice:
     if not isinstance(value, Mapping):
         return Choice(answer_label(value), answer_label(value))
     if not (given := read(value, {"id": answer_label, "title": answer_label})):
-        raise probatio.Invalid("needs an id or a title")
+        raise probatio.Invalid(say("invalid.answer"))
     return Choice(given.get("id") or given["title"], given.get("title") or given["id"])
 
 
 def _answers(value: Any) -> tuple[Choice, ...]:
     choices = values.one_or_many(_choice)(value)
     if len(choices) > MAX_ANSWERS:
-        raise probatio.Invalid(f"is over the limit of {MAX_ANSWERS} answers")
+        raise probatio.Invalid(say("invalid.too_many_answers", limit=MAX_ANSWERS))
     if len({choice.id for choice in choices}) < len(choices):
-        raise probatio.Invalid("has the same answer twice")
+        raise probatio.Invalid(say("invalid.answer_twice"))
     return choices
 
 
 def _image(value: Any) -> str | None:
     if (image := _optional(value)) and not _IMAGE.fullmatch(image):
-        raise probatio.Invalid("must be a URL, a path, or a camera or image entity")
+        raise probatio.Invalid(say("invalid.image"))
     return image
 
 
@@ -97,7 +98,7 @@ def _repeat(value: Any) -> tuple[float, ...] | None:
         return None
     gaps = values.one_or_many(positive_duration)(value)
     if len(gaps) > MAX_GAPS:
-        raise probatio.Invalid(f"is over the limit of {MAX_GAPS} durations")
+        raise probatio.Invalid(say("invalid.too_many_durations", limit=MAX_GAPS))
     return gaps or None
 
 
@@ -111,11 +112,15 @@ def _plain(value: object) -> object:
 def _free_data(value: Any) -> dict[str, Any]:
     """Return a copy that holds only JSON, and so reads the same after a restart."""
     if not isinstance(value, Mapping):
-        raise probatio.Invalid("must be a mapping of keys and values")
+        raise probatio.Invalid(say("invalid.mapping"))
     try:
         encoded = orjson.dumps(dict(value), _plain, orjson.OPT_NON_STR_KEYS)
     except TypeError as error:
-        cause = _TOO_DEEP if "Recursion" in str(error) else f"is not JSON: {error}"
+        cause = (
+            _TOO_DEEP
+            if "Recursion" in str(error)
+            else say("invalid.json", cause=str(error))
+        )
         raise probatio.Invalid(cause) from None
     if len(encoded) > MAX_BYTES:
         raise probatio.Invalid(_TOO_LARGE)
@@ -160,7 +165,7 @@ def parse_request(fields: Mapping[str, Any], raised_by: Actor | None = None) -> 
     """Return the request that some fields describe, or raise probatio.Invalid."""
     given = {key: v for key, v in read(fields, FIELDS).items() if v is not None}
     if not ("message" in given or "title" in given or "type" in given):
-        raise probatio.Invalid("is needed, unless title or type is given", ["message"])
+        raise probatio.Invalid(say("invalid.no_message"), ["message"])
     if sum(map(_size, given.values())) > MAX_BYTES:
         raise probatio.Invalid(_TOO_LARGE)
     return Request(**given, raised_by=raised_by)

@@ -10,6 +10,7 @@ from homeassistant.util import dt as dt_util
 import probatio
 
 from ..engine import DAY, EVERY_DAY, HOUR, MINUTE, QuietHours
+from ..phrases import say
 from .mapping import lower_keys, read, unknown
 
 DAY_NAMES: Final = (
@@ -32,8 +33,7 @@ _AMOUNT: Final = re.compile(
     r"([0-9]{1,9}(?:\.[0-9]{1,9})?)\s*([a-z]+)[\s,]*(?:and\s+)?"
 )
 _CLOCK: Final = re.compile(r"([0-9]{1,2})(?::([0-9]{2})(?::([0-9]{2}))?)?\s*([ap]m)?")
-_WITH_UNIT: Final = 'write it as 90s, 10m, 1h 30m, 2 days or "HH:MM:SS" in quotes'
-_TIME_OF_DAY: Final = 'must be a time of day in quotes, such as "22:00"'
+_TIME_OF_DAY: Final = say("invalid.time_of_day")
 # Seconds since the epoch reach this in the year 5138, and milliseconds in 1973.
 _MILLISECONDS_FROM: Final = 1e11
 _LAST_MOMENT: Final = 1e10
@@ -42,14 +42,14 @@ _LAST_MOMENT: Final = 1e10
 def duration(value: Any) -> float:
     """Validate a duration with a unit, or one of Home Assistant's, in seconds."""
     if not 0 <= (seconds := _seconds(value)) <= _LONGEST:
-        raise probatio.Invalid("must be a duration from nothing to ten years")
+        raise probatio.Invalid(say("invalid.duration_range"))
     return seconds
 
 
 def positive_duration(value: Any) -> float:
     """Validate a duration of at least a second."""
     if (seconds := duration(value)) < 1:
-        raise probatio.Invalid("must be at least one second")
+        raise probatio.Invalid(say("invalid.duration_short"))
     return seconds
 
 
@@ -62,17 +62,15 @@ def _seconds(value: Any) -> float:
         try:
             return float(cv.time_period(period).total_seconds())
         except probatio.Invalid, ValueError, OverflowError:
-            raise probatio.Invalid(f"is not a duration; {_WITH_UNIT}") from None
+            raise probatio.Invalid(say("invalid.duration")) from None
     if written == "0":
         return 0
     if written.replace(".", "", 1).isdecimal():
-        raise probatio.Invalid(
-            f"a bare number could be seconds or minutes; {_WITH_UNIT}"
-        )
+        raise probatio.Invalid(say("invalid.duration_unit"))
     amounts = _AMOUNT.findall(written)
     is_whole = amounts and not _AMOUNT.sub("", written)
     if not is_whole or any(unit not in _UNITS for _, unit in amounts):
-        raise probatio.Invalid(f"is not a duration; {_WITH_UNIT}")
+        raise probatio.Invalid(say("invalid.duration"))
     return sum(float(amount) * _UNITS[unit] for amount, unit in amounts)
 
 
@@ -110,7 +108,7 @@ def weekly(value: Any) -> tuple[int, time]:
     """Validate a weekday and a time of day."""
     day, *at = str(value).replace(",", " ").split(maxsplit=1) or [""]
     if not at:
-        raise probatio.Invalid('must be a day and a time, such as "mon 09:00"')
+        raise probatio.Invalid(say("invalid.weekly"))
     return weekday(day), time_of_day(at[0])
 
 
@@ -124,9 +122,7 @@ def quiet_hours(value: Any) -> QuietHours:
     keys = {"from": time_of_day, "to": time_of_day, "days": _days}
     hours = read(value, keys, required=("from", "to"))
     if hours["from"] == hours["to"]:
-        raise probatio.Invalid(
-            "from and to are the same, which could be all day or never"
-        )
+        raise probatio.Invalid(say("invalid.quiet_hours"))
     return QuietHours(hours["from"], hours["to"], hours.get("days", EVERY_DAY))
 
 
@@ -147,7 +143,5 @@ def timestamp(value: Any) -> float:
     except ValueError, OverflowError:
         seconds = -1
     if not 0 <= seconds < _LAST_MOMENT:
-        raise probatio.Invalid(
-            "must be a time such as 2027-01-31T07:30:00, or Unix time"
-        )
+        raise probatio.Invalid(say("invalid.timestamp"))
     return seconds

@@ -14,7 +14,8 @@ from homeassistant.helpers.template import Template
 import probatio
 
 from ..engine import ANY_CHANNEL, HOME, NODE_KINDS, Priority
-from .mapping import lower_keys, under, unknown
+from ..phrases import say
+from .mapping import Key, lower_keys, under, unknown
 from .times import duration, quiet_hours, time_of_day, timestamp
 
 __all__ = ["duration", "quiet_hours", "time_of_day", "timestamp"]
@@ -31,7 +32,7 @@ def verbatim(value: Any) -> str:
     """Validate text, or a number or a template's result that stands for some."""
     # A template's result is parsed, but remembers how it was written.
     if isinstance(value, (dict, list)) and not hasattr(value, "render_result"):
-        raise probatio.Invalid("must be text; put it in quotes")
+        raise probatio.Invalid(say("invalid.text"))
     written = str(value)
     # Half a character could be neither sent nor stored.
     return written if written.isascii() else written.encode(errors="replace").decode()
@@ -40,21 +41,21 @@ def verbatim(value: Any) -> str:
 def text(value: Any) -> str:
     """Validate text that is not blank, and trim it."""
     if not (trimmed := verbatim(value).strip()):
-        raise probatio.Invalid("must not be empty")
+        raise probatio.Invalid(say("invalid.empty"))
     return trimmed
 
 
 def secret(value: Any) -> str:
     """Validate a password. YAML rewrites unquoted digits: 0123 becomes 83."""
     if not isinstance(value, str):
-        raise probatio.Invalid("must be text; put it in quotes")
+        raise probatio.Invalid(say("invalid.text"))
     return verbatim(value)
 
 
 def name(value: Any) -> str:
     """Validate the name of an entry, which is the same in any letter case."""
     if not _NAME.fullmatch(word := text(value).casefold()):
-        raise probatio.Invalid("a name is at most 64 letters, digits, _, - and spaces")
+        raise probatio.Invalid(say("invalid.name"))
     return word
 
 
@@ -63,7 +64,7 @@ def boolean(value: Any) -> bool:
     try:
         return cv.boolean(value)
     except probatio.Invalid:
-        raise probatio.Invalid("must be true or false") from None
+        raise probatio.Invalid(say("invalid.boolean")) from None
 
 
 def number(value: Any) -> float:
@@ -73,7 +74,7 @@ def number(value: Any) -> float:
             return result
     except TypeError, ValueError, OverflowError:
         pass
-    raise probatio.Invalid("must be a number, such as 15 or 2.5")
+    raise probatio.Invalid(say("invalid.number"))
 
 
 def integer(least: int, most: int = 1_000_000) -> Callable[[Any], int]:
@@ -81,7 +82,7 @@ def integer(least: int, most: int = 1_000_000) -> Callable[[Any], int]:
 
     def validate(value: Any) -> int:
         if not ((result := number(value)).is_integer() and least <= result <= most):
-            raise probatio.Invalid(f"must be a whole number from {least} to {most}")
+            raise probatio.Invalid(say("invalid.integer", least=least, most=most))
         return int(result)
 
     return validate
@@ -111,7 +112,7 @@ def one_or_many[T](validator: Callable[[Any], T]) -> Callable[[Any], tuple[T, ..
         for index, item in enumerate(value):
             with under(index):
                 if item is None:
-                    raise probatio.Invalid("must not be empty")
+                    raise probatio.Invalid(say("invalid.empty"))
                 items.append(validator(item))
         return tuple(items)
 
@@ -123,7 +124,7 @@ def at_least_one[T](validator: Callable[[Any], T]) -> Callable[[Any], tuple[T, .
 
     def validate(value: Any) -> tuple[T, ...]:
         if not (items := one_or_many(validator)(value)):
-            raise probatio.Invalid("is an empty list; fill it or leave it out")
+            raise probatio.Invalid(say("invalid.empty_list"))
         return items
 
     return validate
@@ -156,25 +157,23 @@ def min_priorities(value: Any) -> dict[str, Priority]:
 def email(value: Any) -> str:
     """Validate one e-mail address."""
     if not _EMAIL.fullmatch(address := text(value)):
-        raise probatio.Invalid("must be one e-mail address, as name@domain")
+        raise probatio.Invalid(say("invalid.email"))
     return address
 
 
 def phone(value: Any) -> str:
     """Validate an international phone number, and return it in E.164."""
     if not isinstance(value, str):
-        raise probatio.Invalid(
-            "YAML read this as a number; put it in quotes, with + and the country code"
-        )
+        raise probatio.Invalid(say("invalid.phone_unquoted"))
     if not _PHONE.fullmatch(digits := _PHONE_FILLER.sub("", value)):
-        raise probatio.Invalid("must be a phone number with + and the country code")
+        raise probatio.Invalid(say("invalid.phone"))
     return str(digits)
 
 
 def host(value: Any) -> str:
     """Validate a server's name or IP address."""
     if "/" in (written := text(value)) or written.count(":") == 1:
-        raise probatio.Invalid("must be a host name alone; the port goes in port")
+        raise probatio.Invalid(say("invalid.host", port=Key("port")))
     return written
 
 
@@ -183,9 +182,7 @@ def http_url(value: Any) -> str:
     try:
         return cv.url(text(value))
     except probatio.Invalid, ValueError:
-        raise probatio.Invalid(
-            "must be a URL that starts with https:// or http://"
-        ) from None
+        raise probatio.Invalid(say("invalid.url")) from None
 
 
 def template(value: Any) -> Template:
@@ -197,7 +194,7 @@ def node(value: Any) -> str:
     """Validate one node, which may come from a target picker. It need not exist."""
     found = one_or_many(text)(_picked(value) if isinstance(value, Mapping) else value)
     if len(found) != 1:
-        raise probatio.Invalid("must be exactly one place, device or entity")
+        raise probatio.Invalid(say("invalid.one_place"))
     return found[0]
 
 
@@ -211,11 +208,9 @@ def nodes(value: Any) -> tuple[str, ...]:
     for place in map(str.casefold, found):
         kind, colon, rest = map(str.strip, place.partition(":"))
         if colon and kind not in (*NODE_KINDS, "entity"):
-            raise unknown("kind of place", kind, NODE_KINDS)
+            raise unknown("place_kind", kind, NODE_KINDS)
         if not (rest or place == HOME or valid_entity_id(place)):
-            raise probatio.Invalid(
-                "must be home, an entity id, or a kind and a name, as in area:kitchen"
-            )
+            raise probatio.Invalid(say("invalid.place"))
     return tuple(found)
 
 

@@ -27,6 +27,7 @@ from ..engine import (
     Silence,
 )
 from ..outbox.loop_guard import refuse_loop
+from ..phrases import say
 from ..schema.mapping import describe_invalid
 from ..schema.request import parse_request
 
@@ -92,7 +93,7 @@ class Caller:
             include_critical=fields["include_critical"],
             since=now,
             until=now + fields["duration"],
-            by=actor.name or "an automation",
+            by=actor.name or say("actor.automation"),
         )
         self.coordinator.async_silence(silence)
         return silence.id

@@ -14,13 +14,16 @@ from homeassistant.components.notify.const import (
     NOTIFY_SERVICE_SCHEMA,
 )
 from homeassistant.core import HomeAssistant, ServiceCall, callback
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.service import async_set_service_schema
 
 from ..channels.companion import CLEAR, SPEAK, is_command
-from ..const import DOMAIN, LOGGER, NAME
+from ..const import DOMAIN, LOGGER
 from ..coordinator import Coordinator
 from ..engine import MINUTE, Kind, Medium, Priority, Refusal, Request
+from ..language import SIGNAL_HOME_LANGUAGE, home_language
 from ..outbox.loop_guard import refuse_loop
+from ..phrases import say
 from ..runtime import async_await_runtime
 from .alert_calls import AlertCall, async_identify
 from .calls import Caller, async_get_caller, refusals_explained
@@ -33,19 +36,23 @@ _MOST_REMEMBERED: Final = 32
 _ROUTING: Final = ("payload", "source", "to", "type", "via")
 
 _DESCRIPTION: Final = {
-    "name": f"Send a notification with {NAME}",
-    "description": "Raises a notification, in the form of a classic notify action.",
+    "name": say("classic.name"),
+    "description": say("classic.description"),
     "fields": {
-        ATTR_MESSAGE: {"name": "Message", "required": True, "selector": {"text": {}}},
-        ATTR_TITLE: {"name": "Title", "selector": {"text": {}}},
+        ATTR_MESSAGE: {
+            "name": say("classic.message"),
+            "required": True,
+            "selector": {"text": {}},
+        },
+        ATTR_TITLE: {"name": say("classic.title"), "selector": {"text": {}}},
         ATTR_TARGET: {
-            "name": "Target",
-            "description": "People or audiences. Leave it out for everyone in scope.",
+            "name": say("classic.target"),
+            "description": say("classic.target_description"),
             "selector": {"text": {"multiple": True}},
         },
         ATTR_DATA: {
-            "name": "Data",
-            "description": "Companion-app options, and under notify_tree any other field.",
+            "name": say("classic.data"),
+            "description": say("classic.data_description"),
             "selector": {"object": {}},
         },
     },
@@ -61,7 +68,15 @@ def async_register(hass: HomeAssistant) -> None:
     hass.services.async_register(
         NOTIFY_DOMAIN, DOMAIN, _Notifier().async_notify, NOTIFY_SERVICE_SCHEMA
     )
-    async_set_service_schema(hass, NOTIFY_DOMAIN, DOMAIN, _DESCRIPTION)
+
+    # Home Assistant has no translations for an action in another's domain.
+    @callback
+    def describe() -> None:
+        description = home_language(hass).translate(_DESCRIPTION)
+        async_set_service_schema(hass, NOTIFY_DOMAIN, DOMAIN, description)
+
+    describe()
+    async_dispatcher_connect(hass, SIGNAL_HOME_LANGUAGE, describe)
 
 
 @dataclass(frozen=True, slots=True)

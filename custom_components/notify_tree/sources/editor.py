@@ -1,10 +1,12 @@
 """Has the action editor offer this home's people, channels and places."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack
 from typing import Any
 
 from homeassistant.const import ATTR_DOMAIN, ATTR_SERVICE, EVENT_SERVICE_REGISTERED
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.service import async_set_service_schema
 from homeassistant.loader import async_get_integration
 from homeassistant.util.yaml import load_yaml_dict
@@ -13,6 +15,7 @@ from ..const import DOMAIN
 from ..coordinator import Coordinator
 from ..engine import Roster
 from ..home import choices
+from ..language import SIGNAL_HOME_LANGUAGE, home_language
 
 
 async def async_follow_home(
@@ -29,7 +32,8 @@ async def async_follow_home(
     @callback
     def describe() -> None:
         nonlocal described
-        offered = _offered(directory.roster, choices.places(directory.tree))
+        places = home_language(hass).translate(choices.places(directory.tree))
+        offered = _offered(directory.roster, places)
         if offered == described:
             return
         described = offered
@@ -43,7 +47,10 @@ async def async_follow_home(
         )
 
     describe()
-    return directory.async_listen(describe)
+    stops = ExitStack()
+    stops.callback(directory.async_listen(describe))
+    stops.callback(async_dispatcher_connect(hass, SIGNAL_HOME_LANGUAGE, describe))
+    return stops.close
 
 
 def _offered(roster: Roster, places: choices.Choices) -> dict[str, choices.Choices]:

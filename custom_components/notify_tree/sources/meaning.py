@@ -17,6 +17,7 @@ from ..channels import markup, push_options
 from ..channels.push_options import MARKUP, filled, is_blank
 from ..const import DOMAIN
 from ..engine import HOUR, Actor, Case, DeliveryState, FixedAudience, Priority, Request
+from ..phrases import say
 from ..schema.mapping import lower_keys
 from ..schema.request import MAX_BYTES, parse_request
 
@@ -34,7 +35,7 @@ def written_fields(call: Mapping[str, Any]) -> dict[str, Any]:
     if not written or is_blank(written):
         return {}
     if not isinstance(written, Mapping):
-        raise probatio.Invalid("must be a mapping of fields", path=[ATTR_DATA, DOMAIN])
+        raise probatio.Invalid(say("invalid.fields"), path=[ATTR_DATA, DOMAIN])
     # A blank `to` is refused, lest a private message become public.
     return {
         key: value

@@ -11,6 +11,7 @@ from homeassistant.util.json import json_loads
 import probatio
 
 from ..engine import Request
+from ..phrases import joined, say
 from ..schema.mapping import describe_invalid
 from ..schema.request import MAX_BYTES
 from .mqtt_fields import read_fields
@@ -66,29 +67,27 @@ def read_message(
         except probatio.Invalid as error:
             raise Unreadable(describe_invalid(error)) from error
         if ignored and on_ignored:
-            on_ignored("; ".join(map(describe_invalid, ignored)))
+            on_ignored(joined("; ", map(describe_invalid, ignored)))
         return request
     if place:
-        raise Unreadable(f"Nothing may follow /{verb} in the topic")
+        raise Unreadable(say("payload.topic", verb=verb))
     return _reply(Verb(verb), written or {})
 
 
 def _text(payload: bytes) -> str:
     if len(payload) > MAX_BYTES:
         raise Unreadable(
-            f"The payload has {len(payload)} bytes; the limit is {MAX_BYTES >> 10} KiB"
+            say("payload.too_large", size=len(payload), limit=MAX_BYTES >> 10)
         )
     try:
         # Firmware in C often sends a string's terminator along.
         text = payload.decode("utf-8-sig").rstrip("\0")
     except UnicodeDecodeError as error:
-        raise Unreadable(
-            f"The payload is not UTF-8 text, at byte {error.start + 1}"
-        ) from error
+        raise Unreadable(say("payload.not_utf8", position=error.start + 1)) from error
     if "\0" in text:
-        raise Unreadable("The payload is not UTF-8 text: it has a zero byte")
+        raise Unreadable(say("payload.zero_byte"))
     if not text or text.isspace():
-        raise Unreadable("The payload is empty")
+        raise Unreadable(say("payload.empty"))
     return text
 
 
@@ -104,7 +103,12 @@ def _object(text: str) -> dict[str, Any] | None:
         return cast(dict[str, Any], json_loads(text))
     except JSONDecodeError as error:
         raise Unreadable(
-            f"Broken JSON at line {error.lineno}, column {error.colno}: {error.msg}"
+            say(
+                "payload.broken_json",
+                line=error.lineno,
+                column=error.colno,
+                cause=error.msg,
+            )
         ) from error
 
 
@@ -125,8 +129,8 @@ def _reply(verb: Verb, written: dict[str, Any]) -> Reply:
         if name not in REPLY_KEYS or value is None:
             continue
         if type(value) not in {str, int}:
-            raise Unreadable(f"{name}: expected text")
+            raise Unreadable(say("payload.not_text", key=name))
         values[name] = str(value).strip()
     if bool(values.get("id")) == bool(values.get("thread")):
-        raise Unreadable("Expected a JSON object with either an id or a thread")
+        raise Unreadable(say("payload.no_id"))
     return Reply(verb=verb, **{name: value or None for name, value in values.items()})

@@ -11,6 +11,7 @@ from homeassistant.util.unit_conversion import BaseUnitConverter, TemperatureCon
 
 from ...config.criteria import Limits
 from ...engine import Finding, OneOf, Threshold, as_number
+from ...phrases import say
 from ..traits import shown_class
 from .base import Probe, Station
 
@@ -41,7 +42,7 @@ def _converted(
             except ZeroDivisionError:  # Between units that are each other's inverse
                 return None
     raise _InconvertibleError(
-        f"{state.entity_id} is in {unit}, which cannot be converted to {wanted}"
+        say("cause.inconvertible", entity_id=state.entity_id, unit=unit, wanted=wanted)
     )
 
 
@@ -112,7 +113,7 @@ class LimitsProbe(Probe[Limits]):
             self._attribute or self._takes_flags
         ):
             return None
-        return "is on or off, and never a number. Leave out above and below"
+        return say("futile.binary_with_limits")
 
     def _unit(self, state: State) -> str | None:
         if self._attribute is None:

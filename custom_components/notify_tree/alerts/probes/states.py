@@ -7,6 +7,7 @@ from homeassistant.core import State, callback
 
 from ...config.criteria import NEVER_ON, ON_OFF
 from ...engine import MISSING, Finding, OneOf, as_number, comparable
+from ...phrases import say
 from .base import Probe
 
 
@@ -26,15 +27,12 @@ class StatesProbe(Probe[OneOf]):
         if self._attribute or wanted & MISSING or comparable(state.state) in wanted:
             return None
         if state.domain == Platform.BINARY_SENSOR and wanted.isdisjoint(ON_OFF):
-            return 'is only ever on or off. Write state: "on" or state: "off"'
+            return say("futile.binary")
         if wanted <= ON_OFF and (meant := NEVER_ON.get(state.domain)):
-            return f"is never on or off. Write state: {meant}"
+            return say("futile.never_on", meant=meant)
         if isinstance(options := state.attributes.get("options"), list) and options:
             if wanted.isdisjoint(map(comparable, options)):
-                return "never has that state. Write one of its options under state"
+                return say("futile.no_such_option")
         elif wanted <= ON_OFF and as_number(state.state) is not None:
-            return (
-                "is a number, and the alert waits for it to be on or off. "
-                "Write above or below, or move the condition's test into template"
-            )
+            return say("futile.number")
         return None

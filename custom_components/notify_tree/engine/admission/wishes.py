@@ -31,14 +31,14 @@ def min_priority(known: Circumstances, it: Candidate, _now: float) -> Objection 
         return None
     if it.priority < (least := channel.min_priority):
         why = Why.CHANNEL_MIN_PRIORITY
-        return Objection(why(channel=channel.name, priority=least.word))
+        return Objection(why(channel=channel.name, priority=least.phrase))
     if (person := it.person) is None:
         return None
     least = known.settings.preferences(person.key).min_priority_of(person, channel.name)
     if it.priority < least:
         why = Why.PERSON_MIN_PRIORITY
         return Objection(
-            why(person=person.name, priority=least.word, channel=channel.name)
+            why(person=person.name, priority=least.phrase, channel=channel.name)
         )
     return None
 

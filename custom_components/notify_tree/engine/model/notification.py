@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum, auto
 from typing import Any, Final
 
+from ...phrases import say
 from .value import value
 
 HOME: Final = "home"
@@ -31,6 +32,11 @@ class Priority(IntEnum):
     def word(self) -> str:
         """Return the priority as users write it."""
         return self.name.lower()
+
+    @property
+    def phrase(self) -> str:
+        """Return the priority as a sentence names it."""
+        return say(f"priority.in_sentence.{self.word}")
 
 
 class Kind(StrEnum):
