@@ -121,4 +121,7 @@ class Circumstances:
             details["until"] = spoken_time(hold.until, now, self.home.time_zone)
         if hold.kind is HoldKind.DIGEST:
             details["rule"] = hold.batch
+            rule = self.home.roster.rules.get(hold.batch)
+            if rule and rule.digest and (least := rule.digest.min_items) > 1:
+                details |= {"form": "min_items", "least": str(least)}
         return Objection(_HOLD_REASONS[hold.kind](**details), hold)
