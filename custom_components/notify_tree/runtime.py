@@ -29,7 +29,7 @@ from .cluster import Cluster
 from .config import async_load_settings
 from .config.section import async_read_section
 from .config.settings import MqttSettings, Problem, Settings
-from .const import DOMAIN, LOGGER, NAME
+from .const import DOMAIN, LOGGER
 from .coordinator import Coordinator
 from .engine import (
     CONFIGURATION_TYPE,
@@ -48,6 +48,7 @@ from .engine import (
 from .outbox.compose import Composer
 from .outbox.sender import Outbox
 from .outbox.snapshots import Snapshots
+from .phrases import joined, say
 from .reporting.events import async_report_troubles
 from .reporting.history import History
 from .sources.foreign_alerts import ForeignAlerts
@@ -176,9 +177,7 @@ class Runtime:
                 settings = await self._async_load(yaml)
                 _refuse_invalid(settings)
             except HomeAssistantError as error:
-                # The parser's own message may quote a line with a secret in it.
-                is_ours = error.translation_domain == DOMAIN
-                cause = str(error) if is_ours else "configuration.yaml cannot be read"
+                cause = _why_refused(error)
                 problems.async_report(self.hass, "reload_refused", cause=cause)
                 raise
             problems.async_withdraw(self.hass, "reload_refused")
@@ -356,7 +355,7 @@ class Runtime:
                 Request(
                     id=id_,
                     type=CONFIGURATION_TYPE,
-                    title=f"{NAME} skipped part of its configuration",
+                    title=say("configuration.skipped"),
                     message=message,
                     to=(FixedAudience.ADMINS,),
                     url="/config/repairs",
@@ -373,5 +372,13 @@ def _refuse_invalid(settings: Settings) -> None:
         )
 
 
+def _why_refused(error: HomeAssistantError) -> str:
+    # The parser's own message may quote a line with a secret in it.
+    if error.translation_domain != DOMAIN:
+        return say("reload.unreadable")
+    details = error.translation_placeholders or {}
+    return say(f"reload.{error.translation_key}", **details)
+
+
 def _listed(found: Sequence[Problem]) -> str:
-    return "\n".join(f"{problem.path}: {problem.message}" for problem in found)
+    return joined("\n", (joined(": ", (each.path, each.message)) for each in found))

@@ -28,7 +28,7 @@ from ..engine import (
     Text,
 )
 from ..home.templating import describe_failure, render_names
-from ..phrases import joined
+from ..phrases import joined, say
 from ..schema.request import FIELDS
 from ..schema.values import verbatim
 from . import wording
@@ -223,7 +223,7 @@ class Author:
         except TemplateError as error:
             cause = describe_failure(error)
         except probatio.Invalid as error:
-            cause = f"its result {error.error_message}"
+            cause = say("cause.bad_result", cause=error.error_message)
         else:
             self._faults.async_worked(key, known["entity_id"])
             return result

@@ -18,7 +18,7 @@ from homeassistant.helpers.http import KEY_HASS, HomeAssistantView
 from homeassistant.util.hass_dict import HassKey
 
 from ..const import DOMAIN
-from ..home.languages import home_language
+from ..language import home_language
 from . import links, page, sms, twilio
 
 _LONGEST_FORM: Final = 64 * 1024

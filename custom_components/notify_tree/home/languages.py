@@ -34,11 +34,6 @@ def cached_ha_word(hass: HomeAssistant, language: str, key: str) -> str | None:
     return words.get(f"component.{key}")
 
 
-def home_language(hass: HomeAssistant) -> Language:
-    """Return the home's language, for words that have no known reader."""
-    return hass.data.get(_LOADED, {}).get(base_of(hass.config.language) or "", ENGLISH)
-
-
 class Languages:
     """Loads each language before it is needed, so that no message waits for a file."""
 
@@ -90,7 +85,7 @@ class Languages:
     @property
     def home(self) -> Language:
         """Return the home's language."""
-        return home_language(self._hass)
+        return self._loaded.get(base_of(self._hass.config.language) or "", ENGLISH)
 
     def of_user(self, user_id: str | None) -> Language:
         """Return the language of whoever is logged in."""
