@@ -1,9 +1,7 @@
 """Alerts: watch states, raise one incident an entity, and resolve it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
-import time
 from typing import Final
 
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
