@@ -15,6 +15,7 @@ from homeassistant.helpers.typing import ConfigType
 import probatio
 
 from . import panel, problems
+from .answers.keypad_hook import async_remove_cloudhook
 from .broker import Broker
 from .config import async_load_settings
 from .const import DOMAIN, LOGGER, PANEL_PATH
@@ -93,9 +94,10 @@ async def async_unload_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) 
 
 
 async def async_remove_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) -> None:
-    """Delete the history, the pictures, the Repairs and the broker's session."""
+    """Delete the history, the pictures, the Repairs, the broker's session and the cloudhook."""
     settings = await async_load_settings(hass, hass.data.get(DATA_YAML), entry)
     await Broker(hass, client_id(entry)).async_forget(settings.mqtt)
+    await async_remove_cloudhook(hass)
     await hass.async_add_executor_job(remove_files, hass)
     problems.async_withdraw_all(hass, incidents=True)
 

@@ -21,14 +21,17 @@ from .engine import (
     Bulletin,
     Case,
     Decision,
+    Delivery,
     DeliveryKey,
     Engine,
     Fault,
     Grounds,
+    Inquiry,
     Notification,
     Outcome,
     Preferences,
     Preview,
+    Receipt,
     Refusal,
     Request,
     Silence,
@@ -49,7 +52,7 @@ LONGEST_DEFERRAL: Final = 60.0
 # The loop's timers do not follow the wall clock when that is set.
 _LONGEST_SLEEP: Final = 60.0
 _SECRETS: Final = "secrets"
-_NOT_JOURNALED: Final = (Attempt, Announce, Bulletin, Fault)
+_NOT_JOURNALED: Final = (Attempt, Inquiry, Announce, Bulletin, Fault)
 
 type Listener = Callable[[Sequence[Decision]], None]
 
@@ -64,7 +67,7 @@ class Coordinator:
         hass: HomeAssistant,
         keeper: Keeper,
         stored: Stored,
-        send: Callable[[Attempt], None],
+        send: Callable[[Attempt | Inquiry], None],
     ) -> None:
         """Restore the engine. Nothing is sent before `async_start`."""
         self.hass = hass
@@ -313,6 +316,12 @@ class Coordinator:
         self._wake_within(0)
 
     @callback
+    def async_take_receipt(self, delivery: Delivery, receipt: Receipt) -> None:
+        """Take what is known of a delivery that a provider has accepted."""
+        self.engine.take_receipt(delivery, receipt, time.time())
+        self._wake_within(0)
+
+    @callback
     def async_decide(self) -> None:
         """Carry out all that follows from what the engine has been told."""
         if not self._running:
@@ -327,7 +336,7 @@ class Coordinator:
             listener(decisions)
         if self._sending:
             for decision in decisions:
-                if isinstance(decision, Attempt):
+                if isinstance(decision, Attempt | Inquiry):
                     self._send(decision)
         for decision in decisions:
             if isinstance(decision, Announce):

@@ -38,6 +38,7 @@ from .engine import (
     Attempt,
     Decision,
     FixedAudience,
+    Inquiry,
     Notification,
     Refusal,
     Remember,
@@ -46,7 +47,7 @@ from .engine import (
     Stored,
 )
 from .outbox.compose import Composer
-from .outbox.sender import Outbox
+from .outbox.sender import Listeners, Outbox
 from .outbox.snapshots import Snapshots
 from .phrases import joined, say
 from .reporting.events import async_report_troubles
@@ -137,7 +138,11 @@ class Runtime:
                 self.snapshots,
                 self.answers.offer,
             ),
-            coordinator.async_finish,
+            Listeners(
+                coordinator.async_finish,
+                coordinator.async_take_receipt,
+                self.answers.opt_outs.async_note_outcome,
+            ),
         )
         self.history = History(coordinator, self.outbox.health)
         self._mqtt = MqttSource(coordinator, self.broker)
@@ -292,8 +297,11 @@ class Runtime:
         return (self.coordinator.settings.mqtt or MqttSettings()).prefix
 
     @callback
-    def _send(self, attempt: Attempt) -> None:
-        self.outbox.async_attempt(attempt)
+    def _send(self, job: Attempt | Inquiry) -> None:
+        if isinstance(job, Attempt):
+            self.outbox.async_attempt(job)
+        else:
+            self.outbox.async_inquire(job)
 
     @callback
     def _on_decisions(self, decisions: Sequence[Decision]) -> None:

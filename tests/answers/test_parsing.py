@@ -12,6 +12,7 @@ import pytest
 from twilio.request_validator import RequestValidator
 
 from custom_components.notify_tree.answers import codes, tokens, twilio
+from custom_components.notify_tree.channels import twiml
 from custom_components.notify_tree.engine import Choice, Notification
 
 KEY = "k" * 43
@@ -209,6 +210,6 @@ def test_any_text_stays_text_in_twiml():
     random = Random(9)
     for _ in range(500):
         text = f"</Message><Redirect>&amp;{noise(random)}"
-        [message] = ET.fromstring(twilio.twiml(text).encode())
+        [message] = ET.fromstring(twiml.document(twiml.message(text)).encode())
         assert (message.tag, len(message)) == ("Message", 0)
         assert message.text.startswith("</Message><Redirect>&amp;")

@@ -124,7 +124,7 @@ async def test_web_page_with_status_200_is_no_proof(
     ("provider", "status", "answer", "expected", "cause"),
     [
         ("twilio", 401, {"code": 20003}, "credentials", "auth token"),
-        ("twilio", 400, {"code": 21610}, "permanent", "opted out (error 21610)"),
+        ("twilio", 400, {"code": 21610}, "permanent", "has opted out"),
         ("twilio", 400, {"code": 21999}, "permanent", "(error 21999)"),
         ("resend", 400, {"message": "API key is invalid"}, "credentials", "API key"),
         ("resend", 403, {"name": "invalid_api_key"}, "credentials", "API key"),

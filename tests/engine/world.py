@@ -14,6 +14,7 @@ from custom_components.notify_tree.engine import (
     Engine,
     Fault,
     Grounds,
+    Inquiry,
     Person,
     Reach,
     Refusal,
@@ -61,6 +62,9 @@ class World:
         self.present = set()
         # Given a delivery, returns its outcome, or None to leave it in flight.
         self.provider = lambda _delivery: Accepted()
+        # Given a delivery that was accepted with a reference, returns its receipt.
+        self.reporter = lambda _delivery: None
+        self.inquiries = []
         self.attempts = []
         self.sent = []
         self._said = {}
@@ -117,6 +121,8 @@ class World:
         for decision in decisions:
             if isinstance(decision, Attempt):
                 self._has_outcomes |= self._attempt(decision.delivery)
+            elif isinstance(decision, Inquiry):
+                self._inquire(decision.delivery)
             elif isinstance(decision, Announce):
                 self.announced.append(decision)
             elif isinstance(decision, Bulletin):
@@ -141,6 +147,11 @@ class World:
             self.sent.append((self.now, delivery))
         self.engine.finish(delivery.key, outcome, self.now)
         return True
+
+    def _inquire(self, delivery):
+        self.inquiries.append((self.now, delivery))
+        self.engine.take_receipt(delivery, self.reporter(delivery), self.now)
+        self._has_outcomes = True
 
     def advance(self, seconds):
         """Let time pass, waking the engine only when it has asked to be."""

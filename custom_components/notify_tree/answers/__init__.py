@@ -1,4 +1,4 @@
-"""The ways to answer that need no automation: push buttons, links and SMS replies."""
+"""The ways to answer that need no automation: push buttons, links, SMS replies and keys."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -11,7 +11,11 @@ from ..config.settings import Settings
 from ..coordinator import Coordinator
 from ..engine import Case, Delivery, Reach
 from . import push, views
+from .common import spoken_for
+from .keypad import Keypad
+from .keypad_hook import KeypadHook
 from .links import Links
+from .opt_outs import OptOuts
 from .sms import Replies
 
 _NO_OFFER: Final = Offer()
@@ -29,6 +33,9 @@ class Answers:
         self._on_late = on_late
         self._links = Links(hass, coordinator)
         self._replies = Replies(hass, coordinator)
+        self._hook = KeypadHook(hass, coordinator)
+        self._keypad = Keypad(hass, coordinator, self._hook)
+        self.opt_outs = OptOuts(hass, coordinator)
         self._tasks: set[asyncio.Task[Any]] = set()
         self._unsubscribes: list[CALLBACK_TYPE] = []
 
@@ -38,9 +45,13 @@ class Answers:
             self._unsubscribes = [
                 self._hass.bus.async_listen(push.EVENT, self._on_press, push.is_ours),
                 views.async_serve(
-                    self._hass, views.Desk(self._links, self._replies, self._run)
+                    self._hass,
+                    views.Desk(self._links, self._replies, self.opt_outs, self._run),
                 ),
+                self._hook.async_stop,
             ]
+        await self._hook.async_serve(self._on_key)
+        self.opt_outs.async_report()
 
     async def async_stop(self) -> None:
         """Take no more answers, and let those in hand reach the journal."""
@@ -52,9 +63,7 @@ class Answers:
     @callback
     def offer(self, case: Case, delivery: Delivery) -> Offer:
         """Return how one message can be answered, which is the same on a retry."""
-        if listing := case.plan.listing:
-            # A group's message has the buttons of a member, which answer for all.
-            case = self._coordinator.engine.view.cases.get(listing.lead or "", case)
+        case = spoken_for(self._coordinator.engine.view, case)
         if not case.notification.wants_answer:
             return _NO_OFFER
         match delivery.reach:
@@ -62,6 +71,8 @@ class Answers:
                 return push.offer(case.notification, delivery)
             case Reach.SMS:
                 return self._replies.offer(case.notification, delivery)
+            case Reach.VOICE:
+                return self._keypad.offer(case, delivery)
             case _:
                 return self._links.offer(case, delivery)
 
@@ -70,6 +81,9 @@ class Answers:
         self._run(
             push.async_take_press(self._hass, self._coordinator, self._on_late, event)
         )
+
+    def _on_key(self, call_sid: str, key: str, url: str) -> asyncio.Future[str | None]:
+        return self._run(self._keypad.async_take(call_sid, key, url))
 
     def _run[T](self, job: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
         """Run a job to its end, even if whoever asked for it hangs up."""

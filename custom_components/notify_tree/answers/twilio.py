@@ -1,35 +1,63 @@
-"""Twilio's webhook on the wire: its signature, and the TwiML that answers it."""
+"""Twilio's webhooks on the wire: where they reach us, and their signature."""
 
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Collection
 import hmac
-from html import escape
+from typing import Final
 
+from homeassistant.core import HomeAssistant
 from yarl import URL
 
-type Form = Iterable[tuple[str, str]]
+from ..config.settings import Settings
+from .common import base_url
+
+SIGNATURE: Final = "X-Twilio-Signature"
+
+type Form = Collection[tuple[str, str]]
+
+
+def public_urls(hass: HomeAssistant, settings: Settings, path: str) -> list[str]:
+    """Return where Twilio can reach a path: at the external URL, and at the cloud's."""
+    secure = not settings.allow_http_links
+    found = (
+        base_url(hass, allow_internal=False, require_ssl=secure, prefer_cloud=cloud)
+        for cloud in (False, True)
+    )
+    return [base + path for base in dict.fromkeys(found) if base]
+
+
+def signers(
+    settings: Settings, type_: str, signature: str, urls: Collection[str], form: Form
+) -> list[str]:
+    """Return the channels of a type whose account signed a form for any of some URLs."""
+    return [
+        name
+        for name, channel in settings.channels.items()
+        if channel.type == type_
+        and any(
+            is_signed(signature, channel.options["auth_token"], *_split(url), form)
+            for url in urls
+        )
+    ]
+
+
+def _split(url: str) -> tuple[str, str]:
+    parts = URL(url, encoded=True)
+    return str(parts.origin()), parts.raw_path_qs
 
 
 def is_signed(
     signature: str, auth_token: str, base: str, path: str, form: Form
 ) -> bool:
     """Return whether Twilio signed a form that it posted to a public address."""
-    url = URL(base)
+    parts = URL(base)
     fields = "".join(name + value for name, value in sorted(set(form)))
-    host = f"{url.scheme}://{url.host_subcomponent}"
+    host = f"{parts.scheme}://{parts.host_subcomponent}"
     # Twilio signs with the port or without it, depending on the product.
     return signature.isascii() and any(
         hmac.compare_digest(signature, _sign(auth_token, origin + path + fields))
-        for origin in (host, f"{host}:{url.port}")
+        for origin in (host, f"{host}:{parts.port}")
     )
-
-
-def twiml(text: str | None) -> str:
-    """Return the document that makes Twilio send a text back, or nothing."""
-    # XML cannot hold control characters, even escaped.
-    shown = "".join(each if each.isprintable() else " " for each in text or "")
-    message = f"<Message>{escape(shown, quote=False)}</Message>" if shown else ""
-    return f'<?xml version="1.0" encoding="UTF-8"?><Response>{message}</Response>'
 
 
 def _sign(auth_token: str, text: str) -> str:

@@ -17,9 +17,11 @@ from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.http import KEY_HASS, HomeAssistantView
 from homeassistant.util.hass_dict import HassKey
 
+from ..channels import twiml
 from ..const import DOMAIN
 from ..language import home_language
 from . import links, page, sms, twilio
+from .opt_outs import OptOuts
 
 _LONGEST_FORM: Final = 64 * 1024
 
@@ -37,6 +39,7 @@ class Desk:
 
     links: links.Links
     replies: sms.Replies
+    opt_outs: OptOuts
     run: Run
 
 
@@ -109,12 +112,19 @@ class SmsView(HomeAssistantView):
         if (desk := request.app[KEY_HASS].data[_DESK]) is None:
             return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE)
         form = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
-        signature = request.headers.get("X-Twilio-Signature", "")
+        signature = request.headers.get(twilio.SIGNATURE, "")
         if not (channels := desk.replies.signers(signature, request.raw_path, form)):
             return web.Response(status=HTTPStatus.FORBIDDEN)
         number, reply = (dict(form).get(name, "") for name in ("From", "Body"))
+        if desk.opt_outs.async_note_reply(channels, dict(form)):
+            return _text_back(None)
         try:
             text = await desk.run(desk.replies.async_take(channels, number, reply))
         except HomeAssistantError:
             text = home_language(request.app[KEY_HASS]).say("sms.unavailable")
-        return web.Response(text=twilio.twiml(text), content_type="text/xml")
+        return _text_back(text)
+
+
+def _text_back(text: str | None) -> web.Response:
+    verbs = [twiml.message(text)] if text else []
+    return web.Response(text=twiml.document(*verbs), content_type="text/xml")

@@ -13,12 +13,14 @@ from .resend import ResendChannel
 from .slack import SlackChannel
 from .smtp import SmtpChannel
 from .twilio import TwilioChannel
+from .twilio_voice import TwilioVoiceChannel
 
 CHANNEL_TYPES: Final[Mapping[str, type[Channel]]] = {
     "mobile_app": MobileAppChannel,
     "smtp": SmtpChannel,
     "resend": ResendChannel,
     "twilio": TwilioChannel,
+    "twilio_voice": TwilioVoiceChannel,
     "ntfy": NtfyChannel,
     "slack": SlackChannel,
     "mqtt": MqttChannel,

@@ -1,83 +1,82 @@
 """SMS through Twilio."""
 
-from collections.abc import Callable
-from http import HTTPStatus
 import re
-from typing import TYPE_CHECKING, Final, override
+from typing import Any, Final, override
 
-from homeassistant.helpers.importlib import async_import_module
+import probatio
 
-from ..engine import Accepted, Reach
+from ..engine import Accepted, Arrived, Failure, Reach, Receipt
+from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
-from .base import Channel, ChannelError, Message
-from .failures import bad_credentials
-from .fields import PASSWORD, PHONE, TEXT, server, token
+from .base import Message
+from .fields import TEXT
+from .gsm import seven_bit
 from .text import cut, fitting
-from .web import ProviderReply
-
-if TYPE_CHECKING:
-    from .twilio_sdk import Account
+from .twilio_account import TwilioAccountChannel, account_fields, failure_of
 
 # What Twilio advises for an SMS that every carrier passes on.
 _SMS_LENGTH: Final = 320
 _LEAST_TEXT_LENGTH: Final = 160
 _LONGEST_LINK: Final = 1000
-_BULLET: Final = re.compile("^• ", re.MULTILINE)
-_CAUSES: Final = {
-    21211: "the recipient's number is not valid",
-    21408: "the account may not send to that country",
-    21606: "the sender's number cannot send SMS from this account",
-    21608: "a trial account can send only to verified numbers",
-    21610: "the recipient has opted out",
-    21612: "there is no route from the sender to the recipient",
-    21614: "the recipient's number is not a mobile number",
-}
+_CARRIER_ERRORS: Final = range(30_000, 31_000)
+_SERVICE: Final = re.compile("MG[0-9a-fA-F]{32}")
+_NAME: Final = re.compile("(?=.*[A-Za-z])[A-Za-z0-9][A-Za-z0-9 &_+-]{0,10}")
 
 
-class TwilioChannel(Channel):
+def is_name(sender: str) -> bool:
+    """Return whether a sender is a name, to which a phone cannot reply."""
+    return _NAME.fullmatch(sender) is not None
+
+
+def _sender(value: Any) -> str:
+    """Validate a number, a name or a Messaging Service."""
+    if not isinstance(value, str) or not any(map(str.isalpha, value)):
+        return values.phone(value)
+    if is_name(sender := value.strip()) or _SERVICE.fullmatch(sender):
+        return sender
+    raise probatio.Invalid(say("invalid.sms_sender"))
+
+
+class TwilioChannel(TwilioAccountChannel):
     """Sends each message as one SMS."""
 
-    fields = (
-        Field("account_sid", token, TEXT, required=True),
-        Field("auth_token", token, PASSWORD, required=True),
-        Field("sender", values.phone, PHONE, required=True),
-        server("https://api.twilio.com"),
-    )
+    fields = account_fields(Field("sender", _sender, TEXT, required=True))
     reach = Reach.SMS
+    resource = "Messages"
+    refusal = "failure.twilio.sms"
 
     @override
     async def async_send(self, message: Message) -> Accepted:
-        sender, body = self.options["sender"], _body(message)
-        reply = await self._async_call(
-            lambda account: account.send(sender, message.address, body)
+        sender = self.options["sender"]
+        origin = "MessagingServiceSid" if _SERVICE.fullmatch(sender) else "From"
+        return await self.async_create(
+            {"To": message.address, origin: sender, "Body": _body(message)}
         )
-        return Accepted(confirmed="sid" in reply.json())
 
     @override
-    async def async_check(self) -> None:
-        await self._async_call(lambda account: account.fetch())
-
-    async def _async_call(
-        self, call: Callable[[Account], ProviderReply]
-    ) -> ProviderReply:
-        sdk = await async_import_module(self.hass, f"{__package__}.twilio_sdk")
-        login = [self.options[key] for key in ("url", "account_sid", "auth_token")]
-        reply = await self.hass.async_add_executor_job(
-            lambda: call(sdk.Account(*login))
+    async def async_inquire(self, reference: str) -> Receipt:
+        sms = await self.async_read(reference)
+        status, code = sms.get("status"), sms.get("error_code")
+        if status in ("delivered", "read"):
+            return Arrived()
+        if status not in ("undelivered", "failed", "canceled"):
+            return None
+        if not isinstance(code, int):
+            return Failure(say("failure.twilio.lost"), permanent=True)
+        is_carriers = code in _CARRIER_ERRORS
+        return failure_of(
+            "failure.twilio.carrier" if is_carriers else self.refusal, code
         )
-        if not reply.ok:
-            raise _error(reply)
-        return reply
 
 
 def _body(message: Message) -> str:
     """Return the SMS. Only the words are cut, never the link or the reply hint."""
     words = "\n".join(part for part in (message.title, message.text) if part)
-    # One bullet would take the SMS out of the cheap seven-bit alphabet.
-    words = _BULLET.sub("- ", words)
+    hint = message.offer.reply_hint or ""
+    words, hint = seven_bit(words, hint)
     link = fitting(message.public_url, _LONGEST_LINK)
-    ending = "".join(f"\n{part}" for part in (link, message.offer.reply_hint) if part)
+    ending = "".join(f"\n{part}" for part in (link, hint) if part)
     room = max(_SMS_LENGTH - _units(ending), _LEAST_TEXT_LENGTH)
     return cut(words, room, _units) + ending
 
@@ -85,13 +84,3 @@ def _body(message: Message) -> str:
 def _units(text: str) -> int:
     """Return the length as an SMS counts it, where an emoji is two."""
     return len(text.encode("utf-16-le")) // 2
-
-
-def _error(reply: ProviderReply) -> ChannelError:
-    if reply.status == HTTPStatus.UNAUTHORIZED:
-        return bad_credentials("Twilio refused the account SID or auth token")
-    code = reply.json().get("code")
-    if reply.status != HTTPStatus.BAD_REQUEST or not isinstance(code, int):
-        return reply.error()
-    why = f": {_CAUSES[code]}" if code in _CAUSES else ""
-    return reply.error(f"Twilio refused the SMS{why} (error {code})")

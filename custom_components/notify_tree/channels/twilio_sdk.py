@@ -1,16 +1,10 @@
 """The calls to Twilio's SDK, 6.32 and later. Importing and calling both block."""
 
-from contextlib import suppress
+from collections.abc import Mapping
 from typing import Any
 
-from homeassistant.helpers.json import json_dumps
 import requests
-from twilio.base.exceptions import TwilioRestException
-from twilio.http.response import Response
 from twilio.rest import Client
-
-# The SDK would import this on first use, in several threads at once.
-import twilio.rest.api.v2010.account  # noqa: F401
 
 from .failures import insecure, timed_out, unreachable
 from .web import TIMEOUT, ProviderReply
@@ -21,10 +15,8 @@ _PROVIDER = "Twilio"
 class _Transport:
     """Stands in for the SDK's own, which has no time limit and logs whole messages."""
 
-    reply: ProviderReply
-
-    def request(self, method: str, url: str, **request: Any) -> Response:
-        """Make one request, and keep the reply with its headers."""
+    def request(self, method: str, url: str, **request: Any) -> ProviderReply:
+        """Make one request, and return the reply with its headers."""
         request["timeout"] = TIMEOUT
         try:
             response = requests.request(method, url, **request)
@@ -34,32 +26,23 @@ class _Transport:
             raise insecure(_PROVIDER) from None
         except requests.RequestException:
             raise unreachable(_PROVIDER) from None
-        self.reply = ProviderReply(
+        return ProviderReply(
             _PROVIDER, response.status_code, response.headers, response.content
         )
-        # The SDK fails on a body that is not JSON, such as a proxy's page.
-        return Response(response.status_code, json_dumps(self.reply.json()))
 
 
-class Account:
-    """A Twilio account, for one call in one thread."""
-
-    def __init__(self, url: str, account_sid: str, auth_token: str) -> None:
-        """Prepare the client."""
-        self._transport = _Transport()
-        self._client = Client(  # type: ignore[no-untyped-call]
-            account_sid, auth_token, http_client=self._transport
-        )
-        self._client.api.base_url = url
-
-    def send(self, sender: str, to: str, body: str) -> ProviderReply:
-        """Send an SMS."""
-        with suppress(TwilioRestException):
-            self._client.messages.create(to=to, from_=sender, body=body)
-        return self._transport.reply
-
-    def fetch(self) -> ProviderReply:
-        """Read the account, which tries the credentials."""
-        with suppress(TwilioRestException):
-            self._client.api.account.fetch()
-        return self._transport.reply
+def request(
+    url: str,
+    account_sid: str,
+    auth_token: str,
+    path: str,
+    form: Mapping[str, str] | None,
+) -> ProviderReply:
+    """Read a resource of an account, or with a form create a resource."""
+    # Not by the SDK's resources: those of 6.32 cannot give a call its TwiML.
+    client: Any = Client(  # type: ignore[no-untyped-call]
+        account_sid, auth_token, http_client=_Transport()
+    )
+    uri = f"{url}/2010-04-01/Accounts/{account_sid}{path}.json"
+    reply: ProviderReply = client.request("POST" if form else "GET", uri, data=form)
+    return reply

@@ -107,6 +107,7 @@ class Decider:
             self._review_touched(now)
         else:
             self._has_more = True
+        self._parts.receipts.inquire(now)
         bulletins = self._parts.cluster.tell(ledger.decisions, now)
         ledger.trim(now)
         decisions = [*ledger.decisions, *bulletins]
@@ -125,6 +126,7 @@ class Decider:
             self._now if self.is_busy else None,
             self._parts.ledger.timers.next_at,
             self._parts.dispatcher.lanes.timers.next_at,
+            self._parts.dispatcher.inquiries.timers.next_at,
             self._parts.ledger.holds.timers.next_at if self.resumed else None,
             self._parts.ledger.holds.prompt_timers.next_at,
             self._parts.cluster.next_wake,
@@ -248,6 +250,7 @@ class Decider:
     def _follow_clock_back(self, by: float) -> None:
         """Keep retries, short holds, steps and reminders to the time that really passes."""
         self._parts.dispatcher.lanes.hurry()
+        self._parts.dispatcher.inquiries.hurry()
         self._parts.releaser.shorten(by, self._now - by)
         for case in self._parts.ledger.live_cases():
             plan = case.plan

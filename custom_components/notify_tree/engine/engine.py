@@ -18,12 +18,12 @@ from .home.tree import lineage
 from .model.bulletin import Profile
 from .model.case import Case
 from .model.decisions import Decision, JournalEntry, Read
-from .model.delivery import DeliveryKey, is_person
+from .model.delivery import Delivery, DeliveryKey, is_person
 from .model.errors import Grounds, Refusal
 from .model.facts import Resolved, State
 from .model.holds import HoldKind
 from .model.notification import HOUR, SYSTEM, Actor, Priority, Request, Text
-from .model.outcome import Outcome
+from .model.outcome import Outcome, Receipt
 from .model.policy import Audience, FixedAudience
 from .model.preferences import Preferences
 from .model.silence import Silence
@@ -157,6 +157,10 @@ class Engine:
     def finish(self, key: DeliveryKey, outcome: Outcome, now: float) -> None:
         """Take the outcome of an attempt."""
         self._parts.dispatcher.finish(key, outcome, now)
+
+    def take_receipt(self, delivery: Delivery, receipt: Receipt, now: float) -> None:
+        """Take what is known of a delivery that a provider has accepted."""
+        self._parts.receipts.take(delivery, receipt, now)
 
     def answer(
         self, uids: Collection[str], answerer: Answerer, choice: str | None, now: float

@@ -29,6 +29,7 @@ from .routing.router import Router
 from .routing.rules import Rulebook
 from .routing.threads import Threads
 from .sending.dispatch import Dispatcher
+from .sending.receipts import Receipts
 from .state.ledger import Ledger
 from .state.overrides import Overrides
 from .state.quotas import Quotas
@@ -56,6 +57,7 @@ class Parts:
             home, ledger, settings, throttles, Quotas(ledger.memory)
         )
         self.dispatcher = dispatcher = Dispatcher(admission)
+        self.receipts = Receipts(home, ledger, dispatcher)
         self.drafter = drafter
         self.audiences = Audiences(home, evaluator, ledger)
         self.threads = threads = Threads(ledger, dispatcher)

@@ -5,7 +5,7 @@ from typing import Final
 
 from .engine import Engine
 from .model.case import Case
-from .model.decisions import Attempt
+from .model.decisions import Attempt, Inquiry
 from .model.delivery import (
     MADE,
     PENDING,
@@ -17,7 +17,7 @@ from .model.delivery import (
 )
 from .model.facts import Bystander
 from .model.notification import Notification, Request
-from .model.outcome import Accepted
+from .model.outcome import Accepted, Arrived
 from .model.reasons import Why
 
 # Bounds the time that a preview takes. What is still held then has no time of sending.
@@ -71,11 +71,14 @@ def _run(scratch: Engine, case: Case, first: int, now: float) -> list[Delivery]:
     """Move the clock on until a case is settled, and return its new deliveries."""
     rows: list[Delivery] = []
     for _ in range(_MOST_TURNS):
-        attempts = [each for each in scratch.decide(now) if isinstance(each, Attempt)]
+        asked = [e for e in scratch.decide(now) if isinstance(e, Attempt | Inquiry)]
         rows += case.deliveries[first + len(rows) :]
-        for attempt in attempts:
-            scratch.finish(attempt.delivery.key, Accepted(), now)
-        if attempts:
+        for each in asked:
+            if isinstance(each, Attempt):
+                scratch.finish(each.delivery.key, Accepted(), now)
+            else:
+                scratch.take_receipt(each.delivery, Arrived(), now)
+        if asked:
             continue
         if _is_settled(case) or (wake := scratch.next_wake) is None:
             break

@@ -65,6 +65,12 @@ class View:
         }
         return [] if case.notification.kind is Kind.SUMMARY else list(failed.values())
 
+    def call(self, reference: str) -> tuple[Case, Delivery] | None:
+        """Return the running call that a provider knows by a reference."""
+        return next(
+            (each for each in self.queued() if each[1].awaits == reference), None
+        )
+
     @property
     def waiting(self) -> int:
         """Return how many deliveries wait in a lane."""

@@ -26,6 +26,7 @@ _USUAL_NAMES: Final = {
     "smtp": "mail",
     "resend": "mail",
     "twilio": "sms",
+    "twilio_voice": "call",
 }
 # The options at which a failed check is shown, the likeliest cause first.
 _CREDENTIALS: Final = ("token", "password", "auth_token", "api_key", "webhook_url")

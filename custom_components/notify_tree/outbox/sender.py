@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 import time
 import traceback
@@ -19,10 +19,13 @@ from ..const import LOGGER, NAME
 from ..engine import (
     Attempt,
     ChannelPolicy,
+    Delivery,
     DeliveryKey,
     Failure,
+    Inquiry,
     Notification,
     Outcome,
+    Receipt,
     address_of,
 )
 from ..phrases import say
@@ -38,6 +41,16 @@ _NOT_CONFIGURED: Final = Failure(say("failure.not_configured"))
 _TEST_TEXT: Final = "This is a test. The channel works."
 
 
+@dataclass(frozen=True, slots=True)
+class Listeners:
+    """Who hears what the providers say."""
+
+    on_outcome: Callable[[DeliveryKey, Outcome], None]
+    on_receipt: Callable[[Delivery, Receipt], None]
+    # Each outcome, a test's too, with its channel and its destination.
+    on_news: Callable[[str, str | None, Outcome], None]
+
+
 class Outbox:
     """Sends what it is told to, once. When and in what order is the engine's affair."""
 
@@ -45,13 +58,13 @@ class Outbox:
         self,
         facilities: Facilities,
         composer: Composer,
-        on_outcome: Callable[[DeliveryKey, Outcome], None],
+        listeners: Listeners,
     ) -> None:
         """Start with no channels."""
         self._hass: HomeAssistant = facilities.hass
         self._facilities = facilities
         self._composer = composer
-        self._on_outcome = on_outcome
+        self._listeners = listeners
         self._settings: Mapping[str, ChannelSettings] = {}
         self._channels: dict[str, Channel] = {}
         # Not Home Assistant's background tasks, which a stop cancels without grace.
@@ -97,6 +110,11 @@ class Outbox:
     def async_attempt(self, attempt: Attempt) -> None:
         """Start to send a delivery."""
         self._spawn(self._async_attempt(attempt), attempt.delivery.channel or "")
+
+    @callback
+    def async_inquire(self, inquiry: Inquiry) -> None:
+        """Start to ask for a delivery's receipt."""
+        self._spawn(self._async_inquire(inquiry), inquiry.channel or "")
 
     async def async_test(self, name: str, destination: str) -> Outcome:
         """Send a test message straight through a channel."""
@@ -151,7 +169,24 @@ class Outbox:
         outcome = await self._async_send(
             delivery.channel or "", delivery.destination, compose
         )
-        self._on_outcome(delivery.key, outcome)
+        self._listeners.on_outcome(delivery.key, outcome)
+
+    async def _async_inquire(self, inquiry: Inquiry) -> None:
+        name, delivery, receipt = inquiry.channel or "", inquiry.delivery, None
+        if channel := self._channels.get(name):
+            try:
+                receipt = await channel.async_inquire(delivery.awaits or "")
+            except Exception as error:  # noqa: BLE001 - the engine asks again
+                cause = _failure_of(name, error).cause
+                LOGGER.debug("Channel %s gave no receipt: %s", name, cause)
+        # A person who does not pick up is no fault of the channel.
+        if isinstance(receipt, Failure) and receipt.permanent:
+            self._note(name, delivery.destination, receipt)
+        self._listeners.on_receipt(delivery, receipt)
+
+    def _note(self, name: str, destination: str | None, outcome: Outcome) -> None:
+        self.health.async_note(name, destination, outcome)
+        self._listeners.on_news(name, destination, outcome)
 
     async def _async_send(
         self,
@@ -165,19 +200,24 @@ class Outbox:
         try:
             with channel_call() as context:
                 outcome = await channel.async_send(await compose(channel, context))
-        except ChannelError as error:
-            outcome = error.failure
         except Exception as error:  # noqa: BLE001 - a fault must stay in its channel
-            outcome = Failure(say("failure.unexpected", error=type(error).__name__))
-            # The frames alone: the error's own text may hold an address or a secret.
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            LOGGER.debug("Channel %s: %s at\n%s", name, outcome.cause, frames)
+            outcome = _failure_of(name, error)
         if self._channels.get(name) is channel:
-            self.health.async_note(name, destination, outcome)
+            self._note(name, destination, outcome)
         elif isinstance(outcome, Failure):
             # It failed under settings that are no longer the channel's.
             return Failure(outcome.cause)
         return outcome
+
+
+def _failure_of(channel: str, error: Exception) -> Failure:
+    if isinstance(error, ChannelError):
+        return error.failure
+    failure = Failure(say("failure.unexpected", error=type(error).__name__))
+    # The frames alone: the error's own text may hold an address or a secret.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    LOGGER.debug("Channel %s: %s at\n%s", channel, failure.cause, frames)
+    return failure
 
 
 def _connection(settings: ChannelSettings | None) -> object:

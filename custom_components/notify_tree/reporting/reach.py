@@ -279,16 +279,20 @@ def _is_failing(delivery: Delivery) -> bool:
 
 
 def _story(delivery: Delivery) -> Delivery:
-    """Return a delivery whose trail ends with where it stands, even before an attempt."""
+    """Return a delivery whose trail ends with where a delivery stands, even before an attempt."""
     if delivery.state is DeliveryState.WAITING and not delivery.tries.error:
-        return delivery.marked(delivery.reason, delivery.updated_at)
+        return delivery.marked(delivery.shown_reason, delivery.updated_at)
+    if at := delivery.confirmed_at:
+        return delivery.marked(Why.CONFIRMED(form=delivery.reach), at)
     return delivery
 
 
 def _delays(told: Delivery) -> list[str]:
-    """Return why a message came when it did, unless it simply came at once."""
+    """Return why a message came when it did, unless it simply came, and any receipt."""
     holds = [mark.reason for mark in told.trail if mark.state == DeliveryState.HELD]
     reasons = holds[-1:] + ([] if told.reason.why in _ORDINARY else [told.reason])
+    if told.confirmed_at:
+        reasons.append(Why.CONFIRMED(form=told.reach))
     return [each.sentence for each in reasons]
 
 

@@ -7,7 +7,7 @@ from ..home.roster import reaches
 from ..model.case import Case
 from ..model.delivery import MADE, Cause, Delivery
 from ..model.holds import Objection
-from . import calm, ways, wishes
+from . import calls, calm, ways, wishes
 from .candidate import Candidate, Circumstances, Moment
 
 type _Gate = Callable[[Circumstances, Candidate, float], Objection | None]
@@ -28,6 +28,7 @@ GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
     (ways.recipient, _ALL, _ALWAYS),
     (ways.channel_on, _ALL, _FIRST | {Moment.LAUNCH}),
     (ways.medium, _ALARMS, _ALWAYS),
+    (calls.no_follow_up, _FOLLOW_UPS, _FIRST),
     (wishes.channel_allowed, _RULED | {Cause.SILENT_ALARM, Cause.COMMAND}, _ALWAYS),
     (wishes.min_priority, _RULED, _ALWAYS),
     # A typo in someone's entry is no reason to drop what they were promised.
@@ -46,6 +47,7 @@ GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
     (wishes.channel_throttle, _MESSAGES | {Cause.COMMAND}, {Moment.QUEUED}),
     (ways.address, _ALL, {Moment.LAUNCH}),
     (ways.credentials, _ALL, _LAST),
+    (calls.cap, _MESSAGES, _LAST),
     (
         calm.share,
         {Cause.RAISE, Cause.SILENT_ALARM, Cause.FALLBACK, Cause.ALL_CLEAR},

@@ -63,6 +63,8 @@ class Fallback:
             return inf
         if delivery.state is not DeliveryState.WAITING:
             return -inf if delivery.ending in (Ending.REFUSED, *MENDABLE) else inf
+        if delivery.is_ringing:
+            return inf
         # Time in which nothing was running says nothing of the channel.
         earliest = 0 if delivery.tries.made else self.started_at
         return max(delivery.waiting_since, earliest) + FALLBACK_AFTER

@@ -238,6 +238,8 @@ def _ended_as(end: Delivery, item: Delivery, now: float) -> Delivery:
         now,
         reason=item.reason if end.state in MADE else end.reason,
         ending=end.ending,
+        awaits=end.awaits,
+        confirmed_at=end.confirmed_at,
         tries=item.tries._replace(made=end.tries.made),
         trail=reduce(extended, end.trail, item.whole_trail),
     )

@@ -65,7 +65,10 @@ class Case:
     def unfinished(self) -> bool:
         """Return whether there is, or may yet be, something to do for it."""
         return (
-            any(d.state in PENDING or d.ending in MENDABLE for d in self.deliveries)
+            any(
+                d.state in PENDING or d.ending in MENDABLE or d.awaits
+                for d in self.deliveries
+            )
             or self.unanswered
             or self.plan.next_step_at is not None
             or self.plan.remind_at is not None

@@ -224,6 +224,11 @@ class Delivery:
         return self.reach == Reach.VOICE
 
     @property
+    def is_ringing(self) -> bool:
+        """Return whether it is a call that has been placed and has not ended."""
+        return self.awaits is not None and self.state is DeliveryState.WAITING
+
+    @property
     def purpose(self) -> Purpose:
         """Return what the delivery does at its destination."""
         return _PURPOSES[self.cause]
@@ -248,6 +253,8 @@ class Delivery:
         """Return why it is in its state, which for a retry is the last failure."""
         if self.state is DeliveryState.WAITING and self.tries.error:
             return Why.RETRYING(cause=self.tries.error)
+        if self.is_ringing:
+            return Why.CALLING()
         return self.reason
 
     @property

@@ -26,6 +26,8 @@ class Why(StrEnum):
     MENDED = auto()
     READDRESSED = auto()
     UPDATE = auto()
+    CALLING = auto()
+    CONFIRMED = auto()
 
     QUIET_HOURS = auto()
     SNOOZED = auto()
@@ -61,6 +63,8 @@ class Why(StrEnum):
     RULE_THROTTLE = auto()
     CHANNEL_THROTTLE = auto()
     QUOTA = auto()
+    NO_CALL = auto()
+    CALL_CAP = auto()
     SAME_DESTINATION = auto()
     STILL_WAITING = auto()
     IN_GROUP = auto()

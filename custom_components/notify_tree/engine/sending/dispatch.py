@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Final
 
+from ..admission import calls
 from ..admission.candidate import Candidate, Moment
 from ..admission.table import Admission
 from ..admission.ways import MOST_REFUSALS
@@ -22,11 +23,13 @@ from ..model.delivery import (
 from ..model.holds import MENDABLE, Ending, HoldKind, Objection
 from ..model.notification import DAY, Notification, Priority
 from ..model.outcome import Accepted, Failure, Outcome, Quota
+from ..model.policy import Reach
 from ..model.reasons import Why
 from ..state.chores import Chore
 from ..state.ledger import Refusals
 from ..state.throttle import all_clear_key, channel_key
 from .addressing import heir_of, readdressed
+from .inquiries import Inquiries
 from .lanes import Lanes
 
 DEFAULT_LIFETIME: Final = DAY
@@ -65,11 +68,11 @@ class Dispatcher:
         """Start with empty lanes."""
         self._admission = admission
         self._ledger = admission.ledger
-        self.lanes = Lanes(self._pace_of, self._is_aloud)
+        self.lanes = Lanes(self._pace_of, self._is_serial)
+        self.inquiries = Inquiries()
         # How many deliveries are pending, by priority.
         self.load: Counter[Priority] = Counter()
-        # The items of each summary that is on its way.
-        self.carried: dict[str, dict[DeliveryKey, None]] = {}
+        self.carried = self._ledger.carried
         # What a round has admitted since the last launch.
         self.fresh: set[DeliveryKey] = set()
         # Deliveries that are no longer wanted, but were already in flight.
@@ -86,7 +89,8 @@ class Dispatcher:
         self.index(case, before, delivery)
         self._ledger.decide(delivery)
         self._ledger.touch(case)
-        if before and before.state in PENDING and delivery.purpose is Purpose.MESSAGE:
+        has_moved = before and before.state is not delivery.state
+        if has_moved and delivery.purpose is Purpose.MESSAGE:
             if delivery.state in MADE:
                 self._ledger.announce(Happening.DELIVERED, case, delivery)
             elif delivery.state is DeliveryState.FAILED and not _fails_again(delivery):
@@ -112,6 +116,8 @@ class Dispatcher:
             self._ledger.groups.note(case, before, after)
         if after.carrier or (before and before.carrier):
             self._index_carrier(before, after)
+        if after.awaits or (before and before.awaits):
+            self.inquiries.note(before, after)
 
     def _index_carrier(self, before: Delivery | None, after: Delivery) -> None:
         old, new = _carrier_of(before), _carrier_of(after)
@@ -242,14 +248,27 @@ class Dispatcher:
     def finish(self, key: DeliveryKey, outcome: Outcome, now: float) -> None:
         """Take the outcome of an attempt."""
         case, delivery = self._ledger.delivery(key)
-        objection = self._withdrawn.pop(key, None)
         tries = Tries(delivery.tries.made + 1, *delivery.tries[1:])
-        state = DeliveryState.WAITING
+        if isinstance(outcome, Accepted):
+            self._note_success(case, delivery, outcome, now)
+            if outcome.reference and delivery.is_call:
+                changes = {
+                    "tries": tries._replace(error=None),
+                    "awaits": outcome.reference,
+                }
+                self.put(case, delivery.moved(DeliveryState.WAITING, now, **changes))
+                return
+        self.conclude(case, delivery, outcome, tries, now)
+
+    def conclude(
+        self, case: Case, delivery: Delivery, outcome: Outcome, tries: Tries, now: float
+    ) -> None:
+        """End a delivery's flight."""
+        objection = self._withdrawn.pop(key := delivery.key, None)
+        state, awaits = DeliveryState.WAITING, None
         if isinstance(outcome, Accepted):
             self.lanes.answered(key, outcome.busy_for and now + outcome.busy_for)
-            self._note_success(case, delivery, outcome, now)
-            self._ledger.forget_refusals(delivery.channel)
-            objection = None
+            objection, awaits = None, outcome.reference
             state = (
                 DeliveryState.SENT if outcome.confirmed else DeliveryState.HANDED_OVER
             )
@@ -266,7 +285,7 @@ class Dispatcher:
         if objection:
             self.put(case, delivery.stopped(objection, now, tries=tries))
         else:
-            self.put(case, delivery.moved(state, now, tries=tries))
+            self.put(case, delivery.moved(state, now, tries=tries, awaits=awaits))
 
     def _refusal(self, channel: str, failure: Failure, now: float) -> Objection:
         reason = Why.REFUSED(cause=failure.cause)
@@ -287,9 +306,9 @@ class Dispatcher:
             if summary := self._ledger.cases.get(carrier):
                 self._ledger.touch(summary)
 
-    def _is_aloud(self, name: str) -> bool:
+    def _is_serial(self, name: str) -> bool:
         channel = self._admission.home.roster.channels.get(name)
-        return channel is not None and channel.aloud
+        return channel is not None and (channel.aloud or channel.reach is Reach.VOICE)
 
     def _pace_of(self, name: str) -> float:
         channel = self._admission.home.roster.channels.get(name)
@@ -307,7 +326,10 @@ class Dispatcher:
         self, case: Case, delivery: Delivery, outcome: Accepted, now: float
     ) -> None:
         self._note_quota(delivery, outcome.quota, now)
+        self._ledger.forget_refusals(delivery.channel)
         destination = delivery.destination or ""
+        if delivery.is_call:
+            calls.count(self._admission, case.notification, destination, now)
         if (
             delivery.priority is Priority.CRITICAL
             and delivery.purpose is Purpose.MESSAGE

@@ -91,7 +91,9 @@ class _Lane:
             self.probe_at, ticket.probes = 0, self.failures > 0
         thread = self.threads.setdefault(ticket.tag, [])
         thread.append(ticket)
-        if len(thread) == 1:
+        if ticket.set_out_at is not None:
+            self.flying.append(ticket)
+        elif len(thread) == 1:
             heapq.heappush(self.ready, ticket)
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
         self.urgent_tickets += ticket.urgent
@@ -139,12 +141,12 @@ class _Lane:
             return max(self.closed_until, self.probe_at)
         return self.closed_until
 
-    def has_room(self, ticket: _Ticket, *, aloud: bool) -> bool:
+    def has_room(self, ticket: _Ticket, *, serial: bool) -> bool:
         """Return whether one more may set out. Critical ones have their own room."""
         if ticket.late and self.is_gathering:
             return False
         flying = self.flying
-        if aloud:
+        if serial:
             return not flying
         rivals = (
             sum(each.critical for each in flying) if ticket.critical else len(flying)
@@ -188,11 +190,15 @@ class Lanes:
     """All waiting deliveries. A slow or dead destination delays no other."""
 
     def __init__(
-        self, pace_of: Callable[[str], float], is_aloud: Callable[[str], bool]
+        self, pace_of: Callable[[str], float], is_serial: Callable[[str], bool]
     ) -> None:
-        """Start empty. `pace_of` gives a channel's least time between requests."""
+        """Start empty.
+
+        `pace_of` gives a channel's least time between requests, and `is_serial` says
+        whether its destinations take one message at a time.
+        """
         self._pace_of = pace_of
-        self._is_aloud = is_aloud
+        self._is_serial = is_serial
         self._paced_until: dict[str, float] = {}
         self._tickets: dict[DeliveryKey, _Ticket] = {}
         self._lanes: dict[tuple[str, str], _Lane] = {}
@@ -220,6 +226,9 @@ class Lanes:
         ticket.late = (
             not ticket.critical and delivery.updated_at - delivery.due_at > LATE_AFTER
         )
+        if delivery.is_ringing:
+            # A call outlives a restart.
+            ticket.set_out_at = lane.failures
         self._tickets[key] = ticket
         lane.add(ticket)
         lane.closed_until = max(lane.closed_until, delivery.tries.not_before or 0)
@@ -304,8 +313,8 @@ class Lanes:
         # In order across lanes too, since a channel's pace is shared.
         for first in sorted(heads):
             lane = first.lane
-            aloud = self._is_aloud(lane.channel)
-            while (head := lane.head(now)) and lane.has_room(head, aloud=aloud):
+            serial = self._is_serial(lane.channel)
+            while (head := lane.head(now)) and lane.has_room(head, serial=serial):
                 if now < self._opens_at(lane):
                     break
                 launched.append(lane.launch(now).key)

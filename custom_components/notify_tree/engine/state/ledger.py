@@ -54,6 +54,8 @@ class Ledger:
         self.cases: dict[str, Case] = {}
         self.holds = Batches()
         self.groups = Groups()
+        # The items of each summary that is on its way.
+        self.carried: dict[str, dict[DeliveryKey, None]] = {}
         # The live incidents, by their site and their alert.
         self._incidents: dict[tuple[str | None, str], dict[str, Case]] = {}
         # By channel. A restart forgets them, since the credentials may have changed.

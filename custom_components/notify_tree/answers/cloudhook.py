@@ -1,0 +1,64 @@
+"""A public address for a webhook, from Home Assistant Cloud."""
+
+import asyncio
+from contextlib import suppress
+
+from hass_nabucasa import CloudError
+from homeassistant.components import cloud
+from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+
+from ..const import DOMAIN, LOGGER
+
+
+class Cloudhook:
+    """Fetches the address at each connection, so that no alarm waits for the cloud."""
+
+    def __init__(self, hass: HomeAssistant, webhook_id: str) -> None:
+        """Start with no address."""
+        self._hass = hass
+        self._webhook_id = webhook_id
+        self._url: str | None = None
+        self._fetching: asyncio.Task[None] | None = None
+        self._unsubscribe: CALLBACK_TYPE | None = None
+
+    @property
+    def url(self) -> str | None:
+        """Return the address, while it leads here."""
+        return self._url if cloud.async_is_connected(self._hass) else None
+
+    @callback
+    def async_start(self) -> None:
+        """Follow the connection to the cloud."""
+        self._unsubscribe = cloud.async_listen_connection_change(
+            self._hass, self._on_connection
+        )
+        self._on_connection()
+
+    @callback
+    def async_stop(self) -> None:
+        """Leave nothing running. The cloudhook stays, for the next start."""
+        if self._unsubscribe:
+            self._unsubscribe()
+        if self._fetching:
+            self._fetching.cancel()
+
+    async def async_remove(self) -> None:
+        """Delete the cloudhook, if there is any."""
+        with suppress(cloud.CloudNotAvailable, ValueError):
+            await cloud.async_delete_cloudhook(self._hass, self._webhook_id)
+
+    @callback
+    def _on_connection(self, _state: cloud.CloudConnectionState | None = None) -> None:
+        is_fetching = self._fetching and not self._fetching.done()
+        if cloud.async_is_connected(self._hass) and not is_fetching:
+            self._fetching = self._hass.async_create_background_task(
+                self._async_fetch(), f"{DOMAIN} cloudhook"
+            )
+
+    async def _async_fetch(self) -> None:
+        try:
+            self._url = await cloud.async_get_or_create_cloudhook(
+                self._hass, self._webhook_id
+            )
+        except cloud.CloudNotAvailable, CloudError, TimeoutError:
+            LOGGER.warning("Home Assistant Cloud gave no webhook for the keys of calls")

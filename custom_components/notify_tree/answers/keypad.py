@@ -1,0 +1,82 @@
+"""A key that is pressed in a phone call, which Twilio posts to us."""
+
+from typing import Final
+
+from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import HomeAssistantError
+
+from ..channels import twiml
+from ..channels.base import Button, Offer
+from ..coordinator import Coordinator
+from ..engine import Answerer, Arrived, Case, Delivery, Refusal, address_of
+from ..phrases import say
+from .common import Pick, choice_id, outcome, picks, spoken_for
+from .keypad_hook import KeypadHook
+
+_WAY: Final = "call"
+
+
+class Keypad:
+    """Gives each answer a key, and takes one answer from each call."""
+
+    def __init__(
+        self,
+        hass: HomeAssistant,
+        coordinator: Coordinator,
+        hook: KeypadHook,
+    ) -> None:
+        """Keep the webhook that keys are posted to."""
+        self._hass = hass
+        self._coordinator = coordinator
+        self._hook = hook
+
+    def offer(self, case: Case, delivery: Delivery) -> Offer:
+        """Return a call's keys, or how else to answer if Twilio cannot reach us."""
+        if url := self._hook.url:
+            titles = picks(case.notification).values()
+            return Offer(
+                buttons=tuple(Button(title, "") for title in titles), keypad_url=url
+            )
+        if self._coordinator.engine.view.lacks_login(delivery.person):
+            home = self._hass.config.location_name
+            return Offer(reply_hint=say("call.answer_by_household", home=home))
+        return Offer(reply_hint=say("call.answer_in_app"))
+
+    async def async_take(self, call_sid: str, key: str, url: str) -> str | None:
+        """Apply a signed key, and return what to say. None if no such call is running."""
+        coordinator = self._coordinator
+        view = coordinator.engine.view
+        if (running := view.call(call_sid)) is None:
+            return None
+        case, call = spoken_for(view, running[0]), running[1]
+        language = coordinator.languages.of(call.person, call.channel)
+        offered = picks(case.notification)
+        by_key = {str(number): pick for number, pick in enumerate(offered, 1)}
+        if key not in by_key:
+            keys = twiml.menu(map(language.translate, offered.values()), language)
+            again = language.say("call.wrong_key", keys=keys)
+            return twiml.document(twiml.keypad(url, twiml.speech(again, language)))
+        # This ends the call for the engine, so a replay finds no call.
+        coordinator.async_take_receipt(call, Arrived())
+        coordinator.async_decide()
+        said = language.translate(await self._async_answer(case, call, by_key[key]))
+        return twiml.document(twiml.speech(said, language))
+
+    async def _async_answer(self, case: Case, call: Delivery, pick: Pick) -> str:
+        coordinator = self._coordinator
+        person = coordinator.directory.roster.people.get(call.person or "")
+        if person is None or person.phone != address_of(call.destination):
+            return say("call.not_taken")
+        try:
+            verdict = coordinator.async_answer(
+                await coordinator.async_find(uid=case.uid),
+                Answerer(way=_WAY, person=person.key),
+                choice_id(case.notification, pick),
+            )
+        except Refusal, HomeAssistantError:
+            return say("call.not_taken")
+        await coordinator.async_flush()
+        if verdict.case.parties.get(person.key):
+            return say("call.replaced", outcome=outcome(verdict.case))
+        key = "call.thanks" if verdict.first else "call.late"
+        return say(key, outcome=outcome(verdict.case))

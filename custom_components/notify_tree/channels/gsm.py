@@ -1,0 +1,35 @@
+"""The seven-bit alphabet of SMS. One other character more than doubles the price."""
+
+import re
+from string import ascii_letters, digits, punctuation
+from typing import Final
+
+_ALPHABET: Final = frozenset(
+    ascii_letters
+    + digits
+    + punctuation.replace("`", "")
+    + " \n\r\f£¥€¤§¡¿ÄÅÆÇÉÑÖØÜßàäåæèéìñòöøùüΓΔΘΛΞΠΣΦΨΩ"
+)
+# The signs that Notify Tree's phrases and Home Assistant's units bring in.
+_PLAIN: Final = str.maketrans(
+    {
+        **dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}", " "),
+        **dict.fromkeys("•·\N{EN DASH}—\N{MINUS SIGN}", "-"),
+        **dict.fromkeys("“”„«»", '"'),
+        **dict.fromkeys(
+            "\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}", "'"
+        ),
+        **dict.fromkeys("\N{MICRO SIGN}\N{GREEK SMALL LETTER MU}", "u"),
+        "…": "...",
+        "²": "2",
+        "³": "3",
+        "°": " deg",
+    }
+)
+_DEGREE_OF_SCALE: Final = re.compile(r"°(?=[CF]\b)")
+
+
+def seven_bit(*parts: str) -> tuple[str, ...]:
+    """Return an SMS's parts with plain signs, if all of them then fit the alphabet."""
+    plain = tuple(_DEGREE_OF_SCALE.sub("", each).translate(_PLAIN) for each in parts)
+    return plain if _ALPHABET.issuperset("".join(plain)) else parts

@@ -1,0 +1,80 @@
+"""What Twilio's SMS and calls have in common."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any, ClassVar, Final, override
+from urllib.parse import quote
+
+from homeassistant.helpers.importlib import async_import_module
+
+from ..engine import Accepted, Failure
+from ..phrases import say
+from ..schema.field import Field
+from .base import Channel, ChannelError
+from .failures import bad_credentials
+from .fields import PASSWORD, TEXT, server, token
+from .web import ProviderReply
+
+_OPTED_OUT: Final = 21610
+_REFUSALS: Final = (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN)
+
+
+def account_fields(sender: Field) -> tuple[Field, ...]:
+    """Return the keys of a Twilio channel."""
+    return (
+        Field("account_sid", token, TEXT, required=True),
+        Field("auth_token", token, PASSWORD, required=True),
+        sender,
+        server("https://api.twilio.com"),
+    )
+
+
+def failure_of(key: str, code: int) -> Failure:
+    """Return the failure for one of Twilio's error codes, with advice if there is any."""
+    cause = say(key, form=code, code=code)
+    return Failure(cause, permanent=True, opted_out=code == _OPTED_OUT)
+
+
+class TwilioAccountChannel(Channel):
+    """Creates a resource in an account, and reads it again for its outcome."""
+
+    # `Messages` or `Calls`.
+    resource: ClassVar[str]
+    # The phrase for a refusal, whose forms are the error codes that have advice.
+    refusal: ClassVar[str]
+
+    @override
+    async def async_check(self) -> None:
+        await self._async_request("")
+
+    async def async_create(self, form: Mapping[str, str]) -> Accepted:
+        """Have Twilio queue a message or a call."""
+        sid = (await self._async_request(f"/{self.resource}", form)).get("sid")
+        if isinstance(sid, str):
+            return Accepted(reference=sid)
+        return Accepted(confirmed=False)
+
+    async def async_read(self, sid: str) -> Mapping[str, Any]:
+        """Return a message or a call as it stands."""
+        return await self._async_request(f"/{self.resource}/{quote(sid, safe='')}")
+
+    async def _async_request(
+        self, path: str, form: Mapping[str, str] | None = None
+    ) -> Mapping[str, Any]:
+        sdk = await async_import_module(self.hass, f"{__package__}.twilio_sdk")
+        login = [self.options[key] for key in ("url", "account_sid", "auth_token")]
+        reply: ProviderReply = await self.hass.async_add_executor_job(
+            sdk.request, *login, path, form
+        )
+        if not reply.ok:
+            raise _error(reply, self.refusal)
+        return reply.json()
+
+
+def _error(reply: ProviderReply, refusal: str) -> ChannelError:
+    if reply.status == HTTPStatus.UNAUTHORIZED:
+        return bad_credentials(say("failure.twilio.credentials"))
+    code = reply.json().get("code")
+    if reply.status in _REFUSALS and isinstance(code, int):
+        return ChannelError(failure_of(refusal, code))
+    return reply.error()
