@@ -172,7 +172,7 @@ class Coordinator:
 
         With `own_only`, an id that a raiser chose never means another site's.
         """
-        view, read = self.engine.view, self.keeper.async_read
+        view, read = self.engine.view, self.keeper.async_look_up
         found: Sequence[Case]
         if uid is not None:
             known = view.cases.get(uid)

@@ -95,8 +95,8 @@ async def test_a_backup_is_whole_while_work_goes_on(hass, home, path, tmp_path):
     await backup.async_post_backup(hass)
 
     with closing(sqlite3.connect(copy)) as connection:
-        [listed] = reads.listing(connection, reads.Filter())
-    assert listed.case.notification.message == "Before"
+        [case] = reads.listing(connection, reads.Filter())
+    assert case.notification.message == "Before"
 
 
 @pytest.mark.parametrize(

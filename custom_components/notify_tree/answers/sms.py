@@ -148,13 +148,11 @@ class Replies:
         return f"{outcome(verdict.case)}. {ending}"
 
     async def _async_recent(self, people: Iterable[str]) -> list[Case]:
-        cases = {}
+        cases, look_up = {}, self._coordinator.keeper.async_look_up
         for person in people:
             wanted = reads.Filter(person=person, limit=_RECENT)
-            for each in await self._coordinator.keeper.async_read(
-                reads.listing, wanted
-            ):
-                cases[each.case.uid] = each.case
+            for case in await look_up(reads.listing, wanted):
+                cases[case.uid] = case
         return list(cases.values())
 
     def _asked(self, cases: Iterable[Case], sender: _Sender) -> Iterator[_Asked]:

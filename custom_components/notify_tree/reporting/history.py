@@ -1,13 +1,14 @@
 """Answers questions about the past and the queue, as records."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from itertools import islice
+from itertools import batched, islice
 import time
 from typing import Final
 
+from homeassistant.helpers.json import json_bytes
 from homeassistant.util import dt as dt_util
 
 from ..coordinator import Coordinator
@@ -22,7 +23,11 @@ from .records import Record
 STUCK_AFTER: Final = 5 * MINUTE
 VOLUME_DAYS: Final = 7
 _STUCK_LISTED: Final = 50
-_READ_AT_ONCE: Final = 256
+_READ_AT_ONCE: Final = 50
+# A list is held in memory several times over on its way out, so its size is bounded.
+_WHOLE_BYTES: Final = 8 * 1024 * 1024
+_SHORT_LENGTH: Final = 500
+_TYPES_AMONG: Final = 5000
 
 
 class History:
@@ -42,49 +47,63 @@ class History:
 
     async def async_cases(self, wanted: Filter) -> list[Case]:
         """Return stored cases, newest first."""
-        return [each.case for each in await self._read(reads.listing, wanted)]
+        return await self._read(reads.in_order, await self._async_matching(wanted))
 
     async def async_list(self, wanted: Filter) -> list[Record]:
         """Return notifications with all their deliveries, newest first."""
-        return list(map(records.case_record, await self.async_cases(wanted)))
+
+        async def read(uids: Sequence[str]) -> list[Record]:
+            cases = await self._read(reads.in_order, uids)
+            return [records.case_record(case) for case in cases]
+
+        return await _async_bounded(read, await self._async_matching(wanted))
 
     async def async_inbox(self, person: str, wanted: Filter) -> list[Record]:
         """Return a person's notifications with their own deliveries, newest first."""
-        wanted = replace(wanted, person=person)
-        if wanted.search:
-            # A search finds members, and each must show as its whole group.
-            uids = await self._async_entry_uids(wanted)
-            wanted = replace(wanted, search=None, uids=uids)
-        listed = await self._read(reads.listing, replace(wanted, folded=True))
-        return [
-            records.entry_record(each.case, each.members, person) | {"read": each.read}
-            for each in listed
-        ]
+        uids = await self._async_matching(replace(wanted, person=person))
+        return await self.async_entries(person, uids)
 
-    async def async_with_members(self, person: str, uids: Collection[str]) -> set[str]:
-        """Return some uids, with the members of their groups that a person has."""
-        wanted = Filter(person=person, uids=uids, limit=len(uids))
-        entries = replace(
-            wanted, uids=await self._async_entry_uids(wanted), folded=True
-        )
-        listed = await self._read(reads.listing, entries)
-        return {*uids, *(member.uid for each in listed for member in each.members)}
+    async def async_entries(self, person: str, uids: Sequence[str]) -> list[Record]:
+        """Return a person's entries for some uids, in that order."""
+
+        async def read(some: Sequence[str]) -> list[Record]:
+            return [
+                records.entry_record(each.case, each.members, person)
+                | {"read": each.read}
+                for each in await self._read(reads.entries, some, person)
+            ]
+
+        return await _async_bounded(read, uids)
 
     async def async_unread_entries(self, person: str, most: int) -> int:
         """Count a person's unread entries up to a limit. A group counts once."""
         wanted = Filter(person=person, inbox=True, unread=True, limit=most)
-        return len(await self._read(reads.listing, wanted))
+        return len(await self._read(reads.matching, wanted))
 
     def needing(self, person: str) -> list[str]:
-        """Return the unsnoozed uids that wait for a person's answer, one for a group."""
+        """Return the unsnoozed uids that wait for a person's answer, most urgent first.
+
+        Its most urgent member stands for a group.
+        """
         now = time.time()
-        firsts = {
-            records.entry_key(case): case.uid
-            for case in reversed(self._view.watched())
-            if case.needs(person)
-            and not self._view.snoozed_until(person, case.uid, now)
-        }
+        waiting = sorted(
+            (
+                case
+                for case in self._view.watched()
+                if case.needs(person)
+                and not self._view.snoozed_until(person, case.uid, now)
+            ),
+            key=lambda case: (case.notification.priority, records.entry_key(case)),
+            reverse=True,
+        )
+        firsts: dict[str, str] = {}
+        for case in waiting:
+            firsts.setdefault(records.entry_key(case), case.uid)
         return list(firsts.values())
+
+    async def async_types(self, person: str | None) -> dict[str, str]:
+        """Return the types that a person, or anybody, has had lately, with headlines."""
+        return await self._read(reads.recent_types, person, _TYPES_AMONG)
 
     def silences(self) -> list[Record]:
         """Return the silences that are running."""
@@ -170,18 +189,31 @@ class History:
             for health in (self._health.of(name),)
         }
 
-    async def _async_entry_uids(self, wanted: Filter) -> list[str]:
-        """Return the uids that pass a filter, and of a group only the newest."""
-        newest: dict[str, str] = {}
-        batch = replace(wanted, limit=_READ_AT_ONCE)
-        while len(newest) < wanted.limit:
-            listed = await self._read(reads.listing, batch)
-            for each in listed:
-                newest.setdefault(records.entry_key(each.case), each.case.uid)
-            if len(listed) < batch.limit:
-                break
-            batch = replace(batch, before=listed[-1].case.uid)
-        return list(newest.values())[: wanted.limit]
+    async def _async_matching(self, wanted: Filter) -> list[str]:
+        if wanted.search:
+            await self._coordinator.keeper.async_prepare_search()
+        return await self._read(reads.matching, wanted)
+
+
+async def _async_bounded(
+    read: Callable[[Sequence[str]], Awaitable[list[Record]]], uids: Sequence[str]
+) -> list[Record]:
+    """Read records a few at a time, and shorten the rest once the list is large."""
+    found, room = [], _WHOLE_BYTES
+    for some in batched(uids, _READ_AT_ONCE, strict=False):
+        for record in await read(some):
+            found.append(record if room > 0 else _shortened(record))
+            if room > 0:
+                room -= len(json_bytes(record))
+    return found
+
+
+def _shortened(record: Record) -> Record:
+    short = {k: record[k] and record[k][:_SHORT_LENGTH] for k in ("title", "message")}
+    if len(json_bytes(record["payload"])) > _SHORT_LENGTH:
+        short["payload"] = {}
+    is_whole = all(record[key] == short[key] for key in short)
+    return record if is_whole else record | short | {"shortened": True}
 
 
 def _time_if_any(instant: float | None) -> str | None:

@@ -36,6 +36,7 @@ from ..schema import actions as schemas, values
 from ..schema.mapping import lower_keys
 from ..storage.reads import Filter
 from .calls import Caller, async_get_caller, refusals_explained
+from .marking import async_mark_all_read
 
 type Fields = Mapping[str, Any]
 
@@ -168,11 +169,15 @@ async def _inbox(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
 
 
 async def _mark_read(runtime: Runtime, caller: Caller, fields: Fields) -> None:
-    person, uids = caller.require_person(fields.get("person")), None
+    coordinator, person = (
+        runtime.coordinator,
+        caller.require_person(fields.get("person")),
+    )
     if fields.get("id") or fields.get("thread"):
-        uids = await _async_find(runtime, fields)
-    runtime.coordinator.async_mark_read(person.key, uids)
-    await runtime.coordinator.async_flush()
+        coordinator.async_mark_read(person.key, await _async_find(runtime, fields))
+        await coordinator.async_flush()
+    else:
+        await async_mark_all_read(coordinator, person.key)
 
 
 async def _history(runtime: Runtime, caller: Caller, fields: Fields) -> Record:

@@ -1,4 +1,4 @@
-"""The SQLite file, and the two threads that use it."""
+"""The SQLite file, and the threads that use it."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -35,10 +35,6 @@ def _rows_checked() -> Iterator[None]:
         raise error from None
 
 
-def _casefold(*texts: str | None) -> str:
-    return "\n".join(filter(None, texts)).casefold()
-
-
 @dataclass(frozen=True, slots=True)
 class Opened:
     """What the file held, and where it was put if it was damaged."""
@@ -47,16 +43,39 @@ class Opened:
     set_aside: str | None = None
 
 
+class _Reader:
+    """A thread with a connection of its own, which is opened when first needed."""
+
+    def __init__(self, name: str, connect: Callable[[], sqlite3.Connection]) -> None:
+        self.thread = ThreadPoolExecutor(1, name)
+        self._connect = connect
+        self._connection: sqlite3.Connection | None = None
+
+    def run[T](self, job: Callable[[sqlite3.Connection], T]) -> T:
+        connection = self._connection = self._connection or self._connect()
+        with connection, _rows_checked():
+            connection.execute("BEGIN")
+            return job(connection)
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+
 class Database:
-    """One connection writes and another reads, so that no search delays a commit."""
+    """One connection writes, one reads, and one looks up what the engine waits for.
+
+    A long read so delays neither a commit nor an answer.
+    """
 
     def __init__(self, path: Path) -> None:
         """Do no I/O yet."""
         self.path = path
         self._writing = ThreadPoolExecutor(1, "notify_tree_write")
-        self._reading = ThreadPoolExecutor(1, "notify_tree_read")
         self._writer: sqlite3.Connection | None = None
-        self._reader: sqlite3.Connection | None = None
+        self._reader = _Reader("notify_tree_read", self._connect)
+        self._finder = _Reader("notify_tree_look_up", self._connect)
         self._closed = False
 
     async def async_open(self, now: float) -> Opened:
@@ -66,12 +85,16 @@ class Database:
     async def async_start_afresh(self, now: float) -> str:
         """Set a damaged file aside, open a new one, and return the old one's name."""
 
-        def run() -> str:
-            # The reading thread waits too, or it would open the damaged file again.
-            self._close_reader()
+        # Both reading threads wait too, or they would open the damaged file again.
+        def after_reader() -> str:
+            self._reader.close()
+            return self._finder.thread.submit(after_finder).result()
+
+        def after_finder() -> str:
+            self._finder.close()
             return self._writing.submit(self._start_afresh, now).result()
 
-        return await self._submit(self._reading, run)
+        return await self._submit(self._reader.thread, after_reader)
 
     def async_write[**P, T](
         self,
@@ -86,21 +109,12 @@ class Database:
 
         return self._submit(self._writing, run)
 
-    def async_read[**P, T](
-        self,
-        job: Callable[Concatenate[sqlite3.Connection, P], T],
-        *args: P.args,
-        **kwargs: P.kwargs,
+    def async_read[T](
+        self, job: Callable[[sqlite3.Connection], T], *, urgent: bool
     ) -> asyncio.Future[T]:
         """Run a job on one consistent view of what is committed."""
-
-        def run() -> T:
-            reader = self._reader = self._reader or self._connect()
-            with reader, _rows_checked():
-                reader.execute("BEGIN")
-                return job(reader, *args, **kwargs)
-
-        return self._submit(self._reading, run)
+        reader = self._finder if urgent else self._reader
+        return self._submit(reader.thread, lambda: reader.run(job))
 
     async def async_freeze(self) -> None:
         """Keep the file unchanged for a backup; commits only lengthen its log."""
@@ -121,7 +135,8 @@ class Database:
         self._closed = True
         loop = asyncio.get_running_loop()
         for executor, close in (
-            (self._reading, self._close_reader),
+            (self._reader.thread, self._reader.close),
+            (self._finder.thread, self._finder.close),
             (self._writing, self._close_writer),
         ):
             await loop.run_in_executor(executor, close)
@@ -153,7 +168,7 @@ class Database:
         connection = sqlite3.connect(self.path)
         # Its own decoding would quote a damaged row in the error.
         connection.text_factory = bytes.decode
-        connection.create_function("casefold", -1, _casefold, deterministic=True)
+        connection.create_function("casefold", 1, str.casefold, deterministic=True)
         return connection
 
     def _connect_writer(self) -> sqlite3.Connection:
@@ -199,11 +214,6 @@ class Database:
                 file.rename(f"{aside}{suffix}")
         self._connect_writer()
         return aside.name
-
-    def _close_reader(self) -> None:
-        if self._reader is not None:
-            self._reader.close()
-            self._reader = None
 
     def _close_writer(self) -> None:
         if self._writer is not None:

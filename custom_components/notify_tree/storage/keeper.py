@@ -1,8 +1,9 @@
 """The database as Home Assistant meets it: its place, its Repairs and its upkeep."""
 
 import asyncio
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import batched
 from pathlib import Path
 import shutil
 import sqlite3
@@ -16,13 +17,16 @@ from homeassistant.helpers.storage import STORAGE_DIR
 from .. import problems
 from ..const import DOMAIN, LOGGER
 from ..engine import DAY, JournalEntry, Stored
-from . import writes
+from . import marks, search, writes
 from .database import Database, is_corruption
 from .journal import SLOW_COMMIT, Journal
 from .migrations import NewerFormatError
 
 # Small enough that a commit behind it does not wait long.
 _PURGE_BATCH: Final = 500
+_MARK_BATCH: Final = 2000
+# How long a search waits for the index, before it makes do with the newest part.
+_INDEX_PATIENCE: Final = 1.0
 
 
 def database_path(hass: HomeAssistant) -> Path:
@@ -56,6 +60,7 @@ class Keeper:
         self.journal = Journal(self.database, self._on_trouble)
         self._reported = self._closing = False
         self._replacing: asyncio.Task[None] | None = None
+        self._indexing: asyncio.Task[None] | None = None
 
     async def async_open(self) -> Stored:
         """Return what was stored. A file that we cannot read stops the set-up."""
@@ -75,6 +80,7 @@ class Keeper:
         problems.async_withdraw(self._hass, "newer_database")
         if opened.set_aside:
             self._report_corruption(opened.set_aside)
+        self.async_index()
         return opened.stored
 
     async def async_close(self) -> None:
@@ -82,6 +88,8 @@ class Keeper:
         self._closing = True
         if self._replacing:
             await self._replacing
+        if self._indexing:
+            await asyncio.wait([self._indexing])
         if not await self.journal.async_close():
             LOGGER.error("The latest notifications could not be saved")
         await self.database.async_close()
@@ -94,16 +102,47 @@ class Keeper:
     ) -> T:
         """Ask the history, once all so far is in it."""
         await self.journal.flush()
-        try:
-            return await self.database.async_read(job, *args, **kwargs)
-        except sqlite3.Error as error:
-            if is_corruption(error):
-                self._on_trouble(error)
-            raise HomeAssistantError(
-                translation_domain=DOMAIN,
-                translation_key="history_unreadable",
-                translation_placeholders={"cause": str(error)},
-            ) from error
+        with self._errors_explained():
+            return await self.database.async_read(
+                lambda connection: job(connection, *args, **kwargs), urgent=False
+            )
+
+    async def async_look_up[A, T](
+        self, job: Callable[[sqlite3.Connection, A], T], key: A
+    ) -> T:
+        """Fetch a few rows by an index, ahead of every other question."""
+        await self.journal.flush()
+        with self._errors_explained():
+            return await self.database.async_read(
+                lambda connection: job(connection, key), urgent=True
+            )
+
+    async def async_mark(
+        self, party: str, uids: Sequence[str], old: int, new: int
+    ) -> None:
+        """Change the read marks of an inbox, with room for commits in between."""
+        with self._errors_explained():
+            for some in batched(uids, _MARK_BATCH, strict=False):
+                await self.database.async_write(marks.change, party, some, old, new)
+
+    @property
+    def indexing(self) -> bool:
+        """Return whether a search may still miss older notifications."""
+        return self._indexing is not None and not self._indexing.done()
+
+    @callback
+    def async_index(self) -> asyncio.Task[None]:
+        """Bring the index of words up to date, in the background."""
+        if self._indexing is None or self._indexing.done():
+            self._indexing = self._hass.async_create_background_task(
+                self._async_index_all(), f"{DOMAIN} index"
+            )
+        return self._indexing
+
+    async def async_prepare_search(self) -> None:
+        """Wait a little for the index to have all so far."""
+        await self.journal.flush()
+        await asyncio.wait([self.async_index()], timeout=_INDEX_PATIENCE)
 
     async def async_purge(self, keep_days: float) -> None:
         """Delete the finished notifications that are older than some days."""
@@ -112,6 +151,27 @@ class Keeper:
         with suppress(sqlite3.Error, OSError):
             while await self.database.async_write(writes.purge, before, _PURGE_BATCH):
                 pass
+
+    async def _async_index_all(self) -> None:
+        # The journal reports a disk in trouble.
+        with suppress(HomeAssistantError, OSError), self._errors_explained():
+            while not self._closing and await self.database.async_write(
+                search.index_some
+            ):
+                pass
+
+    @contextmanager
+    def _errors_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            if is_corruption(error):
+                self._on_trouble(error)
+            raise HomeAssistantError(
+                translation_domain=DOMAIN,
+                translation_key="history_unreadable",
+                translation_placeholders={"cause": str(error)},
+            ) from error
 
     @callback
     def _on_trouble(self, error: BaseException | None) -> None:

@@ -103,6 +103,31 @@ STEPS: Final = (
     CREATE TRIGGER members_purged AFTER DELETE ON notifications BEGIN
         DELETE FROM members WHERE uid = old.uid;
     END;
+
+    CREATE TRIGGER inbox_unseen AFTER UPDATE OF read ON inbox
+    WHEN old.read AND NOT (new.read OR new.replaced) BEGIN
+        UPDATE unread SET count = count + 1 WHERE party = old.party;
+    END;
+
+    -- See `search.py`. Without an index of its length, a common prefix is slow.
+    CREATE VIRTUAL TABLE words USING fts5(
+        text, tokenize = 'unicode61 remove_diacritics 2', detail = none, columnsize = 0,
+        prefix = '1 2 3 4 5 6 7 8 9 10 11 12'
+    );
+    CREATE TABLE unindexed (uid TEXT PRIMARY KEY) WITHOUT ROWID;
+    INSERT INTO unindexed SELECT uid FROM notifications ORDER BY uid;
+    CREATE TRIGGER words_added AFTER INSERT ON notifications BEGIN
+        INSERT INTO unindexed VALUES (new.uid) ON CONFLICT DO NOTHING;
+    END;
+    CREATE TRIGGER words_addressed AFTER INSERT ON inbox BEGIN
+        INSERT INTO unindexed VALUES (new.uid) ON CONFLICT DO NOTHING;
+    END;
+    CREATE TRIGGER words_renamed AFTER UPDATE OF party ON inbox BEGIN
+        INSERT INTO unindexed VALUES (new.uid) ON CONFLICT DO NOTHING;
+    END;
+    CREATE TRIGGER words_purged AFTER DELETE ON notifications BEGIN
+        DELETE FROM words WHERE rowid = old.rowid;
+    END;
     """,
 )
 VERSION: Final = len(STEPS)

@@ -1,9 +1,9 @@
-"""Questions to the history. Each runs on the database's reading thread."""
+"""Questions to the history. Each runs on one of the database's reading threads."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import dropwhile, islice, pairwise
 import sqlite3
 from typing import Any, Final
 
@@ -30,6 +30,7 @@ from ..engine import (
     Stored,
     is_person,
 )
+from . import search
 from .codec import decode, encode
 
 _AMONG: Final = "uid IN (SELECT value FROM json_each(?))"
@@ -40,9 +41,6 @@ _TYPED_SHELVES: Final[dict[str, type]] = {
     PEERS: Peer,
     REPORTS: Report,
 }
-_SEARCH: Final = """instr(
-    casefold(n.type, n.body ->> 'title', n.body ->> 'message', n.body ->> 'place'), ?
-)"""
 # A group's entry in an inbox is that of its first member there.
 _FELLOWS: Final = """
     FROM members AS own JOIN members AS other USING (group_uid)
@@ -66,8 +64,6 @@ class Filter:
     # With `person`: only what is in their inbox now, or only what is unread there.
     inbox: bool = False
     unread: bool = False
-    # With `person`: each group with its members.
-    folded: bool = False
     search: str | None = None
     since: float | None = None
     # A uid: only older ones.
@@ -77,12 +73,12 @@ class Filter:
 
 @dataclass(frozen=True, slots=True)
 class Listed:
-    """A stored case, and whether the filter's person has read it."""
+    """A case in a person's inbox, and whether they have read it."""
 
     case: Case
     read: bool
-    # With a person, all the members of its group that are in their inbox.
-    members: Sequence[Case] = ()
+    # All the members of its group that are in that inbox.
+    members: Sequence[Case]
 
 
 def cases(connection: sqlite3.Connection, uids: Collection[str]) -> list[Case]:
@@ -135,16 +131,25 @@ def stored(connection: sqlite3.Connection, now: float) -> Stored:
     return Stored(cases(connection, [uid for (uid,) in uids]), shelves, last_uid or "")
 
 
-def listing(connection: sqlite3.Connection, wanted: Filter) -> list[Listed]:
-    """Return the notifications that pass a filter, newest first."""
-    if wanted.person is None:
-        tables, uid, read = "notifications AS n", "n.uid", "0"
-    else:
-        tables = "inbox AS i CROSS JOIN notifications AS n ON n.uid = i.uid"
-        uid, read = "i.uid", "i.read"
-    search = wanted.search and wanted.search.casefold()
-    # What is searched for, or asked for by uid, is shown whichever member it is.
-    folds = wanted.inbox and not search and wanted.uids is None
+def matching(connection: sqlite3.Connection, wanted: Filter) -> list[str]:
+    """Return the uids that pass a filter, newest first."""
+    if wanted.search and wanted.person and wanted.inbox:
+        found = search.in_inbox(
+            connection, wanted.person, wanted.search, unread=wanted.unread
+        )
+        return page_of(found, wanted.before, wanted.limit)
+    tables, uid = "notifications AS n", "n.uid"
+    if wanted.person is not None:
+        tables, uid = "inbox AS i CROSS JOIN notifications AS n USING (uid)", "i.uid"
+    order, before = uid, f"{uid} < ?"
+    if wanted.search:
+        tables = "words CROSS JOIN notifications AS n ON n.rowid = words.rowid"
+        if wanted.person is not None:
+            tables += " CROSS JOIN inbox AS i USING (uid)"
+        order = "words.rowid"
+        before = "words.rowid < (SELECT rowid FROM notifications WHERE uid = ?)"
+    # What is asked for by uid is shown whichever member of its group it is.
+    folds = wanted.inbox and wanted.uids is None
     tests = [
         (test, value)
         for test, value in (
@@ -156,35 +161,81 @@ def listing(connection: sqlite3.Connection, wanted: Filter) -> list[Listed]:
                 f"{uid} IN (SELECT value FROM json_each(?))",
                 None if wanted.uids is None else encode(list(wanted.uids)),
             ),
-            (f"{uid} < ?", wanted.before),
+            (before, wanted.before),
             ("n.id = ?", wanted.id),
             ("casefold(n.type) GLOB ?", wanted.type and wanted.type.casefold()),
             ("+n.raised_at >= ?", wanted.since),
             ("? IN (SELECT value FROM json_each(n.body, '$.path'))", wanted.source),
-            (_SEARCH, search or None),
+            (
+                "words MATCH ?",
+                search.query(wanted.search, wanted.person) if wanted.search else None,
+            ),
             (_IS_ENTRY, wanted.person if folds else None),
         )
         if value is not None
     ]
     where = " AND ".join(test for test, _ in tests)
-    found = dict(
-        connection.execute(
-            f"SELECT {uid}, {read} FROM {tables} WHERE {where}"
-            f" ORDER BY {uid} DESC LIMIT ?",
-            [*(value for _, value in tests), wanted.limit],
-        )
+    rows = connection.execute(
+        f"SELECT {uid} FROM {tables} WHERE {where} ORDER BY {order} DESC LIMIT ?",
+        [*(value for _, value in tests), wanted.limit],
     )
+    return [each for (each,) in rows]
+
+
+def page_of(uids: Iterable[str], after: str | None, limit: int) -> list[str]:
+    """Return the first uids of a list in any order, or the first that follow a uid."""
+    if after is not None:
+        uids = islice(dropwhile(lambda uid: uid != after, uids), 1, None)
+    return list(islice(uids, limit))
+
+
+def listing(connection: sqlite3.Connection, wanted: Filter) -> list[Case]:
+    """Return the cases that pass a filter, newest first."""
+    return in_order(connection, matching(connection, wanted))
+
+
+def in_order(connection: sqlite3.Connection, uids: Sequence[str]) -> list[Case]:
+    """Return whole cases in the order of their uids."""
+    found = {case.uid: case for case in cases(connection, uids)}
+    return [found[uid] for uid in uids if uid in found]
+
+
+def entries(
+    connection: sqlite3.Connection, uids: Sequence[str], person: str
+) -> list[Listed]:
+    """Return the cases among some uids that a person has, each with its group."""
+    query = f"SELECT uid, read FROM inbox WHERE {_AMONG} AND +party = ?"
+    read = dict(connection.execute(query, (encode(uids), person)))
     fellows = f"SELECT other.uid {_FELLOWS} WHERE own.uid = ?"
     return [
         Listed(
             case,
-            bool(found[case.uid]),
-            _cases_of(connection, fellows, (wanted.person, case.uid))
-            if wanted.folded and case.notification.group and not search
+            bool(read[case.uid]),
+            _cases_of(connection, fellows, (person, case.uid))
+            if case.notification.group
             else (),
         )
-        for case in cases(connection, found)[::-1]
+        for case in in_order(connection, [uid for uid in uids if uid in read])
     ]
+
+
+def recent_types(
+    connection: sqlite3.Connection, person: str | None, among: int
+) -> dict[str, str]:
+    """Return the types in an inbox or the history, each with its latest headline."""
+    newest = (
+        "SELECT uid FROM inbox WHERE party = :person AND replaced = 0"
+        if person
+        else "SELECT uid FROM notifications"
+    )
+    query = f"""
+        SELECT type, substr(coalesce(body ->> 'title', body ->> 'message'), 1, 80)
+        FROM notifications WHERE uid IN (
+            SELECT max(uid) FROM notifications
+            WHERE kind = 'event' AND uid IN ({newest} ORDER BY uid DESC LIMIT :among)
+            GROUP BY type
+        ) ORDER BY uid DESC"""
+    return dict(connection.execute(query, {"person": person, "among": among}))
 
 
 def latest_with_id(connection: sqlite3.Connection, id_: str) -> list[Case]:

@@ -67,11 +67,6 @@ _CHOSEN: Final = (
 )
 _REPLACE: Final = f"UPDATE inbox SET replaced = 1 WHERE {_CHOSEN}"
 _READ: Final = f"UPDATE inbox SET read = 1 WHERE {_CHOSEN}"
-_READ_ALL: Final = """
-    UPDATE inbox SET read = 1
-    WHERE party = ? AND replaced = 0 AND NOT read AND uid NOT IN (
-        SELECT value FROM json_each(?)
-    )"""
 _REMEMBER: Final = """
     INSERT OR REPLACE INTO memory
     SELECT value ->> 0, value ->> 1, value -> 2 FROM json_each(?)"""
@@ -107,8 +102,6 @@ class Transaction:
     addressed: list[Addressed] = field(default_factory=list)
     replaced: list[Replaced] = field(default_factory=list)
     read: list[Read] = field(default_factory=list)
-    # By person: how many of `addressed` came before they marked everything read.
-    read_all: dict[str, int] = field(default_factory=dict)
     memory: dict[tuple[str, str], Any] = field(default_factory=dict)
     # What comes after a change of keys speaks of the new keys, so it is written apart.
     renamed: Mapping[str, str] = field(default_factory=dict)
@@ -134,8 +127,6 @@ class Transaction:
                 self.memory[entry.shelf, entry.key] = entry.value
             case Replaced():
                 self.replaced.append(entry)
-            case Read(uid=None):
-                self.read_all[entry.party] = len(self.addressed)
             case Read():
                 self.read.append(entry)
             case Claims():
@@ -156,9 +147,6 @@ def _write(connection: sqlite3.Connection, batch: Transaction) -> None:
     for statement, rows in _statements(batch):
         if rows:
             connection.execute(statement, (encode(rows),))
-    for party, seen in batch.read_all.items():
-        unseen = [each.uid for each in batch.addressed[seen:]]
-        connection.execute(_READ_ALL, (party, encode(unseen)))
     if batch.sequel:
         moves = [(old, _ASIDE + old) for old in batch.renamed]
         for old, new in (*moves, *((_ASIDE + o, n) for o, n in batch.renamed.items())):

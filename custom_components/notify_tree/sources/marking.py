@@ -1,0 +1,32 @@
+"""Marking a whole inbox read. The engine knows only the few entries in memory."""
+
+from ..coordinator import Coordinator
+from ..storage import marks
+
+
+async def async_mark_all_read(
+    coordinator: Coordinator, person: str, search: str | None = None
+) -> int:
+    """Mark an inbox read, or what a search finds there, and return the mark."""
+    keeper, mark = coordinator.keeper, marks.new_mark()
+    if search:
+        await keeper.async_prepare_search()
+        uids = await keeper.async_read(marks.found, person, search)
+    else:
+        uids = await keeper.async_read(marks.marked, person, marks.UNREAD)
+    await _async_change(coordinator, person, uids, marks.UNREAD, mark)
+    return mark
+
+
+async def async_unmark(coordinator: Coordinator, person: str, mark: int) -> None:
+    """Make unread again what has a mark, and has not been opened since."""
+    uids = await coordinator.keeper.async_read(marks.marked, person, mark)
+    await _async_change(coordinator, person, uids, mark, marks.UNREAD)
+
+
+async def _async_change(
+    coordinator: Coordinator, person: str, uids: list[str], old: int, new: int
+) -> None:
+    await coordinator.keeper.async_mark(person, uids, old, new)
+    # The unread sensors and the open panels follow each decision.
+    coordinator.async_decide()
