@@ -8,6 +8,8 @@ import type {
   Draft,
   Entry,
   Health,
+  Hearer,
+  KnownType,
   HistoryRow,
   Noise,
   Notification,
@@ -16,6 +18,7 @@ import type {
   Page,
   Preferences,
   Preset,
+  Sent,
   Settings,
   SilenceDraft,
   Suggestion,
@@ -64,9 +67,18 @@ export class Api {
     return this.call<Entry>("entry", { uid });
   }
 
-  /** With no `uids`, the whole inbox. A member's uid stands for its group. */
-  markRead(uids?: string[]) {
+  /** A member's uid stands for its group. */
+  markRead(uids: string[]) {
     return this.call<null>("mark_read", { uids });
+  }
+
+  /** The whole inbox, or what a search finds. The mark undoes it. */
+  markAllRead(search?: string) {
+    return this.call<{ mark: number }>("mark_all_read", { search });
+  }
+
+  unmark(mark: number) {
+    return this.call<null>("unmark", { mark });
   }
 
   answer(uid: string, answer?: string) {
@@ -81,13 +93,25 @@ export class Api {
     return this.call<null>("end_snooze", { uid });
   }
 
-  /** The people whose inbox would get it. */
   audience(notification: Draft) {
-    return this.call<string[]>("audience", { notification });
+    return this.call<Hearer[]>("audience", { notification });
   }
 
   send(notification: Draft) {
     return this.call<{ stored: boolean }>("send", { notification });
+  }
+
+  sent() {
+    return this.call<Sent[]>("sent");
+  }
+
+  /** The types in the user's inbox. */
+  ownTypes() {
+    return this.call<KnownType[]>("own_types");
+  }
+
+  allTypes() {
+    return this.call<KnownType[]>("all_types");
   }
 
   settings() {
@@ -189,12 +213,13 @@ export async function readPages<Row extends Notification>(
   count: number,
   readPage: (before?: string) => Promise<Page<Row>>,
 ): Promise<Page<Row>> {
-  const notifications: Row[] = [];
-  let more = true;
-  for (let read = 0; more && read < count; read++) {
-    const page = await readPage(notifications.at(-1)?.uid);
-    notifications.push(...page.notifications);
-    more = page.more;
+  let all: Page<Row> = { notifications: [], more: true };
+  for (let read = 0; all.more && read < count; read++) {
+    const page = await readPage(all.notifications.at(-1)?.uid);
+    all = {
+      ...page,
+      notifications: [...all.notifications, ...page.notifications],
+    };
   }
-  return { notifications, more };
+  return all;
 }

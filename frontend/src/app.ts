@@ -7,6 +7,8 @@ export interface Toast {
   text: string;
   /** A page that the toast offers to open. */
   href?: string;
+  /** Takes back what the toast reports. */
+  undo?: () => unknown;
 }
 
 /** What every view needs. It is replaced whenever views should read again. */

@@ -17,6 +17,7 @@ export const WEEKDAYS = [
 export type Weekday = (typeof WEEKDAYS)[number];
 
 export const HOME = "home";
+export const DEFAULT_TYPE = "general";
 
 export type DeliveryState =
   "waiting" | "held" | "sent" | "handed_over" | "failed" | "skipped";
@@ -100,6 +101,10 @@ export interface Notification {
   snoozed_until?: string | null;
   /** The snooze was chosen on another entry, and so has that entry's scope. */
   snoozed_with_another?: boolean;
+  /** The snoozes that cover it, by the uid that each was chosen on. */
+  snoozes?: string[];
+  /** Why its message to the user waits. */
+  held?: { kind: string; until: string | null } | null;
 }
 
 export type Member = Pick<
@@ -170,6 +175,14 @@ export interface HistoryRow extends Notification {
 export interface Page<Row = Notification> {
   notifications: Row[];
   more: boolean;
+  /** The search has not covered the older notifications, which are being indexed. */
+  partial?: boolean;
+}
+
+export interface KnownType {
+  type: string;
+  /** The headline of its latest notification, or the name of its alert. */
+  example: string;
 }
 
 export interface Named {
@@ -203,6 +216,34 @@ export interface Draft {
   ack?: boolean;
 }
 
+/** A person or a shared channel that a draft is meant for. */
+export interface Hearer {
+  name: string;
+  shared: boolean;
+  hears: "now" | "later" | "never";
+  /** The least priority that would reach someone who never hears this one. */
+  takes?: Priority;
+}
+
+/** A message that the user wrote in the panel. */
+export interface Sent
+  extends
+    Answer,
+    Pick<
+      Notification,
+      | "uid"
+      | "type"
+      | "title"
+      | "message"
+      | "place"
+      | "raised_at"
+      | "state"
+      | "ack"
+      | "acknowledged_at"
+    > {
+  to: string[];
+}
+
 export interface QuietHours {
   from: string;
   to: string;
@@ -220,7 +261,8 @@ export interface Settings extends Preferences {
   /** The least priority that each channel takes for anyone. */
   floors: Record<string, Priority>;
   snoozes: { uid: string; name: string; until: string; scope: SnoozeScope }[];
-  recent_types: string[];
+  /** The quiet hours that the switch brings back. */
+  last_quiet_hours: QuietHours | null;
 }
 
 export interface TreeNode extends Named {
@@ -254,7 +296,9 @@ export interface Health {
   volume: Volume[];
 }
 
-export function awaitsAnswer(notification: Notification): boolean {
+export function awaitsAnswer(
+  notification: Pick<Notification, "state" | "ack" | "answers">,
+): boolean {
   return (
     notification.state === "open" &&
     (notification.ack || notification.answers.length > 0)
@@ -280,7 +324,9 @@ export function distinctEntries<T extends Pick<Notification, "group" | "uid">>(
 }
 
 /** The first line of a notification, which may have no title or no message. */
-export function headline(notification: Glimpse): string {
+export function headline(
+  notification: Pick<Notification, "title" | "message" | "type">,
+): string {
   return notification.title || notification.message || notification.type;
 }
 

@@ -141,7 +141,8 @@ export const frame = css`
     box-shadow: 0 2px 8px rgb(0 0 0 / 30%);
     pointer-events: auto;
   }
-  .toast a {
+  .toast .button {
+    flex: none;
     color: inherit;
     text-decoration: underline;
   }

@@ -14,9 +14,11 @@ import {
 } from "@mdi/js";
 import { html, LitElement, nothing, type PropertyValues } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
+import { cache } from "lit/directives/cache.js";
 import { keyed } from "lit/directives/keyed.js";
 import { Api } from "./api";
 import type { App, Toast } from "./app";
+import { Bookmarks } from "./bookmarks";
 import { Clock } from "./clock";
 import { Feed } from "./feed";
 import { toggleSidebar, type Hass, type Route } from "./hass";
@@ -37,6 +39,7 @@ import "./views/timeline";
 import "./views/tree";
 
 const TOAST_MS = 6000;
+const UNDO_MS = 15_000;
 const TAB_ICONS = {
   inbox: mdiInboxOutline,
   alerts: mdiAlarmLightOutline,
@@ -85,6 +88,7 @@ export class NotifyTreePanel extends LitElement {
   @state() private toast?: Toast;
   private toastTimer?: ReturnType<typeof setTimeout>;
   private feed?: Feed;
+  private readonly bookmarks = new Bookmarks();
 
   override connectedCallback() {
     super.connectedCallback();
@@ -97,8 +101,11 @@ export class NotifyTreePanel extends LitElement {
     this.feed = undefined;
   }
 
-  override willUpdate() {
+  override willUpdate(changed: PropertyValues<this>) {
     if (this.isConnected) this.feed ??= this.startFeed();
+    const before = changed.get("route");
+    const left = before && this.locate(before);
+    if (left && !left.opened) this.bookmarks.leave(left.tab);
   }
 
   override firstUpdated() {
@@ -109,7 +116,10 @@ export class NotifyTreePanel extends LitElement {
   override updated(changed: PropertyValues<this>) {
     const before = changed.get("route");
     if (!before || before.path === this.route.path) return;
-    this.scrollIntoView();
+    const { tab, opened } = this.locate(this.route);
+    const from = this.locate(before);
+    if (!opened && from.opened) this.bookmarks.resume(tab);
+    else this.scrollIntoView();
     // The link that led here has gone, unless it was a tab.
     if (!this.shadowRoot?.activeElement)
       this.renderRoot.querySelector("main")?.focus({ preventScroll: true });
@@ -143,16 +153,25 @@ export class NotifyTreePanel extends LitElement {
   private showToast(toast?: Toast) {
     this.toast = toast;
     clearTimeout(this.toastTimer);
-    if (toast) this.toastTimer = setTimeout(() => this.showToast(), TOAST_MS);
+    if (toast)
+      this.toastTimer = setTimeout(
+        () => this.showToast(),
+        toast.undo ? UNDO_MS : TOAST_MS,
+      );
   }
 
-  override render() {
+  /** The tab of a route, and the uid that is opened there. */
+  private locate({ path }: Route): { tab: Tab; opened?: string } {
     const pages = this.app?.admin ? Object.keys(TAB_ICONS) : EVERYONES_TABS;
-    const [, wanted = "", uid] = this.route.path.split("/");
+    const [, wanted = "", uid] = path.split("/");
     const tab = pages.some((page) => page === wanted)
       ? (wanted as Tab)
       : "inbox";
-    const opened = tab === wanted ? uid : undefined;
+    return { tab, opened: tab === wanted ? uid : undefined };
+  }
+
+  override render() {
+    const { tab, opened } = this.locate(this.route);
     const nav = this.app ? this.renderTabs(this.app, tab) : nothing;
     return html`
       <div class="frame">
@@ -166,7 +185,7 @@ export class NotifyTreePanel extends LitElement {
         ${this.interrupted ? html`<p class="banner" role="status">${t.interrupted}</p>` : nothing}
         <main tabindex="-1">
           ${this.app && (tab === "inbox" || tab === "alerts") && !opened ? html`<notify-tree-silences .app=${this.app}></notify-tree-silences>` : nothing}
-          ${this.app ? keyed(opened, this.renderView(this.app, tab, opened)) : html`<p class="notice hint">${t.loading}</p>`}
+          ${this.app ? this.renderPage(this.app, tab, opened) : html`<p class="notice hint">${t.loading}</p>`}
         </main>
         <footer>
           <div class="toasts" role="status">${this.renderToast()}</div>
@@ -174,6 +193,12 @@ export class NotifyTreePanel extends LitElement {
         </footer>
       </div>
     `;
+  }
+
+  /** A tab that is left keeps its filters and its rows; an opened entry does not. */
+  private renderPage(app: App, tab: Tab, opened?: string) {
+    const view = this.renderView(app, tab, opened);
+    return html`${cache(opened ? nothing : view)}${opened ? keyed(opened, view) : nothing}`;
   }
 
   private renderCorner(tab: Tab, opened?: string) {
@@ -259,10 +284,15 @@ export class NotifyTreePanel extends LitElement {
 
   private renderToast() {
     if (!this.toast) return nothing;
-    const { text, href } = this.toast;
+    const { text, href, undo } = this.toast;
+    const takeBack = () => {
+      this.showToast();
+      undo?.();
+    };
     return html`<div class="toast row">
       <p class="grow ${href ? "clip" : ""}">${text}</p>
       ${href ? html`<a class="button" href=${href} @click=${() => this.showToast()}>${t.inbox.view}</a>` : nothing}
+      ${undo ? html`<button class="button" @click=${takeBack}>${t.undo}</button>` : nothing}
       <button
         class="round"
         aria-label=${t.dismiss}

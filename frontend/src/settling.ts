@@ -5,21 +5,17 @@ export const SETTLE_MS = 1000;
 export class Settling {
   private spots = new Map<string, { position: number; since: number }>();
 
-  /** Take all that is shown, by key, and return whether any of it is new or moved. */
-  note(
-    positions: Iterable<[string, number]>,
-    now = performance.now(),
-  ): boolean {
-    const before = this.spots;
-    this.spots = new Map();
-    let moved = false;
-    for (const [key, position] of positions) {
-      const spot = before.get(key);
-      const stayed = spot?.position === position;
-      this.spots.set(key, stayed ? spot : { position, since: now });
-      moved ||= !stayed;
-    }
-    return moved;
+  /** Take all that is shown, by key. */
+  note(positions: [string, number][], now = performance.now()): void {
+    this.spots = new Map(
+      positions.map(([key, position]) => {
+        const spot = this.spots.get(key);
+        return [
+          key,
+          spot?.position === position ? spot : { position, since: now },
+        ];
+      }),
+    );
   }
 
   isSettled(key: string, now = performance.now()): boolean {

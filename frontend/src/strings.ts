@@ -20,11 +20,14 @@ export const t = {
   menu: "Sidebar",
   back: "Back",
   dismiss: "Dismiss",
+  undo: "Undo",
   tryAgain: "Try again",
   interrupted: "Waiting for Notify Tree. This page will catch up by itself.",
   older: "Show older",
   noMatch: "Nothing matches",
   noMatchHint: "Try other words, or clear the filter.",
+  partialSearch:
+    "Older notifications are still being prepared for search, and may be missing here.",
   noPerson: "You have no inbox yet",
   noPersonHint:
     "Notifications go to people, and your login is linked to no person. An admin can link it under Settings, People.",
@@ -62,6 +65,10 @@ export const t = {
     unread: "Unread",
     unreadCount: (n: string) => `${n} unread`,
     markAllRead: "Mark all read",
+    markResultsRead: "Mark these results read",
+    markedAll: "Everything is marked read",
+    markedResults: (words: string) =>
+      `The results for ${quoted(words)} are marked read`,
     empty: "Nothing here yet",
     emptyHint:
       "What your home tells you arrives here, even when your phone is kept quiet.",
@@ -167,6 +174,17 @@ export const t = {
     ...cardStrings.card,
     snooze: "Snooze",
     snoozeFor: "Snooze for",
+    snoozedFor: (span: string) => `Snoozed for ${span}`,
+    endSnooze: "End snooze",
+    from: (name: string) => `From ${name}`,
+    held: (kind: string, until: string | null) => {
+      if (kind === "digest") return "Waits for your digest";
+      if (!until) return "Held back from your phone for now";
+      if (kind === "quiet_hours")
+        return `Held by your quiet hours until ${until}`;
+      if (kind === "silence") return `Held by a silence until ${until}`;
+      return `Held back from your phone until ${until}`;
+    },
     snoozedUntil: (time: string) => `Snoozed until ${time}`,
     snoozeCovers: ({ group, thread, type, source }: SnoozeScope) => {
       const parts = [
@@ -177,7 +195,7 @@ export const t = {
       return `A snooze covers ${list(parts)}, for you only. A higher priority still gets through.`;
     },
     snoozedWithAnother:
-      "Your snooze of a like notification covers it. See Settings.",
+      "Your snooze of a like notification covers it, and “End snooze” wakes both.",
     expired: "Nobody answered in time. A late answer still counts.",
     open: "Open link",
     image: "Attached image",
@@ -206,8 +224,29 @@ export const t = {
     pickSomeone: "Choose at least one person.",
     nobody: "No person would get this.",
     send: "Send",
+    sendAnyway: "Send anyway",
+    shared: (channel: string) => `${channel}, a shared channel`,
+    sharedHint: "Everybody who follows a shared channel can read it.",
+    later: (name: string) => `${name}, later`,
+    missed: (name: string) => `${name} would not get this.`,
+    missedBelow: (name: string, priority: string) =>
+      `${name} would not get this. Choose ${priority} to reach them.`,
+    recent: "Sent by you",
+    to: (names: string[]) => `To ${list(names)}`,
+    unanswered: "No answer yet",
     sent: "Sent",
     notStored: "Sent, but it could not be saved to disk.",
+  },
+
+  types: {
+    known: "Known types",
+    unknown: (text: string) =>
+      `No recent notification has the type ${quoted(text)}. A type is not a title.`,
+    own: (type: string) => `Type: ${type}`,
+    mute: "Mute this type",
+    unmute: "Unmute this type",
+    muted: (type: string) => `The type ${quoted(type)} is muted for you`,
+    unmuted: (type: string) => `The type ${quoted(type)} is no longer muted`,
   },
 
   settings: {
@@ -233,6 +272,7 @@ export const t = {
     mutedHint: "Muting a place also mutes everything in it.",
     type: "Mute a type",
     mute: "Mute",
+    muteAnyway: "Mute anyway",
     place: "Mute a place",
     choose: "Choose…",
     snoozes: "Snoozes",

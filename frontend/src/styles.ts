@@ -178,6 +178,7 @@ export const controls = css`
   }
   .chip {
     --icon: 16px;
+    max-width: 100%;
     min-height: 36px;
     padding: 0 12px;
     border-radius: 8px;

@@ -7,13 +7,13 @@ it("settles what has stood still, and not what is new or has moved", () => {
   expect(settling.isSettled("leak", SETTLE_MS - 1)).toBe(false);
 
   const later = Object.entries({ leak: 0, smoke: 100, gas: 200 });
-  expect(settling.note(later, SETTLE_MS)).toBe(true);
+  settling.note(later, SETTLE_MS);
   const settled = (now: number) =>
     ["leak", "door", "smoke", "gas"].filter((key) =>
       settling.isSettled(key, now),
     );
   expect(settled(SETTLE_MS)).toEqual(["leak"]);
 
-  expect(settling.note(later, 2 * SETTLE_MS)).toBe(false);
+  settling.note(later, 2 * SETTLE_MS);
   expect(settled(2 * SETTLE_MS)).toEqual(["leak", "smoke", "gas"]);
 });

@@ -19,7 +19,7 @@ async def test_the_inbox_has_one_entry_a_thread_and_keeps_read_state(bob, raised
     assert (await bob("overview"))["unread"] == 2
     await bob("mark_read", uids=[door])
     assert await bob.messages(unread=True) == ["Washing done"]
-    await bob("mark_read")
+    await bob("mark_all_read")
     assert (await bob("overview"))["unread"] == 0
 
 
@@ -101,7 +101,7 @@ async def test_a_snooze_covers_what_it_says(bob, raised):
     await raised("Light on", type="light", **garage)
     await raised("Post", ack=True)
 
-    assert await bob.messages(needs_me=True) == ["Post", "Light on", "Door forced"]
+    assert await bob.messages(needs_me=True) == ["Door forced", "Post", "Light on"]
     assert (await bob("settings"))["snoozes"][-1]["scope"] == scope
     assert (await bob("entry", uid=uid))["snoozed_with_another"] is False
     assert (await bob("entry", uid=alike))["snoozed_with_another"] is True
@@ -124,7 +124,8 @@ async def test_the_audience_shown_is_who_then_gets_it(home, bob):
         ({"source": "area:flat"}, ["alice", "bob", "carol"]),
         ({"to": ["carol"]}, ["carol"]),
     ):
-        assert await bob("audience", notification=envelope) == people
+        hearers = await bob("audience", notification=envelope)
+        assert [each["name"].lower() for each in hearers] == people
         assert home.told() == []
         sent = await bob("send", notification=envelope | {"message": "{{ 1 + 1 }}"})
         await home.settle()

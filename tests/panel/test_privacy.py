@@ -18,6 +18,7 @@ async def test_every_other_command_is_for_admins(hass, bob):
     for_admins = registered - {*COMMANDS, "subscribe"}
     assert for_admins == {
         "alerts",
+        "all_types",
         *("tree", "explain", "history", "timeline", "resolve"),
         *("health", "test_channel", "retry", "silence", "unsilence"),
         *("alerts", "noisiest", "suggestions", "turn_on"),
@@ -36,9 +37,9 @@ async def test_another_persons_notification_is_out_of_reach(home, alice, bob, ra
     assert (await bob.refusal("entry", uid=uid)).code == "no_such_notification"
     assert (await bob.refusal("answer", uid=uid)).code == "not_addressed"
     assert (await bob.refusal("snooze", uid=uid, minutes=5)).code == "not_addressed"
-    assert (await bob("settings"))["recent_types"] == []
+    assert await bob("own_types") == []
     await bob("mark_read", uids=[uid])
-    await bob("mark_read")
+    await bob("mark_all_read")
     entry = await alice("entry", uid=uid)
     assert (entry["state"], entry["read"]) == ("open", False)
 
@@ -98,7 +99,10 @@ async def test_a_user_who_is_no_person_has_no_inbox(hass, home, connect, raised)
     for command, fields in {
         "inbox": {},
         "entry": {"uid": uid},
-        "mark_read": {},
+        "mark_read": {"uids": []},
+        "mark_all_read": {},
+        "own_types": {},
+        "unmark": {"mark": 2},
         "snooze": {"uid": uid, "minutes": 5},
         "settings": {},
         "save_settings": {},

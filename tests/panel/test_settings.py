@@ -19,6 +19,7 @@ async def test_settings_start_as_configured_and_outlast_a_restart(home, alice, b
 
     assert await bob("settings") == before | {
         "quiet_hours": hours,
+        "last_quiet_hours": hours,
         "min_priority": {"push": "normal", "sms": "critical"},
         "muted_types": ["chore.*"],
         "muted_places": ["area:kitchen"],

@@ -121,7 +121,7 @@ def test_a_member_of_the_household_on_a_phone(house, open_panel):
 
     # His settings count for the next notification.
     page.get_by_label("Mute a place").select_option(label="Kitchen")
-    button(page, "Mute").last.click()
+    button(page, "Mute").click()
     expect(button(page, "Remove Kitchen")).to_be_visible()
     settings = partial(house.users["bob"].command, "notify_tree/settings")
     wait_for(lambda: settings()["muted_places"])
@@ -170,6 +170,7 @@ def test_a_member_of_the_household_on_a_phone(house, open_panel):
     expect(rest.get_by_role("heading", level=3)).to_have_text(["The oven is hot"])
     unread = page.get_by_role("navigation").get_by_label("unread")
     expect(unread).to_be_visible()
+    page.get_by_role("searchbox").clear()
     button(page, "Mark all read").click()
     expect(unread).to_have_count(0)
 
@@ -239,7 +240,7 @@ def test_an_admin_at_a_desk(house, open_panel):
 
 @pytest.mark.parametrize(("name", "viewport"), [("bob", PHONE), ("alice", DESKTOP)])
 def test_a_group_is_one_entry(house, open_panel, name, viewport):
-    house.users[name].command("notify_tree/mark_read")
+    house.users[name].command("notify_tree/mark_all_read")
     for number in range(300):
         house.send(
             id=f"{name}-{number}",

@@ -46,6 +46,7 @@ from .model.delivery import (
 from .model.errors import Grounds, Refusal
 from .model.facts import FACT_TYPES, Answered, Bystander, Fact, LeftOut, Resolved, State
 from .model.groups import words_of_members
+from .model.holds import HoldKind
 from .model.incidents import (
     CALM,
     MISSING,
@@ -167,6 +168,7 @@ __all__ = [
     "Grounds",
     "Grouping",
     "Happening",
+    "HoldKind",
     "Incident",
     "Inquiry",
     "JournalEntry",

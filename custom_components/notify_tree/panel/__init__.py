@@ -17,7 +17,9 @@ from . import (
     health,
     home,
     inbox,
+    known_types,
     send,
+    sent,
     settings,
     suggestions,
     timeline,
@@ -28,12 +30,19 @@ PANEL_BUNDLE: Final = Path(__file__).with_name("panel.js")
 CARD_BUNDLE: Final = Path(__file__).with_name("card.js")
 
 COMMANDS: Final = (
-    card.COMMANDS | home.COMMANDS | inbox.COMMANDS | send.COMMANDS | settings.COMMANDS
+    card.COMMANDS
+    | home.COMMANDS
+    | inbox.COMMANDS
+    | known_types.COMMANDS
+    | send.COMMANDS
+    | sent.COMMANDS
+    | settings.COMMANDS
 )
 ADMIN_COMMANDS: Final = (
     alerts.ADMIN_COMMANDS
     | health.ADMIN_COMMANDS
     | home.ADMIN_COMMANDS
+    | known_types.ADMIN_COMMANDS
     | send.ADMIN_COMMANDS
     | suggestions.ADMIN_COMMANDS
     | timeline.ADMIN_COMMANDS

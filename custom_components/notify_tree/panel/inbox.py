@@ -4,50 +4,70 @@ from typing import Final
 
 import probatio
 
-from ..engine import DAY, MINUTE, Grounds, Refusal
+from ..engine import DAY, MINUTE, Grounds, HoldKind, Refusal
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
-from ..storage.reads import Filter
+from ..sources.marking import async_mark_all_read, async_unmark
+from ..storage import marks
+from ..storage.reads import Filter, page_of
 from . import snoozes
 from .commands import UID, WORD, WORDS, Command, Fields
-from .pages import PAGE_LIMIT, page, shown
+from .pages import PAGE_LIMIT, open_uids, page, shown
 
 _LONGEST_SNOOZE_MINUTES: Final = 7 * DAY / MINUTE
+_MARK: Final = probatio.All(
+    int, probatio.Range(min=marks.SHARED_MARKS[0], max=marks.SHARED_MARKS[-1])
+)
+# A card tells of a snooze apart, and the others last only moments.
+_HOLDS_UNTOLD: Final = frozenset({HoldKind.SNOOZE, HoldKind.GROUP, HoldKind.ALL_CLEARS})
 _OUTCOME: Final = ("state", "acknowledged_by_name", "answer", "answers")
 
 
 async def _inbox(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
-    person, uids = caller.require_person(None).key, None
+    history, person = runtime.history, caller.require_person(None).key
+    before = fields.get("before")
     if fields.get("needs_me"):
-        uids = runtime.history.needing(person)
-    wanted = Filter(
-        inbox=True,
-        uids=uids,
-        unread=fields.get("unread", False),
-        search=fields.get("search"),
-        before=fields.get("before"),
-        limit=PAGE_LIMIT,
-    )
-    return page(await _async_entries(runtime, person, wanted))
+        uids = page_of(history.needing(person), before, PAGE_LIMIT)
+        entries = await history.async_entries(person, uids)
+    else:
+        wanted = Filter(
+            inbox=True,
+            unread=fields.get("unread", False),
+            search=fields.get("search"),
+            before=before,
+            limit=PAGE_LIMIT,
+        )
+        entries = await history.async_inbox(person, wanted)
+    partial = bool(fields.get("search")) and runtime.coordinator.keeper.indexing
+    shown_entries = [_shown_entry(runtime, person, entry) for entry in entries]
+    return page(shown_entries) | {"partial": partial}
 
 
 async def _entry(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     person = caller.require_person(None).key
-    if not (
-        found := await _async_entries(runtime, person, Filter(uids=[fields["uid"]]))
-    ):
+    if not (found := await runtime.history.async_entries(person, [fields["uid"]])):
         raise Refusal(Grounds.NO_SUCH_NOTIFICATION, key="id")
-    return found[0]
+    return _shown_entry(runtime, person, found[0])
 
 
 async def _mark_read(runtime: Runtime, caller: Caller, fields: Fields) -> None:
-    person, uids = caller.require_person(None).key, fields.get("uids")
-    if uids:
-        uids = await runtime.history.async_with_members(person, uids)
-    runtime.coordinator.async_mark_read(person, uids)
-    await runtime.coordinator.async_flush()
+    coordinator, person = runtime.coordinator, caller.require_person(None).key
+    entries = await runtime.history.async_entries(person, fields["uids"])
+    uids = {each["uid"] for entry in entries for each in (entry, *entry["members"])}
+    coordinator.async_mark_read(person, uids)
+    await coordinator.async_flush()
+
+
+async def _mark_all_read(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
+    person, search = caller.require_person(None).key, fields.get("search")
+    return {"mark": await async_mark_all_read(runtime.coordinator, person, search)}
+
+
+async def _unmark(runtime: Runtime, caller: Caller, fields: Fields) -> None:
+    person = caller.require_person(None).key
+    await async_unmark(runtime.coordinator, person, fields["mark"])
 
 
 async def _answer(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
@@ -67,13 +87,23 @@ async def _snooze(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     await coordinator.async_flush()
 
 
-async def _async_entries(runtime: Runtime, person: str, wanted: Filter) -> list[Record]:
-    return [
-        shown(runtime, record)
-        | snoozes.of_entry(runtime, person, record)
-        | {"member_count": len(record["members"])}
-        for record in await runtime.history.async_inbox(person, wanted)
-    ]
+def _shown_entry(runtime: Runtime, person: str, entry: Record) -> Record:
+    return (
+        shown(runtime, entry)
+        | snoozes.of_entry(runtime, person, entry)
+        | {"member_count": len(entry["members"]), "held": _held(runtime, person, entry)}
+    )
+
+
+def _held(runtime: Runtime, person: str, entry: Record) -> Record | None:
+    """Return why an entry's message to a person waits, and until when."""
+    case = runtime.coordinator.engine.view.cases.get(open_uids(entry)[0])
+    for delivery in case.messages() if case else ():
+        hold = delivery.hold
+        if delivery.person == person and hold and hold.kind not in _HOLDS_UNTOLD:
+            until = hold.until and records.iso_time(hold.until)
+            return {"kind": hold.kind, "until": until}
+    return None
 
 
 COMMANDS: Final = {
@@ -81,7 +111,12 @@ COMMANDS: Final = {
         _inbox, {"needs_me": bool, "unread": bool, "search": WORD, "before": WORD}
     ),
     "entry": Command(_entry, UID),
-    "mark_read": Command(_mark_read, {"uids": WORDS}),
+    "mark_read": Command(_mark_read, {probatio.Required("uids"): WORDS}),
+    "mark_all_read": Command(_mark_all_read, {"search": WORD}),
+    "unmark": Command(
+        _unmark,
+        {probatio.Required("mark"): _MARK},
+    ),
     "answer": Command(_answer, {**UID, "answer": str}),
     "snooze": Command(
         _snooze,

@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from ..engine import State
 from ..reporting.records import Record
 from ..runtime import Runtime
 
@@ -22,6 +23,12 @@ def brief(record: Record) -> Record:
     return record | {
         key: record[key] and record[key][:_BRIEF_LENGTH] for key in ("title", "message")
     }
+
+
+def open_uids(entry: Record) -> list[str]:
+    """Return a group's open members, whose first gives it its type, or an entry's uid."""
+    members = [each["uid"] for each in entry["members"] if each["state"] == State.OPEN]
+    return members or [entry["uid"]]
 
 
 def page(records: list[Record]) -> Record:

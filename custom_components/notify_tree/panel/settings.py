@@ -12,26 +12,23 @@ from ..reporting.records import Record
 from ..runtime import Runtime
 from ..schema import values
 from ..sources.calls import Caller
-from ..storage.reads import Filter
 from . import snoozes
 from .commands import UID, WORD, WORDS, Command, Fields
 from .pages import brief
 
 
 async def _settings(runtime: Runtime, caller: Caller, _fields: Fields) -> Record:
-    person, inbox = caller.require_person(None), runtime.history.async_inbox
+    person = caller.require_person(None)
     own = runtime.coordinator.engine.view.preferences(person.key)
     hours = own.quiet_hours_of(person)
     channels = _channels_of(runtime, person)
     ends = {each.uid: each.until for each in own.snoozes if each.until > time.time()}
-    snoozed = await inbox(person.key, Filter(uids=ends)) if ends else []
+    snoozed = await runtime.history.async_entries(person.key, sorted(ends)[::-1])
     return {
-        "quiet_hours": hours
-        and {
-            "from": f"{hours.start:%H:%M}",
-            "to": f"{hours.end:%H:%M}",
-            "days": [WEEKDAYS[day] for day in sorted(hours.days)],
-        },
+        "quiet_hours": _hours_record(hours),
+        "last_quiet_hours": _hours_record(
+            hours or own.last_quiet_hours or person.quiet_hours
+        ),
         "min_priority": {
             name: own.min_priority_of(person, name).word for name in channels
         },
@@ -49,7 +46,6 @@ async def _settings(runtime: Runtime, caller: Caller, _fields: Fields) -> Record
             }
             for each in map(brief, snoozed)
         ],
-        "recent_types": sorted({e["type"] for e in await inbox(person.key, Filter())}),
     }
 
 
@@ -57,7 +53,12 @@ async def _save_settings(runtime: Runtime, caller: Caller, fields: Fields) -> No
     coordinator, person = runtime.coordinator, caller.require_person(None)
     own = coordinator.engine.view.preferences(person.key)
     if "quiet_hours" in fields:
-        own = replace(own, own_quiet_hours=True, quiet_hours=fields["quiet_hours"])
+        own = replace(
+            own,
+            own_quiet_hours=True,
+            quiet_hours=fields["quiet_hours"],
+            last_quiet_hours=own.quiet_hours_of(person) or own.last_quiet_hours,
+        )
     if least := fields.get("min_priority"):
         if unknown := least.keys() - _channels_of(runtime, person).keys():
             raise Refusal(Grounds.NO_SUCH_CHANNEL, channel=min(unknown))
@@ -95,6 +96,16 @@ def _channels_of(runtime: Runtime, person: Person) -> dict[str, ChannelPolicy]:
         if link.destination
         and link.channel.enabled
         and roster.allows(person, link.channel)
+    }
+
+
+def _hours_record(hours: QuietHours | None) -> Record | None:
+    if hours is None:
+        return None
+    return {
+        "from": f"{hours.start:%H:%M}",
+        "to": f"{hours.end:%H:%M}",
+        "days": [WEEKDAYS[day] for day in sorted(hours.days)],
     }
 
 

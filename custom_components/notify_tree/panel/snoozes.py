@@ -2,10 +2,11 @@
 
 import time
 
-from ..engine import HOME, State
+from ..engine import HOME
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
+from .pages import open_uids
 
 
 def scope(runtime: Runtime, record: Record) -> Record:
@@ -23,17 +24,19 @@ def scope(runtime: Runtime, record: Record) -> Record:
 def of_entry(runtime: Runtime, person: str, entry: Record) -> Record:
     """Return an entry's part of a snooze: what to snooze, its scope and any end."""
     view, now = runtime.coordinator.engine.view, time.time()
-    members = [each["uid"] for each in entry["members"] if each["state"] == State.OPEN]
-    # A group's record has the source and type of its first open member.
-    uids = members or [entry["uid"]]
+    uids = open_uids(entry)
     # A member of a higher priority passes the snooze, and so wakes its group.
     until = min(view.snoozed_until(person, uid, now) or 0 for uid in uids)
-    chosen = {
-        each.uid for each in view.preferences(person).snoozes if each.until == until
+    covering = {
+        snooze.uid: snooze.until
+        for uid in (uids if until else ())
+        for raised in (view.cases[uid].notification,)
+        for snooze in view.preferences(person).snoozes_of(raised, raised.priority, now)
     }
     return {
         "snooze_uid": uids[0],
         "snooze_scope": scope(runtime, entry),
         "snoozed_until": records.iso_time(until) if until else None,
-        "snoozed_with_another": bool(until) and chosen.isdisjoint(uids),
+        "snoozed_with_another": bool(until) and until not in map(covering.get, uids),
+        "snoozes": list(covering),
     }

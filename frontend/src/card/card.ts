@@ -15,20 +15,15 @@ import { Feed } from "../feed";
 import type { Hass } from "../hass";
 import { HOME, type Board, type BoardRow, type Silence } from "../model";
 import { firstTap, icon, PRIORITY_ICONS } from "../parts/controls";
-import { SETTLE_MS, Settling } from "../settling";
+import { Pending } from "../pending";
 import { cardStrings as t } from "../card-strings";
 import { controls } from "../styles";
+import { depthOf, TapGuard } from "../tap-guard";
 import { checked, type CardConfig } from "./config";
 import "./editor";
 import { layout } from "./styles";
 
 const NOTE_MS = 6000;
-// A timer may fire a little early by the clock that `Settling` reads.
-const REDRAW_MS = SETTLE_MS + 20;
-
-// A card that shrinks after an answer pulls the cards below it under the finger.
-const NEIGHBOURS_WAIT_MS = 2 * SETTLE_MS;
-let lastAnswer: { card: DashboardCard; at: number } | undefined;
 
 /** Every open incident and what else needs the viewer, on a dashboard. */
 @customElement("notify-tree-card")
@@ -47,12 +42,19 @@ export class DashboardCard extends LitElement {
   @state() private board?: Board;
   @state() private silences: Silence[] = [];
   @state() private interrupted = false;
-  @state() private busy = false;
   @state() private note = "";
   private noteTimer?: ReturnType<typeof setTimeout>;
   private feed?: Feed;
-  private readonly buttons = new Settling();
-  private readonly alarms = new Settling();
+  private readonly pending = new Pending(this);
+  private readonly buttons = new TapGuard(this, () =>
+    [...this.renderRoot.querySelectorAll<HTMLElement>(".answers")].map(
+      (group) => [group.dataset.key ?? "", depthOf(group)],
+    ),
+  );
+  // An alarm may join a row whose button stays where it is.
+  private readonly alarms = new TapGuard(this, () =>
+    (this.board?.rows ?? []).flatMap(({ uids }) => uids).map((uid) => [uid, 0]),
+  );
 
   static getConfigElement() {
     return document.createElement("notify-tree-card-editor");
@@ -99,18 +101,6 @@ export class DashboardCard extends LitElement {
       this.renderRoot.querySelector("h2")?.focus({ preventScroll: true });
   }
 
-  override updated() {
-    const groups = this.renderRoot.querySelectorAll<HTMLElement>(".answers");
-    const uids = this.board?.rows.flatMap((row) => row.uids) ?? [];
-    const moved = this.buttons.note(
-      [...groups].map((group) => [group.dataset.key ?? "", group.offsetTop]),
-    );
-    const arrived = this.alarms.note(uids.map((uid) => [uid, 0]));
-    if (!moved && !arrived) return;
-    this.requestUpdate();
-    setTimeout(() => this.requestUpdate(), REDRAW_MS);
-  }
-
   private startFeed({ connection }: Hass): Feed {
     const api = new Api(connection);
     const feed = new Feed(api, {
@@ -150,7 +140,9 @@ export class DashboardCard extends LitElement {
       <ul class="lines" aria-label=${t.silences.title}>
         ${this.silences.map((silence) => this.renderSilence(silence, clock))}
       </ul>
-      <p class="note hint" role="status">${this.note || nothing}</p>
+      <p class="note hint" role="status">
+        ${this.pending.status || this.note || nothing}
+      </p>
     </ha-card>`;
   }
 
@@ -195,8 +187,8 @@ export class DashboardCard extends LitElement {
           html`<button
             class="filled"
             aria-label="${title}: ${row.title}"
-            aria-disabled=${!this.answerable(row).length}
-            @click=${firstTap(() => this.answer(row, id))}
+            aria-disabled=${!this.buttons.isSettled(row.key) || !this.answerable(row).length}
+            @click=${firstTap((click) => this.answer(click, row, id))}
           >
             ${title}
           </button>`,
@@ -219,34 +211,29 @@ export class DashboardCard extends LitElement {
     </li>`;
   }
 
-  /** The alarms of a row that have been on the screen, under a still button, to be read. */
-  private answerable({ key, uids }: BoardRow): string[] {
-    if (this.busy || !this.buttons.isSettled(key)) return [];
+  /** The alarms of a row that have been on the screen long enough to be read. */
+  private answerable({ uids }: BoardRow): string[] {
+    if (this.pending.busy) return [];
     return uids.filter((uid) => this.alarms.isSettled(uid));
   }
 
-  private async answer(row: BoardRow, choice?: string) {
+  private async answer(click: MouseEvent, row: BoardRow, choice?: string) {
+    if (this.pending.busy || !this.hass) return;
+    const { connection } = this.hass;
     const uids = this.answerable(row);
-    if (!uids.length || !this.hass) return;
-    const at = performance.now();
-    if (
-      lastAnswer &&
-      lastAnswer.card !== this &&
-      at - lastAnswer.at < NEIGHBOURS_WAIT_MS
-    )
+    if (!this.buttons.admits(click, row.key) || !uids.length) {
+      this.tell(t.moved);
       return;
-    lastAnswer = { card: this, at };
-    this.busy = true;
+    }
     try {
-      const { first } = await new Api(this.hass.connection).answerOnBoard(
-        uids,
-        choice,
+      const { first } = await this.pending.follow(connection, () =>
+        new Api(connection).answerOnBoard(uids, choice),
       );
       this.tell(first ? t.dashboard.answered(row.title) : t.dashboard.late);
     } catch (error) {
       this.tell(errorText(error));
     }
-    this.busy = false;
+    TapGuard.answered();
     this.feed?.refresh();
   }
 

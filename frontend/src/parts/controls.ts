@@ -34,9 +34,10 @@ export const submitted = (use: () => unknown) => (event: Event) => {
 };
 
 /** A click listener for a button that goes, and leaves another under a second tap. */
-export const firstTap = (use: () => unknown) => (event: MouseEvent) => {
-  if (event.detail < 2) use();
-};
+export const firstTap =
+  (use: (click: MouseEvent) => unknown) => (click: MouseEvent) => {
+    if (click.detail < 2) use(click);
+  };
 
 export const field = (label: string, control: unknown) =>
   html`<label class="field grow"

@@ -1,8 +1,9 @@
 import { Task, TaskStatus } from "@lit/task";
 import { mdiAlertCircleOutline } from "@mdi/js";
 import { html, LitElement, type CSSResultGroup } from "lit";
-import { property, state } from "lit/decorators.js";
+import { property } from "lit/decorators.js";
 import { errorText, type App } from "../app";
+import { Pending } from "../pending";
 import { t } from "../strings";
 import { controls } from "../styles";
 import { notice } from "./controls";
@@ -12,7 +13,11 @@ export class AppElement extends LitElement {
   static override styles: CSSResultGroup = controls;
 
   @property({ attribute: false }) app!: App;
-  @state() protected busy = false;
+  protected readonly pending = new Pending(this, () => this.stalled());
+
+  protected get busy(): boolean {
+    return this.pending.busy;
+  }
 
   /** Read now, whenever the server reports a change, and when `inputs` change. */
   protected live<T>(
@@ -54,14 +59,17 @@ export class AppElement extends LitElement {
 
   /** Do what the user asked, and tell them if it failed. */
   protected async act(action: () => Promise<unknown>): Promise<void> {
-    this.busy = true;
     try {
-      await action();
+      await this.pending.follow(this.app.api.connection, action);
     } catch (error) {
       this.app.toast({ text: errorText(error) });
     } finally {
-      this.busy = false;
       this.app.refresh();
     }
+  }
+
+  /** Say that an order has had no reply. */
+  protected stalled(): void {
+    this.app.toast({ text: t.stalled });
   }
 }

@@ -5,14 +5,16 @@ import {
   mdiClose,
   mdiLayersTripleOutline,
   mdiOpenInNew,
+  mdiTimerSand,
 } from "@mdi/js";
 import { css, html, nothing } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import { classMap } from "lit/directives/class-map.js";
 import { isPage, safeLink } from "../links";
-import { awaitsAnswer, headline, type Notification } from "../model";
+import { awaitsAnswer, entryKey, headline, type Notification } from "../model";
 import { t } from "../strings";
 import { controls } from "../styles";
+import { depthOf, TapGuard } from "../tap-guard";
 import { firstTap, icon, PRIORITY_ICONS } from "./controls";
 import { AppElement } from "./element";
 import "./image";
@@ -123,6 +125,13 @@ export class NotificationCard extends AppElement {
         margin-top: 10px;
         min-height: 40px;
       }
+      .pending {
+        grid-column: 1 / -1;
+        text-align: end;
+      }
+      .pending:not(:empty) {
+        margin-top: 6px;
+      }
       .actions.segments {
         align-items: center;
       }
@@ -133,6 +142,16 @@ export class NotificationCard extends AppElement {
   /** Where the card leads. With none, it shows the whole text. */
   @property() href?: string;
   @state() private choosingSnooze = false;
+
+  private readonly guard = new TapGuard(this, () => {
+    const answer = this.renderRoot.querySelector<HTMLElement>(".filled");
+    return answer ? [[this.subject, depthOf(answer)]] : [];
+  });
+
+  /** What an answer is for. A group that grows more urgent must be read again. */
+  private get subject(): string {
+    return `${entryKey(this.notification)} ${this.notification.priority}`;
+  }
 
   override render() {
     const { notification, href } = this;
@@ -164,6 +183,9 @@ export class NotificationCard extends AppElement {
           ${this.renderStatus()}
         </div>
         ${this.choosingSnooze ? this.renderSnoozes() : this.renderActions()}
+        <p class="pending hint" role="status">
+          ${this.pending.status || nothing}
+        </p>
       </article>
     `;
   }
@@ -173,21 +195,39 @@ export class NotificationCard extends AppElement {
     this.renderRoot.querySelector("a")?.focus({ preventScroll: true });
   }
 
+  /** The card says so itself, beside the button, for as long as it lasts. */
+  protected override stalled() {
+    this.renderRoot
+      .querySelector(".pending")
+      ?.scrollIntoView({ block: "nearest" });
+  }
+
   private renderOrigin() {
-    const { priority, member_count } = this.notification;
-    const place = member_count
-      ? t.group.size(member_count)
-      : this.notification.place;
+    const { priority, member_count, place, raised_by } = this.notification;
+    const isWritten =
+      raised_by?.kind === "person" || raised_by?.kind === "user";
+    const writer = isWritten && raised_by.name && t.card.from(raised_by.name);
+    const facts = (
+      member_count ? [t.group.size(member_count)] : [writer, place]
+    )
+      .filter(Boolean)
+      .join(" · ");
     const urgent = priority === "high" || priority === "critical";
     return html`<p class="hint">
-      ${urgent ? html`<b class="toned">${t.priorities[priority]}</b>${place && " · "}` : nothing}${place}
+      ${urgent ? html`<b class="toned">${t.priorities[priority]}</b>${facts && " · "}` : nothing}${facts}
     </p>`;
   }
 
   private renderStatus() {
     const { notification, app } = this;
-    const { state, acknowledged_at, all_clear, snoozed_until, snooze_scope } =
-      notification;
+    const {
+      state,
+      acknowledged_at,
+      all_clear,
+      snoozed_until,
+      snooze_scope,
+      held,
+    } = notification;
     const line = (tone: string, path: string, text: string) =>
       html`<p class="row status hint toned ${tone}">${icon(path)}${text}</p>`;
     return [
@@ -200,6 +240,13 @@ export class NotificationCard extends AppElement {
       state === "replaced" ? line("plain", mdiClose, t.card.replaced) : nothing,
       state === "expired"
         ? line("plain", mdiClockAlertOutline, t.card.expired)
+        : nothing,
+      held
+        ? line(
+            "held",
+            mdiTimerSand,
+            t.card.held(held.kind, held.until && app.clock.moment(held.until)),
+          )
         : nothing,
       // An inbox shows the group itself.
       notification.group && notification.read === undefined
@@ -229,8 +276,10 @@ export class NotificationCard extends AppElement {
       notification.state === "open" &&
       notification.priority !== "critical" &&
       (asking || (!this.href && notification.thread !== null));
+    const isSnoozed =
+      !!notification.snoozed_until && notification.state === "open";
     const answerable = asking || notification.state === "expired";
-    if (!answerable && !link && !canSnooze) return nothing;
+    if (!answerable && !link && !canSnooze && !isSnoozed) return nothing;
     return html`
       <div class="row wrap actions">
         ${
@@ -245,7 +294,15 @@ export class NotificationCard extends AppElement {
               </a>`
             : nothing
         }
-        ${canSnooze ? html`<button @click=${() => this.offerSnoozes(true)}>${t.card.snooze}</button>` : nothing}
+        ${
+          canSnooze || isSnoozed
+            ? html`<button
+                @click=${firstTap(() => (isSnoozed ? this.wake() : this.offerSnoozes(true)))}
+              >
+                ${isSnoozed ? t.card.endSnooze : t.card.snooze}
+              </button>`
+            : nothing
+        }
         ${answerable ? this.renderAnswers() : nothing}
       </div>
     `;
@@ -260,8 +317,8 @@ export class NotificationCard extends AppElement {
       ({ id, title }) =>
         html`<button
           class="filled"
-          aria-disabled=${this.busy}
-          @click=${firstTap(() => this.answer(id))}
+          aria-disabled=${this.busy || !this.guard.isSettled(this.subject)}
+          @click=${firstTap((click) => this.answer(click, id))}
         >
           ${title}
         </button>`,
@@ -300,9 +357,14 @@ export class NotificationCard extends AppElement {
     `;
   }
 
-  private answer(choice?: string) {
-    return this.press(async () => {
+  private async answer(click: MouseEvent, choice?: string) {
+    if (!this.busy && !this.guard.admits(click, this.subject)) {
+      this.app.toast({ text: t.moved });
+      return;
+    }
+    await this.press(async () => {
       const verdict = await this.app.api.answer(this.notification.uid, choice);
+      TapGuard.answered();
       const outcome = verdict.acknowledged_by_name
         ? answerText(verdict)
         : t.card.resolved(null);
@@ -320,6 +382,22 @@ export class NotificationCard extends AppElement {
   private async snooze(minutes: number) {
     await this.offerSnoozes(false);
     const { uid, snooze_uid = uid } = this.notification;
-    await this.act(() => this.app.api.snooze(snooze_uid, minutes));
+    const { api } = this.app;
+    await this.act(async () => {
+      await api.snooze(snooze_uid, minutes);
+      // The card leaves “Needs you”, perhaps for a place far down the inbox.
+      this.app.toast({
+        text: t.card.snoozedFor(t.span(minutes * 60)),
+        undo: () => this.act(() => api.endSnooze(snooze_uid)),
+      });
+    });
+  }
+
+  private wake() {
+    const { api } = this.app;
+    const { snoozes = [] } = this.notification;
+    return this.press(() =>
+      Promise.all(snoozes.map((uid) => api.endSnooze(uid))),
+    );
   }
 }

@@ -1,5 +1,7 @@
 import { html, nothing } from "lit";
 import { customElement, property } from "lit/decorators.js";
+import { DEFAULT_TYPE, type Entry } from "../model";
+import { firstTap, toggled } from "../parts/controls";
 import "../parts/notification";
 import { AppElement } from "../parts/element";
 import "../parts/members";
@@ -26,6 +28,8 @@ export class EntryView extends AppElement {
     () => [this.uid],
   );
 
+  private readonly settings = this.live(() => this.app.api.settings());
+
   override render() {
     const { app } = this;
     return html`
@@ -37,6 +41,7 @@ export class EntryView extends AppElement {
               .app=${app}
               .notification=${entry}
             ></notify-tree-notification>
+            ${this.renderType(entry)}
             ${entry.members.length ? html`<notify-tree-members .app=${app} .entry=${entry}></notify-tree-members>` : nothing}
             ${
               entry.deliveries.length
@@ -51,5 +56,24 @@ export class EntryView extends AppElement {
         ${app.admin ? html`<a class="button" href="${app.root}/history/${this.uid}">${t.history.timeline}</a>` : nothing}
       </div>
     `;
+  }
+
+  private renderType({ type, priority }: Entry) {
+    const muted = this.settings.value?.muted_types;
+    const isMuted = muted?.includes(type);
+    const switchMute = (types: string[]) =>
+      this.press(async () => {
+        await this.app.api.saveSettings({ muted_types: toggled(types, type) });
+        this.app.toast({
+          text: isMuted ? t.types.unmuted(type) : t.types.muted(type),
+        });
+        await this.settings.run();
+      });
+    // A mute would not stop a critical, and the default type is that of all sorts.
+    const canMute = priority !== "critical" && type !== DEFAULT_TYPE;
+    return html`<div class="row">
+      <p class="hint grow">${t.types.own(type)}</p>
+      ${muted && (canMute || isMuted) ? html`<button @click=${firstTap(() => switchMute(muted))}>${isMuted ? t.types.unmute : t.types.mute}</button>` : nothing}
+    </div>`;
   }
 }

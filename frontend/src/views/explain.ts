@@ -4,6 +4,7 @@ import { headline, type Alert, type Priority, type TreeNode } from "../model";
 import { field, options, priorityPicker, withValue } from "../parts/controls";
 import { AppElement } from "../parts/element";
 import { forecast } from "../parts/lines";
+import { typeField } from "../parts/type-field";
 import { t } from "../strings";
 
 /** Who would hear a notification raised at one node, and why the others would not. */
@@ -21,6 +22,7 @@ export class ExplainView extends AppElement {
       ({ watched }) => watched.length,
     ),
   );
+  private readonly types = this.live(() => this.app.api.allTypes());
   private readonly explanation = this.live(
     () =>
       this.alert
@@ -76,16 +78,7 @@ export class ExplainView extends AppElement {
       })),
     ];
     return [
-      field(
-        t.tree.type,
-        html`<input
-          placeholder="general"
-          maxlength="256"
-          autocapitalize="off"
-          .value=${this.type}
-          @input=${withValue(setType)}
-        />`,
-      ),
+      typeField(t.tree.type, this.types.value, this.type, setType),
       alerts.length
         ? field(
             t.tree.raisedBy,

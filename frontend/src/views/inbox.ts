@@ -6,7 +6,6 @@ import { readPages } from "../api";
 import {
   distinctEntries,
   entryKey,
-  PRIORITIES,
   type Notification,
   type Page,
 } from "../model";
@@ -15,8 +14,6 @@ import { chip, icon, notice, searchBox } from "../parts/controls";
 import { AppElement } from "../parts/element";
 import { t } from "../strings";
 import { controls } from "../styles";
-
-const rank = ({ priority }: Notification) => PRIORITIES.indexOf(priority);
 
 /** What needs the user now, then everything else. */
 @customElement("notify-tree-inbox")
@@ -40,20 +37,27 @@ export class InboxView extends AppElement {
   @state() private search = "";
   @state() private unreadOnly = false;
   @state() private pages = 1;
+  @state() private urgentPages = 1;
 
   private readonly inbox = this.live(
     async () => {
       const { api } = this.app;
-      const filter = { search: this.search, unread: this.unreadOnly };
-      return Promise.all([
-        readPages(this.pages, (before) =>
+      const filter = { search: this.words, unread: this.unreadOnly };
+      const [needsMe, all] = await Promise.all([
+        readPages(this.urgentPages, (before) =>
           api.inbox({ needs_me: true }, before),
         ),
         readPages(this.pages, (before) => api.inbox(filter, before)),
       ]);
+      // The last result stays up while the next is read, so it keeps its own filter.
+      return [needsMe, all, filter.search !== "" || filter.unread] as const;
     },
-    () => [this.search, this.unreadOnly, this.pages],
+    () => [this.words, this.unreadOnly, this.pages, this.urgentPages],
   );
+
+  private get words(): string {
+    return this.search.trim();
+  }
 
   /** An answered card moves to the other list, and the focus goes with it. */
   override update(changed: PropertyValues) {
@@ -75,8 +79,7 @@ export class InboxView extends AppElement {
     </div>`;
   }
 
-  private renderLists(needsMe: Page, all: Page) {
-    const filtered = this.search !== "" || this.unreadOnly;
+  private renderLists(needsMe: Page, all: Page, filtered: boolean) {
     if (
       !filtered &&
       !all.notifications.length &&
@@ -84,36 +87,39 @@ export class InboxView extends AppElement {
     ) {
       return notice(mdiInboxOutline, t.inbox.empty, t.inbox.emptyHint);
     }
-    const urgent = distinctEntries(needsMe.notifications).sort(
-      (a, b) => rank(b) - rank(a),
-    );
+    const urgent = distinctEntries(needsMe.notifications);
     const shown = new Set(urgent.map(entryKey));
     const found = distinctEntries(all.notifications);
     const rest = found.filter(
-      (entry) => (this.search && !entry.group) || !shown.has(entryKey(entry)),
+      (entry) => (this.words && !entry.group) || !shown.has(entryKey(entry)),
     );
-    const matchAbove = this.search && rest.length < found.length;
+    const matchAbove = this.words && rest.length < found.length;
     return html`
       ${
         urgent.length
           ? html`<section class="stack" aria-label=${t.inbox.needsMe}>
               <h2 class="hint">${t.inbox.needsMe}</h2>
-              ${this.renderCards(urgent)} ${this.renderOlder(needsMe)}
+              ${this.renderCards(urgent)}
+              ${needsMe.more ? html`<button @click=${() => this.urgentPages++}>${t.group.more}</button>` : nothing}
             </section>`
           : nothing
       }
       <section class="stack" aria-label=${t.inbox.rest}>
         ${urgent.length ? html`<h2 class="hint">${t.inbox.rest}</h2>` : nothing}
         ${this.renderFilters()}
+        ${all.partial ? html`<p class="hint" role="status">${t.partialSearch}</p>` : nothing}
         ${matchAbove ? html`<p class="hint" role="status">${t.inbox.matchAbove}</p>` : nothing}
         ${this.renderCards(rest)}
         ${filtered && !all.notifications.length ? this.renderNoMatch() : nothing}
-        ${this.renderOlder(all)}
+        ${all.more ? html`<button @click=${() => this.pages++}>${t.older}</button>` : nothing}
       </section>
     `;
   }
 
   private renderFilters() {
+    const markLabel = this.words
+      ? t.inbox.markResultsRead
+      : t.inbox.markAllRead;
     return html`
       <div class="row">
         ${searchBox(this.search, (text) => {
@@ -123,10 +129,10 @@ export class InboxView extends AppElement {
         ${chip(t.inbox.unread, this.unreadOnly, () => (this.unreadOnly = !this.unreadOnly))}
         <button
           class="chip"
-          aria-label=${t.inbox.markAllRead}
-          title=${t.inbox.markAllRead}
+          aria-label=${markLabel}
+          title=${markLabel}
           ?disabled=${!this.app.unread}
-          @click=${() => this.act(() => this.app.api.markRead())}
+          @click=${() => this.markRead()}
         >
           ${icon(mdiCheckAll)}
         </button>
@@ -148,14 +154,20 @@ export class InboxView extends AppElement {
   }
 
   private renderNoMatch() {
-    return this.search
+    return this.words
       ? notice(mdiMagnify, t.noMatch, t.noMatchHint)
       : notice(mdiCheckAll, t.inbox.allRead);
   }
 
-  private renderOlder({ more }: Page) {
-    return more
-      ? html`<button @click=${() => this.pages++}>${t.older}</button>`
-      : nothing;
+  private markRead() {
+    const { api } = this.app;
+    const { words } = this;
+    return this.press(async () => {
+      const { mark } = await api.markAllRead(words);
+      this.app.toast({
+        text: words ? t.inbox.markedResults(words) : t.inbox.markedAll,
+        undo: () => this.act(() => api.unmark(mark)),
+      });
+    });
   }
 }

@@ -1,8 +1,8 @@
-import { mdiAccount, mdiSend } from "@mdi/js";
-import { css, html } from "lit";
+import { mdiAccount, mdiBullhornOutline, mdiSend } from "@mdi/js";
+import { css, html, nothing } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import { nameOf } from "../app";
-import { HOME, type Draft, type Priority } from "../model";
+import { HOME, type Draft, type Hearer, type Priority } from "../model";
 import {
   chip,
   field,
@@ -17,8 +17,29 @@ import {
 } from "../parts/controls";
 import { AppElement } from "../parts/element";
 import { forecast } from "../parts/lines";
+import "../parts/sent";
 import { t } from "../strings";
 import { controls } from "../styles";
+
+interface Form {
+  toPeople: boolean;
+  place: string;
+  people: string[];
+  priority: Priority;
+  heading: string;
+  message: string;
+  ack: boolean;
+}
+
+/** What belongs to one message. Whom it goes to is kept for the next. */
+const BLANK = {
+  priority: "normal",
+  heading: "",
+  message: "",
+  ack: false,
+} as const;
+// Outside the element, so that a draft outlasts a visit to another page.
+let unsent: Form = { toPeople: false, place: HOME, people: [], ...BLANK };
 
 /** A message to a place or to people, with who will hear it. */
 @customElement("notify-tree-send")
@@ -32,55 +53,56 @@ export class SendView extends AppElement {
     `,
   ];
 
-  @state() private toPeople = false;
-  @state() private place = HOME;
-  @state() private people: string[] = [];
-  @state() private priority: Priority = "normal";
-  @state() private heading = "";
-  @state() private message = "";
-  @state() private ack = false;
+  @state() private form = unsent;
 
   private readonly audience = this.live(
     async () => {
       const { api, admin } = this.app;
-      if (!this.addressed) return { people: [], explanation: undefined };
-      const [people, explanation] = await Promise.all([
+      if (!this.addressed) return { hearers: [], explanation: undefined };
+      const [hearers, explanation] = await Promise.all([
         api.audience(this.envelope),
         admin ? api.explain(this.envelope) : undefined,
       ]);
-      return { people, explanation };
+      return { hearers, explanation };
     },
-    () => [this.toPeople, this.place, this.people, this.priority],
+    () => [JSON.stringify(this.envelope)],
   );
 
   private get addressed(): boolean {
-    return !this.toPeople || this.people.length > 0;
+    return !this.form.toPeople || this.form.people.length > 0;
   }
 
   private get envelope(): Draft {
     return {
-      priority: this.priority,
-      ...(this.toPeople ? { to: this.people } : { source: this.place }),
+      priority: this.form.priority,
+      ...(this.form.toPeople
+        ? { to: this.form.people }
+        : { source: this.form.place }),
     };
   }
 
   override render() {
-    const ready = this.addressed && this.message.trim() !== "" && !this.busy;
+    const ready = this.addressed && this.form.message.trim() !== "";
+    const hearers = this.audience.value?.hearers ?? [];
+    const misses = hearers.some(({ hears }) => hears === "never");
+    const label = misses ? t.send.sendAnyway : t.send.send;
     return html`
       <div class="page stack">
         <form class="card stack" @submit=${submitted(() => this.send())}>
           <div class="segments">
-            ${chip(t.send.toPlace, !this.toPeople, () => (this.toPeople = false))}
-            ${chip(t.send.toPeople, this.toPeople, () => (this.toPeople = true))}
+            ${chip(t.send.toPlace, !this.form.toPeople, () => this.edit({ toPeople: false }))}
+            ${chip(t.send.toPeople, this.form.toPeople, () => this.edit({ toPeople: true }))}
           </div>
-          ${this.toPeople ? this.renderPeople() : this.renderPlaces()}
-          ${field(t.send.title, html`<input .value=${this.heading} @input=${withValue((text) => (this.heading = text))} />`)}
-          ${field(t.send.message, html`<textarea rows="3" .value=${this.message} @input=${withValue((text) => (this.message = text))}></textarea>`)}
-          ${priorityPicker(this.priority, (priority) => (this.priority = priority))}
+          ${this.form.toPeople ? this.renderPeople() : this.renderPlaces()}
+          ${field(t.send.title, html`<input .value=${this.form.heading} @input=${withValue((text) => this.edit({ heading: text }))} />`)}
+          ${field(t.send.message, html`<textarea rows="3" .value=${this.form.message} @input=${withValue((text) => this.edit({ message: text }))}></textarea>`)}
+          ${priorityPicker(this.form.priority, (priority) => this.edit({ priority }))}
           ${
-            this.priority === "critical"
+            this.form.priority === "critical"
               ? html`<p class="hint toned critical">${t.send.critical}</p>`
-              : toggle(t.send.ack, this.ack, (on) => (this.ack = on))
+              : toggle(t.send.ack, this.form.ack, (on) =>
+                  this.edit({ ack: on }),
+                )
           }
           <section
             class="field"
@@ -88,19 +110,21 @@ export class SendView extends AppElement {
             aria-live="polite"
           >
             <span class="hint">${t.send.audience}</span>
-            ${this.show(this.audience, ({ people }) => this.renderAudience(people))}
+            ${this.show(this.audience, ({ hearers }) => this.renderAudience(hearers))}
+            ${this.app.admin ? nothing : html`<p class="hint">${t.send.audienceHint}</p>`}
           </section>
-          <button class="filled" ?disabled=${!ready}>
-            ${icon(mdiSend)}${t.send.send}
+          <button class="filled" ?disabled=${!ready} aria-disabled=${this.busy}>
+            ${icon(mdiSend)}${this.busy ? t.sending : label}
           </button>
         </form>
+        <notify-tree-sent .app=${this.app}></notify-tree-sent>
         ${
           this.audience.value?.explanation
             ? html`<section class="card stack">
                 <h2>${t.send.how}</h2>
                 ${forecast(this.app, this.audience.value.explanation)}
               </section>`
-            : html`<p class="hint">${t.send.audienceHint}</p>`
+            : nothing
         }
       </div>
     `;
@@ -110,9 +134,9 @@ export class SendView extends AppElement {
     const { places } = this.app;
     return field(
       t.send.place,
-      html`<select @change=${withValue((place) => (this.place = place))}>
-        ${options([{ id: HOME, name: nameOf(places, HOME) }], this.place)}
-        ${placeOptions(places, this.place)}
+      html`<select @change=${withValue((place) => this.edit({ place }))}>
+        ${options([{ id: HOME, name: nameOf(places, HOME) }], this.form.place)}
+        ${placeOptions(places, this.form.place)}
       </select>`,
     );
   }
@@ -120,31 +144,51 @@ export class SendView extends AppElement {
   private renderPeople() {
     return html`
       <div class="row wrap" role="group" aria-label=${t.send.recipients}>
-        ${this.app.people.map(({ id, name }) => chip(name, this.people.includes(id), () => (this.people = toggled(this.people, id))))}
+        ${this.app.people.map(({ id, name }) => chip(name, this.form.people.includes(id), () => this.edit({ people: toggled(this.form.people, id) })))}
       </div>
     `;
   }
 
-  private renderAudience(people: string[]) {
-    if (!people.length)
+  private renderAudience(hearers: Hearer[]) {
+    const reached = hearers.filter(({ hears }) => hears !== "never");
+    const missed = hearers.filter(({ hears }) => hears === "never");
+    if (!hearers.length)
       return html`<p>
         ${this.addressed ? t.send.nobody : t.send.pickSomeone}
       </p>`;
-    return html`<ul class="row wrap">
-      ${people.map((person) => html`<li class="tag">${icon(mdiAccount)}${nameOf(this.app.people, person)}</li>`)}
-    </ul>`;
+    const tag = ({ name, shared, hears }: Hearer) => {
+      const who = shared ? t.send.shared(name) : name;
+      return html`<li class="tag">
+        ${icon(shared ? mdiBullhornOutline : mdiAccount)}${hears === "later" ? t.send.later(who) : who}
+      </li>`;
+    };
+    return html`
+      ${
+        reached.length
+          ? html`<ul class="row wrap">
+              ${reached.map(tag)}
+            </ul>`
+          : nothing
+      }
+      ${reached.some(({ shared }) => shared) ? html`<p class="hint">${t.send.sharedHint}</p>` : nothing}
+      ${missed.map(({ name, takes }) => html`<p class="toned high">${takes ? t.send.missedBelow(name, t.priorities[takes]) : t.send.missed(name)}</p>`)}
+    `;
+  }
+
+  private edit(changes: Partial<Form>) {
+    this.form = unsent = { ...this.form, ...changes };
   }
 
   private send() {
-    return this.act(async () => {
+    return this.press(async () => {
       const { stored } = await this.app.api.send({
         ...this.envelope,
-        title: this.heading.trim() || undefined,
-        message: this.message,
+        title: this.form.heading.trim() || undefined,
+        message: this.form.message,
         // Left unset, critical and escalating messages still ask for one.
-        ack: this.ack || undefined,
+        ack: this.form.ack || undefined,
       });
-      this.heading = this.message = "";
+      this.edit(BLANK);
       this.app.toast({ text: stored ? t.send.sent : t.send.notStored });
     });
   }

@@ -22,8 +22,10 @@ import {
   withValue,
 } from "../parts/controls";
 import { AppElement } from "../parts/element";
+import { typeField } from "../parts/type-field";
 import { t } from "../strings";
 import { controls } from "../styles";
+import { isKnown } from "../types";
 
 const USUAL_QUIET_HOURS: QuietHours = {
   from: "22:00",
@@ -44,6 +46,9 @@ export class SettingsView extends AppElement {
       label.row select {
         width: 180px;
       }
+      form.stack .tonal {
+        align-self: flex-end;
+      }
       form.row {
         align-items: flex-end;
       }
@@ -58,25 +63,26 @@ export class SettingsView extends AppElement {
   @state() private unconfirmed: Partial<Preferences> = {};
 
   private readonly settings = this.live(() => this.app.api.settings());
+  private readonly types = this.live(() => this.app.api.ownTypes());
 
   override render() {
     return html`<div class="page stack">
       ${this.show(this.settings, (saved) => {
         const settings = { ...saved, ...this.unconfirmed };
         return html`
-          ${this.renderQuietHours(settings.quiet_hours)}
-          ${this.renderThresholds(settings)} ${this.renderMutes(settings)}
-          ${this.renderSnoozes(settings)}
+          ${this.renderQuietHours(settings)} ${this.renderThresholds(settings)}
+          ${this.renderMutes(settings)} ${this.renderSnoozes(settings)}
           <p class="hint">${t.settings.promise}</p>
         `;
       })}
     </div>`;
   }
 
-  private renderQuietHours(hours: QuietHours | null) {
+  private renderQuietHours({ quiet_hours: hours, last_quiet_hours }: Settings) {
+    const resumed = last_quiet_hours ?? USUAL_QUIET_HOURS;
     return html`
       <section class="card stack">
-        ${toggle(html`<h2>${t.settings.quietHours}</h2>`, hours !== null, (on) => this.save({ quiet_hours: on ? USUAL_QUIET_HOURS : null }))}
+        ${toggle(html`<h2>${t.settings.quietHours}</h2>`, hours !== null, (on) => this.save({ quiet_hours: on ? resumed : null }))}
         <p class="hint">${t.settings.quietHint(this.app.clock.serverZone)}</p>
         ${hours ? this.renderWindow(hours) : nothing}
       </section>
@@ -147,7 +153,7 @@ export class SettingsView extends AppElement {
     `;
   }
 
-  private renderMutes({ muted_types, muted_places, recent_types }: Settings) {
+  private renderMutes({ muted_types, muted_places }: Settings) {
     const toggleType = (type: string) =>
       this.save({ muted_types: toggled(muted_types, type) });
     const togglePlace = (place: string) =>
@@ -160,9 +166,10 @@ export class SettingsView extends AppElement {
       >
         ${icon(path)}${name}${icon(mdiClose)}
       </button>`;
+    const known = this.types.value;
+    const typed = this.typeToMute.trim();
     const submitType = submitted(() => {
-      const type = this.typeToMute.trim();
-      if (!muted_types.includes(type)) void toggleType(type);
+      if (typed && !muted_types.includes(typed)) void toggleType(typed);
       this.typeToMute = "";
     });
     const submitPlace = submitted(() => {
@@ -184,14 +191,9 @@ export class SettingsView extends AppElement {
               </div>`
             : nothing
         }
-        <form class="row" @submit=${submitType}>
-          ${field(t.settings.type, html`<input list="types" maxlength="256" autocapitalize="off" .value=${this.typeToMute} @input=${withValue((type) => (this.typeToMute = type))} />`)}
-          <datalist id="types">
-            ${recent_types.map((type) => html`<option value=${type}></option>`)}
-          </datalist>
-          <button class="tonal" ?disabled=${!this.typeToMute.trim()}>
-            ${t.settings.mute}
-          </button>
+        <form class="stack" @submit=${submitType}>
+          ${typeField(t.settings.type, known, this.typeToMute, (type) => (this.typeToMute = type))}
+          ${typed ? html`<button class="tonal">${known && !isKnown(known, typed) ? t.settings.muteAnyway : t.settings.mute}</button>` : nothing}
         </form>
         <form class="row" @submit=${submitPlace}>
           ${field(

@@ -135,7 +135,7 @@ class Answering:
         others = [
             snooze
             for snooze in preferences.snoozes
-            if snooze.until > now and not snooze.covers(latest, snooze.priority)
+            if snooze.until > now and not snooze.covers(latest, priority)
         ]
         snooze = Snooze(
             uid=latest.uid,

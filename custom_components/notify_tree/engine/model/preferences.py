@@ -53,6 +53,8 @@ class Preferences:
     # Tells "no quiet hours" from "as configured".
     own_quiet_hours: bool = False
     quiet_hours: QuietHours | None = None
+    # The hours that were last in force, for when they are switched on again.
+    last_quiet_hours: QuietHours | None = None
     min_priority: Mapping[str, Priority] | None = None
     muted_types: tuple[str, ...] = ()
     muted_places: tuple[str, ...] = ()
@@ -62,14 +64,24 @@ class Preferences:
         """Return the quiet hours in force."""
         return self.quiet_hours if self.own_quiet_hours else person.quiet_hours
 
+    def snoozes_of(
+        self, notification: Notification, priority: Priority, now: float
+    ) -> list[Snooze]:
+        """Return the running snoozes that cover a notification."""
+        return [
+            each
+            for each in self.snoozes
+            if each.until > now and each.covers(notification, priority)
+        ]
+
     def snoozed_until(
         self, notification: Notification, priority: Priority, now: float
     ) -> float | None:
         """Return when the last snooze of a notification ends, if any is running."""
-        ends = [
-            each.until for each in self.snoozes if each.covers(notification, priority)
-        ]
-        return max(ends) if ends and max(ends) > now else None
+        if not self.snoozes:
+            return None
+        running = self.snoozes_of(notification, priority, now)
+        return max((each.until for each in running), default=None)
 
     def min_priority_of(self, person: Person, channel: str) -> Priority:
         """Return the least priority that the person takes by a channel."""

@@ -1,0 +1,33 @@
+"""The types that a form offers, since nobody knows them by heart."""
+
+from typing import Final
+
+from ..reporting.records import Record
+from ..runtime import Runtime
+from ..sources.calls import Caller
+from .commands import Command, Fields
+
+
+async def _own(runtime: Runtime, caller: Caller, _fields: Fields) -> list[Record]:
+    person = caller.require_person(None).key
+    return _records(await runtime.history.async_types(person))
+
+
+async def _all(runtime: Runtime, _caller: Caller, _fields: Fields) -> list[Record]:
+    """Return what has been raised lately, then what alerts and rules speak of."""
+    examples = await runtime.history.async_types(None)
+    coordinator = runtime.coordinator
+    for alert in coordinator.settings.alerts.values():
+        examples.setdefault(alert.request.type, alert.label)
+    for rule in coordinator.directory.roster.rules.values():
+        for pattern in rule.types or ():
+            examples.setdefault(pattern, "")
+    return _records(examples)
+
+
+def _records(examples: dict[str, str]) -> list[Record]:
+    return [{"type": type_, "example": text} for type_, text in examples.items()]
+
+
+COMMANDS: Final = {"own_types": Command(_own)}
+ADMIN_COMMANDS: Final = {"all_types": Command(_all)}

@@ -1,0 +1,57 @@
+"""What a user has written in the panel, and what was answered.
+
+A script that a user runs raises in that user's name too, and may be none of their
+business. So the panel notes what they wrote themselves.
+"""
+
+from typing import Final
+
+from ..engine import Notification
+from ..reporting import records
+from ..reporting.records import Record
+from ..runtime import Runtime
+from ..sources.calls import Caller
+from ..storage.reads import Filter
+from .commands import Command, Fields
+from .pages import brief
+
+_SHELF: Final = "sent"
+_KEPT: Final = 10
+_SHOWN: Final = (
+    "uid",
+    "type",
+    "title",
+    "message",
+    "place",
+    "raised_at",
+    "state",
+    "ack",
+    "answers",
+    "answer",
+    "acknowledged_by_name",
+    "acknowledged_at",
+)
+
+
+def note(runtime: Runtime, caller: Caller, notification: Notification) -> None:
+    """Add a notification to what its writer may follow."""
+    uids = [*_uids(runtime, caller), notification.uid][-_KEPT:]
+    runtime.coordinator.async_remember(_SHELF, str(caller.context.user_id), uids)
+
+
+async def _sent(runtime: Runtime, caller: Caller, _fields: Fields) -> list[Record]:
+    cases = await runtime.history.async_cases(Filter(uids=_uids(runtime, caller)))
+    return [
+        brief({key: record[key] for key in _SHOWN})
+        | {"to": list(case.notification.to or ())}
+        for case in cases
+        for record in (records.case_record(case),)
+    ]
+
+
+def _uids(runtime: Runtime, caller: Caller) -> list[str]:
+    shelf = runtime.coordinator.engine.view.shelf(_SHELF)
+    return list(shelf.get(str(caller.context.user_id), ()))
+
+
+COMMANDS: Final = {"sent": Command(_sent)}
