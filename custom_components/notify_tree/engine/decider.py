@@ -6,6 +6,7 @@ from functools import partial
 from math import inf
 from typing import Final
 
+from ..phrases import say
 from .admission.candidate import Moment
 from .home.roster import Roster
 from .model.case import Case
@@ -22,7 +23,7 @@ from .state.memory import TROUBLES
 _CLOCK_SET_BACK: Final = 5.0
 # What is left after so many passes waits for the next call, and so lets others in.
 _MOST_PASSES: Final = 50
-_FAULTY: Final = Failure("a fault in Notify Tree")
+_FAULTY: Final = Failure(say("failure.fault"))
 # The subjects of the chores that go through every live case, every lane, and a backlog.
 _LIVE: Final = "live"
 _QUEUED: Final = "queued"

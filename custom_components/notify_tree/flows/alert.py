@@ -16,6 +16,8 @@ from ..config.presets import PRESETS, Preset
 from ..config.settings import Problem
 from ..config.suppression import break_cycles
 from ..const import SUBENTRY_KEY
+from ..language import home_language
+from ..phrases import say
 from ..schema import values
 from . import controls
 from .controls import BOOLEAN, NUMBER, TEMPLATE, TEXT, duration, more, within
@@ -107,7 +109,8 @@ class AlertFlow(EntryFlow):
         """Begin a new alert."""
         self.begin(*_PAGES)
         if preset in PRESETS:
-            self.draft = {"preset": preset, "name": preset.capitalize()}
+            name = home_language(self.hass).translate(say(f"preset.{preset}"))
+            self.draft = {"preset": preset, "name": name}
         return await self.async_page(_PAGES[0])
 
     @property
