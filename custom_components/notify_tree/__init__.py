@@ -64,7 +64,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) -
     for undo in (
         # In case set-up fails from here on.
         runtime.async_stop,
-        # Not a shutdown job: automations that run as those may still send.
+        # Not a shutdown job: automations that run as shutdown jobs may still send.
         hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, runtime.async_stop_sending),
         hass.bus.async_listen(EVENT_HOMEASSISTANT_FINAL_WRITE, runtime.async_stop),
         calls.async_follow_runners(hass),

@@ -148,7 +148,7 @@ class Coordinator:
 
     @callback
     def async_raise(self, request: Request) -> Notification:
-        """Raise a notification, and return it or the one that it repeats."""
+        """Raise a notification, and return it or the notification that it repeats."""
         try:
             return self.engine.raise_(request, time.time()).notification
         finally:
@@ -258,7 +258,7 @@ class Coordinator:
     async def async_retry(
         self, uids: Collection[str] | None = None, channel: str | None = None
     ) -> int:
-        """Try failed deliveries again: those of some uids, or of the last day."""
+        """Retry the failed deliveries of some uids, or of the last day."""
         if uids is None:
             since = time.time() - DAY
             failed = await self.keeper.async_read(reads.with_failures, channel, since)
@@ -311,7 +311,7 @@ class Coordinator:
 
     @callback
     def async_finish(self, key: DeliveryKey, outcome: Outcome) -> None:
-        """Take the outcome of an attempt. Those of one turn are decided together."""
+        """Take the outcome of an attempt. A turn's outcomes are decided together."""
         self.engine.finish(key, outcome, time.time())
         self._wake_within(0)
 

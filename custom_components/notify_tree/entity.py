@@ -39,7 +39,7 @@ class Reading[T]:
 
 
 class NotifyTreeEntity[T](Entity):
-    """Each subclass is a kind of entity, of which each subject has one."""
+    """Each subclass is a kind of entity. Each subject has an entity of its kind."""
 
     kind: ClassVar[str]
     # The sections of the configuration that its subjects are written in.
@@ -212,7 +212,8 @@ class Follower:
         """Return whether a subject may still be configured, but with a mistake."""
         for problem in self._runtime.coordinator.settings.problems:
             section, _, rest = problem.path.partition(".")
-            # With no more to its path, it may be a whole section, or a misspelt one.
+            # A problem whose path has no dot may be about a whole section, or a
+            # misspelt section.
             if not rest or (section in kind.sections and kind.is_about(rest, key)):
                 return True
         return False

@@ -101,7 +101,7 @@ def async_report(
 @callback
 def async_report_incident(hass: HomeAssistant, kind: str, /, **details: str) -> None:
     """Raise a Repair about something past, which lasts until an admin confirms it."""
-    # Anew, in case an earlier one was ignored.
+    # Delete first, since an earlier Repair that was ignored would hide the new Repair.
     _delete(hass, kind)
     _create(
         hass, kind, details, is_fixable=True, is_persistent=True, translation_key=kind
@@ -118,7 +118,7 @@ def async_withdraw(hass: HomeAssistant, kind: str, subject: str = "") -> None:
 def async_report_exactly(
     hass: HomeAssistant, kind: str, details: Mapping[str, dict[str, str]]
 ) -> None:
-    """Make the Repairs of a kind those of some subjects, and no others."""
+    """Keep a Repair of a kind for each of some subjects, and for no other subject."""
     for domain, issue_id in list(ir.async_get(hass).issues):
         found, _, subject = issue_id.partition(":")
         if domain == DOMAIN and found == kind and subject not in details:
@@ -129,7 +129,7 @@ def async_report_exactly(
 
 @callback
 def async_withdraw_all(hass: HomeAssistant, *, incidents: bool) -> None:
-    """Remove our Repairs, perhaps with those about something past."""
+    """Remove our Repairs, and perhaps the Repairs about something past too."""
     for (domain, issue_id), issue in list(ir.async_get(hass).issues.items()):
         if domain == DOMAIN and (incidents or not issue.is_persistent):
             _delete(hass, issue_id)

@@ -37,7 +37,7 @@ class Count(NotifyTreeEntity[int], SensorEntity):
 
 
 class Queue(Count):
-    """The deliveries that wait to be sent. Those held on purpose are an attribute."""
+    """The deliveries that wait to be sent. Held deliveries are an attribute."""
 
     kind = "queue"
     _attr_entity_category = EntityCategory.DIAGNOSTIC

@@ -1,4 +1,4 @@
-"""Alerts: watch states, raise one incident an entity, and resolve it."""
+"""Alerts: watch states, raise an incident for each entity, and resolve it."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

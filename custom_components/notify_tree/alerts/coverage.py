@@ -31,7 +31,7 @@ def async_report_useless(
     dangling: Mapping[tuple[str, str], str],
 ) -> None:
     """Raise a Repair for each alert that cannot do its job, and withdraw the others."""
-    # One Repair is enough, and the one that names the place says more.
+    # One Repair is enough, and the Repair that names the place says more.
     explained = {name for name, _ in dangling}
     idle, futile = {}, {}
     for watch in watches:

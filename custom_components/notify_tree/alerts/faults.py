@@ -12,7 +12,7 @@ _KIND: Final = "alert_failed"
 
 
 class Faults:
-    """One Repair a key of the alert, for as long as it fails for any entity."""
+    """A Repair for each key of the alert, while that key fails for any entity."""
 
     def __init__(self, hass: HomeAssistant, alert: str) -> None:
         """Start with none."""

@@ -25,7 +25,7 @@ class Episode:
     began: float
     # The state, or the attribute that is tested, as it was raised.
     reading: str
-    # Stands for the settings that said who is told, and when.
+    # A checksum of the settings that said who is told and when, to detect an edit.
     routing: int | None = None
 
 
@@ -36,7 +36,7 @@ class Incidents:
     """
 
     def __init__(self, coordinator: Coordinator, on_change: Callable[[], None]) -> None:
-        """Restore them. `on_change` hears when one is raised, ended or renamed."""
+        """Restore the incidents. `on_change` hears of each raise, end or rename."""
         self._coordinator = coordinator
         self._engine = coordinator.engine
         self._on_change = on_change

@@ -39,7 +39,7 @@ class Judge:
         self._suspects: set[str] = set()
 
     async def async_setup(self) -> None:
-        """Build the conditions. One that cannot be built fails at each check."""
+        """Build the conditions. A condition that cannot be built fails at each check."""
         if not self._alert.conditions:
             return
         config = {"condition": "and", "conditions": list(self._alert.conditions)}

@@ -31,7 +31,7 @@ class Verdict:
 
 
 class Selection:
-    """The alerts, indexed so that an entity meets only those that may want it."""
+    """The alerts, indexed so that an entity meets only the alerts that may want it."""
 
     def __init__(
         self, hass: HomeAssistant, tree: Places, alerts: Iterable[AlertSettings]
@@ -45,7 +45,8 @@ class Selection:
         # By alert and place as written, why it was not found.
         self.dangling: dict[tuple[str, str], str] = {}
         self.by_entity: dict[str, list[AlertSettings]] = defaultdict(list)
-        # Each other alert is under the first that it has of places, classes and domains.
+        # Every other alert is indexed by its places, or else its classes, or else its
+        # domains.
         self._by_place: dict[str, list[AlertSettings]] = defaultdict(list)
         self._by_kind: dict[str, list[AlertSettings]] = defaultdict(list)
         self._everywhere: list[AlertSettings] = []
@@ -60,7 +61,7 @@ class Selection:
             self._index(alert)
 
     def verdict(self, entity_id: str, watching: Collection[str]) -> Verdict:
-        """Return which alerts want an entity, given those that have it so far."""
+        """Return which alerts want an entity, given the alerts that already watch it."""
         self._paths.clear()
         verdict, entry = Verdict(), self._registry.async_get(entity_id)
         for alert in self.by_entity.get(entity_id, ()):
@@ -72,7 +73,8 @@ class Selection:
         if entry.platform == DOMAIN if entry else not (state or watching):
             return verdict
         device_class = class_of(entry, state)
-        # Where only its state told its class, missing data must end nothing.
+        # If only the state gave the entity's device class, missing data must end no
+        # incident.
         has_data = entry and state and state.state not in MISSING
         kept = () if device_class or has_data else watching
         for alert in self._candidates(entity_id, device_class, kept):
@@ -176,7 +178,8 @@ class Selection:
                 self.nodes[written] = self._tree.bind(written)
             except Refusal as refusal:
                 self.dangling[alert.name, written] = str(refusal)
-                # As written it is on no lineage, until an entity of that id appears.
+                # An unknown place, kept as written, matches nothing until an entity of
+                # that id appears.
                 self.nodes[written] = written
         if alert.entity_ids:
             for written in alert.entity_ids:

@@ -146,7 +146,7 @@ class Sequences:
     def _take(
         self, cases: Iterable[Case], resolved: Container[str] = frozenset()
     ) -> None:
-        """Make orders of first answers. `resolved` has the cases that those have ended."""
+        """Make orders of first answers. `resolved` has the cases that an answer ended."""
         has_arrived: dict[Reply, bool] = {}
         for case in cases:
             notification, answer = case.notification, case.standing.answer
@@ -172,7 +172,7 @@ class Sequences:
                 about=notification.group.uid if notification.group else case.uid,
             )
             if reply not in has_arrived:
-                # With none on record, the press itself proves that a message came.
+                # With no message on record, the press itself proves that a message came.
                 members = self._engine.view.members(case, _party(answer))
                 has_arrived[reply] = any(_has_reached(m, answer) for m in members)
             order = Order(

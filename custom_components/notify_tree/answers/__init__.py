@@ -54,7 +54,7 @@ class Answers:
         self.opt_outs.async_report()
 
     async def async_stop(self) -> None:
-        """Take no more answers, and let those in hand reach the journal."""
+        """Take no more answers, and let the answers in hand reach the journal."""
         while self._unsubscribes:
             self._unsubscribes.pop()()
         if self._tasks:

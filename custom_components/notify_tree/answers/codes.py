@@ -1,4 +1,4 @@
-"""The short codes in an SMS, and finding one in what a person typed."""
+"""The short codes in an SMS, and finding a code in what a person typed."""
 
 import hmac
 import re

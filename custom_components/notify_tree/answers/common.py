@@ -43,7 +43,7 @@ def outcome(case: Case) -> str:
 
 
 def base_url(hass: HomeAssistant, **wanted: bool) -> str | None:
-    """Return an address of Home Assistant, by `get_url`'s options, if it has one."""
+    """Return an address of Home Assistant, by `get_url`'s options, or None."""
     with suppress(NoURLAvailableError):
         return get_url(hass, prefer_external=True, **wanted)
     return None

@@ -41,7 +41,7 @@ def offer(notification: Notification, delivery: Delivery) -> Offer:
     def button(title: str, verb: str) -> Button:
         return Button(title, f"{_PREFIX}{verb}_{notification.uid}")
 
-    # A critical one passes every snooze, so the button would do nothing.
+    # A critical message passes every snooze, so the button would do nothing.
     critical = Priority.CRITICAL in (notification.priority, delivery.priority)
     return Offer(
         buttons=tuple(

@@ -87,7 +87,7 @@ class Replies:
                 for base in bases
             )
         ]
-        # Once, since anybody can send one.
+        # Warn only once, since anybody can send an unsigned request.
         if not names and not self._warned:
             self._warned = True
             LOGGER.warning(

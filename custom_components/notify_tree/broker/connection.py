@@ -79,7 +79,7 @@ class Connection:
         client.on_subscribe = self._on_reply
         client.on_unsubscribe = self._on_reply
         # Keeps CONNECT queued until the event loop writes it, so that an
-        # abandoned attempt cannot take the session from a later one.
+        # abandoned attempt cannot take the session from a later attempt.
         client.on_socket_register_write = lambda *_: None
 
     @property

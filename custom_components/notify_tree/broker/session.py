@@ -69,7 +69,7 @@ class Session:
         self._on_connection = on_connection
         self._on_caught_up = on_caught_up
         self._store = Store[Subscribed](hass, 1, f"{DOMAIN}.mqtt")
-        # One plan's connection has left before the next one's arrives.
+        # Makes the old plan's connection close before the new plan's connection opens.
         self._turn = asyncio.Lock()
         self.backlog = Backlog(hass)
         self.health = BrokerHealth(hass)

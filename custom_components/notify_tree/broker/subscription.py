@@ -16,7 +16,7 @@ class Received:
 
     topic: str
     payload: bytes
-    # The prefix that it came under: a former one if it was queued before a change.
+    # The message's prefix, which is a former prefix if it was queued before a change.
     prefix: str
 
 

@@ -1,1 +1,1 @@
-"""The ways out: one module a provider."""
+"""The ways out: a module for each provider."""

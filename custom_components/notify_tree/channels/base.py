@@ -86,7 +86,7 @@ class Message:
     priority: Priority = Priority.NORMAL
     # It rewrites the earlier message with its tag, and should make no sound.
     silent: bool = False
-    # A message replaces, updates or clears the earlier one with the same tag.
+    # A message replaces, updates or clears the earlier message with the same tag.
     tag: str
     place: str | None = None
     due_at: float
@@ -139,7 +139,8 @@ class Channel(ABC):
     """Formats a message, sends it once, and classifies a failure."""
 
     fields: ClassVar[tuple[Field, ...]] = ()
-    # A type whose options decide it has FIXED here, and so the keys of a shared channel.
+    # A type whose reach depends on its options has FIXED here, so it takes a shared
+    # channel's keys.
     reach: Reach = Reach.FIXED
     # The default of the `min_priority` key.
     min_priority: ClassVar[Priority] = Priority.LOW

@@ -1,4 +1,4 @@
-"""Failures in our own words. Those of libraries quote URLs, addresses and text."""
+"""Failures in our own words. A library's errors quote URLs, addresses and text."""
 
 from ..engine import Failure
 from ..phrases import say

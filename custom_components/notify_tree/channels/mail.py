@@ -113,7 +113,7 @@ def compose(message: Message, sender: str) -> Mail:
 def _headers(message: Message, domain: str) -> dict[str, str]:
     if not domain.isascii():
         domain = "notify-tree.invalid"
-    # The mails of a thread all answer one that was never sent, which groups them.
+    # The mails of a thread all reply to a mail that was never sent, which groups them.
     thread = f"<thread.{fingerprint(message.tag)}@{domain}>"
     headers = {
         "Message-ID": f"<{message.key}@{domain}>",

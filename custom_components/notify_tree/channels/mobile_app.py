@@ -75,7 +75,7 @@ class MobileAppChannel(Channel):
                 push = _clear(message, apple)
             case Purpose.UPDATE:
                 if apple and message.priority is Priority.CRITICAL:
-                    # iOS never replaces a critical push, but it can remove one.
+                    # iOS never replaces a critical push, but it can remove the push.
                     clear = _clear(message, apple)
                     await async_push(self.hass, phone, clear, message.context)
                 push = _push(message, _update_data(message, apple), apple)
@@ -155,7 +155,7 @@ def _message_data(message: Message, apple: bool) -> dict[str, Any]:
     }
     theirs = filled(message.data)
     if "channel" in theirs:
-        # Android would give their channel our importance, and keep it for ever.
+        # Android would give the caller's channel our importance, and keep it for ever.
         ours.pop("importance", None)
     data = {**message.data, **ours, **theirs}
     if "push" in ours:

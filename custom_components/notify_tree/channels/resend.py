@@ -54,7 +54,7 @@ class ResendChannel(Channel):
     @override
     async def async_check(self) -> None:
         reply = await self._async_request("GET", "domains", {})
-        # A key that may only send is told so, which shows that it is a real one.
+        # A key that may only send is told so, which shows that the key is valid.
         if not reply.ok and reply.json().get("name") != "restricted_api_key":
             raise _error(reply)
 

@@ -47,7 +47,8 @@ class SlackChannel(Channel):
 
     @override
     async def async_check(self) -> None:
-        # Only a live webhook gets as far as missing the text.
+        # An empty post sends nothing, and only a live webhook complains of the missing
+        # text.
         reply = await self._async_post({})
         alive = reply.status == HTTPStatus.BAD_REQUEST and _word(reply) not in _REVOKED
         if not (reply.ok or alive):

@@ -39,7 +39,7 @@ class ProviderReply:
         return HTTPStatus.OK <= self.status < HTTPStatus.MULTIPLE_CHOICES
 
     def json(self) -> Mapping[str, Any]:
-        """Return the body's JSON object, or an empty one for a proxy's page."""
+        """Return the body's JSON object, or an empty object for a proxy's page."""
         try:
             return json_loads_object(self.body)
         except ValueError:

@@ -115,7 +115,7 @@ class ClusterLink:
                 if are_reports:
                     await asyncio.gather(*map(self._async_publish_report, run))
                 else:
-                    # At QoS 0, since a queued one would prove nothing.
+                    # At QoS 0, since a queued heartbeat would prove nothing.
                     for heartbeat in run:
                         self._broker.async_announce(
                             self._topic, self._wire.pack(heartbeat)

@@ -79,7 +79,7 @@ class AlertSettings:
     rule: Rule | None
     answers: Mapping[Choice, Actions]
     texts: Mapping[str, Template]
-    # `url`, `image` and `data`, with a Template in place of each string that is one.
+    # `url`, `image` and `data`, with each string that holds Jinja made a Template.
     extras: Mapping[str, Any]
     all_clear: bool
 
@@ -157,7 +157,7 @@ def _done_message(value: Any) -> Template | bool:
 
 
 def _with_templates(value: Any) -> Any:
-    """Return JSON with a Template in place of each string that is one."""
+    """Return JSON with each string that holds Jinja made a Template."""
     if isinstance(value, dict):
         found = {}
         for key, item in value.items():
@@ -281,7 +281,7 @@ def _conduct(key: str, given: Mapping[str, Any], written: Mapping[str, Any]) -> 
 def _rule(
     key: str, given: Mapping[str, Any], written: Mapping[str, Any]
 ) -> Rule | None:
-    """Return the rule that an alert has for itself, if it needs one."""
+    """Return an alert's own rule, or None if the alert needs no rule."""
     parts = {each: given[each] for each in ("escalate", "digest") if given.get(each)}
     if "to" in given and (parts or "to" not in written):
         parts["to"] = given["to"]

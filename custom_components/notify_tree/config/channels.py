@@ -35,7 +35,7 @@ _COMMON: Final = (
 
 
 def channel_fields(type_: str) -> tuple[Field, ...]:
-    """Return a type's own fields, and then those of the channel's policy."""
+    """Return a type's own fields, and then the fields of the channel's policy."""
     channel = CHANNEL_TYPES[type_]
     person = (_PERSON,) if channel.takes_person else ()
     shared = (_ALLOW_ANSWERS, LANGUAGE) if channel.reach is Reach.FIXED else ()

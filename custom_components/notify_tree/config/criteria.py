@@ -27,7 +27,7 @@ NEVER_ON: Final = {
     "person": "not_home",
 }
 _LIMITS: Final[tuple[str, ...]] = ("above", "below", "clear_above", "clear_below")
-# A degree sign is hard to type, and has doubles.
+# A degree sign is hard to type, and other characters look like it.
 _DEGREES: Final = {
     spelling: unit.value
     for unit, spellings in (
@@ -46,7 +46,7 @@ class Limits:
 
     # By key: a number, or the id of an entity that has it.
     bounds: Mapping[str, float | str]
-    # With none, each entity's own.
+    # None means each entity's own unit.
     unit: str | None = None
 
     @property

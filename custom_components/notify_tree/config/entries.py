@@ -1,4 +1,4 @@
-"""Gathers the entries of YAML and of the UI, and the problems of those that fail."""
+"""Gathers the entries of YAML and of the UI, and the invalid entries' problems."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

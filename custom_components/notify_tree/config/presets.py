@@ -27,7 +27,7 @@ class Lookalike:
     """Entities that have a preset's device class, and mean something else."""
 
     omission: Omission
-    # With none, those of any integration.
+    # The integrations that it applies to. Empty means every integration.
     platforms: tuple[str, ...] = ()
     translation_keys: tuple[str, ...] = ()
     # For an integration that gives no translation key.
@@ -40,7 +40,8 @@ class Preset:
 
     # Replaced whole by `entity_id`, and key by key otherwise.
     watches: Mapping[str, Any] = field(default_factory=dict)
-    # Replaced whole by a test of another kind. With none, the device is to be offline.
+    # Replaced whole by a test of another kind. If empty, the test is whether the device
+    # is offline.
     test: Mapping[str, Any] = field(default_factory=dict)
     # Replaced key by key.
     defaults: Mapping[str, Any] = field(default_factory=dict)

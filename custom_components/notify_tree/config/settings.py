@@ -62,7 +62,7 @@ class Settings:
     # Contacts too.
     people: Mapping[str, Person]
     audiences: Mapping[str, Audience]
-    # Without those that alerts have for themselves.
+    # Without the alerts' own rules.
     rules: Sequence[Rule]
     # By rule.
     conditions: Mapping[str, Sequence[Any]]

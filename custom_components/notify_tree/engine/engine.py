@@ -33,7 +33,7 @@ from .routing.intake import Ruling
 from .sending.overflow import make_room
 from .state.overrides import PREFERENCES, RULES_OFF, SILENCES
 
-# How many live cases a copy has beside those of its request's id and thread.
+# How many live cases a copy has beside the cases of its request's id and thread.
 _MOST_COPIED: Final = 200
 
 
@@ -105,7 +105,7 @@ class Engine:
         )
 
     def raise_(self, request: Request, now: float) -> Case:
-        """Raise a notification, and return its case, or the one that it repeats."""
+        """Raise a notification, and return its case, or the case that it repeats."""
         return self.take(self.rule_on(request, now), now)
 
     def rule_on(self, request: Request, now: float) -> Ruling:
@@ -228,7 +228,7 @@ class Engine:
         return self.raise_(command, now)
 
     def retry(self, uids: Collection[str], channel: str | None, now: float) -> int:
-        """Queue failed deliveries again, hurry waiting ones, and count the former."""
+        """Hurry waiting deliveries. Queue failed deliveries again, and count them."""
         return self._parts.resender.retry(self._cases(uids), channel, now)
 
     def mark_read(self, person: str, uids: Iterable[str] | None) -> None:

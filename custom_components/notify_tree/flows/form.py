@@ -100,7 +100,7 @@ class EntryFlow(ConfigSubentryFlow):
             raise AbortFlow("deleted") from error
 
     def written(self, *sections: str) -> set[str]:
-        """Return the keys in YAML and the UI, those of invalid entries too."""
+        """Return the keys in YAML and the UI, even the keys of invalid entries."""
         entries = Entries(self.hass.data.get(DATA_YAML), self._get_entry())
         return {each.key for each in entries.of(*sections)}
 

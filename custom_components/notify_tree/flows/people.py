@@ -134,7 +134,7 @@ class PersonFlow(SomeoneFlow):
     def _settle_own_settings(
         self, person: Person, raw: Mapping[str, Any], *, replace_own: bool
     ) -> None:
-        """Say so if a change would lose to the person's own settings, or drop those."""
+        """Warn if the person's own settings would override a change, or drop those settings."""
         coordinator = self.runtime.coordinator
         own = undone = coordinator.engine.view.preferences(person.key)
         if raw.get("quiet_hours") != self.saved.get("quiet_hours"):

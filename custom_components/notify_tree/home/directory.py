@@ -187,7 +187,8 @@ class Directory:
                     "cause": str(refusal),
                 }
                 self._dangling[f"{owner}:{written}"] = details
-                # As written it is on no lineage, until an entity of that id appears.
+                # An unknown place, kept as written, matches nothing until an entity of
+                # that id appears.
                 yield written
 
     @callback

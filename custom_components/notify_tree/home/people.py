@@ -16,7 +16,7 @@ _KEYS: Final = "person_keys"
 
 
 class Persons:
-    """Tells a person who was deleted from one whose entity is being renamed or reloaded."""
+    """Tells a deleted person from a person whose entity is being renamed or reloaded."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         """Start with nobody seen."""

@@ -85,7 +85,7 @@ class Places:
         return node
 
     def unbind_others(self, written: Iterable[str]) -> None:
-        """Forget all references but some, so that one written anew is read anew."""
+        """Forget the references that are not in `written`, so each is read afresh if it returns."""
         if self._engine is not None:
             kept = set(map(_comparable, written))
             for key in self._engine.view.shelf(_BINDINGS).keys() - kept:
@@ -141,7 +141,7 @@ class Places:
         known = (
             entity_id in self._entities.entities
             or self._hass.states.get(entity_id) is not None
-            # One that is in no registry may simply not be loaded yet.
+            # An entity that is in no registry may simply not be loaded yet.
             or (
                 self._hass.state is not CoreState.running and valid_entity_id(entity_id)
             )

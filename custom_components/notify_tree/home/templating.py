@@ -67,7 +67,7 @@ class Templating:
         self._conditions: dict[str, condition.ConditionChecker] = {}
         self._texts: Mapping[str, TemplateSettings] = {}
         self._compiled: dict[str, Template] = {}
-        # The alerts put their own here, since they know their entities.
+        # The alerts put their own restater here, since they know their entities.
         self.restater: Callable[[Notification, float | None], Text | None] = lambda *_: (
             None
         )
@@ -76,7 +76,7 @@ class Templating:
     async def async_prepare(
         self, settings: Settings
     ) -> dict[str, condition.ConditionChecker]:
-        """Build the conditions of new settings. One that cannot be built fails."""
+        """Build the conditions of new settings. A condition that cannot be built fails."""
         conditions = {}
         for rule, config in settings.conditions.items():
             try:

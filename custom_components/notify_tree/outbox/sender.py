@@ -148,7 +148,7 @@ class Outbox:
             await asyncio.wait(self._tasks, timeout=timeout)
 
     async def async_close(self) -> None:
-        """End all attempts. One that is cut off still waits in the journal."""
+        """End all attempts. A delivery that is cut off still waits in the journal."""
         await self.async_wait(GRACE)
         for task, channel in self._tasks.items():
             if channel:

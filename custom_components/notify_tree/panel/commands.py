@@ -35,7 +35,7 @@ class Command:
 def async_register_command(
     hass: HomeAssistant, name: str, command: Command, *, admins_only: bool
 ) -> None:
-    """Register a command. It checks its own fields, or core would log bad ones."""
+    """Register a command. It checks its own fields, or core would log bad fields."""
     schema = probatio.Schema(command.fields)
 
     @websocket_api.async_response

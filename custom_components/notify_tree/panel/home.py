@@ -81,7 +81,7 @@ def _exists(tree: Places, node: str) -> bool:
 
 
 def _parents(tree: Places, node: str) -> list[str]:
-    """Return the nodes above, first the one to draw it under, which is no label."""
+    """Return a node's parents. It is drawn under the first, which is never a label."""
     parents = list(tree.parents(node))
     if node != HOME and all(parent.startswith("label:") for parent in parents):
         return [HOME, *parents]

@@ -1,4 +1,4 @@
-"""Notifications as the panel gets them: one whole, or a page of brief ones."""
+"""What the panel gets: a whole notification, or a page of brief notifications."""
 
 from typing import Final
 
@@ -7,7 +7,7 @@ from ..reporting.records import Record
 from ..runtime import Runtime
 
 PAGE_SIZE: Final = 30
-# One more than a page tells whether there is another.
+# An extra row tells whether there is another page.
 PAGE_LIMIT: Final = PAGE_SIZE + 1
 _BRIEF_LENGTH: Final = 500
 

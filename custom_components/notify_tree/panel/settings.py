@@ -67,7 +67,7 @@ async def _save_settings(runtime: Runtime, caller: Caller, fields: Fields) -> No
     if "muted_types" in fields:
         own = replace(own, muted_types=tuple(dict.fromkeys(fields["muted_types"])))
     if "muted_places" in fields:
-        # One that has since been deleted must not stand in the way of the others.
+        # A muted place that has since been deleted must not block saving the other places.
         nodes = (
             place
             if place in own.muted_places

@@ -157,7 +157,7 @@ def _preview(runtime: Runtime, draft: AlertSettings, to: Audience) -> Preview:
 
 
 def _told_first(runtime: Runtime, draft: AlertSettings, own: Audience) -> Record:
-    """Return whom the home's rules tell, and the draft's own rule if it has one."""
+    """Return whom the home's rules tell, and the draft's own rule, if any."""
     coordinator = runtime.coordinator
     by_rules = coordinator.async_explain(draft.request)
     rules = coordinator.directory.roster.rules

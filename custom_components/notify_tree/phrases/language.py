@@ -56,7 +56,7 @@ class Phrase(str):
 
 
 class Language:
-    """Words phrases. The rules here are those of English."""
+    """Puts phrases into words. This base class has the rules of English."""
 
     def __init__(self, code: str, templates: Mapping[str, str]) -> None:
         """Keep the language's file."""

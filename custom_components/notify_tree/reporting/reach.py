@@ -42,7 +42,8 @@ class Fate(StrEnum):
 
 _ORDER: Final = list(Fate)
 _TOLD: Final = frozenset(_ORDER[: _ORDER.index(Fate.WAITING)])
-# These say only that a channel was never meant to be used, each less than the one before.
+# These reasons say only that a channel was never meant to be used. The most telling
+# comes first.
 _BESIDE_THE_POINT: Final = (
     Why.CHANNEL_MIN_PRIORITY,
     Why.NOT_ALLOWED,
@@ -200,7 +201,7 @@ class Reporter:
         return sorted(marks.values(), key=lambda mark: mark["at"])
 
     def _rounds(self, deliveries: Iterable[Delivery], raised_at: float) -> list[Record]:
-        """Return each step, the word to the admins, and the reminders as one."""
+        """Return a record for each step, for the word to the admins, and for all reminders."""
         rounds: dict[object, list[Delivery]] = defaultdict(list)
         for each in deliveries:
             if (kind := each.round.kind) in _LATER:

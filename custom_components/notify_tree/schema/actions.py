@@ -1,4 +1,4 @@
-"""The fields of the actions, other than those of a notification."""
+"""The fields of the actions, other than a notification's fields."""
 
 from collections.abc import Callable, Mapping
 import time

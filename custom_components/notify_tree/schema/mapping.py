@@ -72,7 +72,7 @@ def cores_errors_as_invalid() -> Iterator[None]:
 
 
 def lower_keys(raw: Any) -> dict[str, Any]:
-    """Return a mapping's items under keys in lower case. Nothing is an empty one."""
+    """Return a mapping's items under keys in lower case. None counts as an empty mapping."""
     if raw is None:
         return {}
     if not isinstance(raw, Mapping):

@@ -40,7 +40,7 @@ _LAST_MOMENT: Final = 1e10
 
 
 def duration(value: Any) -> float:
-    """Validate a duration with a unit, or one of Home Assistant's, in seconds."""
+    """Validate a duration, with a unit or in Home Assistant's forms, into seconds."""
     if not 0 <= (seconds := _seconds(value)) <= _LONGEST:
         raise probatio.Invalid(say("invalid.duration_range"))
     return seconds
@@ -75,7 +75,7 @@ def _seconds(value: Any) -> float:
 
 
 def time_of_day(value: Any) -> time:
-    """Validate a time of day, also one that YAML has read in base 60."""
+    """Validate a time of day, even if YAML has read it as a number in base 60."""
     if type(value) is int:
         if 60 <= value <= 24 * 60:  # 22:00 has become 1320
             return time(value // 60 % 24, value % 60)
@@ -127,7 +127,7 @@ def quiet_hours(value: Any) -> QuietHours:
 
 
 def timestamp(value: Any) -> float:
-    """Validate a moment. One with no offset is in Home Assistant's time zone."""
+    """Validate a moment. With no offset, it is in Home Assistant's time zone."""
     try:
         if (
             not isinstance(value, datetime)

@@ -120,7 +120,7 @@ class Caller:
         )
 
     def require_person(self, name: str | None) -> Person:
-        """Return the person that a call is about, of whom there must be one."""
+        """Return the person that a call is about, or refuse a call that has none."""
         if (person := self.acting_as(name)) is None:
             raise ServiceValidationError(
                 translation_domain=DOMAIN, translation_key="person_needed"

@@ -41,7 +41,7 @@ class MqttSource:
         ]
 
     async def async_stop(self) -> None:
-        """Take no more messages, and finish the one in hand."""
+        """Take no more messages, and finish the message in hand."""
         while self._unsubscribes:
             self._unsubscribes.pop()()
         async with self._replying:

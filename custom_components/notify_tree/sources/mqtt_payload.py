@@ -113,7 +113,7 @@ def _object(text: str) -> dict[str, Any] | None:
 
 
 def _source(place: str) -> str:
-    """Return the source that a topic names. An unknown one is raised at home."""
+    """Return the source that a topic names. An unknown source is raised at home."""
     place = place.strip("/")
     kind, _, name = place.partition("/")
     kind = kind.lower()

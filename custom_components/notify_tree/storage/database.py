@@ -83,7 +83,7 @@ class Database:
         return await self._submit(self._writing, lambda: self._open(now))
 
     async def async_start_afresh(self, now: float) -> str:
-        """Set a damaged file aside, open a new one, and return the old one's name."""
+        """Set a damaged file aside, start a new file, and return the damaged file's name."""
 
         # Both reading threads wait too, or they would open the damaged file again.
         def after_reader() -> str:

@@ -15,7 +15,7 @@ SLOW_COMMIT: Final = 2.0
 RETRY_COMMIT: Final = 5.0
 # What nobody waits for gathers this long, so a round's outcomes share one commit.
 _GATHER: Final = 0.01
-# Encoding a batch holds Python's lock, so a large one would stall the event loop.
+# Encoding a batch holds Python's lock, so a large batch would stall the event loop.
 _BATCH_SIZE: Final = 2000
 
 

@@ -138,7 +138,7 @@ class NewerFormatError(Exception):
 
 
 def check_version(connection: sqlite3.Connection) -> int:
-    """Return a database's version, unless it is one that we do not know."""
+    """Return a database's version, and refuse a version that we do not know."""
     version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     if version > VERSION:
         raise NewerFormatError(version)

@@ -66,7 +66,7 @@ class Filter:
     unread: bool = False
     search: str | None = None
     since: float | None = None
-    # A uid: only older ones.
+    # Only the notifications that are older than this uid.
     before: str | None = None
     limit: int = 50
 
@@ -245,7 +245,7 @@ def latest_with_id(connection: sqlite3.Connection, id_: str) -> list[Case]:
 
 
 def current_in_thread(connection: sqlite3.Connection, thread: str) -> list[Case]:
-    """Return a thread's newest case, and the older ones that someone still has."""
+    """Return a thread's newest case, and the older cases that someone still has."""
     query = """
         SELECT uid FROM inbox WHERE thread = :thread AND NOT replaced
         UNION SELECT max(uid) FROM notifications

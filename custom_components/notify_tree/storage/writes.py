@@ -92,7 +92,7 @@ _PURGE: Final = """
 
 @dataclass(slots=True)
 class Transaction:
-    """Decisions that await a commit. Of several about one row, the last stands."""
+    """Decisions that await a commit. Of several decisions about a row, the last stands."""
 
     notifications: list[Notification] = field(default_factory=list)
     deliveries: dict[DeliveryKey, Delivery] = field(default_factory=dict)
@@ -164,7 +164,8 @@ def purge(connection: sqlite3.Connection, before: float, limit: int) -> int:
 def _statements(batch: Transaction) -> Iterable[tuple[str, list[Any]]]:
     progress, memory = batch.progress, batch.memory.items()
     live = [each.uid for each in batch.notifications if each.uid not in progress]
-    # A thread's newest replaces all that its earlier ones would.
+    # A thread's newest notification replaces all that its earlier notifications would
+    # replace.
     newest = {
         (each.party, each.thread): each for each in batch.addressed if each.thread
     }

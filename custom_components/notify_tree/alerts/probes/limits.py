@@ -126,7 +126,7 @@ class LimitsProbe(Probe[Limits]):
         return None
 
     def _threshold(self, unit: str | None) -> Threshold | None:
-        """Return the thresholds as they are now, or None if one has no data."""
+        """Return the current thresholds, or None if an entity of theirs has no data."""
         bounds: dict[str, float] = {}
         for key, bound in self._test.bounds.items():
             number = self._look_up(bound, unit) if isinstance(bound, str) else bound

@@ -55,7 +55,7 @@ def respite(known: Circumstances, it: Candidate, now: float) -> Objection | None
 
 
 def same_way(known: Circumstances, it: Candidate, now: float) -> Objection | None:
-    """Hold the all-clear of an alarm that went in a summary, to go in one as well."""
+    """Hold an all-clear for a summary, if its alarm went in a summary."""
     bundle = it.delivery.bundle if it.delivery else None
     if bundle is None or bundle.kind is HoldKind.GROUP or it.is_critical:
         return None

@@ -59,7 +59,7 @@ class Candidate:
     channel: ChannelPolicy | None = None
     destination: str | None = None
     rule: str | None = None
-    # The first is known while its round is being routed, and the second afterwards.
+    # `directive` is known while the round is being routed, and `delivery` afterwards.
     directive: Directive | None = None
     delivery: Delivery | None = None
     # Its person is in its audience only if they are the next to come home.

@@ -1,4 +1,4 @@
-"""The one way in which a message is admitted, and the table of which meets which gate."""
+"""The one way in which a message is admitted, and which cause meets which gate."""
 
 from collections.abc import Callable, Mapping
 from typing import Final

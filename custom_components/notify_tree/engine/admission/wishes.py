@@ -125,7 +125,8 @@ def channel_throttle(
     if not (channel and channel.throttle) or it.is_critical:
         return None
     throttles, throttle, ahead = known.throttles, channel.throttle, it.ahead
-    # All-clears give way to alarms: they count each other, but no alarm counts them.
+    # An all-clear is throttled by alarms and all-clears together. An alarm is throttled
+    # only by alarms.
     keys = [channel_key(channel.name)]
     if it.cause is Cause.ALL_CLEAR:
         keys.append(all_clear_key(channel.name))

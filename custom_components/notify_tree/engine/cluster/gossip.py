@@ -57,9 +57,10 @@ class Gossip:
             if us in bulletin.wants:
                 self._send_again(peer.acked)
         elif bulletin.stamp < peer.stamp - LONGEST_BEAT * _TICKS_A_SECOND:
-            # Their clock may have been set back, which our heartbeat will show them.
+            # The other site's clock may have been set back, which our heartbeat will
+            # show it.
             self.beat_soon()
-        # Ours was, so that our stamps look like replays.
+        # If our clock was set back, our stamps look like replays to the other sites.
         if (known := bulletin.stamps.get(us, 0)) > self._tick:
             self._tick = known
             self.beat_soon()

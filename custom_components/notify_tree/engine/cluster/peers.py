@@ -22,7 +22,7 @@ class Peer:
     profile: Profile
     heard_at: float
     stamp: int = 0
-    # Its newest version, and the one up to which we have all of its reports.
+    # Its newest version, and the version up to which we have all of its reports.
     latest: int = 0
     mark: int = 0
     # The version up to which it has all of ours.
@@ -87,7 +87,8 @@ class Peers:
             elif site in self.silent or (
                 site in self.awaited and site not in self._heard
             ):
-                # The next in the queue may say that it was answered long ago.
+                # The next report in the queue may say that the notification was
+                # answered long ago.
                 self.awaited[site] = now + self._patience
         self._memory.put(PEERS, site, peer)
 

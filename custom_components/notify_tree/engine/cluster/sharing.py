@@ -36,7 +36,7 @@ def is_shared(notification: Notification) -> bool:
         and notification.to is None
         # Each site sees another's silence for itself.
         and not notification.source.startswith(site_node(""))
-        # Such a one is for this site's admins only.
+        # A notification with an unknown source is for this site's admins only.
         and (
             not notification.source_problem
             or notification.priority is Priority.CRITICAL

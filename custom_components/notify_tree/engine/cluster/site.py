@@ -60,7 +60,8 @@ class Site(Membership):
         self._peers = Peers(profile, ledger.memory, now)
         self._gossip = Gossip(self._peers, ledger.memory, now)
         self._standby = Standby(self._peers, alias, dispatcher)
-        # Cases to report on though they have not changed. These may have, unheard.
+        # Cases to report on though they have not changed. At a start, any case may have
+        # a change that was never published.
         self._owed = {uid for uid, case in ledger.cases.items() if _is_awaited(case)}
         self._roster: Roster | None = None
         # What the deliveries that stand by were last judged on.
@@ -89,7 +90,7 @@ class Site(Membership):
         before = self._peers.known.get(site := bulletin.profile.site)
         report = self._gossip.receive(bulletin, now)
         if before and self._peers.known[site].acked < before.acked:
-            # It has lost its database, or gone back to a backup.
+            # The other site has lost its database, or gone back to a backup.
             self._owed |= {case.uid for case in self._ledger.live_cases()}
         if report is None:
             return
@@ -97,7 +98,7 @@ class Site(Membership):
         if case := case or self._adopt(report.notification, now):
             self._merge(case, report)
         elif report.notification.site == self._peers.own.site:
-            # We have lost it, so nobody should wait for us.
+            # This site has lost the case, so nobody should wait for us.
             self._gossip.add(partial(disclaimer, report, self._peers.own.site), now)
 
     @override

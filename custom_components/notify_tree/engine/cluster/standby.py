@@ -142,7 +142,7 @@ def take_over(
 
 
 def _needless(case: Case, delivery: Delivery, key: str) -> Objection | None:
-    """Return why another site has made a delivery needless, if one has."""
+    """Return why another site has made a delivery needless, or None."""
     number = reminder_number(delivery) if delivery.standby else 0
     address = key[key.rindex("|") :]
     for site, claims in case.claims.items():
@@ -151,7 +151,7 @@ def _needless(case: Case, delivery: Delivery, key: str) -> Objection | None:
             or 0 < number <= claims.reminders - REMINDERS_CLAIMED
         ):
             return Objection(Why.SENT_ELSEWHERE(site=site), Ending.COVERED)
-        # It has left this reminder out, because of a snooze or an outage.
+        # The other site has left this reminder out, because of a snooze or an outage.
         if (
             0 < number <= claims.reminders
             and key not in claims.deliveries

@@ -54,7 +54,7 @@ class Verdict:
 
 @dataclass
 class Answering:
-    """The first answer wins; a late one changes nothing."""
+    """The first answer wins; a late answer changes nothing."""
 
     home: Home
     ledger: Ledger
@@ -71,7 +71,7 @@ class Answering:
     def answer(
         self, cases: Sequence[Case], answerer: Answerer, choice: str | None, now: float
     ) -> Verdict:
-        """Answer those of some cases, oldest first, that are open to the answerer."""
+        """Answer each of some cases that the answerer may answer, oldest first."""
         person = self.person(answerer.person) if answerer.person else None
         party = party_of(person.key if person else None, answerer.channel)
         # A card names each member that it has shown, so a newcomer stays unanswered.

@@ -23,7 +23,7 @@ BEGINNINGS: Final = "incident_beginnings"
 
 @dataclass
 class Steadier:
-    """An alert raises and resolves with each change. This makes one incident of them."""
+    """Makes one incident of an alert's many raises and resolutions when a problem flaps."""
 
     ledger: Ledger
 
@@ -53,7 +53,7 @@ class Steadier:
             ):
                 self.ledger.replan(case, cleared=None)
                 return case
-            # An unanswered alarm is not ended by a lesser one.
+            # An unanswered alarm is not ended by an alarm of lower priority.
             if draft.priority >= known.priority or not case.unanswered:
                 self.ledger.record(
                     case, Resolved(uid=case.uid, at=now, by=draft.raised_by)

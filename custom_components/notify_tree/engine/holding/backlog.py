@@ -28,7 +28,7 @@ class Backlog:
     summariser: Summariser
 
     def gather(self, late: Sequence[DeliveryKey], now: float) -> Chore:
-        """Put a lane's late messages into a summary, with those of earlier summaries."""
+        """Put a lane's late messages into a summary, with earlier summaries' items."""
         with self.dispatcher.lanes.gathering(late[0]):
             yield from self._gather(late, now)
 
@@ -60,6 +60,7 @@ class Backlog:
                 listing = Listing(hold=Hold(HoldKind.BACKLOG, now))
                 items.sort(key=lambda item: item[1].key)
                 summary, carrier = yield from self.summariser.carry(items, listing, now)
-                # As late as its newest item, and so behind what is new.
+                # The summary is due when its newest item was, and so queues behind new
+                # messages.
                 due_at = max(each.due_at for _, each in singles + summaries)
                 self.dispatcher.put(summary, replace(carrier, due_at=due_at))

@@ -24,7 +24,7 @@ from .summariser import Item, Summariser
 # After a pause, more questions than this would be a flood of their own.
 MOST_QUESTIONS_SINGLY: Final = 5
 
-# Their batches go whole, when their first item is due.
+# A batch of these kinds goes whole, when its first item is due.
 _WHOLE: Final = frozenset(
     {HoldKind.DIGEST, HoldKind.GROUP, HoldKind.RUNAWAY, HoldKind.ALL_CLEARS}
 )

@@ -192,7 +192,8 @@ class Summariser:
             if not outdated.deliveries:
                 self.dispatcher.offer(summary, carrier, now, Moment.QUEUED)
                 continue
-            # It keeps the old summary's lifetime, and its turn at the throttle.
+            # The new summary keeps the old summary's lifetime, and its turn at the
+            # throttle.
             old = outdated.deliveries[0]
             carrier = replace(
                 carrier, due_at=old.due_at, skipped_before=old.skipped_before

@@ -12,7 +12,7 @@ from .notification import Notification
 class Report:
     """All that a site knows of one notification, so any one report is enough."""
 
-    # As the sites that hear it have it.
+    # The notification in the form that the hearing sites keep.
     notification: Notification
     claims: Claims
     answer: Answered | None
@@ -35,10 +35,10 @@ class Profile:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Bulletin:
-    """One report or, with none, a heartbeat."""
+    """A report, or a heartbeat if `report` is None."""
 
     profile: Profile
-    # Rises with every bulletin, so that a replay is known as one.
+    # Rises with every bulletin, so that a replay can be recognised.
     stamp: int
     # The sender has no other report with a version after `since` and up to `upto`.
     since: int

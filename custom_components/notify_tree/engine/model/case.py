@@ -27,7 +27,7 @@ class Case:
     plan: Plan = NO_PLAN
     # A delivery's number is its index.
     deliveries: list[Delivery] = field(default_factory=list)
-    # Whom it was addressed to, and whether a newer one has replaced it for them.
+    # Whom it was addressed to, and whether a newer notification has replaced it for them.
     parties: dict[str, bool] = field(default_factory=dict)
     # What the other sites are doing about it, by site.
     claims: dict[str, Claims] = field(default_factory=dict)

@@ -27,12 +27,12 @@ class Happening(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Addressed:
-    """Give a party the notification in place of its thread's older ones."""
+    """Give a party a notification, which replaces its thread's older notifications."""
 
     uid: str
     party: str
     thread: str | None
-    # Older ones that stay, because they matter more and are unanswered.
+    # Older notifications that stay, because they matter more and are unanswered.
     spare: tuple[str, ...] = ()
 
 
@@ -98,7 +98,7 @@ class Inquiry(NamedTuple):
 
 
 class Announce(NamedTuple):
-    """Tell automations. A failure with no delivery is one that reached nobody."""
+    """Tell automations. A failure with no delivery means that nobody was reached."""
 
     happening: Happening
     case: Case

@@ -172,7 +172,7 @@ class Delivery:
     destination: str | None = None
     # Its first destination, once it has followed a changed address or channel.
     moved_from: str | None = None
-    # The rule that chose it, if just one did.
+    # The rule that chose the delivery, if only one rule did.
     rule: str | None = None
     state: DeliveryState = DeliveryState.WAITING
     reason: Reason
@@ -182,7 +182,7 @@ class Delivery:
     # When it joined the queue, or is expected to.
     due_at: float
     tries: Tries = UNTRIED
-    # What lies behind it. `whole_trail` adds where it stands now.
+    # Its earlier holds and failures. `whole_trail` adds its present state.
     trail: tuple[Mark, ...] = ()
     hold: Hold | None = None
     ending: Ending | None = None

@@ -117,7 +117,7 @@ class Standing:
         return [fact for fact in (self.answer, self.resolution, self.lapse) if fact]
 
     def merged(self, fact: Fact) -> Standing:
-        """Return the standing with one more fact. Of two alike, the earliest wins."""
+        """Return the standing with one more fact. Of two facts of a kind, the earlier wins."""
         state = LIFECYCLE.get((self.state, type(fact)), self.state)
         if isinstance(fact, Lapsed):
             return replace(self, state=state, lapse=fact)

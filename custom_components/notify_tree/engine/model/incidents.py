@@ -54,7 +54,7 @@ class OneOf:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Threshold:
-    """A problem is a number within the limits; once raised, within wider ones."""
+    """A problem is a number within the limits; once raised, within wider limits."""
 
     above: float | None = None
     below: float | None = None

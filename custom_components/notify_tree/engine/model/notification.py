@@ -60,7 +60,7 @@ class Medium(StrEnum):
 class Grouping:
     """How notifications become one message."""
 
-    # "area", "floor" or "device": a group for each. With None, one for the home.
+    # "area", "floor" or "device": a group for each. None means a group for the whole home.
     by: str | None = None
     wait: float = 30.0
 
@@ -80,7 +80,7 @@ class Conduct:
     until_acknowledged: bool = False
     # The keys of other alerts.
     suppressed_by: tuple[str, ...] = ()
-    # That of the incident's entity.
+    # The device class of the incident's entity.
     device_class: str | None = None
     # Whether the problem is that the entity is unavailable.
     offline: bool = False
@@ -90,7 +90,7 @@ class Conduct:
 class Tie:
     """A notification's place in a group."""
 
-    # That of the group's first member.
+    # The uid of the group's first member.
     uid: str
     # What its members have in common.
     key: str
@@ -99,7 +99,7 @@ class Tie:
     wait: float
     # It was formed because of a flood, and not because it was asked for.
     is_flood: bool = False
-    # The member is critical, and from an area or a device class that is new to it.
+    # The member is critical, and from an area or a device class that is new to the group.
     is_news: bool = False
 
     @property
@@ -173,7 +173,7 @@ class Content:
     image: str | None = None
     payload: Mapping[str, Any] = field(default_factory=dict)
     data: Mapping[str, Any] = field(default_factory=dict)
-    # The gaps between reminders; the last one repeats.
+    # The gaps between reminders; the last gap repeats.
     repeat: tuple[float, ...] = ()
     # Its raiser will resolve it, so it stays in memory until then.
     incident: bool = False
@@ -202,14 +202,14 @@ class Notification(Content):
     id: str
     id_generated: bool = False
     ack: bool = False
-    # `priority` is what the rules made of this one.
+    # The priority before the rules. `priority` is the priority after them.
     raised_priority: Priority = Priority.NORMAL
     # The source and the nodes above it when it was raised, nearest first.
     path: tuple[str, ...] = (HOME,)
     place: str | None = None
     # Why it was raised at home instead of at the source that was written.
     source_problem: str | None = None
-    # The instance that raised it, if that is not this one.
+    # The site that raised it, or None for this site.
     site: str | None = None
     # What the instance that raised it was called then, if it was in a cluster.
     home_site: str | None = None

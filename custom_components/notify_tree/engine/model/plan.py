@@ -36,7 +36,8 @@ class Escalation:
     first: Directive
     steps: tuple[Step, ...]
     done: int = 0
-    # Those ran for an older one of the thread, and the first round made up for them.
+    # The `done` steps ran for an older notification of the thread. This notification's
+    # first round told those steps' people.
     joined: bool = False
 
     @property
@@ -107,10 +108,11 @@ class Cleared:
 class Plan:
     """A notification's reminders and escalation steps, or a summary's listing."""
 
-    # Steps count from here: its raising, or that of its thread's first unanswered.
+    # Steps count from here: when it was raised, or when its thread's first unanswered
+    # notification was.
     clock: float = 0
     escalations: tuple[Escalation, ...] = ()
-    # The first round's, which reminders repeat.
+    # The first round's directives, which reminders repeat.
     directives: tuple[Directive, ...] = ()
     reminders: int = 0
     remind_at: float | None = None

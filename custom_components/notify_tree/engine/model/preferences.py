@@ -37,7 +37,8 @@ class Snooze:
             return True
         if notification.group and notification.group.uid == self.group:
             return True
-        # Home and other sites are the source of all sorts, and so no one subject.
+        # Unrelated notifications come from home or another site, so those sources show
+        # no likeness.
         is_subject = self.source != HOME and notification.site is None
         is_alike = notification.source == self.source and self.type in (
             None,
@@ -48,7 +49,7 @@ class Snooze:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Preferences:
-    """A person's own settings, which take the place of the configured ones."""
+    """A person's own settings, which take the place of the configured settings."""
 
     # Tells "no quiet hours" from "as configured".
     own_quiet_hours: bool = False

@@ -8,7 +8,8 @@ from .policy import Digest, QuietHours
 
 
 def _instant(day: date, at: time, zone: tzinfo) -> float:
-    # A time that occurs twice means the first; one that is skipped, the hour after.
+    # When the clocks change, a repeated time means its first occurrence, and a skipped
+    # time means an hour later.
     return datetime.combine(day, at, zone).timestamp()
 
 

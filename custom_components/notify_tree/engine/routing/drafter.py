@@ -24,7 +24,7 @@ class Drafter:
         self.witness(last_uid)
 
     def witness(self, uid: str) -> None:
-        """Make later uids sort after this one, whatever the clock does."""
+        """Make later uids sort after `uid`, whatever the clock does."""
         self._tick = max(self._tick, int(uid[:_UID_TIME_DIGITS] or "0", 16))
 
     def draft(self, request: Request, now: float) -> Notification:

@@ -20,10 +20,10 @@ from ..model.plan import Directive, Plan
 from ..state.ledger import Ledger
 from ..state.overrides import Overrides
 
-# A later member starts a new group, so that an old problem never hides a new one.
+# A later member starts a new group, so that an old problem never hides a new problem.
 JOIN_WITHIN: Final = 10 * MINUTE
 MOST_MEMBERS: Final = 1000
-# Past so many incidents of an alert in so long, the rest are a group.
+# After FLOOD incidents of an alert within FLOOD_WITHIN, the rest are a group.
 FLOOD: Final = 10
 FLOOD_WITHIN: Final = 10 * MINUTE
 

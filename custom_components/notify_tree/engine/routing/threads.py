@@ -1,4 +1,4 @@
-"""A newer notification takes the place of the older ones of its thread."""
+"""A newer notification replaces the older notifications of its thread."""
 
 from collections.abc import Callable, Collection, Iterable, Set
 from dataclasses import dataclass, replace
@@ -75,11 +75,13 @@ class Threads:
                 known.to,
                 known.source,
             ) and any(each.rule in escalations for each in case.plan.escalations)
-            # One for other people neither stops its steps nor is carried by them.
+            # A newcomer for other people neither stops the older case's steps nor
+            # inherits them.
             if not (is_alike or _first_asked(case) <= parties()):
                 continue
             clock = min(clock, case.plan.clock or case.notification.raised_at)
-            # One that expires sooner would take the steps with it.
+            # A newcomer that expires sooner must not take the steps over, or they would
+            # end with it.
             takes_over = notification.priority >= known.priority and (
                 known.expires_at is not None or notification.expires_at is None
             )
@@ -145,7 +147,7 @@ class Threads:
     def _stop_deliveries(
         self, case: Case, newer: Case, first_new: int, now: float
     ) -> None:
-        """Stop a delivery only where the newer one will arrive no later."""
+        """Stop a delivery only where the newer delivery will arrive no later."""
         coming = {
             d.destination: d
             for d in newer.deliveries[first_new:]
@@ -167,7 +169,8 @@ class Threads:
                 continue
             self.dispatcher.withdraw(case, delivery, REPLACED, now)
             if is_urgent and (delivery.tries.made or delivery.tries.since):
-                # Or a busy thread would never fail for long enough to be rescued.
+                # The successor inherits the time of failing. Otherwise a busy thread
+                # would never fail for long enough to get its fallback.
                 since = delivery.tries.since or delivery.due_at
                 tries = successor.tries._replace(since=since)
                 self.dispatcher.put(newer, replace(successor, tries=tries))

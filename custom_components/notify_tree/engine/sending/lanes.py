@@ -113,7 +113,7 @@ class _Lane:
         if now < self.first_expiry:
             return []
         tickets = [ticket for thread in self.threads.values() for ticket in thread]
-        # One in flight is looked at again if it comes back.
+        # A ticket in flight is checked for expiry if it returns to the lane.
         waiting = [ticket for ticket in tickets if ticket.set_out_at is None]
         later = (each.expires_at for each in waiting if each.expires_at > now)
         self.first_expiry = min(later, default=inf)
@@ -142,7 +142,7 @@ class _Lane:
         return self.closed_until
 
     def has_room(self, ticket: _Ticket, *, serial: bool) -> bool:
-        """Return whether one more may set out. Critical ones have their own room."""
+        """Return whether another attempt may start. Criticals have their own room."""
         if ticket.late and self.is_gathering:
             return False
         flying = self.flying
@@ -175,7 +175,7 @@ class _Lane:
 
     def retry(self, ticket: _Ticket, now: float, not_before: float) -> None:
         ticket.failures += 1
-        # Those that were in flight together met one outage, not several.
+        # Attempts that were in flight together met one outage, not several.
         if ticket.set_out_at == self.failures:
             self.failures += 1
             self.probe_at = now + backoff(self.failures, urgent=self.urgent_tickets > 0)
@@ -215,7 +215,7 @@ class Lanes:
         return list(self._tickets)
 
     def add(self, delivery: Delivery, tag: str, expires_at: float) -> None:
-        """Queue a delivery behind the earlier ones with its tag."""
+        """Queue a delivery behind the earlier deliveries with its tag."""
         name = (delivery.channel or "", delivery.destination or "")
         if (lane := self._lanes.get(name)) is None:
             lane = self._lanes[name] = _Lane(*name)

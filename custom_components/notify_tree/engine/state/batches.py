@@ -7,7 +7,7 @@ from ..model.delivery import Delivery, DeliveryKey
 from ..model.holds import HoldKind
 from .timers import Timers
 
-# Whatever ends together goes in one summary, whichever of these held it.
+# Whatever ends together goes in one summary, whichever of these kinds of hold it had.
 _PAUSES: Final = frozenset(
     {HoldKind.SNOOZE, HoldKind.SILENCE, HoldKind.SUPPRESSION, HoldKind.RESPITE}
 )
@@ -41,7 +41,7 @@ class Batches:
         # Each delivery with the time at which it is due.
         self.items: dict[Batch, dict[DeliveryKey, float]] = {}
         self.timers = Timers[Batch]()
-        # No start defers these.
+        # These timers run even while a start defers the other timers.
         self.prompt_timers = Timers[Batch]()
 
     def __len__(self) -> int:

@@ -61,7 +61,7 @@ class Throttles:
                 and ahead + sum(now - window < at <= now for at in passed) >= limit
             ):
                 return {"form": form, "limit": str(limit)}
-        # A summary has no one source, and a message to two people is not two messages.
+        # A summary has no single source, and a message to two people is not two messages.
         is_exempt = notification.kind is Kind.SUMMARY or (
             self._began.get(key) == (notification.uid, now)
         )
