@@ -241,7 +241,8 @@ class Runtime:
         coordinator, engine = self.coordinator, self.coordinator.engine
         await self.languages.async_load(settings)
         conditions = await coordinator.templating.async_prepare(settings)
-        # No await from here to the roster, so nothing is routed by half of each.
+        # No await from here to the roster, so nothing is routed by a mix of old and new
+        # settings.
         coordinator.settings = settings
         coordinator.templating.async_configure(settings, conditions)
         changed = self.outbox.async_configure(settings.channels)
@@ -293,7 +294,8 @@ class Runtime:
         self._unsubscribes.append(async_at_started(self.hass, on_started))
 
     def _topic_prefix(self) -> str:
-        # Not the broker's, which takes new settings only after the channels have.
+        # Not the broker's prefix, since the broker takes new settings after the
+        # channels do.
         return (self.coordinator.settings.mqtt or MqttSettings()).prefix
 
     @callback
@@ -354,7 +356,7 @@ class Runtime:
         if not invalid:
             return
         message = _listed(invalid)
-        # Named by its text, so that a run of restarts tells them once.
+        # The id comes from the text, so that a run of restarts tells the admins once.
         id_ = (
             f"{CONFIGURATION_TYPE}.{hashlib.sha256(message.encode()).hexdigest()[:12]}"
         )

@@ -173,7 +173,7 @@ class Templating:
 
     def _render(self, source: str, variables: Mapping[str, Any]) -> str:
         text: str = self._template(source).async_render(variables, parse_result=False)
-        # A state can hold half a character, which could be neither sent nor stored.
+        # A state can hold a lone surrogate, which could be neither sent nor stored.
         return text.encode(errors="replace").decode()
 
     def _template(self, source: str) -> Template:

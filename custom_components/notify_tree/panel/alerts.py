@@ -17,7 +17,7 @@ _NOISIEST_LISTED: Final = 10
 
 async def _alerts(runtime: Runtime, _caller: Caller, _fields: Fields) -> Record:
     settings = runtime.coordinator.settings
-    # Of a clashing pair, the alert that runs is YAML's.
+    # When YAML and a form have alerts of the same name, YAML's alert runs.
     clashing = {problem.path for problem in settings.problems if problem.clash}
     with_forms = {
         key

@@ -73,7 +73,8 @@ def _rows(runtime: Runtime, viewer: Answerer, node: str) -> tuple[list[Record], 
             if is_here:
                 by_alert[alert].append(case)
         elif notification.incident:
-            # On a card of any place, since the place is private too.
+            # Counted whatever the card's place is, since the incident's place is
+            # private too.
             nameless += 1
     most_urgent_first = sorted(
         entries.values(),

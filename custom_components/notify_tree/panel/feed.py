@@ -38,7 +38,7 @@ class _Feed:
         self._hass = hass
         self._connection = connection
         self._id = id_
-        # By party. Whose the user is gets looked up once an event, off the hot path.
+        # By party. The user's person is looked up once for each event, off the hot path.
         self._arrivals: dict[str, str] = {}
         self._cancel: CALLBACK_TYPE | None = None
         self._disconnect = async_dispatcher_connect(hass, SIGNAL_CHANGED, self._changed)

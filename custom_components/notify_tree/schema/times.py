@@ -136,7 +136,7 @@ def timestamp(value: Any) -> float:
             seconds = float(value)
             seconds /= 1000 if seconds >= _MILLISECONDS_FROM else 1
         else:
-            # Half a character crashes the parser, and the process with it.
+            # A lone surrogate crashes the parser, and the process with it.
             written = str(value).strip().encode(errors="replace").decode()
             moment = dt_util.parse_datetime(written, raise_on_error=True)
             seconds = dt_util.as_utc(moment).timestamp()

@@ -89,7 +89,7 @@ def _core_alerts(call: ServiceCall) -> list[AlertCall]:
     for alert in component.entities if component else ():
         if not (
             DOMAIN in alert._notifiers
-            # The very mapping, which tells apart alerts with the same words.
+            # The identity of `data` tells apart alerts with the same words.
             and data is (alert._data or None)
             and (call.context is alert._context if alert._context else is_anonymous)
         ):

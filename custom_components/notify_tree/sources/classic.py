@@ -143,7 +143,7 @@ class _Notifier:
             try:
                 uids = await coordinator.async_find(thread=command.thread)
             except Refusal:
-                # The phones may have it from another notifier.
+                # The phones may have the notification from another notifier.
                 uids = []
             coordinator.async_clear(uids, command, caller.as_answerer("action"))
         else:

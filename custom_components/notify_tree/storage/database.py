@@ -166,7 +166,7 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.path)
-        # Its own decoding would quote a damaged row in the error.
+        # sqlite3's own decoding would quote a damaged row in the error.
         connection.text_factory = bytes.decode
         connection.create_function("casefold", 1, str.casefold, deterministic=True)
         return connection

@@ -41,7 +41,7 @@ _TYPED_SHELVES: Final[dict[str, type]] = {
     PEERS: Peer,
     REPORTS: Report,
 }
-# A group's entry in an inbox is that of its first member there.
+# A group's entry in an inbox is the entry of its first member there.
 _FELLOWS: Final = """
     FROM members AS own JOIN members AS other USING (group_uid)
     JOIN inbox AS its ON its.uid = other.uid AND its.party = ? AND NOT its.replaced"""

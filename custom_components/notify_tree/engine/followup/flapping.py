@@ -13,7 +13,7 @@ from ..model.plan import Cleared
 from ..routing.intake import Ruling
 from ..state.ledger import Ledger
 
-# An incident flaps when it begins so many times within so long.
+# Pairs of a count and a period. An incident flaps when it begins that often.
 FLAPS: Final = ((3, MINUTE), (10, 10 * MINUTE))
 STEADY_AFTER: Final = 5 * MINUTE
 RING_AGAIN_AFTER: Final = 2 * MINUTE

@@ -50,7 +50,8 @@ class SilentAlarm:
             or case.plan.next_step_at is not None
         ):
             return False
-        # Muting what a lesser rule sends is no choice about a critical.
+        # Muting the messages of a lower-priority rule does not mean that a critical may
+        # go unheard.
         least = Priority.CRITICAL if _highest_priority(case) is Priority.CRITICAL else 0
         chosen = any(
             d.ending in _NO_ALARM and d.priority >= least for d in case.messages()

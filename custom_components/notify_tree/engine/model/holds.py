@@ -43,7 +43,7 @@ class Ending(StrEnum):
 
     # It had no way to go, or nothing left to say.
     DROPPED = auto()
-    # Someone chose the silence, with a mute, a throttle or a lifetime.
+    # Someone chose that it should not be sent, with a mute, a throttle or a lifetime.
     CHOSEN = auto()
     RULE_OFF = auto()
     # A newer notification, or another site, speaks in its place.
@@ -58,7 +58,8 @@ class Ending(StrEnum):
     EXPIRED = auto()
     # Its channel or its address must be mended, and it is then sent again.
     BLOCKED = auto()
-    # The same for credentials or a quota, unless its party has by then been told another way.
+    # Like BLOCKED, for credentials or a quota. It is not sent again if its party has
+    # been told another way.
     LOCKED_OUT = auto()
 
 

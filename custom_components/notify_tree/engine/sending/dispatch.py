@@ -34,7 +34,7 @@ from .lanes import Lanes
 
 DEFAULT_LIFETIME: Final = DAY
 EXPIRED: Final = Objection(Why.EXPIRED(), Ending.EXPIRED)
-# Whoever gave a held notification its lifetime chose this silence.
+# Whoever gave a held notification its lifetime chose to have it dropped.
 OUTLIVED: Final = Objection(Why.EXPIRED(), Ending.CHOSEN)
 REPLACED: Final = Objection(Why.REPLACED(), Ending.COVERED)
 

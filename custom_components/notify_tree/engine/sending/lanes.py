@@ -41,7 +41,7 @@ class _Ticket:
     due_at: float
     expires_at: float
     late: bool = False
-    # It came while its lane was down, and tries before its equals that have failed.
+    # It came while its lane was down, and tries before failed tickets of the same priority.
     probes: bool = False
     failures: int = 0
     gone: bool = False

@@ -27,7 +27,8 @@ from .memory import Memory
 from .timers import Timers
 
 DEDUP_WINDOW: Final = HOUR
-# Finished notifications with no `id` of the raiser's: few are ever named again.
+# How many finished notifications with a generated `id` stay in memory. Few are ever
+# named again.
 GENERATED_IDS_KEPT: Final = 1000
 
 

@@ -10,7 +10,7 @@ from ..model.outcome import Quota
 from .memory import TROUBLES, Memory
 
 SUMMARISE_EVERY: Final = 15 * MINUTE
-# A critical with the same source, type and words is no news for so long.
+# A critical with the same source, type and words counts as a repeat for this long.
 ECHO: Final = 5 * MINUTE
 # An origin that spends this part of a quota in this time is a runaway.
 _SHARES: Final = ((1 / 5, HOUR), (1 / 2, DAY))
