@@ -97,9 +97,10 @@ from .model.policy import (
     Throttle,
 )
 from .model.preferences import Preferences, matching_glob
-from .model.reasons import Why
+from .model.reasons import Reason, Why
 from .model.schedule import spoken_time
 from .model.silence import LONGEST_CRITICAL_SILENCE, LONGEST_SILENCE, Silence
+from .model.trail import Mark
 from .model.words import answer_sentence, own_words, words_of
 from .preview import Preview, foresee
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
@@ -174,6 +175,7 @@ __all__ = [
     "JournalEntry",
     "Kind",
     "LeftOut",
+    "Mark",
     "Medium",
     "Notification",
     "OneOf",
@@ -192,6 +194,7 @@ __all__ = [
     "Quota",
     "Reach",
     "Read",
+    "Reason",
     "Receipt",
     "Refusal",
     "Remember",

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from itertools import pairwise
 from typing import Final
 
 from homeassistant.core import HomeAssistant
@@ -15,8 +16,10 @@ from ..engine import (
     Case,
     Delivery,
     DeliveryState,
+    Mark,
     Preview,
     Reach,
+    Reason,
     Roster,
     RoundKind,
     Why,
@@ -52,6 +55,7 @@ _BESIDE_THE_POINT: Final = (
     Why.NOT_IN_VIA,
 )
 _ORDINARY: Final = frozenset({Why.IN_SCOPE, Why.NAMED, Why.RULE, Why.RELEASED})
+_NO_TIME: Final = 5.0
 _LATER: Final = (RoundKind.STEP, RoundKind.ADMINS, RoundKind.REMINDER)
 
 
@@ -145,7 +149,7 @@ class Reporter:
             "fate": fate,
             "at": iso_time(first.updated_at) if fate in _TOLD else None,
             "after": round(first.updated_at - raised_at),
-            "was_held": any(mark.state == DeliveryState.HELD for mark in first.trail),
+            "was_held": bool(_holds(first)),
             "ways": list(dict.fromkeys(ways)) if person and has_way else [],
             "reasons": reasons,
             "troubles": [
@@ -186,7 +190,7 @@ class Reporter:
         for each in deliveries:
             way = self.way(each.channel, each.destination)
             is_reminder = each.round.kind is RoundKind.REMINDER
-            for index, mark in enumerate(_story(each).whole_trail):
+            for index, mark in enumerate(_marks(each)):
                 alike = (way, mark.state, mark.reason.why)
                 key = alike if is_reminder else (each.number, index)
                 before = marks.get(key)
@@ -279,22 +283,41 @@ def _is_failing(delivery: Delivery) -> bool:
     return bool(is_retried) or delivery.state is DeliveryState.FAILED
 
 
-def _story(delivery: Delivery) -> Delivery:
-    """Return a delivery whose trail ends with where a delivery stands, even before an attempt."""
+def _marks(delivery: Delivery) -> list[Mark]:
+    """Return a delivery's trail up to now, without a group's hold that cost no time."""
     if delivery.state is DeliveryState.WAITING and not delivery.tries.error:
-        return delivery.marked(delivery.shown_reason, delivery.updated_at)
-    if at := delivery.confirmed_at:
-        return delivery.marked(Why.CONFIRMED(form=delivery.reach), at)
-    return delivery
+        delivery = delivery.marked(delivery.shown_reason, delivery.updated_at)
+    elif at := delivery.confirmed_at:
+        delivery = delivery.marked(Why.CONFIRMED(form=delivery.reach), at)
+    trail = delivery.whole_trail
+    return [
+        mark
+        for mark, following in pairwise(trail)
+        if mark.reason.why is not Why.GROUPING or following.at - mark.at > _NO_TIME
+    ] + [trail[-1]]
+
+
+def _holds(delivery: Delivery) -> list[Mark]:
+    return [mark for mark in _marks(delivery) if mark.state == DeliveryState.HELD]
+
+
+def _occasion(delivery: Delivery) -> Reason:
+    """Return why a message was sent, which its release from a hold has overwritten."""
+    reason, round_ = delivery.reason, delivery.round
+    is_alone = reason.why is Why.IN_SUMMARY and reason.details.get("count") == "1"
+    if not (is_alone or reason.why is Why.RELEASED):
+        return reason
+    if round_.kind is RoundKind.STEP:
+        return Why.STEP(step=str(round_.number), rule=round_.rule or "")
+    return Why.NO_SILENT_ALARM() if round_.kind is RoundKind.ADMINS else Why.RELEASED()
 
 
 def _delays(told: Delivery) -> list[str]:
     """Return why a message came when it did, unless it simply came, and any receipt."""
-    holds = [mark.reason for mark in told.trail if mark.state == DeliveryState.HELD]
-    reasons = holds[-1:] + ([] if told.reason.why in _ORDINARY else [told.reason])
+    reasons = [_occasion(told), *(mark.reason for mark in _holds(told)[-1:])]
     if told.confirmed_at:
         reasons.append(Why.CONFIRMED(form=told.reach))
-    return [each.sentence for each in reasons]
+    return [each.sentence for each in reasons if each.why not in _ORDINARY]
 
 
 def _sentences(deliveries: Iterable[Delivery]) -> list[str]:
