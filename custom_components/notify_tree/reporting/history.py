@@ -1,7 +1,7 @@
 """Answers questions about the past and the queue, as records."""
 
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from itertools import batched, islice
@@ -12,7 +12,7 @@ from homeassistant.helpers.json import json_bytes
 from homeassistant.util import dt as dt_util
 
 from ..coordinator import Coordinator
-from ..engine import DAY, MINUTE, Case
+from ..engine import DAY, MINUTE, Case, Delivery
 from ..outbox.channel_status import ChannelStatuses
 from ..storage import reads
 from ..storage.reads import Filter
@@ -159,20 +159,32 @@ class History:
         """Return how many deliveries wait, and how many are held."""
         return {"waiting": self._view.waiting, "held": self._view.held}
 
+    def overdue(self) -> Iterator[tuple[Case, Delivery]]:
+        """Return the deliveries that have failed before or waited long, oldest first."""
+        limit = time.time() - STUCK_AFTER
+        return (
+            (case, delivery)
+            for case, delivery in self._view.queued()
+            if delivery.tries.made or delivery.due_at <= limit
+        )
+
     def stuck(self) -> list[Record]:
-        """Return the oldest deliveries that have failed before or waited long."""
-        overdue = time.time() - STUCK_AFTER
-        stuck = (
+        """Return the oldest overdue deliveries."""
+        return [
             {
                 "id": case.notification.id,
                 "uid": case.uid,
                 "type": case.notification.type,
             }
             | records.delivery_record(delivery)
-            for case, delivery in self._view.queued()
-            if delivery.tries.made or delivery.due_at <= overdue
-        )
-        return list(islice(stuck, _STUCK_LISTED))
+            for case, delivery in islice(self.overdue(), _STUCK_LISTED)
+        ]
+
+    async def async_owed(self) -> list[tuple[Case, Delivery]]:
+        """Return the last day's failures that a retry would send again, newest first."""
+        now = time.time()
+        cases = await self._read(reads.with_failures, None, now - DAY)
+        return [(c, each) for c in reversed(cases) for each in self._view.owed(c, now)]
 
     def channels(self) -> dict[str, Record]:
         """Return each channel's health."""
