@@ -9,19 +9,24 @@ import sys
 
 from lab import DEV
 
-from . import alerts, memory, release, scale, speed
+from . import alerts, memory, release, scale, speed, stalls
 from .bench import Options
+from .figure import Figure
 
 BENCHMARKS = {
     "latency": speed.latency,
     "burst": speed.burst,
     "release": release.compare,
     "stall": speed.stall,
+    "stalls": stalls.stalls,
+    "held": stalls.held,
     "critical": speed.critical,
     "hang": speed.hang,
     "routing": scale.routing,
     "history": scale.history,
     "memory": memory.memory,
+    "growth": memory.growth,
+    "kept": memory.kept,
     "alerts": alerts.measure,
 }
 
@@ -36,7 +41,10 @@ def main() -> int:
         help="small sizes, with no verdict in the exit code",
     )
     parser.add_argument(
-        "--profile", action="store_true", help="run cProfile in `burst` and `stall`"
+        "--runs", type=int, default=1, help="repeat each, and give each figure's range"
+    )
+    parser.add_argument(
+        "--profile", action="store_true", help="run cProfile in bursts and stalls"
     )
     arguments = parser.parse_args()
     profiles = _empty_folder(DEV / "profiles") if arguments.profile else None
@@ -47,15 +55,25 @@ def main() -> int:
     )
     missed = False
     for name in arguments.names or (["burst"] if profiles else BENCHMARKS):
-        for figure in BENCHMARKS[name](options):
-            print(figure, flush=True)
-            missed |= figure.missed
+        runs = [_run(name, options) for _ in range(arguments.runs)]
+        missed |= any(figure.missed for run in runs for figure in run)
+        if len(runs) > 1:
+            ranges = map(Figure.range_of, zip(*runs, strict=True))
+            print(f"In {len(runs)} runs:", *ranges, "", sep="\n", flush=True)
     if profiles:
         for profile in sorted(profiles.iterdir()):
             pstats.Stats(str(profile)).strip_dirs().sort_stats("tottime").print_stats(
                 30
             )
     return int(missed and not (arguments.quick or profiles))
+
+
+def _run(name: str, options: Options) -> list[Figure]:
+    figures = []
+    for figure in BENCHMARKS[name](options):
+        print(figure, flush=True)
+        figures.append(figure)
+    return figures
 
 
 def _empty_folder(folder: Path) -> Path:

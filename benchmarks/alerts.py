@@ -1,18 +1,15 @@
 """What alerts add to a state change that none of them watches."""
 
 from collections.abc import Iterator, Mapping
-import time
 from typing import Any
 
 from lab.house import House
 from lab.waiting import wait_for
 
 from .bench import Options, bench
-from .figure import MS, Figure
+from .figure import Figure
 
 MICROSECONDS = 1e6
-# Alerts follow a change of a registry a second later.
-SETTLING = 2.0
 PRESETS = {
     **{key: {"preset": key} for key in ("leak", "smoke", "door", "battery", "offline")},
     "freezer": {"preset": "freezer", "entity_id": "sensor.freezer"},
@@ -39,8 +36,6 @@ def measure(options: Options) -> Iterator[Figure]:
         watched = _configure(house, alerts)
         name = f"Unwatched change, {home} and {len(alerts)} alerts"
         yield _compare(house, name, [e for e in last_room if e not in watched], turns)
-        stall = _stall_after_a_move(house, "upstairs")
-        yield Figure("Longest stall after an area changes floors", stall * MS, "ms")
         # The figures mean nothing unless the alerts were at work.
         house.set_state(_entities_in(house, "room_0")[0], "9")
         wait_for(lambda: house.history(type="room_0"), "a watched change to be raised")
@@ -53,8 +48,6 @@ def measure(options: Options) -> Iterator[Figure]:
         yield Figure(
             "Change of an entity that offline watches", cost * MICROSECONDS, "µs"
         )
-        stall = _stall_after_a_move(house, "basement")
-        yield Figure("The same stall with all six presets", stall * MS, "ms")
         house.set_state("binary_sensor.smoke", "on", device_class="smoke")
         wait_for(lambda: house.history(type="smoke"), "a preset to be raised")
 
@@ -80,14 +73,6 @@ def _compare(house: House, name: str, entity_ids: list[str], turns: int) -> Figu
     without, with_ = (min(times) * MICROSECONDS for times in zip(*pairs, strict=True))
     detail = f"{with_:.2f} µs against {without:.2f} µs with Notify Tree disabled"
     return Figure(name, 100 * (with_ / without - 1), "%", 5, detail)
-
-
-def _stall_after_a_move(house: House, floor: str) -> float:
-    """Time the worst case, in which every entity is looked at again."""
-    house.probe("watch_loop")
-    house.owner.command("config/area_registry/update", area_id="room_1", floor_id=floor)
-    time.sleep(SETTLING)
-    return house.probe("longest_stalls")[0]
 
 
 def _entities_in(house: House, area: str) -> list[str]:

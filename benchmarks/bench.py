@@ -1,13 +1,13 @@
 """A house with a broker, the probe, and the floor: a core notify group."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -15,6 +15,8 @@ from lab.broker import Mosquitto
 from lab.house import PHONES, House
 from lab.standins import AMPLE_QUOTA, Relay
 from lab.waiting import now, wait_for
+
+from .figure import MS, Figure
 
 SEND = "notify_tree.send"
 FLOOR = "notify.floor"
@@ -25,6 +27,20 @@ GROUP = {
         {"action": f"mobile_app_{phone}"}
         for phone in ("alice_s_iphone", "bob_s_pixel", "carol_s_pixel")
     ],
+}
+RAISE_TOPIC = "notify_tree/raise"
+FLOOR_TOPIC = "floor/raise"
+# What a user would write to get from MQTT to that group.
+AUTOMATION = {
+    "mode": "parallel",
+    "triggers": {"trigger": "mqtt", "topic": FLOOR_TOPIC, "qos": 1},
+    "actions": {
+        "action": FLOOR,
+        "data": {
+            "title": "{{ trigger.payload_json.title }}",
+            "message": "{{ trigger.payload_json.message }}",
+        },
+    },
 }
 # Between two calls, so that neither pays for what the other left to do.
 REST = 0.02
@@ -42,6 +58,30 @@ class Options:
     def size(self, full: int) -> int:
         """Return a count, or a small part of it on a quick run."""
         return max(full // 50, min(full, 10)) if self.quick else full
+
+
+class BurstTime(NamedTuple):
+    """How long a burst took, and the same less its full garbage collections."""
+
+    whole: float
+    net: float
+
+
+@dataclass
+class Stalls:
+    """The longest stall, garbage collection, and stall apart from collections."""
+
+    longest: float = 0
+    collection: float = 0
+    other: float = 0
+
+    def figure(self, name: str) -> Figure:
+        """Return the longest stall, whatever caused it."""
+        detail = (
+            f"{self.other * MS:.0f} ms apart from garbage collections,"
+            f" of which the longest took {self.collection * MS:.0f} ms"
+        )
+        return Figure(name, self.longest * MS, "ms", 50, detail)
 
 
 class Bench:
@@ -91,12 +131,22 @@ class Bench:
         start = self.call(action, self.messages(number))["at"]
         return self.last_push(number * len(PHONES)) - start
 
-    def time_publishes(self, number: int = 1) -> float:
+    def time_burst(self, action: str, number: int) -> BurstTime:
+        """Time many calls, which start with no collection owed, and leave no work."""
+        self.house.probe("collect")
+        before = self.house.probe("time_in_full_collections")
+        with self.profiled(f"burst-{action}"):
+            took = self.time_calls(action, number)
+        collecting = self.house.probe("time_in_full_collections") - before
+        self.house.wait_until_idle()
+        return BurstTime(took, took - collecting)
+
+    def time_publishes(self, number: int = 1, topic: str = RAISE_TOPIC) -> float:
         """Return the time from some publishes to their last push."""
         self.relay.clear()
         messages = self.messages(number)
         start = now()
-        self.broker.publish("notify_tree/raise", *messages)
+        self.broker.publish(topic, *messages)
         time.sleep(REST)
         return self.last_push(number * len(PHONES)) - start
 
@@ -124,6 +174,16 @@ class Bench:
         return psutil.Process(self.house.pid).memory_info().rss / MB
 
     @contextmanager
+    def watched(self) -> Iterator[Stalls]:
+        """Watch the event loop during a block, which starts with no collection owed."""
+        stalls = Stalls()
+        self.house.probe("collect")
+        self.house.probe("watch_loop")
+        yield stalls
+        found = self.house.probe("longest_stalls")
+        stalls.longest, stalls.collection, stalls.other = found
+
+    @contextmanager
     def profiled(self, name: str) -> Iterator[None]:
         """Profile Home Assistant during a block, if profiles are wanted."""
         if self._options.profiles is None:
@@ -132,6 +192,15 @@ class Bench:
         self.house.probe("start_profile")
         yield
         self.house.probe("save_profile", path=f"{self._options.profiles / name}.prof")
+
+
+def in_turns[T](rounds: int, *measures: Callable[[], T]) -> list[list[T]]:
+    """Alternate who goes first, so that no side always meets warm caches."""
+    sides: list[tuple[Callable[[], T], list[T]]] = [(each, []) for each in measures]
+    for number in range(rounds):
+        for measure, results in reversed(sides) if number % 2 else sides:
+            results.append(measure())
+    return [results for _, results in sides]
 
 
 @contextmanager

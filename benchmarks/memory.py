@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 from statistics import median
 
-from .bench import FLOOR, SEND, Bench, Options, bench
+from lab.house import PHONES
+
+from .bench import FLOOR, RAISE_TOPIC, SEND, Bench, Options, bench
 from .figure import Figure
 
 # What "level" allows for, in MB: the allocator's slack and SQLite's page caches.
 LEVEL = 5
+# With its id and the JSON around it, it is just within the limit of 256 KiB.
+LARGEST_MESSAGE = 256 * 1024 - 100
 
 
 def memory(options: Options) -> Iterator[Figure]:
-    """Measure it idle, in a burst, and over many bursts."""
-    size, bursts = options.size(1000), 10 if options.quick else 100
+    """Measure it idle, and in a burst."""
+    size = options.size(1000)
     with bench(options) as b:
         pairs = [(_idle(b, None, FLOOR), _idle(b, {}, SEND)) for _ in range(3)]
         bare, ours = map(median, zip(*pairs, strict=True))
@@ -22,8 +26,13 @@ def memory(options: Options) -> Iterator[Figure]:
         b.peak_memory = idle = b.memory()
         b.time_calls(SEND, size)
         name = f"Memory in a burst of {size:,}, over idle"
-        yield Figure(name, b.peak_memory - idle, "MB", 30)
+        yield Figure(name, b.peak_memory - idle, "MB", 20)
 
+
+def growth(options: Options) -> Iterator[Figure]:
+    """Measure it over many bursts."""
+    size, bursts = options.size(1000), 10 if options.quick else 100
+    with bench(options) as b:
         levels = []
         for _ in range(bursts):
             b.time_calls(SEND, size)
@@ -33,6 +42,23 @@ def memory(options: Options) -> Iterator[Figure]:
         name = f"Memory growth over {size * bursts:,} notifications"
         detail = f"{early:.0f} MB in the second tenth, {late:.0f} MB in the last"
         yield Figure(name, late - early, "MB", LEVEL, detail)
+
+
+def kept(options: Options) -> Iterator[Figure]:
+    """Measure what finished messages of the largest size leave, and again at a start."""
+    size = options.size(1500)
+    with bench(options) as b:
+        idle = _idle(b, {}, SEND)
+        b.house.wait_until_online(b.broker)
+        for number in range(size):
+            b.relay.clear()
+            text = f"{number} ".ljust(LARGEST_MESSAGE, "x")
+            b.broker.publish(RAISE_TOPIC, {"id": f"large-{number}", "message": text})
+            b.last_push(len(PHONES))
+        b.house.wait_until_idle()
+        name = f"Memory kept after {size:,} finished messages of 256 KiB"
+        yield Figure(name, b.memory() - idle, "MB", 30)
+        yield Figure("The same after a restart", _idle(b, {}, SEND) - idle, "MB", 30)
 
 
 def _idle(b: Bench, section: dict | None, action: str) -> float:

@@ -1,26 +1,35 @@
 """How soon pushes arrive: alone, in a burst, and behind trouble."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from statistics import median
+import time
 
 from lab.house import PHONES
 from lab.waiting import wait_for
 
-from .bench import FLOOR, PATIENCE, SEND, Bench, Options, bench
+from .bench import (
+    AUTOMATION,
+    FLOOR,
+    FLOOR_TOPIC,
+    PATIENCE,
+    SEND,
+    Bench,
+    Options,
+    bench,
+    in_turns,
+)
 from .figure import MS, Figure
+
+# Core's MQTT client gathers its subscriptions for a moment before it sends them.
+SUBSCRIBING = 2.0
 
 
 def _against_floor(
-    name: str,
-    target: float,
-    rounds: int,
-    ours: Callable[[], float],
-    floor: Callable[[], float],
+    name: str, target: float | None, ours: Sequence[float], floor: Sequence[float]
 ) -> Figure:
-    """Take turns with the floor, so that both meet the same machine."""
-    pairs = [(ours(), floor()) for _ in range(rounds)]
-    mine, bare = (median(times) * MS for times in zip(*pairs, strict=True))
-    detail = f"{mine:.2f} ms against the floor's {bare:.2f} ms, medians of {rounds}"
+    mine, bare = median(ours) * MS, median(floor) * MS
+    detail = f"{mine:.2f} ms against the floor's {bare:.2f} ms, medians of {len(ours)}"
     return Figure(name, mine / bare, "x", target, detail)
 
 
@@ -28,14 +37,16 @@ def latency(options: Options) -> Iterator[Figure]:
     """Time one notification, raised by action and over MQTT."""
     rounds = options.size(200)
     with bench(options) as b:
+        b.boot({}, automation=[AUTOMATION])
+        b.house.wait_until_online(b.broker)
+        time.sleep(SUBSCRIBING)
         b.warm_up()
-        for name, target, ours in (
-            ("Action call to the last of 3 pushes", 1.1, lambda: b.time_calls(SEND)),
-            ("MQTT publish to the last of 3 pushes", 1.3, b.time_publishes),
-        ):
-            yield _against_floor(
-                name, target, rounds, ours, lambda: b.time_calls(FLOOR)
-            )
+        calls = (partial(b.time_calls, SEND), partial(b.time_calls, FLOOR))
+        name = "Action call to the last of 3 pushes"
+        yield _against_floor(name, 1.1, *in_turns(rounds, *calls))
+        publishes = (b.time_publishes, partial(b.time_publishes, topic=FLOOR_TOPIC))
+        name = "MQTT publish to the last of 3 pushes"
+        yield _against_floor(name, 1.0, *in_turns(rounds, *publishes))
 
 
 def burst(options: Options) -> Iterator[Figure]:
@@ -43,34 +54,25 @@ def burst(options: Options) -> Iterator[Figure]:
     size = options.size(1000)
     with bench(options) as b:
         b.warm_up()
-
-        def run(action: str) -> float:
-            with b.profiled(f"burst-{action}"):
-                took = b.time_calls(action, size)
-            b.house.wait_until_idle()
-            return took
-
-        name = f"Burst of {size:,}, to the last push"
-        yield _against_floor(name, 1.1, 15, lambda: run(SEND), lambda: run(FLOOR))
+        bursts = (partial(b.time_burst, each, size) for each in (SEND, FLOOR))
+        sides = in_turns(options.size(10), *bursts)
+        name = f"Burst of {size:,}, less full collections on both sides"
+        yield _against_floor(name, 1.0, *([t.net for t in side] for side in sides))
+        name = "The same, with the collections that each side brings on"
+        yield _against_floor(name, None, *([t.whole for t in side] for side in sides))
 
 
 def stall(options: Options) -> Iterator[Figure]:
-    """Watch the event loop during a burst over MQTT."""
+    """Watch the event loop and the memory during a burst over MQTT."""
     size = options.size(10_000)
     with bench(options) as b:
         b.warm_up()
-        b.peak_memory = before = b.memory()
-        b.house.probe("watch_loop")
-        with b.profiled("stall"):
+        with b.watched() as stalls, b.profiled("stall"):
+            b.peak_memory = before = b.memory()
             took = b.time_publishes(size)
-        longest, collection, other = (t * MS for t in b.house.probe("longest_stalls"))
-        detail = (
-            f"all pushed in {took:.1f} s, with {b.peak_memory - before:.0f} MB more;"
-            f" the longest garbage collection took {collection:.0f} ms,"
-            f" and the longest stall apart from those {other:.0f} ms"
-        )
-        name = f"Longest event-loop stall in an MQTT burst of {size:,}"
-        yield Figure(name, longest, "ms", 50, detail)
+        yield stalls.figure(f"Stall: an MQTT burst of {size:,}")
+        name, detail = "Memory in that burst, over idle", f"all pushed in {took:.1f} s"
+        yield Figure(name, b.peak_memory - before, "MB", 20, detail)
 
 
 def critical(options: Options) -> Iterator[Figure]:
@@ -93,8 +95,8 @@ def critical(options: Options) -> Iterator[Figure]:
         if len(leaks) != len(PHONES):
             raise RuntimeError(f"The critical one made {len(leaks)} pushes")
         waiting = sum(push.at > start for push in pushes) // len(PHONES) - 1
-        name = f"A critical one behind {waiting:,} waiting ones"
-        yield Figure(name, (max(leaks) - start) * MS, "ms", 100)
+        name, detail = "A critical behind a backlog", f"{waiting:,} were waiting"
+        yield Figure(name, (max(leaks) - start) * MS, "ms", 100, detail)
 
 
 def hang(options: Options) -> Iterator[Figure]:

@@ -9,7 +9,7 @@ from functools import partial
 import gc
 import time
 
-from homeassistant.const import EVENT_HOMEASSISTANT_STARTED
+from homeassistant.const import EVENT_HOMEASSISTANT_STARTED, STATE_UNAVAILABLE
 from homeassistant.core import (
     Event,
     HomeAssistant,
@@ -26,6 +26,7 @@ from homeassistant.helpers.typing import ConfigType
 
 TICK = 0.002
 ENTITIES_PER_DEVICE = 5
+OLDEST_GENERATION = 2
 
 now = partial(time.clock_gettime, time.CLOCK_MONOTONIC)
 
@@ -56,11 +57,15 @@ class Probe:
         self._longest_collection = 0.0
         self._longest_other = 0.0
         self._collected = 0.0
+        self._in_full_collections = 0.0
         self._collecting_since = 0.0
+        self._caller: asyncio.TimerHandle | None = None
+        self._calls_due: list[float] = []
         self._ticker: asyncio.TimerHandle | None = None
         self._profile = cProfile.Profile()
         self._true_time = time.time
         hass.bus.async_listen_once(EVENT_HOMEASSISTANT_STARTED, self._on_started)
+        gc.callbacks.append(self._on_collection)
 
     @callback
     def _on_started(self, _event: Event) -> None:
@@ -86,6 +91,33 @@ class Probe:
         await asyncio.sleep(rest)
         return {"at": start, "held": held}
 
+    async def do_start_calls(self, action: str, data: dict, every: float) -> None:
+        """Make a call at a steady pace, each with its number as its `message`."""
+        self._calls_due = []
+
+        def call(due: float) -> None:
+            numbered = data | {"message": str(len(self._calls_due))}
+            self._calls_due.append(due)
+            self._hass.async_create_task(
+                self._hass.services.async_call(*action.split("."), numbered)
+            )
+            self._caller = self._hass.loop.call_later(every, call, now() + every)
+
+        call(now())
+
+    async def do_stop_calls(self) -> list[float]:
+        """Make no more calls, and return when each was due."""
+        self._caller.cancel()
+        return self._calls_due
+
+    async def do_collect(self) -> None:
+        """Run a full garbage collection, so that what follows owes none to the past."""
+        gc.collect()
+
+    async def do_time_in_full_collections(self) -> float:
+        """Return how long all full garbage collections so far have taken."""
+        return self._in_full_collections
+
     async def do_time_state_changes(self, entity_ids: list[str], rounds: int) -> float:
         """Flip some states in rounds, and return the best round's time for one."""
         states, times = self._hass.states, []
@@ -101,22 +133,23 @@ class Probe:
     async def do_watch_loop(self) -> None:
         """Start to look for stalls of the event loop."""
         self._longest_stall = self._longest_collection = self._longest_other = 0
-        gc.callbacks.append(self._on_collection)
+        self._collected = 0
         self._tick(now())
 
     async def do_longest_stalls(self) -> list[float]:
         """Stop looking. Return the longest stall, collection, and stall less those."""
         self._ticker.cancel()
-        gc.callbacks.remove(self._on_collection)
         return [self._longest_stall, self._longest_collection, self._longest_other]
 
-    def _on_collection(self, phase: str, _info: dict) -> None:
+    def _on_collection(self, phase: str, info: dict) -> None:
         if phase == "start":
             self._collecting_since = now()
         else:
             took = now() - self._collecting_since
             self._longest_collection = max(self._longest_collection, took)
             self._collected += took
+            if info["generation"] == OLDEST_GENERATION:
+                self._in_full_collections += took
 
     def _tick(self, due: float) -> None:
         late, collected, self._collected = now() - due, self._collected, 0
@@ -137,6 +170,13 @@ class Probe:
     async def do_set_clock(self, offset: float) -> None:
         """Put this process's `time.time` off by some seconds, until it ends."""
         time.time = lambda: self._true_time() + offset
+
+    async def do_make_unavailable(self, devices: int) -> None:
+        """Make every entity of some furnished devices unavailable, all in one turn."""
+        registry = er.async_get(self._hass)
+        for number in range(devices * ENTITIES_PER_DEVICE):
+            entity_id = registry.async_get_entity_id("sensor", "probe", str(number))
+            self._hass.states.async_set(entity_id, STATE_UNAVAILABLE)
 
     async def do_furnish(self, rooms: int, entities: int) -> None:
         """Add areas from `room_0` on, and spread devices and entities over them."""
