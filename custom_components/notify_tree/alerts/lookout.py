@@ -14,7 +14,11 @@ from homeassistant.core import (
     HomeAssistant,
     callback,
 )
-from homeassistant.helpers import device_registry as dr, entity_registry as er
+from homeassistant.helpers import (
+    area_registry as ar,
+    device_registry as dr,
+    entity_registry as er,
+)
 from homeassistant.helpers.debounce import Debouncer
 from homeassistant.helpers.event import (
     async_track_state_added_domain,
@@ -251,8 +255,21 @@ class Lookout:
             self._on_entity(event.data)
         elif event.event_type == dr.EVENT_DEVICE_REGISTRY_UPDATED:
             self._on_device(event.data["device_id"])
+        elif event.event_type == ar.EVENT_AREA_REGISTRY_UPDATED and (
+            event.data["action"] == "update"
+        ):
+            self._on_area(event.data["area_id"])
         else:
             self._survey_soon(None)
+
+    def _on_area(self, area_id: str) -> None:
+        entries = er.async_entries_for_area(er.async_get(self._hass), area_id)
+        devices = dr.async_entries_for_area(dr.async_get(self._hass), area_id)
+        self._survey_soon(entry.entity_id for entry in entries)
+        # Any entity of a device may be the one that stands for it.
+        for device_id in {*(e.device_id for e in entries), *(d.id for d in devices)}:
+            if device_id:
+                self._on_device(device_id)
 
     def _on_device(self, device_id: str) -> None:
         devices, entities = dr.async_get(self._hass), er.async_get(self._hass)

@@ -18,6 +18,7 @@ from .devices import device_entities
 from .faults import Faults
 from .incidents import Incidents
 from .judge import Judge
+from .pacing import Pacer
 from .probes import Station
 from .reports import Reports
 from .startup import Startup
@@ -55,12 +56,15 @@ class Watch:
         self.states: dict[str, State | None] = {}
         self._timers: dict[str, CALLBACK_TYPE] = {}
         self._raising: set[str] = set()
+        self._pacer = Pacer(hass, self.async_review)
         # What to call each safety sensor, should its integration delete it.
         self._guards: dict[str, str] = {}
 
     @callback
     def async_observe(self, entity_id: str, state: State | None) -> None:
         """Watch an entity, which has this state now."""
+        # A problem that waits for its turn counts, however soon it is over.
+        self._pacer.async_hurry(entity_id)
         self.states[entity_id] = state
         if state and self.alert.watches_devices:
             # Only an entity that no integration provides can be deleted by a user.
@@ -75,6 +79,7 @@ class Watch:
     def async_release(self, entity_id: str) -> None:
         """Stop watching an entity, and leave its incident as it is."""
         del self.states[entity_id]
+        self._pacer.async_forget(entity_id)
         self._guards.pop(entity_id, None)
         self._cancel_timer(entity_id)
         self.judge.async_forget(entity_id)
@@ -123,6 +128,9 @@ class Watch:
             self._incidents.async_put(name, entity_id, incident)
             if due is not None:
                 self._review_after(due - now, entity_id)
+        elif not self._pacer.async_admits(entity_id):
+            self._incidents.async_put(name, entity_id, incident)
+            return
         elif incident.uid is not None:
             self._clear(entity_id, incident, is_fine=finding is Finding.FINE)
         elif self._device_has_incident(entity_id):

@@ -19,6 +19,8 @@ SLICE: Final = 0.005
 # Reading pauses while the waiting messages take more memory than this.
 MAX_BYTES: Final = 16 * 1024 * 1024
 BYTES_PER_ENTRY: Final = 400
+# Only so many bytes of a payload are hashed, since it may have many millions.
+FINGERPRINTED: Final = 1024 * 1024
 CLOSE_TIMEOUT: Final = 3.0
 
 
@@ -64,12 +66,13 @@ class Backlog:
         """Queue a message. One with no route, or seen before, is only acknowledged."""
         if not self._open:
             return
-        fingerprint = hash((message.topic, message.payload))
+        payload = message.payload
+        fingerprint = hash((message.topic, len(payload), payload[:FINGERPRINTED]))
         entry = _Entry(connection, message.mid, route.subscription if route else None)
         repeated = message.dup and self._unacknowledged.get(message.mid) == fingerprint
         if route and not (message.retain or repeated):
-            entry.received = Received(message.topic, message.payload, route.prefix)
-            entry.size += len(message.payload)
+            entry.received = Received(message.topic, payload, route.prefix)
+            entry.size += len(payload)
         if message.qos:
             self._unacknowledged[message.mid] = fingerprint
         self._waiting.append(entry)

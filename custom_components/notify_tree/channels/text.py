@@ -28,7 +28,8 @@ def json_size(text: str) -> int:
 
 def cut(text: str, limit: int, size: Callable[[str], int] = len) -> str:
     """Return text whose size is within a limit, marked if it had to be cut."""
-    if size(text) <= limit:
+    # No character is smaller than 1, and measuring a long text can take long.
+    if len(text) <= limit and size(text) <= limit:
         return text
     lengths = range(1, min(len(text), limit))
     end = bisect_right(lengths, limit, key=lambda n: size(text[:n] + CUT_MARK))

@@ -46,13 +46,19 @@ def _source(value: Any) -> str | None:
     return None if value in ("", {}) else _name(values.node(value))
 
 
+def _count(value: Any) -> int:
+    """Return how many items a value has. Validating very many would take long."""
+    return len(value) if isinstance(value, list | tuple | set) else 1
+
+
 def _names(value: Any) -> tuple[str, ...] | None:
-    names = values.words(value)
-    if len(names) > MAX_NAMES or any(len(name) > MAX_NAME for name in names):
-        raise probatio.Invalid(
-            say("invalid.too_many_names", limit=MAX_NAMES, length=MAX_NAME)
-        )
-    return names or None
+    if _count(value) <= MAX_NAMES:
+        names = values.words(value)
+        if len(names) <= MAX_NAMES and all(len(name) <= MAX_NAME for name in names):
+            return names or None
+    raise probatio.Invalid(
+        say("invalid.too_many_names", limit=MAX_NAMES, length=MAX_NAME)
+    )
 
 
 def _to(value: Any) -> tuple[str, ...]:
@@ -79,9 +85,9 @@ def _choice(value: Any) -> Choice:
 
 
 def _answers(value: Any) -> tuple[Choice, ...]:
-    choices = values.one_or_many(_choice)(value)
-    if len(choices) > MAX_ANSWERS:
+    if _count(value) > MAX_ANSWERS:
         raise probatio.Invalid(say("invalid.too_many_answers", limit=MAX_ANSWERS))
+    choices = values.one_or_many(_choice)(value)
     if len({choice.id for choice in choices}) < len(choices):
         raise probatio.Invalid(say("invalid.answer_twice"))
     return choices
@@ -96,10 +102,9 @@ def _image(value: Any) -> str | None:
 def _repeat(value: Any) -> tuple[float, ...] | None:
     if value is False or value in ("", {}):
         return None
-    gaps = values.one_or_many(positive_duration)(value)
-    if len(gaps) > MAX_GAPS:
+    if _count(value) > MAX_GAPS:
         raise probatio.Invalid(say("invalid.too_many_durations", limit=MAX_GAPS))
-    return gaps or None
+    return values.one_or_many(positive_duration)(value) or None
 
 
 def _plain(value: object) -> object:
