@@ -39,7 +39,8 @@ from .watch import Watch
 
 # Registries change in bursts.
 SURVEY_DELAY: Final = 1.0
-# No event tells of a device class that only a state has, short of hearing them all.
+# A device class may be only in a state. A sweep finds it without hearing every state
+# change.
 SWEEP_INTERVAL: Final = timedelta(minutes=1)
 
 
@@ -69,7 +70,8 @@ class Lookout:
         # By entity: what its state showed when it was selected, and who leaves it out.
         self._traits: dict[str, object] = {}
         self._omissions: dict[str, dict[str, Omission]] = {}
-        # The groups and copies, and the device of each entity that stands for one.
+        # The entities that are groups or copies, and the device that each entity stands
+        # for.
         self._derived: set[str] = set()
         self._devices: dict[str, str] = {}
         # What the next survey looks at: some entities, or with None all.

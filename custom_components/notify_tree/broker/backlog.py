@@ -40,7 +40,7 @@ class Backlog:
     """Hands messages over one by one, and acknowledges each once it is stored.
 
     It outlives a connection. A broker that restarts may have forgotten what we
-    have not handled yet, and one that has not will send it all again.
+    have not handled yet, and a broker that stays up will send it all again.
     """
 
     def __init__(self, hass: HomeAssistant) -> None:
@@ -63,7 +63,7 @@ class Backlog:
     def async_add(
         self, connection: Connection, message: MQTTMessage, route: TopicRoute | None
     ) -> None:
-        """Queue a message. One with no route, or seen before, is only acknowledged."""
+        """Queue a message, or only acknowledge it if it has no route or is a repeat."""
         if not self._open:
             return
         payload = message.payload

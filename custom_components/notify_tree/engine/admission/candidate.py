@@ -76,12 +76,12 @@ class Candidate:
 
     @property
     def is_critical(self) -> bool:
-        """Return whether it passes what people have chosen for their peace."""
+        """Return whether the message passes quiet hours, mutes and the like."""
         return self.priority is Priority.CRITICAL
 
     @property
     def is_summary(self) -> bool:
-        """Return whether it carries others, of which a person's wishes are asked instead."""
+        """Return whether it is a summary. A person's wishes apply to its items instead."""
         return self.notification.kind is Kind.SUMMARY
 
     @property

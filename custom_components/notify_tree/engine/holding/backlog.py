@@ -20,7 +20,7 @@ _OWN: Final = frozenset({HoldKind.BACKLOG, HoldKind.RUNAWAY})
 
 @dataclass
 class Backlog:
-    """It gathers while the destination is still down, so the summary is what probes."""
+    """Gathers late messages during an outage, so their summary is what probes the lane."""
 
     home: Home
     ledger: Ledger

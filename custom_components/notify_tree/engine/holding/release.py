@@ -126,7 +126,7 @@ class Releaser:
             yield
 
     def _goes_alone(self, case: Case, held: Delivery) -> bool:
-        """Return whether it is critical, for a program, or a problem that calm hid."""
+        """Return whether an item is critical, for a program, or a problem that a hold hid."""
         channel = self.admission.home.roster.channels.get(held.channel or "")
         if held.priority is Priority.CRITICAL or (
             channel and channel.for_programs and not held.person

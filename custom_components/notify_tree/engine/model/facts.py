@@ -11,7 +11,7 @@ from .reasons import Reason, Why
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Answered:
-    """Someone acknowledged it, perhaps with one of its answers."""
+    """Someone acknowledged a notification, perhaps with one of its answers."""
 
     uid: str
     at: float
@@ -27,7 +27,7 @@ class Answered:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Resolved:
-    """It is over. Whoever was told gets the all-clear, if there is one."""
+    """The matter is over. Whoever was told gets the all-clear, if any."""
 
     uid: str
     at: float

@@ -12,7 +12,7 @@ LONGEST_CRITICAL_SILENCE: Final = DAY
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Silence:
-    """It covers what fits both its place and its type, where it has both."""
+    """A hold on a place or a type. With both, a notification must fit both."""
 
     id: str
     at: str | None

@@ -247,7 +247,7 @@ def _preference(route: Route) -> tuple[int, int, bool]:
 
 
 def _settle_rivals(winner: Route | None, rivals: list[Route]) -> Iterable[Route]:
-    """Return one route a party and channel, all but the winner skipped."""
+    """Return a route for each party and channel, all but the winner skipped."""
     rows: dict[object, Route] = {}
     if winner:
         alike = [route for route in rivals if route.rank == winner.rank]

@@ -20,7 +20,7 @@ class Threads:
     dispatcher: Dispatcher
 
     def older(self, notification: Notification) -> list[Case]:
-        """Return its thread's older cases, and any that it repeats more urgently."""
+        """Return a thread's older cases, and less urgent cases with the same id."""
         cases = []
         if notification.thread is not None:
             cases = self.ledger.in_thread(notification.thread)
