@@ -12,6 +12,7 @@ from .ntfy import NtfyChannel
 from .resend import ResendChannel
 from .slack import SlackChannel
 from .smtp import SmtpChannel
+from .speaker import SpeakerChannel
 from .twilio import TwilioChannel
 from .twilio_voice import TwilioVoiceChannel
 
@@ -23,6 +24,7 @@ CHANNEL_TYPES: Final[Mapping[str, type[Channel]]] = {
     "twilio_voice": TwilioVoiceChannel,
     "ntfy": NtfyChannel,
     "slack": SlackChannel,
+    "speaker": SpeakerChannel,
     "mqtt": MqttChannel,
     "notify": NotifyChannel,
     "action": ActionChannel,

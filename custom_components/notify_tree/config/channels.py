@@ -27,6 +27,7 @@ _ALLOW_ANSWERS: Final = Field(
     "allow_answers", values.boolean, BooleanSelector(), default=False
 )
 _AT: Final = Field("at", values.nodes, default=HOME)
+_QUIET_HOURS: Final = Field("quiet_hours", values.quiet_hours)
 _COMMON: Final = (
     THROTTLE,
     Field("fallback", values.name),
@@ -38,7 +39,8 @@ def channel_fields(type_: str) -> tuple[Field, ...]:
     """Return a type's own fields, and then the fields of the channel's policy."""
     channel = CHANNEL_TYPES[type_]
     person = (_PERSON,) if channel.takes_person else ()
-    shared = (_ALLOW_ANSWERS, LANGUAGE) if channel.reach is Reach.FIXED else ()
+    manners = _QUIET_HOURS if channel.aloud else _ALLOW_ANSWERS
+    shared = (manners, LANGUAGE) if channel.reach is Reach.FIXED else ()
     least = Field(
         "min_priority", values.priority, PRIORITY, default=channel.min_priority.word
     )

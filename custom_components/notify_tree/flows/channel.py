@@ -7,7 +7,7 @@ from functools import partialmethod
 from typing import Any, Final, override
 
 from homeassistant.config_entries import SubentryFlowResult
-from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers import config_validation as cv, entity_registry as er
 
 from ..channels.base import ChannelError, Facilities
 from ..channels.registry import CHANNEL_TYPES
@@ -15,12 +15,13 @@ from ..config.channels import PUSH, async_read_channel, channel_fields, link_cha
 from ..config.settings import ChannelSettings
 from ..const import DOMAIN, SUBENTRY_KEY
 from ..engine import Failure
-from .controls import BOOLEAN, KEY, THROTTLE, more
+from .controls import BOOLEAN, KEY, QUIET_HOURS, THROTTLE, more
 from .form import EntryFlow, FormError
 from .inputs import Input
 
 _UNCHECKED: Final = Input("unchecked", BOOLEAN)
 _FOLDED: Final = ("min_priority", "fallback", "allow_answers", "language", "enabled")
+_SECTIONS: Final = {"throttle": THROTTLE, "quiet_hours": QUIET_HOURS}
 _USUAL_NAMES: Final = {
     "mobile_app": PUSH,
     "smtp": "mail",
@@ -71,8 +72,8 @@ class ChannelFlow(EntryFlow):
             [] if self.saved else [replace(KEY, default=_USUAL_NAMES.get(page, page))]
         )
         for field in channel_fields(page):
-            if field.key == "throttle":
-                inputs += THROTTLE
+            if field.key in _SECTIONS:
+                inputs += _SECTIONS[field.key]
                 continue
             found = picked.get(field.key) or Input.of(field)
             inputs += more(found) if field.key in _FOLDED else [found]
@@ -94,10 +95,10 @@ class ChannelFlow(EntryFlow):
         return self.free_key(key), {SUBENTRY_KEY: key, **raw}
 
     def _refuse_loop(self, settings: ChannelSettings) -> None:
-        entity_id = settings.options.get("entity_id")
-        entity = entity_id and er.async_get(self.hass).async_get(entity_id)
-        if entity and entity.platform == DOMAIN:
-            raise FormError("own_entity", "entity_id")
+        for entity_id in cv.ensure_list(settings.options.get("entity_id")):
+            entity = er.async_get(self.hass).async_get(entity_id)
+            if entity and entity.platform == DOMAIN:
+                raise FormError("own_entity", "entity_id")
 
     async def _async_check(self, settings: ChannelSettings) -> None:
         broker = self.runtime.broker

@@ -99,6 +99,7 @@ class Outbox:
                 address=channel.address,
                 updatable=channel.updatable,
                 pace=channel.pace,
+                aloud=channel.aloud,
                 for_programs=channel.for_programs,
                 daily_quota=channel.daily_quota,
             )

@@ -130,6 +130,18 @@ def at_least_one[T](validator: Callable[[Any], T]) -> Callable[[Any], tuple[T, .
     return validate
 
 
+def entity_of(*domains: str) -> Callable[[Any], str]:
+    """Return a validator of an entity id in one of some domains."""
+
+    def validate(value: Any) -> str:
+        entity_id = text(value).lower()
+        if not valid_entity_id(entity_id) or entity_id.partition(".")[0] not in domains:
+            raise probatio.Invalid(say("invalid.domain", domains=", ".join(domains)))
+        return entity_id
+
+    return validate
+
+
 def words(value: Any) -> tuple[str, ...]:
     """Validate one name or several, as a list or with commas between them."""
     written = (each.split(",") for each in one_or_many(verbatim)(value))

@@ -33,6 +33,7 @@ GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
     (wishes.min_priority, _RULED, _ALWAYS),
     # A typo in someone's entry is no reason to drop what they were promised.
     (wishes.valid_person, _ALARMS | {Cause.COMMAND}, _FIRST),
+    (wishes.channel_quiet, _MESSAGES, _ALWAYS),
     (wishes.mute, _MESSAGES, _ALWAYS),
     (wishes.rule_on, _RULED, _ALWAYS),
     (wishes.rule_throttle, _RULED, _FIRST),
@@ -46,6 +47,7 @@ GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
     (calm.group, _FOLLOW_UPS | {Cause.RAISE, Cause.STEP, Cause.SILENT_ALARM}, _WAITING),
     (wishes.channel_throttle, _MESSAGES | {Cause.COMMAND}, {Moment.QUEUED}),
     (ways.address, _ALL, {Moment.LAUNCH}),
+    (ways.fresh, _MESSAGES, _LAST),
     (ways.credentials, _ALL, _LAST),
     (calls.cap, _MESSAGES, _LAST),
     (

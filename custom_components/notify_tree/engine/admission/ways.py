@@ -3,7 +3,7 @@
 from typing import Final
 
 from ..home.roster import reaches
-from ..model.delivery import destination_of
+from ..model.delivery import FIRST_ROUND, destination_of
 from ..model.holds import Ending, Objection
 from ..model.notification import HOUR, MINUTE, Medium
 from ..model.policy import Reach
@@ -15,6 +15,8 @@ MOST_REFUSALS: Final = 3
 # A paused channel lets a message try again after so long.
 PAUSE: Final = HOUR
 CRITICAL_PAUSE: Final = MINUTE
+# Whoever hears words takes them to be about now.
+STALE_AFTER: Final = 2 * MINUTE
 
 
 def recipient(_known: Circumstances, it: Candidate, _now: float) -> Objection | None:
@@ -43,6 +45,19 @@ def credentials(known: Circumstances, it: Candidate, now: float) -> Objection | 
     if 0 <= now - refusals.at < (CRITICAL_PAUSE if it.is_critical else PAUSE):
         return Objection(Why.REFUSED(cause=refusals.cause), Ending.LOCKED_OUT)
     return None
+
+
+def fresh(_known: Circumstances, it: Candidate, now: float) -> Objection | None:
+    """Give up what is too late to be spoken, but for an alarm that is still open."""
+    if not (it.channel and it.channel.aloud and (delivery := it.delivery)):
+        return None
+    about, since = it.notification, delivery.due_at
+    lasts = about.incident or about.group or about.wants_answer
+    if lasts and it.is_critical and not it.round.is_follow_up:
+        return None
+    if not lasts and it.round == FIRST_ROUND and since == delivery.created_at:
+        since = min(since, about.occurred_at)
+    return Objection(Why.STALE(), Ending.EXPIRED) if now - since > STALE_AFTER else None
 
 
 def channel_on(_known: Circumstances, it: Candidate, _now: float) -> Objection | None:

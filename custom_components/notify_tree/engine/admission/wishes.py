@@ -52,6 +52,15 @@ def valid_person(_known: Circumstances, it: Candidate, _now: float) -> Objection
     return Objection(Why.INVALID_PERSON(person=it.person.name))
 
 
+def channel_quiet(known: Circumstances, it: Candidate, now: float) -> Objection | None:
+    """Stop what a speaker's quiet hours cover, which would be stale at their end."""
+    if not (it.channel and (hours := it.channel.quiet_hours)) or it.is_critical:
+        return None
+    if quiet_until(hours, now, known.home.time_zone):
+        return Objection(Why.CHANNEL_QUIET(channel=it.channel.name), Ending.CHOSEN)
+    return None
+
+
 def mute(known: Circumstances, it: Candidate, _now: float) -> Objection | None:
     """Stop the types and places that a person has muted."""
     if it.person is None:

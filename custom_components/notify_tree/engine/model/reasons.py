@@ -55,6 +55,7 @@ class Why(StrEnum):
     WRONG_MEDIUM = auto()
     NOT_SPOKEN = auto()
     CHANNEL_OFF = auto()
+    CHANNEL_QUIET = auto()
     CHANNEL_MIN_PRIORITY = auto()
     PERSON_MIN_PRIORITY = auto()
     INVALID_PERSON = auto()
@@ -80,6 +81,7 @@ class Why(StrEnum):
     RETRYING = auto()
     REFUSED = auto()
     EXPIRED = auto()
+    STALE = auto()
 
     def __call__(self, **details: str) -> Reason:
         """Return this reason, with the details that its sentence names."""

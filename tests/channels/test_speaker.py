@@ -1,0 +1,233 @@
+"""Speech, through the real `tts`, `media_player` and `assist_satellite` components."""
+
+from datetime import timedelta
+
+from homeassistant.core_config import async_process_ha_core_config
+from homeassistant.util import dt as dt_util
+import probatio
+import pytest
+
+from .helpers import delivery, open_channel
+from .speakers import SECONDS, Player, Satellite, Voice, add
+
+BEDROOM = {"type": "speaker", "entity_id": "media_player.bedroom", "tts": "tts.piper"}
+# The audio, and the time that a player is given to begin.
+TURN = SECONDS + 2.1
+
+
+@pytest.fixture
+async def voice(freezer, home, hass):
+    freezer.move_to("2027-01-04 12:00:00+00:00")
+    await async_process_ha_core_config(hass, {"internal_url": "http://127.0.0.1:1"})
+    return await add(hass, Voice())
+
+
+@pytest.fixture
+async def player(hass, voice):
+    return await add(hass, Player("bedroom"))
+
+
+async def start(home, **options):
+    await home.start({"channels": {"bedroom": BEDROOM | options}})
+
+
+async def test_it_speaks_at_its_volume_and_puts_the_volume_back(home, player, voice):
+    await start(home, volume=0.8)
+
+    await home.send("Water on the floor\nTurn it off!", title="Leak")
+    await home.advance(SECONDS)
+
+    assert player.heard == ["Leak. Water on the floor. Turn it off!"]
+    assert (player.volumes, player.volume_level) == ([0.8], 0.8)
+    assert voice.asked == [("en_GB", None)]
+    assert (await delivery(home, "bedroom"))["state"] == "handed_over"
+    await home.advance(TURN - SECONDS)
+    assert player.volume_level == 0.2
+
+
+async def test_one_at_a_time_the_most_urgent_first_and_nothing_answered(home, player):
+    player.reports_lower_volume = False
+    await start(home, volume=0.8)
+
+    await home.send("First")
+    await home.send("Second")
+    answered = await home.send("Question", ack=True)
+    await home.send("Fire", priority="critical")
+    await home.call("acknowledge", id=answered)
+    assert player.heard == ["First."]
+    await home.advance(TURN)
+    assert player.heard == ["First.", "Fire."]
+    await home.advance(3 * TURN, step=TURN)
+
+    assert player.heard == ["First.", "Fire.", "Second."]
+    assert (player.volumes, player.volume_level) == ([0.8] * 3, 0.2)
+
+
+async def test_two_channels_take_turns_on_a_player(home, hass, player):
+    kitchen = await add(hass, Player("kitchen"))
+    both = {"entity_id": [player.entity_id, kitchen.entity_id], "volume": 1}
+    channels = {"bedroom": BEDROOM | {"volume": 0.5}, "all": BEDROOM | both}
+    await home.start({"channels": channels})
+
+    await home.send("One", via="bedroom")
+    await home.call("send", message="Two", via="all", settle=False)
+    await hass.async_block_till_done()
+    assert player.heard == ["One."]
+    await home.advance(2 * TURN, step=TURN)
+
+    assert (player.heard, kitchen.heard) == (["One.", "Two."], ["Two."])
+    assert (player.volumes, player.volume_level) == ([0.5, 1], 0.2)
+
+
+async def test_unloading_in_mid_speech_puts_the_volume_back(home, player):
+    await start(home, volume=0.8)
+    await home.send("Hello")
+
+    await home.restart()
+
+    assert (player.heard, player.volume_level) == (["Hello."], 0.2)
+
+
+async def test_unavailable_player_fails_falls_back_and_says_nothing_stale(
+    home, hass, player
+):
+    hass.states.async_set("binary_sensor.smoke", "off")
+    smoke = {"entity_id": "binary_sensor.smoke", "state": "on", "message": "Smoke"}
+    await home.start(
+        {
+            "channels": {"bedroom": BEDROOM | {"fallback": "push"}},
+            "alerts": {"smoke": smoke | {"priority": "critical"}},
+        }
+    )
+    player.plug(available=False)
+
+    door = await home.send("Door", priority="high", via="bedroom")
+    assert "media_player.bedroom" in (await delivery(home, "bedroom"))["reason"]
+    assert home.runtime.outbox.health.of("bedroom").problem
+    await home.advance(30, step=10)
+    assert home.messages("bob") == ["Door"]
+    hass.states.async_set("binary_sensor.smoke", "on")
+    await home.advance(minutes=3, step=30)
+    player.plug(available=True)
+    await home.advance(minutes=1, step=10)
+
+    assert len(player.heard) == 1
+    assert "Smoke" in player.heard[0]
+    assert (None, "bedroom", "failed") in await home.deliveries(door)
+
+
+async def test_what_happened_long_ago_is_not_spoken(home, player):
+    await start(home)
+
+    earlier = dt_util.utcnow() - timedelta(minutes=10)
+    await home.send("Door", occurred_at=earlier.isoformat())
+
+    assert player.heard == []
+    assert "too late" in (await delivery(home, "bedroom"))["reason"]
+
+
+async def test_one_dead_player_is_a_failure_and_the_others_speak_once(
+    home, hass, player
+):
+    kitchen = await add(hass, Player("kitchen"))
+    await start(home, entity_id=[player.entity_id, kitchen.entity_id])
+    player.plug(available=False)
+
+    await home.send("Hello")
+    await home.advance(30, step=10)
+
+    assert kitchen.heard == ["Hello."]
+    failed = await delivery(home, "bedroom")
+    assert failed["state"] == "failed"
+    assert "media_player.bedroom" in failed["reason"]
+
+
+async def test_engine_that_makes_no_audio_is_a_failure(home, player, voice):
+    voice.broken = {"en_GB"}
+    await start(home, volume=0.8)
+
+    await home.send("Hello")
+
+    assert (player.heard, player.volume_level) == ([], 0.2)
+    assert "tts.piper" in (await delivery(home, "bedroom"))["reason"]
+
+
+async def test_quiet_hours_drop_all_but_criticals(home, player):
+    await start(home, quiet_hours={"from": "11:00", "to": "12:01"})
+
+    await home.send("Door", priority="high")
+    assert "quiet hours" in (await delivery(home, "bedroom"))["reason"]
+    await home.send("Fire", priority="critical")
+    await home.advance(minutes=2, step=30)
+    await home.send("Post")
+
+    assert player.heard == ["Fire.", "Post."]
+
+
+async def test_it_speaks_what_is_raised_at_its_place_and_private_only_by_name(
+    home, player
+):
+    await start(home, at="area:kitchen")
+
+    for text, fields in {
+        "Kitchen": {"source": "area:kitchen"},
+        "Garage": {"source": "area:garage"},
+        "Home": {},
+        "Private": {"source": "area:kitchen", "to": "bob"},
+        "Named": {"to": "bob", "via": ["push", "bedroom"]},
+    }.items():
+        await home.send(text, **fields)
+        await home.advance(TURN)
+
+    assert player.heard == ["Kitchen.", "Named."]
+
+
+@pytest.mark.parametrize(
+    ("language", "options", "broken", "asked"),
+    [
+        ("de", {}, set(), [("de_DE", "thorsten")]),
+        ("de", {"voice": "eva"}, set(), [("de_DE", "eva")]),
+        ("de", {}, {"de_DE"}, [("de_DE", "thorsten"), ("en_GB", None)]),
+        ("fr", {}, set(), [("en_GB", None)]),
+    ],
+)
+async def test_voice_follows_the_language_where_the_engine_has_it(
+    home, hass, player, voice, language, options, broken, asked
+):
+    hass.config.language, voice.broken = language, broken
+    await start(home, **options)
+
+    await home.send("Wasser")
+
+    assert (player.heard, voice.asked) == (["Wasser."], asked)
+
+
+async def test_satellite_announces_each_in_turn(home, hass, voice):
+    satellite = await add(hass, Satellite())
+    await start(home, entity_id=satellite.entity_id)
+
+    for text in ("One", "Two"):
+        await home.call("send", message=text, settle=False)
+    await home.settle()
+
+    assert [each.message for each in satellite.announced] == ["One.", "Two."]
+    assert "/api/tts_proxy/" in satellite.announced[0].media_id
+    sent = await delivery(home, "bedroom")
+    assert (sent["state"], sent["attempts"]) == ("sent", 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "key"),
+    [
+        ({"tts": None}, "tts"),
+        ({"entity_id": "light.hall"}, "entity_id"),
+        ({"volume": 60}, "volume"),
+        ({"entity_id": "assist_satellite.hall", "volume": 0.5}, "volume"),
+        ({"allow_answers": True}, "allow_answers"),
+    ],
+)
+async def test_bad_settings_name_their_key(hass, options, key):
+    with pytest.raises(probatio.Invalid) as refusal:
+        await open_channel(hass, BEDROOM | options)
+
+    assert key in str(refusal.value)
