@@ -180,3 +180,28 @@ async def test_the_hint_is_only_where_a_reply_is_wanted_and_can_arrive(hass, hom
         hass.config.external_url = external
         await home.reload(sms.config() | {"allow_http_links": allow_http})
         assert len(await sms.ask()) == hints
+
+
+async def test_a_name_cannot_be_replied_to_so_its_sms_has_no_hint(home, sms, twilio):
+    await home.reload(sms.config(sms=twilio.channel(sender="Our House")))
+    assert await sms.ask() == []
+
+
+async def test_a_stop_word_is_a_repair_until_start(home, sms):
+    stop, leave = await sms.ask(answers=["Cancel", "Leave it"])
+    assert sms.latest().endswith(
+        f"Reply {stop} for Cancel, {leave} for Leave it."
+        " Send only the number: a word can unsubscribe you"
+    )
+    assert "Nothing was answered" in await sms.reply("Please stop")
+    assert await sms.reply("STOP", sender="+15555550199") is None
+    assert home.repairs() == {}
+
+    for word in ("STOP", " Cancel\n", "end", "Quit"):
+        assert await sms.reply(word) is None
+        await home.restart()
+        [repair] = home.repairs().values()
+        assert repair.translation_placeholders == {"name": "Dana", "channel": "sms"}
+        assert await sms.reply("start") is None
+        assert home.repairs() == {}
+    assert await standing(home) == OPEN

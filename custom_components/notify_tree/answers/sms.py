@@ -8,6 +8,7 @@ from typing import Final
 from homeassistant.core import HomeAssistant
 
 from ..channels.base import Offer
+from ..channels.twilio import is_name
 from ..const import DOMAIN, LOGGER
 from ..coordinator import Coordinator
 from ..engine import (
@@ -21,9 +22,11 @@ from ..engine import (
     Refusal,
     destination_of,
 )
+from ..phrases import say
 from ..storage import reads
 from . import codes, twilio
-from .common import REPLACED, VALID_FOR, Pick, base_url, choice_id, outcome
+from .common import REPLACED, VALID_FOR, Pick, choice_id, outcome
+from .opt_outs import is_stop_word
 
 PATH: Final = f"/api/{DOMAIN}/sms"
 
@@ -67,26 +70,24 @@ class Replies:
         self._refused: dict[str, list[float]] = {}
 
     def offer(self, notification: Notification, delivery: Delivery) -> Offer:
-        """Return the hint of an SMS, if Twilio can reach us with the reply."""
-        if not self._public_urls():
+        """Return the hint of an SMS, if a reply can be sent and can reach us."""
+        settings = self._coordinator.settings
+        channel = settings.channels.get(delivery.channel or "")
+        if not twilio.public_urls(self._hass, settings, PATH) or (
+            channel and is_name(channel.options.get("sender", ""))
+        ):
             return Offer()
         offered = codes.codes_of(notification, delivery.destination or "", self._key)
-        return Offer(reply_hint=codes.hint(notification, offered))
+        hint = codes.hint(notification, offered)
+        if any(is_stop_word(each.title) for each in notification.answers):
+            hint = say("sms.hint.number_only", hint=hint)
+        return Offer(reply_hint=hint)
 
     def signers(self, signature: str, path: str, form: twilio.Form) -> list[str]:
         """Return the channels whose Twilio account signed a request."""
-        bases = self._public_urls()
-        names = [
-            name
-            for name, channel in self._coordinator.settings.channels.items()
-            if channel.type == _CHANNEL_TYPE
-            and any(
-                twilio.is_signed(
-                    signature, channel.options["auth_token"], base, path, form
-                )
-                for base in bases
-            )
-        ]
+        settings = self._coordinator.settings
+        urls = twilio.public_urls(self._hass, settings, path)
+        names = twilio.signers(settings, _CHANNEL_TYPE, signature, urls, form)
         # Warn only once, since anybody can send an unsigned request.
         if not names and not self._warned:
             self._warned = True
@@ -174,14 +175,3 @@ class Replies:
                 )
                 for pick, code in offered.items():
                     yield _Asked(case, told[0], pick, code)
-
-    def _public_urls(self) -> set[str]:
-        """Return where Twilio can reach us: the external URL, and the cloud's."""
-        secure = not self._coordinator.settings.allow_http_links
-        found = (
-            base_url(
-                self._hass, allow_internal=False, require_ssl=secure, prefer_cloud=cloud
-            )
-            for cloud in (False, True)
-        )
-        return {url for url in found if url}

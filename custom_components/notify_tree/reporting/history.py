@@ -165,7 +165,8 @@ class History:
         return (
             (case, delivery)
             for case, delivery in self._view.queued()
-            if delivery.tries.made or delivery.due_at <= limit
+            if (delivery.tries.made or delivery.due_at <= limit)
+            and not delivery.is_ringing
         )
 
     def stuck(self) -> list[Record]:
