@@ -218,6 +218,7 @@ class Summariser:
             replace(summary.notification, title=words.title, message=words.message),
             self.home.roster.people.get(items[0][1].party),
             [_as_listed(*item) for item in items],
+            channel=items[0][1].channel,
         )
 
     def items_of(self, summary: Case) -> list[Item]:
