@@ -22,7 +22,7 @@ from ..engine import (
     Refusal,
     destination_of,
 )
-from ..phrases import say
+from ..phrases import joined, say, sentence
 from ..storage import reads
 from . import codes, twilio
 from .common import REPLACED, VALID_FOR, Pick, choice_id, outcome
@@ -34,8 +34,8 @@ _CHANNEL_TYPE: Final = "twilio"
 # How far back in a person's history a late reply is looked up.
 _RECENT: Final = 200
 _REFUSALS_AN_HOUR: Final = 5
-_NO_CODE: Final = f"Nothing was answered. Reply with only the {codes.DIGITS}-digit code in the message."
-_UNKNOWN_CODE: Final = "Nothing was answered: that code is wrong or has expired."
+_NO_CODE: Final = say("sms.no_code", digits=codes.DIGITS)
+_UNKNOWN_CODE: Final = say("sms.unknown_code")
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,12 +101,19 @@ class Replies:
     async def async_take(
         self, channels: Collection[str], number: str, reply: str
     ) -> str | None:
-        """Apply a signed reply, and return what to text back."""
+        """Apply a signed reply, and return what to text back, in the sender's language."""
         coordinator = self._coordinator
         named = coordinator.directory.roster.named(number)
         if not (people := [each.key for each in named if each.phone == number]):
             return None
         sender = _Sender(destination_of(Reach.SMS, number), people, channels)
+        response = await self._async_respond(sender, number, reply)
+        return coordinator.languages.of(people[0]).translate(response)
+
+    async def _async_respond(
+        self, sender: _Sender, number: str, reply: str
+    ) -> str | None:
+        coordinator, people = self._coordinator, sender.people
         # Whatever waits for an answer is in memory.
         waiting = list(self._asked(coordinator.engine.view.watched(), sender))
         if not (typed := codes.typed_codes(reply)):
@@ -143,10 +150,9 @@ class Replies:
             choice_id(asked.case.notification, asked.pick),
         )
         await coordinator.async_flush()
-        ending = "Thank you." if verdict.first else "Your reply changed nothing."
-        if verdict.case.parties.get(asked.person):
-            ending = f"{ending} {REPLACED}"
-        return f"{outcome(verdict.case)}. {ending}"
+        ending = say("sms.thanks" if verdict.first else "sms.no_change")
+        replaced = REPLACED if verdict.case.parties.get(asked.person) else None
+        return joined(" ", (sentence(outcome(verdict.case)), ending, replaced))
 
     async def _async_recent(self, people: Iterable[str]) -> list[Case]:
         cases, look_up = {}, self._coordinator.keeper.async_look_up
