@@ -9,7 +9,7 @@ import sys
 
 from lab import DEV
 
-from . import alerts, memory, release, scale, speed, stalls
+from . import alerts, memory, reading, release, scale, speed, stalls
 from .bench import Options
 from .figure import Figure
 
@@ -24,6 +24,8 @@ BENCHMARKS = {
     "hang": speed.hang,
     "routing": scale.routing,
     "history": scale.history,
+    "search": reading.long_history,
+    "large": reading.large_messages,
     "memory": memory.memory,
     "growth": memory.growth,
     "kept": memory.kept,

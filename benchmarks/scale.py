@@ -15,6 +15,7 @@ from .figure import MS, Figure
 PAGE = 50
 
 # Copies the rows that the product wrote for one notification, a minute apart.
+# Every tenth is in one thread, and Carol has one in a hundred.
 _MULTIPLY = """
     PRAGMA journal_mode = OFF;
     PRAGMA synchronous = OFF;
@@ -25,21 +26,31 @@ _MULTIPLY = """
     CREATE TEMP TABLE model_inbox AS SELECT * FROM inbox;
     CREATE TEMP TABLE copies AS
         SELECT printf('%0*x', length(uid), n) AS uid, lower(hex(randomblob(16))) AS id,
-            raised_at - 60 * ({count} + 1 - n) AS at
+            raised_at - 60 * ({count} + 1 - n) AS at, n,
+            iif(n % 10 = 5, 'washer', NULL) AS thread, iif({reworded}, CASE
+                WHEN n = 1 THEN 'Meet at the café'
+                WHEN n % 10 = 5 THEN 'Washing has ' || n % 90 || ' minutes left'
+                WHEN n % 2 THEN 'The boiler pressure is low (' || n || ')'
+                ELSE 'The door is open (' || n || ')'
+            END, body ->> 'message') AS message
         FROM model, (
             WITH RECURSIVE numbers(n) AS (
                 SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count}
             ) SELECT n FROM numbers
         );
     INSERT INTO notifications
-        SELECT c.uid, c.id, kind, type, source, thread, at, named, json_set(
-            body, '$.uid', c.uid, '$.id', c.id, '$.raised_at', at, '$.occurred_at', at
+        SELECT c.uid, c.id, kind, type, source, c.thread, at, named, json_set(
+            body, '$.uid', c.uid, '$.id', c.id, '$.raised_at', at, '$.occurred_at', at,
+            '$.thread', c.thread, '$.message', message
         ) FROM copies AS c CROSS JOIN model;
     INSERT INTO deliveries
         SELECT c.uid, number, state, channel, replace(body, m.uid, c.uid)
         FROM copies AS c CROSS JOIN model_deliveries AS m;
-    INSERT INTO inbox (party, uid)
-        SELECT party, c.uid FROM copies AS c CROSS JOIN model_inbox;
+    INSERT INTO inbox (party, uid, thread)
+        SELECT party, c.uid, c.thread FROM copies AS c CROSS JOIN model_inbox
+        WHERE party != 'carol' OR n % 100 = 0;
+    UPDATE inbox SET replaced = 1 WHERE thread IS NOT NULL
+        AND uid < (SELECT max(uid) FROM copies WHERE thread IS NOT NULL);
     COMMIT;
     PRAGMA journal_mode = WAL;
 """
@@ -88,7 +99,7 @@ def history(options: Options) -> Iterator[Figure]:
     with bench(options) as b:
         b.time_calls(SEND)
         b.house.stop()
-        _multiply(b.house.database, size - 1)
+        multiply(b.house.database, size - 1)
         b.house.start()
         pairs = [(b.boot(None), b.boot({})) for _ in range(3)]
         bare, ours = map(median, zip(*pairs, strict=True))
@@ -98,8 +109,8 @@ def history(options: Options) -> Iterator[Figure]:
         )
 
         unread = b.house.owner.query("notify_tree.status")["unread"]["bob"]
-        if unread != size:
-            raise RuntimeError(f"The inbox holds {unread} in place of {size}")
+        if unread != size - size // 10 + 1:
+            raise RuntimeError(f"The inbox holds {unread} of {size}")
         took = median(_time_inbox(b) for _ in range(20)) * MS
         detail = (
             f"the file has {b.house.database.stat().st_size / size:.0f} bytes for each"
@@ -109,9 +120,10 @@ def history(options: Options) -> Iterator[Figure]:
         )
 
 
-def _multiply(database: Path, count: int) -> None:
+def multiply(database: Path, count: int, *, reworded: bool = True) -> None:
+    """Add older copies of a database's one notification, which are not indexed yet."""
     with closing(sqlite3.connect(database)) as connection:
-        connection.executescript(_MULTIPLY.format(count=count))
+        connection.executescript(_MULTIPLY.format(count=count, reworded=reworded))
 
 
 def _time_inbox(b: Bench) -> float:
