@@ -44,7 +44,11 @@ export interface HistoryFilter {
 const IMAGE_LINK_SECONDS = 3600;
 
 export class Api {
-  constructor(readonly connection: Connection) {}
+  /** `zone` gives the time zone for the times within the server's sentences. */
+  constructor(
+    readonly connection: Connection,
+    private readonly zone?: () => string | undefined,
+  ) {}
 
   /** Not renewed by itself: after a restart the command may not exist yet. */
   subscribe(onChange: (change: Change) => void) {
@@ -203,6 +207,7 @@ export class Api {
   private call<T>(command: string, fields: object = {}) {
     return this.connection.sendMessagePromise<T>({
       type: `notify_tree/${command}`,
+      time_zone: this.zone?.(),
       ...fields,
     });
   }

@@ -5,6 +5,12 @@ const MINUTE_MS = 60_000;
 const A_MONDAY = Date.UTC(2024, 0, 1);
 const DAY_MS = 24 * 60 * MINUTE_MS;
 
+/** The browser's time zone, unless the profile asks for that of Home Assistant. */
+export function ownZone({ time_zone }: Locale): string | undefined {
+  if (time_zone === "server") return undefined;
+  return new Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
 /** Writes times as the user's Home Assistant profile asks. */
 export class Clock {
   private readonly formats = new Map<string, Intl.DateTimeFormat>();

@@ -19,7 +19,7 @@ import { keyed } from "lit/directives/keyed.js";
 import { Api } from "./api";
 import type { App, Toast } from "./app";
 import { Bookmarks } from "./bookmarks";
-import { Clock } from "./clock";
+import { Clock, ownZone } from "./clock";
 import { Feed } from "./feed";
 import { toggleSidebar, type Hass, type Route } from "./hass";
 import { headline } from "./model";
@@ -126,7 +126,7 @@ export class NotifyTreePanel extends LitElement {
   }
 
   private startFeed(): Feed {
-    const api = new Api(this.hass.connection);
+    const api = new Api(this.hass.connection, () => ownZone(this.hass.locale));
     const feed = new Feed(api, {
       refreshed: (overview) => {
         this.interrupted = false;

@@ -49,6 +49,17 @@ async def test_an_entry_says_until_when_it_is_held(alice, bob, raised):
     assert (await bob("entry", uid=uid))["held"] is None
 
 
+async def test_a_time_in_a_sentence_is_in_the_viewers_zone(hass, freezer, bob, raised):
+    await hass.config.async_set_time_zone("Europe/Berlin")
+    await bob("save_settings", quiet_hours={"from": "07:01", "to": "07:00"})
+    uid = await raised("Bins", to="bob")
+    until = dt_util.parse_datetime((await bob("entry", uid=uid))["held"]["until"])
+    for name, zone in (("Asia/Tokyo",) * 2, ("../No/Such", "Europe/Berlin")):
+        [push, *_] = (await bob("entry", uid=uid, time_zone=name))["deliveries"]
+        local = until.astimezone(dt_util.get_time_zone(zone))
+        assert f"{local:%H:%M} by Bob's quiet hours" in push["reason"]
+
+
 async def test_a_snooze_of_what_got_through_leaves_the_first_snooze(home, bob, raised):
     door = {"type": "door", "source": "area:garage", "ack": True}
     first = await raised("Door open", **door)

@@ -137,7 +137,11 @@ class Pages:
         labels = (
             say(f"priority.{priority.word}") if priority >= Priority.HIGH else None,
             notification.place,
-            _spoken(notification.occurred_at),
+            # With no script, the page cannot know the reader's zone, so it names its own.
+            joined(
+                " ",
+                (_spoken(notification.occurred_at), _zone(notification.occurred_at)),
+            ),
         )
         parts = [f"<header>{self._tag('small', joined(' · ', labels))}</header>"]
         if title:
@@ -178,6 +182,10 @@ def _words(case: Case, members: Sequence[Case], party: str) -> Text:
         and (delivery.text or delivery.round == ADMINS_ROUND)
     ]
     return words_of(case, told[-1]) if told else own_words(case)
+
+
+def _zone(instant: float) -> str | None:
+    return dt_util.as_local(dt_util.utc_from_timestamp(instant)).tzname()
 
 
 def _spoken(instant: float) -> str:

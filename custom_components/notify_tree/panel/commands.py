@@ -1,7 +1,9 @@
 """What the panel's websocket commands share: the caller, checked fields and errors."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from typing import Any, Final
 
 from homeassistant.components import websocket_api
@@ -9,18 +11,21 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers.translation import async_get_translations
 from homeassistant.helpers.typing import VolDictType
+from homeassistant.util import dt as dt_util
 import probatio
 
 from ..const import DOMAIN
 from ..phrases import ENGLISH, Language
 from ..runtime import Runtime, async_get_runtime
 from ..sources.calls import Caller, async_get_caller, refusals_explained
+from .zones import rezoned
 
 type Fields = Mapping[str, Any]
 
 WORD: Final = probatio.All(str, probatio.Length(max=256))
 WORDS: Final = probatio.All([WORD], probatio.Length(max=256))
 UID: Final[VolDictType] = {probatio.Required("uid"): WORD}
+_ENVELOPE: Final = frozenset({"id", "type", "time_zone"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +49,7 @@ def async_register_command(
         connection: websocket_api.ActiveConnection,
         msg: dict[str, Any],
     ) -> None:
-        fields = {key: msg[key] for key in msg.keys() - {"id", "type"}}
+        fields = {key: msg[key] for key in msg.keys() - _ENVELOPE}
         language = ENGLISH
         try:
             runtime, context = async_get_runtime(hass), connection.context(msg)
@@ -58,7 +63,8 @@ def async_register_command(
                 msg["id"], code, await _async_worded(hass, error, language)
             )
         else:
-            connection.send_result(msg["id"], language.translate(result))
+            zone = await _async_zone(msg.get("time_zone"))
+            connection.send_result(msg["id"], language.translate(rezoned(result, zone)))
 
     websocket_api.async_register_command(
         hass,
@@ -66,6 +72,14 @@ def async_register_command(
         websocket_api.require_admin(handle) if admins_only else handle,
         probatio.Schema(dict),
     )
+
+
+async def _async_zone(name: object) -> tzinfo:
+    """Return the viewer's time zone, or the home's if theirs is not known here."""
+    with suppress(ValueError, OSError):
+        if isinstance(name, str) and (zone := await dt_util.async_get_time_zone(name)):
+            return zone
+    return dt_util.get_default_time_zone()
 
 
 async def _async_worded(

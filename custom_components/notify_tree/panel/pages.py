@@ -21,7 +21,10 @@ def shown(runtime: Runtime, record: Record) -> Record:
 def brief(record: Record) -> Record:
     """Return a record with no more of its text than a list has room for."""
     return record | {
-        key: record[key] and record[key][:_BRIEF_LENGTH] for key in ("title", "message")
+        key: text[:_BRIEF_LENGTH]
+        for key in ("title", "message")
+        # Even a whole slice of a phrase could no longer be translated.
+        if len(text := record[key] or "") > _BRIEF_LENGTH
     }
 
 

@@ -4,7 +4,7 @@
 release read the English. Whatever faces a person passes it through their `Language`.
 """
 
-from .language import ENGLISH, LANGUAGES, Language, Phrase, base_of, say
+from .language import ENGLISH, LANGUAGES, Language, Phrase, Shape, base_of, say
 from .shapes import (
     clock,
     duration,
@@ -22,6 +22,7 @@ __all__ = [
     "LANGUAGES",
     "Language",
     "Phrase",
+    "Shape",
     "base_of",
     "clock",
     "duration",

@@ -10,7 +10,7 @@ import { customElement, property, state } from "lit/decorators.js";
 import { repeat } from "lit/directives/repeat.js";
 import { Api } from "../api";
 import { errorText } from "../app";
-import { Clock } from "../clock";
+import { Clock, ownZone } from "../clock";
 import { Feed } from "../feed";
 import type { Hass } from "../hass";
 import { HOME, type Board, type BoardRow, type Silence } from "../model";
@@ -102,7 +102,10 @@ export class DashboardCard extends LitElement {
   }
 
   private startFeed({ connection }: Hass): Feed {
-    const api = new Api(connection);
+    const api = new Api(
+      connection,
+      () => this.hass && ownZone(this.hass.locale),
+    );
     const feed = new Feed(api, {
       refreshed: async ({ silences }) => {
         this.board = await api.board(this.config?.at);
