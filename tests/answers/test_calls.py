@@ -10,6 +10,7 @@ from homeassistant.helpers.dispatcher import async_dispatcher_send
 import jwt
 import pytest
 
+from custom_components.notify_tree.phrases import LANGUAGES
 from tests.calm.conftest import Fleet
 
 from .conftest import PUBLIC_URL
@@ -59,7 +60,7 @@ async def the_call(home):
 
 async def test_a_call_says_it_twice_and_its_key_acknowledges_once(home, phone):
     call = await phone.ring("The floor is wet", title="Leak")
-    said = "Leak. The floor is wet. For Acknowledge, press 1."
+    said = "Leak. The floor is wet. To acknowledge, press 1."
     assert call.spoken == [said, f"Once more. {said}"]
     assert (call.form["To"], call.keypad_url) == (
         NUMBER,
@@ -147,6 +148,20 @@ async def test_with_no_public_url_it_calls_and_says_how_else(hass, home, phone):
     assert (to_contact.keypad_url, to_user.keypad_url) == (None, None)
     assert to_contact.spoken[0] == "Water. To answer, contact someone at Elm Street."
     assert to_user.spoken[0] == "Water. To answer, open Home Assistant."
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+async def test_a_call_is_spoken_in_its_persons_language(home, phone, code):
+    config = phone.config()
+    config["contacts"]["oma"]["language"] = code
+    await home.reload(config)
+
+    call = await phone.ring()
+    thanks = ET.fromstring((await phone.post(call.press("1"))).page)
+
+    voices = [each.attrib for doc in (call.script, thanks) for each in doc.iter("Say")]
+    assert [each["language"][:3] for each in voices] == [f"{code}-"] * 3
+    assert (voices[0]["voice"] == "Polly.Joanna") is (code == "en")
 
 
 async def test_only_a_critical_calls_and_a_plain_message_has_no_keys(

@@ -6,14 +6,23 @@ from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 
 from ..channels import twiml
-from ..channels.base import Button, Offer
+from ..channels.base import Offer
 from ..coordinator import Coordinator
-from ..engine import Answerer, Arrived, Case, Delivery, Refusal, address_of
-from ..phrases import say
+from ..engine import (
+    Answerer,
+    Arrived,
+    Case,
+    Delivery,
+    Notification,
+    Refusal,
+    address_of,
+)
+from ..phrases import joined, line, say
 from .common import Pick, choice_id, outcome, picks, spoken_for
 from .keypad_hook import KeypadHook
 
 _WAY: Final = "call"
+_NAME_LENGTH: Final = 40
 
 
 class Keypad:
@@ -33,12 +42,9 @@ class Keypad:
     def offer(self, case: Case, delivery: Delivery) -> Offer:
         """Return a call's keys, or how else to answer if Twilio cannot reach us."""
         if url := self._hook.url:
-            titles = picks(case.notification).values()
-            return Offer(
-                buttons=tuple(Button(title, "") for title in titles), keypad_url=url
-            )
+            return Offer(reply_hint=_menu(case.notification), keypad_url=url)
         if self._coordinator.engine.view.lacks_login(delivery.person):
-            home = self._hass.config.location_name
+            home = line(self._hass.config.location_name, _NAME_LENGTH)
             return Offer(reply_hint=say("call.answer_by_household", home=home))
         return Offer(reply_hint=say("call.answer_in_app"))
 
@@ -50,11 +56,9 @@ class Keypad:
             return None
         case, call = spoken_for(view, running[0]), running[1]
         language = coordinator.languages.of(call.person, call.channel)
-        offered = picks(case.notification)
-        by_key = {str(number): pick for number, pick in enumerate(offered, 1)}
+        by_key = _keys(case.notification)
         if key not in by_key:
-            keys = twiml.menu(map(language.translate, offered.values()), language)
-            again = language.say("call.wrong_key", keys=keys)
+            again = language.say("call.wrong_key", keys=_menu(case.notification))
             return twiml.document(twiml.keypad(url, twiml.speech(again, language)))
         # This ends the call for the engine, so a replay finds no call.
         coordinator.async_take_receipt(call, Arrived())
@@ -80,3 +84,19 @@ class Keypad:
             return say("call.replaced", outcome=outcome(verdict.case))
         key = "call.thanks" if verdict.first else "call.late"
         return say(key, outcome=outcome(verdict.case))
+
+
+def _keys(notification: Notification) -> dict[str, Pick]:
+    return {str(key): pick for key, pick in enumerate(picks(notification), 1)}
+
+
+def _menu(notification: Notification) -> str:
+    """Return the sentences that say which key gives which answer."""
+    titles = picks(notification)
+    sentences = (
+        say("call.key.acknowledge", key=key)
+        if pick is None
+        else say("call.key", key=key, title=line(titles[pick], _NAME_LENGTH))
+        for key, pick in _keys(notification).items()
+    )
+    return joined(" ", sentences)

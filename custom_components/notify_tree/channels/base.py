@@ -44,7 +44,7 @@ class Offer:
     snooze: Button | None = None
     # A sentence for the end of an SMS or a call, which must survive any cutting.
     reply_hint: str | None = None
-    # Where a call's key is posted. The buttons have the keys from 1 on.
+    # Where a call's key is posted. `reply_hint` says what the keys are.
     keypad_url: str | None = None
 
 

@@ -59,9 +59,8 @@ def _script(message: Message) -> str:
     offer, language = message.offer, message.wording
     lines = f"{message.title or ''}\n{message.text}".splitlines()
     words = " ".join(_sentence(line) for line in lines if line.strip())
-    keys = twiml.menu((each.title for each in offer.buttons), language)
     spoken = " ".join(
-        filter(None, (cut(words, _SPOKEN_SIZE, twiml.size), keys, offer.reply_hint))
+        filter(None, (cut(words, _SPOKEN_SIZE, twiml.size), offer.reply_hint))
     )
     twice = (
         twiml.speech(spoken, language),

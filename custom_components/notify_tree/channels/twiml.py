@@ -1,15 +1,12 @@
 """TwiML, the documents that tell Twilio what to say or to text back."""
 
-from collections.abc import Iterable
 from html import escape
 from typing import Final
 from xml.etree.ElementTree import Element, tostring
 
 from ..phrases import Language
-from .text import cut, one_line
 
 _KEY_WITHIN: Final = 10
-_TITLE_SIZE: Final = 100
 
 
 def document(*verbs: Element) -> str:
@@ -45,14 +42,6 @@ def keypad(url: str, *verbs: Element) -> Element:
     gather = Element("Gather", action=url, numDigits="1", timeout=str(_KEY_WITHIN))
     gather.extend(verbs)
     return gather
-
-
-def menu(titles: Iterable[str], language: Language) -> str:
-    """Return the sentences that give each answer a key, from 1 on."""
-    return " ".join(
-        language.say("call.key", title=cut(one_line(title), _TITLE_SIZE, size), key=key)
-        for key, title in enumerate(titles, 1)
-    )
 
 
 def _with_text(verb: Element, text: str) -> Element:

@@ -134,8 +134,8 @@ export class TimelineView extends AppElement {
         text: t.health.retried((await this.app.api.retry({ uid })).retried),
       });
     const stuck = deliveries.some(
-      ({ state, attempts }) =>
-        state === "failed" || (state === "waiting" && attempts > 0),
+      ({ state, reason_code }) =>
+        state === "failed" || reason_code === "retrying",
     );
     if (!stuck) return nothing;
     return html`<button
