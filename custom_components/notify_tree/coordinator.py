@@ -52,6 +52,7 @@ LONGEST_DEFERRAL: Final = 60.0
 # The loop's timers do not follow the wall clock when that is set.
 _LONGEST_SLEEP: Final = 60.0
 _SECRETS: Final = "secrets"
+_JOBS: Final = (Attempt, Inquiry)
 _NOT_JOURNALED: Final = (Attempt, Inquiry, Announce, Bulletin, Fault)
 
 type Listener = Callable[[Sequence[Decision]], None]
@@ -67,11 +68,14 @@ class Coordinator:
         hass: HomeAssistant,
         keeper: Keeper,
         stored: Stored,
+        prepare: Callable[[Notification], None],
         send: Callable[[Attempt | Inquiry], None],
     ) -> None:
         """Restore the engine. Nothing is sent before `async_start`."""
         self.hass = hass
         self.keeper = keeper
+        # A new notification is prepared before any of its attempts is sent.
+        self._prepare = prepare
         self._send = send
         self.directory = Directory(hass, self.async_decide, self.async_arrive)
         self.languages = Languages(hass, self.directory)
@@ -195,6 +199,10 @@ class Coordinator:
             raise Refusal(
                 Grounds.NO_SUCH_NOTIFICATION, key="thread" if thread else "id"
             )
+        if cut := [case.uid for case in found if case.abridged_from is not None]:
+            # Their beginnings must do, if the history cannot be read.
+            with suppress(HomeAssistantError):
+                self.engine.recall(await read(reads.cases, cut))
         # A late answer is for the members of its group too, which may have left memory.
         for case in found:
             if (tie := case.notification.group) and not case.live:
@@ -322,22 +330,27 @@ class Coordinator:
         self._wake_within(0)
 
     @callback
-    def async_decide(self) -> None:
-        """Carry out all that follows from what the engine has been told."""
+    def async_decide(self, *, brief: bool = True) -> None:
+        """Carry out what follows from what the engine has been told.
+
+        Long work is left to the timer, which does a slice in each turn of the loop.
+        """
         if not self._running:
             return
         now = time.time()
-        decisions = self.engine.decide(now)
+        decisions = self.engine.decide(now, brief=brief)
+        # First, since a channel may call us back, and the journal must keep its order.
         if entries := [d for d in decisions if not isinstance(d, _NOT_JOURNALED)]:
             self.keeper.journal.write(entries)
+        for decision in decisions:
+            if isinstance(decision, Notification):
+                self._prepare(decision)
+            elif isinstance(decision, _JOBS) and self._sending:
+                self._send(decision)
         if (at := self.engine.next_wake) is not None:
             self._wake_within(min(at - now, _LONGEST_SLEEP))
         for listener in self._listeners.copy():
             listener(decisions)
-        if self._sending:
-            for decision in decisions:
-                if isinstance(decision, Attempt | Inquiry):
-                    self._send(decision)
         for decision in decisions:
             if isinstance(decision, Announce):
                 async_announce(self.hass, decision)
@@ -363,7 +376,7 @@ class Coordinator:
     @callback
     def _wake(self) -> None:
         self._timer, self._wake_at = None, inf
-        self.async_decide()
+        self.async_decide(brief=False)
 
     @callback
     def _resume(self) -> None:

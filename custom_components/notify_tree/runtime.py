@@ -119,11 +119,16 @@ class Runtime:
         """Make the parts, from an open database."""
         self.hass = hass
         self.entry = entry
-        self.coordinator = coordinator = Coordinator(hass, keeper, stored, self._send)
+        self.coordinator = coordinator = Coordinator(
+            hass, keeper, stored, self._prepare, self._send
+        )
         self.languages = coordinator.languages
         self.broker = Broker(hass, client_id(entry))
         self.snapshots = Snapshots(
-            hass, snapshot_folder(hass), coordinator.secret("snapshots")
+            hass,
+            snapshot_folder(hass),
+            coordinator.secret("snapshots"),
+            lambda: (case.uid for case in coordinator.engine.view.watched()),
         )
         self.cluster = Cluster(hass, coordinator, self.broker, entry.entry_id)
         self.alerts = Alerts(hass, coordinator)
@@ -299,6 +304,11 @@ class Runtime:
         return (self.coordinator.settings.mqtt or MqttSettings()).prefix
 
     @callback
+    def _prepare(self, notification: Notification) -> None:
+        if notification.image:
+            self.snapshots.async_take(notification.uid, notification.image)
+
+    @callback
     def _send(self, job: Attempt | Inquiry) -> None:
         if isinstance(job, Attempt):
             self.outbox.async_attempt(job)
@@ -308,9 +318,7 @@ class Runtime:
     @callback
     def _on_decisions(self, decisions: Sequence[Decision]) -> None:
         for decision in decisions:
-            if isinstance(decision, Notification) and decision.image:
-                self.snapshots.async_take(decision.uid, decision.image)
-            elif isinstance(decision, Renamed):
+            if isinstance(decision, Renamed):
                 self._keep_entities(decision.keys)
             elif isinstance(decision, Remember) and decision.shelf == TROUBLES:
                 self._report_troubles()

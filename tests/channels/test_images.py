@@ -10,6 +10,7 @@ from homeassistant.setup import async_setup_component
 from PIL import Image
 import pytest
 
+from custom_components.notify_tree.outbox import snapshots
 from custom_components.notify_tree.storage.keeper import snapshot_folder
 from lab.servers import Ntfy, http
 
@@ -158,6 +159,20 @@ async def test_link_survives_a_restart_and_expires(freezer, home, hass, camera, 
     await hass.async_block_till_done(wait_background_tasks=True)
     assert await fetch(link) == 404
     assert list(folder.iterdir()) == []
+
+
+async def test_the_oldest_snapshots_make_room_and_an_open_alarm_keeps_its_own(
+    home, hass, camera, fetch, monkeypatch
+):
+    monkeypatch.setattr(snapshots, "MOST_BYTES_KEPT", 3 * len(JPEG))
+    await home.start()
+    await home.send("Intruder", to="bob", ack=True, image="camera.door")
+    for number in range(5):
+        await home.send(f"Cat {number}", to="bob", thread="cat", image="camera.door")
+
+    assert len(list(snapshot_folder(hass).iterdir())) == 3
+    pictures = [await fetch(push["data"]["image"]) for push in home.pushes()]
+    assert pictures == [JPEG, 404, 404, 404, JPEG, JPEG]
 
 
 async def test_url_is_passed_on_and_never_fetched(home, mailpit, ntfy, slack):

@@ -81,6 +81,7 @@ class Decider:
         if now < self._now - _CLOCK_SET_BACK:
             self._follow_clock_back(self._now - now)
         self._now = now
+        ledger.abridge()
         self._guarded(self.follow_home, now)
         self._guarded(self._parts.cluster.look_around, now)
         for uid in ledger.timers.take_due(now):

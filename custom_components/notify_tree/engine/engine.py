@@ -60,9 +60,13 @@ class Engine:
         self.recall(stored.cases)
 
     def recall(self, cases: Iterable[Case]) -> None:
-        """Take stored cases back into memory, oldest first."""
+        """Take stored cases back into memory, oldest first, or only their words."""
         for case in cases:
-            if case.uid not in self._parts.ledger.cases:
+            if known := self._parts.ledger.cases.get(case.uid):
+                if known.abridged_from is not None and case.abridged_from is None:
+                    known.refill(case.notification)
+                    self._parts.ledger.touch(known)
+            else:
                 self._parts.ledger.add(case)
                 for delivery in case.deliveries:
                     self._parts.dispatcher.index(case, None, delivery)

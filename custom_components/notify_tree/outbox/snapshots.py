@@ -1,6 +1,7 @@
 """One snapshot for each notification that names a camera, and the link to it."""
 
 import asyncio
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 import hmac
@@ -26,6 +27,7 @@ from ..const import DOMAIN, LOGGER
 from ..engine import DAY
 
 KEEP_FOR: Final = 30 * DAY
+MOST_BYTES_KEPT: Final = 100_000_000
 
 _TIMEOUT: Final = 10
 # The most that the companion apps will show.
@@ -42,6 +44,7 @@ _CURRENT: HassKey[Snapshots | None] = HassKey(f"{DOMAIN}_snapshots")
 class _File:
     path: Path
     taken_at: float
+    size: int
 
     @property
     def content_type(self) -> str:
@@ -51,8 +54,15 @@ class _File:
 class Snapshots:
     """Takes, keeps and serves snapshots. It never fetches a URL."""
 
-    def __init__(self, hass: HomeAssistant, folder: Path, secret: str) -> None:
-        """Do no I/O yet."""
+    def __init__(
+        self,
+        hass: HomeAssistant,
+        folder: Path,
+        secret: str,
+        open_uids: Callable[[], Iterable[str]],
+    ) -> None:
+        """Do no I/O yet. The pictures of `open_uids` are the last to make room."""
+        self._open_uids = open_uids
         self._hass = hass
         self._folder = folder
         self._secret = secret.encode()
@@ -122,9 +132,11 @@ class Snapshots:
         )
 
     async def async_purge(self, now: float) -> None:
-        """Delete the snapshots whose links have expired."""
+        """Delete the snapshots whose links have expired, and those that do not fit."""
         old = [key for key, file in self._files.items() if _expired(file, now)]
-        if paths := [self._files.pop(key).path for key in old]:
+        paths = [self._files.pop(key).path for key in old]
+        paths += [self._files.pop(key).path for key in self._surplus()]
+        if paths:
             await self._hass.async_add_executor_job(_delete, paths)
 
     async def async_serve(self, uid: str, signature: str) -> web.Response | None:
@@ -140,6 +152,17 @@ class Snapshots:
             content_type=file.content_type,
             headers={"Cache-Control": "private, max-age=3600"},
         )
+
+    def _surplus(self) -> list[str]:
+        """Return the oldest snapshots that must go for the rest to fit."""
+        files, surplus = self._files, list[str]()
+        if (excess := sum(file.size for file in files.values()) - MOST_BYTES_KEPT) > 0:
+            wanted = {*map(self._sign, self._open_uids()), *self._taking}
+            for key in sorted(files, key=lambda k: (k in wanted, files[k].taken_at)):
+                surplus.append(key)
+                if (excess := excess - files[key].size) <= 0:
+                    break
+        return surplus
 
     def _sign(self, uid: str) -> str:
         subject = f"snapshot:{uid}".encode(errors="replace")
@@ -171,7 +194,7 @@ class Snapshots:
     async def _async_take(self, key: str, entity_id: str) -> None:
         try:
             content, image_format = await self._async_capture(entity_id)
-            file = _File(self._folder / f"{key}.{image_format}", _now())
+            file = _File(self._folder / f"{key}.{image_format}", _now(), len(content))
             await self._hass.async_add_executor_job(_write, file, content)
         except _NoSnapshotError as err:
             LOGGER.warning("No snapshot of %s: %s", entity_id, err)
@@ -180,6 +203,7 @@ class Snapshots:
             LOGGER.warning("No snapshot of %s (%s)", entity_id, type(err).__name__)
         else:
             self._files[key] = file
+            await self.async_purge(file.taken_at)
 
     async def _async_capture(self, entity_id: str) -> tuple[bytes, str]:
         """Return an entity's picture and its format."""
@@ -231,7 +255,8 @@ def _expired(file: _File, now: float) -> bool:
 
 
 def _scan(folder: Path) -> dict[str, _File]:
-    return {path.stem: _File(path, path.stat().st_mtime) for path in folder.glob("*")}
+    found = {path: path.stat() for path in folder.glob("*")}
+    return {p.stem: _File(p, stat.st_mtime, stat.st_size) for p, stat in found.items()}
 
 
 def _write(file: _File, content: bytes) -> None:

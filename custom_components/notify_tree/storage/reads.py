@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile, islice, pairwise
+from itertools import batched, dropwhile, islice, pairwise
 import sqlite3
 from typing import Any, Final
 
@@ -34,6 +34,8 @@ from . import search
 from .codec import decode, encode
 
 _AMONG: Final = "uid IN (SELECT value FROM json_each(?))"
+# At start. Each notification may have 256 KiB, until it is abridged.
+_READ_AT_ONCE: Final = 20
 # The other shelves hold plain JSON.
 _TYPED_SHELVES: Final[dict[str, type]] = {
     PREFERENCES: Preferences,
@@ -128,7 +130,12 @@ def stored(connection: sqlite3.Connection, now: float) -> Stored:
         type_ = _TYPED_SHELVES.get(shelf)
         shelves[shelf][key] = decode(type_, value) if type_ else orjson.loads(value)
     (last_uid,) = connection.execute("SELECT max(uid) FROM notifications").fetchone()
-    return Stored(cases(connection, [uid for (uid,) in uids]), shelves, last_uid or "")
+    found = []
+    for some in batched(sorted(uid for (uid,) in uids), _READ_AT_ONCE, strict=False):
+        for case in cases(connection, some):
+            case.abridge()
+            found.append(case)
+    return Stored(found, shelves, last_uid or "")
 
 
 def matching(connection: sqlite3.Connection, wanted: Filter) -> list[str]:

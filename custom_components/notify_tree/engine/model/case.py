@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Final
 
+from .abridging import abridged, fingerprint, is_bulky, refilled, words
 from .claims import Claims
 from .delivery import FIRST_ROUND, PENDING, Cause, Delivery
 from .facts import OPEN, Bystander, Standing, State
@@ -34,11 +35,13 @@ class Case:
     left_out: tuple[Bystander, ...] = ()
     # Whether it must be in memory, and so be restored at start.
     live: bool = True
+    # While only the journal has its whole words, their fingerprint.
+    abridged_from: int | None = None
+    uid: str = field(init=False)
 
-    @property
-    def uid(self) -> str:
-        """Return the notification's uid."""
-        return self.notification.uid
+    def __post_init__(self) -> None:
+        """Keep the notification's uid at hand, since every index asks for it."""
+        self.uid = self.notification.uid
 
     @property
     def is_event(self) -> bool:
@@ -133,6 +136,23 @@ class Case:
             parties=dict(self.parties),
             claims=dict(self.claims),
         )
+
+    def abridge(self) -> None:
+        """Let go of a large notification's words, if the case is finished."""
+        if not self.live and is_bulky(whole := self.notification):
+            self.notification, self.abridged_from = abridged(whole), fingerprint(whole)
+
+    def refill(self, whole: Notification) -> None:
+        """Take back the words that were let go, from a notification that has them."""
+        if self.abridged_from is not None and self.says(whole):
+            self.notification = refilled(self.notification, whole)
+            self.abridged_from = None
+
+    def says(self, other: Notification) -> bool:
+        """Return whether another notification has the same words."""
+        if self.abridged_from is not None:
+            return self.abridged_from == fingerprint(other)
+        return words(self.notification) == words(other)
 
     def still(self, then: Delivery) -> Delivery | None:
         """Return a pending delivery as it is now, unless it has ended or gone another way."""

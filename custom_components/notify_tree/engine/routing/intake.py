@@ -130,10 +130,9 @@ class Intake:
         return None
 
     def _would_tell_others(self, case: Case, ruling: Ruling, now: float) -> bool:
-        """Return whether a repeat would show private words that its raiser has not."""
-        if _words(case.notification) == _words(ruling.notification) or all(
-            each.shared_via is None for each in case.deliveries
-        ):
+        """Return whether a repeat would show others words that are private, or let go."""
+        is_public = all(each.shared_via is None for each in case.deliveries)
+        if case.says(ruling.notification) or (is_public and case.abridged_from is None):
             return False
         routes = self.router.route(ruling.notification, ruling.directives, now)
         return any(
@@ -186,6 +185,8 @@ class Intake:
             if not route.skipped
             or (route.person and route.person.key not in case.parties)
         ]
+        if news:
+            case.refill(ruling.notification)
         self.rounds.commit(case, news, now)
 
 
@@ -196,16 +197,6 @@ def _may_repeat(notification: Notification, case: Case) -> bool:
     first = known.raised_by
     is_taken = first is not None and not first.trusted and first != raiser
     return known.site == notification.site and not (is_taken or case.bars(raiser))
-
-
-def _words(notification: Notification) -> object:
-    return (
-        notification.title,
-        notification.message,
-        notification.url,
-        notification.image,
-        notification.payload,
-    )
 
 
 def _skip_those_told(case: Case, routes: list[Route]) -> None:

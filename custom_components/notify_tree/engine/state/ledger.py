@@ -66,6 +66,7 @@ class Ledger:
         self._by_id: dict[str, list[Case]] = {}
         self._by_thread: dict[str, dict[str, Case]] = {}
         self._finished_named: OrderedDict[str, Case] = OrderedDict()
+        self._just_finished: list[Case] = []
         self._finished_other: OrderedDict[str, Case] = OrderedDict()
 
     def open(self, notification: Notification) -> Case:
@@ -183,6 +184,7 @@ class Ledger:
             self._finished_other.pop(uid, None)
             self._watch(case)
             return
+        self._just_finished.append(case)
         if self.watched.pop(uid, None) and (conduct := notification.conduct):
             del self._incidents[notification.site, conduct.alert][uid]
         if all(case.parties.values()):
@@ -191,6 +193,12 @@ class Ledger:
             self._finished_other[uid] = case
         else:
             self._finished_named[uid] = case
+
+    def abridge(self) -> None:
+        """Shrink the cases that have finished, now that their events have been fired."""
+        while self._just_finished:
+            if (case := self._just_finished.pop()).uid not in self.touched:
+                case.abridge()
 
     def trim(self, now: float) -> None:
         """Drop the finished cases that dedup no longer needs."""

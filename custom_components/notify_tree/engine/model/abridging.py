@@ -1,0 +1,48 @@
+"""Of a large notification that is finished, memory keeps only the beginning."""
+
+from dataclasses import replace
+from typing import Final
+
+from .notification import Notification
+
+_LARGE: Final = 8000
+_KEPT: Final = 1000
+_BULK: Final = ("title", "message", "url", "image", "payload", "data")
+
+
+def is_bulky(notification: Notification) -> bool:
+    """Return whether a notification is worth abridging, and may be abridged."""
+    # A group's message and another site's report need the words with no warning.
+    if notification.group or notification.site or notification.home_site:
+        return False
+    parts = (getattr(notification, name) for name in _BULK)
+    return sum(len(str(each)) for each in parts if each) > _LARGE
+
+
+def abridged(notification: Notification) -> Notification:
+    """Return a notification with the beginning of its text, and none of its other bulk."""
+    return replace(
+        notification,
+        title=notification.title and notification.title[:_KEPT],
+        message=notification.message[:_KEPT],
+        url=None,
+        image=None,
+        payload={},
+        data={},
+    )
+
+
+def refilled(notification: Notification, whole: Notification) -> Notification:
+    """Return an abridged notification with the bulk of another that says the same."""
+    return replace(notification, **{name: getattr(whole, name) for name in _BULK})
+
+
+def words(notification: Notification) -> tuple[object, ...]:
+    """Return all that a notification says."""
+    about = notification
+    return about.title, about.message, about.url, about.image, about.payload
+
+
+def fingerprint(notification: Notification) -> int:
+    """Return what stands for a notification's words, within this run."""
+    return hash(tuple(map(str, words(notification))))
