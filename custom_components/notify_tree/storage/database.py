@@ -12,6 +12,7 @@ from typing import Concatenate, Final
 
 from ..const import LOGGER
 from ..engine import Stored
+from ..phrases import say
 from . import migrations, reads
 
 _SIDE_FILES: Final = ("", "-wal", "-shm")
@@ -30,7 +31,7 @@ def _rows_checked() -> Iterator[None]:
     try:
         yield
     except ValueError, LookupError:
-        error = sqlite3.DatabaseError("a row is damaged")
+        error = sqlite3.DatabaseError(say("storage.damaged"))
         error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
         raise error from None
 
@@ -152,7 +153,7 @@ class Database:
     ) -> asyncio.Future[T]:
         # A job behind the closing would open the file again, or find no thread.
         if self._closed:
-            raise sqlite3.OperationalError("it has been closed")
+            raise sqlite3.OperationalError(say("storage.closed"))
         return asyncio.get_running_loop().run_in_executor(executor, run)
 
     def _open(self, now: float) -> Opened:

@@ -17,6 +17,7 @@ from homeassistant.helpers.storage import STORAGE_DIR
 from .. import problems
 from ..const import DOMAIN, LOGGER
 from ..engine import DAY, JournalEntry, Stored
+from ..phrases import say
 from . import marks, search, writes
 from .database import Database, is_corruption
 from .journal import SLOW_COMMIT, Journal
@@ -189,7 +190,11 @@ class Keeper:
         elif not self._reported:
             self._reported = self.journal.troubled = True
             slow = isinstance(error, TimeoutError)
-            cause = f"a write took over {SLOW_COMMIT:.0f} s" if slow else str(error)
+            cause = (
+                say("storage.slow", seconds=f"{SLOW_COMMIT:.0f}")
+                if slow
+                else str(error)
+            )
             LOGGER.error("Notifications are sent but not saved: %s", cause)
             problems.async_report(self._hass, "not_stored", cause=cause)
 

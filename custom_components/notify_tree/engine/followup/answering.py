@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ...phrases import say
 from ..admission.candidate import Moment
 from ..admission.table import Admission
 from ..home.questions import Home
@@ -94,7 +95,7 @@ class Answering:
                 at=now,
                 by=person.key if person else answerer.channel,
                 by_channel=person is None and answerer.channel is not None,
-                name=name or "an automation",
+                name=name or say("actor.automation"),
                 way=answerer.way,
                 choice=choice_id,
             )
