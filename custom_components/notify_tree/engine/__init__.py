@@ -105,7 +105,7 @@ from .model.words import answer_sentence, own_words, words_of
 from .preview import Preview, foresee
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
 from .state.memory import TROUBLES
-from .state.overrides import PREFERENCES, RULES_OFF, SILENCES
+from .state.overrides import PREFERENCES, REHEARSALS, RULES_OFF, SILENCES
 from .view import View
 
 __all__ = [
@@ -132,6 +132,7 @@ __all__ = [
     "NODE_KINDS",
     "PEERS",
     "PREFERENCES",
+    "REHEARSALS",
     "REPORTS",
     "RULES_OFF",
     "SILENCES",

@@ -123,7 +123,7 @@ class View:
             if (
                 not case.standing.resolution
                 if case.notification.incident
-                else case.unanswered
+                else case.unanswered and not case.notification.rehearsal
             )
         ]
 

@@ -19,7 +19,7 @@ from ..model.policy import Person, Reach
 from ..model.preferences import Snooze
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
-from ..state.overrides import PREFERENCES
+from ..state.overrides import PREFERENCES, REHEARSALS
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -102,6 +102,10 @@ class Answering:
             self.ledger.record(case, fact)
             if person:
                 self.ledger.decide(Read(person.key, case.uid))
+            if case.notification.rehearsal and person and person.key in case.parties:
+                priority = case.notification.priority.word
+                proof = {"at": now, "way": answerer.way, "priority": priority}
+                self.ledger.memory.put(REHEARSALS, person.key, proof)
         return Verdict(first=True, case=unanswered[-1])
 
     def _with_groups(

@@ -10,7 +10,7 @@ from ..model.decisions import Renamed
 from ..model.policy import Audience, Person
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
-from ..state.overrides import FORMER_KEYS, PREFERENCES
+from ..state.overrides import FORMER_KEYS, PREFERENCES, REHEARSALS
 from ..state.throttle import Throttles
 
 # Each key, with what its person was last recognised by.
@@ -47,6 +47,7 @@ class Renamer:
     def _move_settings(self, keys: Mapping[str, str], roster: Roster) -> None:
         memory = self.ledger.memory
         memory.move(PREFERENCES, keys)
+        memory.move(REHEARSALS, keys)
         self.throttles.rename(keys)
         for former, key in list(memory.shelf(FORMER_KEYS).items()):
             memory.put(FORMER_KEYS, former, keys.get(key, key))

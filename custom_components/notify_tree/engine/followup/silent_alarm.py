@@ -41,6 +41,7 @@ class SilentAlarm:
             case.plan.alarmed
             or case.plan.deferred
             or not case.is_event
+            or case.notification.rehearsal
             or any(
                 each.state in UNDER_WAY and now < self.stuck_at(each)
                 for each in case.messages()

@@ -73,6 +73,7 @@ class Drafter:
             repeat=request.repeat,
             incident=request.incident,
             medium=request.medium,
+            rehearsal=request.rehearsal,
             conduct=conduct,
             raised_by=request.raised_by or SYSTEM,
             occurred_at=now if request.occurred_at is None else request.occurred_at,

@@ -42,6 +42,8 @@ class Rulebook:
         is_spoken = notification.medium is Medium.SPEECH
         if notification.kind is Kind.COMMAND and not is_spoken:
             return [self._to_phones(notification)], []
+        if notification.rehearsal:
+            return [_to_those_named(notification)], []
         rules = [
             rule
             for rule in self.home.roster.rules.values()
@@ -100,6 +102,17 @@ class Rulebook:
             to=Audience(notification.to or IN_SCOPE.names, by_caller=True),
             via=tuple(each.name for each in channels if each.reach is Reach.APP),
         )
+
+
+def _to_those_named(notification: Notification) -> Directive:
+    """Return a directive that no rule widens. With no names, only `via` is told."""
+    return Directive(
+        reason=_NAMED,
+        priority=notification.priority,
+        to=Audience(notification.to or (), by_caller=True),
+        via=notification.via,
+        via_by_caller=True,
+    )
 
 
 def _fits(rule: Rule, content: Content) -> bool:

@@ -10,6 +10,8 @@ from ..model.silence import Silence
 from .memory import Memory
 
 PREFERENCES: Final = "preferences"
+# When each person last answered a rehearsal, by which way, and its priority.
+REHEARSALS: Final = "rehearsals"
 RULES_OFF: Final = "rules_off"
 SILENCES: Final = "silences"
 # The key that each former key has become.
