@@ -159,7 +159,8 @@ class Dispatcher:
         """Count a message toward its channel's cap, and return how many were skipped."""
         if not (queued.channel and (throttle := queued.channel.throttle)):
             return 0
-        if queued.cause in (Cause.REFRESH, Cause.UPDATE, Cause.CLEAR):
+        is_quiet = queued.cause in (Cause.REFRESH, Cause.UPDATE, Cause.CLEAR)
+        if is_quiet or queued.notification.rehearsal:
             return 0
         throttles, name = self._admission.throttles, queued.channel.name
         if queued.cause is Cause.ALL_CLEAR:

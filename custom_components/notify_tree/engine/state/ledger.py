@@ -117,7 +117,10 @@ class Ledger:
 
     def is_pending(self, party: str) -> bool:
         """Return whether a party has something unanswered."""
-        return any(case.needs(party) for case in self.watched.values())
+        return any(
+            case.needs(party) and not case.notification.rehearsal
+            for case in self.watched.values()
+        )
 
     def suppressor_of(self, notification: Notification) -> str | None:
         """Return an alert whose incident holds a notification's messages."""
@@ -158,8 +161,8 @@ class Ledger:
     def announce(
         self, happening: Happening, case: Case, delivery: Delivery | None = None
     ) -> None:
-        """Tell automations, unless the notification is only a vehicle."""
-        if case.is_event:
+        """Tell automations, unless the notification is only a vehicle or a test."""
+        if case.is_event and not case.notification.rehearsal:
             self.decide(Announce(happening, case, delivery))
 
     def replan(self, case: Case, **changes: Any) -> None:
