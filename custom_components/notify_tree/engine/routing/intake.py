@@ -168,7 +168,7 @@ class Intake:
         self.rounds.commit(case, routes, now)
         parties = frozenset(route.party for route in routes)
         bystanders = self.router.home.roster.bystanders(notification.path, parties)
-        if bystanders and case.is_event:
+        if bystanders and case.is_event and not notification.rehearsal:
             case.left_out = bystanders[:MOST_LEFT_OUT]
             self.ledger.decide(LeftOut(case.uid, case.left_out))
         return case
