@@ -145,8 +145,6 @@ def _build(message: Message, sender: str) -> EmailMessage:
     email["To"] = message.address
     email["Subject"] = mail.subject
     email["Date"] = formatdate(message.due_at, usegmt=True)
-    for name, value in mail.headers.items():
-        email[name] = value
     email.set_content(mail.text)
     page = EmailMessage(email.policy)
     page.set_content(mail.html, subtype="html")
@@ -162,6 +160,9 @@ def _build(message: Message, sender: str) -> EmailMessage:
         )
     email.make_alternative()
     email.attach(page)
+    # Last, since setting the content drops every `Content-` header.
+    for name, value in mail.headers.items():
+        email[name] = value
     return email
 
 
