@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from io import BytesIO
 import time
 from typing import Any, Final, override
-import unicodedata
 
 from homeassistant.core import Context, HomeAssistant, split_entity_id
 from homeassistant.exceptions import HomeAssistantError
@@ -25,7 +24,7 @@ from .base import LOCAL, Channel, ChannelError, Message
 from .calls import CALL_ERRORS, async_is_available, call_error
 from .failures import permanent, temporary
 from .fields import TEXT
-from .text import cut, one_line
+from .text import cut, spoken
 
 _PLAYER: Final = "media_player"
 _SATELLITE: Final = "assist_satellite"
@@ -120,7 +119,7 @@ class SpeakerChannel(Channel):
     async def async_send(self, message: Message) -> Accepted:
         if not any(async_is_available(self.hass, each) for each in self._entities):
             self._require(self._entities[0])
-        words = _spoken(message)
+        words = cut(spoken(message.title, message.text), _LENGTH)
         audio = await self._async_synthesise(words, message.language)
         attempts = (
             self._async_speak(each, words, audio, message.context)
@@ -278,14 +277,3 @@ class SpeakerChannel(Channel):
 
 def _is_player(entity_id: str) -> bool:
     return split_entity_id(entity_id)[0] == _PLAYER
-
-
-def _spoken(message: Message) -> str:
-    """Return the title and the lines of the text, with a pause after each."""
-    lines = f"{message.title or ''}\n{message.text}".splitlines()
-    sentences = (
-        line if unicodedata.category(line[-1]).startswith("P") else f"{line}."
-        for each in lines
-        if (line := one_line(each).lstrip("• "))
-    )
-    return cut(" ".join(sentences), _LENGTH)

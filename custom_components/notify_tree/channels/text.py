@@ -62,6 +62,15 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+def spoken(title: str | None, text: str) -> str:
+    """Return a title and the lines of a text for a voice, with a pause after each."""
+    return " ".join(
+        line if unicodedata.category(line[-1]).startswith("P") else f"{line}."
+        for each in f"{title or ''}\n{text}".splitlines()
+        if (line := one_line(each).lstrip("• "))
+    )
+
+
 def printable(text: str) -> str:
     """Return text with spaces for its control characters, but for tabs and breaks."""
     return _CONTROL.sub(" ", text)

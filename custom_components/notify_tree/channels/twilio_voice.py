@@ -9,7 +9,7 @@ from ..schema.field import Field
 from . import twiml
 from .base import Message
 from .fields import PHONE
-from .text import cut
+from .text import cut, spoken
 from .twilio_account import TwilioAccountChannel, account_fields
 
 # Under a minute of speech. Twice this, with the keys, fits Twilio's 4,000 characters.
@@ -57,22 +57,13 @@ class TwilioVoiceChannel(TwilioAccountChannel):
 
 def _script(message: Message) -> str:
     offer, language = message.offer, message.wording
-    lines = f"{message.title or ''}\n{message.text}".splitlines()
-    words = " ".join(_sentence(line) for line in lines if line.strip())
-    spoken = " ".join(
-        filter(None, (cut(words, _SPOKEN_SIZE, twiml.size), offer.reply_hint))
-    )
+    words = cut(spoken(message.title, message.text), _SPOKEN_SIZE, twiml.size)
+    said = " ".join(filter(None, (words, offer.reply_hint)))
     twice = (
-        twiml.speech(spoken, language),
+        twiml.speech(said, language),
         twiml.pause(),
-        twiml.speech(message.say("call.again", text=spoken), language),
+        twiml.speech(message.say("call.again", text=said), language),
     )
     if offer.keypad_url:
         return twiml.document(twiml.keypad(offer.keypad_url, *twice))
     return twiml.document(*twice)
-
-
-def _sentence(line: str) -> str:
-    """Return a line with an ending at which the voice pauses."""
-    line = line.strip().removeprefix("• ")
-    return line if line.endswith((".", "!", "?", ":")) else f"{line}."
