@@ -143,8 +143,7 @@ async def test_panel(night, home, hass, twilio, hass_ws_client):
         "suggestions",
     )
     shown = [await panel(each) for each in commands]
-    for each in await home.history():
-        shown.append(await panel("timeline", uid=each["uid"]))
+    shown += [await panel("timeline", uid=each["uid"]) for each in await home.history()]
     draft = {"source": "area:kitchen", "priority": "critical"}
     shown.append(await panel("explain", notification=draft))
 
