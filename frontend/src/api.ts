@@ -7,7 +7,6 @@ import type {
   Change,
   Draft,
   Entry,
-  Health,
   Hearer,
   KnownType,
   HistoryRow,
@@ -25,7 +24,8 @@ import type {
   TreeNode,
   Verdict,
 } from "./model";
-import type { Forecast } from "./reach";
+import type { Health, RehearsalDraft, Rehearser, Retried } from "./health";
+import type { Forecast, Reach } from "./reach";
 
 export interface InboxFilter {
   needs_me?: boolean;
@@ -183,16 +183,25 @@ export class Api {
     return this.call<null>("resolve", { uid });
   }
 
-  health() {
-    return this.call<Health>("health");
+  /** With at most `most` of the stuck messages, and of the failed. */
+  health(most: number) {
+    return this.call<Health>("health", { most });
   }
 
-  testChannel(channel: string) {
-    return this.call<{ error: string | null }>("test_channel", { channel });
+  retry(which: { uid?: string; channel?: string }) {
+    return this.call<Retried>("retry", which);
   }
 
-  retry(which: { uid: string } | { channel: string }) {
-    return this.call<{ retried: number }>("retry", which);
+  rehearsals() {
+    return this.call<{ people: Rehearser[] }>("rehearsals");
+  }
+
+  rehearse(draft: RehearsalDraft) {
+    return this.call<{ uid: string }>("rehearse", draft);
+  }
+
+  rehearsal(uid: string) {
+    return this.call<Reach>("rehearsal", { uid });
   }
 
   async signPath(path: string) {

@@ -273,27 +273,10 @@ export interface TreeNode extends Named {
   latest: Glimpse | null;
 }
 
-export interface ChannelHealth {
-  name: string;
-  type: string;
-  enabled: boolean;
-  problem: boolean;
-  last_error: string | null;
-}
-
 export interface Volume {
   day: string;
   /** By type. */
   counts: Record<string, number>;
-}
-
-export interface Health {
-  waiting: number;
-  held: number;
-  stuck: (Outcome & { uid: string; headline: string })[];
-  channels: ChannelHealth[];
-  unread: Record<string, number>;
-  volume: Volume[];
 }
 
 export function awaitsAnswer(

@@ -2,7 +2,10 @@
 
 import type { DeliveryState } from "./model";
 
-export type Fate = DeliveryState | "answered" | "elsewhere" | "left_out";
+/** What a receipt says of a message, and of a call. */
+type Arrival = "confirmed" | "picked_up";
+export type Fate =
+  DeliveryState | Arrival | "answered" | "elsewhere" | "left_out";
 
 /** A phone's name or a channel's, and what is to be said of it. */
 export interface Remark {
@@ -62,6 +65,3 @@ export interface Forecast extends Reach {
   /** The gaps between reminders, in seconds. The last gap repeats. */
   reminders: number[];
 }
-
-export const isReached = ({ fate }: Line) =>
-  !["waiting", "held", "failed", "skipped", "left_out"].includes(fate);

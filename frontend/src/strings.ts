@@ -15,6 +15,18 @@ const FOUND: Record<string, [one: string, many: string]> = {
   battery: ["battery", "batteries"],
 };
 
+const ANSWER_WAYS: Record<string, string> = {
+  push: "By a button on the phone",
+  link: "By a link",
+  sms: "By SMS",
+  call: "By a key in a call",
+  telegram: "By a button in Telegram",
+  panel: "In the panel",
+  card: "On the dashboard card",
+  action: "By an action",
+  mqtt: "Over MQTT",
+};
+
 export const t = {
   ...cardStrings,
   menu: "Sidebar",
@@ -38,6 +50,7 @@ export const t = {
       : seconds % 3600
         ? `${seconds / 60} min`
         : `${seconds / 3600} h`,
+  answerWay: (way: string) => ANSWER_WAYS[way] ?? way,
   remove: (name: string) => `Remove ${name}`,
 
   tabs: {
@@ -297,6 +310,8 @@ export const t = {
     title: "Did it reach them?",
     fates: {
       answered: "Answered",
+      picked_up: "Picked up",
+      confirmed: "Delivered",
       sent: "Sent",
       handed_over: "Handed over",
       elsewhere: "Sent by another site",
@@ -306,14 +321,7 @@ export const t = {
       skipped: "Not sent",
       left_out: "Left out",
     },
-    willBe: {
-      waiting: "Waits",
-      held: "Is held",
-      sent: "Goes",
-      handed_over: "Goes",
-      failed: "Fails",
-      skipped: "Is skipped",
-    },
+    willGo: "Goes",
     fateAt: (fate: string, time: string) => `${fate} ${time}`,
     ways: (ways: string[]) => `By ${list(ways)}`,
     remark: (way: string, reason: string) => `${way}: ${reason}`,
@@ -361,7 +369,6 @@ export const t = {
       system: () => "By Home Assistant",
     },
     occurred: "Happened",
-    via: (how: string) => `Through ${how}`,
     tally: (n: number, state: string) => `${n} ${state.toLowerCase()}`,
     reachedNobody: "Sent to nobody",
     addressed: "Hide what left them out",
@@ -385,6 +392,34 @@ export const t = {
     facts: { type: "Type", source: "Source", thread: "Thread", id: "ID" },
   },
 
+  rehearsal: {
+    title: "Rehearse an alarm",
+    hint: "A test goes the way of a real alarm, and tells nobody else. Silence and lock the phone first, and see that it rings.",
+    section: "Rehearsals",
+    form: "Send a test",
+    open: "Rehearse",
+    openFor: (name: string) => `Rehearse with ${name}`,
+    never: "Has never answered a test",
+    answered: {
+      low: (time: string, way: string) =>
+        `Answered a low test, ${time} · ${way}`,
+      normal: (time: string, way: string) =>
+        `Answered a normal test, ${time} · ${way}`,
+      high: (time: string, way: string) =>
+        `Answered a high test, ${time} · ${way}`,
+      critical: (time: string, way: string) =>
+        `Answered a critical test, ${time} · ${way}`,
+    },
+    channel: "Channel",
+    everyChannel: "Every personal channel",
+    choose: "Choose…",
+    shared: "Everyone who reads or hears this channel gets the test.",
+    nobody: "Nobody has an address for this channel.",
+    noWay: "No phone or address is known, so no alarm can be sent.",
+    ack: "Ask for an answer",
+    send: "Send the test",
+  },
+
   health: {
     waiting: "Waiting",
     held: "Held",
@@ -392,18 +427,30 @@ export const t = {
     stuckTitle: "Stuck",
     channels: "Channels",
     working: "No problem seen",
-    failing: "Failing",
+    recovered: (time: string, cause: string) =>
+      `Nothing is failing now. The last fault, ${time}: ${cause}`,
+    unsent: (n: number) =>
+      `${count(n, "message has", "messages have")} failed for good.`,
+    moreFaults: (n: number) =>
+      `${count(n, "other address fails", "other addresses fail")} too.`,
+    failed: "Failed",
+    failedTitle: "Failed in the last 24 hours",
+    retryAll: "Retry all",
     off: "Turned off",
     test: "Test",
     testChannel: (name: string) => `Test ${name}`,
-    tested: (name: string) => `A test message left by ${name}`,
-    testFailed: (name: string, cause: string) =>
-      `The test of ${name} failed: ${cause}`,
     retry: "Retry",
-    retried: (n: number) =>
-      n
-        ? `Retrying ${count(n, "delivery", "deliveries")}`
-        : "Nothing has failed for good. What waits is tried again now.",
+    retried: {
+      resent: (n: number) =>
+        `${count(n, "failed message is", "failed messages are")} being sent again.`,
+      hurried: (n: number) =>
+        `${count(n, "waiting message is", "waiting messages are")} tried now.`,
+      expired: (n: number) =>
+        `${count(n, "message has expired, and is", "messages have expired, and are")} not sent again.`,
+      needless: (n: number) =>
+        `${count(n, "message is", "messages are")} not sent again: the notification was answered, ended or replaced, or got through later.`,
+      nothing: "Nothing was left to retry.",
+    },
     unread: "Unread by person",
     noPeople: "There are no people yet.",
     volume: (days: number) => `Notifications in the last ${days} days`,

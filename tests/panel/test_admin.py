@@ -6,6 +6,8 @@ from homeassistant.helpers import (
     label_registry as lr,
 )
 
+NOTHING = {"resent": 0, "hurried": 0, "expired": 0, "needless": 0}
+
 
 async def test_the_tree_has_people_channels_and_each_nodes_latest(hass, alice, raised):
     lr.async_get(hass).async_create("Outside")
@@ -78,31 +80,20 @@ async def test_health_shows_what_is_stuck_and_retry_sends_what_failed(
 
     health = await alice("health")
 
-    [stuck] = health["stuck"]
-    assert (stuck["headline"], stuck["person"], health["waiting"]) == (
+    [stuck] = health["stuck"]["items"]
+    assert (stuck["headline"], stuck["names"], health["waiting"]) == (
         "Stuck",
-        "carol",
+        ["Carol"],
         1,
     )
     channels = {each["name"]: each for each in health["channels"]}
     assert channels["sms"]["problem"] and "400" in channels["sms"]["last_error"]
     assert health["unread"]["carol"] == 1
     assert sum(day["counts"].get("door", 0) for day in health["volume"]) == 2
-    assert await alice("retry", channel="push") == {"retried": 0}
-    assert await alice("retry", uid=uid) == {"retried": 1}
+    assert await alice("retry", channel="push") == NOTHING | {"hurried": 1}
+    assert await alice("retry", uid=uid) == NOTHING | {"resent": 1}
     await home.settle()
     assert len(twilio.accepted()) == 1
-
-
-async def test_a_channel_is_tested_at_the_admins_own_address(home, alice):
-    assert await alice("test_channel", channel="push") == {"error": None}
-    assert home.told() == ["alice"]
-    home.relay.fail(503)
-    assert "503" in (await alice("test_channel", channel="push"))["error"]
-    assert (await alice.refusal("test_channel", channel="sms")).code == "unreachable"
-    assert (
-        await alice.refusal("test_channel", channel="fax")
-    ).code == "no_such_channel"
 
 
 async def test_a_site_that_is_heard_is_a_place_in_the_tree(home, config, alice, raised):

@@ -20,7 +20,7 @@ async def test_every_other_command_is_for_admins(hass, bob):
         "alerts",
         "all_types",
         *("tree", "explain", "history", "timeline", "resolve"),
-        *("health", "test_channel", "retry", "silence", "unsilence"),
+        *("health", "retry", "silence", "unsilence"),
         *("alerts", "noisiest", "suggestions", "turn_on"),
     }
     for command in for_admins:

@@ -215,12 +215,13 @@ def test_an_admin_at_a_desk(house, open_panel):
     stuck = page.get_by_role("region", name="Stuck")
     expect(stuck).to_contain_text("Water leak")
     button(stuck, "Retry").click()
-    expect(toast(page)).to_contain_text("tried again")
+    expect(toast(page)).to_contain_text("1 waiting message is tried now")
     house.relay.recover()
     house.owner.call("notify_tree.retry", channel="push")
     expect(stuck).to_have_count(0)
     button(channels, "Test push").click()
-    expect(toast(page)).to_contain_text("A test message left by push")
+    button(channels, "Send the test").click()
+    expect(channels.get_by_role("listitem", name="Alice")).to_contain_text("Sent")
     assert "This is a test" in house.pushes("alice")[-1]["message"]
 
     # The open page carries on after a restart.

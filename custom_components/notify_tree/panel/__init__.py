@@ -18,6 +18,7 @@ from . import (
     home,
     inbox,
     known_types,
+    rehearsals,
     send,
     sent,
     settings,
@@ -34,6 +35,7 @@ COMMANDS: Final = (
     | home.COMMANDS
     | inbox.COMMANDS
     | known_types.COMMANDS
+    | rehearsals.COMMANDS
     | send.COMMANDS
     | sent.COMMANDS
     | settings.COMMANDS

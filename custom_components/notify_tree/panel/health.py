@@ -1,71 +1,127 @@
 """For admins: whether messages are getting out, and the means to mend that."""
 
-import asyncio
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+import time
 from typing import Final
 
 import probatio
 
-from ..engine import ChannelPolicy, Failure, Grounds, Refusal, destinations, own_words
-from ..reporting.records import Record
+from ..engine import Case, Delivery, DeliveryState, Kind, own_words
+from ..reporting.records import Record, iso_time
 from ..runtime import Runtime
 from ..sources.calls import Caller
 from .commands import WORD, Command, Fields
 from .pages import brief
+from .rehearsals import known_channel
 
 _CHARTED_DAYS: Final = 14
+_LISTED: Final = 5
+
+type _Item = tuple[Case, Delivery]
 
 
-async def _health(runtime: Runtime, _caller: Caller, _fields: Fields) -> Record:
-    history, cases = runtime.history, runtime.coordinator.engine.view.cases
+async def _health(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
+    history, most = runtime.history, fields.get("most", _LISTED)
     volume = await history.async_volume(_CHARTED_DAYS)
+    unread, failed = await history.async_unread(), await history.async_owed()
+    view = runtime.coordinator.engine.view
+    failures = Counter(delivery.channel for _, delivery in failed)
     return {
         "volume": [{"day": day, "counts": counts} for day, counts in volume.items()],
-        "unread": await history.async_unread(),
+        "unread": unread,
         "channels": [
-            {"name": name} | each for name, each in history.channels().items()
+            each | _channel(runtime, name) | {"failed": failures[name]}
+            for name, each in history.channels().items()
         ],
-        "stuck": [
-            each | {"headline": words["title"] or words["message"]}
-            for each in history.stuck()
-            for words in (brief(asdict(own_words(cases[each["uid"]]))),)
-        ],
-    } | history.queue()
+        "waiting": _count(view.queued()),
+        "held": view.held,
+        "stuck": _listed(runtime, list(history.overdue()), most),
+        "failed": _listed(runtime, failed, most),
+    }
 
 
-async def _test_channel(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
-    """Test a channel at its own address, or else at each of the admin's."""
-    channel = _channel(runtime, fields["channel"])
-    people = runtime.coordinator.directory.roster.people
-    person = people.get(channel.person) if channel.person else caller.person
-    if not (reached := destinations(channel, person)):
-        raise Refusal(Grounds.UNREACHABLE, channel=channel.name)
-    outcomes = await asyncio.gather(
-        *(runtime.outbox.async_test(channel.name, each) for each in reached)
-    )
-    causes = (each.cause for each in outcomes if isinstance(each, Failure))
-    if (error := next(causes, None)) is None:
-        await runtime.coordinator.async_retry((), channel.name)
-    return {"error": error}
+def _count(items: Iterable[_Item]) -> int:
+    """Count messages. A summary counts as all that it carries."""
+    return sum(case.plan.listing.items if case.plan.listing else 1 for case, _ in items)
+
+
+def _channel(runtime: Runtime, name: str) -> Record:
+    policy = runtime.coordinator.directory.roster.channels[name]
+    reporter = runtime.history.reporter
+    return {
+        "name": name,
+        "shared": policy.shared,
+        "min_priority": policy.min_priority.word,
+        "faults": [
+            {
+                "names": reporter.reached_at(policy, destination),
+                "way": reporter.way(name, destination),
+                "reason": fault.cause,
+                "at": iso_time(fault.at),
+            }
+            for destination, fault in runtime.outbox.health.of(name).faults.items()
+        ],
+    }
+
+
+def _listed(runtime: Runtime, items: Sequence[_Item], most: int) -> Record:
+    reporter = runtime.history.reporter
+    return {
+        "count": _count(items),
+        "more": len(items) > most,
+        "items": [
+            {
+                "uid": case.uid,
+                "has_timeline": case.notification.kind is not Kind.SUMMARY,
+                "headline": words["title"] or words["message"],
+                "names": [reporter.name(each.person, None)] if each.person else [],
+                "way": reporter.way(each.channel, each.destination),
+                "reason": each.shown_reason.sentence,
+                "at": iso_time(each.updated_at),
+            }
+            for case, each in items[:most]
+            for words in (brief(asdict(own_words(case))),)
+        ],
+    }
 
 
 async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
+    """Send again what has failed, hurry what waits, and say what is past sending."""
     coordinator, channel, uids = runtime.coordinator, None, None
+    view = coordinator.engine.view
     if "channel" in fields:
-        channel = _channel(runtime, fields["channel"]).name
+        channel = known_channel(coordinator.directory.roster, fields["channel"]).name
     if "uid" in fields:
         uids = await coordinator.async_find(uid=fields["uid"])
-    return {"retried": await coordinator.async_retry(uids, channel)}
-
-
-def _channel(runtime: Runtime, name: str) -> ChannelPolicy:
-    if (channel := runtime.coordinator.directory.roster.channels.get(name)) is None:
-        raise Refusal(Grounds.NO_SUCH_CHANNEL, channel=name)
-    return channel
+    if uids is None:
+        hurried = _count(
+            each for each in view.queued() if channel in (None, each[1].channel)
+        )
+    else:
+        hurried = sum(
+            each.state is DeliveryState.WAITING
+            for uid in uids
+            for each in view.cases[uid].messages()
+        )
+    now = time.time()
+    past = Counter(
+        "expired" if case.notification.has_expired(now) else "needless"
+        for case in map(view.cases.__getitem__, uids or ())
+        if not view.owed(case, now)
+        for each in case.messages()
+        if each.state is DeliveryState.FAILED
+    )
+    return {
+        "resent": await coordinator.async_retry(uids, channel),
+        "hurried": hurried,
+        "expired": past["expired"],
+        "needless": past["needless"],
+    }
 
 
 ADMIN_COMMANDS: Final = {
-    "health": Command(_health),
-    "test_channel": Command(_test_channel, {probatio.Required("channel"): WORD}),
+    "health": Command(_health, {"most": probatio.All(int, probatio.Range(min=0))}),
     "retry": Command(_retry, {"uid": WORD, "channel": WORD}),
 }

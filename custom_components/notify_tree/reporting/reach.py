@@ -14,6 +14,7 @@ from ..engine import (
     Answered,
     Bystander,
     Case,
+    ChannelPolicy,
     Delivery,
     DeliveryState,
     Mark,
@@ -24,6 +25,7 @@ from ..engine import (
     RoundKind,
     Why,
     address_of,
+    destinations,
     is_person,
 )
 from .records import Record, iso_time
@@ -33,6 +35,8 @@ class Fate(StrEnum):
     """How a party has fared. Of several deliveries, the earliest in this order counts."""
 
     ANSWERED = auto()
+    PICKED_UP = auto()
+    CONFIRMED = auto()
     SENT = auto()
     HANDED_OVER = auto()
     ELSEWHERE = auto()
@@ -95,6 +99,11 @@ class Reporter:
             return async_phone_name(self.hass, address_of(destination)) or channel
         return channel
 
+    def reached_at(self, channel: ChannelPolicy, destination: str | None) -> list[str]:
+        """Return the names of those to whom a personal channel's destination belongs."""
+        people = () if channel.shared else self.roster.people.values()
+        return [p.name for p in people if destination in destinations(channel, p)]
+
     def _report(
         self,
         deliveries: Sequence[Delivery],
@@ -147,7 +156,9 @@ class Reporter:
             "channel": channel,
             "name": self.name(person, channel),
             "fate": fate,
-            "at": iso_time(first.updated_at) if fate in _TOLD else None,
+            "at": iso_time(first.confirmed_at or first.updated_at)
+            if fate in _TOLD
+            else None,
             "after": round(first.updated_at - raised_at),
             "was_held": bool(_holds(first)),
             "ways": list(dict.fromkeys(ways)) if person and has_way else [],
@@ -230,6 +241,8 @@ class Reporter:
 
 
 def _fate(delivery: Delivery) -> Fate:
+    if delivery.confirmed_at:
+        return Fate.PICKED_UP if delivery.is_call else Fate.CONFIRMED
     if delivery.reason.why is Why.SENT_ELSEWHERE:
         return Fate.ELSEWHERE
     if delivery.has_told and delivery.state is DeliveryState.SKIPPED:

@@ -4,7 +4,6 @@ import { customElement, property } from "lit/decorators.js";
 import { repeat } from "lit/directives/repeat.js";
 import type { App } from "../app";
 import {
-  isReached,
   type Fate,
   type Forecast,
   type LaterRound,
@@ -21,6 +20,8 @@ import { icon } from "./controls";
 const AT_ONCE_SECONDS = 5;
 const TONES: Partial<Record<Fate, string>> = {
   answered: "good",
+  confirmed: "good",
+  picked_up: "good",
   elsewhere: "good",
   left_out: "plain",
 };
@@ -148,7 +149,7 @@ export class Lines extends LitElement {
     const heading = [
       time(at),
       way,
-      this.foreseen ? t.reach.willBe[state] : t.states[state],
+      this.foreseen && state === "sent" ? t.reach.willGo : t.states[state],
     ];
     return html`<li>
       <b class="toned ${state}">${heading.filter(Boolean).join(" · ")}</b>
@@ -177,8 +178,7 @@ export function forecast(app: App, foreseen: Forecast) {
   const steps = rounds.filter(({ kind }) => kind === "step");
   const warning = toAdmins
     ? t.reach.adminsTold
-    : !lines.some(isReached) &&
-      !lines.some(({ fate }) => fate === "held") &&
+    : !lines.some(({ at, fate }) => at !== null || fate === "held") &&
       t.reach.nobody;
   const step = (round: LaterRound) => {
     const [title, ...details] = roundWords(round);

@@ -1,16 +1,20 @@
 import { mdiAlertCircle, mdiCheckCircle, mdiMinusCircleOutline } from "@mdi/js";
 import { css, html, nothing } from "lit";
-import { customElement } from "lit/decorators.js";
-import type { Api } from "../api";
+import { customElement, state } from "lit/decorators.js";
 import { nameOf } from "../app";
-import type { ChannelHealth, Health } from "../model";
+import type { ChannelHealth, Fault, Health, Troubled } from "../health";
 import { CHARTED_TYPES } from "../parts/chart";
 import { icon } from "../parts/controls";
 import { AppElement } from "../parts/element";
-import { outcome } from "../parts/outcomes";
+import { lastAnswer } from "../parts/rehearsal";
+import "../parts/retry";
 import { t } from "../strings";
 import { controls } from "../styles";
 import { stack } from "../volume";
+
+const FIRST_LISTED = 5;
+const MORE_LISTED = 100;
+const FAULTS_LISTED = 3;
 
 /** Whether messages are getting out, and how many there are. */
 @customElement("notify-tree-health")
@@ -36,10 +40,21 @@ export class HealthView extends AppElement {
       .channel > svg {
         color: var(--tone);
       }
+      notify-tree-rehearsal {
+        margin-top: 12px;
+      }
     `,
   ];
 
-  private readonly health = this.live(() => this.app.api.health());
+  @state() private most = FIRST_LISTED;
+  /** The channel or the person whose test form is open. */
+  @state() private testing?: string;
+
+  private readonly health = this.live(
+    () => this.app.api.health(this.most),
+    () => [this.most],
+  );
+  private readonly rehearsals = this.live(() => this.app.api.rehearsals());
 
   override render() {
     return this.show(
@@ -54,9 +69,11 @@ export class HealthView extends AppElement {
                 ${health.channels.map((channel) => this.renderChannel(channel))}
               </ul>
             </section>
-            ${this.renderStuck(health)}
+            ${this.renderTroubled(t.health.stuckTitle, health.stuck)}
+            ${this.renderTroubled(t.health.failedTitle, health.failed)}
           </div>
           <div class="stack">
+            ${this.renderRehearsals()}
             <section class="card stack">
               <h2>${t.health.volume(health.volume.length)}</h2>
               <notify-tree-chart
@@ -71,7 +88,7 @@ export class HealthView extends AppElement {
     );
   }
 
-  private renderQueue({ waiting, held, stuck }: Health) {
+  private renderQueue({ waiting, held, stuck, failed }: Health) {
     const figure = (label: string, value: number, classes = "") =>
       html`<div class="card grow figure">
         <dt class="hint">${label}</dt>
@@ -79,60 +96,130 @@ export class HealthView extends AppElement {
       </div>`;
     return html`<dl class="row">
       ${figure(t.health.waiting, waiting)} ${figure(t.health.held, held)}
-      ${figure(t.health.stuck, stuck.length, stuck.length ? "toned failed" : "")}
+      ${figure(t.health.stuck, stuck.count, stuck.count ? "toned failed" : "")}
+      ${figure(t.health.failed, failed.count, failed.count ? "toned failed" : "")}
     </dl>`;
   }
 
-  private renderChannel({
-    name,
-    type,
-    enabled,
-    problem,
-    last_error,
-  }: ChannelHealth) {
-    const [tone, path, words] = !enabled
-      ? ["plain", mdiMinusCircleOutline, t.health.off]
-      : problem
-        ? ["failed", mdiAlertCircle, last_error ?? t.health.failing]
-        : ["good", mdiCheckCircle, t.health.working];
+  private renderChannel(channel: ChannelHealth) {
+    const { name, type, enabled, faults, failed } = channel;
+    const isFailing = faults.length + failed > 0;
+    const [tone, path] = !enabled
+      ? ["plain", mdiMinusCircleOutline]
+      : isFailing
+        ? ["failed", mdiAlertCircle]
+        : ["good", mdiCheckCircle];
+    const key = `channel:${name}`;
     return html`
-      <li class="row channel ${tone}">
-        ${icon(path)}
-        <div class="grow">
-          <p><b>${name}</b> <span class="hint">${type}</span></p>
-          <p class="hint ${problem ? "toned" : ""}">${words}</p>
+      <li aria-label=${name}>
+        <div class="row channel ${tone}">
+          ${icon(path)}
+          <p class="grow"><b>${name}</b> <span class="hint">${type}</span></p>
+          ${isFailing ? html`<notify-tree-retry .app=${this.app} .which=${{ channel: name }}></notify-tree-retry>` : nothing}
+          ${enabled ? this.renderTestButton(key, t.health.test, t.health.testChannel(name)) : nothing}
         </div>
-        ${problem ? this.renderRetry({ channel: name }) : nothing}
-        <button
-          aria-label=${t.health.testChannel(name)}
-          ?disabled=${!enabled}
-          aria-disabled=${this.busy}
-          @click=${() => this.test(name)}
-        >
-          ${t.health.test}
-        </button>
+        ${this.channelWords(channel).map((words) => html`<p class="hint ${isFailing ? "toned failed" : ""}">${words}</p>`)}
+        ${this.testing === key ? html`<notify-tree-rehearsal .app=${this.app} .channel=${channel}></notify-tree-rehearsal>` : nothing}
       </li>
     `;
   }
 
-  private renderStuck({ stuck }: Health) {
-    if (!stuck.length) return nothing;
+  private channelWords(channel: ChannelHealth): string[] {
+    const { enabled, faults, failed, last_error, last_error_at } = channel;
+    if (!enabled) return [t.health.off];
+    const unlisted = faults.length - FAULTS_LISTED;
+    const troubles = [
+      ...faults
+        .slice(0, FAULTS_LISTED)
+        .map((fault) => t.reach.remark(this.where(fault), fault.reason)),
+      ...(unlisted > 0 ? [t.health.moreFaults(unlisted)] : []),
+      ...(failed ? [t.health.unsent(failed)] : []),
+    ];
+    if (troubles.length) return troubles;
+    return last_error && last_error_at
+      ? [t.health.recovered(this.app.clock.moment(last_error_at), last_error)]
+      : [t.health.working];
+  }
+
+  private where({ names, way, at }: Fault): string {
+    return [...names, way, this.app.clock.moment(at)].join(" · ");
+  }
+
+  private renderTestButton(key: string, label: string, fullLabel: string) {
+    const isOpen = this.testing === key;
+    return html`<button
+      aria-label=${fullLabel}
+      aria-expanded=${isOpen}
+      class=${isOpen ? "tonal" : ""}
+      @click=${() => (this.testing = isOpen ? undefined : key)}
+    >
+      ${label}
+    </button>`;
+  }
+
+  private renderTroubled(title: string, { count, items, more }: Troubled) {
+    if (!count) return nothing;
+    const { app } = this;
     return html`
-      <section class="card stack" aria-label=${t.health.stuckTitle}>
-        <h2>${t.health.stuckTitle}</h2>
+      <section class="card stack" aria-label=${title}>
+        <div class="row">
+          <h2 class="grow">${title}</h2>
+          ${count > 1 ? html`<notify-tree-retry .app=${app} .label=${t.health.retryAll}></notify-tree-retry>` : nothing}
+        </div>
         <ul class="lines">
-          ${stuck.map(
+          ${items.map(
             (item) =>
               html`<li class="row">
                 <div class="grow">
                   <p class="clip">
-                    <a href="${this.app.root}/history/${item.uid}"
-                      >${item.headline}</a
-                    >
+                    ${item.has_timeline ? html`<a href="${app.root}/history/${item.uid}">${item.headline}</a>` : item.headline}
                   </p>
-                  ${outcome(this.app, item)}
+                  <p class="hint">${this.where(item)}</p>
+                  <p class="hint">${item.reason}</p>
                 </div>
-                ${this.renderRetry({ uid: item.uid })}
+                <notify-tree-retry
+                  .app=${app}
+                  .which=${{ uid: item.uid }}
+                ></notify-tree-retry>
+              </li>`,
+          )}
+        </ul>
+        ${
+          more
+            ? html`<div class="row">
+                <p class="hint grow">${t.group.showing(items.length, count)}</p>
+                <button @click=${() => (this.most += MORE_LISTED)}>
+                  ${t.group.more}
+                </button>
+              </div>`
+            : nothing
+        }
+      </section>
+    `;
+  }
+
+  private renderRehearsals() {
+    const { app } = this;
+    const people = this.rehearsals.value?.people ?? [];
+    if (!people.length) return nothing;
+    return html`
+      <section class="card stack" aria-label=${t.rehearsal.section}>
+        <div>
+          <h2>${t.rehearsal.section}</h2>
+          <p class="hint">${t.rehearsal.hint}</p>
+        </div>
+        <ul class="lines">
+          ${people.map(
+            (person) =>
+              html`<li aria-label=${person.name}>
+                <div class="row">
+                  <div class="grow">
+                    <b>${person.name}</b>
+                    <p class="hint">${lastAnswer(app, person)}</p>
+                  </div>
+                  ${this.renderTestButton(person.id, t.rehearsal.open, t.rehearsal.openFor(person.name))}
+                </div>
+                ${this.testing === person.id ? html`<notify-tree-rehearsal .app=${app} .person=${person.id}></notify-tree-rehearsal>` : nothing}
               </li>`,
           )}
         </ul>
@@ -160,29 +247,5 @@ export class HealthView extends AppElement {
         }
       </section>
     `;
-  }
-
-  private renderRetry(which: Parameters<Api["retry"]>[0]) {
-    const retry = async () =>
-      this.app.toast({
-        text: t.health.retried((await this.app.api.retry(which)).retried),
-      });
-    return html`<button
-      aria-disabled=${this.busy}
-      @click=${() => this.press(retry)}
-    >
-      ${t.health.retry}
-    </button>`;
-  }
-
-  private test(channel: string) {
-    return this.press(async () => {
-      const { error } = await this.app.api.testChannel(channel);
-      this.app.toast({
-        text: error
-          ? t.health.testFailed(channel, error)
-          : t.health.tested(channel),
-      });
-    });
   }
 }

@@ -23,6 +23,7 @@ import {
 } from "../parts/controls";
 import { AppElement } from "../parts/element";
 import { typeField } from "../parts/type-field";
+import "../parts/rehearsal";
 import { t } from "../strings";
 import { controls } from "../styles";
 import { isKnown } from "../types";
@@ -73,6 +74,9 @@ export class SettingsView extends AppElement {
           ${this.renderQuietHours(settings)} ${this.renderThresholds(settings)}
           ${this.renderMutes(settings)} ${this.renderSnoozes(settings)}
           <p class="hint">${t.settings.promise}</p>
+          <notify-tree-own-rehearsal
+            .app=${this.app}
+          ></notify-tree-own-rehearsal>
         `;
       })}
     </div>`;

@@ -5,6 +5,7 @@ import "../parts/notification";
 import { AppElement } from "../parts/element";
 import { roundWords } from "../parts/lines";
 import { answerText } from "../parts/outcomes";
+import "../parts/retry";
 import { t } from "../strings";
 import { controls } from "../styles";
 
@@ -129,22 +130,15 @@ export class TimelineView extends AppElement {
   }
 
   private renderRetry({ uid, deliveries }: Timeline) {
-    const retry = async () =>
-      this.app.toast({
-        text: t.health.retried((await this.app.api.retry({ uid })).retried),
-      });
     const stuck = deliveries.some(
       ({ state, reason_code }) =>
         state === "failed" || reason_code === "retrying",
     );
     if (!stuck) return nothing;
-    return html`<button
-      class="tonal"
-      aria-disabled=${this.busy}
-      @click=${() => this.press(retry)}
-    >
-      ${t.health.retry}
-    </button>`;
+    return html`<notify-tree-retry
+      .app=${this.app}
+      .which=${{ uid }}
+    ></notify-tree-retry>`;
   }
 
   /** The first button stays in its place, so that a second tap confirms nothing. */
@@ -234,7 +228,7 @@ function moments(notification: Timeline): Moment[] {
       notification.acknowledged_at,
       "good",
       answerText(notification),
-      acknowledged_via && t.history.via(acknowledged_via),
+      acknowledged_via && t.answerWay(acknowledged_via),
     ),
     ...moment(
       notification.resolved_at,

@@ -1,0 +1,31 @@
+import { html } from "lit";
+import { customElement, property } from "lit/decorators.js";
+import type { Api } from "../api";
+import { t } from "../strings";
+import { AppElement } from "./element";
+
+const DEEDS = ["resent", "hurried", "expired", "needless"] as const;
+
+/** Retries one notification, one channel or everything, and says what that did. */
+@customElement("notify-tree-retry")
+export class RetryButton extends AppElement {
+  @property({ attribute: false }) which: Parameters<Api["retry"]>[0] = {};
+  @property() label = t.health.retry;
+
+  override render() {
+    return html`<button
+      aria-disabled=${this.busy}
+      @click=${() => this.press(() => this.retry())}
+    >
+      ${this.label}
+    </button>`;
+  }
+
+  private async retry() {
+    const counts = await this.app.api.retry(this.which);
+    const said = DEEDS.filter((deed) => counts[deed]).map((deed) =>
+      t.health.retried[deed](counts[deed]),
+    );
+    this.app.toast({ text: said.join(" ") || t.health.retried.nothing });
+  }
+}
