@@ -47,6 +47,7 @@ from .engine import (
     Stored,
 )
 from .outbox.compose import Composer
+from .outbox.notes import Notes
 from .outbox.sender import Listeners, Outbox
 from .outbox.snapshots import Snapshots
 from .phrases import joined, say
@@ -135,7 +136,12 @@ class Runtime:
         self.answers = Answers(hass, coordinator, self.alerts.async_turn_away)
         self.foreign_alerts = ForeignAlerts(coordinator)
         self.outbox = Outbox(
-            Facilities(hass, self.broker.async_publish, self._topic_prefix),
+            Facilities(
+                hass,
+                self.broker.async_publish,
+                self._topic_prefix,
+                Notes(coordinator.engine),
+            ),
             Composer(
                 hass,
                 coordinator.engine.view,

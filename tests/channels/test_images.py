@@ -2,40 +2,17 @@
 
 import asyncio
 from base64 import b64decode
-from io import BytesIO
 
-from homeassistant.components.camera import Camera
 from homeassistant.components.image import ImageEntity
 from homeassistant.setup import async_setup_component
-from PIL import Image
 import pytest
 
 from custom_components.notify_tree.outbox import snapshots
 from custom_components.notify_tree.storage.keeper import snapshot_folder
 from lab.servers import Ntfy, http
 
+from .conftest import JPEG
 from .helpers import EXTERNAL_URL, body, with_channels
-
-Image.new("RGB", (8, 8), "teal").save(_file := BytesIO(), "JPEG")
-JPEG = _file.getvalue()
-
-
-class Door(Camera):
-    _attr_name = "Door"
-
-    def __init__(self):
-        super().__init__()
-        self.taken = 0
-        self.answer = JPEG
-        self.awake = asyncio.Event()
-        self.awake.set()
-
-    async def async_camera_image(self, width=None, height=None):
-        self.taken += 1
-        await self.awake.wait()
-        if isinstance(self.answer, Exception):
-            raise self.answer
-        return self.answer
 
 
 class Map(ImageEntity):
@@ -43,13 +20,6 @@ class Map(ImageEntity):
 
     async def async_image(self):
         return JPEG
-
-
-@pytest.fixture
-async def camera(hass, home):
-    assert await async_setup_component(hass, "camera", {})
-    await hass.data["camera"].async_add_entities([door := Door()])
-    return door
 
 
 @pytest.fixture
@@ -109,7 +79,7 @@ async def test_critical_does_not_wait_for_the_camera(
 
     await home.send("Intruder", priority="critical", image="camera.door")
 
-    link = home.pushes("bob")[0]["data"]["image"]
+    link = home.pushes("bob")[-1]["data"]["image"]
     assert f'src="{EXTERNAL_URL}{link}"' in body(mailpit.messages()[0], "html")
     fetching = asyncio.create_task(fetch(link))
     camera.awake.set()

@@ -10,7 +10,7 @@ from ..channels.base import Offer
 from ..config.settings import Settings
 from ..coordinator import Coordinator
 from ..engine import Case, Delivery, Reach
-from . import push, views
+from . import push, telegram, views
 from .common import spoken_for
 from .keypad import Keypad
 from .keypad_hook import KeypadHook
@@ -36,6 +36,7 @@ class Answers:
         self._hook = KeypadHook(hass, coordinator)
         self._keypad = Keypad(hass, coordinator, self._hook)
         self.opt_outs = OptOuts(hass, coordinator)
+        self._chats = telegram.Chats(hass, coordinator)
         self._tasks: set[asyncio.Task[Any]] = set()
         self._unsubscribes: list[CALLBACK_TYPE] = []
 
@@ -44,6 +45,9 @@ class Answers:
         if not self._unsubscribes:
             self._unsubscribes = [
                 self._hass.bus.async_listen(push.EVENT, self._on_press, push.is_ours),
+                self._hass.bus.async_listen(
+                    telegram.EVENT, self._on_chat_press, telegram.is_ours
+                ),
                 views.async_serve(
                     self._hass,
                     views.Desk(self._links, self._replies, self.opt_outs, self._run),
@@ -73,6 +77,8 @@ class Answers:
                 return self._replies.offer(case.notification, delivery)
             case Reach.VOICE:
                 return self._keypad.offer(case, delivery)
+            case _ if self._chats.carries(delivery):
+                return self._chats.offer(case, delivery)
             case _:
                 return self._links.offer(case, delivery)
 
@@ -84,6 +90,10 @@ class Answers:
 
     def _on_key(self, call_sid: str, key: str, url: str) -> asyncio.Future[str | None]:
         return self._run(self._keypad.async_take(call_sid, key, url))
+
+    @callback
+    def _on_chat_press(self, event: Event) -> None:
+        self._run(self._chats.async_take_press(event))
 
     def _run[T](self, job: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
         """Run a job to its end, even if whoever asked for it hangs up."""

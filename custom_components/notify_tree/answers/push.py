@@ -28,8 +28,8 @@ EVENT: Final = "mobile_app_notification_action"
 
 _PREFIX: Final = "NOTIFY_TREE_"
 _ACTION: Final = re.compile(rf"{_PREFIX}(?P<verb>[A-Z0-9]+)_(?P<uid>[0-9a-f]+)")
-_SNOOZE: Final = "SNOOZE"
-_SNOOZE_FOR: Final = HOUR
+SNOOZE: Final = "SNOOZE"
+SNOOZE_FOR: Final = HOUR
 
 # Hears who chose an answer too late. A phone shows no reply to a press.
 type OnLate = Callable[[Case, str | None, Choice], None]
@@ -47,7 +47,7 @@ def offer(notification: Notification, delivery: Delivery) -> Offer:
         buttons=tuple(
             button(title, _verb(pick)) for pick, title in picks(notification).items()
         ),
-        snooze=None if critical else button(say("button.snooze"), _SNOOZE),
+        snooze=None if critical else button(say("button.snooze"), SNOOZE),
     )
 
 
@@ -56,6 +56,20 @@ def is_ours(data: Mapping[str, Any]) -> bool:
     """Return whether an event is the press of one of our buttons."""
     action = data.get("action")
     return isinstance(action, str) and _ACTION.fullmatch(action) is not None
+
+
+def read(action: str) -> tuple[str, str]:
+    """Return the verb of one of our buttons, and its notification's uid."""
+    verb, uid = action.removeprefix(_PREFIX).split("_")
+    return verb, uid
+
+
+def pick_of(notification: Notification, verb: str) -> Pick:
+    """Return the answer that a button's verb stands for, or raise Refusal."""
+    offered = {_verb(pick): pick for pick in picks(notification)}
+    if verb not in offered:
+        raise Refusal(Grounds.NO_SUCH_ANSWER, answers=", ".join(offered))
+    return offered[verb]
 
 
 async def async_take_press(
@@ -71,30 +85,27 @@ async def async_take_press(
 async def _async_apply(
     hass: HomeAssistant, coordinator: Coordinator, on_late: OnLate, event: Event
 ) -> None:
-    verb, uid = event.data["action"].removeprefix(_PREFIX).split("_")
+    verb, uid = read(event.data["action"])
     # Any app can fire any event data, so only the context says who pressed.
     user = await hass.auth.async_get_user(event.context.user_id or "")
     if user is None or not user.is_active:
         raise Refusal(Grounds.NOT_ADDRESSED)
     uids = await coordinator.async_find(uid=uid)
     person = coordinator.directory.roster.person_of_user(user.id)
-    if verb == _SNOOZE:
+    if verb == SNOOZE:
         if person is None:
             raise Refusal(Grounds.NO_SUCH_PERSON)
-        coordinator.async_snooze(uids, person.key, _SNOOZE_FOR)
+        coordinator.async_snooze(uids, person.key, SNOOZE_FOR)
         return
     case = coordinator.engine.view.cases[uid]
     notification = case.notification
-    offered = {_verb(pick): pick for pick in picks(notification)}
-    if verb not in offered:
-        raise Refusal(Grounds.NO_SUCH_ANSWER, answers=", ".join(offered))
+    pick = pick_of(notification, verb)
     answerer = Answerer(
         way="push",
         person=person.key if person else None,
         trusted=user.is_admin,
         name=user.name,
     )
-    pick = offered[verb]
     verdict = coordinator.async_answer(uids, answerer, choice_id(notification, pick))
     if pick is not None and not verdict.first:
         on_late(case, answerer.person, notification.answers[pick])

@@ -21,6 +21,7 @@ from .calls import CALL_ERRORS, async_is_available, call_error
 from .companion import disarm
 from .failures import temporary
 from .fields import TEXT
+from .telegram import async_get_chat, async_post
 
 _NOTIFY: Final = "notify"
 _SEND_MESSAGE: Final = "send_message"
@@ -81,6 +82,10 @@ class NotifyChannel(Channel):
     @override
     async def async_send(self, message: Message) -> Accepted:
         await self.async_check()
+        if chat := async_get_chat(self.hass, self.options["entity_id"]):
+            # The entity reads Markdown, and so refuses a lone underscore.
+            await async_post(self.hass, chat, message)
+            return Accepted(confirmed=False)
         title, text = message.title, message.text
         call: dict[str, Any] = {}
         if entity_id := self.options["entity_id"]:

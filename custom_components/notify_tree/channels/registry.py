@@ -13,6 +13,7 @@ from .resend import ResendChannel
 from .slack import SlackChannel
 from .smtp import SmtpChannel
 from .speaker import SpeakerChannel
+from .telegram import TelegramChannel
 from .twilio import TwilioChannel
 from .twilio_voice import TwilioVoiceChannel
 
@@ -22,6 +23,7 @@ CHANNEL_TYPES: Final[Mapping[str, type[Channel]]] = {
     "resend": ResendChannel,
     "twilio": TwilioChannel,
     "twilio_voice": TwilioVoiceChannel,
+    "telegram": TelegramChannel,
     "ntfy": NtfyChannel,
     "slack": SlackChannel,
     "speaker": SpeakerChannel,

@@ -13,6 +13,7 @@ from .. import problems
 from ..broker import Broker, Received
 from ..channels.base import LOCAL, ChannelError
 from ..channels.companion import async_push_token
+from ..channels.telegram import async_get_chat
 from ..config.settings import ClusterSettings
 from ..const import DOMAIN, LOGGER
 from ..coordinator import Coordinator
@@ -81,6 +82,10 @@ class ClusterLink:
         if destination.startswith(destination_of(Reach.APP, "")):
             token = async_push_token(self._hass, address_of(destination))
             destination = destination_of(Reach.APP, token) if token else destination
+        elif destination.startswith(destination_of(Reach.TELEGRAM, "")):
+            chat = async_get_chat(self._hass, address_of(destination))
+            if chat:
+                destination = destination_of(Reach.TELEGRAM, str(chat.id))
         elif destination.startswith(destination_of(Reach.FIXED, LOCAL)):
             destination += self._instance
         return self._wire.hide(destination)

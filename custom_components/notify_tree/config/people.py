@@ -10,6 +10,7 @@ from homeassistant.helpers.selector import selector
 from homeassistant.util import slugify
 import probatio
 
+from ..channels.telegram import CHAT
 from ..const import PERSON_DOMAIN
 from ..engine import ANY_CHANNEL, FixedAudience, Person
 from ..phrases import say
@@ -35,6 +36,7 @@ CONTACT_FIELDS: Final = (
     Field("name", values.text, selector({"text": {}})),
     Field("email", values.email, selector({"text": {"type": "email"}})),
     Field("phone", values.phone, selector({"text": {"type": "tel"}})),
+    Field("telegram", *CHAT),
     Field("at", values.nodes),
     Field("via", _via),
     Field("min_priority", values.min_priorities, PRIORITY),

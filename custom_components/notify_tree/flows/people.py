@@ -56,6 +56,7 @@ class SomeoneFlow(OnePageFlow):
         return [
             _PLAIN["email"],
             _PLAIN["phone"],
+            _PLAIN["telegram"],
             _PLAIN["language"],
             pickers.places("at"),
             *QUIET_HOURS,

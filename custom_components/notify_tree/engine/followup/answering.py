@@ -24,7 +24,7 @@ from ..state.overrides import PREFERENCES, REHEARSALS
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Answerer:
-    """Who answers, and by which way: push, link, sms, panel, card, action or mqtt."""
+    """Who answers, and by which way, such as push, link, sms, telegram or panel."""
 
     way: str
     # Anything that a person is known by.
@@ -88,7 +88,7 @@ class Answering:
         if choice is not None and not any(choices):
             known = ", ".join(each.id for each in unanswered[-1].notification.answers)
             raise Refusal(Grounds.NO_SUCH_ANSWER, answers=known or "none")
-        name = person.name if person else answerer.channel or answerer.name
+        name = person.name if person else answerer.name or answerer.channel
         for case, choice_id in zip(unanswered, choices, strict=True):
             fact = Answered(
                 uid=case.uid,

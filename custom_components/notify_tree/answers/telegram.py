@@ -1,0 +1,123 @@
+"""The buttons in a Telegram chat. They carry the action strings of a push."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, Final
+
+from homeassistant.core import Event, EventOrigin, HomeAssistant, callback
+
+from ..channels.base import ChannelError, Offer
+from ..channels.telegram import async_call_bot, async_get_chat
+from ..channels.text import cut
+from ..coordinator import Coordinator
+from ..engine import Answerer, Case, Delivery, Grounds, Person, Reach, Refusal, party_of
+from ..phrases import say
+from . import push
+from .common import REPLACED, choice_id, outcome
+
+EVENT: Final = "telegram_callback"
+
+_WAY: Final = "telegram"
+_TOAST_LENGTH: Final = 200
+
+
+@callback
+def is_ours(data: Mapping[str, Any]) -> bool:
+    """Return whether an event is the press of one of our buttons."""
+    return push.is_ours({"action": data.get("data")})
+
+
+class Chats:
+    """Puts buttons in chats, and honours a press by someone whose own chat is known."""
+
+    def __init__(self, hass: HomeAssistant, coordinator: Coordinator) -> None:
+        """Read the people and channels from the coordinator at each use."""
+        self._hass = hass
+        self._coordinator = coordinator
+
+    def carries(self, delivery: Delivery) -> bool:
+        """Return whether a delivery goes to a chat."""
+        return self._is_telegram(delivery.channel or "")
+
+    def offer(self, case: Case, delivery: Delivery) -> Offer:
+        """Return a message's buttons, if its chat may have any."""
+        offer = push.offer(case.notification, delivery)
+        if delivery.reach == Reach.TELEGRAM:
+            return offer
+        channel = self._coordinator.directory.roster.channels.get(
+            delivery.channel or ""
+        )
+        return Offer(buttons=offer.buttons if channel and channel.allow_answers else ())
+
+    async def async_take_press(self, event: Event) -> None:
+        """Answer or snooze, and show whoever pressed what came of it."""
+        # A user's app can fire any event, but never without that user in its context.
+        if event.origin is not EventOrigin.local or event.context.user_id:
+            return
+        press = event.data
+        people = [
+            person
+            for person in self._coordinator.directory.roster.people.values()
+            if self._is_chat(person.telegram, press.get("user_id"))
+        ]
+        try:
+            toast = await self._async_apply(press, people)
+        except Refusal as refusal:
+            is_stranger = refusal.grounds is Grounds.NOT_ADDRESSED
+            toast = say("telegram.stranger") if is_stranger else refusal.args[0]
+        language = self._coordinator.languages.of(people[0].key if people else None)
+        reply = {
+            "config_entry_id": press["bot"]["config_entry_id"],
+            "callback_query_id": press["id"],
+            "message": cut(language.translate(toast), _TOAST_LENGTH),
+        }
+        # Telegram takes no reply to a press that waited while we were down.
+        with suppress(ChannelError):
+            await async_call_bot(
+                self._hass, "answer_callback_query", reply, event.context
+            )
+
+    async def _async_apply(self, press: Mapping[str, Any], people: list[Person]) -> str:
+        coordinator = self._coordinator
+        is_own_chat = press.get("chat_id") == press.get("user_id")
+        channels = [] if is_own_chat else self._open_channels(press.get("chat_id"))
+        if not (people and (is_own_chat or channels)):
+            raise Refusal(Grounds.NOT_ADDRESSED)
+        verb, uid = push.read(press["data"])
+        uids = await coordinator.async_find(uid=uid)
+        case = coordinator.engine.view.cases[uid]
+        person = next((each for each in people if each.key in case.parties), people[0])
+        if verb == push.SNOOZE:
+            coordinator.async_snooze(uids, person.key, push.SNOOZE_FOR)
+            return say("telegram.snoozed")
+        answerer = Answerer(way=_WAY, person=person.key)
+        # A group's message in a shared chat lists members that are not the person's.
+        if person.key not in case.parties or case.notification.group:
+            for name in channels:
+                if party_of(None, name) in case.parties:
+                    answerer = Answerer(way=_WAY, channel=name, name=person.name)
+        choice = choice_id(case.notification, push.pick_of(case.notification, verb))
+        verdict = coordinator.async_answer(uids, answerer, choice)
+        await coordinator.async_flush()
+        standing = verdict.case.standing
+        is_over = standing.answer or standing.resolution
+        return outcome(verdict.case) if is_over else REPLACED
+
+    def _open_channels(self, chat_id: Any) -> list[str]:
+        """Return the shared channels that take answers in a chat."""
+        settings = self._coordinator.settings.channels
+        return [
+            channel.name
+            for channel in self._coordinator.directory.roster.shared
+            if channel.allow_answers
+            and self._is_telegram(channel.name)
+            and self._is_chat(settings[channel.name].options["entity_id"], chat_id)
+        ]
+
+    def _is_telegram(self, name: str) -> bool:
+        channel = self._coordinator.settings.channels.get(name)
+        return channel is not None and channel.type == "telegram"
+
+    def _is_chat(self, entity_id: str | None, chat_id: Any) -> bool:
+        chat = async_get_chat(self._hass, entity_id)
+        return chat is not None and chat.id == chat_id
