@@ -10,9 +10,10 @@ from lab.tls import Certificates
 
 
 class StrictSmtp(TCPServer):
-    def __init__(self, folder, *, encryption):
+    def __init__(self, folder, *, encryption, login_reply="235 Welcome"):
         super().__init__((HOST, 0), _Conversation)
         self.encryption = encryption
+        self.login_reply = login_reply
         self.context = Certificates(folder).server_context()
         # For each handshake, whether the client announced HTTP.
         self.announced_alpn = []
@@ -55,7 +56,9 @@ class _Conversation(BaseRequestHandler):
             verb, _, argument = line.strip().partition(" ")
             if verb == "EHLO":
                 self.server.greetings.append(argument)
-                self._say("250-strict.example\r\n250 STARTTLS")
+                self._say("250-strict.example\r\n250-AUTH PLAIN\r\n250 STARTTLS")
+            elif verb == "AUTH":
+                self._say(self.server.login_reply)
             elif verb == "STARTTLS":
                 self._say("220 Go ahead")
                 self._secure()

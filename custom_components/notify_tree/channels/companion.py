@@ -4,9 +4,12 @@ Core's action hides the relay's failures, so we post to the relay ourselves. Not
 is imported from mobile_app: it need not be set up, and it pulls in the cloud.
 """
 
+import asyncio
 from collections.abc import Mapping
+from dataclasses import replace
 from http import HTTPStatus
 import re
+import time
 from typing import Any, Final
 
 from homeassistant.components.notify.legacy import BaseNotificationService
@@ -19,7 +22,7 @@ from homeassistant.util import dt as dt_util, slugify
 from ..engine import Accepted, Quota
 from ..phrases import say
 from .base import ChannelError
-from .failures import permanent, temporary
+from .failures import permanent, spent, temporary
 from .text import WORD_JOINER
 from .web import ProviderReply, async_request
 
@@ -33,6 +36,7 @@ _NOTIFIER: Final = "notify"
 _PUSH_CHANNELS: Final = "push_channel"
 
 _RELAY: Final = say("provider.push_relay")
+_CONFIRMATION_POLL: Final = 0.1
 _COMMAND: Final = re.compile(
     r"(command|kiosk)_\w+|TTS|clear_(badge|notification)|delete_alert|remove_channel"
     r"|request_location_updates?|test_push_source|update_(complications|widgets)"
@@ -113,8 +117,10 @@ async def async_push(
 ) -> Accepted:
     """Send what core's action would take: `message`, `title` and `data`."""
     try:
+        if await _async_push_locally(hass, phone, push):
+            return Accepted()
         request = _relay_request(hass, phone, push)
-    except KeyError, TypeError:
+    except AttributeError, KeyError, TypeError:
         request = None  # core's internals have changed
     if request is None:
         return await _async_push_through_core(hass, phone, push, context)
@@ -127,6 +133,25 @@ async def async_push(
         raise _relay_error(reply)
     answer = reply.json()
     return Accepted(confirmed=reply.body.startswith(b"{"), quota=_quota(answer))
+
+
+async def _async_push_locally(
+    hass: HomeAssistant, phone: ConfigEntry, push: dict[str, Any]
+) -> bool:
+    """Return whether a phone has confirmed a push on its own socket.
+
+    Core closes a socket that stays silent for 10 s. Its own second try would hide
+    the relay's failures, so it is given none, and the caller makes that try.
+    """
+    socket = hass.data[APP_DOMAIN][_PUSH_CHANNELS].get(phone.data["webhook_id"])
+    if socket is None or not socket.support_confirm:
+        return False
+    pending, sent = socket.pending_confirms, dict(push)
+    socket.async_send_notification(sent, lambda _: asyncio.sleep(0))
+    # Core tells nobody of a confirmation.
+    while sent["hass_confirm_id"] in pending:  # noqa: ASYNC110
+        await asyncio.sleep(_CONFIRMATION_POLL)
+    return socket.on_teardown is not None
 
 
 def _has_relay(app: Mapping[str, Any]) -> bool:
@@ -190,7 +215,10 @@ def _relay_error(reply: ProviderReply) -> ChannelError:
     if kind in _HOPELESS:
         return permanent(_HOPELESS[kind])
     if reply.status == HTTPStatus.TOO_MANY_REQUESTS and kind == "RateLimited":
-        return reply.error(say("failure.phone.quota"))
+        cause, quota = say("failure.phone.quota"), _quota(reply.json())
+        if quota and quota.resets_at > time.time():
+            return spent(cause, replace(quota, left=0))
+        return reply.error(cause)
     return reply.error()
 
 

@@ -1,6 +1,6 @@
 """Failures in our own words. A library's errors quote URLs, addresses and text."""
 
-from ..engine import Failure
+from ..engine import Failure, Quota
 from ..phrases import say
 from .base import ChannelError
 
@@ -18,6 +18,11 @@ def permanent(cause: str) -> ChannelError:
 def bad_credentials(cause: str) -> ChannelError:
     """Return a failure that lasts until someone mends the credentials."""
     return ChannelError(Failure(cause, permanent=True, bad_credentials=True))
+
+
+def spent(cause: str, quota: Quota) -> ChannelError:
+    """Return a failure that lasts until a daily quota is reset."""
+    return ChannelError(Failure(cause, permanent=True, quota=quota))
 
 
 def timed_out(provider: str) -> ChannelError:

@@ -48,6 +48,7 @@ _IOS_QUIET: Final = {"push": {"interruption-level": "passive", "sound": "none"}}
 _HUSHING: Final = frozenset(
     {"alert_once", "apns", "presentation_options", "silent", "sound"}
 )
+_MEDIA: Final = frozenset({"attachment", "audio", "image", "video"})
 
 
 class MobileAppChannel(Channel):
@@ -65,6 +66,8 @@ class MobileAppChannel(Channel):
                 data = _message_data(message, apple)
                 if apple and _is_alarm(message) and is_live(data):
                     return await self._async_ring_beside_activity(phone, message, data)
+                if _is_urgent(message) and filled(data).keys() & _MEDIA:
+                    return await self._async_ring_first(phone, message, data)
                 push = _push(message, data, apple)
             case Purpose.COMMAND:
                 if message.text == CLEAR and _has_two_tags(message):
@@ -81,12 +84,32 @@ class MobileAppChannel(Channel):
                 push = _push(message, _update_data(message, apple), apple)
         return await async_push(self.hass, phone, push, message.context)
 
+    async def _async_ring_first(
+        self, phone: ConfigEntry, message: Message, data: dict[str, Any]
+    ) -> Accepted:
+        """Ring ahead of a picture, which both apps would download before they ring."""
+        hass, context = self.hass, message.context
+        if is_apple(phone):
+            lazy = _push(message, _lazy(data), apple=True)
+            return await async_push(hass, phone, lazy, context)
+        bare = {key: value for key, value in data.items() if key not in _MEDIA}
+        alarm = _push(message, bare, apple=False)
+        accepted = await async_push(hass, phone, alarm, context)
+        if not (accepted.quota and accepted.quota.is_low):
+            # It keeps its channel, since Android ends the sound of a push that moves.
+            picture = _push(message, _silenced(data, apple=False), apple=False)
+            # A retry would ring again.
+            with suppress(ChannelError):
+                second = await async_push(hass, phone, picture, context)
+                return replace(accepted, quota=second.quota)
+        return accepted
+
     async def _async_ring_beside_activity(
         self, phone: ConfigEntry, message: Message, data: dict[str, Any]
     ) -> Accepted:
         """Send an alarm twice, since a Live Activity has no critical sound or button."""
         ringing = {key: value for key, value in data.items() if key != "live_update"}
-        alarm = _push(message, ringing, apple=True)
+        alarm = _push(message, _lazy(ringing), apple=True)
         accepted = await async_push(self.hass, phone, alarm, message.context)
         # A retry would ring again.
         with suppress(ChannelError):
@@ -97,6 +120,19 @@ class MobileAppChannel(Channel):
 
 def _is_alarm(message: Message) -> bool:
     return message.priority is Priority.CRITICAL and not message.silent
+
+
+def _is_urgent(message: Message) -> bool:
+    """Return whether the ring matters more than a caller's own order of things."""
+    is_high = message.priority is Priority.HIGH and not message.silent
+    return _is_alarm(message) or (is_high and message.picture is not None)
+
+
+def _lazy(data: dict[str, Any]) -> dict[str, Any]:
+    """Return options with which iOS loads an attachment only when the push is opened."""
+    if not filled(data).keys() & _MEDIA:
+        return data
+    return data | {"attachment": filled(data.get("attachment")) | {"lazy": True}}
 
 
 def _has_two_tags(message: Message) -> bool:

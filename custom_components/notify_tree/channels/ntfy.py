@@ -5,6 +5,7 @@ from contextlib import suppress
 from http import HTTPStatus
 from io import BytesIO
 import re
+import time
 from typing import Any, Final, override
 
 from homeassistant.core import HomeAssistant
@@ -12,13 +13,13 @@ from homeassistant.helpers.json import json_bytes, json_dumps
 import probatio
 from yarl import URL
 
-from ..engine import Accepted, Priority, Purpose
+from ..engine import DAY, Accepted, Priority, Purpose, Quota
 from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import Key
 from .base import Channel, ChannelError, Message, Picture
-from .failures import bad_credentials, temporary
+from .failures import bad_credentials, spent, temporary
 from .fields import LOGIN, PASSWORD, TEXT, check_login, server, token
 from .text import WORD_JOINER, cut, fingerprint, fitting, json_size, label, one_line
 from .web import ProviderReply, async_request
@@ -37,6 +38,7 @@ _PRIORITIES: Final = {
 }
 _NO_SUCH_PRIORITY: Final = 6
 _BAD_PRIORITY_CODE: Final = 40007
+_DAILY_LIMIT_CODE: Final = 42908
 
 
 def _topic(value: Any) -> str:
@@ -90,7 +92,11 @@ class NtfyChannel(Channel):
         topic = self.options["topic"]
         if message.purpose is Purpose.CLEAR:
             path = f"{topic}/{_sequence_id(message.tag)}/clear"
-            return _accepted(await self._async_request("PUT", path))
+            reply = await self._async_request("PUT", path)
+            if reply.status == HTTPStatus.NOT_FOUND:
+                # A server from before 2026 cannot clear, and is otherwise well.
+                return Accepted(confirmed=False)
+            return _accepted(reply)
         post = _post(message)
         if message.picture and message.picture.content:
             # Whatever goes wrong with the picture, the text still has to go.
@@ -191,4 +197,7 @@ def _error(reply: ProviderReply) -> ChannelError:
         return bad_credentials(say("failure.ntfy.credentials"))
     if reply.status == HTTPStatus.FORBIDDEN:
         return bad_credentials(say("failure.ntfy.forbidden"))
+    if reply.json().get("code") == _DAILY_LIMIT_CODE:
+        midnight = (time.time() // DAY + 1) * DAY
+        return spent(say("failure.ntfy.spent"), Quota(0, midnight, size=None))
     return reply.error()

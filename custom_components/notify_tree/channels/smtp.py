@@ -38,6 +38,12 @@ _QUIT_TIMEOUT: Final = 2
 _PORTS: Final = {"starttls": 587, "tls": 465, "none": 25}
 _FIRST_PERMANENT_CODE: Final = 500
 _LOGIN_REQUIRED: Final = 530
+# By what a refusal says, since both providers also serve their customers' domains.
+_LOGIN_ADVICE: Final = {
+    "support.google.com": "app_password",
+    "5.7.139": "no_passwords",
+    "outlook.com": "no_passwords",
+}
 _DOMAIN_NAME: Final = re.compile(
     r"(?!localhost\.)([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z]([a-z0-9-]*[a-z0-9])?",
     re.ASCII | re.IGNORECASE,
@@ -189,7 +195,12 @@ def _refusal(err: aiosmtplib.SMTPResponseException) -> ChannelError:
     """Classify by the reply's code: 5xx is for good, and all else may pass."""
     match err:
         case aiosmtplib.SMTPAuthenticationError():
-            what = "credentials"
+            found = (
+                key
+                for sign, key in _LOGIN_ADVICE.items()
+                if sign in err.message.lower()
+            )
+            what = next(found, "credentials")
         case _ if err.code == _LOGIN_REQUIRED:
             what = "login"
         case aiosmtplib.SMTPSenderRefused():
