@@ -29,7 +29,7 @@ _MULTIPLY = """
             raised_at - 60 * ({count} + 1 - n) AS at, n,
             iif(n % 10 = 5, 'washer', NULL) AS thread, iif({reworded}, CASE
                 WHEN n = 1 THEN 'Meet at the café'
-                WHEN n % 10 = 5 THEN 'Washing has ' || n % 90 || ' minutes left'
+                WHEN n % 10 = 5 THEN 'Washing has ' || (n % 90) || ' minutes left'
                 WHEN n % 2 THEN 'The boiler pressure is low (' || n || ')'
                 ELSE 'The door is open (' || n || ')'
             END, body ->> 'message') AS message
