@@ -1,35 +1,30 @@
 """Carries out the engine's attempts on the configured channels."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
-import time
 import traceback
 from typing import Final
 
-from homeassistant.core import Context, HomeAssistant, callback
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.util.async_ import create_eager_task
-from homeassistant.util.ulid import ulid_now
 
-from ..channels.base import Channel, ChannelError, Facilities, Message
+from ..channels.base import Channel, ChannelError, Facilities
 from ..channels.registry import CHANNEL_TYPES
 from ..config.settings import ChannelSettings
-from ..const import LOGGER, NAME
+from ..const import LOGGER
 from ..engine import (
     Attempt,
+    Case,
     ChannelPolicy,
     Delivery,
     DeliveryKey,
     Failure,
     Inquiry,
-    Notification,
     Outcome,
     Receipt,
-    address_of,
 )
 from ..phrases import say
-from ..reporting import records
 from .channel_status import ChannelStatuses
 from .compose import Composer
 from .loop_guard import channel_call
@@ -38,7 +33,6 @@ from .loop_guard import channel_call
 GRACE: Final = 3.0
 
 _NOT_CONFIGURED: Final = Failure(say("failure.not_configured"))
-_TEST_TEXT: Final = "This is a test. The channel works."
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +41,7 @@ class Listeners:
 
     on_outcome: Callable[[DeliveryKey, Outcome], None]
     on_receipt: Callable[[Delivery, Receipt], None]
-    # Each outcome, a test's too, with its channel and its destination.
+    # Each outcome, with its channel and its destination.
     on_news: Callable[[str, str | None, Outcome], None]
 
 
@@ -117,32 +111,6 @@ class Outbox:
         """Start to ask for a delivery's receipt."""
         self._spawn(self._async_inquire(inquiry), inquiry.channel or "")
 
-    async def async_test(self, name: str, destination: str) -> Outcome:
-        """Send a test message straight through a channel."""
-        key, now = ulid_now(), time.time()
-        test = Notification(
-            uid=key,
-            id=key,
-            title=NAME,
-            message=_TEST_TEXT,
-            occurred_at=now,
-            raised_at=now,
-        )
-
-        async def compose(_channel: Channel, context: Context) -> Message:
-            return Message(
-                key=key,
-                address=address_of(destination),
-                title=test.title,
-                text=test.message,
-                tag=key,
-                due_at=now,
-                describe=lambda: records.fields(test),
-                context=context,
-            )
-
-        return await self._async_send(name, destination, compose)
-
     async def async_wait(self, timeout: float | None = None) -> None:
         """Wait for what is in flight now."""
         if self._tasks:
@@ -165,12 +133,8 @@ class Outbox:
             task.add_done_callback(self._tasks.pop)
 
     async def _async_attempt(self, attempt: Attempt) -> None:
-        case, delivery = attempt.case, attempt.delivery
-        compose = partial(self._composer.async_compose, case, delivery)
-        outcome = await self._async_send(
-            delivery.channel or "", delivery.destination, compose
-        )
-        self._listeners.on_outcome(delivery.key, outcome)
+        outcome = await self._async_send(attempt.case, attempt.delivery)
+        self._listeners.on_outcome(attempt.delivery.key, outcome)
 
     async def _async_inquire(self, inquiry: Inquiry) -> None:
         name, delivery, receipt = inquiry.channel or "", inquiry.delivery, None
@@ -189,22 +153,21 @@ class Outbox:
         self.health.async_note(name, destination, outcome)
         self._listeners.on_news(name, destination, outcome)
 
-    async def _async_send(
-        self,
-        name: str,
-        destination: str | None,
-        compose: Callable[[Channel, Context], Awaitable[Message]],
-    ) -> Outcome:
+    async def _async_send(self, case: Case, delivery: Delivery) -> Outcome:
+        name = delivery.channel or ""
         if (channel := self._channels.get(name)) is None:
             return _NOT_CONFIGURED
         outcome: Outcome
         try:
             with channel_call() as context:
-                outcome = await channel.async_send(await compose(channel, context))
+                message = await self._composer.async_compose(
+                    case, delivery, channel, context
+                )
+                outcome = await channel.async_send(message)
         except Exception as error:  # noqa: BLE001 - a fault must stay in its channel
             outcome = _failure_of(name, error)
         if self._channels.get(name) is channel:
-            self._note(name, destination, outcome)
+            self._note(name, delivery.destination, outcome)
         elif isinstance(outcome, Failure):
             # It failed under settings that are no longer the channel's.
             return Failure(outcome.cause)

@@ -1,0 +1,84 @@
+"""The lines that say whom a notification reached, and the faults that Health shows."""
+
+import pytest
+
+
+@pytest.fixture
+def config(twilio):
+    return {
+        "channels": {"sms": twilio.channel(min_priority="high")},
+        "people": {"bob": {"phone": "+15555550112"}},
+        "contacts": {"oma": {"phone": "+15555550112"}},
+    }
+
+
+async def lines(panel, uid):
+    reach = (await panel("timeline", uid=uid))["reach"]
+    return {each["name"]: each for each in reach["lines"]}
+
+
+async def channel(panel, name):
+    return next(c for c in (await panel("health"))["channels"] if c["name"] == name)
+
+
+async def test_a_line_follows_the_best_way_and_names_a_failing_way(home, alice, raised):
+    await home.add_phone("bob", "tablet")
+    home.relay.fail(400, to="tablet")
+
+    uid = await raised("Hot", to=["bob", "oma", "nobody"], priority="high")
+
+    found = await lines(alice, uid)
+    assert {name: each["fate"] for name, each in found.items()} == {
+        "Bob": "sent",
+        "Oma": "sent",  # By Bob's SMS, to the number that they share
+        "Alice": "left_out",
+        "Carol": "left_out",
+    }
+    assert sorted(found["Bob"]["ways"]) == ["bob", "sms"]
+    assert [each["way"] for each in found["Bob"]["troubles"]] == ["tablet"]
+    notes = (await alice("timeline", uid=uid))["reach"]["notes"]
+    assert notes == ["No person or contact is known as nobody"]
+
+
+async def test_reminders_are_counted_and_not_listed(freezer, home, connect, raised):
+    uid = await raised("Door", to="carol", repeat="1m")
+    await home.advance(minutes=5, step=60)
+    alice = await connect("alice")
+
+    trail = (await lines(alice, uid))["Carol"]["trail"]
+
+    assert [each["count"] for each in trail] == [1, 5]
+    [reminders] = (await alice("timeline", uid=uid))["reach"]["rounds"]
+    assert (reminders["number"], reminders["names"]) == (5, ["Carol"])
+
+
+async def test_a_fault_that_lost_a_message_lasts_until_its_phone_is_gone(
+    freezer, hass, home, connect, raised
+):
+    home.relay.fail(503, to="carol")
+    await raised("Soon stale", to="carol", expires_after="1m")
+    await home.advance(minutes=2)
+    alice = await connect("alice")
+
+    [fault] = (await channel(alice, "push"))["faults"]
+    assert (fault["names"], fault["way"]) == (["Carol"], "carol")
+    # Retry would not send it, so it is not listed.
+    assert (await alice("health"))["failed"]["count"] == 0
+
+    await hass.config_entries.async_remove(home.phones["carol"].entry_id)
+    await home.advance(2)
+    assert not (await channel(alice, "push"))["problem"]
+
+
+async def test_a_backlogs_summary_counts_as_all_that_it_carries(
+    freezer, home, connect, raised
+):
+    home.relay.fail(503, to="carol")
+    for number in range(12):
+        await raised(f"Late {number}", to="carol")
+    await home.advance(minutes=12, step=180)
+
+    health = await (await connect("alice"))("health")
+
+    assert (health["waiting"], health["stuck"]["count"]) == (12, 12)
+    assert [each["has_timeline"] for each in health["stuck"]["items"]] == [False]
