@@ -29,6 +29,7 @@ from .startup import Startup
 from .watch import Watch
 
 _SWITCHED_OFF: Final = "alerts_off"
+_ENDS: Final = (Answered, Resolved)
 
 
 class Alerts:
@@ -154,7 +155,7 @@ class Alerts:
 
     @callback
     def _on_decisions(self, decisions: Sequence[Decision]) -> None:
-        if facts := [d for d in decisions if isinstance(d, Answered | Resolved)]:
+        if facts := [d for d in decisions if isinstance(d, _ENDS)]:
             self._sequences.async_hear(facts)
             for fact in facts:
                 if isinstance(fact, Resolved):

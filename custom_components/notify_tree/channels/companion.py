@@ -7,6 +7,7 @@ is imported from mobile_app: it need not be set up, and it pulls in the cloud.
 import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from http import HTTPStatus
 import re
 import time
@@ -225,6 +226,13 @@ def _relay_error(reply: ProviderReply) -> ChannelError:
 def _quota(answer: Mapping[str, Any]) -> Quota | None:
     match answer.get("rateLimits"):
         case {"maximum": int(most), "successful": int(used), "resetsAt": str(when)}:
-            if resets_at := dt_util.parse_datetime(when):
-                return Quota(max(most - used, 0), resets_at.timestamp(), most)
+            if resets_at := _instant(when):
+                return Quota(max(most - used, 0), resets_at, most)
     return None
+
+
+# Every answer of a day names the same midnight.
+@lru_cache(maxsize=1)
+def _instant(written: str) -> float | None:
+    parsed = dt_util.parse_datetime(written)
+    return parsed.timestamp() if parsed else None

@@ -1,6 +1,6 @@
 """Pushes to the companion apps for iOS and Android."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Final, override
@@ -144,17 +144,14 @@ def _push(message: Message, data: dict[str, Any], apple: bool) -> dict[str, Any]
     """Return a push whose words fit beside its data, and show as they were written."""
     shown = disarm if apple else _shown_on_android
 
-    def size(text: str) -> int:
-        return json_size(shown(text))
-
     push: dict[str, Any] = {"data": _with_valid_tag(data, apple)}
     if message.title and message.text:
-        push["title"] = shown(cut(message.title, _TITLE_BYTES, size))
+        push["title"] = _fitted(message.title, _TITLE_BYTES, shown)
     room = _PUSH_BYTES - len(json_bytes(push))
     if apple:
         room //= 2  # the relay writes the text twice
     text = message.text or message.title or ""
-    push["message"] = shown(cut(text, max(room, _LEAST_TEXT_BYTES), size))
+    push["message"] = _fitted(text, max(room, _LEAST_TEXT_BYTES), shown)
     if message.markup and not apple:
         marked = push | {"message": disarm(styled(message.markup.message))}
         if message.markup.title:
@@ -163,6 +160,13 @@ def _push(message: Message, data: dict[str, Any], apple: bool) -> dict[str, Any]
         if len(json_bytes(marked)) <= _PUSH_BYTES:
             return marked
     return push
+
+
+def _fitted(text: str, limit: int, shown: Callable[[str], str]) -> str:
+    """Return text as a phone must be given it, within so many bytes of JSON."""
+    if len(text) <= limit and json_size(whole := shown(text)) <= limit:
+        return whole
+    return shown(cut(text, limit, lambda part: json_size(shown(part))))
 
 
 def _shown_on_android(text: str) -> str:

@@ -101,6 +101,7 @@ from .model.reasons import Reason, Why
 from .model.schedule import spoken_time
 from .model.silence import LONGEST_CRITICAL_SILENCE, LONGEST_SILENCE, Silence
 from .model.trail import Mark
+from .model.value import value
 from .model.words import answer_sentence, own_words, words_of
 from .preview import Preview, foresee
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
@@ -234,6 +235,7 @@ __all__ = [
     "party_of",
     "place_name",
     "spoken_time",
+    "value",
     "words_of",
     "words_of_members",
 ]

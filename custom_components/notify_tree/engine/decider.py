@@ -41,6 +41,14 @@ class Decider:
         self._roster: Roster | None = None
         self._troubles = parts.ledger.memory.shelf(TROUBLES)
         self.resumed = self._has_more = False
+        # Past so many decisions, this call releases only the prompt batches.
+        self._enough = 0
+        self._stages = (
+            self._release,
+            parts.dispatcher.expire,
+            self._gather,
+            self._launch,
+        )
         # An end or a hold must be known before another site's claim is weighed.
         self._before_cluster = (
             parts.steadier,
@@ -94,14 +102,9 @@ class Decider:
         if not brief:
             ledger.chores.carry_on()
         self._has_more = False
-        stages = (
-            partial(self._release, enough=len(ledger.decisions) + STEPS_IN_SLICE),
-            self._parts.dispatcher.expire,
-            self._gather,
-            self._launch,
-        )
+        self._enough = len(ledger.decisions) + STEPS_IN_SLICE
         for _ in range(_MOST_PASSES):
-            for stage in stages:
+            for stage in self._stages:
                 if not ledger.touched:
                     stage(now)
             if not ledger.touched:
@@ -169,8 +172,7 @@ class Decider:
             ledger.timers.reset(case.uid, min(ahead, default=inf))
             ledger.file(case, now, needed=self._parts.summariser.needs(case))
 
-    def _release(self, now: float, enough: int) -> None:
-        """Release the due batches. Past `enough` decisions, only the prompt batches."""
+    def _release(self, now: float) -> None:
         ledger = self._parts.ledger
         holds = ledger.holds
         due = holds.timers.take_due(now) if self.resumed else []
@@ -178,7 +180,7 @@ class Decider:
         for batch in due + holds.prompt_timers.take_due(now):
             if batch in ledger.chores:
                 continue
-            if len(ledger.decisions) > enough and not batch.is_prompt:
+            if len(ledger.decisions) > self._enough and not batch.is_prompt:
                 holds.wake(batch, now)
                 self._has_more = True
             else:

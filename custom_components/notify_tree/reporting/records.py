@@ -45,8 +45,8 @@ _OF_MEMBER: Final = (
 )
 
 
-# Each of a notification's events gives the same times again.
-@lru_cache(maxsize=64)
+# Each of a notification's events gives the same times again, in a burst much later.
+@lru_cache(maxsize=1024)
 def iso_time(instant: float) -> str:
     """Return a time as responses give it."""
     return datetime.fromtimestamp(instant, UTC).isoformat()

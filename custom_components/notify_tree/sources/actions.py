@@ -62,11 +62,13 @@ async def _send(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
 
 
 def _unknown_recipients(runtime: Runtime, fields: Fields) -> list[str]:
+    if not (to := lower_keys(fields).get("to")):
+        return []
     roster = runtime.coordinator.directory.roster
     audiences = (*roster.audiences, *FixedAudience, NEXT_HOME)
     return [
         name
-        for name in values.words(lower_keys(fields).get("to") or ())
+        for name in values.words(to)
         if name.casefold() not in audiences and not roster.named(name)
     ]
 

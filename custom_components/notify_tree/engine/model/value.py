@@ -1,6 +1,7 @@
 """Dataclasses for the values that every send makes."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 from operator import attrgetter
 from typing import Any, dataclass_transform
 
@@ -21,4 +22,7 @@ def value[T](cls: type[T]) -> type[T]:
 def changed[T](original: T, changes: dict[str, Any]) -> T:
     """Return what `dataclasses.replace` would, at a third of its cost."""
     names, read = _READERS[cls := type(original)]
-    return cls(**dict(zip(names, read(original), strict=True), **changes))
+    copy = object.__new__(cls)
+    for name, each in chain(zip(names, read(original), strict=True), changes.items()):
+        setattr(copy, name, each)
+    return copy
