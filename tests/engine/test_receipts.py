@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import count
+from random import Random
 
 import pytest
 
@@ -339,3 +340,51 @@ def test_another_site_calls_if_the_caller_dies_while_it_rings():
     pair.advance(150)
 
     assert pair.cabin.told() == ["oma"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_whatever_happens_a_line_has_one_call_and_every_wait_ends(seed):
+    chance, numbers = Random(seed), count()
+    grouped = replace(GROUPED, types=("many",))
+    ways = [replace(CALL, fallback="sms"), replace(SMS, fallback="mail"), MAIL, PUSH]
+    world = World([OMA, ADMIN], ways, [grouped, TO_ADMIN_LATER])
+    world.reporter = lambda _: chance.choice([None, None, Arrived(), MISSED, LOST])
+    world.provider = lambda delivery: chance.choice(
+        [Failure("down")]
+        + [
+            Accepted(
+                reference=f"r{next(numbers)}" if delivery.person == "oma" else None
+            )
+        ]
+        * 4
+    )
+
+    for _ in range(80):
+        uids = [case.uid for case in world.engine.view.watched()][-2:]
+        match chance.randrange(9):
+            case 0:
+                world.restart(chance.choice([0, 40, HOUR]))
+            case 1 if uids:
+                by = Answerer(way="action", trusted=True)
+                world.engine.answer(uids, by, None, world.now)
+            case 2:
+                world.engine.resolve(uids, Text(None, "Over"), world.now)
+            case 3:
+                world.roster = Roster(world.tree, [OMA, ADMIN], chance.sample(ways, 3))
+            case 4:
+                world.roster = Roster(world.tree, [OMA, ADMIN], ways, [grouped])
+                world.engine.retry(uids, None, world.now)
+            case _:
+                world.raise_(
+                    type=chance.choice(["one", "many"]),
+                    thread=chance.choice([None, "door"]),
+                    priority=chance.choice(list(Priority)),
+                    ack=True,
+                )
+        world.decide()
+        world.advance(chance.choice([0, 3, 20, 100]))
+        assert sum(each.is_ringing for _, each in world.engine.view.queued()) <= 1
+
+    world.advance(2 * DAY)
+    rows = [d for case in world.engine.view.cases.values() for d in case.deliveries]
+    assert [each for each in rows if each.awaits or each.state == "waiting"] == []
