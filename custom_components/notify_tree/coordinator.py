@@ -276,8 +276,8 @@ class Coordinator:
         return count
 
     @callback
-    def async_mark_read(self, person: str, uids: Iterable[str] | None = None) -> None:
-        """Mark some of a person's notifications read, or all."""
+    def async_mark_read(self, person: str, uids: Iterable[str]) -> None:
+        """Mark some of a person's notifications read."""
         self.engine.mark_read(person, uids)
         self.async_decide()
 

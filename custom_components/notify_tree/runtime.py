@@ -349,6 +349,7 @@ class Runtime:
         now, coordinator = time.time(), self.coordinator
         coordinator.engine.tidy(now)
         coordinator.async_decide()
+        coordinator.keeper.async_index()
         await self.snapshots.async_purge(now)
         if (keep_days := coordinator.settings.keep_days) is not None:
             await coordinator.keeper.async_purge(keep_days)

@@ -171,7 +171,6 @@ export const t = {
     add: "Set a silence",
     hint: "Holds messages for everybody. When it ends, what is still wrong is told.",
     type: "Type (optional)",
-    typeExample: "door, or chore.*",
     duration: "For",
     days: (n: number) => count(n, "day", "days"),
     includeCritical: "Include critical alarms",

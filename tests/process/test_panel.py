@@ -197,7 +197,7 @@ def test_an_admin_at_a_desk(house, open_panel):
     forecast = page.get_by_role("region", name="Who would hear this?")
     expect(forecast).to_contain_text("Raised at Garage")
     expect(forecast.get_by_text("Carol is not placed at or above")).to_be_visible()
-    forecast.get_by_label("Type").fill("leak")
+    forecast.get_by_role("textbox", name="Type").fill("leak")
     expect(forecast).to_contain_text("After 2 h")
 
     # A failing phone shows in the timeline and in health, until it is retried.
@@ -299,7 +299,7 @@ def test_an_admin_sets_and_ends_a_silence_that_everyone_sees(house, open_panel):
     button(form, "Silence").click()
     expect(form.get_by_role("alert")).to_have_text("Choose a place, or give a type.")
     form.get_by_label("Place").select_option(label="Garage")
-    form.get_by_label("Type").fill("<b>door</b>")
+    form.get_by_role("textbox", name="Type").fill("<b>door</b>")
     duration = form.get_by_role("combobox", name="For")
     duration.select_option(label="7 days")
     form.get_by_role("switch").check()
@@ -370,7 +370,7 @@ def test_what_lapses_or_reaches_nobody_says_so(house, open_panel):
 
     go(page, "Tree")
     forecast = page.get_by_role("region", name="Who would hear this?")
-    forecast.get_by_label("Type").fill("bins")
+    forecast.get_by_role("textbox", name="Type").fill("bins")
     expect(forecast).to_contain_text("Nobody would be sent this")
     button(forecast, "High").click()
     expect(forecast).to_contain_text("It reaches nobody, so the admins are told")

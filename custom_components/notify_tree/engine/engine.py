@@ -235,9 +235,9 @@ class Engine:
         """Hurry waiting deliveries. Queue failed deliveries again, and count them."""
         return self._parts.resender.retry(self._cases(uids), channel, now)
 
-    def mark_read(self, person: str, uids: Iterable[str] | None) -> None:
-        """Mark some of a person's notifications read, or all."""
-        for uid in [None] if uids is None else uids:
+    def mark_read(self, person: str, uids: Iterable[str]) -> None:
+        """Mark some of a person's notifications read."""
+        for uid in uids:
             self._parts.ledger.decide(Read(person, uid))
 
     def set_preferences(

@@ -24,6 +24,7 @@ type Fields = Mapping[str, Any]
 
 WORD: Final = probatio.All(str, probatio.Length(max=256))
 WORDS: Final = probatio.All([WORD], probatio.Length(max=256))
+SEARCH: Final = probatio.All(WORD, str.strip)
 UID: Final[VolDictType] = {probatio.Required("uid"): WORD}
 _ENVELOPE: Final = frozenset({"id", "type", "time_zone"})
 

@@ -13,7 +13,7 @@ from ..sources.marking import async_mark_all_read, async_unmark
 from ..storage import marks
 from ..storage.reads import Filter, page_of
 from . import snoozes
-from .commands import UID, WORD, WORDS, Command, Fields
+from .commands import SEARCH, UID, WORD, WORDS, Command, Fields
 from .pages import PAGE_LIMIT, open_uids, page, shown
 
 _LONGEST_SNOOZE_MINUTES: Final = 7 * DAY / MINUTE
@@ -40,9 +40,8 @@ async def _inbox(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
             limit=PAGE_LIMIT,
         )
         entries = await history.async_inbox(person, wanted)
-    partial = bool(fields.get("search")) and runtime.coordinator.keeper.indexing
-    shown_entries = [_shown_entry(runtime, person, entry) for entry in entries]
-    return page(shown_entries) | {"partial": partial}
+    rows = [_shown_entry(runtime, person, entry) for entry in entries]
+    return page(runtime, rows, fields.get("search"))
 
 
 async def _entry(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
@@ -108,11 +107,11 @@ def _held(runtime: Runtime, person: str, entry: Record) -> Record | None:
 
 COMMANDS: Final = {
     "inbox": Command(
-        _inbox, {"needs_me": bool, "unread": bool, "search": WORD, "before": WORD}
+        _inbox, {"needs_me": bool, "unread": bool, "search": SEARCH, "before": WORD}
     ),
     "entry": Command(_entry, UID),
     "mark_read": Command(_mark_read, {probatio.Required("uids"): WORDS}),
-    "mark_all_read": Command(_mark_all_read, {"search": WORD}),
+    "mark_all_read": Command(_mark_all_read, {"search": SEARCH}),
     "unmark": Command(
         _unmark,
         {probatio.Required("mark"): _MARK},

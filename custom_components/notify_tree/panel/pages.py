@@ -34,11 +34,12 @@ def open_uids(entry: Record) -> list[str]:
     return members or [entry["uid"]]
 
 
-def page(records: list[Record]) -> Record:
+def page(runtime: Runtime, records: list[Record], search: str | None) -> Record:
     """Return a page, from the records that were read with `PAGE_LIMIT`."""
     return {
         "notifications": [_row(record) for record in records[:PAGE_SIZE]],
         "more": len(records) > PAGE_SIZE,
+        "partial": bool(search) and runtime.coordinator.keeper.indexing,
     }
 
 

@@ -10,7 +10,7 @@ from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
 from ..storage.reads import Filter
-from .commands import UID, WORD, Command, Fields
+from .commands import SEARCH, UID, WORD, Command, Fields
 from .pages import PAGE_LIMIT, page, shown
 
 
@@ -32,7 +32,7 @@ async def _history(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
                 "line": next(own, None),
             }
         )
-    return page(rows)
+    return page(runtime, rows, fields.get("search"))
 
 
 async def _timeline(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
@@ -74,7 +74,7 @@ ADMIN_COMMANDS: Final = {
     "history": Command(
         _history,
         {
-            "search": WORD,
+            "search": SEARCH,
             "source": WORD,
             "person": WORD,
             "addressed": bool,

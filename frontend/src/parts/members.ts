@@ -4,6 +4,7 @@ import { repeat } from "lit/directives/repeat.js";
 import { awaitsAnswer, PRIORITIES, type Entry, type Member } from "../model";
 import { t } from "../strings";
 import { controls } from "../styles";
+import { isFound } from "../words";
 import { searchBox } from "./controls";
 import { AppElement } from "./element";
 
@@ -34,12 +35,9 @@ export class MemberList extends AppElement {
 
   override render() {
     const { members } = this.entry;
-    const wanted = this.search.trim().toLowerCase();
     const found = members
       .filter(({ title, message, place }) =>
-        [title, message, place].some((text) =>
-          text?.toLowerCase().includes(wanted),
-        ),
+        isFound(this.search, [title, message, place].join(" ")),
       )
       .sort(openThenUrgent);
     const shown = found.slice(0, this.limit);

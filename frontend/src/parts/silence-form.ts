@@ -13,6 +13,7 @@ import {
   withValue,
 } from "./controls";
 import { AppElement } from "./element";
+import { typeField } from "./type-field";
 
 const HOUR = 3600;
 const DAY = 24 * HOUR;
@@ -57,6 +58,8 @@ export class SilenceForm extends AppElement {
     this.renderRoot.querySelector("select")?.focus();
   }
 
+  private readonly types = this.live(() => this.app.api.allTypes());
+
   override render() {
     const words = t.silences;
     const durations = DURATIONS.filter(
@@ -89,17 +92,15 @@ export class SilenceForm extends AppElement {
             ${options(ungrouped, this.place)}${placeOptions(this.app.places, this.place)}
           </select>`,
         )}
-        <div class="row">
-          ${field(words.type, html`<input maxlength="256" autocapitalize="off" placeholder=${words.typeExample} .value=${this.type} @input=${withValue((type) => (this.type = type))} />`)}
-          ${field(
-            words.duration,
-            html`<select
-              @change=${withValue((seconds) => (this.duration = Number(seconds)))}
-            >
-              ${options(durations, `${this.duration}`)}
-            </select>`,
-          )}
-        </div>
+        ${typeField(words.type, this.types.value, this.type, (type) => (this.type = type))}
+        ${field(
+          words.duration,
+          html`<select
+            @change=${withValue((seconds) => (this.duration = Number(seconds)))}
+          >
+            ${options(durations, `${this.duration}`)}
+          </select>`,
+        )}
         ${toggle(words.includeCritical, this.includeCritical, (on) => this.setIncludeCritical(on))}
         ${this.includeCritical ? html`<p class="toned critical" role="alert">${words.warning}</p>` : html`<p class="hint">${words.criticalsPass}</p>`}
         ${this.problem ? html`<p class="toned failed" role="alert">${this.problem}</p>` : nothing}

@@ -97,6 +97,7 @@ export class HistoryView extends AppElement {
           </select>
           ${person ? chip(t.history.addressed, addressed, () => set("addressed")(!addressed)) : nothing}
         </div>
+        ${this.history.value?.partial ? html`<p class="hint" role="status">${t.partialSearch}</p>` : nothing}
         ${this.show(this.history, (page) => this.renderPage(page))}
       </div>
     `;

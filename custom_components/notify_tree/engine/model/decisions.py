@@ -46,10 +46,10 @@ class Replaced:
 
 @dataclass(frozen=True, slots=True)
 class Read:
-    """Mark one of a person's notifications read, or with no uid all of them."""
+    """Mark one of a person's notifications read."""
 
     party: str
-    uid: str | None
+    uid: str
 
 
 class Progress(NamedTuple):
