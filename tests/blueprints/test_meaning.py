@@ -158,9 +158,9 @@ async def test_frigate_tells_once_and_then_updates_the_phones(
     [mail], [text] = bob.mails, bob.texts
     assert SNAPSHOT in mail["html"]
     assert CLIP in mail["text"] and CLIP in text
-    assert [push["data"].get("alert_once") for push in home.pushes("bob")][1:] == [
-        True
-    ] * 2
+    # A critical's picture follows in a silent push of its own.
+    silent = [push["data"].get("alert_once") for push in home.pushes("bob")][1:]
+    assert silent == [True] * (3 if critical else 2)
     first, *updates = (push["data"]["push"]["sound"] for push in home.pushes("alice"))
     assert (first["critical"], updates) == (critical, ["none", "none"])
 

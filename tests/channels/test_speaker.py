@@ -7,6 +7,8 @@ from homeassistant.util import dt as dt_util
 import probatio
 import pytest
 
+from tests.ui.conftest import Forms, shown
+
 from .helpers import delivery, open_channel
 from .speakers import SECONDS, Player, Satellite, Voice, add
 
@@ -114,6 +116,34 @@ async def test_unavailable_player_fails_falls_back_and_says_nothing_stale(
     assert len(player.heard) == 1
     assert "Smoke" in player.heard[0]
     assert (None, "bedroom", "failed") in await home.deliveries(door)
+
+
+async def test_a_late_step_is_still_spoken(home, player):
+    step = {"after": "10m", "via": "bedroom"}
+    rules = {"leak": {"to": "bob", "escalate": [step]}}
+    await home.start({"channels": {"bedroom": BEDROOM}, "rules": rules})
+
+    await home.send("Leak", ack=True)
+    assert player.heard == []
+    await home.advance(minutes=10)
+
+    [spoken] = player.heard
+    assert spoken.startswith("Leak.")
+
+
+async def test_form_checks_the_speakers_and_keeps_its_quiet_hours(home, player):
+    await home.start()
+    forms = Forms(home)
+    hours = {"quiet_from": "11:00:00", "quiet_to": "13:00:00"}
+    entered = BEDROOM | {"key": "bedroom", "quiet_hours": hours}
+
+    refused = await forms.add("channel", **entered | {"entity_id": ["media_player.x"]})
+    assert refused["errors"] == {"entity_id": "cannot_connect"}
+    await forms.accept(refused, entity_id=[player.entity_id])
+    await home.send("Door")
+
+    assert "quiet hours" in (await delivery(home, "bedroom"))["reason"]
+    assert shown(await forms.edit("bedroom"))["quiet_hours"] == hours
 
 
 async def test_what_happened_long_ago_is_not_spoken(home, player):

@@ -217,6 +217,25 @@ async def test_failures_are_classified_and_fall_back(
     assert home.messages("bob") == (["Leak"] if outcome == "failed" else [])
 
 
+async def test_a_step_reaches_a_contact_who_answers(freezer, home, bot):
+    await home.start(
+        {
+            "channels": {"chat": {"type": "telegram"}},
+            "contacts": {"oma": {"telegram": "notify.chat_bob"}},
+            "rules": {
+                "leak": {"to": "alice", "escalate": [{"after": "2m", "to": "oma"}]}
+            },
+        }
+    )
+    await home.send("Leak", ack=True)
+    await home.advance(minutes=2)
+
+    [post] = bot.posts
+    toast = await press(home, bot, post, post.buttons["Acknowledge"], BOB)
+
+    assert (toast, await state(home)) == ("Acknowledged by Oma", "acknowledged")
+
+
 async def test_telegrams_own_wait_is_kept(freezer, home, bot):
     await start(home)
     bot.refuse(429, "Too Many Requests", times=1, retry_after=30)

@@ -216,7 +216,9 @@ class SpeakerChannel(Channel):
             if volume := self.options["volume"]:
                 if not 0 <= time.time() - floor.restored_at < _REPORT_LAG:
                     state = self.hass.states.get(entity_id)
-                    floor.usual_volume = state and state.attributes.get("volume_level")
+                    floor.usual_volume = (
+                        state.attributes.get("volume_level") if state else None
+                    )
                 await self._async_set_volume(entity_id, volume, context)
             await self._async_call(
                 entity_id,
