@@ -34,7 +34,7 @@ def verbatim(value: Any) -> str:
     if isinstance(value, (dict, list)) and not hasattr(value, "render_result"):
         raise probatio.Invalid(say("invalid.text"))
     written = str(value)
-    # Half a character could be neither sent nor stored.
+    # A lone surrogate could be neither sent nor stored.
     return written if written.isascii() else written.encode(errors="replace").decode()
 
 

@@ -21,7 +21,7 @@ _HOW_IT_WAITS: Final = attrgetter(
 
 @dataclass(slots=True, eq=False)
 class Case:
-    """Read it freely; only the engine changes it."""
+    """A notification with its facts, plan and deliveries. Only the engine changes it."""
 
     notification: Notification
     standing: Standing = OPEN

@@ -148,7 +148,7 @@ class Intake:
             ruling.escalations,
             lambda: {r.party for r in self.router.route(notification, directives, now)},
         )
-        # Those whom the thread has escalated to get its news too.
+        # The people to whom the thread has already escalated get this notification too.
         caught_up = [d for each in escalations for d in each.directives_so_far()]
         routes = self.router.route(notification, directives + caught_up, now)
         case = self.ledger.open(notification)
@@ -193,7 +193,7 @@ class Intake:
 def _may_repeat(notification: Notification, case: Case) -> bool:
     """Return whether a notification and a case with its id can be the same event."""
     known, raiser = case.notification, notification.raised_by
-    # Whoever takes an id first must not swallow the alarm that comes under it.
+    # An untrusted user who takes an id first must not make a later alarm count as a repeat.
     first = known.raised_by
     is_taken = first is not None and not first.trusted and first != raiser
     return known.site == notification.site and not (is_taken or case.bars(raiser))
