@@ -268,7 +268,7 @@ class Lookout:
         entries = er.async_entries_for_area(er.async_get(self._hass), area_id)
         devices = dr.async_entries_for_area(dr.async_get(self._hass), area_id)
         self._survey_soon(entry.entity_id for entry in entries)
-        # Any entity of a device may be the one that stands for it.
+        # Any entity of a device may be the entity that stands for the device.
         for device_id in {*(e.device_id for e in entries), *(d.id for d in devices)}:
             if device_id:
                 self._on_device(device_id)

@@ -132,7 +132,7 @@ class Snapshots:
         )
 
     async def async_purge(self, now: float) -> None:
-        """Delete the snapshots whose links have expired, and those that do not fit."""
+        """Delete the snapshots whose links have expired, and any that do not fit."""
         old = [key for key, file in self._files.items() if _expired(file, now)]
         paths = [self._files.pop(key).path for key in old]
         paths += [self._files.pop(key).path for key in self._surplus()]

@@ -100,7 +100,7 @@ class Reporter:
         return channel
 
     def reached_at(self, channel: ChannelPolicy, destination: str | None) -> list[str]:
-        """Return the names of those to whom a personal channel's destination belongs."""
+        """Return the names of the people to whom a personal channel's destination belongs."""
         people = () if channel.shared else self.roster.people.values()
         return [p.name for p in people if destination in destinations(channel, p)]
 

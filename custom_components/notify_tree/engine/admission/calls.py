@@ -41,7 +41,7 @@ def _is_call(it: Candidate) -> bool:
 def _keys(
     known: Circumstances, about: Notification, destination: str | None
 ) -> set[str]:
-    """Name the counts of a call. A summary's are those of what it carries."""
+    """Name the counts of a call. A summary uses the counts of its items."""
     ledger = known.ledger
     items = [ledger.cases[uid] for uid, _ in ledger.carried.get(about.uid, ())]
     return {

@@ -179,7 +179,7 @@ class Content:
     incident: bool = False
     medium: Medium | None = None
     conduct: Conduct | None = None
-    # A test. It meets a real alarm's gates, and concerns only those that it names.
+    # A test. It meets a real alarm's gates, and concerns only the people whom it names.
     rehearsal: bool = False
     # Unknown for what was stored in format 1.
     raised_by: Actor | None = None

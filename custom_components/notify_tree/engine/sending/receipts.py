@@ -82,7 +82,7 @@ class Receipts:
         for its_case, number in self._items(case, sent):
             item = its_case.deliveries[number]
             self.dispatcher.put(its_case, item.moved(DeliveryState.WAITING, now))
-        # A fallback would bring old words after those that have replaced them.
+        # A fallback would bring old words after the words that have replaced them.
         is_stale = case.parties.get(sent.party, False)
         tries = sent.tries._replace(
             error=failure.cause, fell_back=sent.tries.fell_back or is_stale
