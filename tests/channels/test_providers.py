@@ -8,7 +8,7 @@ import time
 from aiohttp import web
 import pytest
 
-from custom_components.notify_tree.channels import twilio_sdk, web as channels_web
+from custom_components.notify_tree.channels import web as channels_web
 from custom_components.notify_tree.channels.base import Button, Offer
 from custom_components.notify_tree.channels.text import CUT_MARK
 from lab.servers import Mailpit
@@ -83,8 +83,7 @@ async def test_silence_and_absence_are_temporary(hass, provider, monkeypatch):
     channel = await open_channel(hass, provider.channel())
     provider.hang()
     with monkeypatch.context() as hurried:
-        for module in (channels_web, twilio_sdk):
-            hurried.setattr(module, "TIMEOUT", 0.1)
+        hurried.setattr(channels_web, "TIMEOUT", 0.1)
         silent = await failure_of(channel.async_send(message(address=PHONE)))
     provider.stop()
     absent = await failure_of(channel.async_check())

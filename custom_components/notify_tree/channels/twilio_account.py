@@ -5,7 +5,7 @@ from http import HTTPStatus
 from typing import Any, ClassVar, Final, override
 from urllib.parse import quote
 
-from homeassistant.helpers.importlib import async_import_module
+from aiohttp import encode_basic_auth, hdrs
 
 from ..engine import Accepted, Failure
 from ..phrases import say
@@ -13,7 +13,7 @@ from ..schema.field import Field
 from .base import Channel, ChannelError
 from .failures import bad_credentials
 from .fields import PASSWORD, TEXT, server, token
-from .web import ProviderReply
+from .web import ProviderReply, async_request
 
 _OPTED_OUT: Final = 21610
 _REFUSALS: Final = (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN)
@@ -61,10 +61,15 @@ class TwilioAccountChannel(Channel):
     async def _async_request(
         self, path: str, form: Mapping[str, str] | None = None
     ) -> Mapping[str, Any]:
-        sdk = await async_import_module(self.hass, f"{__package__}.twilio_sdk")
-        login = [self.options[key] for key in ("url", "account_sid", "auth_token")]
-        reply: ProviderReply = await self.hass.async_add_executor_job(
-            sdk.request, *login, path, form
+        """Read a resource of the account, or with a form create a resource."""
+        sid, secret = self.options["account_sid"], self.options["auth_token"]
+        reply = await async_request(
+            self.hass,
+            "Twilio",
+            hdrs.METH_POST if form else hdrs.METH_GET,
+            f"{self.options['url']}/2010-04-01/Accounts/{quote(sid, safe='')}{path}.json",
+            headers={hdrs.AUTHORIZATION: encode_basic_auth(sid, secret)},
+            data=form,
         )
         if not reply.ok:
             raise _error(reply, self.refusal)
