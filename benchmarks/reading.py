@@ -24,6 +24,7 @@ SEARCHES = {
     "earlier messages of a long thread": ("bob", "washing", True),
     "a common word that only others had": ("carol", "boiler", False),
 }
+_SEARCH_RUNS = 9
 
 
 def long_history(options: Options) -> Iterator[Figure]:
@@ -45,8 +46,11 @@ def long_history(options: Options) -> Iterator[Figure]:
         yield Figure(f"Building the index of {size:,}", now() - start, "s")
 
         for name, wanted in SEARCHES.items():
-            took = median(_time_search(b, *wanted) for _ in range(5))
-            yield Figure(f"Search for {name}", took, "ms", 100)
+            before = _processor_time(b)
+            took = median(_time_search(b, *wanted) for _ in range(_SEARCH_RUNS))
+            used = (_processor_time(b) - before) / _SEARCH_RUNS * MS
+            detail = f"{used:.0f} ms of Home Assistant's processor time"
+            yield Figure(f"Search for {name}", took, "ms", 100, detail)
 
         with ThreadPoolExecutor(4) as pool:
             # No index serves this filter, so each reads the whole history.
@@ -88,6 +92,11 @@ def large_messages(options: Options) -> Iterator[Figure]:
         if len(listing.result()) != size:
             raise RuntimeError(f"The history did not list {size}")
     yield Figure(f"Peak of `history` with {size:,} of 250 kB", peak - before, "MB", 100)
+
+
+def _processor_time(b: Bench) -> float:
+    times = psutil.Process(b.house.pid).cpu_times()
+    return times.user + times.system
 
 
 def _search(b: Bench, name: str, text: str) -> dict:

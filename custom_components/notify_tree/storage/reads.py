@@ -43,6 +43,10 @@ _TYPED_SHELVES: Final[dict[str, type]] = {
     PEERS: Peer,
     REPORTS: Report,
 }
+# Calling Python for every row would take its lock from the event loop.
+_TYPE_FITS: Final = (
+    "iif(n.type GLOB '*[^ -~]*', casefold(n.type), lower(n.type)) GLOB ?"
+)
 # A group's entry in an inbox is the entry of its first member there.
 _FELLOWS: Final = """
     FROM members AS own JOIN members AS other USING (group_uid)
@@ -170,7 +174,7 @@ def matching(connection: sqlite3.Connection, wanted: Filter) -> list[str]:
             ),
             (before, wanted.before),
             ("n.id = ?", wanted.id),
-            ("casefold(n.type) GLOB ?", wanted.type and wanted.type.casefold()),
+            (_TYPE_FITS, wanted.type and wanted.type.casefold()),
             ("+n.raised_at >= ?", wanted.since),
             ("? IN (SELECT value FROM json_each(n.body, '$.path'))", wanted.source),
             (
