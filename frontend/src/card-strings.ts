@@ -63,6 +63,7 @@ export const cardStrings = {
 
   card: {
     acknowledge: "Acknowledge",
+    from: (name: string) => `From ${name}`,
     acknowledged: (who: string) => `Acknowledged by ${who}`,
   },
 };

@@ -22,13 +22,6 @@ export const DEFAULT_TYPE = "general";
 export type DeliveryState =
   "waiting" | "held" | "sent" | "handed_over" | "failed" | "skipped";
 
-export interface Outcome {
-  person: string | null;
-  channel: string | null;
-  state: DeliveryState;
-  reason: string;
-}
-
 /** Who raised or resolved a notification. */
 export interface Actor {
   kind:
@@ -51,14 +44,6 @@ export interface SnoozeScope {
   type: string;
   /** The name of the source whose notifications of `type` are covered, if any are. */
   source: string | null;
-}
-
-export interface Delivery extends Outcome {
-  reason_code: string;
-  attempts: number;
-  round: string;
-  created_at: string;
-  updated_at: string;
 }
 
 export interface Notification {
@@ -87,7 +72,7 @@ export interface Notification {
   answer: string | null;
   resolved_at: string | null;
   all_clear: string | null;
-  deliveries: Delivery[];
+  deliveries: { state: DeliveryState; reason_code: string }[];
   raised_by: Actor | null;
   resolved_by: Actor | null;
   /** The same for all the members of a group. */
@@ -115,6 +100,8 @@ export type Member = Pick<
 /** An opened entry of the inbox. */
 export interface Entry extends Notification {
   members: Member[];
+  /** How the user has fared, if anything was to be sent to them. */
+  lines: Line[];
 }
 
 export interface SilenceDraft {
@@ -306,6 +293,15 @@ export function distinctEntries<T extends Pick<Notification, "group" | "uid">>(
   );
 }
 
+/** Who wrote a notification, unless the house itself raised it. */
+export function writerOf({
+  raised_by,
+}: Pick<Notification, "raised_by">): string | null {
+  return raised_by?.kind === "person" || raised_by?.kind === "user"
+    ? raised_by.name
+    : null;
+}
+
 /** The first line of a notification, which may have no title or no message. */
 export function headline(
   notification: Pick<Notification, "title" | "message" | "type">,
@@ -322,7 +318,7 @@ export function kindOf(node: string): string {
 /** A notification, a group, or the incidents of an alert, on the dashboard card. */
 export interface BoardRow extends Pick<
   Notification,
-  "message" | "place" | "answers"
+  "message" | "place" | "answers" | "raised_by"
 > {
   key: string;
   title: string;

@@ -188,7 +188,6 @@ export const t = {
     snoozeFor: "Snooze for",
     snoozedFor: (span: string) => `Snoozed for ${span}`,
     endSnooze: "End snooze",
-    from: (name: string) => `From ${name}`,
     held: (kind: string, until: string | null) => {
       if (kind === "digest") return "Waits for your digest";
       if (!until) return "Held back from your phone for now";
@@ -231,7 +230,7 @@ export const t = {
       "Critical passes quiet hours and mutes, and rings on a silenced phone.",
     audience: "Who will hear it",
     audienceHint:
-      "It goes to their inbox at once. Their own settings decide when a phone rings.",
+      "An inbox gets it at once. Each person’s own settings decide when a phone rings.",
     how: "How, and why",
     pickSomeone: "Choose at least one person.",
     nobody: "No person would get this.",

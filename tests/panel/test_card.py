@@ -47,6 +47,7 @@ async def test_an_incident_has_its_words_only_for_those_addressed(
             "priority": None,
             "answers": [],
             "answered_by": None,
+            "raised_by": None,
             "since": own["since"],
             "cleared": False,
             "uids": uids,

@@ -4,7 +4,7 @@ from homeassistant.setup import async_setup_component
 import pytest
 
 from custom_components.notify_tree.panel.pages import PAGE_SIZE
-from tests.channels.test_images import JPEG, Door
+from tests.channels.conftest import JPEG, Door
 
 
 async def test_the_inbox_has_one_entry_a_thread_and_keeps_read_state(bob, raised):

@@ -44,7 +44,8 @@ async def test_an_entry_says_until_when_it_is_held(alice, bob, raised):
     held = (await bob("entry", uid=uid))["held"]
     until = dt_util.as_local(dt_util.parse_datetime(held["until"]))
     assert (held["kind"], until.hour) == ("quiet_hours", (hour + 2) % 24)
-    assert (await alice("entry", uid=uid))["held"] is None
+    hers = await alice("entry", uid=uid)
+    assert (hers["held"], [line["name"] for line in hers["lines"]]) == (None, ["Alice"])
     await bob("save_settings", quiet_hours=None)
     assert (await bob("entry", uid=uid))["held"] is None
 

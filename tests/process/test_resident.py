@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 import pytest
 
 from lab.servers import Ntfy
+from lab.standins import Resend
 from lab.twilio import Twilio
 from lab.waiting import TIMEOUT, wait_for
 
@@ -19,15 +20,29 @@ expect.set_options(timeout=TIMEOUT * 1000)
 
 
 @pytest.fixture(scope="module")
-def house(shared_house, shared_serve):
+def resend():
+    with Resend() as resend:
+        yield resend
+
+
+@pytest.fixture(scope="module")
+def house(shared_house, shared_serve, resend):
     with Twilio() as twilio:
         channels = {
+            "mail": resend.channel(),
             "sms": twilio.channel(min_priority="high"),
             "family": shared_serve(Ntfy).channel("family", at="area:garage"),
         }
-        contacts = {"nadia": {"phone": "+15555550123"}}
-        shared_house.boot({"channels": channels, "contacts": contacts})
-        shared_house.owner.command("config/core/update", time_zone=BERLIN.key)
+        contacts = {
+            "nadia": {"phone": "+15555550123"},
+            "dana": {"email": "dana@example.com"},
+        }
+        shared_house.boot(
+            {"channels": channels, "contacts": contacts, "allow_http_links": True}
+        )
+        shared_house.owner.command(
+            "config/core/update", time_zone=BERLIN.key, internal_url=shared_house.url
+        )
         yield shared_house
 
 
@@ -196,7 +211,7 @@ def test_searching_reading_and_going_back(house, open_panel):
     expect(page.get_by_label("Type", exact=True)).to_have_value("laundry")
 
 
-def test_quiet_hours_mutes_and_sending(house, open_panel):
+def test_quiet_hours_mutes_and_sending(house, open_panel, resend):
     carol = house.users["carol"]
     end = datetime.now(BERLIN) + timedelta(hours=2)
     start = end - timedelta(hours=3)
@@ -211,7 +226,8 @@ def test_quiet_hours_mutes_and_sending(house, open_panel):
     held = re.compile(f"Held by your quiet hours until .*{there:%-I:%M}")
     expect(card(page, "Bins tonight")).to_contain_text(held)
     page.get_by_role("link", name="Bins tonight").click()
-    expect(page.get_by_text(f"{there:%H:%M} by Carol's quiet hours")).to_be_visible()
+    own_line = page.get_by_role("listitem", name="Carol")
+    expect(own_line).to_contain_text(f"{there:%H:%M} by Carol's quiet hours")
     expect(page.get_by_text("Type: chore.bins")).to_be_visible()
 
     go(page, "Settings")
@@ -250,3 +266,10 @@ def test_quiet_hours_mutes_and_sending(house, open_panel):
     expect(question).to_contain_text("From Carol")
     button(question, "Acknowledge").click()
     expect(sent).to_contain_text("Acknowledged by Bob")
+
+    # A link's page gives the date of what is not today's, and names its zone.
+    then = datetime.now(BERLIN) - timedelta(days=1)
+    house.send(message="Leak", to="dana", ack=True, occurred_at=then.isoformat())
+    [mail] = wait_for(resend.accepted)
+    page.goto(re.search(r"\S+\?token=\S+", mail.json["text"])[0])
+    expect(page.locator("header")).to_contain_text(f"{then:%Y-%m-%d %H:%M %Z}")

@@ -18,7 +18,7 @@ from .pages import PAGE_SIZE, brief
 
 _MOST_MEMBERS: Final = 10_000
 _NAMES_LISTED: Final = 10
-_OF_ENTRY: Final = ("title", "message", "place", "priority", "answers")
+_OF_ENTRY: Final = ("title", "message", "place", "priority", "answers", "raised_by")
 
 
 async def _card(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
@@ -126,6 +126,7 @@ def _public_row(
         "place": places.pop() if len(places) == 1 else None,
         "priority": None,
         "answers": [],
+        "raised_by": None,
         "answered_by": None,
         **_progress(cases),
         "uids": [

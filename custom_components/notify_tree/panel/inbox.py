@@ -1,10 +1,11 @@
 """A user's own inbox. No command here takes a person: it is always the caller's."""
 
+from dataclasses import replace
 from typing import Final
 
 import probatio
 
-from ..engine import DAY, MINUTE, Grounds, HoldKind, Refusal
+from ..engine import DAY, MINUTE, Case, Grounds, HoldKind, Refusal
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
@@ -48,7 +49,10 @@ async def _entry(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     person = caller.require_person(None).key
     if not (found := await runtime.history.async_entries(person, [fields["uid"]])):
         raise Refusal(Grounds.NO_SUCH_NOTIFICATION, key="id")
-    return _shown_entry(runtime, person, found[0])
+    [entry] = found
+    cases = await runtime.history.async_cases(Filter(uids=open_uids(entry)[:1]))
+    lines = _own_lines(runtime, person, cases[0]) if cases else []
+    return _shown_entry(runtime, person, entry) | {"lines": lines}
 
 
 async def _mark_read(runtime: Runtime, caller: Caller, fields: Fields) -> None:
@@ -92,6 +96,13 @@ def _shown_entry(runtime: Runtime, person: str, entry: Record) -> Record:
         | snoozes.of_entry(runtime, person, entry)
         | {"member_count": len(entry["members"]), "held": _held(runtime, person, entry)}
     )
+
+
+def _own_lines(runtime: Runtime, person: str, case: Case) -> list[Record]:
+    """Return how a person has fared, in words that draw on nobody else's deliveries."""
+    own = [each for each in case.deliveries if each.person == person]
+    alone = replace(case, deliveries=own, left_out=())
+    return list(runtime.history.reporter.of_case(alone)["lines"])
 
 
 def _held(runtime: Runtime, person: str, entry: Record) -> Record | None:

@@ -13,7 +13,13 @@ import { errorText } from "../app";
 import { Clock, ownZone } from "../clock";
 import { Feed } from "../feed";
 import type { Hass } from "../hass";
-import { HOME, type Board, type BoardRow, type Silence } from "../model";
+import {
+  HOME,
+  writerOf,
+  type Board,
+  type BoardRow,
+  type Silence,
+} from "../model";
 import { firstTap, icon, PRIORITY_ICONS } from "../parts/controls";
 import { Pending } from "../pending";
 import { cardStrings as t } from "../card-strings";
@@ -166,7 +172,13 @@ export class DashboardCard extends LitElement {
     const { title, message, priority, place, since, answered_by, cleared } =
       row;
     const urgent = priority === "high" || priority === "critical";
-    const facts = [urgent && t.priorities[priority], place, clock.ago(since)];
+    const writer = writerOf(row);
+    const facts = [
+      urgent && t.priorities[priority],
+      writer && t.card.from(writer),
+      place,
+      clock.ago(since),
+    ];
     return html`<li class="row wrap ${priority ?? "high"}">
       ${icon(priority ? PRIORITY_ICONS[priority] : mdiAlert)}
       <div class="grow">

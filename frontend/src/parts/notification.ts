@@ -11,7 +11,13 @@ import { css, html, nothing } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import { classMap } from "lit/directives/class-map.js";
 import { isPage, safeLink } from "../links";
-import { awaitsAnswer, entryKey, headline, type Notification } from "../model";
+import {
+  awaitsAnswer,
+  entryKey,
+  headline,
+  writerOf,
+  type Notification,
+} from "../model";
 import { t } from "../strings";
 import { controls } from "../styles";
 import { depthOf, TapGuard } from "../tap-guard";
@@ -203,10 +209,9 @@ export class NotificationCard extends AppElement {
   }
 
   private renderOrigin() {
-    const { priority, member_count, place, raised_by } = this.notification;
-    const isWritten =
-      raised_by?.kind === "person" || raised_by?.kind === "user";
-    const writer = isWritten && raised_by.name && t.card.from(raised_by.name);
+    const { priority, member_count, place } = this.notification;
+    const name = writerOf(this.notification);
+    const writer = name && t.card.from(name);
     const facts = (
       member_count ? [t.group.size(member_count)] : [writer, place]
     )

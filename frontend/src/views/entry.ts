@@ -5,7 +5,7 @@ import { firstTap, toggled } from "../parts/controls";
 import "../parts/notification";
 import { AppElement } from "../parts/element";
 import "../parts/members";
-import { outcomeList } from "../parts/outcomes";
+import "../parts/lines";
 import { t } from "../strings";
 
 /** One entry of the inbox, whole. Opening it marks it read. */
@@ -44,10 +44,13 @@ export class EntryView extends AppElement {
             ${this.renderType(entry)}
             ${entry.members.length ? html`<notify-tree-members .app=${app} .entry=${entry}></notify-tree-members>` : nothing}
             ${
-              entry.deliveries.length
+              entry.lines.length
                 ? html`<section class="card stack">
                     <h2>${t.inbox.myDeliveries}</h2>
-                    ${outcomeList(app, entry.deliveries)}
+                    <notify-tree-lines
+                      .app=${app}
+                      .reach=${{ lines: entry.lines, notes: [], rounds: [] }}
+                    ></notify-tree-lines>
                   </section>`
                 : nothing
             }
