@@ -49,6 +49,21 @@ def test_shapes_follow_the_language(phrase, english, german, french):
     assert language("fr").translate(deepcopy(phrase)) == french
 
 
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("de", "1 Sekunde, 1 Stunde und 2 Minuten, 47 Stunden, 400 Tage"),
+        ("es", "1 segundo, 1 hora y 2 minutos, 47 horas, 400 días"),
+        ("fr", "1 seconde, 1 heure et 2 minutes, 47 heures, 400 jours"),
+        ("it", "1 secondo, 1 ora e 2 minuti, 47 ore, 400 giorni"),
+        ("nl", "1 seconde, 1 uur en 2 minuten, 47 uur, 400 dagen"),
+    ],
+)
+def test_every_unit_of_a_duration_has_its_word(code, words):
+    durations = map(duration, (1, 3720, 47 * 3600, 400 * 86400))
+    assert language(code).translate(joined(", ", durations)) == words
+
+
 def test_plurals_follow_the_language():
     forms = {"summary.one": "{count} une", "summary": "{count} plusieurs"}
     said = [language("fr", **forms).say("summary", count=n) for n in (0, 1, 2)]

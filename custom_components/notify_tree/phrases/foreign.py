@@ -1,15 +1,15 @@
 """The languages other than English. Only a home that uses them imports Babel."""
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+import math
 from string import Formatter
 from typing import Any, cast
 
 from babel import Locale
-from babel.dates import format_skeleton, format_time
+from babel.dates import format_skeleton, format_time, format_timedelta
 from babel.lists import format_list
 from babel.numbers import get_decimal_symbol
-from babel.units import format_unit
 
 from .language import ENGLISH, Details, Language, Phrase, read_templates
 from .shapes import uncapitalised
@@ -68,8 +68,15 @@ class ForeignLanguage(Language):
         return _plain(f"{format_skeleton('MMMMd', at, locale=self._locale)}, {time}")
 
     def _duration(self, amounts: Mapping[str, int]) -> str:
+        # Babel's `format_unit` lacks words, such as Dutch hours and Italian days.
+        # The endless threshold keeps each amount in its own unit.
         parts = [
-            format_unit(amount, f"duration-{unit}", locale=self._locale)
+            format_timedelta(
+                timedelta(**{f"{unit}s": amount}),
+                granularity=cast("Any", unit),
+                threshold=math.inf,
+                locale=self._locale,
+            )
             for unit, amount in amounts.items()
         ]
         return _plain(self._list(parts))
