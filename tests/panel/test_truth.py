@@ -6,7 +6,10 @@ import pytest
 @pytest.fixture
 def config(twilio):
     return {
-        "channels": {"sms": twilio.channel(min_priority="high")},
+        "channels": {
+            "sms": twilio.channel(min_priority="high"),
+            "call": twilio.voice_channel(),
+        },
         "people": {"bob": {"phone": "+15555550112"}},
         "contacts": {"oma": {"phone": "+15555550112"}},
     }
@@ -38,6 +41,26 @@ async def test_a_line_follows_the_best_way_and_names_a_failing_way(home, alice, 
     assert [each["way"] for each in found["Bob"]["troubles"]] == ["tablet"]
     notes = (await alice("timeline", uid=uid))["reach"]["notes"]
     assert notes == ["No person or contact is known as nobody"]
+
+
+async def test_a_line_says_what_a_receipt_confirms(
+    freezer, home, twilio, connect, raised
+):
+    twilio.report("delivered")
+    texted = await raised("Hot", to="oma", priority="high")
+    sent = await (await connect("alice"))(
+        "rehearse", person="oma", channel="call", priority="critical", ack=True
+    )
+    await home.settle()
+    twilio.calls[-1].end()
+    await home.advance(10, step=5)
+    alice = await connect("alice")
+
+    [called] = (await alice("rehearsal", **sent))["lines"]
+    assert (called["fate"], called["ways"]) == ("picked_up", ["call"])
+    assert (await lines(alice, texted))["Oma"]["fate"] == "confirmed"
+    rows = (await alice("history"))["notifications"]
+    assert rows[1]["fates"] == {"confirmed": 1, "left_out": 3}
 
 
 async def test_reminders_are_counted_and_not_listed(freezer, home, connect, raised):

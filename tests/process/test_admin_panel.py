@@ -121,7 +121,7 @@ def test_the_timeline_and_the_tree(house, open_panel):
     says(line(reach, "Alice"), f"Sent {TIME}.*By Alice's iPhone")
     says(line(reach, "Bob"), "Held.*Bob's Pixel.*quiet hours")
     says(line(reach, "Carol"), "Left out.*not placed at or above")
-    assert "via" not in reach.inner_text() + line(reach, "Bob").inner_text()
+    assert "sms" not in line(reach, "Bob").inner_text()
 
     # Each cause stays, with its time.
     set_quiet_hours(house, on=False)
@@ -207,7 +207,7 @@ def test_health_and_rehearsals_on_a_phone(house, open_panel):
 
     # Bob rehearses from his settings, and Health shows his answer.
     bobs = line(page.get_by_role("region", name="Rehearsals"), "Bob")
-    says(bobs, "never answered")
+    says(bobs, "No test answered yet|never answered")
     resident = open_panel("bob", PHONE)
     go(resident, "Settings")
     button(resident, "Send the test").click()

@@ -28,6 +28,7 @@ from ..engine import (
     destinations,
     is_person,
 )
+from ..phrases import say
 from .records import Record, iso_time
 
 
@@ -159,7 +160,7 @@ class Reporter:
             "at": iso_time(first.confirmed_at or first.updated_at)
             if fate in _TOLD
             else None,
-            "after": round(first.updated_at - raised_at),
+            "after": round(first.due_at - raised_at),
             "was_held": bool(_holds(first)),
             "ways": list(dict.fromkeys(ways)) if person and has_way else [],
             "reasons": reasons,
@@ -192,7 +193,7 @@ class Reporter:
     def _remark(self, delivery: Delivery) -> Record:
         return {
             "way": self.way(delivery.channel, delivery.destination),
-            "reason": delivery.shown_reason.sentence,
+            "reason": _sentence(delivery),
         }
 
     def _trail(self, deliveries: Iterable[Delivery]) -> list[Record]:
@@ -209,7 +210,9 @@ class Reporter:
                     "at": before["at"] if before else iso_time(mark.at),
                     "last_at": iso_time(mark.last_at),
                     "count": mark.times + (before["count"] if before else 0),
-                    "state": str(mark.state),
+                    "state": DeliveryState.FAILED
+                    if mark.reason.why is Why.RETRYING
+                    else mark.state,
                     "way": way,
                     "reason": mark.reason.sentence,
                 }
@@ -333,5 +336,12 @@ def _delays(told: Delivery) -> list[str]:
     return [each.sentence for each in reasons if each.why not in _ORDINARY]
 
 
+def _sentence(delivery: Delivery) -> str:
+    """Return a delivery's reason, for a reader who has never seen the key `via`."""
+    if delivery.reason.why is Why.NOT_IN_VIA:
+        return say("reach.other_channels")
+    return delivery.shown_reason.sentence
+
+
 def _sentences(deliveries: Iterable[Delivery]) -> list[str]:
-    return list(dict.fromkeys(each.shown_reason.sentence for each in deliveries))
+    return list(dict.fromkeys(map(_sentence, deliveries)))

@@ -16,8 +16,6 @@ import { t } from "../strings";
 import { controls } from "../styles";
 import { icon } from "./controls";
 
-/** A channel's pace may put a message a moment behind the others. */
-const AT_ONCE_SECONDS = 5;
 const TONES: Partial<Record<Fate, string>> = {
   answered: "good",
   confirmed: "good",
@@ -137,7 +135,7 @@ export class Lines extends LitElement {
         ? t.reach.fateAt(t.reach.fates[fate], time)
         : t.reach.fates[fate];
     if (!time) return t.reach.fates[fate];
-    if (after <= AT_ONCE_SECONDS) return t.reach.atOnce;
+    if (!after) return t.reach.atOnce;
     return was_held && after >= 60
       ? t.reach.goesAt(time)
       : t.reach.after(t.span(after));

@@ -1,5 +1,5 @@
 import { html, nothing } from "lit";
-import { customElement, property, state } from "lit/decorators.js";
+import { customElement, property } from "lit/decorators.js";
 import { headline, type Alert, type Priority, type TreeNode } from "../model";
 import { field, options, priorityPicker, withValue } from "../parts/controls";
 import { AppElement } from "../parts/element";
@@ -7,15 +7,19 @@ import { forecast } from "../parts/lines";
 import { typeField } from "../parts/type-field";
 import { t } from "../strings";
 
+export interface Question {
+  type: string;
+  priority: Priority;
+  /** The key of the alert whose incident is asked about, if any. */
+  alert: string;
+}
+
 /** Who would hear a notification raised at one node, and why the others would not. */
 @customElement("notify-tree-explain")
 export class ExplainView extends AppElement {
   @property({ attribute: false }) node!: TreeNode;
-  @state() private type = "";
-  @state() private priority: Priority = "normal";
-
-  /** The key of the alert whose incident is asked about. */
-  @state() private alert = "";
+  @property({ attribute: false }) question!: Question;
+  @property({ attribute: false }) ask!: (changes: Partial<Question>) => void;
 
   private readonly alerts = this.live(async () =>
     (await this.app.api.alerts()).alerts.filter(
@@ -24,15 +28,18 @@ export class ExplainView extends AppElement {
   );
   private readonly types = this.live(() => this.app.api.allTypes());
   private readonly explanation = this.live(
-    () =>
-      this.alert
-        ? this.app.api.explainAlert(this.alert, this.node.id)
+    () => {
+      const { type, priority, alert } = this.question;
+      const source = this.node.id;
+      return alert
+        ? this.app.api.explainAlert(alert, source)
         : this.app.api.explain({
-            source: this.node.id,
-            type: this.type.trim() || undefined,
-            priority: this.priority,
-          }),
-    () => [this.node.id, this.type, this.priority, this.alert],
+            source,
+            type: type.trim() || undefined,
+            priority,
+          });
+    },
+    () => [this.node.id, this.question],
   );
 
   override render() {
@@ -62,14 +69,17 @@ export class ExplainView extends AppElement {
 
   /** An alert has its own audience, steps and reminders, so its type chooses it. */
   private renderQuestion(alerts: Alert[]) {
-    const setType = (type: string) => {
-      this.type = type;
-      this.alert = alerts.find((each) => each.type === type.trim())?.key ?? "";
-    };
-    const setAlert = (key: string) => {
-      this.alert = key;
-      this.type = alerts.find((each) => each.key === key)?.type ?? this.type;
-    };
+    const { type, priority, alert } = this.question;
+    const setType = (type: string) =>
+      this.ask({
+        type,
+        alert: alerts.find((each) => each.type === type.trim())?.key ?? "",
+      });
+    const setAlert = (alert: string) =>
+      this.ask({
+        alert,
+        type: alerts.find(({ key }) => key === alert)?.type ?? type,
+      });
     const raisers = [
       { id: "", name: t.tree.anAutomation },
       ...alerts.map(({ key, name }) => ({
@@ -78,21 +88,18 @@ export class ExplainView extends AppElement {
       })),
     ];
     return [
-      typeField(t.tree.type, this.types.value, this.type, setType),
+      typeField(t.tree.type, this.types.value, type, setType),
       alerts.length
         ? field(
             t.tree.raisedBy,
             html`<select @change=${withValue(setAlert)}>
-              ${options(raisers, this.alert)}
+              ${options(raisers, alert)}
             </select>`,
           )
         : nothing,
-      this.alert
+      alert
         ? nothing
-        : priorityPicker(
-            this.priority,
-            (priority) => (this.priority = priority),
-          ),
+        : priorityPicker(priority, (priority) => this.ask({ priority })),
     ];
   }
 }

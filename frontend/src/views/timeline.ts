@@ -2,6 +2,7 @@ import { css, html, nothing } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import type { Actor, Outstanding, Timeline } from "../model";
 import "../parts/notification";
+import { firstTap } from "../parts/controls";
 import { AppElement } from "../parts/element";
 import { roundWords } from "../parts/lines";
 import { answerText } from "../parts/outcomes";
@@ -141,7 +142,15 @@ export class TimelineView extends AppElement {
     ></notify-tree-retry>`;
   }
 
-  /** The first button stays in its place, so that a second tap confirms nothing. */
+  private async askToResolve() {
+    this.resolving = true;
+    await this.updateComplete;
+    this.renderRoot
+      .querySelector(".filled")
+      ?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  }
+
+  /** The button that confirms is another, and ignores the second half of a double tap. */
   private renderResolve({ uid, state, outstanding }: Timeline) {
     if (state === "resolved" || state === "replaced") return nothing;
     const words = t.history.resolving;
@@ -150,7 +159,7 @@ export class TimelineView extends AppElement {
         <button
           class="tonal"
           aria-expanded=${this.resolving}
-          @click=${() => (this.resolving = true)}
+          @click=${() => this.askToResolve()}
         >
           ${t.history.resolve}
         </button>
@@ -166,7 +175,7 @@ export class TimelineView extends AppElement {
                 <button
                   class="filled"
                   aria-disabled=${this.busy}
-                  @click=${() => this.press(() => this.app.api.resolve(uid))}
+                  @click=${firstTap(() => this.press(() => this.app.api.resolve(uid)))}
                 >
                   ${words.confirm}
                 </button>

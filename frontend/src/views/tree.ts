@@ -22,6 +22,7 @@ import { t } from "../strings";
 import { controls } from "../styles";
 import { arrange, pathsUp, startsOpen, type Branch } from "../tree";
 import "./explain";
+import type { Question } from "./explain";
 
 const KIND_ICONS: Record<string, string> = {
   home: mdiHome,
@@ -207,6 +208,12 @@ export class TreeView extends AppElement {
 
   @property({ type: Boolean }) narrow = false;
   @state() private chosen?: string;
+  /** Kept here, so that the same question can be put at another node. */
+  @state() private question: Question = {
+    type: "",
+    priority: "normal",
+    alert: "",
+  };
   /** The nodes that the user has folded or unfolded. */
   @state() private flipped: string[] = [];
 
@@ -321,6 +328,8 @@ export class TreeView extends AppElement {
     return html`<notify-tree-explain
       .app=${this.app}
       .node=${node}
+      .question=${this.question}
+      .ask=${(changes: Partial<Question>) => (this.question = { ...this.question, ...changes })}
     ></notify-tree-explain>`;
   }
 }
