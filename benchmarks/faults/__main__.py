@@ -18,11 +18,14 @@ def main() -> int:
         action="store_true",
         help="10,000 notifications, and each fault 5 times",
     )
+    parser.add_argument(
+        "--wide", action="store_true", help="with Telegram, calls and a speaker too"
+    )
     arguments = parser.parse_args()
     folder = Path(mkdtemp(prefix="notify-tree-faults-"))
     print(f"Seed {arguments.seed}, in {folder}")
     size = {"rounds": 5, "total": 10_000} if arguments.long else {}
-    findings = run(folder, arguments.seed, **size)
+    findings = run(folder, arguments.seed, **size, wide=arguments.wide)
     print(findings)
     if findings.whole:
         shutil.rmtree(folder)

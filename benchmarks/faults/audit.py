@@ -1,24 +1,21 @@
 """Compares what arrived at the servers with what was accepted."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import pairwise
 import re
-import time
 
 from lab.house import PHONES
-from lab.servers import Mailpit
-from lab.standins import Relay
-from lab.waiting import now
 
-MAIL = "mail"
-DESTINATIONS = (*PHONES, MAIL)
+MAIL, CHAT, CALL, SPEAKER = "mail", "chat", "call", "speaker"
+DESTINATIONS = (*PHONES, MAIL, CHAT, CALL, SPEAKER)
 # A message is in flight until its outcome is on disk, which may take this long.
 LONGEST_COMMIT = 2.0
 # A clock that is set forward makes what waits late, and so a backlog.
 BACKLOG = re.compile(r"(\d+) notifications that could not be sent in time")
+GROUP = re.compile(r".*: (\d+) notifications?")
+GROUP_TAG = "group-"
 
 
 @dataclass(frozen=True, order=True)
@@ -53,7 +50,9 @@ class Findings:
     """Each list holds a notification's name and a destination."""
 
     accepted: int
-    lost: list[tuple[str, str]]
+    due: int
+    lost: list[tuple[str, str]] = field(default_factory=list)
+    grouped: list[tuple[str, str]] = field(default_factory=list)
     summarised: list[tuple[str, str]] = field(default_factory=list)
     in_flight: list[tuple[str, str]] = field(default_factory=list)
     rekeyed: list[tuple[str, str]] = field(default_factory=list)
@@ -67,8 +66,9 @@ class Findings:
     def __str__(self) -> str:
         """Return the report."""
         return (
-            f"Accepted: {self.accepted:,}, each for {len(DESTINATIONS)} destinations\n"
+            f"Accepted: {self.accepted:,}, with {self.due:,} messages due\n"
             f"Lost: {len(self.lost)} {self.lost[:10] or ''}\n"
+            f"Counted in a group's message: {len(self.grouped)}\n"
             f"In the summary of a backlog: {len(self.summarised)}\n"
             f"Repeated, in flight at a kill: {len(self.in_flight)}"
             f" ({len(self.rekeyed)} with a new tag or Message-ID)\n"
@@ -76,32 +76,38 @@ class Findings:
         )
 
 
-def arrivals(relay: Relay, mailpit: Mailpit) -> Iterator[Arrival]:
-    """Return every push and mail."""
-    for push in relay.accepted():
-        yield Arrival(push.at, push.json["title"], push.to, push.json["data"]["tag"])
-    epoch = time.time() - now()
-    for mail in mailpit.summaries():
-        at = datetime.fromisoformat(mail["Created"]).timestamp() - epoch
-        yield Arrival(at, mail["Subject"], MAIL, mail["MessageID"])
-
-
 def audit(
-    accepted: Collection[str], arrived: Iterable[Arrival], kills: Collection[Kill]
+    accepted: Mapping[str, Collection[str]],
+    arrived: Iterable[Arrival],
+    kills: Collection[Kill],
+    members: Collection[str] = (),
 ) -> Findings:
-    """Find what is missing, and what came more than once."""
+    """Find what is missing, and what came more than once.
+
+    `accepted` has each name's destinations. Those of `members` go in groups.
+    """
     copies: dict[tuple[str, str], list[Arrival]] = defaultdict(list)
+    # By destination and key, how many notifications a message has counted.
     backlogs: dict[str, dict[str, int]] = defaultdict(dict)
+    groups: dict[str, dict[str, int]] = defaultdict(dict)
     for arrival in sorted(arrived):
         if backlog := BACKLOG.fullmatch(arrival.name):
             backlogs[arrival.destination][arrival.key] = int(backlog[1])
+        elif arrival.key.startswith(GROUP_TAG):
+            count = int(group[1]) if (group := GROUP.fullmatch(arrival.name)) else 1
+            known = groups[arrival.destination]
+            known[arrival.key] = max(count, known.get(arrival.key, 0))
         else:
             copies[arrival.name, arrival.destination].append(arrival)
-    due = {(name, destination) for name in accepted for destination in DESTINATIONS}
-    findings = Findings(len(accepted), [])
+    due = {(name, each) for name, its in accepted.items() for each in its}
+    findings = Findings(len(accepted), len(due))
     for destination in DESTINATIONS:
         missing = sorted(each for each in due - copies.keys() if each[1] == destination)
+        in_groups = sum(groups[destination].values())
+        grouped = [each for each in missing if each[0] in members][:in_groups]
+        missing = sorted({*missing} - {*grouped})
         counted = sum(backlogs[destination].values())
+        findings.grouped += grouped
         findings.summarised += missing[:counted]
         findings.lost += missing[counted:]
     for message, same in copies.items():

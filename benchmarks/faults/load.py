@@ -1,6 +1,6 @@
 """Numbered notifications, raised by action and over MQTT."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from random import Random
@@ -10,9 +10,14 @@ from websocket import WebSocketException
 
 from lab.api import CommandError
 from lab.broker import Mosquitto
-from lab.house import House
+from lab.house import PHONES, House
+
+from .audit import CALL, CHAT, MAIL, SPEAKER
 
 PRIORITIES = ("low", "normal", "normal", "high")
+# The type that a rule groups.
+MEMBER = "member"
+MEMBERS_AT_ONCE = 5
 # About as long as one notification takes, so that a fault can fall on any part of it.
 LONGEST_FUSE = 0.01
 
@@ -21,15 +26,32 @@ class Load:
     """Raises batches, and remembers what Home Assistant or the broker accepted."""
 
     def __init__(
-        self, house: House, broker: Mosquitto, random: Random, batch: int
+        self, house: House, broker: Mosquitto, random: Random, batch: int, *, wide: bool
     ) -> None:
         """Keep the ways in."""
-        self.accepted: set[str] = set()
+        # With the destinations of each.
+        self.accepted: dict[str, Collection[str]] = {}
+        self.members: set[str] = set()
+        self._wide = wide
+        self._usual = (*PHONES, MAIL, CHAT) if wide else (*PHONES, MAIL)
         self._house = house
         self._broker = broker
         self._random = random
         self._batch = batch
         self._numbers = count()
+
+    def raise_specials(self) -> None:
+        """Raise members of a group, and in a wide run an alarm that calls and speaks."""
+        members = [
+            self._next(MEMBER) | {"type": MEMBER} for _ in range(MEMBERS_AT_ONCE)
+        ]
+        self._publish(*members, destinations=PHONES)
+        self.members.update(each["id"] for each in members)
+        if self._wide:
+            alarm = self._next("alarm")
+            # A type of its own, since one type makes only so many calls a day.
+            alarm |= {"priority": "critical", "type": alarm["id"]}
+            self._publish(alarm, destinations=(*self._usual, CALL, SPEAKER))
 
     def raise_batch(self) -> None:
         """Raise a batch, all of which must be accepted."""
@@ -65,9 +87,12 @@ class Load:
         self._publish(notification := self._next())
         return notification["id"]
 
-    def _publish(self, *notifications: dict[str, str]) -> None:
+    def _publish(
+        self, *notifications: dict[str, str], destinations: Collection[str] = ()
+    ) -> None:
         self._broker.publish("notify_tree/raise", *notifications)
-        self.accepted.update(each["id"] for each in notifications)
+        for each in notifications:
+            self.accepted[each["id"]] = destinations or self._usual
 
     def send(self) -> bool:
         """Raise one by action, and return whether it was stored."""
@@ -75,16 +100,16 @@ class Load:
 
     def _send(self, notification: dict[str, str]) -> bool:
         response = self._house.send(**notification)
-        self.accepted.add(notification["id"])
+        self.accepted[notification["id"]] = self._usual
         return response["stored"]
 
     def _raise_one(self) -> None:
         way = self._random.choice([self._send, self._publish])
         way(self._next())
 
-    def _next(self) -> dict[str, str]:
+    def _next(self, kind: str = "load") -> dict[str, str]:
         number = next(self._numbers)
-        name, priority = f"load-{number}", PRIORITIES[number % len(PRIORITIES)]
+        name, priority = f"{kind}-{number}", PRIORITIES[number % len(PRIORITIES)]
         return {
             "id": name,
             "title": name,

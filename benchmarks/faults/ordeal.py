@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from datetime import timedelta
 from functools import partial
 import os
 from pathlib import Path
@@ -13,10 +14,12 @@ from lab.api import CommandError
 from lab.broker import Mosquitto
 from lab.house import PHONES, House
 from lab.servers import Mailpit
-from lab.standins import AMPLE_QUOTA, Relay
+from lab.standins import AMPLE_QUOTA, Relay, StandIn
+from lab.telegram import Telegram
 from lab.waiting import now, wait_for
 
-from .audit import DESTINATIONS, MAIL, Findings, Kill, arrivals, audit
+from .audit import DESTINATIONS, MAIL, Findings, Kill, audit
+from .household import CHAT_ID, Callee, Further, Household, Listener
 from .load import Load
 
 # Two jumps stay within the hour for which an id is remembered.
@@ -29,32 +32,33 @@ class Ordeal:
     """A running house, and all that can be done to it."""
 
     def __init__(
-        self,
-        house: House,
-        broker: Mosquitto,
-        mailpit: Mailpit,
-        random: Random,
-        batch: int,
+        self, household: Household, broker: Mosquitto, random: Random, batch: int
     ) -> None:
         """Keep the servers."""
-        self._house = house
+        self._household = household
+        self._house = house = household.house
         self._relay = house.relay
         self._broker = broker
-        self._mailpit = mailpit
+        self._mailpit = household.mailpit
+        further = household.further
+        self._others: list[StandIn] = (
+            [further.telegram, further.twilio] if further else []
+        )
         self._random = random
         self._kills: list[Kill] = []
-        self.load = Load(house, broker, self._random, batch)
+        self.load = Load(house, broker, random, batch, wide=further is not None)
 
     def findings(self) -> Findings:
         """Wait until all is sent, and count what arrived."""
+        house, load = self._house, self.load
         # The broker keeps order, so once this one is in, so are all before it.
-        last = self.load.publish()
-        wait_for(
-            lambda: self._house.history(id=last), "the broker's queue", LONGEST_DRAIN
-        )
-        self._house.wait_until_idle(LONGEST_DRAIN)
+        last = load.publish()
+        wait_for(lambda: house.history(id=last), "the broker's queue", LONGEST_DRAIN)
+        house.wait_until_idle(LONGEST_DRAIN)
+        # The groups' last updates are held, perhaps by a clock that was ahead.
+        house.travel(timedelta(seconds=LONGEST_JUMP, minutes=1))
         return audit(
-            self.load.accepted, arrivals(self._relay, self._mailpit), self._kills
+            load.accepted, self._household.arrivals(), self._kills, load.members
         )
 
     def kill(self) -> None:
@@ -84,29 +88,49 @@ class Ordeal:
         self._mailpit.start()
 
     def answer_429(self) -> None:
-        """Have the relay ask for patience."""
-        self._while_failing(partial(self._relay.fail, 429, retry_after=1))
+        """Have the providers ask for patience."""
+        self._while_failing(partial(StandIn.fail, status=429, retry_after=1))
 
     def answer_500(self) -> None:
-        """Have the relay and the mail server fail."""
+        """Have the providers and the mail server fail."""
         self._mailpit.fail(451)
-        self._while_failing(partial(self._relay.fail, 500))
+        self._while_failing(partial(StandIn.fail, status=500))
         self._mailpit.recover()
 
     def hang(self) -> None:
-        """Have the relay take pushes and never answer."""
-        self._while_failing(self._relay.hang)
+        """Have the providers take requests and never answer."""
+        self._while_failing(StandIn.hang)
 
     def _while_failing(self, fail: Callable[..., None]) -> None:
-        fail(to=self._random.choice([None, *PHONES]))
+        fail(self._relay, to=self._random.choice([None, *PHONES]))
+        for provider in self._others:
+            fail(provider)
         self.load.raise_batch()
-        self._relay.recover()
+        for provider in (self._relay, *self._others):
+            provider.recover()
 
     def reload_the_configuration(self) -> None:
         """Reload with a changed channel, which replaces it under its mail."""
-        sender = f"home{self._random.randrange(10**6)}@example.com"
-        changed = configuration(self._mailpit, sender=sender)
-        self.load.raise_batch_with(partial(self._house.reload, changed))
+        self._household.senders += 1
+        self.load.raise_batch_with(self._household.reload)
+
+    def rename_the_channels_and_the_rule(self) -> None:
+        """Give them other names, while messages wait for them."""
+        self._household.names += 1
+        self._reload_during_an_outage()
+
+    def change_the_mailbox(self) -> None:
+        """Give Alice another address, while mail waits for the old address."""
+        self._household.mailboxes += 1
+        self._reload_during_an_outage()
+
+    def _reload_during_an_outage(self) -> None:
+        self._mailpit.fail(451)
+        for provider in self._others:
+            provider.fail(503)
+        self.load.raise_batch_with(self._household.reload)
+        for provider in (self._mailpit, *self._others):
+            provider.recover()
 
     def reload_the_integration(self) -> None:
         """Unload the config entry, and load it again."""
@@ -188,6 +212,8 @@ ROUND = (
     Ordeal.answer_500,
     Ordeal.hang,
     Ordeal.reload_the_configuration,
+    Ordeal.rename_the_channels_and_the_rule,
+    Ordeal.change_the_mailbox,
     Ordeal.reload_the_integration,
     Ordeal.fill_the_disk,
     Ordeal.damage_the_open_database,
@@ -196,35 +222,39 @@ ROUND = (
 )
 
 
-def configuration(mailpit: Mailpit, **options: str) -> dict:
-    """Return a section that sends to three phones and one mailbox."""
-    return {
-        "channels": {"mail": mailpit.channel(**options)},
-        "people": {"alice": {"email": "alice@example.com"}},
-    }
+def run(
+    folder: Path, seed: int, rounds: int = 1, total: int = 300, *, wide: bool = False
+) -> Findings:
+    """Inflict every fault so many times, while at least `total` are accepted.
 
-
-def run(folder: Path, seed: int, rounds: int = 1, total: int = 300) -> Findings:
-    """Inflict every fault so many times, while at least `total` are accepted."""
-    with (
-        Relay(AMPLE_QUOTA) as relay,
-        Mailpit(folder / "mail") as mailpit,
-        Mosquitto(
-            folder / "broker", persistence=True, settings=["max_queued_messages 0"]
-        ) as broker,
-        _house(folder, relay, mailpit) as house,
-    ):
+    A `wide` run has a Telegram chat, calls and a speaker too.
+    """
+    with ExitStack() as stack:
+        serve = stack.enter_context
+        relay, mailpit = serve(Relay(AMPLE_QUOTA)), serve(Mailpit(folder / "mail"))
+        settings = ["max_queued_messages 0"]
+        broker = serve(
+            Mosquitto(folder / "broker", persistence=True, settings=settings)
+        )
+        further = None
+        if wide:
+            further = Further(*map(serve, (Telegram(CHAT_ID), Callee(), Listener())))
+        household = Household(house := _house(folder, relay), mailpit, further)
+        household.install()
+        serve(house)
         house.add_mqtt(broker)
+        household.add_chat()
         house.wait_until_online(broker)
         random, faults = Random(seed), list(ROUND * rounds)
         random.shuffle(faults)
-        ordeal = Ordeal(house, broker, mailpit, random, total // len(faults) + 1)
+        ordeal = Ordeal(household, broker, random, total // len(faults) + 1)
         start = now()
         for fault in faults:
             print(
                 f"{now() - start:6.1f} s  {fault.__name__.replace('_', ' ')}",
                 flush=True,
             )
+            ordeal.load.raise_specials()
             fault(ordeal)
         print(f"{now() - start:6.1f} s  wait for the queue to empty", flush=True)
         if (findings := ordeal.findings()).whole:
@@ -237,10 +267,9 @@ def run(folder: Path, seed: int, rounds: int = 1, total: int = 300) -> Findings:
     return findings
 
 
-def _house(folder: Path, relay: Relay, mailpit: Mailpit) -> House:
+def _house(folder: Path, relay: Relay) -> House:
     house = House(folder / "house", relay, link=False, probe=True)
     house.copy_integration()
-    house.configure(configuration(mailpit))
     house.expect_in_log("not saved: (disk I/O error|a write took)")
     house.expect_in_log("database was damaged|history could not be read")
     return house

@@ -1,0 +1,158 @@
+"""The channels of the run, their providers, and the configuration as it is edited."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+import re
+import shutil
+import time
+from typing import Any
+
+from aiohttp import web
+
+from lab import ROOT
+from lab.house import House
+from lab.servers import Mailpit
+from lab.standins import Request, StandIn
+from lab.telegram import Telegram
+from lab.twilio import Twilio
+from lab.waiting import now, wait_for
+
+from .audit import CALL, CHAT, MAIL, SPEAKER, Arrival
+from .load import MEMBER
+
+CHAT_ID = -100
+_SPOKEN_NAME = re.compile(r"alarm-\d+")
+
+
+class Listener(StandIn):
+    """Hears what lab/room's player says."""
+
+    def recipient(self, _request: Request) -> str:
+        """Return the one room."""
+        return SPEAKER
+
+    def success(self, _request: Request) -> web.Response:
+        """Have heard it."""
+        return web.Response()
+
+
+class Callee(Twilio):
+    """Twilio, with somebody who picks up every call."""
+
+    def success(self, request: Request) -> web.Response:
+        """Place a call, which is over at once."""
+        response = super().success(request)
+        for call in self.calls[-1:]:
+            call.end()
+        return response
+
+
+@dataclass
+class Further:
+    """The providers of a chat, calls and a speaker, which only a wide run has."""
+
+    telegram: Telegram
+    twilio: Callee
+    listener: Listener
+    chat_entity: str | None = None
+
+
+@dataclass
+class Household:
+    """Three phones and a mailbox, and perhaps the further channels."""
+
+    house: House
+    mailpit: Mailpit
+    further: Further | None
+    # Each goes up by one at an edit.
+    names: int = 0
+    senders: int = 0
+    mailboxes: int = 0
+
+    def configuration(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Return our section as it is now, and the other top-level keys."""
+        sender = f"home{self.senders}@example.com"
+        channels = {MAIL: self.mailpit.channel(sender=sender)}
+        others = {}
+        if further := self.further:
+            others["room"] = {"url": further.listener.url}
+            channels[CALL] = further.twilio.voice_channel()
+            channels[SPEAKER] = {
+                "type": "speaker",
+                "entity_id": "media_player.room",
+                "tts": "tts.room",
+                "min_priority": "critical",
+            }
+            if further.chat_entity:
+                channels[CHAT] = {"type": "telegram", "entity_id": further.chat_entity}
+        alice = {"email": f"alice{self.mailboxes}@example.com", "phone": "+15555550123"}
+        rule = {"match": {"type": MEMBER}, "via": "push", "group": {"wait": "1s"}}
+        section = {
+            "channels": {f"{key}_{self.names}": each for key, each in channels.items()},
+            "people": {"alice": alice},
+            "rules": {f"doors_{self.names}": rule},
+        }
+        return section, others
+
+    def install(self) -> None:
+        """Write what the first start needs."""
+        if self.further:
+            installed = self.house.folder / "custom_components" / "room"
+            shutil.copytree(ROOT / "lab" / "room", installed)
+        section, others = self.configuration()
+        self.house.configure(section, **others)
+
+    def reload(self) -> None:
+        """Have the running house take the configuration."""
+        section, others = self.configuration()
+        self.house.reload(section, **others)
+
+    def add_chat(self) -> None:
+        """Set up core's Telegram bot with one chat, and give that chat a channel."""
+        if (further := self.further) is None:
+            return
+        house, telegram = self.house, further.telegram
+        form = {"platform": "broadcast", "api_key": telegram.token}
+        form["additional_settings"] = {"api_endpoint": telegram.url}
+        bot = house.add_integration("telegram_bot", form)
+        path = "/api/config/config_entries/subentries/flow"
+        step = house.owner.rest("POST", path, {"handler": [bot, "allowed_chat_ids"]})
+        house.owner.rest("POST", f"{path}/{step['flow_id']}", {"chat_id": CHAT_ID})
+        [further.chat_entity] = wait_for(
+            lambda: [
+                each["entity_id"]
+                for each in house.owner.command("config/entity_registry/list")
+                if each["config_entry_id"] == bot and each["config_subentry_id"]
+            ],
+            "the chat's entity",
+        )
+        # A clean stop saves the chat, which a kill might not.
+        house.stop()
+        section, others = self.configuration()
+        house.boot(section, **others)
+
+    def arrivals(self) -> Iterator[Arrival]:
+        """Return every push, mail, post, call and speech."""
+        for push in self.house.relay.accepted():
+            yield Arrival(
+                push.at, push.json["title"], push.to, push.json["data"]["tag"]
+            )
+        epoch = time.time() - now()
+        for mail in self.mailpit.summaries():
+            at = datetime.fromisoformat(mail["Created"]).timestamp() - epoch
+            yield Arrival(at, mail["Subject"], MAIL, mail["MessageID"])
+        if (further := self.further) is None:
+            return
+        # These have no key, so their words stand for it.
+        for post in further.telegram.accepted():
+            if post.path.endswith("/sendMessage"):
+                text = post.form["text"]
+                yield Arrival(post.at, text.partition("\n")[0], CHAT, text)
+        spoken = [(c.at, c.form["Twiml"], CALL) for c in further.twilio.accepted()]
+        spoken += [
+            (s.at, s.body.decode(), SPEAKER) for s in further.listener.accepted()
+        ]
+        for at, words, destination in spoken:
+            if name := _SPOKEN_NAME.search(words):
+                yield Arrival(at, name[0], destination, name[0])
