@@ -370,7 +370,7 @@ export const t = {
     tally: (n: number, state: string) => `${n} ${state.toLowerCase()}`,
     reachedNobody: "Sent to nobody",
     addressed: "Hide what left them out",
-    unrecorded: "Nothing was recorded about this person.",
+    unrecorded: "It was not addressed to this person.",
     resolve: "Resolve",
     resolving: {
       title: "Resolve it for everybody?",
@@ -383,7 +383,7 @@ export const t = {
       problem:
         "Its problem is still there, and nobody is told again until it has ended and come back.",
       always:
-        "It is taken off the phones that show it, and stays in the inbox. This cannot be undone.",
+        "It is cleared from phones, and stays in the inbox. This cannot be undone.",
       confirm: "Resolve for everybody",
       keep: "Keep it open",
     },
@@ -392,12 +392,12 @@ export const t = {
 
   rehearsal: {
     title: "Rehearse an alarm",
-    hint: "A test goes the way of a real alarm, and tells nobody else. Silence and lock the phone first, and see that it rings.",
+    hint: "A test goes the way of a real alarm, and tells nobody else. Silence the phone first, and hear whether it rings.",
     section: "Rehearsals",
     form: "Send a test",
     open: "Rehearse",
     openFor: (name: string) => `Rehearse with ${name}`,
-    never: "Has never answered a test",
+    never: "No test answered yet",
     answered: {
       low: (time: string, way: string) =>
         `Answered a low test, ${time} · ${way}`,

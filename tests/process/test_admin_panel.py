@@ -207,7 +207,7 @@ def test_health_and_rehearsals_on_a_phone(house, open_panel):
 
     # Bob rehearses from his settings, and Health shows his answer.
     bobs = line(page.get_by_role("region", name="Rehearsals"), "Bob")
-    says(bobs, "No test answered yet|never answered")
+    says(bobs, "No test answered yet")
     resident = open_panel("bob", PHONE)
     go(resident, "Settings")
     button(resident, "Send the test").click()
