@@ -14,7 +14,9 @@ export interface Remark {
 }
 
 /** A hold, a failure or an outcome, which may have come `count` times. */
-export interface Mark extends Remark {
+export interface Mark {
+  way: string | null;
+  reason: string | null;
   state: DeliveryState;
   at: string;
   last_at: string;
@@ -46,8 +48,8 @@ export interface LaterRound {
   number: number;
   at: string;
   after: number;
-  /** A step comes early if the round before it reaches nobody. */
-  planned_after: number | null;
+  /** Why a step comes early, if it does. */
+  haste: string | null;
   names: string[];
   /** Why it went to nobody, if it did. */
   reasons: string[];

@@ -340,8 +340,6 @@ export const t = {
     },
     goesTo: (names: string[]) => `To ${list(names)}`,
     goesToNobody: "Skipped, since it can reach nobody",
-    broughtForward: (span: string) =>
-      `It does not wait its ${span}, since the round before it reaches nobody now.`,
     reminders: (gaps: string[]) =>
       gaps.length > 1
         ? `Reminders follow with gaps of ${list(gaps)}. The last gap repeats.`

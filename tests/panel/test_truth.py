@@ -11,6 +11,14 @@ def config(twilio):
             "call": twilio.voice_channel(),
         },
         "people": {"bob": {"phone": "+15555550112"}},
+        "rules": {
+            "wet": {
+                "match": {"type": "wet"},
+                "to": "alice",
+                "group": True,
+                "escalate": [{"after": "2m", "to": "carol"}],
+            }
+        },
         "contacts": {"oma": {"phone": "+15555550112"}},
     }
 
@@ -61,6 +69,26 @@ async def test_a_line_says_what_a_receipt_confirms(
     assert (await lines(alice, texted))["Oma"]["fate"] == "confirmed"
     rows = (await alice("history"))["notifications"]
     assert rows[1]["fates"] == {"confirmed": 1, "left_out": 3}
+
+
+async def test_a_step_that_joins_a_running_clock_says_so(
+    freezer, home, connect, raised
+):
+    leak = {"type": "wet", "priority": "critical"}
+    uid = await raised("Wet", source="area:hall", **leak)
+    await home.advance(minutes=3, step=60)
+    alice = await connect("alice")
+
+    [step] = (await alice("timeline", uid=uid))["reach"]["rounds"]
+    assert step["haste"] is None
+    # A critical passes through its group's hold at once, which is not worth a word.
+    found = await lines(alice, uid)
+    assert (found["Alice"]["reasons"], found["Carol"]["reasons"]) == (
+        [],
+        ["Escalation step 1"],
+    )
+    second = await alice("explain", notification=leak | {"source": "area:kitchen"})
+    assert "joins an earlier problem" in second["rounds"][0]["haste"]
 
 
 async def test_reminders_are_counted_and_not_listed(freezer, home, connect, raised):

@@ -46,6 +46,8 @@ class Preview:
     rules: list[str]
     deliveries: list[Foreseen]
     left_out: tuple[Bystander, ...]
+    # What its steps count from, which is earlier than now if it joins a group.
+    clock: float
 
 
 def foresee(engine: Engine, request: Request, now: float) -> Preview:
@@ -64,6 +66,7 @@ def foresee(engine: Engine, request: Request, now: float) -> Preview:
         [directive.rule for directive in ruling.directives if directive.rule],
         foreseen,
         scratch.view.bystanders(case),
+        case.plan.clock,
     )
 
 

@@ -28,7 +28,7 @@ from ..engine import (
     destinations,
     is_person,
 )
-from ..phrases import say
+from ..phrases import duration, say
 from .records import Record, iso_time
 
 
@@ -59,7 +59,10 @@ _BESIDE_THE_POINT: Final = (
     Why.NO_ADDRESS,
     Why.NOT_IN_VIA,
 )
-_ORDINARY: Final = frozenset({Why.IN_SCOPE, Why.NAMED, Why.RULE, Why.RELEASED})
+_NEEDS_NO_WORD: Final = frozenset(
+    {Why.IN_SCOPE, Why.NAMED, Why.RULE, Why.STEP, Why.NO_SILENT_ALARM}
+)
+# A critical member's message passes through its group's hold within this many seconds.
 _NO_TIME: Final = 5.0
 _LATER: Final = (RoundKind.STEP, RoundKind.ADMINS, RoundKind.REMINDER)
 
@@ -77,6 +80,7 @@ class Reporter:
             list(case.messages()),
             case.left_out,
             case.notification.raised_at,
+            case.plan.clock,
             case.standing.answer,
         )
 
@@ -86,6 +90,7 @@ class Reporter:
             [each.end for each in preview.deliveries],
             preview.left_out,
             preview.notification.raised_at,
+            preview.clock,
             None,
         ) | {"reminders": preview.notification.repeat}
 
@@ -110,6 +115,7 @@ class Reporter:
         deliveries: Sequence[Delivery],
         bystanders: Iterable[Bystander],
         raised_at: float,
+        clock: float,
         answer: Answered | None,
     ) -> Record:
         by_party: dict[str, list[Delivery]] = defaultdict(list)
@@ -127,7 +133,7 @@ class Reporter:
         return {
             "lines": lines,
             "notes": _sentences(strays),
-            "rounds": self._rounds(deliveries, raised_at),
+            "rounds": self._rounds(deliveries, raised_at, clock),
         }
 
     def _line(
@@ -214,11 +220,13 @@ class Reporter:
                     if mark.reason.why is Why.RETRYING
                     else mark.state,
                     "way": way,
-                    "reason": mark.reason.sentence,
+                    "reason": _mark_sentence(each, mark),
                 }
         return sorted(marks.values(), key=lambda mark: mark["at"])
 
-    def _rounds(self, deliveries: Iterable[Delivery], raised_at: float) -> list[Record]:
+    def _rounds(
+        self, deliveries: Iterable[Delivery], raised_at: float, clock: float
+    ) -> list[Record]:
         """Return a record for each step, for the word to the admins, and for all reminders."""
         rounds: dict[object, list[Delivery]] = defaultdict(list)
         for each in deliveries:
@@ -235,12 +243,20 @@ class Reporter:
                     "number": same[-1].round.number,
                     "at": iso_time(first.created_at),
                     "after": round(first.created_at - raised_at),
-                    "planned_after": first.round.after,
+                    "haste": _haste(first, raised_at, clock),
                     "names": list(dict.fromkeys(names)),
                     "reasons": [] if going else _sentences(_deciding(same)),
                 }
             )
         return records
+
+
+def _haste(step: Delivery, raised_at: float, clock: float) -> str | None:
+    """Return why a step came sooner after the raising than its rule says, if it did."""
+    if (after := step.round.after) is None or step.created_at >= raised_at + after:
+        return None
+    form = "unreached" if step.created_at < clock + after else "joined"
+    return say(f"reach.haste.{form}", after=duration(after))
 
 
 def _fate(delivery: Delivery) -> Fate:
@@ -317,23 +333,31 @@ def _holds(delivery: Delivery) -> list[Mark]:
     return [mark for mark in _marks(delivery) if mark.state == DeliveryState.HELD]
 
 
-def _occasion(delivery: Delivery) -> Reason:
-    """Return why a message was sent, which its release from a hold has overwritten."""
-    reason, round_ = delivery.reason, delivery.round
+def _is_released(reason: Reason) -> bool:
+    """Return whether a reason says no more than that a hold has ended."""
     is_alone = reason.why is Why.IN_SUMMARY and reason.details.get("count") == "1"
-    if not (is_alone or reason.why is Why.RELEASED):
-        return reason
-    if round_.kind is RoundKind.STEP:
-        return Why.STEP(step=str(round_.number), rule=round_.rule or "")
-    return Why.NO_SILENT_ALARM() if round_.kind is RoundKind.ADMINS else Why.RELEASED()
+    return is_alone or reason.why is Why.RELEASED
+
+
+def _mark_sentence(delivery: Delivery, mark: Mark) -> str | None:
+    is_idle = _is_released(mark.reason) and not _holds(delivery)
+    return None if is_idle else mark.reason.sentence
 
 
 def _delays(told: Delivery) -> list[str]:
     """Return why a message came when it did, unless it simply came, and any receipt."""
-    reasons = [_occasion(told), *(mark.reason for mark in _holds(told)[-1:])]
+    round_, sentences = told.round, []
+    # A hold's end overwrites the reason, so the occasion is taken from the round.
+    if round_.kind is RoundKind.STEP:
+        sentences.append(say("reach.step", step=round_.number))
+    elif round_.kind is RoundKind.ADMINS:
+        sentences.append(Why.NO_SILENT_ALARM().sentence)
+    reasons = [mark.reason for mark in _holds(told)[-1:]]
+    if not (told.reason.why in _NEEDS_NO_WORD or _is_released(told.reason)):
+        reasons.append(told.reason)
     if told.confirmed_at:
         reasons.append(Why.CONFIRMED(form=told.reach))
-    return [each.sentence for each in reasons if each.why not in _ORDINARY]
+    return sentences + [each.sentence for each in reasons]
 
 
 def _sentence(delivery: Delivery) -> str:

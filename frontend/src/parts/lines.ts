@@ -159,13 +159,12 @@ export class Lines extends LitElement {
 
 /** What a later round was, and whom it was for. */
 export function roundWords(round: LaterRound): [string, ...string[]] {
-  const { kind, number, names, reasons, after, planned_after } = round;
-  const isEarly = planned_after !== null && after < planned_after;
+  const { kind, number, names, reasons, haste } = round;
   return [
     t.reach.rounds[kind](number),
     names.length ? t.reach.goesTo(names) : t.reach.goesToNobody,
     ...reasons,
-    ...(isEarly ? [t.reach.broughtForward(t.span(planned_after))] : []),
+    ...(haste ? [haste] : []),
   ];
 }
 
