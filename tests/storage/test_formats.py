@@ -9,6 +9,7 @@ from custom_components.notify_tree.storage.keeper import database_path
 from custom_components.notify_tree.storage.migrations import VERSION
 
 from .make_fixture import CONFIG, FIXTURES, MADE_AT
+from .test_reading import found as in_inbox
 
 
 def holds(found, kept):
@@ -31,6 +32,7 @@ async def test_a_stored_home_carries_on(hass, home, freezer, version):
     [waiting, *rest] = json.loads((FIXTURES / f"format-{version}.json").read_text())
     assert holds((await home.history())[1:], rest)
     assert home.messages() == [waiting["message"]]
+    assert await in_inbox(home, "washing") == ["Done"]
 
     home.told()
     await home.send("Leak", type="leak", id="leak")
