@@ -119,7 +119,7 @@ def large_home(options: Options) -> Iterator[Figure]:
             house.probe("make_unavailable", devices=lost)
             _wait_for_title(b, "offline", "alice")
             incidents = partial(house.state, "sensor.notify_tree_open_incidents")
-            wait_for(lambda: incidents()["state"] == str(lost), "every incident")
+            wait_for(lambda: int(incidents()["state"]) >= lost, "every incident")
 
         def move() -> None:
             update = "config/area_registry/update"

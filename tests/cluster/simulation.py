@@ -1,5 +1,8 @@
 """Three to five engines on a network that reorders, repeats, splits and crashes.
 
+Their configurations change meanwhile. Some networks group their alarms, and some
+send an SMS whose receipt may say that it was lost.
+
 `python -m tests.cluster.simulation 10000` runs that many seeds.
 """
 
@@ -14,22 +17,28 @@ import sys
 from custom_components.notify_tree.engine import (
     Accepted,
     Answerer,
+    Arrived,
     Audience,
     Failure,
+    Grouping,
     Priority,
     Profile,
+    Roster,
     Rule,
     Step,
     Text,
 )
 from custom_components.notify_tree.engine.model.claims import shared_round
-from tests.engine.world import MAIL, NOON, World, person
+from custom_components.notify_tree.engine.model.delivery import PENDING
+from custom_components.notify_tree.engine.model.holds import Ending
+from tests.engine.world import MAIL, NOON, SMS, World, person
 
 TAKEOVER_AFTER = 120
 PEOPLE = ("ann", "ben", "cat", "dan")
 # Notifications, answers and faults all begin within this span.
 FIRST, LAST = 40, 300
 END = 1300
+UNDELIVERED = Failure("the carrier lost it", permanent=True)
 
 
 class Site:
@@ -38,27 +47,32 @@ class Site:
         self.skew = random.uniform(-90, 90)
         self.hear = tuple(n for n in names if n != name and random.random() < 0.8)
         people = random.sample(PEOPLE, random.randint(1, 3))
-        # Each round, by the name that sites share, and the address that it goes to.
+        # Each round, by the name that sites share, and the person that it goes to.
         self.duties = {"first": random.choice(people)}
-        steps = []
+        steps, via = [], ("sms",) if network.has_receipts else None
         for after in sorted(random.sample((60, 150, 240), random.randint(0, 2))):
             to = self.duties[f"step:{after}"] = random.choice(people)
-            steps.append(Step(after=after, to=Audience((to,))))
+            steps.append(Step(after=after, to=Audience((to,)), via=via))
         rule = Rule(
             name=f"rule of {name}",
             types=("leak",),
             to=Audience((self.duties["first"],)),
+            via=via,
             escalate=tuple(steps),
+            group=Grouping() if network.has_groups else None,
         )
         self.world = World(
-            [person(key, email=key) for key in people],
-            [MAIL],
+            [person(key, email=key, phone=key) for key in people],
+            [MAIL, replace(SMS, fallback="mail")] if via else [MAIL],
             [rule],
             {f"site:{each}": () for each in self.hear},
             now=NOON + self.skew,
             salt=number + 1,
         )
-        self.world.provider = self._send
+        self.world.provider, self.world.reporter = self._send, self._report
+        # By reference, what the carrier will say of each SMS.
+        self._receipts = {}
+        self.undelivered = set()
         self.up = self.connected = True
         self.outage_until = random.choice((0, 0, 0, 400))
         self._run = 0
@@ -109,11 +123,60 @@ class Site:
     def _send(self, delivery):
         network = self.network
         fails = network.time < self.outage_until or network.random.random() < 0.1
-        if not fails:
-            address = delivery.destination.partition(":")[2]
-            network.sent[delivery.uid, shared_round(delivery.round), address] += 1
         outcome = Failure("it is down") if fails else Accepted()
+        receipt = None
+        if not fails and delivery.channel == "sms":
+            receipt = network.random.choice((Arrived(), Arrived(), None, UNDELIVERED))
+            outcome = Accepted(reference=str(len(self._receipts)))
+            self._receipts[outcome.reference] = receipt
+        items = [] if fails else self._spoken_for(delivery)
+        messages = [(d.uid, shared_round(d.round), d.person) for d in items]
+        if receipt is UNDELIVERED:
+            self.undelivered.update(messages)
+        else:
+            network.told.update(messages)
+            # A later round takes along the earlier rounds that still wait.
+            latest = {m[0]: (*m, delivery.destination) for m in messages}.values()
+            # A group's message is no duplicate if it has news of any member.
+            news = [each for each in latest if each not in network.sent]
+            network.sent.update(news or latest)
         network.soon(partial(self._finish, self._run, delivery.key, outcome))
+
+    def _spoken_for(self, delivery):
+        """Return the deliveries that a group's message carries, or else the delivery."""
+        if self.cases[delivery.uid].is_event:
+            return [delivery]
+        every = (each for case in self.cases.values() for each in case.deliveries)
+        return [
+            each
+            for each in every
+            if each.carrier == delivery.uid and each.state in PENDING
+        ]
+
+    def _report(self, delivery):
+        return self._receipts[delivery.awaits]
+
+    def reconfigure(self):
+        """Rename the rule or the mail channel, change an address, or add a person."""
+        roster, random = self.world.roster, self.network.random
+        people, [rule] = dict(roster.people), roster.rules.values()
+        channels = list(roster.channels.values())
+        match random.choice(("rule", "channel", "address", "person")):
+            case "rule":
+                rule = replace(rule, name=f"{rule.name}+")
+            case "channel":
+                name = f"{channels[0].name}+"
+                channels = [
+                    replace(channels[0], name=name),
+                    *(replace(each, fallback=name) for each in channels[1:]),
+                ]
+            case "address":
+                moved = random.choice(list(people.values()))
+                people[moved.key] = replace(moved, email=f"{moved.email}+")
+            case "person":
+                people.setdefault("eve", person("eve", email="eve", phone="eve"))
+        self.world.roster = Roster(self.world.tree, people.values(), channels, [rule])
+        self.act()
 
     def _finish(self, run, key, outcome):
         if run == self._run:
@@ -154,7 +217,9 @@ class Network:
         self.time = 0.0
         self._events, self._order = [], count()
         self.sent = Counter()
+        self.told = set()
         self.raised = {}
+        self.has_groups, self.has_receipts = (random.random() < 0.3 for _ in range(2))
         names = random.sample("abcde", random.randint(3, 5))
         self.sites = [Site(self, i, name, names) for i, name in enumerate(names)]
         for site in self.sites:
@@ -163,6 +228,8 @@ class Network:
             self.at(random.uniform(FIRST, LAST), self._raise)
         for _ in range(random.randint(0, 3)):
             self.at(random.uniform(FIRST, LAST), self._close)
+        for _ in range(random.choice((0, 0, 1, 4))):
+            self.at(random.uniform(FIRST, LAST), random.choice(self.sites).reconfigure)
         self.faults = random.choice((0, 0, 1, 3))
         for _ in range(self.faults):
             site, at = random.choice(self.sites), random.uniform(FIRST, LAST)
@@ -214,7 +281,22 @@ class Network:
             event()
         return self
 
+    def _told(self):
+        """Return each notification, round and person that nothing more is owed."""
+        told = set(self.told)
+        for site in self.sites:
+            # Only the site that sent an SMS can learn that it was lost.
+            told |= set() if site.up else site.undelivered
+            told |= {
+                (case.uid, shared_round(each.round), each.person)
+                for case in site.cases.values()
+                for each in case.deliveries
+                if each.ending is Ending.GROUPED
+            }
+        return told
+
     def check(self):
+        told = self._told()
         for uid, origin in self.raised.items():
             hearers = [
                 site
@@ -234,8 +316,8 @@ class Network:
             assert len(standings) == 1, "the sites disagree"
             if standings == {()}:
                 for site in have:
-                    for round_, address in site.duties.items():
-                        assert self.sent[uid, round_, address], "a message was lost"
+                    for round_, key in site.duties.items():
+                        assert (uid, round_, key) in told, "a message was lost"
         if not self.faults:
             assert max(self.sent.values(), default=1) == 1, "a needless duplicate"
 

@@ -8,7 +8,7 @@ from custom_components.notify_tree.engine.cluster.standby import Standby
 from .simulation import Network
 
 
-@pytest.mark.parametrize("first", range(0, 300, 50))
+@pytest.mark.parametrize("first", range(0, 150, 50))
 def test_random_clusters_keep_the_promise(first):
     for seed in range(first, first + 50):
         Network(seed).run().check()

@@ -10,7 +10,7 @@ from typing import Final
 from ..home.questions import Home
 from ..model.case import Case
 from ..model.decisions import Inquiry
-from ..model.delivery import Delivery, DeliveryState
+from ..model.delivery import Cause, Delivery, DeliveryState
 from ..model.holds import Ending, Objection
 from ..model.outcome import Accepted, Arrived, Failure, Receipt
 from ..model.reasons import Why
@@ -84,9 +84,14 @@ class Receipts:
             self.dispatcher.put(its_case, item.moved(DeliveryState.WAITING, now))
         # A fallback would bring old words after the words that have replaced them.
         is_stale = case.parties.get(sent.party, False)
-        tries = sent.tries._replace(
-            error=failure.cause, fell_back=sent.tries.fell_back or is_stale
+        # A summary's fallback is dropped once the summary is sent, so it is owed again.
+        is_owed = any(
+            (each.cause, each.round, each.ending)
+            == (Cause.FALLBACK, sent.round, Ending.DROPPED)
+            for each in case.deliveries
         )
+        fell_back = is_stale or (sent.tries.fell_back and not is_owed)
+        tries = sent.tries._replace(error=failure.cause, fell_back=fell_back)
         objection = Objection(Why.REFUSED(cause=failure.cause), Ending.REFUSED)
         self.dispatcher.put(case, sent.stopped(objection, now, tries=tries))
 
