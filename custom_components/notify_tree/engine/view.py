@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .followup.resending import is_news
 from .model.case import Case
 from .model.delivery import FIRST_ROUND, Delivery, DeliveryState, RoundKind
 from .model.facts import Bystander
 from .model.groups import was_shown
 from .model.notification import Kind, Priority, Request
+from .model.owing import is_news
 from .model.preferences import Preferences
 from .model.silence import Silence
 from .routing.rules import Rulebook

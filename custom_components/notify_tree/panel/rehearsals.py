@@ -61,7 +61,7 @@ async def _rehearse(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     if name and caller.trusted:
         # A channel that is paused or backing off is tried at once.
         await coordinator.async_retry((), name)
-    party = party_of(person and person.key, name)
+    party = party_of(person.key if person else None, name)
     notification = coordinator.async_raise(
         Request(
             rehearsal=True,

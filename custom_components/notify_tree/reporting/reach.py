@@ -319,14 +319,15 @@ def _marks(delivery: Delivery) -> list[Mark]:
     """Return a delivery's trail up to now, without a group's hold that cost no time."""
     if delivery.state is DeliveryState.WAITING and not delivery.tries.error:
         delivery = delivery.marked(delivery.shown_reason, delivery.updated_at)
-    elif at := delivery.confirmed_at:
-        delivery = delivery.marked(Why.CONFIRMED(form=delivery.reach), at)
     trail = delivery.whole_trail
-    return [
+    marks = [
         mark
         for mark, following in pairwise(trail)
         if mark.reason.why is not Why.GROUPING or following.at - mark.at > _NO_TIME
     ] + [trail[-1]]
+    if at := delivery.confirmed_at:
+        marks.append(Mark(delivery.state, Why.CONFIRMED(form=delivery.reach), at, at))
+    return marks
 
 
 def _holds(delivery: Delivery) -> list[Mark]:

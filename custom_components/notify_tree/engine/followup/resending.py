@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from ..admission.table import Admission
 from ..model.case import Case
-from ..model.delivery import ALL_CLEAR_ROUND, MADE, PENDING, Delivery, DeliveryState
+from ..model.delivery import Delivery, DeliveryState
 from ..model.holds import MENDABLE, Ending
 from ..model.notification import Kind
+from ..model.owing import has_reached, is_news
 from ..model.reasons import Reason, Why
 from ..sending.addressing import readdressed
 from ..sending.dispatch import Dispatcher, expiry
@@ -45,7 +46,7 @@ class Resender:
             if (
                 now >= expiry(case.notification, blocked)
                 or not is_news(case, current, now)
-                or (blocked.ending is Ending.LOCKED_OUT and _has_reached(case, blocked))
+                or (blocked.ending is Ending.LOCKED_OUT and has_reached(case, blocked))
             ):
                 self.dispatcher.put(case, replace(blocked, ending=Ending.REFUSED))
             elif self.admission.has_way(self.admission.candidate(case, current), now):
@@ -72,30 +73,3 @@ class Resender:
         # An item that is sent again without its summary goes by itself.
         carrier = failed.carrier if failed.carrier in carriers else None
         self.dispatcher.put(case, failed.queued(reason, now, carrier=carrier))
-
-
-def is_news(case: Case, failed: Delivery, now: float) -> bool:
-    """Return whether a failed delivery still has something to say."""
-    if case.parties.get(failed.party) or case.notification.has_expired(now):
-        return False
-    if not case.standing.open and failed.round != ALL_CLEAR_ROUND:
-        return False
-    # Of several failed rounds one is enough, and none if a later round got through.
-    return not any(
-        each.destination == failed.destination
-        and (each.state in PENDING or _is_as_new(each, failed))
-        for each in case.messages()
-    )
-
-
-def _has_reached(case: Case, failed: Delivery) -> bool:
-    """Return whether a failed delivery's party has been told another way."""
-    return any(
-        each.party == failed.party and _is_as_new(each, failed)
-        for each in case.messages()
-    )
-
-
-def _is_as_new(other: Delivery, failed: Delivery) -> bool:
-    is_later = other.round == failed.round or other.number > failed.number
-    return is_later and other.state in MADE

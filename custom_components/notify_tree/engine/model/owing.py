@@ -1,0 +1,31 @@
+"""Whether a message that failed is still owed to its party."""
+
+from .case import Case
+from .delivery import ALL_CLEAR_ROUND, MADE, PENDING, Delivery
+
+
+def is_news(case: Case, failed: Delivery, now: float) -> bool:
+    """Return whether a failed delivery still has something to say."""
+    if case.parties.get(failed.party) or case.notification.has_expired(now):
+        return False
+    if not case.standing.open and failed.round != ALL_CLEAR_ROUND:
+        return False
+    # Of several failed rounds one is enough, and none if a later round got through.
+    return not any(
+        each.destination == failed.destination
+        and (each.state in PENDING or _is_as_new(each, failed))
+        for each in case.messages()
+    )
+
+
+def has_reached(case: Case, failed: Delivery) -> bool:
+    """Return whether a failed delivery's party has been told another way."""
+    return any(
+        each.party == failed.party and _is_as_new(each, failed)
+        for each in case.messages()
+    )
+
+
+def _is_as_new(other: Delivery, failed: Delivery) -> bool:
+    is_later = other.round == failed.round or other.number > failed.number
+    return is_later and other.state in MADE
