@@ -112,14 +112,15 @@ def large_home(options: Options) -> Iterator[Figure]:
         house = b.house
         house.probe("furnish", rooms=100, entities=entities)
         house.reload(section)
+        # For whatever of the house is offline already.
+        time.sleep(2 * SETTLING)
         b.warm_up()
-        time.sleep(SETTLING)
+        incidents = partial(house.state, "sensor.notify_tree_open_incidents")
+        expected = str(int(incidents()["state"]) + lost)
 
         def drop_out() -> None:
             house.probe("make_unavailable", devices=lost)
-            _wait_for_title(b, "offline", "alice")
-            incidents = partial(house.state, "sensor.notify_tree_open_incidents")
-            wait_for(lambda: int(incidents()["state"]) >= lost, "every incident")
+            wait_for(lambda: incidents()["state"] == expected, "every incident")
 
         def move() -> None:
             update = "config/area_registry/update"
