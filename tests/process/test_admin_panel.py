@@ -103,7 +103,7 @@ def test_the_timeline_and_the_tree(house, open_panel):
 
     # When it will really go, a step that comes early, and who is told if nobody is.
     ask("chore")
-    day = datetime.now(UTC) + timedelta(days=7)
+    day = (datetime.now(UTC) + timedelta(days=7)).astimezone()
     says(line(forecast, "Alice"), f"Goes {day:%b} {day.day}, .*if it has 2 items")
     ask("door")
     says(line(forecast, "Bob"), "quiet hours")
