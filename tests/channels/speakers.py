@@ -51,12 +51,20 @@ class Player(media_player.MediaPlayerEntity):
         self.heard = []
         self.volumes = []
         self.reports_lower_volume = True
+        # The actions that raise an error of the device's own library.
+        self.broken = set()
+
+    def switch_off(self):
+        self._attr_state = media_player.MediaPlayerState.OFF
+        self.async_write_ha_state()
 
     def plug(self, *, available):
         self._attr_available = available
         self.async_write_ha_state()
 
     async def async_set_volume_level(self, volume):
+        if "volume_set" in self.broken:
+            raise RuntimeError("No reply")
         is_reported = self.reports_lower_volume or volume > self.volume_level
         self._attr_volume_level = volume
         if is_reported:
@@ -64,6 +72,8 @@ class Player(media_player.MediaPlayerEntity):
 
     async def async_play_media(self, media_type, media_id, **kwargs):
         assert kwargs["announce"]
+        if "play_media" in self.broken:
+            raise RuntimeError("No reply")
         media = await media_source.async_resolve_media(
             self.hass, media_id, self.entity_id
         )

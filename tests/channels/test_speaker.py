@@ -90,6 +90,68 @@ async def test_unloading_in_mid_speech_puts_the_volume_back(home, player):
     assert (player.heard, player.volume_level) == (["Hello."], 0.2)
 
 
+async def test_a_player_that_was_off_gets_its_volume_back(home, player):
+    player.switch_off()
+    await start(home, volume=0.8)
+
+    await home.send("Hello")
+    await home.advance(TURN)
+
+    assert (player.volumes, player.volume_level) == ([0.8], 0.2)
+
+
+@pytest.mark.parametrize("back", ["running", "restarted", "stopped"])
+async def test_a_player_that_drops_out_gets_its_volume_back_later(
+    home, hass, player, back
+):
+    await start(home, volume=0.8)
+    entry_id = home.runtime.entry.entry_id
+    await home.send("Hello")
+    player.plug(available=False)
+    await home.advance(minutes=1)
+
+    if back == "restarted":
+        await home.restart()
+    elif back == "stopped":
+        await home.stop()
+    player.plug(available=True)
+    if back == "stopped":
+        assert await hass.config_entries.async_setup(entry_id)
+    await home.settle()
+    assert player.volume_level == 0.2
+
+    await player.async_set_volume_level(0.5)
+    player.plug(available=False)
+    player.plug(available=True)
+    await home.settle()
+    assert player.volume_level == 0.5
+
+
+async def test_a_volume_that_would_not_go_back_is_not_taken_for_the_usual(home, player):
+    await start(home, volume=0.8)
+    await home.send("One")
+    player.broken = {"volume_set"}
+    await home.advance(minutes=1)
+    player.broken = set()
+
+    await home.send("Two")
+    await home.advance(TURN)
+
+    assert player.volume_level == 0.2
+
+
+async def test_a_players_own_error_silences_and_repeats_nothing(home, hass, player):
+    kitchen = await add(hass, Player("kitchen"))
+    player.broken, kitchen.broken = {"volume_set"}, {"play_media"}
+    await start(home, entity_id=[player.entity_id, kitchen.entity_id], volume=0.8)
+
+    await home.send("Hello")
+    await home.advance(30, step=10)
+
+    assert (player.heard, kitchen.volume_level) == (["Hello."], 0.2)
+    assert (await delivery(home, "bedroom"))["state"] == "failed"
+
+
 async def test_unavailable_player_fails_falls_back_and_says_nothing_stale(
     home, hass, player
 ):

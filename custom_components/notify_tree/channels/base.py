@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Final, Protocol
 
-from homeassistant.core import Context, HomeAssistant
+from homeassistant.core import Context, HomeAssistant, callback
 
 from ..engine import Accepted, Failure, Priority, Purpose, Reach, Receipt, Text, value
 from ..phrases import ENGLISH, Language
@@ -184,6 +184,10 @@ class Channel(ABC):
     def daily_quota(self) -> int | None:
         """Return how many messages a day the provider is documented to allow."""
         return None
+
+    @callback  # noqa: B027
+    def async_open(self) -> None:
+        """Start to follow the home, until `async_close`."""
 
     @abstractmethod
     async def async_send(self, message: Message) -> Accepted:

@@ -1,14 +1,25 @@
 """Speech on media players and Assist satellites."""
 
 import asyncio
+from collections import defaultdict
+from collections.abc import Coroutine
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from io import BytesIO
-import time
 from typing import Any, Final, override
 
-from homeassistant.core import Context, HomeAssistant, split_entity_id
+from homeassistant.const import STATE_UNAVAILABLE
+from homeassistant.core import (
+    CALLBACK_TYPE,
+    Context,
+    Event,
+    EventStateChangedData,
+    HomeAssistant,
+    callback,
+    split_entity_id,
+)
 from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers.event import async_track_state_change_event
 from homeassistant.helpers.importlib import async_import_module
 from homeassistant.helpers.selector import selector
 from homeassistant.util import language as language_util
@@ -21,36 +32,24 @@ from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
 from .base import LOCAL, Channel, ChannelError, Message
-from .calls import CALL_ERRORS, async_is_available, call_error
+from .calls import async_is_available
+from .devices import async_call_device, async_require
 from .failures import permanent, temporary
 from .fields import TEXT
 from .text import cut, spoken
+from .volume import PLAYER, Volumes
 
-_PLAYER: Final = "media_player"
 _SATELLITE: Final = "assist_satellite"
 _TTS: Final = "tts"
 # About half a minute of speech, which is how long an alarm may have to wait.
 _LENGTH: Final = 400
 _SYNTHESIS_TIMEOUT: Final = 20
 _PLAY_TIMEOUT: Final = MINUTE
-_VOLUME_TIMEOUT: Final = 3
 # A player fetches and buffers the audio before it begins.
 _LEAD_IN: Final = 2.0
 _UNKNOWN_DURATION: Final = 15.0
-# For so long after its volume is put back, a player may still report ours.
-_REPORT_LAG: Final = 10.0
-
-
-@dataclass(slots=True)
-class _Floor:
-    """The right to speak on one entity, which several channels may name."""
-
-    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    usual_volume: float | None = None
-    restored_at: float = 0
-
-
-_FLOORS: Final = HassKey[dict[str, _Floor]](f"{DOMAIN}_speakers")
+# The right to speak on each entity, which several channels may name.
+_FLOORS: Final = HassKey[dict[str, asyncio.Lock]](f"{DOMAIN}_speakers")
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,8 +70,8 @@ class SpeakerChannel(Channel):
     fields = (
         Field(
             "entity_id",
-            values.at_least_one(values.entity_of(_PLAYER, _SATELLITE)),
-            selector({"entity": {"domain": [_PLAYER, _SATELLITE], "multiple": True}}),
+            values.at_least_one(values.entity_of(PLAYER, _SATELLITE)),
+            selector({"entity": {"domain": [PLAYER, _SATELLITE], "multiple": True}}),
             required=True,
         ),
         Field("tts", values.entity_of(_TTS), selector({"entity": {"domain": _TTS}})),
@@ -92,6 +91,9 @@ class SpeakerChannel(Channel):
         # Each waits for the end of the speech on a player, and then gives it back.
         self._endings: set[asyncio.Task[None]] = set()
         self._closing = asyncio.Event()
+        self._floors = self.hass.data.setdefault(_FLOORS, defaultdict(asyncio.Lock))
+        self._volumes = Volumes(self.facilities)
+        self._unsubscribe: CALLBACK_TYPE | None = None
 
     @classmethod
     @override
@@ -110,15 +112,24 @@ class SpeakerChannel(Channel):
     def address(self) -> str:
         return f"{LOCAL}speaker:{','.join(self._entities)}"
 
+    @callback
+    @override
+    def async_open(self) -> None:
+        self._unsubscribe = async_track_state_change_event(
+            self.hass, self._entities, self._on_state
+        )
+        for entity_id in self._entities:
+            self._settle_volume(entity_id)
+
     @override
     async def async_check(self) -> None:
         for entity_id in (*self._entities, *filter(None, [self.options["tts"]])):
-            self._require(entity_id)
+            async_require(self.hass, entity_id)
 
     @override
     async def async_send(self, message: Message) -> Accepted:
         if not any(async_is_available(self.hass, each) for each in self._entities):
-            self._require(self._entities[0])
+            async_require(self.hass, self._entities[0])
         words = cut(spoken(message.title, message.text), _LENGTH)
         audio = await self._async_synthesise(words, message.language)
         attempts = (
@@ -137,21 +148,41 @@ class SpeakerChannel(Channel):
 
     @override
     async def async_close(self) -> None:
+        if self._unsubscribe:
+            self._unsubscribe()
         self._closing.set()
         await asyncio.gather(*self._endings, return_exceptions=True)
 
-    def _require(self, entity_id: str) -> None:
-        if not async_is_available(self.hass, entity_id):
-            raise temporary(say("speaker.unavailable", entity=entity_id))
+    @callback
+    def _on_state(self, event: Event[EventStateChangedData]) -> None:
+        if (old := event.data["old_state"]) is None or old.state == STATE_UNAVAILABLE:
+            self._settle_volume(event.data["entity_id"])
+
+    def _settle_volume(self, entity_id: str) -> None:
+        """Restore a volume that a crash or the player's absence has left raised."""
+        floor = self._floors[entity_id]
+
+        async def settle() -> None:
+            async with floor:
+                await self._volumes.async_give_back(entity_id, Context())
+
+        # Whoever has the floor restores the volume on leaving it.
+        if self._volumes.is_owed(entity_id) and not floor.locked():
+            self._end_with(settle())
+
+    def _end_with(self, job: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        ending = self.hass.async_create_background_task(job, f"{DOMAIN} speech")
+        self._endings.add(ending)
+        ending.add_done_callback(self._endings.discard)
+        return ending
 
     async def _async_synthesise(self, words: str, language: str) -> _Audio | None:
         """Make the audio first, since a player hides that an engine has failed."""
         if not (engine := self.options["tts"]):
             return None
-        self._require(engine)
-        # Imported late, so that a home with no speech needs none of their libraries.
+        async_require(self.hass, engine)
+        # Imported late, so that a home with no speech needs none of its libraries.
         tts = await async_import_module(self.hass, f"homeassistant.components.{_TTS}")
-        mutagen = await async_import_module(self.hass, "mutagen")
         wanted = self._voice(tts.get_engine_instance(self.hass, engine), language)
         for voice in (wanted, {}) if wanted else ({},):
             try:
@@ -165,10 +196,7 @@ class SpeakerChannel(Channel):
             except (HomeAssistantError, OSError, RuntimeError) as err:
                 LOGGER.debug("%s made no speech (%s)", engine, type(err).__name__)
                 continue
-            seconds = _UNKNOWN_DURATION
-            with suppress(mutagen.MutagenError):
-                if (sound := mutagen.File(BytesIO(data))) is not None:
-                    seconds = sound.info.length or seconds
+            seconds = await self.hass.async_add_executor_job(_duration, data)
             return _Audio(media_id, _LEAD_IN + seconds)
         raise temporary(say("speaker.no_speech", entity=engine))
 
@@ -193,89 +221,64 @@ class SpeakerChannel(Channel):
         self, entity_id: str, words: str, audio: _Audio | None, context: Context
     ) -> ChannelError | None:
         """Speak on one entity when it is free, and return what went wrong."""
-        floor = self.hass.data.setdefault(_FLOORS, {}).setdefault(entity_id, _Floor())
         try:
             if audio and _is_player(entity_id):
-                await self._async_play(entity_id, floor, audio, context)
+                await self._async_play(entity_id, audio, context)
             else:
-                sound = {"media_id": audio.media_id} if audio else {}
-                async with floor.lock:
-                    await self._async_call(
-                        entity_id, "announce", context, message=words, **sound
+                data = {
+                    "message": words,
+                    **({"media_id": audio.media_id} if audio else {}),
+                }
+                async with self._floors[entity_id]:
+                    await async_call_device(
+                        self.hass, entity_id, "announce", data, context, _PLAY_TIMEOUT
                     )
         except ChannelError as error:
             return error
         return None
 
     async def _async_play(
-        self, entity_id: str, floor: _Floor, audio: _Audio, context: Context
+        self, entity_id: str, audio: _Audio, context: Context
     ) -> None:
-        await floor.lock.acquire()
-        seconds = 0.0
+        data = {
+            "media_content_id": audio.media_id,
+            "media_content_type": "music",
+            "announce": True,
+        }
+        floor, seconds = self._floors[entity_id], 0.0
+        await floor.acquire()
         try:
+            async_require(self.hass, entity_id)
             if volume := self.options["volume"]:
-                if not 0 <= time.time() - floor.restored_at < _REPORT_LAG:
-                    state = self.hass.states.get(entity_id)
-                    floor.usual_volume = (
-                        state.attributes.get("volume_level") if state else None
-                    )
-                await self._async_set_volume(entity_id, volume, context)
-            await self._async_call(
-                entity_id,
-                "play_media",
-                context,
-                media_content_id=audio.media_id,
-                media_content_type="music",
-                announce=True,
+                await self._volumes.async_borrow(entity_id, volume, context)
+            await async_call_device(
+                self.hass, entity_id, "play_media", data, context, _PLAY_TIMEOUT
             )
             seconds = audio.seconds
         finally:
-            ending = self.hass.async_create_background_task(
-                self._async_give_back(entity_id, floor, seconds, context),
-                f"{DOMAIN} speech",
-            )
-            self._endings.add(ending)
-            ending.add_done_callback(self._endings.discard)
-            ending.add_done_callback(lambda _: floor.lock.release())
+            ending = self._end_with(self._async_give_back(entity_id, seconds, context))
+            ending.add_done_callback(lambda _: floor.release())
 
     async def _async_give_back(
-        self, entity_id: str, floor: _Floor, seconds: float, context: Context
+        self, entity_id: str, seconds: float, context: Context
     ) -> None:
         """Wait out the speech, whose end few players report, and restore the volume."""
         try:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._closing.wait(), seconds)
         finally:
-            if self.options["volume"] and floor.usual_volume is not None:
-                await self._async_set_volume(entity_id, floor.usual_volume, context)
-                floor.restored_at = time.time()
+            await self._volumes.async_give_back(entity_id, context)
 
-    async def _async_set_volume(
-        self, entity_id: str, volume: float, context: Context
-    ) -> None:
-        # Words at the wrong volume are better than none.
-        with suppress(ChannelError, TimeoutError):
-            async with asyncio.timeout(_VOLUME_TIMEOUT):
-                await self._async_call(
-                    entity_id, "volume_set", context, volume_level=volume
-                )
 
-    async def _async_call(
-        self, entity_id: str, action: str, context: Context, **data: Any
-    ) -> None:
-        self._require(entity_id)
-        try:
-            async with asyncio.timeout(_PLAY_TIMEOUT):
-                await self.hass.services.async_call(
-                    split_entity_id(entity_id)[0],
-                    action,
-                    {"entity_id": entity_id, **data},
-                    blocking=True,
-                    context=context,
-                )
-        except CALL_ERRORS as err:
-            raise call_error(err) from None
+def _duration(audio: bytes) -> float:
+    """Return how long audio lasts. Mutagen imports its formats from disk as it looks."""
+    import mutagen  # noqa: PLC0415 - it comes with `tts`, which a home may not have
+
+    with suppress(mutagen.MutagenError):
+        if (sound := mutagen.File(BytesIO(audio))) is not None:
+            return sound.info.length or _UNKNOWN_DURATION
+    return _UNKNOWN_DURATION
 
 
 def _is_player(entity_id: str) -> bool:
-    return split_entity_id(entity_id)[0] == _PLAYER
+    return split_entity_id(entity_id)[0] == PLAYER

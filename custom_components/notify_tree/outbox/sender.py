@@ -82,6 +82,7 @@ class Outbox:
             if new := settings.get(name):
                 channel_type = CHANNEL_TYPES[new.type]
                 self._channels[name] = channel_type(self._facilities, name, new.options)
+                self._channels[name].async_open()
         return changed
 
     def policies(self) -> list[ChannelPolicy]:
