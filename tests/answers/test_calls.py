@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 from xml.etree import ElementTree as ET
 
 from hass_nabucasa import Cloud
+from hass_nabucasa.cloudhooks import CloudhookApiError
 from homeassistant.components import cloud
 from homeassistant.components.http.ban import KEY_FAILED_LOGIN_ATTEMPTS
 from homeassistant.helpers.dispatcher import async_dispatcher_send
@@ -11,6 +12,7 @@ import jwt
 import pytest
 
 from custom_components.notify_tree.phrases import LANGUAGES
+from custom_components.notify_tree.storage.keeper import database_path
 from tests.calm.conftest import Fleet
 
 from .conftest import PUBLIC_URL
@@ -196,6 +198,35 @@ async def test_a_call_that_cannot_be_connected_shows_in_health(home, phone):
     assert "could not be connected" in home.runtime.outbox.health.of("call").last_error
 
 
+async def test_requests_that_twilio_leaves_unanswered_count_as_calls(
+    home, phone, twilio
+):
+    twilio.fail(504)
+    await home.send("Water", to="oma", priority="critical")
+
+    await home.advance(minutes=8, step=30)
+
+    assert len(twilio.requests) == 10
+    assert (await the_call(home))["state"] == "failed"
+
+
+async def test_an_outage_spends_no_calls(home, phone, twilio):
+    twilio.fail(503, times=12)
+    await home.send("Water", to="oma", priority="critical")
+
+    await home.advance(minutes=7, step=30)
+
+    assert len(twilio.calls) == 1
+
+
+async def test_an_answer_that_is_not_twilios_is_no_call(home, phone, twilio):
+    twilio.fail(200, body="<html>Welcome</html>")
+
+    await home.send("Water", to="oma", priority="critical")
+
+    assert ((await the_call(home))["state"], home.told()) == ("failed", ["alice"])
+
+
 async def test_one_key_answers_a_whole_group(home, phone, twilio):
     (fleet := Fleet(home)).add(3, area="kitchen")
     alerts = {"leak": {"preset": "leak", "to": "oma"}}
@@ -209,37 +240,95 @@ async def test_one_key_answers_a_whole_group(home, phone, twilio):
     assert len(twilio.calls) == 1
 
 
-async def test_a_key_comes_through_a_cloudhook(hass, home, outside, twilio):
+class Account:
     """The cloud's own client, as it is once logged in. It opens no connection."""
 
-    prefs = cloud.CloudPreferences(hass)
-    await prefs.async_initialize()
-    # The phones have theirs too, so that nothing asks the cloud for a new cloudhook.
-    ids = ["notify_tree_call", *(f"webhook-{name}" for name in home.phones)]
-    await prefs.async_update(
-        cloudhooks={
-            id_: {"webhook_id": id_, "cloudhook_id": id_, "cloudhook_url": CLOUDHOOK}
-            for id_ in ids
-        }
-    )
-    client = cloud.CloudClient(hass, prefs, None, {}, {})
-    account = hass.data[cloud.DATA_CLOUD] = Cloud(client, "development")
-    account.id_token = jwt.encode({"custom:sub-exp": "2999-01-01"}, "k" * 32)
-    hass.config.components.add("cloud")
-    hass.config.external_url = None
+    async def log_in(self, hass, home):
+        prefs = cloud.CloudPreferences(hass)
+        await prefs.async_initialize()
+        # The phones have theirs, so that only Notify Tree asks for a cloudhook.
+        await prefs.async_update(
+            cloudhooks={
+                id_: {
+                    "webhook_id": id_,
+                    "cloudhook_id": id_,
+                    "cloudhook_url": CLOUDHOOK,
+                }
+                for id_ in (f"webhook-{name}" for name in home.phones)
+            }
+        )
+        self._hass, self.is_down = hass, False
+        self.client = cloud.CloudClient(hass, prefs, None, {}, {})
+        self.cloud = hass.data[cloud.DATA_CLOUD] = Cloud(self.client, "development")
+        self.cloud.id_token = jwt.encode({"custom:sub-exp": "2999-01-01"}, "k" * 32)
+        # In place of the cloud's API and of its socket.
+        self.cloud.cloudhooks.generate = self._generate
+        self.cloud.iot.client = self
+        hass.config.components.add("cloud")
+        hass.config.external_url = None
+        return self
+
+    def connect(self):
+        self.cloud.iot.state = "connected"
+        async_dispatcher_send(
+            self._hass,
+            cloud.SIGNAL_CLOUD_CONNECTION_STATE,
+            cloud.CloudConnectionState.CLOUD_CONNECTED,
+        )
+
+    async def _generate(self):
+        if self.is_down:
+            raise CloudhookApiError("Down")
+        return {"cloudhook_id": "ours", "url": CLOUDHOOK}
+
+    async def send_json(self, _message):
+        if self.is_down:
+            raise ConnectionResetError
+
+
+@pytest.fixture
+async def account(freezer, hass, home):
+    return await Account().log_in(hass, home)
+
+
+async def test_a_refused_cloudhook_is_asked_for_again(home, outside, twilio, account):
     phone = Phone(home, outside, twilio)
+    await home.start(phone.config())
+    account.is_down = True
+    account.connect()
+    assert (await phone.ring(to="bob")).keypad_url is None
+
+    account.is_down = False
+    await home.advance(minutes=5)
+
+    assert (await phone.ring()).keypad_url == CLOUDHOOK
+
+
+@pytest.mark.parametrize("is_down", [False, True])
+async def test_removal_deletes_the_cloudhook_and_the_history(
+    hass, home, outside, twilio, account, is_down
+):
+    account.connect()
+    await home.start(Phone(home, outside, twilio).config())
+    assert "notify_tree_call" in account.client.cloudhooks
+    assert await hass.async_add_executor_job(database_path(hass).exists)
+    account.is_down = is_down
+
+    await hass.config_entries.async_remove(home.runtime.entry.entry_id)
+
+    assert "notify_tree_call" not in account.client.cloudhooks
+    assert not await hass.async_add_executor_job(database_path(hass).exists)
+
+
+async def test_a_key_comes_through_a_cloudhook(home, outside, twilio, account):
+    phone, client = Phone(home, outside, twilio), account.client
     await home.start(phone.config())
     assert (await phone.ring(to="bob")).keypad_url is None
 
-    account.iot.state = "connected"
-    async_dispatcher_send(
-        hass,
-        cloud.SIGNAL_CLOUD_CONNECTION_STATE,
-        cloud.CloudConnectionState.CLOUD_CONNECTED,
-    )
+    account.connect()
     press = (await phone.ring()).press("1")
     relayed = {
-        "cloudhook_id": "notify_tree_call",
+        "cloudhook_id": "ours",
         "method": "POST",
         "query": "",
         "headers": {key.lower(): value for key, value in press["headers"].items()},

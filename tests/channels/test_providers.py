@@ -89,6 +89,7 @@ async def test_silence_and_absence_are_temporary(hass, provider, monkeypatch):
     absent = await failure_of(channel.async_check())
 
     assert (kind(silent), kind(absent)) == ("temporary", "temporary")
+    assert (silent.may_have_left, absent.may_have_left) == (True, False)
     assert "did not answer in time" in silent.cause
     assert "could not be reached" in absent.cause
 

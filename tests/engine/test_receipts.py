@@ -253,18 +253,39 @@ def test_a_redial_that_the_provider_keeps_refusing_falls_back():
     assert world.told() == ["mail", "oma"]
 
 
-def test_a_call_whose_end_is_never_known_frees_the_line():
+def test_a_call_keeps_its_line_through_a_restart():
     world = home(CALL)
-    first = world.raise_("First", **ALARM)
+    world.raise_("First", **ALARM)
     world.advance(200)
     world.raise_("Second", **ALARM)
+
     world.restart()
+
     assert world.told() == ["oma"]
 
-    world.advance(299)
 
-    assert on(world.engine.view.cases[first.uid], CALL)[0].state == "handed_over"
-    assert world.told().count("oma") == 1
+def test_a_call_whose_end_is_never_known_counts_as_missed():
+    world = home(CALL, fallback="mail")
+    case = world.raise_(**ALARM)
+
+    world.advance(HOUR)
+
+    assert world.told() == ["admin", "mail", "oma", "oma", "oma"]
+    assert on(case, CALL)[0].state == "failed"
+
+
+@pytest.mark.parametrize(
+    ("priority", "channels"),
+    [(Priority.HIGH, {"push"}), (Priority.CRITICAL, {"call", "push"})],
+)
+def test_admins_are_called_only_about_what_the_channel_carries(priority, channels):
+    admin = person("admin", admin=True, at=(), phone="admin")
+    ways = [replace(CALL, min_priority=Priority.CRITICAL), PUSH]
+    world = with_references(World([admin], ways))
+
+    world.raise_(priority=priority)
+
+    assert {delivery.channel for _, delivery in world.sent} == channels
 
 
 def test_an_answer_elsewhere_ends_the_redials():

@@ -2,12 +2,25 @@
 
 import asyncio
 from contextlib import suppress
+from typing import Final
 
+from aiohttp import ClientError
 from hass_nabucasa import CloudError
+from hass_nabucasa.iot_base import NotConnected
 from homeassistant.components import cloud
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 
 from ..const import DOMAIN, LOGGER
+from ..engine import MINUTE
+
+_ASK_AGAIN_AFTER: Final = 5 * MINUTE
+_ERRORS: Final = (
+    cloud.CloudNotAvailable,
+    CloudError,
+    NotConnected,
+    ClientError,
+    OSError,
+)
 
 
 class Cloudhook:
@@ -44,21 +57,27 @@ class Cloudhook:
 
     async def async_remove(self) -> None:
         """Delete the cloudhook, if there is any."""
-        with suppress(cloud.CloudNotAvailable, ValueError):
+        with suppress(*_ERRORS, ValueError):
             await cloud.async_delete_cloudhook(self._hass, self._webhook_id)
 
     @callback
     def _on_connection(self, _state: cloud.CloudConnectionState | None = None) -> None:
-        is_fetching = self._fetching and not self._fetching.done()
-        if cloud.async_is_connected(self._hass) and not is_fetching:
-            self._fetching = self._hass.async_create_background_task(
-                self._async_fetch(), f"{DOMAIN} cloudhook"
-            )
+        if self._fetching:
+            self._fetching.cancel()
+        self._fetching = self._hass.async_create_background_task(
+            self._async_fetch(), f"{DOMAIN} cloudhook"
+        )
 
     async def _async_fetch(self) -> None:
-        try:
-            self._url = await cloud.async_get_or_create_cloudhook(
-                self._hass, self._webhook_id
-            )
-        except cloud.CloudNotAvailable, CloudError, TimeoutError:
-            LOGGER.warning("Home Assistant Cloud gave no webhook for the keys of calls")
+        # The address may have been another account's.
+        self._url = None
+        while self._url is None and cloud.async_is_connected(self._hass):
+            try:
+                self._url = await cloud.async_get_or_create_cloudhook(
+                    self._hass, self._webhook_id
+                )
+            except _ERRORS:
+                LOGGER.warning(
+                    "Home Assistant Cloud gave no webhook for the keys of calls"
+                )
+                await asyncio.sleep(_ASK_AGAIN_AFTER)

@@ -25,14 +25,16 @@ def spent(cause: str, quota: Quota) -> ChannelError:
     return ChannelError(Failure(cause, permanent=True, quota=quota))
 
 
-def timed_out(provider: str) -> ChannelError:
+def timed_out(provider: str, *, may_have_left: bool) -> ChannelError:
     """Return the failure for a provider that kept us waiting."""
-    return temporary(say("failure.timed_out", provider=provider))
+    cause = say("failure.timed_out", provider=provider)
+    return ChannelError(Failure(cause, may_have_left=may_have_left))
 
 
-def unreachable(provider: str) -> ChannelError:
+def unreachable(provider: str, *, may_have_left: bool = False) -> ChannelError:
     """Return the failure for a connection that was refused or broke."""
-    return temporary(say("failure.unreachable", provider=provider))
+    cause = say("failure.unreachable", provider=provider)
+    return ChannelError(Failure(cause, may_have_left=may_have_left))
 
 
 def insecure(provider: str) -> ChannelError:

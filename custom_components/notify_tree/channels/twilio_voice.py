@@ -8,6 +8,7 @@ from ..schema import values
 from ..schema.field import Field
 from . import twiml
 from .base import Message
+from .failures import permanent
 from .fields import PHONE
 from .text import cut, spoken
 from .twilio_account import TwilioAccountChannel, account_fields
@@ -34,7 +35,10 @@ class TwilioVoiceChannel(TwilioAccountChannel):
     @override
     async def async_send(self, message: Message) -> Accepted:
         ends = {"To": message.address, "From": self.options["sender"]}
-        return await self.async_create(ends | _DIALLING | {"Twiml": _script(message)})
+        call = await self.async_create(ends | _DIALLING | {"Twiml": _script(message)})
+        if not call.reference:
+            raise permanent(say("failure.twilio.no_sid"))
+        return call
 
     @override
     async def async_inquire(self, reference: str) -> Receipt:

@@ -7,7 +7,14 @@ from http import HTTPStatus
 import time
 from typing import Any, Final
 
-from aiohttp import ClientError, ClientSSLError, ClientTimeout, hdrs
+from aiohttp import (
+    ClientConnectorError,
+    ClientError,
+    ClientSSLError,
+    ClientTimeout,
+    ConnectionTimeoutError,
+    hdrs,
+)
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
 from homeassistant.util.json import json_loads_object
@@ -18,6 +25,8 @@ from .base import ChannelError
 from .failures import insecure, timed_out, unreachable
 
 TIMEOUT: Final = 10
+# Ends first, which tells a request that never left from a request left unanswered.
+_CONNECT_TIMEOUT: Final = 8
 
 _TEMPORARY: Final = frozenset(
     {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_EARLY, HTTPStatus.TOO_MANY_REQUESTS}
@@ -56,6 +65,7 @@ class ProviderReply:
                 or say(self._complaint(), provider=self.provider, status=self.status),
                 permanent=not temporary,
                 retry_after=self._retry_after() if temporary else None,
+                may_have_left=self.status == HTTPStatus.GATEWAY_TIMEOUT,
             )
         )
 
@@ -86,15 +96,18 @@ async def async_request(
     """Return the provider's answer, or raise ChannelError if there is none."""
     # A redirected POST becomes a GET, whose success would prove nothing.
     request.setdefault("allow_redirects", False)
+    timeout = ClientTimeout(total=TIMEOUT, connect=_CONNECT_TIMEOUT)
     try:
         async with async_get_clientsession(hass).request(
-            method, url, timeout=ClientTimeout(total=TIMEOUT), **request
+            method, url, timeout=timeout, **request
         ) as response:
             body = await response.read()
-    except TimeoutError:
-        raise timed_out(provider) from None
+    except TimeoutError as err:
+        has_connected = not isinstance(err, ConnectionTimeoutError)
+        raise timed_out(provider, may_have_left=has_connected) from None
     except ClientSSLError:
         raise insecure(provider) from None
-    except ClientError:
-        raise unreachable(provider) from None
+    except ClientError as err:
+        has_connected = not isinstance(err, ClientConnectorError)
+        raise unreachable(provider, may_have_left=has_connected) from None
     return ProviderReply(provider, response.status, response.headers, body)

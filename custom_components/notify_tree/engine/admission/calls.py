@@ -6,6 +6,7 @@ from ..model.holds import Ending, Objection
 from ..model.notification import Notification
 from ..model.policy import Reach, Throttle
 from ..model.reasons import Why
+from . import wishes
 from .candidate import Candidate, Circumstances
 
 CAP: Final = Throttle(max_per_day=10)
@@ -14,6 +15,11 @@ CAP: Final = Throttle(max_per_day=10)
 def no_follow_up(_known: Circumstances, it: Candidate, _now: float) -> Objection | None:
     """Stop a call that would only tell of an answer or an end."""
     return Objection(Why.NO_CALL(), Ending.CHOSEN) if _is_call(it) else None
+
+
+def min_priority(known: Circumstances, it: Candidate, now: float) -> Objection | None:
+    """Stop a call about something too slight, which other channels still carry."""
+    return wishes.min_priority(known, it, now) if _is_call(it) else None
 
 
 def cap(known: Circumstances, it: Candidate, now: float) -> Objection | None:
@@ -29,7 +35,7 @@ def cap(known: Circumstances, it: Candidate, now: float) -> Objection | None:
 def count(
     known: Circumstances, about: Notification, destination: str | None, now: float
 ) -> None:
-    """Note that a call was placed."""
+    """Note that a call was placed, or may have been."""
     for key in _keys(known, about, destination):
         known.throttles.count(key, CAP, about, now)
 

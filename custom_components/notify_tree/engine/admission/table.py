@@ -31,6 +31,7 @@ GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
     (calls.no_follow_up, _FOLLOW_UPS, _FIRST),
     (wishes.channel_allowed, _RULED | {Cause.SILENT_ALARM, Cause.COMMAND}, _ALWAYS),
     (wishes.min_priority, _RULED, _ALWAYS),
+    (calls.min_priority, {Cause.SILENT_ALARM}, _ALWAYS),
     # A typo in someone's entry is no reason to drop what they were promised.
     (wishes.valid_person, _ALARMS | {Cause.COMMAND}, _FIRST),
     (wishes.channel_quiet, _MESSAGES, _ALWAYS),

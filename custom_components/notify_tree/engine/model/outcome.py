@@ -35,7 +35,7 @@ class Accepted:
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """The message did not leave. `cause` holds no secret, address or message text."""
+    """The message is not known to have left. `cause` holds no secret, address or text."""
 
     cause: str
     permanent: bool = False
@@ -45,6 +45,8 @@ class Failure:
     quota: Quota | None = None
     # The recipient has told the provider to send them nothing.
     opted_out: bool = False
+    # The request went unanswered, so the provider may have acted on it.
+    may_have_left: bool = False
 
 
 @dataclass(frozen=True, slots=True)

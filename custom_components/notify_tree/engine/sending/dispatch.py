@@ -250,6 +250,10 @@ class Dispatcher:
         """Take the outcome of an attempt."""
         case, delivery = self._ledger.delivery(key)
         tries = Tries(delivery.tries.made + 1, *delivery.tries[1:])
+        if delivery.is_call and (
+            isinstance(outcome, Accepted) or outcome.may_have_left
+        ):
+            calls.count(self._admission, case.notification, delivery.destination, now)
         if isinstance(outcome, Accepted):
             self._note_success(case, delivery, outcome, now)
             if outcome.reference and delivery.is_call:
@@ -329,8 +333,6 @@ class Dispatcher:
         self._note_quota(delivery, outcome.quota, now)
         self._ledger.forget_refusals(delivery.channel)
         destination = delivery.destination or ""
-        if delivery.is_call:
-            calls.count(self._admission, case.notification, destination, now)
         if (
             delivery.priority is Priority.CRITICAL
             and delivery.purpose is Purpose.MESSAGE

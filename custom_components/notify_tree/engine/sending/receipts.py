@@ -7,6 +7,7 @@ so keeps its line, until its receipt ends the attempt.
 from dataclasses import dataclass, replace
 from typing import Final
 
+from ...phrases import say
 from ..home.questions import Home
 from ..model.case import Case
 from ..model.decisions import Inquiry
@@ -25,7 +26,7 @@ REDIAL_AFTER: Final = 30.0
 
 @dataclass
 class Receipts:
-    """A provider that never reports has not failed."""
+    """A carrier that never reports has not failed. A call must be known to be taken."""
 
     home: Home
     ledger: Ledger
@@ -45,14 +46,15 @@ class Receipts:
         if receipt is None and self.dispatcher.inquiries.put_off(asked.key, now):
             return
         delivery = case.deliveries[asked.number]
+        if receipt is None and delivery.is_call:
+            receipt = Failure(say("failure.call.unknown"))
         confirmed_at = now if isinstance(receipt, Arrived) else None
         if isinstance(receipt, Failure):
             fail = self._miss if delivery.is_call else self._lose
             fail(case, delivery, receipt, now)
         elif delivery.is_call:
-            outcome = Accepted(confirmed=confirmed_at is not None)
             ended = replace(delivery, confirmed_at=confirmed_at)
-            self.dispatcher.conclude(case, ended, outcome, ended.tries, now)
+            self.dispatcher.conclude(case, ended, Accepted(), ended.tries, now)
         else:
             self.ledger.chores.start(
                 case.uid, self._close(case, delivery, confirmed_at)
