@@ -96,3 +96,13 @@ async def test_a_template_gets_default_words_in_its_readers_language(
     )
     assert home.messages("alice") == ["Hey: ◆ is wet"]
     assert home.messages("bob") == [f"Hey: {disguised('◆ is ')}Nass"]
+
+
+async def test_one_leak_reaches_three_people_in_three_languages(home, sensors):
+    people = {"alice": "fr", "bob": "de", "carol": "nl"}
+    await sensors.add("binary_sensor.a", "on", "moisture", name="◆")
+    await home.start(
+        ALERT | {"people": {k: {"language": v} for k, v in people.items()}}
+    )
+    said = [latin_words(home.messages(each)[0]) for each in people]
+    assert said == [{"humide"}, {"ist", "nass"}, {"nat"}]

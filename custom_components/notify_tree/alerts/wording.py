@@ -41,6 +41,8 @@ _VERBS: Final = {
 )
 # The states of any domain that can follow "is" in every language.
 _ADJECTIVES: Final = frozenset({"closed", "locked", "open", "unlocked"})
+# The binary sensors whose states are verbs in some languages, and cannot follow "is".
+_ACTIVITIES: Final = frozenset({"battery_charging", "moving", "running"})
 # By whether an alert has `above`, and `below`.
 _BEYOND: Final = {
     (True, False): "above",
@@ -175,7 +177,9 @@ class Narrator:
         if has_kind and kind in _VERBS:
             what = ha_words.device_class(self._hass, state) or _spaced(kind)
             return _Clause(_VERBS[kind][state.state == STATE_OFF], {"what": what})
-        is_adjective = has_kind or state.state in _ADJECTIVES | MISSING
+        is_adjective = (
+            has_kind and kind not in _ACTIVITIES
+        ) or state.state in _ADJECTIVES | MISSING
         word = self._state_word(state)
         return _Clause("is" if is_adjective else "state", {"state": word})
 
