@@ -96,6 +96,8 @@ class Languages:
 
     def of(self, person_key: str | None, channel_name: str | None = None) -> Language:
         """Return the language of a person's message on a channel, or of a shared channel."""
+        if len(self._loaded) == 1:
+            return ENGLISH  # nobody has asked for another language
         roster = self._directory.roster
         channel = roster.channels.get(channel_name or "")
         if channel and channel.for_programs:

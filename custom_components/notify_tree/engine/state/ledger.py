@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Final, NamedTuple
 
+from ..model.abridging import is_bulky
 from ..model.case import Case
 from ..model.decisions import (
     Addressed,
@@ -187,7 +188,8 @@ class Ledger:
             self._finished_other.pop(uid, None)
             self._watch(case)
             return
-        self._just_finished.append(case)
+        if is_bulky(notification):
+            self._just_finished.append(case)
         if self.watched.pop(uid, None) and (conduct := notification.conduct):
             del self._incidents[notification.site, conduct.alert][uid]
         if all(case.parties.values()):
@@ -198,7 +200,7 @@ class Ledger:
             self._finished_named[uid] = case
 
     def abridge(self) -> None:
-        """Shrink the cases that have finished, now that their events have been fired."""
+        """Shrink the large cases that have finished, now that their events have been fired."""
         while self._just_finished:
             if (case := self._just_finished.pop()).uid not in self.touched:
                 case.abridge()
