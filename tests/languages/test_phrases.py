@@ -16,7 +16,7 @@ from custom_components.notify_tree.phrases import (
     number,
     say,
 )
-from custom_components.notify_tree.phrases.foreign import ForeignLanguage
+from custom_components.notify_tree.phrases.foreign import ForeignLanguage, load
 from custom_components.notify_tree.storage.codec import decode, encode
 
 AT = datetime(2027, 3, 1, 7, 5, tzinfo=UTC)
@@ -68,6 +68,16 @@ def test_plurals_follow_the_language():
     forms = {"summary.one": "{count} une", "summary": "{count} plusieurs"}
     said = [language("fr", **forms).say("summary", count=n) for n in (0, 1, 2)]
     assert said == ["0 une", "1 une", "2 plusieurs"]
+
+
+@pytest.mark.parametrize(
+    ("what", "words"), [("Fumée", "de fumée"), ("Occupation", "d'occupation")]
+)
+def test_french_elides_before_a_vowel(what, words):
+    said = load("fr", lambda _key: None).say(
+        "alert.detects.now", subject="X", what=what
+    )
+    assert said == f"X : détection {words}"
 
 
 @pytest.mark.parametrize("templates", [{}, {"note.site": "{x}"}, {"note.site": "{"}])

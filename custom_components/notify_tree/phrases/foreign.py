@@ -19,13 +19,21 @@ type HaWords = Callable[[str], str | None]
 
 
 class _Sentences(Formatter):
-    """Lets a file write `{state:lower}`, since Home Assistant capitalises its words."""
+    """Lets a file fit a word of Home Assistant's into a sentence."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
         """Return a detail as a template asks for it."""
-        if format_spec == "lower":
-            return uncapitalised(str(value))
+        match format_spec:
+            case "lower":
+                return uncapitalised(str(value))
+            case "de":
+                return _with_french_de(uncapitalised(str(value)))
         return format(value, format_spec)
+
+
+def _with_french_de(noun: str) -> str:
+    """Return "de fumée" or "d'occupation"."""
+    return f"d'{noun}" if noun.startswith(tuple("aeéiou")) else f"de {noun}"
 
 
 class ForeignLanguage(Language):
