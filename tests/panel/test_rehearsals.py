@@ -100,3 +100,17 @@ async def test_only_an_admin_tests_others_and_shared_channels(
     for uid in (for_carol["uid"], await raised("Real", user="bob")):
         refusal = await bob.refusal("rehearsal", uid=uid)
         assert refusal.code == "no_such_notification"
+
+
+async def test_a_residents_tests_are_limited_for_each_address(home, twilio, alice, bob):
+    for _ in range(11):
+        sent = await bob("rehearse", channel="sms", **ALARM)
+        await home.settle()
+
+    assert len(twilio.accepted()) == 10
+    [line] = (await bob("rehearsal", **sent))["lines"]
+    assert line["reasons"] == ["This address has already had 10 tests within a day"]
+
+    await alice("rehearse", person="bob", channel="sms", **ALARM)
+    await home.send("Real", to="bob", via="sms", priority="high")
+    assert len(twilio.accepted()) == 12

@@ -7,7 +7,7 @@ from ..home.roster import reaches
 from ..model.case import Case
 from ..model.delivery import MADE, Cause, Delivery
 from ..model.holds import Objection
-from . import calls, calm, ways, wishes
+from . import calls, calm, rehearsals, ways, wishes
 from .candidate import Candidate, Circumstances, Moment
 
 type _Gate = Callable[[Circumstances, Candidate, float], Objection | None]
@@ -47,6 +47,7 @@ GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
     (wishes.pause, _MESSAGES, _ALWAYS),
     (calm.group, _FOLLOW_UPS | {Cause.RAISE, Cause.STEP, Cause.SILENT_ALARM}, _WAITING),
     (wishes.channel_throttle, _MESSAGES | {Cause.COMMAND}, {Moment.QUEUED}),
+    (rehearsals.cap, _MESSAGES, {Moment.QUEUED}),
     (ways.address, _ALL, {Moment.LAUNCH}),
     (ways.fresh, _MESSAGES, _LAST),
     (ways.credentials, _ALL, _LAST),

@@ -66,6 +66,7 @@ class Why(StrEnum):
     QUOTA = auto()
     NO_CALL = auto()
     CALL_CAP = auto()
+    REHEARSAL_CAP = auto()
     SAME_DESTINATION = auto()
     STILL_WAITING = auto()
     IN_GROUP = auto()

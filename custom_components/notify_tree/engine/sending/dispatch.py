@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Final
 
-from ..admission import calls
+from ..admission import calls, rehearsals
 from ..admission.candidate import Candidate, Moment
 from ..admission.table import Admission
 from ..admission.ways import MOST_REFUSALS
@@ -157,10 +157,12 @@ class Dispatcher:
 
     def count(self, queued: Candidate, now: float) -> int:
         """Count a message toward its channel's cap, and return how many were skipped."""
-        if not (queued.channel and (throttle := queued.channel.throttle)):
+        if queued.cause in (Cause.REFRESH, Cause.UPDATE, Cause.CLEAR):
             return 0
-        is_quiet = queued.cause in (Cause.REFRESH, Cause.UPDATE, Cause.CLEAR)
-        if is_quiet or queued.notification.rehearsal:
+        if queued.notification.rehearsal:
+            rehearsals.count(self._admission, queued, now)
+            return 0
+        if not (queued.channel and (throttle := queued.channel.throttle)):
             return 0
         throttles, name = self._admission.throttles, queued.channel.name
         if queued.cause is Cause.ALL_CLEAR:
