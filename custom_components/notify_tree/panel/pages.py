@@ -3,6 +3,7 @@
 from typing import Final
 
 from ..engine import State
+from ..phrases import beginning
 from ..reporting.records import Record
 from ..runtime import Runtime
 
@@ -21,10 +22,8 @@ def shown(runtime: Runtime, record: Record) -> Record:
 def brief(record: Record) -> Record:
     """Return a record with no more of its text than a list has room for."""
     return record | {
-        key: text[:_BRIEF_LENGTH]
+        key: record[key] and beginning(record[key], _BRIEF_LENGTH)
         for key in ("title", "message")
-        # Even a whole slice of a phrase could no longer be translated.
-        if len(text := record[key] or "") > _BRIEF_LENGTH
     }
 
 

@@ -6,6 +6,7 @@ release read the English. Whatever faces a person passes it through their `Langu
 
 from .language import ENGLISH, LANGUAGES, Language, Phrase, Shape, base_of, say
 from .shapes import (
+    beginning,
     clock,
     duration,
     ha_word,
@@ -24,6 +25,7 @@ __all__ = [
     "Phrase",
     "Shape",
     "base_of",
+    "beginning",
     "clock",
     "duration",
     "ha_word",

@@ -24,6 +24,7 @@ type Details = Mapping[str, Any]
 class Shape(StrEnum):
     """The key of a phrase that a language's rules make, and not its file."""
 
+    BEGINNING = "@beginning"
     CLOCK = "@clock"
     DURATION = "@duration"
     HA_WORD = "@ha_word"
@@ -76,6 +77,8 @@ class Language:
         if not key.startswith("@"):
             return self._sentence(key, details)
         match Shape(key):
+            case Shape.BEGINNING:
+                return str(details["text"][: details["length"]])
             case Shape.CLOCK:
                 at = datetime.fromisoformat(details["at"])
                 return self._clock(at, dated=details["dated"])

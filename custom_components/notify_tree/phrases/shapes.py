@@ -72,6 +72,13 @@ def sentence(text: str) -> str:
     return joined("", (text, "."))
 
 
+def beginning(text: str, length: int) -> str:
+    """Return the first characters of a text. A plain slice would lose a phrase's key."""
+    if isinstance(text, Phrase):
+        return say(Shape.BEGINNING, text=text, length=length)
+    return text[:length]
+
+
 def line(text: str, width: int) -> str:
     """Return a text on one line of at most some characters."""
     if not isinstance(text, Phrase):

@@ -15,7 +15,7 @@ import orjson
 from ..phrases import Phrase, say
 from .format1 import UPGRADES
 
-_PHRASES: Final = "phrases"
+PHRASES: Final = "phrases"
 _KEY: Final = "@"
 
 # Each is compiled when it is first needed.
@@ -53,7 +53,7 @@ def _with_phrases(value: object) -> object:
     )
     if phrases:
         recipes = {english: _recipe(each) for english, each in phrases.items()}
-        body = body[:-1] + b"," + orjson.dumps({_PHRASES: recipes}, str)[1:]
+        body = body[:-1] + b"," + orjson.dumps({PHRASES: recipes}, str)[1:]
     return orjson.Fragment(body)
 
 
@@ -91,9 +91,9 @@ def decode[T](type_: type[T], text: str) -> T:
         _decoders[type_] = BasicDecoder(type_)
     decoder: BasicDecoder[T] = _decoders[type_]
     row, upgrade = orjson.loads(text), UPGRADES.get(type_)
-    if _PHRASES in row:
+    if PHRASES in row:
         phrases = {}
-        for english, recipe in row.pop(_PHRASES).items():
+        for english, recipe in row.pop(PHRASES).items():
             # A phrase that only another release has stays English.
             with suppress(LookupError, ValueError):
                 made = _cooked(recipe)

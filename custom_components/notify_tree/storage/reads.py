@@ -30,12 +30,14 @@ from ..engine import (
     Stored,
     is_person,
 )
+from ..phrases import beginning
 from . import search
-from .codec import decode, encode
+from .codec import PHRASES, decode, encode
 
 _AMONG: Final = "uid IN (SELECT value FROM json_each(?))"
 # At start. Each notification may have 256 KiB, until it is abridged.
 _READ_AT_ONCE: Final = 20
+_HEADLINE_LENGTH: Final = 80
 # The other shelves hold plain JSON.
 _TYPED_SHELVES: Final[dict[str, type]] = {
     PREFERENCES: Preferences,
@@ -239,14 +241,24 @@ def recent_types(
         if person
         else "SELECT uid FROM notifications"
     )
+    # Only a headline that may be a phrase needs its whole notification.
     query = f"""
-        SELECT type, substr(coalesce(body ->> 'title', body ->> 'message'), 1, 80)
+        SELECT type, substr(coalesce(body ->> 'title', body ->> 'message'), 1, :length),
+            iif(body -> '{PHRASES}' IS NULL, NULL, body)
         FROM notifications WHERE uid IN (
             SELECT max(uid) FROM notifications
             WHERE kind = 'event' AND uid IN ({newest} ORDER BY uid DESC LIMIT :among)
             GROUP BY type
         ) ORDER BY uid DESC"""
-    return dict(connection.execute(query, {"person": person, "among": among}))
+    values = {"person": person, "among": among, "length": _HEADLINE_LENGTH}
+    return {
+        type_: _headline(decode(Notification, body)) if body else headline
+        for type_, headline, body in connection.execute(query, values)
+    }
+
+
+def _headline(notification: Notification) -> str:
+    return beginning(notification.title or notification.message, _HEADLINE_LENGTH)
 
 
 def latest_with_id(connection: sqlite3.Connection, id_: str) -> list[Case]:
