@@ -133,3 +133,35 @@ async def test_a_backlogs_summary_counts_as_all_that_it_carries(
 
     assert (health["waiting"], health["stuck"]["count"]) == (12, 12)
     assert [each["has_timeline"] for each in health["stuck"]["items"]] == [False]
+
+
+async def test_lines_follow_a_changed_key(freezer, home, config, connect, raised):
+    uid = await raised("Wet", type="wet", priority="critical")
+    await home.advance(minutes=3, step=60)
+    await home.press("carol", home.pushes("carol")[0], "Acknowledge")
+
+    people = {"caro": {"person": "carol"}, "robert": {"person": "bob"}}
+    await home.reload(config | {"people": people, "rules": {}})
+
+    reach = (await (await connect("alice"))("timeline", uid=uid))["reach"]
+    assert {(each["person"], each["fate"]) for each in reach["lines"]} == {
+        ("alice", "sent"),
+        ("caro", "answered"),
+        ("robert", "left_out"),
+        ("oma", "left_out"),
+    }
+
+
+async def test_a_member_that_no_message_named_is_not_called_sent(
+    freezer, home, config, twilio, connect, raised
+):
+    rule = {"to": "oma", "group": {"wait": "1s"}}
+    await home.reload(config | {"rules": {"all": rule}})
+    for message in ("First", "Second"):
+        uid = await raised(message, priority="high")
+        await home.advance(40, step=20)
+
+    assert [each.form["Body"] for each in twilio.accepted()] == ["First"]
+    line = (await lines(await connect("alice"), uid))["Oma"]
+    assert (line["fate"], line["at"]) == ("skipped", None)
+    assert line["reasons"] == ["Its group's message has gone here already"]

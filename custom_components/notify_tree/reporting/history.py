@@ -14,6 +14,7 @@ from homeassistant.util import dt as dt_util
 from ..coordinator import Coordinator
 from ..engine import DAY, MINUTE, Case, Delivery
 from ..outbox.channel_status import ChannelStatuses
+from ..phrases import beginning
 from ..storage import reads
 from ..storage.reads import Filter
 from . import records
@@ -43,7 +44,10 @@ class History:
     @property
     def reporter(self) -> Reporter:
         """Return what says whom a notification reaches, in the home's present names."""
-        return Reporter(self._coordinator.hass, self._coordinator.directory.roster)
+        coordinator = self._coordinator
+        return Reporter(
+            coordinator.hass, coordinator.directory.roster, self._view.party_now
+        )
 
     async def async_cases(self, wanted: Filter) -> list[Case]:
         """Return stored cases, newest first."""
@@ -222,7 +226,10 @@ async def _async_bounded(
 
 
 def _shortened(record: Record) -> Record:
-    short = {k: record[k] and record[k][:_SHORT_LENGTH] for k in ("title", "message")}
+    short = {
+        k: record[k] and beginning(record[k], _SHORT_LENGTH)
+        for k in ("title", "message")
+    }
     if len(json_bytes(record["payload"])) > _SHORT_LENGTH:
         short["payload"] = {}
     is_whole = all(record[key] == short[key] for key in short)

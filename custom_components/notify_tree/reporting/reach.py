@@ -1,7 +1,7 @@
 """Did it reach them, and if not, why? One line for each person and shared channel."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from itertools import pairwise
@@ -27,6 +27,7 @@ from ..engine import (
     address_of,
     destinations,
     is_person,
+    party_of,
 )
 from ..phrases import duration, say
 from .records import Record, iso_time
@@ -73,6 +74,8 @@ class Reporter:
 
     hass: HomeAssistant
     roster: Roster
+    # An answer and a bystander keep the key that a person had then.
+    party_now: Callable[[str], str]
 
     def of_case(self, case: Case) -> Record:
         """Return what has become of a notification."""
@@ -128,6 +131,9 @@ class Reporter:
         lines = [
             self._line(own, deliveries, raised_at, answer) for own in by_party.values()
         ]
+        bystanders = (
+            each._replace(party=self.party_now(each.party)) for each in bystanders
+        )
         lines += (self._left_out(e) for e in bystanders if e.party not in by_party)
         lines.sort(key=lambda line: (line["fate"] is Fate.LEFT_OUT, not line["person"]))
         return {
@@ -149,7 +155,7 @@ class Reporter:
         first, person = deciding[0], own[0].person
         fate, channel = _fate(first), None if person else own[0].channel
         reasons = _delays(first) if fate in _TOLD else _sentences(deciding)
-        if answer and (answer.by, answer.by_channel) == (person or channel, not person):
+        if answer and self._answerer(answer) == own[0].party:
             fate = Fate.ANSWERED
         elif channel and all(map(_is_beside_the_point, own)):
             fate = Fate.LEFT_OUT
@@ -178,6 +184,11 @@ class Reporter:
             "trail": self._trail(e for e in own if not _is_beside_the_point(e)),
             "unused": [self._remark(e) for e in unused.values() if e not in deciding],
         }
+
+    def _answerer(self, answer: Answered) -> str | None:
+        if answer.by_channel:
+            return party_of(None, answer.by)
+        return answer.by and self.party_now(answer.by)
 
     def _left_out(self, bystander: Bystander) -> Record:
         person = bystander.party if is_person(bystander.party) else None
@@ -264,8 +275,6 @@ def _fate(delivery: Delivery) -> Fate:
         return Fate.PICKED_UP if delivery.is_call else Fate.CONFIRMED
     if delivery.reason.why is Why.SENT_ELSEWHERE:
         return Fate.ELSEWHERE
-    if delivery.has_told and delivery.state is DeliveryState.SKIPPED:
-        return Fate.SENT
     return Fate(delivery.state)
 
 
