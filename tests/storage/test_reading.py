@@ -1,5 +1,6 @@
 """Search, read marks and long lists, and that none of them holds up an alarm."""
 
+from itertools import batched
 import threading
 
 from homeassistant.helpers.json import json_bytes
@@ -36,6 +37,13 @@ async def test_search_takes_beginnings_of_words_in_any_order(home):
         for text in texts:
             assert await found(home, text) == expected, text
             assert await in_history(home, text) == expected, text
+
+
+async def test_every_letter_can_be_searched_for(home):
+    await home.start()
+    letters = [each for each in map(chr, range(0x20000)) if each.isalnum()]
+    for some in batched(letters, 200, strict=False):
+        assert await in_history(home, f"a{'a'.join(some)}a") == []
 
 
 @pytest.mark.parametrize("long_thread", [2, 50])

@@ -15,7 +15,8 @@ import unicodedata
 # Private-use characters, with which no searched word begins.
 _PARTY: Final = "\ue000"
 _THREAD: Final = "\ue001"
-_WORD: Final = re.compile(r"[^\W_]+")
+# SQLite's older Unicode parts words at some letters, and the index takes no phrases.
+_WORD: Final = re.compile(r"[^\W_\u19b0-\u19c0\u19c8\u19c9\u1cf2\u1cf3]+")
 _INDEXED_LENGTH: Final = 10_000
 # About 250 ordinary notifications, so that a commit behind them does not wait long.
 _BYTES_AT_ONCE: Final = 200_000
