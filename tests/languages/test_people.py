@@ -1,8 +1,13 @@
 """One notification reaches two people in two languages."""
 
+import json
+
 from homeassistant.components.frontend.storage import async_user_store
 from homeassistant.exceptions import ServiceValidationError
+from homeassistant.setup import async_setup_component
 import pytest
+
+from custom_components.notify_tree.phrases import foreign
 
 from .conftest import disguised, latin_words
 
@@ -106,3 +111,23 @@ async def test_one_leak_reaches_three_people_in_three_languages(home, sensors):
     )
     said = [latin_words(home.messages(each)[0]) for each in people]
     assert said == [{"humide"}, {"ist", "nass"}, {"nat"}]
+
+
+@pytest.mark.parametrize("file", ["{", "[]", '{"button.acknowledge": 1}'])
+async def test_a_broken_language_file_leaves_english(home, monkeypatch, file):
+    monkeypatch.setattr(foreign, "read_templates", lambda _code: json.loads(file))
+    await home.start({"people": {"bob": {"language": "de"}}})
+    await home.send("Leak", ack=True)
+    assert first_button(home, "bob") == "Acknowledge"
+
+
+async def test_an_integration_that_loads_later_has_its_words(
+    hass, home, sensors, pseudo
+):
+    await sensors.add("timer.tea", "idle", name="◆")
+    alert = {"entity_id": "timer.tea", "state": "active"}
+    await home.start({"people": {"bob": {"language": pseudo}}, "alerts": {"a": alert}})
+    assert await async_setup_component(hass, "timer", {})
+    await home.settle()
+    await sensors.set("timer.tea", "active")
+    assert home.messages("bob") == [disguised("◆ is ") + "Aktiv"]

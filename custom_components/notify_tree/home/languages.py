@@ -1,18 +1,24 @@
 """Which language each person reads, and the loading of the languages in use."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Final
 
 from homeassistant.components.frontend.storage import UserStore, async_user_store
-from homeassistant.const import EVENT_CORE_CONFIG_UPDATE
+from homeassistant.const import (
+    EVENT_COMPONENT_LOADED,
+    EVENT_CORE_CONFIG_UPDATE,
+    Platform,
+)
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.helpers import importlib, translation
 from homeassistant.util.hass_dict import HassKey
 
 from .. import phrases, problems
 from ..config.settings import Settings
-from ..const import DOMAIN
+from ..const import DOMAIN, LOGGER
 from ..engine import Person
 from ..language import async_set_home_language, home_language
 from ..phrases import ENGLISH, Language, base_of
@@ -44,15 +50,17 @@ class Languages:
         self._loaded = hass.data.setdefault(_LOADED, {ENGLISH.code: ENGLISH})
         self._written: set[str | None] = set()
         self._profiles: dict[str, UserStore] = {}
+        self._unreadable: set[str] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self._unsubscribes: list[CALLBACK_TYPE] = []
 
     @callback
     def async_start(self) -> None:
-        """Follow the home's language, and its people."""
+        """Follow the home's language, its people, and the integrations that load."""
         self._unsubscribes += (
             self._directory.async_listen(self._changed),
             self._hass.bus.async_listen(EVENT_CORE_CONFIG_UPDATE, self._changed),
+            self._hass.bus.async_listen(EVENT_COMPONENT_LOADED, self._changed),
         )
 
     async def async_stop(self) -> None:
@@ -69,7 +77,8 @@ class Languages:
             self._written |= {c.policy.language for c in settings.channels.values()}
         for user in await self._hass.auth.async_get_users():
             if not user.system_generated:
-                await self._async_follow_profile(user.id)
+                with self._failure_logged("a user's profile"):
+                    await self._async_follow_profile(user.id)
         tags = {
             self._hass.config.language,
             *self._written,
@@ -77,7 +86,8 @@ class Languages:
         }
         for code in {base_of(tag) for tag in tags if tag}:
             if code and code != ENGLISH.code:
-                await self._async_load(code)
+                with self._failure_logged(f"the language {code}"):
+                    await self._async_load(code)
         if self.home is not home_language(self._hass):
             async_set_home_language(self._hass, self.home)
             problems.async_reword(self._hass)
@@ -123,6 +133,17 @@ class Languages:
                 return tag
         return None
 
+    @contextmanager
+    def _failure_logged(self, subject: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # noqa: BLE001 - an alarm in any language beats none
+            if subject not in self._unreadable:
+                self._unreadable.add(subject)
+                LOGGER.error(
+                    "Could not load %s, so another language is used: %r", subject, error
+                )
+
     async def _async_follow_profile(self, user_id: str) -> None:
         profile = await async_user_store(self._hass, user_id)
         if user_id not in self._profiles:
@@ -132,7 +153,11 @@ class Languages:
     async def _async_load(self, code: str) -> None:
         hass = self._hass
         # At every change, since an integration that is new brings states of its own.
-        await translation.async_get_translations(hass, code, "entity_component")
+        # Another site may speak of a kind of entity that this home lacks.
+        integrations = {*hass.config.top_level_components, *Platform}
+        await translation.async_get_translations(
+            hass, code, "entity_component", integrations
+        )
         if code not in self._loaded:
             foreign = await importlib.async_import_module(
                 hass, f"{phrases.__name__}.foreign"

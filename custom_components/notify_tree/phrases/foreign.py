@@ -63,7 +63,7 @@ class ForeignLanguage(Language):
     def _sentence(self, key: str, details: Details) -> str:
         try:
             return _Sentences().vformat(self._template(key, details), (), details)
-        except LookupError, ValueError:
+        except AttributeError, LookupError, TypeError, ValueError:
             return ENGLISH.render(key, details)
 
     def _plural(self, count: int) -> str:
