@@ -8,6 +8,7 @@ from pytest_homeassistant_custom_component.common import MockConfigEntry
 
 from lab.telegram import Telegram
 from lab.waiting import async_wait_for
+from tests.ui.conftest import Forms
 
 from .conftest import JPEG
 from .helpers import delivery
@@ -260,3 +261,29 @@ async def test_message_waits_for_a_chat_that_was_renamed(home, hass, bot):
     await home.reload({"channels": {"chat": {"type": "telegram"}}, "people": people})
 
     assert [post.text for post in bot.shown(BOB)] == ["Leak"]
+
+
+async def test_a_waiting_private_message_never_follows_its_channel_to_a_shared_chat(
+    freezer, home, bot
+):
+    await start(home)
+    bot.fail(500, to=str(BOB))
+    await home.send("Private", to="bob")
+    assert (await delivery(home, "chat"))["state"] == "waiting"
+
+    await home.reload({"channels": {"chat": SHARED}, "people": PEOPLE})
+    bot.recover()
+    await home.advance(10, step=5)
+
+    assert bot.shown(FAMILY) == []
+
+
+async def test_the_form_makes_a_shared_chat_personal(home, bot):
+    await home.start({"people": PEOPLE})
+    forms = Forms(home)
+    await forms.add("channel", **SHARED, key="chat", more={"allow_answers": True})
+
+    await forms.accept(await forms.edit("chat"), entity_id=None)
+    await home.send("Water")
+
+    assert (len(bot.shown(BOB)), bot.shown(FAMILY)) == (1, [])
