@@ -73,6 +73,7 @@ async def test_threshold_entity_that_does_not_exist_is_a_repair(home, sensors):
         (ICE, "21.5", "condition: '{{ state | float > 20 }}'", "Write above or below"),
         ("binary_sensor.a", "off", "state: open", 'Write state: "on"'),
         ("binary_sensor.a", "off", "above: 0", "Leave out above and below"),
+        ("device_tracker.a", "home", "above: -10", "is never a number"),
         ("select.a", "idle", "state: eror", "Write one of its options"),
     ],
 )

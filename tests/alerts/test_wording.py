@@ -239,3 +239,16 @@ async def test_image_that_renders_to_nonsense_costs_only_the_image(
     await home.start("alerts: {a: {device_class: door, image: '{{ state }}'}}")
     assert notification("binary_sensor.a").image is None
     assert list(home.repairs()) == ["alert_failed:a:image"]
+
+
+async def test_leak_that_dried_under_a_silence_is_told_in_the_past_tense(
+    home, sensors, heard
+):
+    await sensors.add("binary_sensor.a", "off", "moisture", name="Sink")
+    await home.start("alerts: {leak: {preset: leak}}")
+    await home.call("silence", type="leak", duration="2h", include_critical=True)
+    await sensors.set("binary_sensor.a", "on")
+    await home.advance(minutes=3)
+    await sensors.set("binary_sensor.a", "off")
+    await home.advance(minutes=118)
+    assert heard()[0].splitlines()[0] == "Sink was wet for 3 min at 12:00"

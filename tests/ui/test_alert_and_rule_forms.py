@@ -153,3 +153,12 @@ async def test_a_rule_uses_an_audience_and_a_template_and_outlives_them(
         "match": {"type": ["chore"]},
     }
     assert home.repairs() == {}
+
+
+async def test_a_steps_audiences_have_labels(home, forms):
+    await home.start()
+    await forms.add_alert("leak")
+    page = await forms.edit_page("leak", "then")
+    columns = page["data_schema"].schema["escalate"].config["fields"]
+    offered = columns["to"]["selector"]["select"]["options"]
+    assert {"value": "next_home", "label": "Whoever is home next"} in offered

@@ -87,7 +87,7 @@ class EntryFlow(ConfigSubentryFlow):
     @property
     def pickers(self) -> Pickers:
         """Return the inputs that pick from the home."""
-        return Pickers(self.runtime.coordinator.directory, home_language(self.hass))
+        return Pickers(self.hass, self.runtime.coordinator.directory)
 
     @property
     def saved(self) -> Mapping[str, Any]:

@@ -4,14 +4,18 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, Final
 
+from homeassistant.core import HomeAssistant
 from homeassistant.helpers.selector import Selector, selector
+from homeassistant.helpers.translation import async_get_cached_translations
 import probatio
 
 from ..config.fields import PRIORITY
+from ..const import DOMAIN
 from ..engine import MINUTE, Refusal
 from ..home import choices
 from ..home.directory import Directory
-from ..phrases import Language, say
+from ..language import home_language
+from ..phrases import say
 from ..schema import values
 from ..schema.mapping import lower_keys
 from .inputs import Input, filled
@@ -19,6 +23,7 @@ from .inputs import Input, filled
 _MINUTES: Final = selector(
     {"number": {"min": 0, "step": "any", "mode": "box", "unit_of_measurement": "min"}}
 )
+_AUDIENCE_LABELS: Final = f"component.{DOMAIN}.selector.audience.options"
 _ENTITIES: Final = selector({"entity": {"multiple": True}})
 
 
@@ -55,9 +60,10 @@ def each_row(
 class Pickers:
     """Offers what exists at the moment that a form is shown."""
 
-    def __init__(self, directory: Directory, language: Language) -> None:
+    def __init__(self, hass: HomeAssistant, directory: Directory) -> None:
         """Keep the home, and the language of the labels."""
-        self._language = language
+        self._hass = hass
+        self._language = home_language(hass)
         self._roster = directory.roster
         self._tree = directory.tree
 
@@ -77,13 +83,19 @@ class Pickers:
 
     def to(self, *, named_audiences: bool = True) -> Input:
         """Return an input of people and audiences, into which a template can be typed."""
-        offered = pick(
-            choices.recipients(self._roster, named_audiences=named_audiences),
-            multiple=True,
-            custom_value=True,
-            translation_key="audience",
+        recipients = choices.recipients(self._roster, named_audiences=named_audiences)
+        # Labelled here, since the frontend does not translate a list inside a step's row.
+        words = async_get_cached_translations(
+            self._hass, self._hass.config.language, "selector", DOMAIN
         )
-        return Input("to", offered)
+        offered = {
+            key: words.get(f"{_AUDIENCE_LABELS}.{label}", label)
+            for key, label in recipients.items()
+        }
+        return Input(
+            "to",
+            pick(offered, multiple=True, custom_value=True, translation_key="audience"),
+        )
 
     def channel(self, key: str, *, personal_only: bool = False) -> Input:
         """Return an input of one channel."""

@@ -109,11 +109,12 @@ class LimitsProbe(Probe[Limits]):
 
     @override
     def futility(self, state: State) -> str | None:
-        if state.domain != Platform.BINARY_SENSOR or (
-            self._attribute or self._takes_flags
-        ):
+        if self._attribute or state.domain == Platform.SENSOR:
             return None
-        return say("futile.binary_with_limits")
+        if state.domain == Platform.BINARY_SENSOR:
+            return None if self._takes_flags else say("futile.binary_with_limits")
+        is_word = as_number(state.state) is None
+        return say("futile.word_with_limits") if is_word else None
 
     def _unit(self, state: State) -> str | None:
         if self._attribute is None:

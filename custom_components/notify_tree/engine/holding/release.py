@@ -187,9 +187,18 @@ class Releaser:
                         stop = self._kept_in_digest(batch, pause, now) or stop
                     self._hold(case, settled, stop, now)
                 elif settled.hold:
-                    piles.setdefault(settled.destination, []).append((case, settled))
+                    told = self._restated(case, settled)
+                    piles.setdefault(settled.destination, []).append((case, told))
             yield
         return list(piles.values())
+
+    def _restated(self, case: Case, held: Delivery) -> Delivery:
+        """Put an alarm into the past tense, if its problem has ended during the hold."""
+        if not (cleared := case.plan.cleared) or held.text or held.round.is_follow_up:
+            return held
+        text = self.summariser.evaluator.restate(case.notification, cleared.at)
+        self.dispatcher.put(case, restated := replace(held, text=text))
+        return restated
 
     def _kept_in_digest(
         self, batch: Batch, pause: Hold, now: float
