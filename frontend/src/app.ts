@@ -1,7 +1,7 @@
 import type { Api } from "./api";
 import type { Clock } from "./clock";
 import type { Named, Overview } from "./model";
-import { cardStrings as t } from "./card-strings";
+import { say } from "./card-strings";
 
 export interface Toast {
   text: string;
@@ -29,5 +29,5 @@ export function nameOf(known: Named[], id: string): string {
 /** The server rejects with a message; a lost connection rejects with none. */
 export function errorText(error: unknown): string {
   const message = (error as { message?: unknown } | null)?.message;
-  return typeof message === "string" ? message : t.connectionLost;
+  return typeof message === "string" ? message : say("connectionLost");
 }

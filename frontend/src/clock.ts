@@ -1,9 +1,12 @@
 import type { Locale } from "./hass";
-import { cardStrings as t } from "./card-strings";
+import { say } from "./card-strings";
 
 const MINUTE_MS = 60_000;
 const A_MONDAY = Date.UTC(2024, 0, 1);
 const DAY_MS = 24 * 60 * MINUTE_MS;
+
+const hourCycleOf = (tag?: string) =>
+  new Intl.DateTimeFormat(tag, { hour: "numeric" }).resolvedOptions().hourCycle;
 
 /** The browser's time zone, unless the profile asks for that of Home Assistant. */
 export function ownZone({ time_zone }: Locale): string | undefined {
@@ -18,14 +21,16 @@ export class Clock {
   constructor(
     private readonly locale: Locale,
     readonly serverZone: string,
+    /** The language that is shown, which is English if the profile's has no file. */
+    private readonly tag: string,
   ) {}
 
   /** "5 min ago" within the hour, and `moment` before that. */
   ago(iso: string, now = Date.now()): string {
     const minutes = Math.floor((now - Date.parse(iso)) / MINUTE_MS);
-    if (minutes < 1) return t.justNow;
+    if (minutes < 1) return say("justNow");
     if (minutes >= 60) return this.moment(iso, now);
-    return new Intl.RelativeTimeFormat(this.locale.language, {
+    return new Intl.RelativeTimeFormat(this.tag, {
       style: "short",
     }).format(-minutes, "minute");
   }
@@ -65,7 +70,7 @@ export class Clock {
     const key = JSON.stringify(parts);
     const format =
       this.formats.get(key) ??
-      new Intl.DateTimeFormat(this.locale.language, {
+      new Intl.DateTimeFormat(this.tag, {
         timeZone:
           this.locale.time_zone === "server" ? this.serverZone : undefined,
         hourCycle: this.hourCycle(),
@@ -82,11 +87,9 @@ export class Clock {
       case "24":
         return "h23";
       case "system":
-        return new Intl.DateTimeFormat(undefined, {
-          hour: "numeric",
-        }).resolvedOptions().hourCycle;
+        return hourCycleOf(undefined);
       case "language":
-        return undefined;
+        return hourCycleOf(this.locale.language);
     }
   }
 }

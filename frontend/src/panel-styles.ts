@@ -27,6 +27,9 @@ export const frame = css`
     flex: 0 1 200px;
     min-width: 40px;
   }
+  :host([narrow]) .title {
+    flex: 1;
+  }
   h1 {
     padding: 0 8px;
     font-size: 20px;
@@ -97,6 +100,7 @@ export const frame = css`
     flex: 1;
     flex-direction: column;
     height: 54px;
+    padding-inline: 4px;
     font-size: 12px;
   }
   footer nav a[aria-current] {

@@ -22,10 +22,11 @@ import { Bookmarks } from "./bookmarks";
 import { Clock, ownZone } from "./clock";
 import { Feed } from "./feed";
 import { toggleSidebar, type Hass, type Route } from "./hass";
+import { language, LanguageFollower } from "./language";
 import { headline } from "./model";
 import { frame } from "./panel-styles";
 import { icon, notice } from "./parts/controls";
-import { t } from "./strings";
+import { say } from "./strings";
 import { controls } from "./styles";
 import "./views/alerts";
 import "./views/entry";
@@ -59,10 +60,12 @@ const ADMINS_OTHER_TABS: Tab[] = ["tree", "health", "settings"];
 const noPersonNotice = (app: App) =>
   notice(
     mdiAccountQuestionOutline,
-    t.noPerson,
-    t.noPersonHint,
+    say("noPerson"),
+    say("noPersonHint"),
     app.admin
-      ? html`<a class="button tonal" href="/config/person">${t.openPeople}</a>`
+      ? html`<a class="button tonal" href="/config/person"
+          >${say("openPeople")}</a
+        >`
       : nothing,
   );
 
@@ -89,6 +92,17 @@ export class NotifyTreePanel extends LitElement {
   private toastTimer?: ReturnType<typeof setTimeout>;
   private feed?: Feed;
   private readonly bookmarks = new Bookmarks();
+
+  constructor() {
+    super();
+    this.addController(
+      new LanguageFollower(
+        this,
+        () => this.hass.locale.language,
+        () => this.reword(),
+      ),
+    );
+  }
 
   override connectedCallback() {
     super.connectedCallback();
@@ -133,7 +147,7 @@ export class NotifyTreePanel extends LitElement {
         this.app = {
           ...overview,
           api,
-          clock: new Clock(this.hass.locale, this.hass.config.time_zone),
+          clock: this.makeClock(),
           root: this.route.prefix,
           toast: (toast) => this.showToast(toast),
           refresh: feed.refresh,
@@ -148,6 +162,16 @@ export class NotifyTreePanel extends LitElement {
     });
     feed.start();
     return feed;
+  }
+
+  private makeClock(): Clock {
+    const { locale, config } = this.hass;
+    return new Clock(locale, config.time_zone, language.tag);
+  }
+
+  /** A new `app` has every view draw itself and read the server's words again. */
+  private reword() {
+    this.app &&= { ...this.app, clock: this.makeClock() };
   }
 
   private showToast(toast?: Toast) {
@@ -178,14 +202,16 @@ export class NotifyTreePanel extends LitElement {
         <header class="row">
           <div class="row title">
             ${this.renderCorner(tab, opened)}
-            <h1 class="clip">${this.narrow ? t.tabs[tab] : t.name}</h1>
+            <h1 class="clip">
+              ${this.narrow ? say(`tabs.${tab}`) : say("name")}
+            </h1>
           </div>
           ${this.narrow ? nothing : nav}
         </header>
-        ${this.interrupted ? html`<p class="banner" role="status">${t.interrupted}</p>` : nothing}
+        ${this.interrupted ? html`<p class="banner" role="status">${say("interrupted")}</p>` : nothing}
         <main tabindex="-1">
           ${this.app && (tab === "inbox" || tab === "alerts") && !opened ? html`<notify-tree-silences .app=${this.app}></notify-tree-silences>` : nothing}
-          ${this.app ? this.renderPage(this.app, tab, opened) : html`<p class="notice hint">${t.loading}</p>`}
+          ${this.app ? this.renderPage(this.app, tab, opened) : html`<p class="notice hint">${say("loading")}</p>`}
         </main>
         <footer>
           <div class="toasts" role="status">${this.renderToast()}</div>
@@ -206,14 +232,14 @@ export class NotifyTreePanel extends LitElement {
       return html`<a
         class="button round"
         href="${this.route.prefix}/${tab}"
-        aria-label=${t.back}
+        aria-label=${say("back")}
         >${icon(mdiArrowLeft)}</a
       >`;
     if (!this.narrow && this.hass.dockedSidebar !== "always_hidden")
       return nothing;
     return html`<button
       class="round"
-      aria-label=${t.menu}
+      aria-label=${say("menu")}
       @click=${() => toggleSidebar(this)}
     >
       ${icon(mdiMenu)}
@@ -228,17 +254,17 @@ export class NotifyTreePanel extends LitElement {
     const badge = html`<span
       class="count"
       role="img"
-      aria-label=${t.inbox.unreadCount(count)}
+      aria-label=${say("inbox.unreadCount", { count })}
       >${count}</span
     >`;
-    return html`<nav aria-label=${t.name}>
+    return html`<nav aria-label=${say("name")}>
       ${tabs.map(
         (tab) =>
           html`<a
             href="${root}/${tab}"
             aria-current=${tab === current ? "page" : nothing}
           >
-            ${icon(TAB_ICONS[tab])}${t.tabs[tab]}${tab === "inbox" && unread ? badge : nothing}
+            ${icon(TAB_ICONS[tab])}${say(`tabs.${tab}`)}${tab === "inbox" && unread ? badge : nothing}
           </a>`,
       )}
     </nav>`;
@@ -259,7 +285,7 @@ export class NotifyTreePanel extends LitElement {
         return html`<notify-tree-alerts .app=${app}></notify-tree-alerts>`;
       case "more":
         return html`<ul class="page card lines more">
-          ${ADMINS_OTHER_TABS.map((page) => html`<li><a class="row" href="${app.root}/${page}">${icon(TAB_ICONS[page])}${t.tabs[page]}</a></li>`)}
+          ${ADMINS_OTHER_TABS.map((page) => html`<li><a class="row" href="${app.root}/${page}">${icon(TAB_ICONS[page])}${say(`tabs.${page}`)}</a></li>`)}
         </ul>`;
       case "send":
         return html`<notify-tree-send .app=${app}></notify-tree-send>`;
@@ -291,11 +317,11 @@ export class NotifyTreePanel extends LitElement {
     };
     return html`<div class="toast row">
       <p class="grow ${href ? "clip" : ""}">${text}</p>
-      ${href ? html`<a class="button" href=${href} @click=${() => this.showToast()}>${t.inbox.view}</a>` : nothing}
-      ${undo ? html`<button class="button" @click=${takeBack}>${t.undo}</button>` : nothing}
+      ${href ? html`<a class="button" href=${href} @click=${() => this.showToast()}>${say("inbox.view")}</a>` : nothing}
+      ${undo ? html`<button class="button" @click=${takeBack}>${say("undo")}</button>` : nothing}
       <button
         class="round"
-        aria-label=${t.dismiss}
+        aria-label=${say("dismiss")}
         @click=${() => this.showToast()}
       >
         ${icon(mdiClose)}

@@ -1,5 +1,5 @@
 import type { ReactiveControllerHost } from "lit";
-import { cardStrings as t } from "./card-strings";
+import { say } from "./card-strings";
 import type { Connection } from "./hass";
 
 /** How often Home Assistant must show a sign of life while an order is under way. */
@@ -22,7 +22,7 @@ export class Pending {
   /** What to say beside the button that was pressed. */
   get status(): string {
     if (!this.busy) return "";
-    return this.stalled ? t.stalled : t.sending;
+    return this.stalled ? say("stalled") : say("sending");
   }
 
   /** An order may be slow, so only an unanswered ping counts as a stall. */

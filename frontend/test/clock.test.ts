@@ -4,10 +4,15 @@ import type { Locale } from "../src/hass";
 
 const NOW = Date.parse("2026-03-08T20:00:00Z");
 
-const clock = (locale: Partial<Locale> = {}, zone = "UTC") =>
+const clock = (
+  locale: Partial<Locale> = {},
+  zone = "UTC",
+  shown = locale.language ?? "en",
+) =>
   new Clock(
     { language: "en", time_format: "24", time_zone: "server", ...locale },
     zone,
+    shown,
   );
 
 describe("times", () => {
@@ -27,6 +32,15 @@ describe("times", () => {
     expect(
       clock({ language: "de", time_format: "language" }).moment(time, NOW),
     ).toBe("7. März, 19:00");
+  });
+
+  it("keep the profile's clock where its language is not shown", () => {
+    const french = clock(
+      { language: "fr", time_format: "language" },
+      "UTC",
+      "en",
+    );
+    expect(french.moment("2026-03-07T19:00:00Z", NOW)).toBe("Mar 7, 19:00");
   });
 
   it("decide what today is in the profile's time zone", () => {

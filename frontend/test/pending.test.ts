@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { cardStrings as t } from "../src/card-strings";
+import { say } from "../src/card-strings";
 import type { Connection } from "../src/hass";
 import { Pending, PING_MS } from "../src/pending";
 
@@ -7,8 +7,8 @@ beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
 
 it.each([
-  ["slow", () => Promise.resolve(), t.sending, 0],
-  ["stalled", () => new Promise(() => undefined), t.stalled, 1],
+  ["slow", () => Promise.resolve(), say("sending"), 0],
+  ["stalled", () => new Promise(() => undefined), say("stalled"), 1],
 ])("tells a %s order", async (_, sendMessagePromise, status, stalls) => {
   const onStall = vi.fn();
   const pending = new Pending({ requestUpdate: vi.fn() }, onStall);
@@ -17,7 +17,7 @@ it.each([
     { sendMessagePromise } as unknown as Connection,
     () => new Promise<string>((resolve) => (confirm = resolve)),
   );
-  expect(pending.status).toBe(t.sending);
+  expect(pending.status).toBe(say("sending"));
 
   await vi.advanceTimersByTimeAsync(5 * PING_MS);
   expect(pending.status).toBe(status);

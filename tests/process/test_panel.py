@@ -107,7 +107,7 @@ def test_a_member_of_the_household_on_a_phone(house, open_panel):
     house.send(message="Bins tonight", to="bob", ack=True)
     button(needs_me, "Snooze").click()
     expect(needs_me).to_contain_text("A snooze covers this notification, for you only")
-    button(page, "1 h").click()
+    button(page, "1 hr").click()
     expect(card(page, "Bins tonight")).to_contain_text("Snoozed until")
     expect(needs_me).to_have_count(0)
     go(page, "Settings")
@@ -198,7 +198,7 @@ def test_an_admin_at_a_desk(house, open_panel):
     expect(forecast).to_contain_text("Raised at Garage")
     expect(forecast.get_by_text("Carol is not placed at or above")).to_be_visible()
     forecast.get_by_role("textbox", name="Type").fill("leak")
-    expect(forecast).to_contain_text("After 2 h")
+    expect(forecast).to_contain_text("After 2 hr")
 
     # A failing phone shows in the timeline and in health, until it is retried.
     house.relay.fail(503, to="carol")

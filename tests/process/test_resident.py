@@ -158,8 +158,8 @@ def test_only_what_was_seen_is_answered(house, open_panel):
     # A snooze can be taken back on its card.
     question = card(page, "Question 30")
     button(question, "Snooze").click()
-    button(question, "4 h").click()
-    expect(toast(page)).to_contain_text("Snoozed for 4 h")
+    button(question, "4 hr").click()
+    expect(toast(page)).to_contain_text("Snoozed for 4 hr")
     button(question, "End snooze").click()
     expect(card(needs_me, "Question 30")).to_be_visible()
 

@@ -4,6 +4,7 @@ from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Final
+from urllib.parse import urlencode
 
 from homeassistant.components import frontend, panel_custom, websocket_api
 from homeassistant.components.http import StaticPathConfig
@@ -29,6 +30,7 @@ from .commands import async_register_command
 
 PANEL_BUNDLE: Final = Path(__file__).with_name("panel.js")
 CARD_BUNDLE: Final = Path(__file__).with_name("card.js")
+LANGUAGE_FOLDER: Final = Path(__file__).with_name("languages")
 
 COMMANDS: Final = (
     card.COMMANDS
@@ -52,7 +54,7 @@ ADMIN_COMMANDS: Final = (
 
 
 async def async_setup(hass: HomeAssistant) -> None:
-    """Serve the bundles and register the commands, neither of which can be undone."""
+    """Serve the files and register the commands, neither of which can be undone."""
     websocket_api.async_register_command(hass, feed.subscribe)
     for name, command in COMMANDS.items():
         async_register_command(hass, name, command, admins_only=False)
@@ -60,8 +62,8 @@ async def async_setup(hass: HomeAssistant) -> None:
         async_register_command(hass, name, command, admins_only=True)
     await hass.http.async_register_static_paths(
         [
-            StaticPathConfig(_path(bundle), str(bundle))
-            for bundle in (PANEL_BUNDLE, CARD_BUNDLE)
+            StaticPathConfig(_path(served), str(served))
+            for served in (PANEL_BUNDLE, CARD_BUNDLE, LANGUAGE_FOLDER)
         ]
     )
 
@@ -96,10 +98,20 @@ def async_unregister(hass: HomeAssistant) -> None:
     frontend.async_remove_panel(hass, PANEL_PATH)
 
 
-def _path(bundle: Path) -> str:
-    return f"/{DOMAIN}/{bundle.name}"
+def _path(served: Path) -> str:
+    return f"/{DOMAIN}/{served.name}"
 
 
 def _versioned_url(bundle: Path) -> str:
-    """Return an address that changes with a bundle, since browsers cache bundles."""
-    return f"{_path(bundle)}?v={sha256(bundle.read_bytes()).hexdigest()[:12]}"
+    """Return an address that changes with a bundle and the languages, for caches.
+
+    The bundle reads the languages on offer from the query, and fetches a language's
+    file with the same query.
+    """
+    languages = sorted(LANGUAGE_FOLDER.glob("*.json"))
+    contents = b"".join(file.read_bytes() for file in (bundle, *languages))
+    query = {
+        "v": sha256(contents).hexdigest()[:12],
+        "language": [file.stem for file in languages],
+    }
+    return f"{_path(bundle)}?{urlencode(query, doseq=True)}"

@@ -13,16 +13,11 @@ import { errorText } from "../app";
 import { Clock, ownZone } from "../clock";
 import { Feed } from "../feed";
 import type { Hass } from "../hass";
-import {
-  HOME,
-  writerOf,
-  type Board,
-  type BoardRow,
-  type Silence,
-} from "../model";
+import { language, LanguageFollower } from "../language";
+import { writerOf, type Board, type BoardRow, type Silence } from "../model";
 import { firstTap, icon, PRIORITY_ICONS } from "../parts/controls";
 import { Pending } from "../pending";
-import { cardStrings as t } from "../card-strings";
+import { say, silenceCovers } from "../card-strings";
 import { controls } from "../styles";
 import { depthOf, TapGuard } from "../tap-guard";
 import { checked, type CardConfig } from "./config";
@@ -61,6 +56,13 @@ export class DashboardCard extends LitElement {
   private readonly alarms = new TapGuard(this, () =>
     (this.board?.rows ?? []).flatMap(({ uids }) => uids).map((uid) => [uid, 0]),
   );
+
+  constructor() {
+    super();
+    this.addController(
+      new LanguageFollower(this, () => this.hass?.locale.language),
+    );
+  }
 
   static getConfigElement() {
     return document.createElement("notify-tree-card-editor");
@@ -126,7 +128,11 @@ export class DashboardCard extends LitElement {
 
   override render() {
     if (!this.hass) return nothing;
-    const clock = new Clock(this.hass.locale, this.hass.config.time_zone);
+    const clock = new Clock(
+      this.hass.locale,
+      this.hass.config.time_zone,
+      language.tag,
+    );
     const { rows = [], more = 0, place_problem } = this.board ?? {};
     const [tone, path, heading] = this.summary();
     const asking = rows.filter(({ uids }) => uids.length);
@@ -135,9 +141,9 @@ export class DashboardCard extends LitElement {
         ${icon(path)}<span aria-live="polite">${heading}</span>
       </h2>
       <p class="spoken" role="alert">
-        ${asking.length ? t.dashboard.asking(asking.map(({ title }) => title)) : nothing}
+        ${asking.length ? say("dashboard.asking", { titles: asking.map(({ title }) => title) }) : nothing}
       </p>
-      ${place_problem ? html`<p class="note hint toned high">${t.dashboard.wholeHomeInstead(place_problem)}</p>` : nothing}
+      ${place_problem ? html`<p class="note hint toned high">${say("dashboard.wholeHomeInstead", { cause: place_problem })}</p>` : nothing}
       <ul class="lines">
         ${repeat(
           rows,
@@ -145,8 +151,8 @@ export class DashboardCard extends LitElement {
           (row) => this.renderRow(row, clock),
         )}
       </ul>
-      ${more ? html`<p class="note hint">${t.dashboard.more(more)}</p>` : nothing}
-      <ul class="lines" aria-label=${t.silences.title}>
+      ${more ? html`<p class="note hint">${say("dashboard.more", { count: more })}</p>` : nothing}
+      <ul class="lines" aria-label=${say("silences.title")}>
         ${this.silences.map((silence) => this.renderSilence(silence, clock))}
       </ul>
       <p class="note hint" role="status">
@@ -157,12 +163,16 @@ export class DashboardCard extends LitElement {
 
   private summary(): [tone: string, icon: string, heading: string] {
     if (this.interrupted || !this.hass?.connected)
-      return ["high", mdiTimerSand, t.dashboard.interrupted];
-    if (!this.board) return ["plain", mdiTimerSand, t.loading];
+      return ["high", mdiTimerSand, say("dashboard.interrupted")];
+    if (!this.board) return ["plain", mdiTimerSand, say("loading")];
     const { rows, more, place } = this.board;
     const open = rows.length + more;
-    const words = open ? t.dashboard.open(open) : t.dashboard.allWell;
-    const heading = place ? `${place}: ${words}` : words;
+    const words = open
+      ? say("dashboard.open", { count: open })
+      : say("dashboard.allWell");
+    const heading = place
+      ? say("labelled", { label: place, text: words })
+      : words;
     return open
       ? ["high", mdiBellRing, heading]
       : ["good", mdiCheckCircle, heading];
@@ -174,8 +184,8 @@ export class DashboardCard extends LitElement {
     const urgent = priority === "high" || priority === "critical";
     const writer = writerOf(row);
     const facts = [
-      urgent && t.priorities[priority],
-      writer && t.card.from(writer),
+      urgent && say(`priorities.${priority}`),
+      writer && say("card.from", { name: writer }),
       place,
       clock.ago(since),
     ];
@@ -185,8 +195,8 @@ export class DashboardCard extends LitElement {
         <h3 dir="auto">${title}</h3>
         <p class="hint">${facts.filter(Boolean).join(" · ")}</p>
         <p class="message" dir="auto" .textContent=${message}></p>
-        ${cleared ? html`<p class="hint">${t.dashboard.cleared}</p>` : nothing}
-        ${answered_by ? html`<p class="hint toned good">${t.card.acknowledged(answered_by)}</p>` : nothing}
+        ${cleared ? html`<p class="hint">${say("dashboard.cleared")}</p>` : nothing}
+        ${answered_by ? html`<p class="hint toned good">${say("card.acknowledged", { who: answered_by })}</p>` : nothing}
       </div>
       ${row.uids.length ? this.renderAnswers(row) : nothing}
     </li>`;
@@ -195,13 +205,13 @@ export class DashboardCard extends LitElement {
   private renderAnswers(row: BoardRow) {
     const choices = row.answers.length
       ? row.answers
-      : [{ id: undefined, title: t.card.acknowledge }];
+      : [{ id: undefined, title: say("card.acknowledge") }];
     return html`<div class="row wrap answers" data-key=${row.key}>
       ${choices.map(
         ({ id, title }) =>
           html`<button
             class="filled"
-            aria-label="${title}: ${row.title}"
+            aria-label=${say("labelled", { label: title, text: row.title })}
             aria-disabled=${!this.buttons.isSettled(row.key) || !this.answerable(row).length}
             @click=${firstTap((click) => this.answer(click, row, id))}
           >
@@ -211,17 +221,17 @@ export class DashboardCard extends LitElement {
     </div>`;
   }
 
-  private renderSilence(
-    { at, place, type, until, include_critical }: Silence,
-    clock: Clock,
-  ) {
-    const words = t.silences;
+  private renderSilence(silence: Silence, clock: Clock) {
+    const { until, include_critical } = silence;
+
     return html`<li class="row plain">
       ${icon(mdiBellOffOutline)}
       <div class="grow">
-        <p>${words.covers(type, at === HOME ? null : place)}</p>
-        <p class="hint">${t.dashboard.silencedUntil(clock.moment(until))}</p>
-        ${include_critical ? html`<p class="hint toned critical">${words.criticalsHeld}</p>` : html`<p class="hint">${words.criticalsPass}</p>`}
+        <p>${silenceCovers(silence)}</p>
+        <p class="hint">
+          ${say("dashboard.silencedUntil", { time: clock.moment(until) })}
+        </p>
+        ${include_critical ? html`<p class="hint toned critical">${say("silences.criticalsHeld")}</p>` : html`<p class="hint">${say("silences.criticalsPass")}</p>`}
       </div>
     </li>`;
   }
@@ -237,14 +247,18 @@ export class DashboardCard extends LitElement {
     const { connection } = this.hass;
     const uids = this.answerable(row);
     if (!this.buttons.admits(click, row.key) || !uids.length) {
-      this.tell(t.moved);
+      this.tell(say("moved"));
       return;
     }
     try {
       const { first } = await this.pending.follow(connection, () =>
         new Api(connection).answerOnBoard(uids, choice),
       );
-      this.tell(first ? t.dashboard.answered(row.title) : t.dashboard.late);
+      this.tell(
+        first
+          ? say("dashboard.answered", { title: row.title })
+          : say("dashboard.late"),
+      );
     } catch (error) {
       this.tell(errorText(error));
     }
@@ -268,7 +282,9 @@ declare global {
 
 (window.customCards ??= []).push({
   type: "notify-tree-card",
-  name: t.name,
-  description: t.dashboard.description,
+  name: say("name"),
+  get description() {
+    return say("dashboard.description");
+  },
   preview: true,
 });

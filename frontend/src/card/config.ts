@@ -1,4 +1,4 @@
-import { cardStrings as t } from "../card-strings";
+import { say } from "../card-strings";
 
 export interface CardConfig {
   type: string;
@@ -12,6 +12,6 @@ export function checked(
 ): CardConfig {
   const at = config.at ?? undefined;
   if (at !== undefined && typeof at !== "string")
-    throw new Error(t.dashboard.badPlace);
+    throw new Error(say("dashboard.badPlace"));
   return { ...config, at: at || undefined };
 }

@@ -3,9 +3,10 @@ import { customElement, property, state } from "lit/decorators.js";
 import { Api } from "../api";
 import { errorText } from "../app";
 import type { Hass } from "../hass";
+import { LanguageFollower } from "../language";
 import { HOME, type Named } from "../model";
 import { field, options, placeOptions, withValue } from "../parts/controls";
-import { cardStrings as t } from "../card-strings";
+import { say } from "../card-strings";
 import { controls } from "../styles";
 import { checked, type CardConfig } from "./config";
 
@@ -18,6 +19,13 @@ export class CardEditor extends LitElement {
   @state() private config?: CardConfig;
   @state() private places: Named[] = [];
   @state() private problem = "";
+
+  constructor() {
+    super();
+    this.addController(
+      new LanguageFollower(this, () => this.hass.locale.language),
+    );
+  }
 
   setConfig(config: CardConfig) {
     this.config = checked(config);
@@ -32,18 +40,18 @@ export class CardEditor extends LitElement {
 
   override render() {
     const at = this.config?.at ?? HOME;
-    const ungrouped = [{ id: HOME, name: t.silences.wholeHome }];
+    const ungrouped = [{ id: HOME, name: say("silences.wholeHome") }];
     // YAML may name a device, or an area by its name.
     if (at !== HOME && !this.places.some(({ id }) => id === at))
       ungrouped.push({ id: at, name: at });
     return html`<div class="stack">
       ${field(
-        t.place,
+        say("place"),
         html`<select @change=${withValue((place) => this.choose(place))}>
           ${options(ungrouped, at)}${placeOptions(this.places, at)}
         </select>`,
       )}
-      <p class="hint">${this.problem || t.dashboard.placeHint}</p>
+      <p class="hint">${this.problem || say("dashboard.placeHint")}</p>
     </div>`;
   }
 

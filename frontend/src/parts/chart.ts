@@ -2,7 +2,8 @@ import { css, html, LitElement } from "lit";
 import { customElement, property } from "lit/decorators.js";
 import { styleMap } from "lit/directives/style-map.js";
 import type { Clock } from "../clock";
-import { t } from "../strings";
+import { language } from "../language";
+import { say } from "../strings";
 import { controls } from "../styles";
 import type { Stacks } from "../volume";
 
@@ -60,14 +61,17 @@ export class VolumeChart extends LitElement {
 
   override render() {
     const { series, days } = this.stacks;
-    if (!series.length) return html`<p class="hint">${t.health.noVolume}</p>`;
+    if (!series.length)
+      return html`<p class="hint">${say("health.noVolume")}</p>`;
     const peak = Math.max(...days.map(({ total }) => total));
-    const names = series.map(({ type }) => type ?? t.health.otherTypes);
+    const names = series.map(({ type }) => type ?? say("health.otherTypes"));
     return html`
       <div class="bars">
         ${days.map(({ day, counts, total }) => {
           const parts = names.flatMap((name, index) =>
-            counts[index] ? [`${name}: ${counts[index]}`] : [],
+            counts[index]
+              ? [say("labelled", { label: name, text: counts[index] })]
+              : [],
           );
           return html`<div
             class="bar"
@@ -76,7 +80,7 @@ export class VolumeChart extends LitElement {
             style=${styleMap({ height: `${(100 * total) / peak}%` })}
           >
             ${counts.map((count, index) => html`<span style=${styleMap({ flex: count, background: colour(index) })}></span>`)}
-            <span class="hint">${total || ""}</span>
+            <span class="hint">${total ? language.number(total) : ""}</span>
           </div>`;
         })}
       </div>
@@ -91,7 +95,8 @@ export class VolumeChart extends LitElement {
                 class="swatch"
                 style=${styleMap({ background: colour(index) })}
               ></span>
-              ${names[index]} <span class="hint">${total}</span>
+              ${names[index]}
+              <span class="hint">${language.number(total)}</span>
             </li>`,
         )}
       </ul>

@@ -7,7 +7,9 @@ import {
 import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { kindOf, PRIORITIES, type Named, type Priority } from "../model";
-import { cardStrings as t } from "../card-strings";
+import { say } from "../card-strings";
+
+const PLACE_KINDS = ["floor", "area", "label", "site"] as const;
 
 export const PRIORITY_ICONS = {
   low: mdiInformationOutline,
@@ -73,7 +75,7 @@ export const chip = (label: unknown, pressed: boolean, press: () => unknown) =>
 export const searchBox = (
   text: string,
   set: (text: string) => void,
-  label = t.search,
+  label = say("search"),
 ) =>
   html`<input
     class="grow"
@@ -89,10 +91,10 @@ export const priorityPicker = (
   chosen: Priority,
   set: (priority: Priority) => void,
 ) => html`
-  <div class="field" role="group" aria-label=${t.priority}>
-    <span class="hint">${t.priority}</span>
+  <div class="field" role="group" aria-label=${say("priority")}>
+    <span class="hint">${say("priority")}</span>
     <div class="segments">
-      ${PRIORITIES.map((priority) => chip(t.priorities[priority], priority === chosen, () => set(priority)))}
+      ${PRIORITIES.map((priority) => chip(say(`priorities.${priority}`), priority === chosen, () => set(priority)))}
     </div>
   </div>
 `;
@@ -107,10 +109,12 @@ export const options = (choices: Named[], chosen: string) =>
 
 /** Floors, areas, labels and sites, each kind under its own heading. */
 export const placeOptions = (places: Named[], chosen: string) =>
-  Object.entries(t.placeKinds).map(([kind, label]) => {
+  PLACE_KINDS.map((kind) => {
     const ofKind = places.filter(({ id }) => kindOf(id) === kind);
     return ofKind.length
-      ? html`<optgroup label=${label}>${options(ofKind, chosen)}</optgroup>`
+      ? html`<optgroup label=${say(`placeKinds.${kind}`)}>
+          ${options(ofKind, chosen)}
+        </optgroup>`
       : nothing;
   });
 

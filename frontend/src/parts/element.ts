@@ -4,7 +4,7 @@ import { html, LitElement, type CSSResultGroup } from "lit";
 import { property } from "lit/decorators.js";
 import { errorText, type App } from "../app";
 import { Pending } from "../pending";
-import { t } from "../strings";
+import { say } from "../strings";
 import { controls } from "../styles";
 import { notice } from "./controls";
 
@@ -43,12 +43,12 @@ export class AppElement extends LitElement {
   ): unknown {
     if (task.status === TaskStatus.ERROR) {
       const again = html`<button @click=${() => task.run()}>
-        ${t.tryAgain}
+        ${say("tryAgain")}
       </button>`;
       return notice(mdiAlertCircleOutline, errorText(task.error), "", again);
     }
     if (task.value === undefined)
-      return html`<p class="notice hint" role="status">${t.loading}</p>`;
+      return html`<p class="notice hint" role="status">${say("loading")}</p>`;
     return draw(task.value);
   }
 
@@ -70,6 +70,6 @@ export class AppElement extends LitElement {
 
   /** Say that an order has had no reply. */
   protected stalled(): void {
-    this.app.toast({ text: t.stalled });
+    this.app.toast({ text: say("stalled") });
   }
 }

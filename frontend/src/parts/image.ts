@@ -3,7 +3,7 @@ import { css, html, LitElement, nothing } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import type { Api } from "../api";
 import { needsSigning, safeLink } from "../links";
-import { t } from "../strings";
+import { say } from "../strings";
 
 /** A notification's image. One that cannot be shown takes no room. */
 @customElement("notify-tree-image")
@@ -37,7 +37,7 @@ export class NotificationImage extends LitElement {
     if (!source || source === this.broken) return nothing;
     return html`<img
       src=${source}
-      alt=${t.card.image}
+      alt=${say("card.image")}
       referrerpolicy="no-referrer"
       @error=${() => (this.broken = source)}
     />`;

@@ -12,7 +12,8 @@ import {
   type Reach,
   type Remark,
 } from "../reach";
-import { t } from "../strings";
+import { language } from "../language";
+import { say } from "../strings";
 import { controls } from "../styles";
 import { icon } from "./controls";
 
@@ -24,11 +25,11 @@ const TONES: Partial<Record<Fate, string>> = {
   left_out: "plain",
 };
 
-export const fateTag = (fate: Fate, label = t.reach.fates[fate]) =>
+export const fateTag = (fate: Fate, label = say(`reach.fates.${fate}`)) =>
   html`<span class="tag ${TONES[fate] ?? fate}">${label}</span>`;
 
 const remark = ({ way, reason }: Remark) =>
-  way ? t.reach.remark(way, reason) : reason;
+  way ? say("reach.remark", { way, reason }) : reason;
 
 /** Did it reach them, and if not, why? One line for each, which opens to its trail. */
 @customElement("notify-tree-lines")
@@ -84,7 +85,9 @@ export class Lines extends LitElement {
       ${
         unused.length
           ? html`<details class="shared">
-              <summary>${t.reach.unusedShared(unused.length)}</summary>
+              <summary>
+                ${say("reach.unusedShared", { count: unused.length })}
+              </summary>
               ${this.renderLines(unused)}
             </details>`
           : nothing
@@ -113,7 +116,7 @@ export class Lines extends LitElement {
         ${fateTag(line.fate, this.verdict(line))}
         ${opens ? icon(mdiChevronDown) : nothing}
       </div>
-      ${ways.length ? html`<p class="hint">${t.reach.ways(ways)}</p>` : nothing}
+      ${ways.length ? html`<p class="hint">${say("reach.ways", { ways })}</p>` : nothing}
       ${reasons.map((reason) => html`<p class="hint">${reason}</p>`)}
       ${troubles.map((each) => html`<p class="hint toned failed">${remark(each)}</p>`)}
     `;
@@ -122,7 +125,7 @@ export class Lines extends LitElement {
       <summary>${gist}</summary>
       <ol class="hint">
         ${trail.map((mark) => this.renderMark(mark))}
-        ${unused.map(({ way, reason }) => html`<li>${t.reach.notBy(way ?? "", reason)}</li>`)}
+        ${unused.map(({ way, reason }) => html`<li>${say("reach.notBy", { way: way ?? "", reason })}</li>`)}
       </ol>
     </details>`;
   }
@@ -132,13 +135,13 @@ export class Lines extends LitElement {
     const time = at && this.app.clock.moment(at);
     if (!this.foreseen)
       return time && fate !== "answered"
-        ? t.reach.fateAt(t.reach.fates[fate], time)
-        : t.reach.fates[fate];
-    if (!time) return t.reach.fates[fate];
-    if (!after) return t.reach.atOnce;
+        ? say("reach.fateAt", { fate: say(`reach.fates.${fate}`), time })
+        : say(`reach.fates.${fate}`);
+    if (!time) return say(`reach.fates.${fate}`);
+    if (!after) return say("reach.atOnce");
     return was_held && after >= 60
-      ? t.reach.goesAt(time)
-      : t.reach.after(t.span(after));
+      ? say("reach.goesAt", { time })
+      : say("reach.after", { span: language.span(after) });
   }
 
   private renderMark({ at, last_at, count, state, way, reason }: Mark) {
@@ -147,12 +150,14 @@ export class Lines extends LitElement {
     const heading = [
       time(at),
       way,
-      this.foreseen && state === "sent" ? t.reach.willGo : t.states[state],
+      this.foreseen && state === "sent"
+        ? say("reach.willGo")
+        : say(`states.${state}`),
     ];
     return html`<li>
       <b class="toned ${state}">${heading.filter(Boolean).join(" · ")}</b>
       <p>${reason}</p>
-      ${count > 1 ? html`<p>${t.reach.repeated(count, time(last_at))}</p>` : nothing}
+      ${count > 1 ? html`<p>${say("reach.repeated", { count, last: time(last_at) })}</p>` : nothing}
     </li>`;
   }
 }
@@ -161,11 +166,18 @@ export class Lines extends LitElement {
 export function roundWords(round: LaterRound): [string, ...string[]] {
   const { kind, number, names, reasons, haste } = round;
   return [
-    t.reach.rounds[kind](number),
-    names.length ? t.reach.goesTo(names) : t.reach.goesToNobody,
+    say(`reach.rounds.${kind}`, { count: number }),
+    names.length ? say("reach.goesTo", { names }) : say("reach.goesToNobody"),
     ...reasons,
     ...(haste ? [haste] : []),
   ];
+}
+
+function remindersText(seconds: number[]): string {
+  const gaps = seconds.map((gap) => language.span(gap));
+  return gaps.length > 1
+    ? say("reach.reminders.uneven", { gaps })
+    : say("reach.reminders.even", { gap: gaps });
 }
 
 /** What would happen: the lines, and then what follows if nobody answers. */
@@ -174,16 +186,16 @@ export function forecast(app: App, foreseen: Forecast) {
   const toAdmins = rounds.find(({ kind }) => kind === "admins")?.names.length;
   const steps = rounds.filter(({ kind }) => kind === "step");
   const warning = toAdmins
-    ? t.reach.adminsTold
+    ? say("reach.adminsTold")
     : !lines.some(({ at, fate }) => at !== null || fate === "held") &&
-      t.reach.nobody;
+      say("reach.nobody");
   const step = (round: LaterRound) => {
     const [title, ...details] = roundWords(round);
     return html`<li>
       <div class="row">
         <b class="grow">${title}</b>
         <span class="tag ${round.names.length ? "" : "plain"}"
-          >${round.after ? t.reach.after(t.span(round.after)) : t.reach.atOnce}</span
+          >${round.after ? say("reach.after", { span: language.span(round.after) }) : say("reach.atOnce")}</span
         >
       </div>
       ${details.map((words) => html`<p class="hint">${words}</p>`)}
@@ -198,11 +210,11 @@ export function forecast(app: App, foreseen: Forecast) {
     ></notify-tree-lines>
     ${
       steps.length + reminders.length
-        ? html`<section class="stack" aria-label=${t.reach.ifUnanswered}>
-            <h3 class="hint">${t.reach.ifUnanswered}</h3>
+        ? html`<section class="stack" aria-label=${say("reach.ifUnanswered")}>
+            <h3 class="hint">${say("reach.ifUnanswered")}</h3>
             <ul class="lines">
               ${steps.map(step)}
-              ${reminders.length ? html`<li>${t.reach.reminders(reminders.map(t.span))}</li>` : nothing}
+              ${reminders.length ? html`<li>${remindersText(reminders)}</li>` : nothing}
             </ul>
           </section>`
         : nothing

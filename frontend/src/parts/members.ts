@@ -2,7 +2,7 @@ import { css, html, nothing } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import { repeat } from "lit/directives/repeat.js";
 import { awaitsAnswer, PRIORITIES, type Entry, type Member } from "../model";
-import { t } from "../strings";
+import { say } from "../strings";
 import { controls } from "../styles";
 import { isFound } from "../words";
 import { searchBox } from "./controls";
@@ -42,12 +42,12 @@ export class MemberList extends AppElement {
       .sort(openThenUrgent);
     const shown = found.slice(0, this.limit);
     return html`
-      <section class="card stack" aria-label=${t.group.members}>
+      <section class="card stack" aria-label=${say("group.members")}>
         <div>
-          <h2>${t.group.members}</h2>
-          ${awaitsAnswer(this.entry) ? html`<p class="hint">${t.group.oneAnswer}</p>` : nothing}
+          <h2>${say("group.members")}</h2>
+          ${awaitsAnswer(this.entry) ? html`<p class="hint">${say("group.oneAnswer")}</p>` : nothing}
         </div>
-        ${members.length > PAGE_SIZE || this.search ? html`<div class="row">${searchBox(this.search, (text) => (this.search = text), t.group.search)}</div>` : nothing}
+        ${members.length > PAGE_SIZE || this.search ? html`<div class="row">${searchBox(this.search, (text) => (this.search = text), say("group.search"))}</div>` : nothing}
         <ul class="lines">
           ${repeat(
             shown,
@@ -57,9 +57,9 @@ export class MemberList extends AppElement {
         </ul>
         <div class="row">
           <p class="hint grow" role="status">
-            ${found.length ? t.group.showing(shown.length, found.length) : t.noMatch}
+            ${found.length ? say("group.showing", { count: shown.length, all: found.length }) : say("noMatch")}
           </p>
-          ${shown.length < found.length ? html`<button @click=${() => this.showMore()}>${t.group.more}</button>` : nothing}
+          ${shown.length < found.length ? html`<button @click=${() => this.showMore()}>${say("group.more")}</button>` : nothing}
         </div>
       </section>
     `;
@@ -82,8 +82,8 @@ export class MemberList extends AppElement {
         <p class="grow" dir="auto">
           ${admin ? html`<a href="${root}/history/${uid}">${heading}</a>` : heading}
         </p>
-        ${urgent ? html`<span class="tag ${priority}">${t.priorities[priority]}</span>` : nothing}
-        ${state === "open" ? nothing : html`<span class="tag plain">${t.group.states[state]}</span>`}
+        ${urgent ? html`<span class="tag ${priority}">${say(`priorities.${priority}`)}</span>` : nothing}
+        ${state === "open" ? nothing : html`<span class="tag plain">${say(`group.states.${state}`)}</span>`}
       </div>
       ${title && message ? html`<p class="message" dir="auto" .textContent=${message}></p>` : nothing}
       <p class="hint">

@@ -18,15 +18,25 @@ import {
   writerOf,
   type Notification,
 } from "../model";
-import { t } from "../strings";
+import { language } from "../language";
+import { say } from "../strings";
 import { controls } from "../styles";
 import { depthOf, TapGuard } from "../tap-guard";
 import { firstTap, icon, PRIORITY_ICONS } from "./controls";
 import { AppElement } from "./element";
 import "./image";
-import { answerText } from "./outcomes";
+import { answerText, resolvedText } from "./outcomes";
+import { snoozeCovers } from "./snoozes";
 
 const SNOOZE_MINUTES = [15, 60, 240, 1440];
+
+function heldText(kind: string, until: string | null): string {
+  if (kind === "digest") return say("card.held.digest");
+  if (!until) return say("card.held.forNow");
+  return kind === "quiet_hours" || kind === "silence"
+    ? say(`card.held.${kind}`, { until })
+    : say("card.held.other", { until });
+}
 
 /** One notification, with the buttons that answer it. */
 @customElement("notify-tree-notification")
@@ -181,7 +191,7 @@ export class NotificationCard extends AppElement {
             <time class="hint" datetime=${raised_at}
               >${this.app.clock.ago(raised_at)}</time
             >
-            ${unread ? html`<span class="dot" role="img" aria-label=${t.inbox.unread}></span>` : nothing}
+            ${unread ? html`<span class="dot" role="img" aria-label=${say("inbox.unread")}></span>` : nothing}
           </div>
           ${this.renderOrigin()}
           ${title && message ? html`<p class="message" dir="auto" .textContent=${message}></p>` : nothing}
@@ -211,15 +221,17 @@ export class NotificationCard extends AppElement {
   private renderOrigin() {
     const { priority, member_count, place } = this.notification;
     const name = writerOf(this.notification);
-    const writer = name && t.card.from(name);
+    const writer = name && say("card.from", { name });
     const facts = (
-      member_count ? [t.group.size(member_count)] : [writer, place]
+      member_count
+        ? [say("group.size", { count: member_count })]
+        : [writer, place]
     )
       .filter(Boolean)
       .join(" · ");
     const urgent = priority === "high" || priority === "critical";
     return html`<p class="hint">
-      ${urgent ? html`<b class="toned">${t.priorities[priority]}</b>${facts && " · "}` : nothing}${facts}
+      ${urgent ? html`<b class="toned">${say(`priorities.${priority}`)}</b>${facts && " · "}` : nothing}${facts}
     </p>`;
   }
 
@@ -240,32 +252,30 @@ export class NotificationCard extends AppElement {
         ? line("good", mdiCheck, answerText(notification))
         : nothing,
       state === "resolved"
-        ? line("good", mdiCheck, t.card.resolved(all_clear))
+        ? line("good", mdiCheck, resolvedText(all_clear))
         : nothing,
-      state === "replaced" ? line("plain", mdiClose, t.card.replaced) : nothing,
+      state === "replaced"
+        ? line("plain", mdiClose, say("card.replaced"))
+        : nothing,
       state === "expired"
-        ? line("plain", mdiClockAlertOutline, t.card.expired)
+        ? line("plain", mdiClockAlertOutline, say("card.expired"))
         : nothing,
       held
         ? line(
             "held",
             mdiTimerSand,
-            t.card.held(held.kind, held.until && app.clock.moment(held.until)),
+            heldText(held.kind, held.until && app.clock.moment(held.until)),
           )
         : nothing,
       // An inbox shows the group itself.
       notification.group && notification.read === undefined
-        ? line(
-            "plain",
-            mdiLayersTripleOutline,
-            `${t.group.member}. ${t.group.memberHint}`,
-          )
+        ? line("plain", mdiLayersTripleOutline, say("group.memberHint"))
         : nothing,
       snoozed_until && snooze_scope && state === "open"
         ? line(
             "plain",
             mdiAlarmSnooze,
-            `${t.card.snoozedUntil(app.clock.moment(snoozed_until))}. ${notification.snoozed_with_another ? t.card.snoozedWithAnother : t.card.snoozeCovers(snooze_scope)}`,
+            `${say("card.snoozedUntil", { time: app.clock.moment(snoozed_until) })} ${notification.snoozed_with_another ? say("card.snoozedWithAnother") : snoozeCovers(snooze_scope)}`,
           )
         : nothing,
     ];
@@ -295,7 +305,7 @@ export class NotificationCard extends AppElement {
                 target=${isPage(link) ? nothing : "_blank"}
                 rel="noreferrer"
               >
-                ${t.card.open}${isPage(link) ? nothing : icon(mdiOpenInNew)}
+                ${say("card.open")}${isPage(link) ? nothing : icon(mdiOpenInNew)}
               </a>`
             : nothing
         }
@@ -304,7 +314,7 @@ export class NotificationCard extends AppElement {
             ? html`<button
                 @click=${firstTap(() => (isSnoozed ? this.wake() : this.offerSnoozes(true)))}
               >
-                ${isSnoozed ? t.card.endSnooze : t.card.snooze}
+                ${isSnoozed ? say("card.endSnooze") : say("card.snooze")}
               </button>`
             : nothing
         }
@@ -317,7 +327,7 @@ export class NotificationCard extends AppElement {
     const { answers } = this.notification;
     const choices = answers.length
       ? answers
-      : [{ id: undefined, title: t.card.acknowledge }];
+      : [{ id: undefined, title: say("card.acknowledge") }];
     return choices.map(
       ({ id, title }) =>
         html`<button
@@ -333,13 +343,11 @@ export class NotificationCard extends AppElement {
   private renderSnoozes() {
     const scope = this.notification.snooze_scope;
     return html`
-      <p id="scope" class="scope hint">
-        ${scope && t.card.snoozeCovers(scope)}
-      </p>
+      <p id="scope" class="scope hint">${scope && snoozeCovers(scope)}</p>
       <div
         class="segments actions"
         role="group"
-        aria-label=${t.card.snoozeFor}
+        aria-label=${say("card.snoozeFor")}
         aria-describedby="scope"
       >
         ${SNOOZE_MINUTES.map(
@@ -348,12 +356,12 @@ export class NotificationCard extends AppElement {
               class="chip"
               @click=${firstTap(() => this.snooze(minutes))}
             >
-              ${t.span(minutes * 60)}
+              ${language.span(minutes * 60)}
             </button>`,
         )}
         <button
           class="round"
-          aria-label=${t.dismiss}
+          aria-label=${say("dismiss")}
           @click=${() => this.offerSnoozes(false)}
         >
           ${icon(mdiClose)}
@@ -364,7 +372,7 @@ export class NotificationCard extends AppElement {
 
   private async answer(click: MouseEvent, choice?: string) {
     if (!this.busy && !this.guard.admits(click, this.subject)) {
-      this.app.toast({ text: t.moved });
+      this.app.toast({ text: say("moved") });
       return;
     }
     await this.press(async () => {
@@ -372,8 +380,10 @@ export class NotificationCard extends AppElement {
       TapGuard.answered();
       const outcome = verdict.acknowledged_by_name
         ? answerText(verdict)
-        : t.card.resolved(null);
-      this.app.toast({ text: verdict.first ? outcome : t.card.late(outcome) });
+        : say("card.resolved");
+      this.app.toast({
+        text: verdict.first ? outcome : say("card.late", { outcome }),
+      });
     });
   }
 
@@ -392,7 +402,7 @@ export class NotificationCard extends AppElement {
       await api.snooze(snooze_uid, minutes);
       // The card leaves “Needs you”, perhaps for a place far down the inbox.
       this.app.toast({
-        text: t.card.snoozedFor(t.span(minutes * 60)),
+        text: say("card.snoozedFor", { span: language.span(minutes * 60) }),
         undo: () => this.act(() => api.endSnooze(snooze_uid)),
       });
     });

@@ -1,5 +1,5 @@
 import type { Answer } from "../model";
-import { t } from "../strings";
+import { isKey, say } from "../strings";
 
 /** Who answered a notification, and what. */
 export function answerText({
@@ -8,9 +8,18 @@ export function answerText({
   answers,
 }: Answer): string {
   const who = acknowledged_by_name ?? "";
-  if (answer === null) return t.card.acknowledged(who);
-  return t.card.answered(
-    answers.find(({ id }) => id === answer)?.title ?? answer,
+  if (answer === null) return say("card.acknowledged", { who });
+  return say("card.answered", {
+    answer: answers.find(({ id }) => id === answer)?.title ?? answer,
     who,
-  );
+  });
 }
+
+/** By which way an answer came. Another site may name a way that is unknown here. */
+export function answerWay(way: string): string {
+  const key = `answerWay.${way}`;
+  return isKey(key) ? say(key) : way;
+}
+
+export const resolvedText = (allClear: string | null) =>
+  allClear ? say("card.resolved.allClear", { allClear }) : say("card.resolved");

@@ -2,7 +2,7 @@ import { html, nothing } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import type { ChannelHealth, Rehearser } from "../health";
 import type { Priority } from "../model";
-import { t } from "../strings";
+import { say } from "../strings";
 import {
   field,
   options,
@@ -13,16 +13,17 @@ import {
 } from "./controls";
 import { AppElement } from "./element";
 import "./lines";
+import { answerWay } from "./outcomes";
 import type { App } from "../app";
 
 /** When someone last answered a test, and by which way. */
 export const lastAnswer = (app: App, { answered }: Rehearser) =>
   answered
-    ? t.rehearsal.answered[answered.priority](
-        app.clock.moment(answered.at),
-        t.answerWay(answered.way),
-      )
-    : t.rehearsal.never;
+    ? say(`rehearsal.answered.${answered.priority}`, {
+        time: app.clock.moment(answered.at),
+        way: answerWay(answered.way),
+      })
+    : say("rehearsal.never");
 
 /** Sends a test to one person or by one channel, and shows how it fares. */
 @customElement("notify-tree-rehearsal")
@@ -69,8 +70,8 @@ export class Rehearsal extends AppElement {
       ? { channel: channel.name, person: chosen }
       : { person: this.person, channel: chosen };
     const [label, none] = channel
-      ? [t.history.person, t.rehearsal.choose]
-      : [t.rehearsal.channel, t.rehearsal.everyChannel];
+      ? [say("history.person"), say("rehearsal.choose")]
+      : [say("rehearsal.channel"), say("rehearsal.everyChannel")];
     const send = () =>
       this.press(async () => {
         const { priority, ack } = this;
@@ -78,16 +79,16 @@ export class Rehearsal extends AppElement {
       });
     if (!channel?.shared && !choices.length)
       return html`<p class="hint">
-        ${channel ? t.rehearsal.nobody : t.rehearsal.noWay}
+        ${channel ? say("rehearsal.nobody") : say("rehearsal.noWay")}
       </p>`;
     return html`<form
       class="stack"
-      aria-label=${t.rehearsal.form}
+      aria-label=${say("rehearsal.form")}
       @submit=${submitted(send)}
     >
       ${
         channel?.shared
-          ? html`<p class="hint">${t.rehearsal.shared}</p>`
+          ? html`<p class="hint">${say("rehearsal.shared")}</p>`
           : field(
               label,
               html`<select @change=${withValue((id) => (this.chosen = id))}>
@@ -96,15 +97,15 @@ export class Rehearsal extends AppElement {
             )
       }
       ${priorityPicker(this.priority, (priority) => (this.priority = priority))}
-      ${this.priority === "critical" ? html`<p class="hint toned critical">${t.send.critical}</p>` : nothing}
-      ${toggle(t.rehearsal.ack, this.ack, (on) => (this.ack = on))}
+      ${this.priority === "critical" ? html`<p class="hint toned critical">${say("send.critical")}</p>` : nothing}
+      ${toggle(say("rehearsal.ack"), this.ack, (on) => (this.ack = on))}
       <div class="row">
         <button
           class="filled"
           aria-disabled=${this.busy}
           ?disabled=${!whom.person && !channel?.shared}
         >
-          ${t.rehearsal.send}
+          ${say("rehearsal.send")}
         </button>
       </div>
       <div aria-live="polite">
@@ -126,10 +127,13 @@ export class OwnRehearsal extends AppElement {
   override render() {
     const { app } = this;
     const own = this.own.value;
-    return html`<section class="card stack" aria-label=${t.rehearsal.title}>
+    return html`<section
+      class="card stack"
+      aria-label=${say("rehearsal.title")}
+    >
       <div>
-        <h2>${t.rehearsal.title}</h2>
-        <p class="hint">${t.rehearsal.hint}</p>
+        <h2>${say("rehearsal.title")}</h2>
+        <p class="hint">${say("rehearsal.hint")}</p>
       </div>
       ${own ? html`<p>${lastAnswer(app, own)}</p>` : nothing}
       <notify-tree-rehearsal

@@ -1,7 +1,7 @@
 import { html } from "lit";
 import { customElement, property } from "lit/decorators.js";
 import type { Api } from "../api";
-import { t } from "../strings";
+import { say } from "../strings";
 import { AppElement } from "./element";
 
 const DEEDS = ["resent", "hurried", "expired", "needless"] as const;
@@ -10,22 +10,22 @@ const DEEDS = ["resent", "hurried", "expired", "needless"] as const;
 @customElement("notify-tree-retry")
 export class RetryButton extends AppElement {
   @property({ attribute: false }) which: Parameters<Api["retry"]>[0] = {};
-  @property() label = t.health.retry;
+  @property() label?: string;
 
   override render() {
     return html`<button
       aria-disabled=${this.busy}
       @click=${() => this.press(() => this.retry())}
     >
-      ${this.label}
+      ${this.label ?? say("health.retry")}
     </button>`;
   }
 
   private async retry() {
     const counts = await this.app.api.retry(this.which);
     const said = DEEDS.filter((deed) => counts[deed]).map((deed) =>
-      t.health.retried[deed](counts[deed]),
+      say(`health.retried.${deed}`, { count: counts[deed] }),
     );
-    this.app.toast({ text: said.join(" ") || t.health.retried.nothing });
+    this.app.toast({ text: said.join(" ") || say("health.retried.nothing") });
   }
 }

@@ -2,7 +2,7 @@ import { html, nothing } from "lit";
 import { customElement } from "lit/decorators.js";
 import { nameOf } from "../app";
 import { awaitsAnswer, headline, HOME, type Sent } from "../model";
-import { t } from "../strings";
+import { say } from "../strings";
 import { AppElement } from "./element";
 import { answerText } from "./outcomes";
 
@@ -13,8 +13,8 @@ export class SentList extends AppElement {
 
   override render() {
     if (!this.sent.value?.length) return nothing;
-    return html`<section class="card stack" aria-label=${t.send.recent}>
-      <h2>${t.send.recent}</h2>
+    return html`<section class="card stack" aria-label=${say("send.recent")}>
+      <h2>${say("send.recent")}</h2>
       <ul class="lines" aria-live="polite">
         ${this.sent.value.map((each) => this.renderRow(each))}
       </ul>
@@ -32,9 +32,9 @@ export class SentList extends AppElement {
         <b class="grow clip" dir="auto">${headline(sent)}</b>
         <time class="hint" datetime=${raised_at}>${clock.ago(raised_at)}</time>
       </div>
-      <p class="hint">${t.send.to(whom)}</p>
+      <p class="hint">${say("send.to", { names: whom })}</p>
       ${acknowledged_at ? html`<p class="hint toned good">${answerText(sent)}</p>` : nothing}
-      ${awaitsAnswer(sent) ? html`<p class="hint toned high">${t.send.unanswered}</p>` : nothing}
+      ${awaitsAnswer(sent) ? html`<p class="hint toned high">${say("send.unanswered")}</p>` : nothing}
     </li>`;
   }
 }

@@ -2,7 +2,8 @@ import { css, html, nothing } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import { errorText } from "../app";
 import { HOME, type Named } from "../model";
-import { t } from "../strings";
+import { language } from "../language";
+import { say } from "../strings";
 import { controls } from "../styles";
 import {
   field,
@@ -61,16 +62,16 @@ export class SilenceForm extends AppElement {
   private readonly types = this.live(() => this.app.api.allTypes());
 
   override render() {
-    const words = t.silences;
     const durations = DURATIONS.filter(
       (seconds) => !this.includeCritical || seconds <= LONGEST_WITH_CRITICALS,
     ).map((seconds) => ({
       id: `${seconds}`,
-      name: seconds > DAY ? words.days(seconds / DAY) : t.span(seconds),
+      name:
+        seconds > DAY ? language.days(seconds / DAY) : language.span(seconds),
     }));
     const ungrouped = [
-      { id: "", name: t.settings.choose },
-      { id: HOME, name: words.wholeHome },
+      { id: "", name: say("settings.choose") },
+      { id: HOME, name: say("silences.wholeHome") },
     ];
     const { source } = this;
     if (source && !this.app.places.some(({ id }) => id === source.id))
@@ -78,38 +79,38 @@ export class SilenceForm extends AppElement {
     return html`
       <form
         class="card stack"
-        aria-label=${words.add}
+        aria-label=${say("silences.add")}
         @input=${() => (this.problem = "")}
         @submit=${submitted(() => this.press(() => this.begin()))}
       >
         <div>
-          <h2>${words.add}</h2>
-          <p class="hint">${words.hint}</p>
+          <h2>${say("silences.add")}</h2>
+          <p class="hint">${say("silences.hint")}</p>
         </div>
         ${field(
-          t.send.place,
+          say("send.place"),
           html`<select @change=${withValue((place) => (this.place = place))}>
             ${options(ungrouped, this.place)}${placeOptions(this.app.places, this.place)}
           </select>`,
         )}
-        ${typeField(words.type, this.types.value, this.type, (type) => (this.type = type))}
+        ${typeField(say("silences.type"), this.types.value, this.type, (type) => (this.type = type))}
         ${field(
-          words.duration,
+          say("silences.duration"),
           html`<select
             @change=${withValue((seconds) => (this.duration = Number(seconds)))}
           >
             ${options(durations, `${this.duration}`)}
           </select>`,
         )}
-        ${toggle(words.includeCritical, this.includeCritical, (on) => this.setIncludeCritical(on))}
-        ${this.includeCritical ? html`<p class="toned critical" role="alert">${words.warning}</p>` : html`<p class="hint">${words.criticalsPass}</p>`}
+        ${toggle(say("silences.includeCritical"), this.includeCritical, (on) => this.setIncludeCritical(on))}
+        ${this.includeCritical ? html`<p class="toned critical" role="alert">${say("silences.warning")}</p>` : html`<p class="hint">${say("silences.criticalsPass")}</p>`}
         ${this.problem ? html`<p class="toned failed" role="alert">${this.problem}</p>` : nothing}
         <div class="row buttons">
           <button type="button" @click=${() => this.close()}>
-            ${words.cancel}
+            ${say("silences.cancel")}
           </button>
           <button class="filled" aria-disabled=${this.busy}>
-            ${words.submit}
+            ${say("silences.submit")}
           </button>
         </div>
       </form>
@@ -124,7 +125,7 @@ export class SilenceForm extends AppElement {
   private async begin() {
     const type = this.type.trim();
     if (!this.place && !type) {
-      this.problem = t.silences.incomplete;
+      this.problem = say("silences.incomplete");
       return;
     }
     try {
@@ -138,7 +139,7 @@ export class SilenceForm extends AppElement {
       this.problem = errorText(error);
       return;
     }
-    this.app.toast({ text: t.silences.begun });
+    this.app.toast({ text: say("silences.begun") });
     this.close();
   }
 

@@ -1,7 +1,7 @@
 import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import type { KnownType } from "../model";
-import { t } from "../strings";
+import { say } from "../strings";
 import { isKnown, suggest } from "../types";
 import { chip, field, withValue } from "./controls";
 
@@ -18,10 +18,14 @@ export function typeField(
   const offered = suggest(known ?? [], typed).slice(0, MOST_OFFERED);
   return html`
     ${field(label, html`<input maxlength="256" autocapitalize="off" autocomplete="off" .value=${live(text)} @input=${withValue(set)} />`)}
-    ${known && typed && !isKnown(known, typed) ? html`<p class="hint toned high" role="status">${t.types.unknown(typed)}</p>` : nothing}
+    ${known && typed && !isKnown(known, typed) ? html`<p class="hint toned high" role="status">${say("types.unknown", { text: typed })}</p>` : nothing}
     ${
       offered.length
-        ? html`<div class="row wrap" role="group" aria-label=${t.types.known}>
+        ? html`<div
+            class="row wrap"
+            role="group"
+            aria-label=${say("types.known")}
+          >
             ${offered.map(({ type, example }) =>
               chip(
                 html`<span class="clip"

@@ -7,7 +7,7 @@ import type { Alert, Named, Noise } from "../model";
 import { firstTap, icon } from "../parts/controls";
 import { AppElement } from "../parts/element";
 import "../parts/silence-form";
-import { t } from "../strings";
+import { say } from "../strings";
 import { controls } from "../styles";
 import "./suggestions";
 
@@ -69,11 +69,10 @@ export class AlertsView extends AppElement {
   }
 
   private renderAlerts(alerts: Alert[]) {
-    const words = t.alerts;
-    return html`<section class="card stack" aria-label=${words.title}>
+    return html`<section class="card stack" aria-label=${say("alerts.title")}>
       <div class="row">
-        <h2 class="grow">${words.title}</h2>
-        <a class="button" href=${FORMS}>${icon(mdiPlus)}${words.add}</a>
+        <h2 class="grow">${say("alerts.title")}</h2>
+        <a class="button" href=${FORMS}>${icon(mdiPlus)}${say("alerts.add")}</a>
       </div>
       ${
         alerts.length
@@ -84,32 +83,32 @@ export class AlertsView extends AppElement {
                 (alert) => this.renderAlert(alert),
               )}
             </ul>`
-          : html`<p class="hint">${words.none}</p>`
+          : html`<p class="hint">${say("alerts.none")}</p>`
       }
     </section>`;
   }
 
   private renderAlert(alert: Alert) {
-    const words = t.alerts;
     const { key, name, type, incidents, watched, no_data, left_out } = alert;
     const nameOf = (entityId: string) => alert.names[entityId] ?? entityId;
-    const some = (entityIds: string[]) =>
-      words.some(
-        entityIds.slice(0, NAMED_AT_MOST).map(nameOf),
-        entityIds.length,
-      );
+    const some = (entityIds: string[]) => [
+      ...entityIds.slice(0, NAMED_AT_MOST).map(nameOf),
+      ...(entityIds.length > NAMED_AT_MOST
+        ? [say("alerts.some.more", { count: entityIds.length - NAMED_AT_MOST })]
+        : []),
+    ];
     const [tone, condition] = conditionOf(alert);
     return html`<li>
       <div class="row">
         <h3 class="grow" dir="auto">${name}</h3>
         <span class="tag ${tone}">${condition}</span>
       </div>
-      ${incidents.length ? html`<p class="hint toned critical">${words.wrong(some(incidents))}</p>` : nothing}
-      ${no_data.length ? html`<p class="hint toned high">${words.noDataFrom(some(no_data))}</p>` : nothing}
-      ${folded(words.watches(watched.length), watched, (id) => html`${nameOf(id)} <span class="hint">${no_data.includes(id) ? words.noData : id}</span>`)}
-      ${folded(words.leavesOut(left_out.length), left_out, ({ entity_id, reason }) => html`${nameOf(entity_id)} <span class="hint">${reason}</span>`)}
+      ${incidents.length ? html`<p class="hint toned critical">${say("alerts.wrong", { names: some(incidents) })}</p>` : nothing}
+      ${no_data.length ? html`<p class="hint toned high">${say("alerts.noDataFrom", { names: some(no_data) })}</p>` : nothing}
+      ${folded(say("alerts.watches", { count: watched.length }), watched, (id) => html`${nameOf(id)} <span class="hint">${no_data.includes(id) ? say("alerts.noData") : id}</span>`)}
+      ${folded(say("alerts.leavesOut", { count: left_out.length }), left_out, ({ entity_id, reason }) => html`${nameOf(entity_id)} <span class="hint">${reason}</span>`)}
       <div class="row buttons">
-        ${alert.has_form ? html`<a class="button" href=${FORMS} aria-label="${words.edit}: ${name}">${words.edit}</a>` : html`<span class="hint grow">${words.inYaml(key)}</span>`}
+        ${alert.has_form ? html`<a class="button" href=${FORMS} aria-label=${say("labelled", { label: say("alerts.edit"), text: name })}>${say("alerts.edit")}</a>` : html`<span class="hint grow">${say("alerts.inYaml", { key })}</span>`}
         ${this.renderSilence(key, name)}
       </div>
       ${this.renderSilenceForm(key, type)}
@@ -118,7 +117,7 @@ export class AlertsView extends AppElement {
 
   private renderNoise({ days, sources }: Noise) {
     if (!sources.length) return nothing;
-    const title = t.alerts.noisiest(days);
+    const title = say("alerts.noisiest", { count: days });
     return html`<section class="card stack" aria-label=${title}>
       <h2>${title}</h2>
       <ol class="lines">
@@ -128,7 +127,7 @@ export class AlertsView extends AppElement {
             <div class="row">
               <div class="grow">
                 <p dir="auto">${name}</p>
-                <p class="hint">${t.alerts.raised(count, type)}</p>
+                <p class="hint">${say("alerts.raised", { count, type })}</p>
               </div>
               ${this.renderSilence(row, `${name}, ${type}`)}
             </div>
@@ -142,11 +141,11 @@ export class AlertsView extends AppElement {
   private renderSilence(row: string, name: string) {
     const isOpen = this.silencing === row;
     return html`<button
-      aria-label="${t.silences.submit}: ${name}"
+      aria-label=${say("labelled", { label: say("silences.submit"), text: name })}
       aria-expanded=${isOpen}
       @click=${firstTap(() => (this.silencing = isOpen ? undefined : row))}
     >
-      ${t.silences.submit}
+      ${say("silences.submit")}
     </button>`;
   }
 
@@ -172,12 +171,13 @@ function conditionOf({
   watched,
   no_data,
 }: Alert): [tone: string, words: string] {
-  const words = t.alerts;
-  if (!enabled) return ["plain", words.off];
-  if (incidents.length) return ["critical", words.incidents(incidents.length)];
-  if (!watched.length) return ["high", words.idle];
-  if (no_data.length) return ["high", words.withoutData(no_data.length)];
-  return ["good", words.fine];
+  if (!enabled) return ["plain", say("alerts.off")];
+  if (incidents.length)
+    return ["critical", say("alerts.incidents", { count: incidents.length })];
+  if (!watched.length) return ["high", say("alerts.idle")];
+  if (no_data.length)
+    return ["high", say("alerts.withoutData", { count: no_data.length })];
+  return ["good", say("alerts.fine")];
 }
 
 const folded = <T>(summary: string, items: T[], draw: (item: T) => unknown) =>

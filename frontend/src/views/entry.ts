@@ -6,7 +6,7 @@ import "../parts/notification";
 import { AppElement } from "../parts/element";
 import "../parts/members";
 import "../parts/lines";
-import { t } from "../strings";
+import { say } from "../strings";
 
 /** One entry of the inbox, whole. Opening it marks it read. */
 @customElement("notify-tree-entry")
@@ -46,7 +46,7 @@ export class EntryView extends AppElement {
             ${
               entry.lines.length
                 ? html`<section class="card stack">
-                    <h2>${t.inbox.myDeliveries}</h2>
+                    <h2>${say("inbox.myDeliveries")}</h2>
                     <notify-tree-lines
                       .app=${app}
                       .reach=${{ lines: entry.lines, notes: [], rounds: [] }}
@@ -56,7 +56,7 @@ export class EntryView extends AppElement {
             }
           `,
         )}
-        ${app.admin ? html`<a class="button" href="${app.root}/history/${this.uid}">${t.history.timeline}</a>` : nothing}
+        ${app.admin ? html`<a class="button" href="${app.root}/history/${this.uid}">${say("history.timeline")}</a>` : nothing}
       </div>
     `;
   }
@@ -68,15 +68,17 @@ export class EntryView extends AppElement {
       this.press(async () => {
         await this.app.api.saveSettings({ muted_types: toggled(types, type) });
         this.app.toast({
-          text: isMuted ? t.types.unmuted(type) : t.types.muted(type),
+          text: isMuted
+            ? say("types.unmuted", { type })
+            : say("types.muted", { type }),
         });
         await this.settings.run();
       });
     // A mute would not stop a critical, and the default type is that of all sorts.
     const canMute = priority !== "critical" && type !== DEFAULT_TYPE;
     return html`<div class="row">
-      <p class="hint grow">${t.types.own(type)}</p>
-      ${muted && (canMute || isMuted) ? html`<button @click=${firstTap(() => switchMute(muted))}>${isMuted ? t.types.unmute : t.types.mute}</button>` : nothing}
+      <p class="hint grow">${say("types.own", { type })}</p>
+      ${muted && (canMute || isMuted) ? html`<button @click=${firstTap(() => switchMute(muted))}>${isMuted ? say("types.unmute") : say("types.mute")}</button>` : nothing}
     </div>`;
   }
 }

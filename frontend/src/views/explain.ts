@@ -5,7 +5,7 @@ import { field, options, priorityPicker, withValue } from "../parts/controls";
 import { AppElement } from "../parts/element";
 import { forecast } from "../parts/lines";
 import { typeField } from "../parts/type-field";
-import { t } from "../strings";
+import { say } from "../strings";
 
 export interface Question {
   type: string;
@@ -46,17 +46,17 @@ export class ExplainView extends AppElement {
     const { app } = this;
     const { latest } = this.node;
     return html`
-      <section class="card stack" aria-label=${t.tree.question}>
+      <section class="card stack" aria-label=${say("tree.question")}>
         <div>
-          <h2>${t.tree.question}</h2>
-          <p class="hint">${t.tree.raisedAt(this.node.name)}</p>
+          <h2>${say("tree.question")}</h2>
+          <p class="hint">${say("tree.raisedAt", { place: this.node.name })}</p>
         </div>
         ${this.renderQuestion(this.alerts.value ?? [])}
         ${this.show(this.explanation, (explanation) => forecast(app, explanation))}
         ${
           latest
             ? html`<p class="hint clip">
-                ${t.tree.latest}:
+                ${say("tree.latest")}
                 <a href="${app.root}/history/${latest.uid}"
                   >${headline(latest)}</a
                 >
@@ -81,17 +81,17 @@ export class ExplainView extends AppElement {
         type: alerts.find(({ key }) => key === alert)?.type ?? type,
       });
     const raisers = [
-      { id: "", name: t.tree.anAutomation },
+      { id: "", name: say("tree.anAutomation") },
       ...alerts.map(({ key, name }) => ({
         id: key,
-        name: t.tree.anAlert(name),
+        name: say("tree.anAlert", { name }),
       })),
     ];
     return [
-      typeField(t.tree.type, this.types.value, type, setType),
+      typeField(say("tree.type"), this.types.value, type, setType),
       alerts.length
         ? field(
-            t.tree.raisedBy,
+            say("tree.raisedBy"),
             html`<select @change=${withValue(setAlert)}>
               ${options(raisers, alert)}
             </select>`,

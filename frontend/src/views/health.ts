@@ -8,7 +8,8 @@ import { icon } from "../parts/controls";
 import { AppElement } from "../parts/element";
 import { lastAnswer } from "../parts/rehearsal";
 import "../parts/retry";
-import { t } from "../strings";
+import { language } from "../language";
+import { say } from "../strings";
 import { controls } from "../styles";
 import { stack } from "../volume";
 
@@ -30,6 +31,9 @@ export class HealthView extends AppElement {
         margin: 0 auto;
       }
       .figure {
+        display: grid;
+        align-self: stretch;
+        align-content: space-between;
         padding: 8px;
         text-align: center;
       }
@@ -63,19 +67,19 @@ export class HealthView extends AppElement {
         <div class="columns">
           <div class="stack">
             ${this.renderQueue(health)}
-            <section class="card stack" aria-label=${t.health.channels}>
-              <h2>${t.health.channels}</h2>
+            <section class="card stack" aria-label=${say("health.channels")}>
+              <h2>${say("health.channels")}</h2>
               <ul class="lines">
                 ${health.channels.map((channel) => this.renderChannel(channel))}
               </ul>
             </section>
-            ${this.renderTroubled(t.health.stuckTitle, health.stuck)}
-            ${this.renderTroubled(t.health.failedTitle, health.failed)}
+            ${this.renderTroubled(say("health.stuckTitle"), health.stuck)}
+            ${this.renderTroubled(say("health.failedTitle"), health.failed)}
           </div>
           <div class="stack">
             ${this.renderRehearsals()}
             <section class="card stack">
-              <h2>${t.health.volume(health.volume.length)}</h2>
+              <h2>${say("health.volume", { count: health.volume.length })}</h2>
               <notify-tree-chart
                 .clock=${this.app.clock}
                 .stacks=${stack(health.volume, CHARTED_TYPES)}
@@ -92,12 +96,13 @@ export class HealthView extends AppElement {
     const figure = (label: string, value: number, classes = "") =>
       html`<div class="card grow figure">
         <dt class="hint">${label}</dt>
-        <dd class=${classes}>${value}</dd>
+        <dd class=${classes}>${language.number(value)}</dd>
       </div>`;
     return html`<dl class="row">
-      ${figure(t.health.waiting, waiting)} ${figure(t.health.held, held)}
-      ${figure(t.health.stuck, stuck.count, stuck.count ? "toned failed" : "")}
-      ${figure(t.health.failed, failed.count, failed.count ? "toned failed" : "")}
+      ${figure(say("health.waiting"), waiting)}
+      ${figure(say("health.held"), held)}
+      ${figure(say("health.stuck"), stuck.count, stuck.count ? "toned failed" : "")}
+      ${figure(say("health.failed"), failed.count, failed.count ? "toned failed" : "")}
     </dl>`;
   }
 
@@ -116,7 +121,7 @@ export class HealthView extends AppElement {
           ${icon(path)}
           <p class="grow"><b>${name}</b> <span class="hint">${type}</span></p>
           ${isFailing ? html`<notify-tree-retry .app=${this.app} .which=${{ channel: name }}></notify-tree-retry>` : nothing}
-          ${enabled ? this.renderTestButton(key, t.health.test, t.health.testChannel(name)) : nothing}
+          ${enabled ? this.renderTestButton(key, say("health.test"), say("health.testChannel", { name })) : nothing}
         </div>
         ${this.channelWords(channel).map((words) => html`<p class="hint ${isFailing ? "toned failed" : ""}">${words}</p>`)}
         ${this.testing === key ? html`<notify-tree-rehearsal .app=${this.app} .channel=${channel}></notify-tree-rehearsal>` : nothing}
@@ -126,19 +131,26 @@ export class HealthView extends AppElement {
 
   private channelWords(channel: ChannelHealth): string[] {
     const { enabled, faults, failed, last_error, last_error_at } = channel;
-    if (!enabled) return [t.health.off];
+    if (!enabled) return [say("health.off")];
     const unlisted = faults.length - FAULTS_LISTED;
     const troubles = [
       ...faults
         .slice(0, FAULTS_LISTED)
-        .map((fault) => t.reach.remark(this.where(fault), fault.reason)),
-      ...(unlisted > 0 ? [t.health.moreFaults(unlisted)] : []),
-      ...(failed ? [t.health.unsent(failed)] : []),
+        .map((fault) =>
+          say("reach.remark", { way: this.where(fault), reason: fault.reason }),
+        ),
+      ...(unlisted > 0 ? [say("health.moreFaults", { count: unlisted })] : []),
+      ...(failed ? [say("health.unsent", { count: failed })] : []),
     ];
     if (troubles.length) return troubles;
     return last_error && last_error_at
-      ? [t.health.recovered(this.app.clock.moment(last_error_at), last_error)]
-      : [t.health.working];
+      ? [
+          say("health.recovered", {
+            time: this.app.clock.moment(last_error_at),
+            cause: last_error,
+          }),
+        ]
+      : [say("health.working")];
   }
 
   private where({ names, way, at }: Fault): string {
@@ -164,7 +176,7 @@ export class HealthView extends AppElement {
       <section class="card stack" aria-label=${title}>
         <div class="row">
           <h2 class="grow">${title}</h2>
-          ${count > 1 ? html`<notify-tree-retry .app=${app} .label=${t.health.retryAll}></notify-tree-retry>` : nothing}
+          ${count > 1 ? html`<notify-tree-retry .app=${app} .label=${say("health.retryAll")}></notify-tree-retry>` : nothing}
         </div>
         <ul class="lines">
           ${items.map(
@@ -187,9 +199,11 @@ export class HealthView extends AppElement {
         ${
           more
             ? html`<div class="row">
-                <p class="hint grow">${t.group.showing(items.length, count)}</p>
+                <p class="hint grow">
+                  ${say("group.showing", { count: items.length, all: count })}
+                </p>
                 <button @click=${() => (this.most += MORE_LISTED)}>
-                  ${t.group.more}
+                  ${say("group.more")}
                 </button>
               </div>`
             : nothing
@@ -203,10 +217,10 @@ export class HealthView extends AppElement {
     const people = this.rehearsals.value?.people ?? [];
     if (!people.length) return nothing;
     return html`
-      <section class="card stack" aria-label=${t.rehearsal.section}>
+      <section class="card stack" aria-label=${say("rehearsal.section")}>
         <div>
-          <h2>${t.rehearsal.section}</h2>
-          <p class="hint">${t.rehearsal.hint}</p>
+          <h2>${say("rehearsal.section")}</h2>
+          <p class="hint">${say("rehearsal.hint")}</p>
         </div>
         <ul class="lines">
           ${people.map(
@@ -217,7 +231,7 @@ export class HealthView extends AppElement {
                     <b>${person.name}</b>
                     <p class="hint">${lastAnswer(app, person)}</p>
                   </div>
-                  ${this.renderTestButton(person.id, t.rehearsal.open, t.rehearsal.openFor(person.name))}
+                  ${this.renderTestButton(person.id, say("rehearsal.open"), say("rehearsal.openFor", { name: person.name }))}
                 </div>
                 ${this.testing === person.id ? html`<notify-tree-rehearsal .app=${app} .person=${person.id}></notify-tree-rehearsal>` : nothing}
               </li>`,
@@ -231,7 +245,7 @@ export class HealthView extends AppElement {
     const counts = Object.entries(unread);
     return html`
       <section class="card stack">
-        <h2>${t.health.unread}</h2>
+        <h2>${say("health.unread")}</h2>
         ${
           counts.length
             ? html`<dl class="lines">
@@ -239,11 +253,11 @@ export class HealthView extends AppElement {
                   ([person, count]) =>
                     html`<div class="row">
                       <dt class="grow">${nameOf(this.app.people, person)}</dt>
-                      <dd>${count}</dd>
+                      <dd>${language.number(count)}</dd>
                     </div>`,
                 )}
               </dl>`
-            : html`<p class="hint">${t.health.noPeople}</p>`
+            : html`<p class="hint">${say("health.noPeople")}</p>`
         }
       </section>
     `;

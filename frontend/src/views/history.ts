@@ -14,10 +14,10 @@ import {
 import { AppElement } from "../parts/element";
 import { fateTag } from "../parts/lines";
 import type { Fate } from "../reach";
-import { t } from "../strings";
+import { say } from "../strings";
 import { controls } from "../styles";
 
-const TALLIED: Fate[] = [
+const TALLIED: Exclude<Fate, "left_out">[] = [
   "failed",
   "waiting",
   "held",
@@ -87,20 +87,20 @@ export class HistoryView extends AppElement {
         <div class="row wrap">
           ${searchBox(search, set("search"))}
           <select
-            aria-label=${t.history.person}
+            aria-label=${say("history.person")}
             @change=${withValue(set("person"))}
           >
-            ${options([{ id: "", name: t.history.anyone }, ...this.app.people], person)}
+            ${options([{ id: "", name: say("history.anyone") }, ...this.app.people], person)}
           </select>
           <select
-            aria-label=${t.send.place}
+            aria-label=${say("send.place")}
             @change=${withValue(set("source"))}
           >
-            ${options([{ id: "", name: t.history.anywhere }], source)}${placeOptions(this.app.places, source)}
+            ${options([{ id: "", name: say("history.anywhere") }], source)}${placeOptions(this.app.places, source)}
           </select>
-          ${person ? chip(t.history.addressed, addressed, () => set("addressed")(!addressed)) : nothing}
+          ${person ? chip(say("history.addressed"), addressed, () => set("addressed")(!addressed)) : nothing}
         </div>
-        ${this.history.value?.partial ? html`<p class="hint" role="status">${t.partialSearch}</p>` : nothing}
+        ${this.history.value?.partial ? html`<p class="hint" role="status">${say("partialSearch")}</p>` : nothing}
         ${this.show(this.history, (page) => this.renderPage(page))}
       </div>
     `;
@@ -109,32 +109,34 @@ export class HistoryView extends AppElement {
   private renderPage({ notifications, more }: Page<HistoryRow>) {
     if (!notifications.length) {
       return Object.values(this.filter).some(Boolean)
-        ? notice(mdiMagnify, t.noMatch, t.noMatchHint)
-        : notice(mdiHistory, t.history.empty, t.history.emptyHint);
+        ? notice(mdiMagnify, say("noMatch"), say("noMatchHint"))
+        : notice(mdiHistory, say("history.empty"), say("history.emptyHint"));
     }
     return html`
       <ul class="card lines">
         ${notifications.map((notification) => this.renderRow(notification))}
       </ul>
-      ${more ? html`<button @click=${() => this.pages++}>${t.older}</button>` : nothing}
+      ${more ? html`<button @click=${() => this.pages++}>${say("older")}</button>` : nothing}
     `;
   }
 
   private renderFates({ fates }: HistoryRow) {
     const tags = TALLIED.flatMap((fate) =>
       fates[fate]
-        ? fateTag(fate, t.history.tally(fates[fate], t.reach.fates[fate]))
+        ? fateTag(fate, say(`history.tally.${fate}`, { count: fates[fate] }))
         : [],
     );
-    return tags.length ? tags : fateTag("skipped", t.history.reachedNobody);
+    return tags.length
+      ? tags
+      : fateTag("skipped", say("history.reachedNobody"));
   }
 
   private renderLine({ line }: HistoryRow) {
-    if (!line) return html`<p class="hint">${t.history.unrecorded}</p>`;
+    if (!line) return html`<p class="hint">${say("history.unrecorded")}</p>`;
     const { name, fate, ways, reasons } = line;
     return html`<p class="hint own">
       <b>${name}</b> ${fateTag(fate)}
-      ${[...(ways.length ? [t.reach.ways(ways)] : []), ...reasons].join(" · ")}
+      ${[...(ways.length ? [say("reach.ways", { ways })] : []), ...reasons].join(" · ")}
     </p>`;
   }
 
@@ -152,14 +154,14 @@ export class HistoryView extends AppElement {
           <div class="row wrap">
             <span class="hint clip">
               <span class="toned ${priority === "normal" ? "plain" : priority}"
-                >${t.priorities[priority]}</span
+                >${say(`priorities.${priority}`)}</span
               >
               · ${[place, type].filter(Boolean).join(" · ")}
             </span>
             <span class="row wrap">
-              ${notification.group ? html`<span class="tag plain">${t.group.member}</span>` : nothing}
-              ${notification.state === "expired" ? html`<span class="tag plain">${t.group.states.expired}</span>` : nothing}
-              ${awaitsAnswer(notification) ? html`<span class="tag">${t.card.unanswered}</span>` : nothing}
+              ${notification.group ? html`<span class="tag plain">${say("group.member")}</span>` : nothing}
+              ${notification.state === "expired" ? html`<span class="tag plain">${say("group.states.expired")}</span>` : nothing}
+              ${awaitsAnswer(notification) ? html`<span class="tag">${say("card.unanswered")}</span>` : nothing}
               ${this.filter.person ? nothing : this.renderFates(notification)}</span
             >
           </div>

@@ -12,7 +12,7 @@ import {
 import { NotificationCard } from "../parts/notification";
 import { chip, icon, notice, searchBox } from "../parts/controls";
 import { AppElement } from "../parts/element";
-import { t } from "../strings";
+import { say } from "../strings";
 import { controls } from "../styles";
 
 /** What needs the user now, then everything else. */
@@ -85,7 +85,11 @@ export class InboxView extends AppElement {
       !all.notifications.length &&
       !needsMe.notifications.length
     ) {
-      return notice(mdiInboxOutline, t.inbox.empty, t.inbox.emptyHint);
+      return notice(
+        mdiInboxOutline,
+        say("inbox.empty"),
+        say("inbox.emptyHint"),
+      );
     }
     const urgent = distinctEntries(needsMe.notifications);
     const shown = new Set(urgent.map(entryKey));
@@ -97,36 +101,36 @@ export class InboxView extends AppElement {
     return html`
       ${
         urgent.length
-          ? html`<section class="stack" aria-label=${t.inbox.needsMe}>
-              <h2 class="hint">${t.inbox.needsMe}</h2>
+          ? html`<section class="stack" aria-label=${say("inbox.needsMe")}>
+              <h2 class="hint">${say("inbox.needsMe")}</h2>
               ${this.renderCards(urgent)}
-              ${needsMe.more ? html`<button @click=${() => this.urgentPages++}>${t.group.more}</button>` : nothing}
+              ${needsMe.more ? html`<button @click=${() => this.urgentPages++}>${say("group.more")}</button>` : nothing}
             </section>`
           : nothing
       }
-      <section class="stack" aria-label=${t.inbox.rest}>
-        ${urgent.length ? html`<h2 class="hint">${t.inbox.rest}</h2>` : nothing}
+      <section class="stack" aria-label=${say("inbox.rest")}>
+        ${urgent.length ? html`<h2 class="hint">${say("inbox.rest")}</h2>` : nothing}
         ${this.renderFilters()}
-        ${all.partial ? html`<p class="hint" role="status">${t.partialSearch}</p>` : nothing}
-        ${matchAbove ? html`<p class="hint" role="status">${t.inbox.matchAbove}</p>` : nothing}
+        ${all.partial ? html`<p class="hint" role="status">${say("partialSearch")}</p>` : nothing}
+        ${matchAbove ? html`<p class="hint" role="status">${say("inbox.matchAbove")}</p>` : nothing}
         ${this.renderCards(rest)}
         ${filtered && !all.notifications.length ? this.renderNoMatch() : nothing}
-        ${all.more ? html`<button @click=${() => this.pages++}>${t.older}</button>` : nothing}
+        ${all.more ? html`<button @click=${() => this.pages++}>${say("older")}</button>` : nothing}
       </section>
     `;
   }
 
   private renderFilters() {
     const markLabel = this.words
-      ? t.inbox.markResultsRead
-      : t.inbox.markAllRead;
+      ? say("inbox.markResultsRead")
+      : say("inbox.markAllRead");
     return html`
       <div class="row">
         ${searchBox(this.search, (text) => {
           this.search = text;
           this.pages = 1;
         })}
-        ${chip(t.inbox.unread, this.unreadOnly, () => (this.unreadOnly = !this.unreadOnly))}
+        ${chip(say("inbox.unread"), this.unreadOnly, () => (this.unreadOnly = !this.unreadOnly))}
         <button
           class="chip"
           aria-label=${markLabel}
@@ -155,8 +159,8 @@ export class InboxView extends AppElement {
 
   private renderNoMatch() {
     return this.words
-      ? notice(mdiMagnify, t.noMatch, t.noMatchHint)
-      : notice(mdiCheckAll, t.inbox.allRead);
+      ? notice(mdiMagnify, say("noMatch"), say("noMatchHint"))
+      : notice(mdiCheckAll, say("inbox.allRead"));
   }
 
   private markRead() {
@@ -165,7 +169,9 @@ export class InboxView extends AppElement {
     return this.press(async () => {
       const { mark } = await api.markAllRead(words);
       this.app.toast({
-        text: words ? t.inbox.markedResults(words) : t.inbox.markedAll,
+        text: words
+          ? say("inbox.markedResults", { words })
+          : say("inbox.markedAll"),
         undo: () => this.act(() => api.unmark(mark)),
       });
     });

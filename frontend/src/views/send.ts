@@ -18,7 +18,7 @@ import {
 import { AppElement } from "../parts/element";
 import { forecast } from "../parts/lines";
 import "../parts/sent";
-import { t } from "../strings";
+import { say } from "../strings";
 import { controls } from "../styles";
 
 interface Form {
@@ -85,43 +85,43 @@ export class SendView extends AppElement {
     const ready = this.addressed && this.form.message.trim() !== "";
     const hearers = this.audience.value?.hearers ?? [];
     const misses = hearers.some(({ hears }) => hears === "never");
-    const label = misses ? t.send.sendAnyway : t.send.send;
+    const label = misses ? say("send.sendAnyway") : say("send.send");
     return html`
       <div class="page stack">
         <form class="card stack" @submit=${submitted(() => this.send())}>
           <div class="segments">
-            ${chip(t.send.toPlace, !this.form.toPeople, () => this.edit({ toPeople: false }))}
-            ${chip(t.send.toPeople, this.form.toPeople, () => this.edit({ toPeople: true }))}
+            ${chip(say("send.toPlace"), !this.form.toPeople, () => this.edit({ toPeople: false }))}
+            ${chip(say("send.toPeople"), this.form.toPeople, () => this.edit({ toPeople: true }))}
           </div>
           ${this.form.toPeople ? this.renderPeople() : this.renderPlaces()}
-          ${field(t.send.title, html`<input .value=${this.form.heading} @input=${withValue((text) => this.edit({ heading: text }))} />`)}
-          ${field(t.send.message, html`<textarea rows="3" .value=${this.form.message} @input=${withValue((text) => this.edit({ message: text }))}></textarea>`)}
+          ${field(say("send.title"), html`<input .value=${this.form.heading} @input=${withValue((text) => this.edit({ heading: text }))} />`)}
+          ${field(say("send.message"), html`<textarea rows="3" .value=${this.form.message} @input=${withValue((text) => this.edit({ message: text }))}></textarea>`)}
           ${priorityPicker(this.form.priority, (priority) => this.edit({ priority }))}
           ${
             this.form.priority === "critical"
-              ? html`<p class="hint toned critical">${t.send.critical}</p>`
-              : toggle(t.send.ack, this.form.ack, (on) =>
+              ? html`<p class="hint toned critical">${say("send.critical")}</p>`
+              : toggle(say("send.ack"), this.form.ack, (on) =>
                   this.edit({ ack: on }),
                 )
           }
           <section
             class="field"
-            aria-label=${t.send.audience}
+            aria-label=${say("send.audience")}
             aria-live="polite"
           >
-            <span class="hint">${t.send.audience}</span>
+            <span class="hint">${say("send.audience")}</span>
             ${this.show(this.audience, ({ hearers }) => this.renderAudience(hearers))}
-            ${this.app.admin ? nothing : html`<p class="hint">${t.send.audienceHint}</p>`}
+            ${this.app.admin ? nothing : html`<p class="hint">${say("send.audienceHint")}</p>`}
           </section>
           <button class="filled" ?disabled=${!ready} aria-disabled=${this.busy}>
-            ${icon(mdiSend)}${this.busy ? t.sending : label}
+            ${icon(mdiSend)}${this.busy ? say("sending") : label}
           </button>
         </form>
         <notify-tree-sent .app=${this.app}></notify-tree-sent>
         ${
           this.audience.value?.explanation
             ? html`<section class="card stack">
-                <h2>${t.send.how}</h2>
+                <h2>${say("send.how")}</h2>
                 ${forecast(this.app, this.audience.value.explanation)}
               </section>`
             : nothing
@@ -133,7 +133,7 @@ export class SendView extends AppElement {
   private renderPlaces() {
     const { places } = this.app;
     return field(
-      t.send.place,
+      say("send.place"),
       html`<select @change=${withValue((place) => this.edit({ place }))}>
         ${options([{ id: HOME, name: nameOf(places, HOME) }], this.form.place)}
         ${placeOptions(places, this.form.place)}
@@ -143,7 +143,7 @@ export class SendView extends AppElement {
 
   private renderPeople() {
     return html`
-      <div class="row wrap" role="group" aria-label=${t.send.recipients}>
+      <div class="row wrap" role="group" aria-label=${say("send.recipients")}>
         ${this.app.people.map(({ id, name }) => chip(name, this.form.people.includes(id), () => this.edit({ people: toggled(this.form.people, id) })))}
       </div>
     `;
@@ -154,12 +154,12 @@ export class SendView extends AppElement {
     const missed = hearers.filter(({ hears }) => hears === "never");
     if (!hearers.length)
       return html`<p>
-        ${this.addressed ? t.send.nobody : t.send.pickSomeone}
+        ${this.addressed ? say("send.nobody") : say("send.pickSomeone")}
       </p>`;
     const tag = ({ name, shared, hears }: Hearer) => {
-      const who = shared ? t.send.shared(name) : name;
+      const who = shared ? say("send.shared", { channel: name }) : name;
       return html`<li class="tag">
-        ${icon(shared ? mdiBullhornOutline : mdiAccount)}${hears === "later" ? t.send.later(who) : who}
+        ${icon(shared ? mdiBullhornOutline : mdiAccount)}${hears === "later" ? say("send.later", { name: who }) : who}
       </li>`;
     };
     return html`
@@ -170,8 +170,8 @@ export class SendView extends AppElement {
             </ul>`
           : nothing
       }
-      ${reached.some(({ shared }) => shared) ? html`<p class="hint">${t.send.sharedHint}</p>` : nothing}
-      ${missed.map(({ name, takes }) => html`<p class="toned high">${takes ? t.send.missedBelow(name, t.priorities[takes]) : t.send.missed(name)}</p>`)}
+      ${reached.some(({ shared }) => shared) ? html`<p class="hint">${say("send.sharedHint")}</p>` : nothing}
+      ${missed.map(({ name, takes }) => html`<p class="toned high">${takes ? say("send.missedBelow", { name, priority: say(`priorities.${takes}`) }) : say("send.missed", { name })}</p>`)}
     `;
   }
 
@@ -189,7 +189,9 @@ export class SendView extends AppElement {
         ack: this.form.ack || undefined,
       });
       this.edit(BLANK);
-      this.app.toast({ text: stored ? t.send.sent : t.send.notStored });
+      this.app.toast({
+        text: stored ? say("send.sent") : say("send.notStored"),
+      });
     });
   }
 }

@@ -24,7 +24,8 @@ import {
 import { AppElement } from "../parts/element";
 import { typeField } from "../parts/type-field";
 import "../parts/rehearsal";
-import { t } from "../strings";
+import { snoozeCovers } from "../parts/snoozes";
+import { say } from "../strings";
 import { controls } from "../styles";
 import { isKnown } from "../types";
 
@@ -33,10 +34,12 @@ const USUAL_QUIET_HOURS: QuietHours = {
   to: "07:00",
   days: [...WEEKDAYS],
 };
-const THRESHOLDS = PRIORITIES.map((id) => ({
-  id,
-  name: t.settings.atLeast[id],
-}));
+
+const thresholdsFrom = (floor: Priority) =>
+  PRIORITIES.slice(PRIORITIES.indexOf(floor)).map((id) => ({
+    id,
+    name: say(`settings.atLeast.${id}`),
+  }));
 
 /** The user's own preferences. Each change is saved as it is made. */
 @customElement("notify-tree-settings")
@@ -73,7 +76,7 @@ export class SettingsView extends AppElement {
         return html`
           ${this.renderQuietHours(settings)} ${this.renderThresholds(settings)}
           ${this.renderMutes(settings)} ${this.renderSnoozes(settings)}
-          <p class="hint">${t.settings.promise}</p>
+          <p class="hint">${say("settings.promise")}</p>
           <notify-tree-own-rehearsal
             .app=${this.app}
           ></notify-tree-own-rehearsal>
@@ -86,8 +89,10 @@ export class SettingsView extends AppElement {
     const resumed = last_quiet_hours ?? USUAL_QUIET_HOURS;
     return html`
       <section class="card stack">
-        ${toggle(html`<h2>${t.settings.quietHours}</h2>`, hours !== null, (on) => this.save({ quiet_hours: on ? resumed : null }))}
-        <p class="hint">${t.settings.quietHint(this.app.clock.serverZone)}</p>
+        ${toggle(html`<h2>${say("settings.quietHours")}</h2>`, hours !== null, (on) => this.save({ quiet_hours: on ? resumed : null }))}
+        <p class="hint">
+          ${say("settings.quietHint", { zone: this.app.clock.serverZone })}
+        </p>
         ${hours ? this.renderWindow(hours) : nothing}
       </section>
     `;
@@ -101,7 +106,7 @@ export class SettingsView extends AppElement {
     const edited = from !== hours.from || to !== hours.to;
     const time = (edge: "from" | "to") =>
       field(
-        t.settings[edge],
+        say(`settings.${edge}`),
         html`<input
           type="time"
           required
@@ -112,10 +117,10 @@ export class SettingsView extends AppElement {
     return html`
       <form class="row" @submit=${submit}>
         ${time("from")}${time("to")}
-        ${edited ? html`<button class="tonal">${t.settings.save}</button>` : nothing}
+        ${edited ? html`<button class="tonal">${say("settings.save")}</button>` : nothing}
       </form>
-      <div class="field" role="group" aria-label=${t.settings.days}>
-        <span class="hint">${t.settings.days}</span>
+      <div class="field" role="group" aria-label=${say("settings.days")}>
+        <span class="hint">${say("settings.days")}</span>
         <div class="segments">
           ${WEEKDAYS.map((day, index) =>
             chip(
@@ -141,14 +146,14 @@ export class SettingsView extends AppElement {
       });
     return html`
       <section class="card stack">
-        <h2>${t.settings.minPriority}</h2>
-        <p class="hint">${t.settings.minPriorityHint}</p>
+        <h2>${say("settings.minPriority")}</h2>
+        <p class="hint">${say("settings.minPriorityHint")}</p>
         ${Object.entries(min_priority).map(
           ([channel, priority]) => html`
             <label class="row">
               <span class="grow clip">${channel}</span>
               <select @change=${withValue((value) => set(channel, value))}>
-                ${options(THRESHOLDS.slice(PRIORITIES.indexOf(floors[channel] ?? "low")), priority)}
+                ${options(thresholdsFrom(floors[channel] ?? "low"), priority)}
               </select>
             </label>
           `,
@@ -165,7 +170,7 @@ export class SettingsView extends AppElement {
     const muted = (path: string, name: string, unmute: () => unknown) =>
       html`<button
         class="chip tonal"
-        aria-label=${t.remove(name)}
+        aria-label=${say("remove", { name })}
         @click=${unmute}
       >
         ${icon(path)}${name}${icon(mdiClose)}
@@ -185,8 +190,8 @@ export class SettingsView extends AppElement {
     );
     return html`
       <section class="card stack">
-        <h2>${t.settings.muted}</h2>
-        <p class="hint">${t.settings.mutedHint}</p>
+        <h2>${say("settings.muted")}</h2>
+        <p class="hint">${say("settings.mutedHint")}</p>
         ${
           muted_types.length + muted_places.length
             ? html`<div class="row wrap">
@@ -196,19 +201,19 @@ export class SettingsView extends AppElement {
             : nothing
         }
         <form class="stack" @submit=${submitType}>
-          ${typeField(t.settings.type, known, this.typeToMute, (type) => (this.typeToMute = type))}
-          ${typed ? html`<button class="tonal">${known && !isKnown(known, typed) ? t.settings.muteAnyway : t.settings.mute}</button>` : nothing}
+          ${typeField(say("settings.type"), known, this.typeToMute, (type) => (this.typeToMute = type))}
+          ${typed ? html`<button class="tonal">${known && !isKnown(known, typed) ? say("settings.muteAnyway") : say("settings.mute")}</button>` : nothing}
         </form>
         <form class="row" @submit=${submitPlace}>
           ${field(
-            t.settings.place,
+            say("settings.place"),
             html`<select
               @change=${withValue((place) => (this.placeToMute = place))}
             >
-              ${options([{ id: "", name: t.settings.choose }], this.placeToMute)}${placeOptions(unmuted, this.placeToMute)}
+              ${options([{ id: "", name: say("settings.choose") }], this.placeToMute)}${placeOptions(unmuted, this.placeToMute)}
             </select>`,
           )}<button class="tonal" ?disabled=${!this.placeToMute}>
-            ${t.settings.mute}
+            ${say("settings.mute")}
           </button>
         </form>
       </section>
@@ -219,20 +224,20 @@ export class SettingsView extends AppElement {
     const { api, clock } = this.app;
     return html`
       <section class="card stack">
-        <h2>${t.settings.snoozes}</h2>
-        ${snoozes.length ? nothing : html`<p class="hint">${t.settings.noSnoozes}</p>`}
+        <h2>${say("settings.snoozes")}</h2>
+        ${snoozes.length ? nothing : html`<p class="hint">${say("settings.noSnoozes")}</p>`}
         ${snoozes.map(
           ({ uid, name, until, scope }) => html`
             <div class="row">
               <div class="grow">
                 <p class="clip">${name}</p>
                 <p class="hint">
-                  ${t.card.snoozedUntil(clock.moment(until))}.
-                  ${t.card.snoozeCovers(scope)}
+                  ${say("card.snoozedUntil", { time: clock.moment(until) })}
+                  ${snoozeCovers(scope)}
                 </p>
               </div>
               <button @click=${() => this.act(() => api.endSnooze(uid))}>
-                ${t.settings.endSnooze}
+                ${say("settings.endSnooze")}
               </button>
             </div>
           `,
@@ -249,7 +254,7 @@ export class SettingsView extends AppElement {
     });
     await this.act(async () => {
       await this.app.api.saveSettings(changes);
-      this.app.toast({ text: t.settings.saved });
+      this.app.toast({ text: say("settings.saved") });
       await this.settings.run();
     });
     if (this.unconfirmed === unconfirmed) this.unconfirmed = {};

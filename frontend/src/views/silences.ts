@@ -2,11 +2,12 @@ import { mdiBellOffOutline } from "@mdi/js";
 import { css, html, nothing } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import { repeat } from "lit/directives/repeat.js";
-import { HOME, type Silence } from "../model";
+import { silenceCovers } from "../card-strings";
+import type { Silence } from "../model";
 import { firstTap, icon } from "../parts/controls";
 import { AppElement } from "../parts/element";
 import "../parts/silence-form";
-import { t } from "../strings";
+import { say } from "../strings";
 import { controls } from "../styles";
 
 /** The silences that are running, which an admin can end and add to. */
@@ -36,8 +37,13 @@ export class SilencesView extends AppElement {
     return html`<div class="page stack">
       ${
         silences.length
-          ? html`<section class="card stack" aria-label=${t.silences.title}>
-              <h2 class="row">${icon(mdiBellOffOutline)}${t.silences.title}</h2>
+          ? html`<section
+              class="card stack"
+              aria-label=${say("silences.title")}
+            >
+              <h2 class="row">
+                ${icon(mdiBellOffOutline)}${say("silences.title")}
+              </h2>
               <ul class="lines">
                 ${repeat(
                   silences,
@@ -52,31 +58,26 @@ export class SilencesView extends AppElement {
     </div>`;
   }
 
-  private renderSilence({
-    id,
-    at,
-    place,
-    type,
-    include_critical,
-    by,
-    until,
-  }: Silence) {
-    const words = t.silences;
-    const covers = words.covers(type, at === HOME ? null : place);
+  private renderSilence(silence: Silence) {
+    const { id, include_critical, by, until } = silence;
+
+    const covers = silenceCovers(silence);
     return html`<li class="row">
       <div class="grow">
         <p><b>${covers}</b></p>
-        <p class="hint">${words.setBy(by, this.app.clock.moment(until))}</p>
-        ${include_critical ? html`<p class="hint toned critical">${words.criticalsHeld}</p>` : html`<p class="hint">${words.criticalsPass}</p>`}
+        <p class="hint">
+          ${say("silences.setBy", { who: by, time: this.app.clock.moment(until) })}
+        </p>
+        ${include_critical ? html`<p class="hint toned critical">${say("silences.criticalsHeld")}</p>` : html`<p class="hint">${say("silences.criticalsPass")}</p>`}
       </div>
       ${
         this.app.admin
           ? html`<button
-              aria-label=${words.endNamed(covers)}
+              aria-label=${say("silences.endNamed", { covers })}
               aria-disabled=${this.busy}
               @click=${firstTap(() => this.end(id))}
             >
-              ${words.end}
+              ${say("silences.end")}
             </button>`
           : nothing
       }
@@ -90,7 +91,7 @@ export class SilencesView extends AppElement {
           @closed=${() => this.closeForm()}
         ></notify-tree-silence-form>`
       : html`<button class="add" @click=${firstTap(() => (this.adding = true))}>
-          ${icon(mdiBellOffOutline)}${t.silences.add}
+          ${icon(mdiBellOffOutline)}${say("silences.add")}
         </button>`;
   }
 
@@ -103,7 +104,7 @@ export class SilencesView extends AppElement {
   private end(id: string) {
     return this.press(async () => {
       await this.app.api.unsilence(id);
-      this.app.toast({ text: t.silences.ended });
+      this.app.toast({ text: say("silences.ended") });
       this.keepFocus();
     });
   }

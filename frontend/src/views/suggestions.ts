@@ -13,7 +13,8 @@ import type { Preset, Suggestion, Told } from "../model";
 import { firstTap, icon } from "../parts/controls";
 import { AppElement } from "../parts/element";
 import { SETTLE_MS } from "../settling";
-import { t } from "../strings";
+import { language } from "../language";
+import { isKey, say } from "../strings";
 import { controls } from "../styles";
 
 const ICONS: Record<Preset, string> = {
@@ -23,6 +24,16 @@ const ICONS: Record<Preset, string> = {
   battery: mdiBatteryAlertVariantOutline,
   offline: mdiLanDisconnect,
 };
+
+function counted([kind, count]: [string, number]): string {
+  const key = `suggestions.found.${kind}`;
+  return say(isKey(key) ? key : "suggestions.found.other", { count });
+}
+
+const whom = ({ reached, by_place }: Told) =>
+  language.list(
+    by_place ? [...reached, say("suggestions.whom.byPlace")] : reached,
+  ) || say("suggestions.whom.nobody");
 
 /** The presets that suit the home, each turned on with a tap. */
 @customElement("notify-tree-suggestions")
@@ -57,11 +68,13 @@ export class SuggestionsView extends AppElement {
   });
 
   override render() {
-    const words = t.suggestions;
     return this.show(this.suggestions, ({ suggestions }) =>
       suggestions.length
-        ? html`<section class="card stack" aria-label=${words.title}>
-            <h2>${words.title}</h2>
+        ? html`<section
+            class="card stack"
+            aria-label=${say("suggestions.title")}
+          >
+            <h2>${say("suggestions.title")}</h2>
             <ul class="lines">
               ${suggestions.map((each) => this.renderSuggestion(each))}
             </ul>
@@ -71,32 +84,38 @@ export class SuggestionsView extends AppElement {
   }
 
   private renderSuggestion({ preset, name, found, first, steps }: Suggestion) {
-    const words = t.suggestions;
     const isOn = this.turnedOn.includes(preset);
     const unreached = new Set(
       [first, ...steps].flatMap((each) => each.unreached),
     );
-    const whom = ({ reached, by_place }: Told) => words.whom(reached, by_place);
+
     return html`<li>
       <div class="row">
         ${icon(ICONS[preset])}
         <div class="grow">
           <h3>${name}</h3>
-          <p class="hint">${words.found(found)}</p>
+          <p class="hint">
+            ${language.list(Object.entries(found).map(counted))}
+          </p>
         </div>
         <button
           class=${isOn ? "tonal" : "filled"}
-          aria-label="${isOn ? words.on : words.turnOn}: ${name}"
+          aria-label=${say("labelled", { label: isOn ? say("suggestions.on") : say("suggestions.turnOn"), text: name })}
           aria-disabled=${isOn || this.busy}
           @click=${firstTap(() => isOn || this.turnOn(preset, name))}
         >
-          ${isOn ? [icon(mdiCheck), words.on] : words.turnOn}
+          ${isOn ? [icon(mdiCheck), say("suggestions.on")] : say("suggestions.turnOn")}
         </button>
       </div>
-      <p class="hint">${words.does[preset]}</p>
-      <p><b>${steps.length ? words.first : words.told}</b> ${whom(first)}</p>
-      ${steps.map((step) => html`<p><b>${words.next(t.span(step.after))}</b> ${whom(step)}</p>`)}
-      ${unreached.size ? html`<p class="hint toned high">${words.unreached([...unreached])}</p>` : nothing}
+      <p class="hint">${say(`suggestions.does.${preset}`)}</p>
+      <p>
+        <b
+          >${steps.length ? say("suggestions.first") : say("suggestions.told")}</b
+        >
+        ${whom(first)}
+      </p>
+      ${steps.map((step) => html`<p><b>${say("suggestions.next", { span: language.span(step.after) })}</b> ${whom(step)}</p>`)}
+      ${unreached.size ? html`<p class="hint toned high">${say("suggestions.unreached", { names: [...unreached] })}</p>` : nothing}
     </li>`;
   }
 
@@ -104,7 +123,7 @@ export class SuggestionsView extends AppElement {
     return this.press(async () => {
       await this.app.api.turnOn(preset);
       this.turnedOn = [...this.turnedOn, preset];
-      this.app.toast({ text: t.suggestions.turnedOn(name) });
+      this.app.toast({ text: say("suggestions.turnedOn", { name }) });
       // The new alert may push another suggestion under a second tap.
       await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
     });

@@ -5,9 +5,9 @@ import "../parts/notification";
 import { firstTap } from "../parts/controls";
 import { AppElement } from "../parts/element";
 import { roundWords } from "../parts/lines";
-import { answerText } from "../parts/outcomes";
+import { answerText, answerWay, resolvedText } from "../parts/outcomes";
 import "../parts/retry";
-import { t } from "../strings";
+import { say } from "../strings";
 import { controls } from "../styles";
 
 interface Moment {
@@ -20,7 +20,8 @@ interface Moment {
 const FACTS = ["type", "source", "thread", "id"] as const;
 
 const byline = (actor: Actor | null) =>
-  actor && t.history.by[actor.kind](actor.name ?? actor.id ?? "");
+  actor &&
+  say(`history.by.${actor.kind}`, { name: actor.name ?? actor.id ?? "" });
 
 /** Whom one notification reached, why not the others, and what happened when. */
 @customElement("notify-tree-timeline")
@@ -86,9 +87,9 @@ export class TimelineView extends AppElement {
             .app=${this.app}
             .notification=${notification}
           ></notify-tree-notification>
-          <section class="card stack" aria-label=${t.reach.title}>
+          <section class="card stack" aria-label=${say("reach.title")}>
             <div class="row">
-              <h2 class="grow">${t.reach.title}</h2>
+              <h2 class="grow">${say("reach.title")}</h2>
               ${this.renderRetry(notification)}
             </div>
             <notify-tree-lines
@@ -96,8 +97,8 @@ export class TimelineView extends AppElement {
               .reach=${notification.reach}
             ></notify-tree-lines>
           </section>
-          <section class="card stack" aria-label=${t.history.timeline}>
-            <h2>${t.history.timeline}</h2>
+          <section class="card stack" aria-label=${say("history.timeline")}>
+            <h2>${say("history.timeline")}</h2>
             <ol>
               ${this.renderMoments(moments(notification))}
             </ol>
@@ -106,7 +107,7 @@ export class TimelineView extends AppElement {
           <dl class="card">
             ${FACTS.filter((fact) => notification[fact]).map(
               (fact) =>
-                html`<dt class="hint">${t.history.facts[fact]}</dt>
+                html`<dt class="hint">${say(`history.facts.${fact}`)}</dt>
                   <dd>${notification[fact]}</dd>`,
             )}
           </dl>
@@ -153,7 +154,7 @@ export class TimelineView extends AppElement {
   /** The button that confirms is another, and ignores the second half of a double tap. */
   private renderResolve({ uid, state, outstanding }: Timeline) {
     if (state === "resolved" || state === "replaced") return nothing;
-    const words = t.history.resolving;
+
     return html`
       <div class="row">
         <button
@@ -161,13 +162,17 @@ export class TimelineView extends AppElement {
           aria-expanded=${this.resolving}
           @click=${() => this.askToResolve()}
         >
-          ${t.history.resolve}
+          ${say("history.resolve")}
         </button>
       </div>
       ${
         this.resolving
-          ? html`<div class="stack" role="group" aria-label=${words.title}>
-              <b>${words.title}</b>
+          ? html`<div
+              class="stack"
+              role="group"
+              aria-label=${say("history.resolving.title")}
+            >
+              <b>${say("history.resolving.title")}</b>
               <ul class="consequences">
                 ${consequences(outstanding).map((each) => html`<li>${each}</li>`)}
               </ul>
@@ -177,10 +182,10 @@ export class TimelineView extends AppElement {
                   aria-disabled=${this.busy}
                   @click=${firstTap(() => this.press(() => this.app.api.resolve(uid)))}
                 >
-                  ${words.confirm}
+                  ${say("history.resolving.confirm")}
                 </button>
                 <button @click=${() => (this.resolving = false)}>
-                  ${words.keep}
+                  ${say("history.resolving.keep")}
                 </button>
               </div>
             </div>`
@@ -192,14 +197,14 @@ export class TimelineView extends AppElement {
 
 function consequences(outstanding: Outstanding): string[] {
   const { unsent, steps, reminders, question, problem } = outstanding;
-  const words = t.history.resolving;
+
   return [
-    unsent.length > 0 && words.unsent(unsent),
-    steps > 0 && words.steps(steps),
-    reminders && words.reminders,
-    question && words.question,
-    problem && words.problem,
-    words.always,
+    unsent.length > 0 && say("history.resolving.unsent", { names: unsent }),
+    steps > 0 && say("history.resolving.steps", { count: steps }),
+    reminders && say("history.resolving.reminders"),
+    question && say("history.resolving.question"),
+    problem && say("history.resolving.problem"),
+    say("history.resolving.always"),
   ].filter((each) => each !== false);
 }
 
@@ -216,14 +221,18 @@ function moments(notification: Timeline): Moment[] {
     ...moment(
       occurred_at === raised_at ? null : occurred_at,
       "",
-      t.history.occurred,
+      say("history.occurred"),
     ),
     ...moment(
       raised_at,
       "",
-      t.history.raised(notification.place ?? notification.source),
+      say("history.raised", {
+        place: notification.place ?? notification.source,
+      }),
       byline(raised_by),
-      site && raised_by?.kind !== "site" && t.history.by.site(site),
+      site &&
+        raised_by?.kind !== "site" &&
+        say("history.by.site", { name: site }),
       notification.source_problem,
     ),
     ...notification.reach.rounds.flatMap((round) =>
@@ -237,12 +246,12 @@ function moments(notification: Timeline): Moment[] {
       notification.acknowledged_at,
       "good",
       answerText(notification),
-      acknowledged_via && t.answerWay(acknowledged_via),
+      acknowledged_via && answerWay(acknowledged_via),
     ),
     ...moment(
       notification.resolved_at,
       "good",
-      t.card.resolved(notification.all_clear),
+      resolvedText(notification.all_clear),
       byline(notification.resolved_by),
     ),
   ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));

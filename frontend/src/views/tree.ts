@@ -18,7 +18,7 @@ import { nameOf } from "../app";
 import { headline, HOME, kindOf, type TreeNode } from "../model";
 import { icon, toggled } from "../parts/controls";
 import { AppElement } from "../parts/element";
-import { t } from "../strings";
+import { say } from "../strings";
 import { controls } from "../styles";
 import { arrange, pathsUp, startsOpen, type Branch } from "../tree";
 import "./explain";
@@ -227,7 +227,7 @@ export class TreeView extends AppElement {
       return html`
         <div class="split">
           <div class="drawing grow stack">
-            <p class="hint">${t.tree.hint}</p>
+            <p class="hint">${say("tree.hint")}</p>
             <ul>
               ${this.renderBranch(root, pathsUp(nodes, chosen.id), false)}
             </ul>
@@ -305,7 +305,7 @@ export class TreeView extends AppElement {
             ? html`<button
                 class="round fold"
                 aria-expanded=${open}
-                aria-label=${t.tree.expand(name)}
+                aria-label=${say("tree.expand", { name })}
                 @click=${() => (this.flipped = toggled(this.flipped, id))}
               >
                 ${icon(open ? mdiChevronDown : mdiChevronRight)}
