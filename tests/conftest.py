@@ -15,7 +15,10 @@ from tests.household import Household
 
 # The depth to which asyncio's own Python code records where a callback came from.
 CREATION_FRAMES = 10
-LONGEST_FILES = {"test_delivery.py", "test_faults.py", "test_upgrade.py"}
+LONGEST_FILES = {
+    f"test_{name}.py"
+    for name in ("card", "delivery", "faults", "setup_in_ui", "upgrade")
+}
 
 
 @pytest.fixture(scope="session", autouse=True)
