@@ -13,6 +13,8 @@ from lab.standins import Resend
 from lab.twilio import Twilio
 from lab.waiting import TIMEOUT, wait_for
 
+from .test_panel import button, card, go, toast
+
 PHONE = {"width": 390, "height": 700}
 BERLIN, NEW_YORK = ZoneInfo("Europe/Berlin"), ZoneInfo("America/New_York")
 
@@ -89,23 +91,6 @@ def open_panel(browser, house):
 
     yield open_as
     assert not [stack for stack in errors if "panel.js" in stack]
-
-
-def go(page, tab):
-    tabs = page.get_by_role("navigation", name="Notify Tree")
-    tabs.get_by_role("link", name=tab).click()
-
-
-def card(within, text):
-    return within.get_by_role("article").filter(has_text=text)
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
-
-
-def toast(page):
-    return page.locator("notify-tree-panel .toast")
 
 
 def state(house, id_):

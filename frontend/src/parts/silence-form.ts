@@ -21,6 +21,7 @@ const DAY = 24 * HOUR;
 const DURATIONS = [
   HOUR / 4,
   HOUR,
+  2 * HOUR,
   4 * HOUR,
   8 * HOUR,
   DAY,
