@@ -5,7 +5,7 @@ from email.utils import formatdate
 import logging
 import time
 
-from aiohttp import web
+from aiohttp import ClientTimeout, web
 import pytest
 
 from custom_components.notify_tree.channels import web as channels_web
@@ -83,7 +83,7 @@ async def test_silence_and_absence_are_temporary(hass, provider, monkeypatch):
     channel = await open_channel(hass, provider.channel())
     provider.hang()
     with monkeypatch.context() as hurried:
-        hurried.setattr(channels_web, "TIMEOUT", 0.1)
+        hurried.setattr(channels_web, "TIMEOUT", ClientTimeout(total=0.1))
         silent = await failure_of(channel.async_send(message(address=PHONE)))
     provider.stop()
     absent = await failure_of(channel.async_check())

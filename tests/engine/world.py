@@ -71,7 +71,7 @@ class World:
         self.announced = []
         self.bulletins = []
         self._salt = options.get("salt", 1) << 40
-        self._batch = writes.Transaction()
+        self._batch = []
         self._database = None
         self._start(Stored())
         self.engine.resume()
@@ -94,7 +94,7 @@ class World:
                 connection.deserialize(self._database)
             migrations.migrate(connection)
             writes.commit(connection, self._batch)
-            self._database, self._batch = connection.serialize(), writes.Transaction()
+            self._database, self._batch = connection.serialize(), []
             self._start(reads.stored(connection, self.now))
         if resume:
             self.engine.resume()
@@ -130,7 +130,7 @@ class World:
             elif isinstance(decision, Fault):
                 self.on_fault(decision.error)
             else:
-                self._batch.add(decision)
+                self._batch.append(decision)
         return decisions
 
     def on_fault(self, error):

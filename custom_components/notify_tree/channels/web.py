@@ -24,9 +24,8 @@ from ..phrases import say
 from .base import ChannelError
 from .failures import insecure, timed_out, unreachable
 
-TIMEOUT: Final = 10
-# Ends first, which tells a request that never left from a request left unanswered.
-_CONNECT_TIMEOUT: Final = 8
+# Connecting ends first, which tells a request that never left from an unanswered request.
+TIMEOUT: Final = ClientTimeout(total=10, connect=8)
 
 _TEMPORARY: Final = frozenset(
     {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_EARLY, HTTPStatus.TOO_MANY_REQUESTS}
@@ -96,10 +95,9 @@ async def async_request(
     """Return the provider's answer, or raise ChannelError if there is none."""
     # A redirected POST becomes a GET, whose success would prove nothing.
     request.setdefault("allow_redirects", False)
-    timeout = ClientTimeout(total=TIMEOUT, connect=_CONNECT_TIMEOUT)
     try:
         async with async_get_clientsession(hass).request(
-            method, url, timeout=timeout, **request
+            method, url, timeout=TIMEOUT, **request
         ) as response:
             body = await response.read()
     except TimeoutError as err:

@@ -41,16 +41,20 @@ def _plain(phrases: dict[str, Phrase], value: object) -> object:
     raise TypeError(f"A {type(value).__name__} cannot be stored")
 
 
+def _dump(value: object) -> tuple[bytes, dict[str, Phrase]]:
+    """Return a value's JSON, and its phrases by their English."""
+    phrases: dict[str, Phrase] = {}
+    option = orjson.OPT_PASSTHROUGH_SUBCLASS
+    return orjson.dumps(value, partial(_plain, phrases), option), phrases
+
+
 def _with_phrases(value: object) -> object:
     """Return a value with each outermost dataclass as finished JSON."""
     if isinstance(value, list | tuple):
         return [_with_phrases(each) for each in value]
     if not is_dataclass(value):
         return value
-    phrases: dict[str, Phrase] = {}
-    body = orjson.dumps(
-        value, partial(_plain, phrases), orjson.OPT_PASSTHROUGH_SUBCLASS
-    )
+    body, phrases = _dump(value)
     if phrases:
         recipes = {english: _recipe(each) for english, each in phrases.items()}
         body = body[:-1] + b"," + orjson.dumps({PHRASES: recipes}, str)[1:]
@@ -82,7 +86,9 @@ def _restored(value: Any, phrases: dict[str, Phrase]) -> Any:
 
 def encode(value: object) -> str:
     """Return the JSON of dataclasses and plain values."""
-    return orjson.dumps(_with_phrases(value), partial(_plain, {})).decode()
+    text, phrases = _dump(value)
+    # Most batches have no phrase, and are spared a call for each row.
+    return (_dump(_with_phrases(value))[0] if phrases else text).decode()
 
 
 def decode[T](type_: type[T], text: str) -> T:

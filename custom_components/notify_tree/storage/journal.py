@@ -21,7 +21,7 @@ _BATCH_SIZE: Final = 2000
 
 @dataclass(slots=True)
 class _Pending:
-    batch: writes.Transaction = field(default_factory=writes.Transaction)
+    batch: list[JournalEntry] = field(default_factory=list)
     waiters: list[asyncio.Future[bool]] = field(default_factory=list)
     sealed: bool = False
 
@@ -52,11 +52,9 @@ class Journal:
     def write(self, entries: Iterable[JournalEntry]) -> None:
         """Have entries committed together, soon."""
         queue = self._queue
-        if not queue or queue[-1].sealed or queue[-1].batch.size >= _BATCH_SIZE:
+        if not queue or queue[-1].sealed or len(queue[-1].batch) >= _BATCH_SIZE:
             queue.append(_Pending())
-        add = queue[-1].batch.add
-        for entry in entries:
-            add(entry)
+        queue[-1].batch += entries
         if self._timer is None and not self._closed:
             self._schedule()
 

@@ -91,7 +91,7 @@ _PURGE: Final = """
 
 
 @dataclass(slots=True)
-class Transaction:
+class _Transaction:
     """Decisions that await a commit. Of several decisions about a row, the last stands."""
 
     notifications: list[Notification] = field(default_factory=list)
@@ -105,12 +105,10 @@ class Transaction:
     memory: dict[tuple[str, str], Any] = field(default_factory=dict)
     # What comes after a change of keys speaks of the new keys, so it is written apart.
     renamed: Mapping[str, str] = field(default_factory=dict)
-    sequel: Transaction | None = None
-    size: int = 0
+    sequel: _Transaction | None = None
 
     def add(self, entry: JournalEntry) -> None:
         """Take one more decision."""
-        self.size += 1
         if self.sequel:
             self.sequel.add(entry)
             return
@@ -132,18 +130,21 @@ class Transaction:
             case Claims():
                 self.claims.append(entry)
             case Renamed():
-                self.renamed, self.sequel = entry.keys, Transaction()
+                self.renamed, self.sequel = entry.keys, _Transaction()
             case _:
                 self.facts.append((type(entry).__name__, entry))
 
 
-def commit(connection: sqlite3.Connection, batch: Transaction) -> None:
+def commit(connection: sqlite3.Connection, entries: Iterable[JournalEntry]) -> None:
     """Write a batch whole, or not at all."""
+    batch = _Transaction()
+    for entry in entries:
+        batch.add(entry)
     with connection:
         _write(connection, batch)
 
 
-def _write(connection: sqlite3.Connection, batch: Transaction) -> None:
+def _write(connection: sqlite3.Connection, batch: _Transaction) -> None:
     for statement, rows in _statements(batch):
         if rows:
             connection.execute(statement, (encode(rows),))
@@ -161,7 +162,7 @@ def purge(connection: sqlite3.Connection, before: float, limit: int) -> int:
         return connection.execute(_PURGE, (before, limit)).rowcount
 
 
-def _statements(batch: Transaction) -> Iterable[tuple[str, list[Any]]]:
+def _statements(batch: _Transaction) -> Iterable[tuple[str, list[Any]]]:
     progress, memory = batch.progress, batch.memory.items()
     live = [each.uid for each in batch.notifications if each.uid not in progress]
     # A thread's newest notification replaces all that its earlier notifications would
