@@ -122,7 +122,7 @@ def add_mail(page, dialog, wrong_port, port):
 def add_tenant(page, dialog):
     button(page, "Add person").click()
     dialog.get_by_role("textbox", name="E-mail address").fill("carol@example.com")
-    dialog.get_by_text("Select an entity").click()
+    dialog.get_by_text("Select an entity").first.click()
     dialog.get_by_text("Carol", exact=True).click()
     expect(dialog.get_by_placeholder("Search")).to_have_count(0)
     pick(page, adder(dialog, "Places"), "Basement (floor)")
