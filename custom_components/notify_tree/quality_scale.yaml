@@ -52,7 +52,7 @@ rules:
       credentials raise a Repair, and are mended by editing the channel.
   test-coverage:
     status: todo
-    comment: CI does not enforce 95% for every module.
+    comment: CI enforces 95% of all lines. Some modules are below that.
 
   # Gold
   devices: done

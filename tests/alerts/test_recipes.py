@@ -173,8 +173,10 @@ async def test_doorbell(home, sensors, hass_client_no_auth):
 
     await sensors.set("binary_sensor.doorbell", "on")
 
-    [push] = home.pushes()
-    assert (push["push_token"], push["message"]) == ("bob", "Someone is at the door")
+    # Android would fetch the picture before it rings, so the picture follows quietly.
+    [ring, push] = home.pushes()
+    assert (ring["push_token"], ring["message"]) == ("bob", "Someone is at the door")
+    assert "image" not in ring["data"]
     response = await (await hass_client_no_auth()).get(push["data"]["image"])
     assert await response.read() == b"\xff\xd8\xff a visitor"
 

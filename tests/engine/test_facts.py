@@ -43,6 +43,7 @@ ALLOWED = {
     "waiting": "waiting held sent handed_over failed skipped",
     "held": "held waiting skipped",
     "failed": "waiting",
+    "sent": "failed waiting",
 }
 
 

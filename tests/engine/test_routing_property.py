@@ -57,6 +57,7 @@ def random_home(random):
             at=maybe(some(nodes), 0.85) or (),
             email=maybe(random.choice(("a@x.org", "A@X.org", "b@x.org")), 0.7),
             phone=maybe(random.choice(("+1", "+2", "+3")), 0.7),
+            telegram=maybe(f"notify.chat{number}"),
             apps=some([f"app{number}a", f"app{number}b"]),
             via=maybe(some(names, 3), 0.2),
             min_priority=maybe({"*": random.choice(list(Priority))}, 0.2) or {},
@@ -155,6 +156,8 @@ def addresses(channel, rule, people, priority, scope, parents):
                 Reach.APP: person.apps,
                 Reach.EMAIL: [person.email and person.email.lower()],
                 Reach.SMS: [person.phone],
+                Reach.VOICE: [person.phone],
+                Reach.TELEGRAM: [person.telegram],
             }
             yield from filter(None, own[channel.reach])
 

@@ -176,9 +176,9 @@ def comparable(stages):
     return json.loads(re.sub(r"token=[\w.-]+", "token=", text))
 
 
-def without_inbox_links(stages):
-    """Apply the one corrected result: a contact's summary no longer links to the inbox."""
-    text = json.dumps(stages)
+def corrected(stages):
+    """Apply what is corrected: mail has a language, and a contact gets no inbox link."""
+    text = json.dumps(stages).replace("<html>", r"<html lang=\"en\">")
     text = re.sub(r"\\r\\nOpen: http\S+?/notify-tree/inbox\\r\\n", "", text)
     return json.loads(
         re.sub(r"<a href=\S+/notify-tree/inbox\b[^>]*>Open</a>", "", text)
@@ -214,7 +214,7 @@ def test_work_left_by_the_release_is_finished_as_the_release_would(
         "Water leak": ["acknowledged", None, "bob", "push"],
         "Open the gate?": ["acknowledged", "Shut", "dana", "link"],
     }
-    assert comparable(stages) == comparable(without_inbox_links(old_stages))
+    assert comparable(stages) == comparable(corrected(old_stages))
     assert history == old_history
     for name, version in (("notify_tree.db.format-1", 1), ("notify_tree.db", 2)):
         with closing(sqlite3.connect(storage / name)) as database:

@@ -162,3 +162,12 @@ async def test_a_steps_audiences_have_labels(home, forms):
     columns = page["data_schema"].schema["escalate"].config["fields"]
     offered = columns["to"]["selector"]["select"]["options"]
     assert {"value": "next_home", "label": "Whoever is home next"} in offered
+
+
+async def test_thresholds_that_exclude_each_other_are_refused_at_a_field(home, forms):
+    await home.start()
+    home.hass.states.async_set("sensor.tank", "5")
+    step = await forms.open("alert", "other")
+    step = await forms.accept(step, name="Tank", entity_id=["sensor.tank"])
+    step = await forms.accept(step, above=9, below=1)
+    assert list(step["errors"]) == ["above"]
