@@ -49,6 +49,7 @@ class Languages:
         self._directory = directory
         self._loaded = hass.data.setdefault(_LOADED, {ENGLISH.code: ENGLISH})
         self._written: set[str | None] = set()
+        self._foreign: set[str] = set()
         self._profiles: dict[str, UserStore] = {}
         self._unreadable: set[str] = set()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -60,7 +61,9 @@ class Languages:
         self._unsubscribes += (
             self._directory.async_listen(self._changed),
             self._hass.bus.async_listen(EVENT_CORE_CONFIG_UPDATE, self._changed),
-            self._hass.bus.async_listen(EVENT_COMPONENT_LOADED, self._changed),
+            self._hass.bus.async_listen(
+                EVENT_COMPONENT_LOADED, self._changed, self._needs_ha_words
+            ),
         )
 
     async def async_stop(self) -> None:
@@ -84,10 +87,11 @@ class Languages:
             *self._written,
             *map(self._profile_language, self._profiles),
         }
-        for code in {base_of(tag) for tag in tags if tag}:
-            if code and code != ENGLISH.code:
-                with self._failure_logged(f"the language {code}"):
-                    await self._async_load(code)
+        codes = (base_of(tag) for tag in tags if tag)
+        self._foreign = {code for code in codes if code and code != ENGLISH.code}
+        for code in self._foreign:
+            with self._failure_logged(f"the language {code}"):
+                await self._async_load(code)
         if self.home is not home_language(self._hass):
             async_set_home_language(self._hass, self.home)
             problems.async_reword(self._hass)
@@ -165,6 +169,11 @@ class Languages:
             self._loaded[code] = await hass.async_add_executor_job(
                 foreign.load, code, partial(cached_ha_word, hass, code)
             )
+
+    @callback
+    def _needs_ha_words(self, _loaded: object) -> bool:
+        """Spare an English home a check for each integration that starts."""
+        return bool(self._foreign)
 
     @callback
     def _changed(self, _cause: object = None) -> None:
