@@ -10,9 +10,9 @@ import psutil
 from lab.house import PHONES
 from lab.waiting import now, wait_for
 
-from .bench import MB, REST, SEND, Bench, Options, bench
+from .bench import MB, REST, Bench, Options, bench
 from .figure import MS, Figure
-from .scale import multiply
+from .scale import multiply, restart_with_history
 
 # Who searches, for what, and whether the inbox has it.
 SEARCHES = {
@@ -31,10 +31,7 @@ def long_history(options: Options) -> Iterator[Figure]:
     """Time the index, searches and marking all read, and a critical beside each."""
     size = options.size(1_000_000)
     with bench(options) as b:
-        b.time_calls(SEND)
-        b.house.stop()
-        multiply(b.house.database, size - 1)
-        b.house.start()
+        restart_with_history(b, size)
         start = now()
         b.house.wait_until_online(b.broker)
         b.time_publishes()

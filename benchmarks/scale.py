@@ -93,14 +93,19 @@ def _time_routing(b: Bench) -> float:
     return b.call(SEND, [b.messages(1)[0] | {"source": "binary_sensor.leak"}])["held"]
 
 
+def restart_with_history(b: Bench, size: int) -> None:
+    """Start a house again with so many notifications stored."""
+    b.time_calls(SEND)
+    b.house.stop()
+    multiply(b.house.database, size - 1)
+    b.house.start()
+
+
 def history(options: Options) -> Iterator[Figure]:
     """Time a page of the inbox, and start-up, with a very long history."""
     size = options.size(1_000_000)
     with bench(options) as b:
-        b.time_calls(SEND)
-        b.house.stop()
-        multiply(b.house.database, size - 1)
-        b.house.start()
+        restart_with_history(b, size)
         pairs = [(b.boot(None), b.boot({})) for _ in range(3)]
         bare, ours = map(median, zip(*pairs, strict=True))
         detail = f"{ours:.2f} s against {bare:.2f} s without Notify Tree, medians of 3"

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any, Final
 
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.selector import Selector, selector
-from homeassistant.helpers.translation import async_get_cached_translations
 import probatio
 
 from ..config.fields import PRIORITY
@@ -14,6 +14,7 @@ from ..const import DOMAIN
 from ..engine import MINUTE, Refusal
 from ..home import choices
 from ..home.directory import Directory
+from ..home.languages import cached_ha_word
 from ..language import home_language
 from ..phrases import say
 from ..schema import values
@@ -23,7 +24,7 @@ from .inputs import Input, filled
 _MINUTES: Final = selector(
     {"number": {"min": 0, "step": "any", "mode": "box", "unit_of_measurement": "min"}}
 )
-_AUDIENCE_LABELS: Final = f"component.{DOMAIN}.selector.audience.options"
+_AUDIENCE_LABELS: Final = f"{DOMAIN}.selector.audience.options"
 _ENTITIES: Final = selector({"entity": {"multiple": True}})
 
 
@@ -85,11 +86,9 @@ class Pickers:
         """Return an input of people and audiences, into which a template can be typed."""
         recipients = choices.recipients(self._roster, named_audiences=named_audiences)
         # Labelled here, since the frontend does not translate a list inside a step's row.
-        words = async_get_cached_translations(
-            self._hass, self._hass.config.language, "selector", DOMAIN
-        )
+        word = partial(cached_ha_word, self._hass, self._hass.config.language)
         offered = {
-            key: words.get(f"{_AUDIENCE_LABELS}.{label}", label)
+            key: word(f"{_AUDIENCE_LABELS}.{label}") or label
             for key, label in recipients.items()
         }
         return Input(

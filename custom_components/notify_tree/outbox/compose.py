@@ -62,7 +62,7 @@ class Composer:
         """Keep the sources of languages, of pictures and of ways to answer."""
         self._hass = hass
         self._view = view
-        self.languages = languages
+        self._languages = languages
         self._snapshots = snapshots
         self._offer = offer
 
@@ -76,7 +76,7 @@ class Composer:
         )
         # To a channel, a group's quiet update is a silent message, with its buttons.
         is_refresh = delivery.cause is Cause.REFRESH
-        language = self.languages.of(delivery.person, delivery.channel)
+        language = self._languages.of(delivery.person, delivery.channel)
         words = words_of(case, delivery)
         title, text = language.translate((words.title, words.message))
         words = (
