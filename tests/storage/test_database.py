@@ -66,6 +66,23 @@ async def test_with_a_full_disk_sending_goes_on_and_is_saved_later(home, freezer
     assert await home.deliveries() == [("bob", "push", "sent")]
 
 
+@pytest.mark.parametrize("refusing", ["live", "deliveries", "inbox"])
+async def test_a_commit_that_fails_part_way_leaves_nothing(home, path, refusing):
+    await home.start()
+    await run_sql(
+        home,
+        f"CREATE TRIGGER refuse BEFORE INSERT ON {refusing}"
+        " BEGIN SELECT RAISE(ABORT, 'refused'); END",
+    )
+    assert (await home.call("send", message="Wet"))["stored"] is False
+
+    with closing(sqlite3.connect(path)) as connection:
+        rows = connection.execute(
+            "SELECT uid FROM notifications UNION SELECT uid FROM deliveries"
+        ).fetchall()
+    assert rows == []
+
+
 async def test_a_slow_commit_holds_nobody_up(hass, home, freezer):
     await home.start()
     disk = threading.Event()

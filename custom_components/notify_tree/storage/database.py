@@ -14,6 +14,7 @@ from ..const import LOGGER
 from ..engine import Stored
 from ..phrases import say
 from . import migrations, reads
+from .transaction import transaction
 
 _SIDE_FILES: Final = ("", "-wal", "-shm")
 _CHECKPOINT_PAGES: Final = 1000
@@ -54,8 +55,7 @@ class _Reader:
 
     def run[T](self, job: Callable[[sqlite3.Connection], T]) -> T:
         connection = self._connection = self._connection or self._connect()
-        with connection, _rows_checked():
-            connection.execute("BEGIN")
+        with transaction(connection), _rows_checked():
             return job(connection)
 
     def close(self) -> None:

@@ -13,6 +13,7 @@ import orjson
 
 from . import search
 from .codec import encode
+from .transaction import transaction
 
 UNREAD: Final = 0
 # An entry that was opened or answered has the mark 1. A browser's integers have 53 bits.
@@ -53,7 +54,7 @@ def change(
 ) -> None:
     """Give a new mark to the entries among `uids` that still have the old mark."""
     values = {"party": party, "uids": encode(uids), "old": old, "new": new}
-    with connection:
+    with transaction(connection):
         connection.execute(_CHANGE, values)
 
 

@@ -12,6 +12,8 @@ import sqlite3
 from typing import Final
 import unicodedata
 
+from .transaction import transaction
+
 # Private-use characters, with which no searched word begins.
 _PARTY: Final = "\ue000"
 _THREAD: Final = "\ue001"
@@ -62,7 +64,7 @@ def index_some(connection: sqlite3.Connection) -> bool:
     if oldest is None:
         return False
     values = {"length": _INDEXED_LENGTH, "party": _PARTY, "thread": _THREAD}
-    with connection:
+    with transaction(connection):
         connection.execute(_INDEX, values | {"oldest": oldest})
         connection.execute("DELETE FROM unindexed WHERE uid >= ?", (oldest,))
     return True

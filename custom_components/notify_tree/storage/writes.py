@@ -23,13 +23,16 @@ from ..engine import (
     Replaced,
 )
 from .codec import encode
+from .transaction import transaction
 
-_ADD_NOTIFICATIONS: Final = """
-    INSERT OR IGNORE INTO notifications
+# Without it, SQLite would write a row's JSON anew for each use of `value`.
+_ROWS: Final = "WITH rows AS MATERIALIZED (SELECT value FROM json_each(?))"
+_ADD_NOTIFICATIONS: Final = f"""
+    {_ROWS} INSERT OR IGNORE INTO notifications
     SELECT value ->> 'uid', value ->> 'id', value ->> 'kind', value ->> 'type',
         value ->> 'source', value ->> 'thread', value ->> 'raised_at',
         NOT value ->> 'id_generated', value
-    FROM json_each(?)"""
+    FROM rows"""
 _ADD_MEMBERS: Final = """
     INSERT OR IGNORE INTO members SELECT value ->> 0, value ->> 1 FROM json_each(?)"""
 _ADD_LIVE: Final = "INSERT OR IGNORE INTO live SELECT value FROM json_each(?)"
@@ -42,11 +45,11 @@ _ADD_FACTS: Final = """
 _SET_CLAIMS: Final = """
     INSERT OR REPLACE INTO claims
     SELECT value ->> 'uid', value ->> 'site', value FROM json_each(?)"""
-_SET_DELIVERIES: Final = """
-    INSERT INTO deliveries
+_SET_DELIVERIES: Final = f"""
+    {_ROWS} INSERT INTO deliveries
     SELECT value ->> 'uid', value ->> 'number', value ->> 'state',
         value ->> 'channel', value
-    FROM json_each(?) WHERE true
+    FROM rows WHERE true
     ON CONFLICT DO UPDATE
     SET state = excluded.state, channel = excluded.channel, body = excluded.body"""
 _ADDRESS: Final = """
@@ -114,7 +117,7 @@ class _Transaction:
             return
         match entry:
             case Delivery():
-                self.deliveries[entry.key] = entry
+                self.deliveries[entry.uid, entry.number] = entry
             case Addressed():
                 self.addressed.append(entry)
             case Progress():
@@ -140,7 +143,7 @@ def commit(connection: sqlite3.Connection, entries: Iterable[JournalEntry]) -> N
     batch = _Transaction()
     for entry in entries:
         batch.add(entry)
-    with connection:
+    with transaction(connection):
         _write(connection, batch)
 
 
@@ -158,7 +161,7 @@ def _write(connection: sqlite3.Connection, batch: _Transaction) -> None:
 
 def purge(connection: sqlite3.Connection, before: float, limit: int) -> int:
     """Delete some finished notifications raised before a time, and count them."""
-    with connection:
+    with transaction(connection):
         return connection.execute(_PURGE, (before, limit)).rowcount
 
 
