@@ -72,6 +72,7 @@ class Decider:
     def reconsider(self, now: float) -> None:
         """Bring all that waits into line with the home as it is now."""
         self._roster = roster = self._parts.home.roster
+        self._parts.dispatcher.fresh.clear()
         self._parts.renamer.follow(roster)
         self.readmit(now)
         self._parts.ledger.chores.start(_LIVE, self._touch_live())

@@ -59,7 +59,7 @@ class Candidate:
     channel: ChannelPolicy | None = None
     destination: str | None = None
     rule: str | None = None
-    # `directive` is known while the round is being routed, and `delivery` afterwards.
+    # `directive` is known in the turn of its routing, and `delivery` after the routing.
     directive: Directive | None = None
     delivery: Delivery | None = None
     # Its person is in its audience only if they are the next to come home.

@@ -1,6 +1,7 @@
 """The one way in which a message is admitted, and which cause meets which gate."""
 
 from collections.abc import Callable, Mapping
+from itertools import product
 from typing import Final
 
 from ..home.roster import reaches
@@ -60,8 +61,9 @@ GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
     # The relay counts neither commands nor clears.
     (calm.reserve, _ALL - {Cause.COMMAND, Cause.CLEAR}, _LAST),
 )
-# These never stop a message that no rule, alert, group or medium has a say in.
-_SPECIAL: Final = {
+# Most messages meet few gates that could be shut, and are spared the rest.
+# These are open to a message that no rule, alert, group, medium or rehearsal bears on.
+_OPEN_TO_PLAIN: Final = {
     ways.medium,
     wishes.rule_on,
     wishes.rule_throttle,
@@ -69,16 +71,36 @@ _SPECIAL: Final = {
     calm.suppression,
     calm.respite,
     calm.group,
+    rehearsals.cap,
 }
-_GATES_OF: Final[Mapping[tuple[Cause, Moment, bool], list[_Gate]]] = {
-    (cause, moment, is_plain): [
+# These are open on a way whose person and channel have no restriction of their own.
+_OPEN_TO_UNRESTRICTED: Final = {
+    ways.recipient,
+    ways.channel_on,
+    ways.address,
+    ways.fresh,
+    wishes.channel_allowed,
+    wishes.min_priority,
+    wishes.valid_person,
+    wishes.channel_quiet,
+    wishes.mute,
+    wishes.pause,
+    wishes.channel_throttle,
+    calls.no_follow_up,
+    calls.min_priority,
+    calls.cap,
+}
+_GATES_OF: Final[Mapping[tuple[Cause, Moment, bool, bool], list[_Gate]]] = {
+    (cause, moment, is_plain, is_unrestricted): [
         gate
         for gate, causes, moments in GATES
-        if cause in causes and moment in moments and not (is_plain and gate in _SPECIAL)
+        if cause in causes
+        and moment in moments
+        and not (is_plain and gate in _OPEN_TO_PLAIN)
+        and not (is_unrestricted and gate in _OPEN_TO_UNRESTRICTED)
     ]
-    for cause in Cause
-    for moment in Moment
-    for is_plain in (False, True)
+    for cause, moment in product(Cause, Moment)
+    for is_plain, is_unrestricted in product((False, True), repeat=2)
 }
 
 
@@ -87,9 +109,18 @@ class Admission(Circumstances):
 
     def admit(self, it: Candidate, moment: Moment, now: float) -> Objection | None:
         """Return the objection of the first gate that is shut, if any is."""
-        about = it.notification
-        is_plain = not (it.rule or about.conduct or about.group or about.medium)
-        for gate in _GATES_OF[it.cause, moment, is_plain]:
+        about, person, channel = it.notification, it.person, it.channel
+        is_plain = not (
+            it.rule or about.conduct or about.group or about.medium or about.rehearsal
+        )
+        is_unrestricted = (
+            person is not None
+            and channel is not None
+            and person.key not in self.settings.own_preferences
+            and (person.key, channel.name, it.destination)
+            in self.home.roster.unrestricted
+        )
+        for gate in _GATES_OF[it.cause, moment, is_plain, is_unrestricted]:
             if objection := gate(self, it, now):
                 return objection
         return None

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Final
 
 from ..model.delivery import destination_of, party_of
@@ -87,10 +88,23 @@ class Roster:
             for name in other_names(person):
                 self._known_as[name].append(person)
 
+    @cached_property
+    def unrestricted(self) -> frozenset[tuple[str | None, ...]]:
+        """Return each person, channel and destination that no setting restricts."""
+        return frozenset(
+            (person.key, channel.name, destination)
+            for channel in self.channels.values()
+            if not (channel.shared or channel.has_restrictions)
+            for person in self.people.values()
+            if not person.has_restrictions
+            for destination in destinations(channel, person)
+        )
+
     def people_in(self, scope: Mapping[str, int]) -> list[Person]:
         """Return the people placed on a lineage, each once."""
-        placed = (each for node in scope for each in self._people_at.get(node, ()))
-        return list({person.key: person for person in placed}.values())
+        at = self._people_at
+        placed = {each.key: each for node in scope for each in at.get(node, ())}
+        return list(placed.values())
 
     def named(self, name: str) -> list[Person]:
         """Return who is known by a key, entity, name, e-mail address or number."""

@@ -1,6 +1,7 @@
 """Of a large notification that is finished, memory keeps only the beginning."""
 
 from dataclasses import replace
+from operator import attrgetter
 from typing import Final
 
 from .notification import Notification
@@ -8,6 +9,7 @@ from .notification import Notification
 _LARGE: Final = 8000
 _KEPT: Final = 1000
 _BULK: Final = ("title", "message", "url", "image", "payload", "data")
+_BULK_OF: Final = attrgetter(*_BULK)
 
 
 def is_bulky(notification: Notification) -> bool:
@@ -15,8 +17,8 @@ def is_bulky(notification: Notification) -> bool:
     # A group's message and another site's report need the words with no warning.
     if notification.group or notification.site or notification.home_site:
         return False
-    parts = (getattr(notification, name) for name in _BULK)
-    return sum(len(str(each)) for each in parts if each) > _LARGE
+    parts = filter(None, _BULK_OF(notification))
+    return sum(map(len, map(str, parts))) > _LARGE
 
 
 def abridged(notification: Notification) -> Notification:

@@ -67,12 +67,11 @@ class Case:
     @property
     def unfinished(self) -> bool:
         """Return whether there is, or may yet be, something to do for it."""
+        for each in self.deliveries:
+            if each.state in PENDING or each.ending in MENDABLE or each.awaits:
+                return True
         return (
-            any(
-                d.state in PENDING or d.ending in MENDABLE or d.awaits
-                for d in self.deliveries
-            )
-            or self.unanswered
+            self.unanswered
             or self.plan.next_step_at is not None
             or self.plan.remind_at is not None
             or (self.notification.incident and self.standing.resolution is None)
@@ -81,12 +80,17 @@ class Case:
     @property
     def private(self) -> bool:
         """Return whether it is only for people that someone chose."""
-        first = (each for each in self.deliveries if each.round == FIRST_ROUND)
-        return all(each.shared_via is not None for each in first)
+        for each in self.deliveries:
+            if each.shared_via is None and each.round == FIRST_ROUND:
+                return False
+        return True
 
     @property
     def is_routine(self) -> bool:
         """Return whether nothing can follow from it but its attempts."""
+        for each in self.deliveries:
+            if each.ending in MENDABLE or each.priority >= Priority.HIGH:
+                return False
         notification = self.notification
         return (
             self.plan is NO_PLAN
@@ -94,10 +98,6 @@ class Case:
             and notification.priority < Priority.HIGH
             and not (notification.wants_answer or notification.incident)
             and self.is_event
-            and all(
-                d.ending not in MENDABLE and d.priority < Priority.HIGH
-                for d in self.deliveries
-            )
         )
 
     @property

@@ -31,7 +31,7 @@ class Priority(IntEnum):
     @property
     def word(self) -> str:
         """Return the priority as users write it."""
-        return self.name.lower()
+        return self._name_.lower()
 
     @property
     def phrase(self) -> str:

@@ -1,7 +1,8 @@
 """Dataclasses for the values that every send makes."""
 
+from collections import deque
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import repeat
 from operator import attrgetter
 from typing import Any, dataclass_transform
 
@@ -23,6 +24,7 @@ def changed[T](original: T, changes: dict[str, Any]) -> T:
     """Return what `dataclasses.replace` would, at a third of its cost."""
     names, read = _READERS[cls := type(original)]
     copy = object.__new__(cls)
-    for name, each in chain(zip(names, read(original), strict=True), changes.items()):
+    deque(map(setattr, repeat(copy), names, read(original)), maxlen=0)
+    for name, each in changes.items():
         setattr(copy, name, each)
     return copy

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Final
 
 from ..home.questions import Evaluator, Home
 from ..model.notification import Notification
 from ..model.policy import NEXT_HOME, Audience, FixedAudience, Person
 from ..state.ledger import Ledger
+
+_FIXED: Final = {each.value: each for each in FixedAudience}
 
 
 @dataclass(slots=True)
@@ -56,11 +59,12 @@ class Audiences:
             names.extend(self.evaluator.audience(template, notification))
         for name in names:
             word = name.casefold()
-            if word in FixedAudience:
-                people = self._fixed(FixedAudience(word), scope)
+            if group := _FIXED.get(word):
+                people = self._fixed(group, scope)
                 # A named audience is private, whatever it is made of.
-                recipients.in_scope |= word == FixedAudience.SCOPE and not is_named
-                recipients.everywhere |= word == FixedAudience.EVERYONE and not is_named
+                if not is_named:
+                    recipients.in_scope |= group is FixedAudience.SCOPE
+                    recipients.everywhere |= group is FixedAudience.EVERYONE
             elif not (people := roster.named(name)):
                 if (named := roster.audiences.get(word)) and not is_named:
                     self._add(recipients, named, notification, scope, is_named=True)
@@ -68,8 +72,9 @@ class Audiences:
                     self._add_next_home(recipients, scope)
                 else:
                     recipients.unknown.append(name)
-            recipients.people.update((person.key, person) for person in people)
-            recipients.awaited.difference_update(person.key for person in people)
+            for person in people:
+                recipients.people[person.key] = person
+                recipients.awaited.discard(person.key)
 
     def _add_next_home(self, recipients: Recipients, scope: Mapping[str, int]) -> None:
         people = self._fixed(FixedAudience.PRESENT, scope)

@@ -10,6 +10,7 @@ from ..model.errors import Grounds, Refusal
 from ..model.notification import HOME, SYSTEM, Notification, Priority, Request
 
 _UID_TIME_DIGITS: Final = 14
+_ID_SALT_LENGTH: Final = len("xxxxxxxx-xxxx-8xxx-80")
 
 
 class Drafter:
@@ -18,7 +19,10 @@ class Drafter:
     def __init__(self, home: Home, salt: int, last_uid: str) -> None:
         """Take random bits that no other run or site has, and the newest uid."""
         self._home = home
-        self._salt = salt & (2**64 - 1)
+        salt &= 2**64 - 1
+        self._uid_end = f"{salt >> 32:08x}"
+        # A generated id is a UUID of the salt and the tick.
+        self._id_beginning = str(UUID(int=salt << 64, version=8))[:_ID_SALT_LENGTH]
         self._tick = 0
         self.site: str | None = None
         self.witness(last_uid)
@@ -46,9 +50,10 @@ class Drafter:
         )
         if conduct and raiser and raiser.id:
             conduct = replace(conduct, alert=raiser.id)
+        tick = f"{self._tick:0{_UID_TIME_DIGITS}x}"
         return Notification(
-            uid=f"{self._tick:0{_UID_TIME_DIGITS}x}{self._salt >> 32:08x}",
-            id=request.id or str(UUID(int=self._salt << 64 | self._tick, version=8)),
+            uid=tick + self._uid_end,
+            id=request.id or f"{self._id_beginning}{tick[:2]}-{tick[2:]}",
             id_generated=request.id is None,
             kind=request.kind,
             type=request.type,

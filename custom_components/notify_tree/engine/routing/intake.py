@@ -51,14 +51,9 @@ class Intake:
         ):
             draft = replace(draft, to=None)
         directives, escalations = self.rulebook.apply(draft)
-        priority = max(
-            (
-                d.priority
-                for d in directives
-                if not self.rulebook.settings.is_off(d.rule)
-            ),
-            default=draft.priority,
-        )
+        is_off = self.rulebook.settings.is_off
+        asked = [d.priority for d in directives if not (d.rule and is_off(d.rule))]
+        priority = max(asked, default=draft.priority)
         if ack is None:
             ack = draft.kind is Kind.EVENT and (
                 priority is Priority.CRITICAL
@@ -166,7 +161,7 @@ class Intake:
             )
             self.ledger.set_plan(case, self.joiner.in_step(notification, plan))
         self.rounds.commit(case, routes, now)
-        parties = frozenset(route.party for route in routes)
+        parties = frozenset([route.party for route in routes])
         bystanders = self.router.home.roster.bystanders(notification.path, parties)
         if bystanders and case.is_event and not notification.rehearsal:
             case.left_out = bystanders[:MOST_LEFT_OUT]

@@ -57,12 +57,13 @@ class Rounds:
         text: Text | None = None,
     ) -> None:
         """Add a round to a case, in its templates' words unless others are given."""
-        missed = self._count_rule_throttles(routes, now)
+        throttled = [r for r in routes if r.directive.throttle or r.objection]
+        missed = self._count_rule_throttles(routes, now) if throttled else {}
         texts: dict[tuple[str | None, ...], Text | None] = {}
         start = len(case.deliveries)
         for route in routes:
             words, skipped_before = text, 0
-            if not route.skipped:
+            if (missed or route.template) and not route.skipped:
                 skipped_before = missed.get(route.party, 0)
                 hold = route.objection and route.objection.hold
                 # A digest's template words the digest, and not each item.
@@ -81,20 +82,19 @@ class Rounds:
             place = (case.uid, len(case.deliveries))
             if route.objection is None:
                 skipped_before += self.dispatcher.count(route, now)
-                self.dispatcher.fresh.add(place)
-            self.dispatcher.put(
-                case, _delivery_for(route, place, now, words, skipped_before)
-            )
+                self.dispatcher.fresh[place] = route
+            # A repeat is routed as it was raised, and sent as its case.
+            route.notification = case.notification
+            route.delivery = _delivery_for(route, place, now, words, skipped_before)
+            self.dispatcher.put(case, route.delivery)
         if case.is_event:
-            parties = (route.party for route in routes if route.addresses)
+            parties = [route.party for route in routes if route.addresses]
             self.threads.address(case, filter(None, parties), start, now)
 
     def _count_rule_throttles(
         self, routes: Sequence[Route], now: float
     ) -> dict[str | None, int]:
         """Count each party once a throttle, and return how many each had missed."""
-        if not any(route.directive.throttle or route.objection for route in routes):
-            return {}
         passed: dict[str, Route] = {}
         stopped: dict[str, Route] = {}
         told: set[str | None] = set()

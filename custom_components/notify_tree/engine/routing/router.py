@@ -105,8 +105,9 @@ class Router:
             awaited = (
                 () if directive.priority is Priority.CRITICAL else recipients.awaited
             )
+            is_public = recipients.public
             for route in self._candidates(notification, directive, recipients, scope):
-                route.round, route.public = round_, recipients.public
+                route.round, route.public = round_, is_public
                 route.on_arrival = bool(awaited) and route.party in awaited
                 routes.append(route)
         return self.admitted(routes, now)
@@ -127,7 +128,7 @@ class Router:
         merged: list[Route] = []
         for same in rivals.values():
             if len(same) == 1:
-                self._first_queued(same, now, queued)
+                self._queue(same[0], now, queued)
                 merged += same
             else:
                 # The sort is stable, so the first-written rule wins a tie.
@@ -191,8 +192,9 @@ class Router:
             if not (links := roster.links(person)):
                 reason = Why.NO_CHANNEL(person=person.name)
                 yield route_for(notification, directive, person).skip(reason)
-            ways += ((person, link) for link in links)
-        ways += ((None, link) for link in self._shared(recipients, via, scope))
+            ways += [(person, link) for link in links]
+        if roster.shared:
+            ways += [(None, link) for link in self._shared(recipients, via, scope)]
         if not (ways or recipients.people or recipients.unknown):
             yield route_for(notification, directive).skip(Why.NOBODY())
         for addressee, link in ways:
@@ -225,15 +227,18 @@ class Router:
         """Return the best route that is held, or is admitted to the queue."""
         ranked = [route for route in ranked if not route.skipped]
         for route in ranked:
-            if len(ranked) > 1:
-                route.priority = max(each.priority for each in ranked)
-            if route.objection is None and route.channel:
-                route.ahead = queued[route.channel.name]
-                route.objection = self.admission.admit(route, Moment.QUEUED, now)
-                queued[route.channel.name] += route.objection is None
+            route.priority = max(each.priority for each in ranked)
+            self._queue(route, now, queued)
             if not route.skipped:
                 return route
         return None
+
+    def _queue(self, route: Route, now: float, queued: dict[str, int]) -> None:
+        """Admit a route that goes at once to the queue, and count it for its channel."""
+        if route.objection is None and route.channel:
+            route.ahead = queued[route.channel.name]
+            route.objection = self.admission.admit(route, Moment.QUEUED, now)
+            queued[route.channel.name] += route.objection is None
 
 
 def _row(route: Route) -> tuple[str | None, str | None]:

@@ -105,11 +105,7 @@ class Threads:
         """Give parties a notification, whose deliveries from a number on are new."""
         notification = case.notification
         older = self.older(notification)
-        spared = tuple(
-            each.uid
-            for each in older
-            if each.unanswered and each.notification.priority > notification.priority
-        )
+        spared = _spared(older, notification) if older else ()
         newcomers = [p for p in dict.fromkeys(parties) if p not in case.parties]
         for party in newcomers:
             case.parties[party] = False
@@ -174,6 +170,15 @@ class Threads:
                 since = delivery.tries.since or delivery.due_at
                 tries = successor.tries._replace(since=since)
                 self.dispatcher.put(newer, replace(successor, tries=tries))
+
+
+def _spared(older: Iterable[Case], newer: Notification) -> tuple[str, ...]:
+    """Return the uids that stay, because they matter more and are unanswered."""
+    return tuple(
+        each.uid
+        for each in older
+        if each.unanswered and each.notification.priority > newer.priority
+    )
 
 
 def _has_lapsed(case: Case, now: float) -> bool:

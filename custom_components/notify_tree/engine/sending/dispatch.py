@@ -68,13 +68,13 @@ class Dispatcher:
         """Start with empty lanes."""
         self._admission = admission
         self._ledger = admission.ledger
-        self.lanes = Lanes(self._pace_of, self._is_serial)
+        self.lanes = Lanes(self._manner_of)
         self.inquiries = Inquiries()
         # How many deliveries are pending, by priority.
         self.load: Counter[Priority] = Counter()
         self.carried = self._ledger.carried
-        # What a round has admitted since the last launch.
-        self.fresh: set[DeliveryKey] = set()
+        # What a round has admitted since the last launch, as the gates saw it.
+        self.fresh: dict[DeliveryKey, Candidate] = {}
         # Deliveries that are no longer wanted, but were already in flight.
         self._withdrawn: dict[DeliveryKey, Objection] = {}
 
@@ -195,10 +195,13 @@ class Dispatcher:
         """
         admission, before = self._admission, delivery
         objection = None
-        if moment is not Moment.FIRST_LAUNCH:
+        if moment is Moment.FIRST_LAUNCH:
+            objection = self._admit(self.fresh[delivery.key], moment, now)
+        else:
             delivery = readdressed(admission.home.roster, case, delivery, now)
-        if delivery.state in PENDING:
-            objection = self._admit(admission.candidate(case, delivery), moment, now)
+            if delivery.state in PENDING:
+                candidate = admission.candidate(case, delivery)
+                objection = self._admit(candidate, moment, now)
         if objection and not objection.hold:
             delivery, objection = delivery.stopped(objection, now), None
         if delivery is not before:
@@ -218,7 +221,8 @@ class Dispatcher:
     def launch(self, key: DeliveryKey, now: float) -> None:
         """Decide on an attempt for a delivery whose turn has come, if it may still go."""
         case, delivery = self._ledger.delivery(key)
-        moment = Moment.FIRST_LAUNCH if key in self.fresh else Moment.LAUNCH
+        is_fresh = key in self.fresh and self.fresh[key].delivery is delivery
+        moment = Moment.FIRST_LAUNCH if is_fresh else Moment.LAUNCH
         if self.readmit(case, delivery, moment, now) is delivery:
             self._ledger.decide(Attempt(case, delivery))
             is_counted = (
@@ -313,16 +317,14 @@ class Dispatcher:
             if summary := self._ledger.cases.get(carrier):
                 self._ledger.touch(summary)
 
-    def _is_serial(self, name: str) -> bool:
-        channel = self._admission.home.roster.channels.get(name)
-        return channel is not None and (channel.aloud or channel.reach is Reach.VOICE)
-
-    def _pace_of(self, name: str) -> float:
-        channel = self._admission.home.roster.channels.get(name)
+    def _manner_of(self, name: str) -> tuple[bool, float]:
+        if (channel := self._admission.home.roster.channels.get(name)) is None:
+            return False, 0
+        is_serial = channel.aloud or channel.reach is Reach.VOICE
         refusals = self._ledger.refusals.get(name)
         # What a paused channel blocks makes no request.
         is_paused = refusals and refusals.times >= MOST_REFUSALS
-        return channel.pace if channel and not is_paused else 0
+        return is_serial, 0 if is_paused else channel.pace
 
     def _note_quota(self, delivery: Delivery, quota: Quota | None, now: float) -> None:
         channel = self._admission.home.roster.channels.get(delivery.channel or "")
@@ -333,7 +335,8 @@ class Dispatcher:
         self, case: Case, delivery: Delivery, outcome: Accepted, now: float
     ) -> None:
         self._note_quota(delivery, outcome.quota, now)
-        self._ledger.forget_refusals(delivery.channel)
+        if self._ledger.refusals:
+            self._ledger.forget_refusals(delivery.channel)
         destination = delivery.destination or ""
         if (
             delivery.priority is Priority.CRITICAL

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 import heapq
 from itertools import count
 from math import inf
@@ -40,6 +40,8 @@ class _Ticket:
     tag: str
     due_at: float
     expires_at: float
+    critical: bool
+    urgent: bool
     late: bool = False
     # It came while its lane was down, and tries before failed tickets of the same priority.
     probes: bool = False
@@ -47,19 +49,13 @@ class _Ticket:
     gone: bool = False
     # The lane's count of failures when it set out; None unless it is in flight.
     set_out_at: int | None = None
-    critical: bool = field(init=False)
-    urgent: bool = field(init=False)
 
-    def __post_init__(self) -> None:
-        self.critical = self.priority is Priority.CRITICAL
-        self.urgent = self.priority >= Priority.HIGH
+    def place(self) -> _Place:
+        """Return what orders it in a queue. No two tickets have the same `order`."""
+        return self.late, -self.priority, not self.probes, self.order, self
 
-    def __lt__(self, other: _Ticket) -> bool:
-        if self.late is not other.late:
-            return other.late
-        if self.priority is other.priority:
-            return (other.probes, self.order) < (self.probes, other.order)
-        return self.priority > other.priority
+
+type _Place = tuple[bool, int, bool, int, _Ticket]
 
 
 class _Lane:
@@ -70,7 +66,7 @@ class _Lane:
         self.destination = destination
         # Only the first of each thread is ready, resting or in flight.
         self.threads: dict[str, list[_Ticket]] = {}
-        self.ready: list[_Ticket] = []
+        self.ready: list[_Place] = []
         self.resting = Timers[_Ticket]()
         self.flying: list[_Ticket] = []
         self.urgent_tickets = 0
@@ -94,7 +90,7 @@ class _Lane:
         if ticket.set_out_at is not None:
             self.flying.append(ticket)
         elif len(thread) == 1:
-            heapq.heappush(self.ready, ticket)
+            heapq.heappush(self.ready, ticket.place())
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
         self.urgent_tickets += ticket.urgent
 
@@ -107,11 +103,9 @@ class _Lane:
         if not thread:
             del self.threads[ticket.tag]
         elif was_first:
-            heapq.heappush(self.ready, thread[0])
+            heapq.heappush(self.ready, thread[0].place())
 
     def expired(self, now: float) -> list[_Ticket]:
-        if now < self.first_expiry:
-            return []
         tickets = [ticket for thread in self.threads.values() for ticket in thread]
         # A ticket in flight is checked for expiry if it returns to the lane.
         waiting = [ticket for ticket in tickets if ticket.set_out_at is None]
@@ -125,21 +119,24 @@ class _Lane:
         tickets = [ticket for thread in self.threads.values() for ticket in thread]
         for ticket in tickets:
             ticket.late = not ticket.critical and now - ticket.due_at > LATE_AFTER
-        heapq.heapify(self.ready)
+        self.ready = sorted(ticket.place() for *_, ticket in self.ready)
         return [each.key for each in tickets if each.late and each.set_out_at is None]
 
-    def head(self, now: float) -> _Ticket | None:
+    def end_rests(self, now: float) -> None:
         for ticket in self.resting.take_due(now):
-            heapq.heappush(self.ready, ticket)
-        while self.ready and self.ready[0].gone:
+            heapq.heappush(self.ready, ticket.place())
+
+    def head(self) -> _Place | None:
+        while self.ready and self.ready[0][-1].gone:
             heapq.heappop(self.ready)
         return self.ready[0] if self.ready else None
 
     def opens_at(self) -> float:
-        is_new_critical = self.ready and self.ready[0].probes and self.ready[0].critical
-        if self.failures and not (self.doubts_probe or is_new_critical):
-            return max(self.closed_until, self.probe_at)
-        return self.closed_until
+        if not self.failures or self.doubts_probe:
+            return self.closed_until
+        if self.ready and (first := self.ready[0][-1]).probes and first.critical:
+            return self.closed_until
+        return max(self.closed_until, self.probe_at)
 
     def has_room(self, ticket: _Ticket, *, serial: bool) -> bool:
         """Return whether another attempt may start. Criticals have their own room."""
@@ -158,16 +155,15 @@ class _Lane:
             ticket = min(
                 (
                     each
-                    for each in self.ready
+                    for *_, each in self.ready
                     if not (each.gone or (each.late and self.is_gathering))
                 ),
                 key=lambda each: (each.failures, -each.priority, each.order),
             )
-            self.ready.remove(ticket)
-            heapq.heapify(self.ready)
+            self.ready = sorted(each for each in self.ready if each[-1] is not ticket)
             ticket.set_out_at = -1
         else:
-            ticket = heapq.heappop(self.ready)
+            ticket = heapq.heappop(self.ready)[-1]
             ticket.set_out_at = self.failures
         self.doubts_probe = ticket.probes = False
         self.flying.append(ticket)
@@ -189,16 +185,13 @@ class _Lane:
 class Lanes:
     """All waiting deliveries. A slow or dead destination delays no other."""
 
-    def __init__(
-        self, pace_of: Callable[[str], float], is_serial: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, manner_of: Callable[[str], tuple[bool, float]]) -> None:
         """Start empty.
 
-        `pace_of` gives a channel's least time between requests, and `is_serial` says
-        whether its destinations take one message at a time.
+        `manner_of` says whether a channel's destinations take one message at a time,
+        and gives the channel's least time between requests.
         """
-        self._pace_of = pace_of
-        self._is_serial = is_serial
+        self._manner_of = manner_of
         self._paced_until: dict[str, float] = {}
         self._tickets: dict[DeliveryKey, _Ticket] = {}
         self._lanes: dict[tuple[str, str], _Lane] = {}
@@ -219,13 +212,20 @@ class Lanes:
         name = (delivery.channel or "", delivery.destination or "")
         if (lane := self._lanes.get(name)) is None:
             lane = self._lanes[name] = _Lane(*name)
-        key, order = delivery.key, next(self._order)
+        key, order, priority = delivery.key, next(self._order), delivery.priority
+        critical, urgent = priority is Priority.CRITICAL, priority >= Priority.HIGH
         ticket = _Ticket(
-            key, lane, delivery.priority, order, tag, delivery.due_at, expires_at
+            key,
+            lane,
+            priority,
+            order,
+            tag,
+            delivery.due_at,
+            expires_at,
+            critical,
+            urgent,
         )
-        ticket.late = (
-            not ticket.critical and delivery.updated_at - delivery.due_at > LATE_AFTER
-        )
+        ticket.late = not critical and delivery.updated_at - ticket.due_at > LATE_AFTER
         if delivery.is_ringing:
             # A call outlives a restart.
             ticket.set_out_at = lane.failures
@@ -283,14 +283,15 @@ class Lanes:
         for lane in self._lanes.values():
             if channel in (None, lane.channel):
                 lane.probe_at = lane.busy_until = 0
-                for ticket in lane.resting.take_due(inf):
-                    heapq.heappush(lane.ready, ticket)
+                lane.end_rests(inf)
                 self._stirred[lane] = None
 
     def take_expired(self, now: float) -> list[DeliveryKey]:
         """Return the deliveries whose time has run out."""
-        self._stirred.update(dict.fromkeys(self.timers.take_due(now)))
-        return [ticket.key for lane in self._stirred for ticket in lane.expired(now)]
+        for lane in self.timers.take_due(now):
+            self._stirred[lane] = None
+        expiring = [lane for lane in self._stirred if now >= lane.first_expiry]
+        return [ticket.key for lane in expiring for ticket in lane.expired(now)]
 
     def take_backlogs(self, now: float) -> list[list[DeliveryKey]]:
         """Return what is late in each lane that tries again, after an outage or a start."""
@@ -308,17 +309,18 @@ class Lanes:
     def take_ready(self, now: float) -> list[DeliveryKey]:
         """Return the deliveries to send now, and count them as in flight."""
         lanes, self._stirred = self._stirred, {}
-        heads = [head for lane in lanes if (head := lane.head(now))]
+        for lane in lanes:
+            lane.end_rests(now)
         launched: list[DeliveryKey] = []
         # In order across lanes too, since a channel's pace is shared.
-        for first in sorted(heads):
-            lane = first.lane
-            serial = self._is_serial(lane.channel)
-            while (head := lane.head(now)) and lane.has_room(head, serial=serial):
+        for first in sorted(filter(None, map(_Lane.head, lanes))):
+            lane = first[-1].lane
+            serial, pace = self._manner_of(lane.channel)
+            while (head := lane.head()) and lane.has_room(head[-1], serial=serial):
                 if now < self._opens_at(lane):
                     break
                 launched.append(lane.launch(now).key)
-                if pace := self._pace_of(lane.channel):
+                if pace:
                     self._paced_until[lane.channel] = now + pace
         for lane in lanes:
             self._set_timer(lane, now)
@@ -340,7 +342,7 @@ class Lanes:
             # An idle lane forgets an outage, but not its provider's Retry-After.
             lane.failures, lane.doubts_probe = 0, False
             lane.first_expiry = inf
-            lane.resting = Timers()
+            lane.resting.clear()
             return
         times = (self._opens_at(lane), lane.resting.next_at or 0)
         if waits := [at for at in times if at > now]:

@@ -1,8 +1,10 @@
 """The notifications in memory, and the decisions made about them."""
 
+from bisect import insort
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, Final, NamedTuple
 
 from ..model.abridging import is_bulky
@@ -31,6 +33,8 @@ DEDUP_WINDOW: Final = HOUR
 # How many finished notifications with a generated `id` stay in memory. Few are ever
 # named again.
 GENERATED_IDS_KEPT: Final = 1000
+
+_UID: Final = attrgetter("uid")
 
 
 class Refusals(NamedTuple):
@@ -83,9 +87,7 @@ class Ledger:
         self.cases[case.uid] = case
         self._watch(case)
         self.groups.add(case)
-        same_id = self._by_id.setdefault(notification.id, [])
-        same_id.append(case)
-        same_id.sort(key=lambda each: each.uid)
+        insort(self._by_id.setdefault(notification.id, []), case, key=_UID)
         if notification.thread is not None:
             self._by_thread.setdefault(notification.thread, {})[case.uid] = case
         self.touch(case)
