@@ -18,7 +18,6 @@ from .engine import (
     Announce,
     Answerer,
     Attempt,
-    Bulletin,
     Case,
     Decision,
     Delivery,
@@ -53,7 +52,6 @@ LONGEST_DEFERRAL: Final = 60.0
 _LONGEST_SLEEP: Final = 60.0
 _SECRETS: Final = "secrets"
 _JOBS: Final = (Attempt, Inquiry)
-_NOT_JOURNALED: Final = (Attempt, Inquiry, Announce, Bulletin, Fault)
 
 type Listener = Callable[[Sequence[Decision]], None]
 
@@ -84,7 +82,7 @@ class Coordinator:
             self.directory, self.templating, stored, secrets.randbits(64), time.time()
         )
         keeper.live_entries = self.engine.entries
-        self._listeners: list[Listener] = []
+        self._listeners: list[tuple[Listener, tuple[type, ...]]] = []
         self._running = False
         self._sending = False
         self._deferrals: set[object] = set()
@@ -131,10 +129,13 @@ class Coordinator:
         return release
 
     @callback
-    def async_listen(self, listener: Listener) -> CALLBACK_TYPE:
-        """Hear of every change, of the home too. It is on the hot path: be brief."""
-        self._listeners.append(listener)
-        return lambda: self._listeners.remove(listener)
+    def async_listen(self, listener: Listener, *only: type) -> CALLBACK_TYPE:
+        """Hear of every change, of the home too, or `only` of some kinds of decision.
+
+        A listener is on the hot path, and must be brief.
+        """
+        self._listeners.append(entry := (listener, only))
+        return lambda: self._listeners.remove(entry)
 
     def secret(self, purpose: str) -> str:
         """Return the key for one purpose, which is made when first asked for."""
@@ -340,21 +341,23 @@ class Coordinator:
         now = time.time()
         decisions = self.engine.decide(now, brief=brief)
         # First, since a channel may call us back, and the journal must keep its order.
-        if entries := [d for d in decisions if not isinstance(d, _NOT_JOURNALED)]:
-            self.keeper.journal.write(entries)
+        self.keeper.journal.add(decisions)
         for decision in decisions:
-            if isinstance(decision, Notification):
+            if type(decision) is Notification:
                 self._prepare(decision)
-            elif isinstance(decision, _JOBS) and self._sending:
+            elif self._sending and isinstance(decision, _JOBS):
                 self._send(decision)
+        self.keeper.journal.commit_soon()
         if (at := self.engine.next_wake) is not None:
             self._wake_within(min(at - now, _LONGEST_SLEEP))
-        for listener in self._listeners.copy():
-            listener(decisions)
+        kinds = set(map(type, decisions))
+        for listener, only in self._listeners.copy():
+            if not (only and kinds.isdisjoint(only)):
+                listener(decisions)
         for decision in decisions:
-            if isinstance(decision, Announce):
+            if type(decision) is Announce:
                 async_announce(self.hass, decision)
-            elif isinstance(decision, Fault):
+            elif type(decision) is Fault:
                 async_report_fault(self.hass, decision)
 
     def _recall(self, cases: Sequence[Case]) -> list[str]:

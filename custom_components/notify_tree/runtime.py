@@ -167,6 +167,7 @@ class Runtime:
         """Start with whatever is valid, and tell the admins of the rest."""
         hass, coordinator = self.hass, self.coordinator
         self._unsubscribes += (
+            coordinator.async_listen(self._on_kept, Renamed, Remember),
             coordinator.async_listen(self._on_decisions),
             async_track_time_interval(
                 hass, self._async_upkeep, _UPKEEP_INTERVAL, cancel_on_shutdown=True
@@ -322,12 +323,15 @@ class Runtime:
             self.outbox.async_inquire(job)
 
     @callback
-    def _on_decisions(self, decisions: Sequence[Decision]) -> None:
+    def _on_kept(self, decisions: Sequence[Decision]) -> None:
         for decision in decisions:
             if isinstance(decision, Renamed):
                 self._keep_entities(decision.keys)
             elif isinstance(decision, Remember) and decision.shelf == TROUBLES:
                 self._report_troubles()
+
+    @callback
+    def _on_decisions(self, decisions: Sequence[Decision]) -> None:
         view, roster = self.coordinator.engine.view, self.coordinator.directory.roster
         self.outbox.health.async_review(decisions, view, roster)
         async_dispatcher_send(self.hass, SIGNAL_CHANGED, decisions)

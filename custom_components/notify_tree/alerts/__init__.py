@@ -56,7 +56,7 @@ class Alerts:
         self._lookout = self._lookout_for({})
         self._sequences = Sequences(hass, coordinator, incidents, self._watch_of)
         # For the coordinator's whole life, since answers still come after the stop.
-        coordinator.async_listen(self._on_decisions)
+        coordinator.async_listen(self._on_ends, *_ENDS)
         coordinator.templating.restater = self._restate
 
     async def async_configure(self, settings: Settings) -> None:
@@ -154,12 +154,12 @@ class Alerts:
         return watch.author.restate(notification, cleared_at) if watch else None
 
     @callback
-    def _on_decisions(self, decisions: Sequence[Decision]) -> None:
-        if facts := [d for d in decisions if isinstance(d, _ENDS)]:
-            self._sequences.async_hear(facts)
-            for fact in facts:
-                if isinstance(fact, Resolved):
-                    self._incidents.async_forget_episode(fact.uid)
+    def _on_ends(self, decisions: Sequence[Decision]) -> None:
+        facts = [each for each in decisions if isinstance(each, _ENDS)]
+        self._sequences.async_hear(facts)
+        for fact in facts:
+            if isinstance(fact, Resolved):
+                self._incidents.async_forget_episode(fact.uid)
 
     def _review_all(self) -> None:
         self._lookout.async_review_all()

@@ -43,7 +43,7 @@ _COMMAND: Final = re.compile(
     r"|request_location_updates?|test_push_source|update_(complications|widgets)"
 )
 # iOS knows a kiosk command by its beginning alone, in any letter case.
-_KIOSK: Final = re.compile(r"\s*kiosk_", re.IGNORECASE)
+_TAKEN_FOR_COMMAND: Final = re.compile(rf"\s*+(({_COMMAND.pattern})\s*\Z|(?i:kiosk_))")
 # The relay answers 500 for these too, but no retry would help.
 _HOPELESS: Final = {
     "InvalidToken": say("failure.phone.unregistered"),
@@ -58,9 +58,7 @@ def is_command(text: str) -> bool:
 
 def disarm(text: str) -> str:
     """Return text that looks the same, and that no phone takes for a command."""
-    if is_command(text.strip()) or _KIOSK.match(text):
-        return WORD_JOINER + text
-    return text
+    return WORD_JOINER + text if _TAKEN_FOR_COMMAND.match(text) else text
 
 
 @callback
@@ -118,7 +116,8 @@ async def async_push(
 ) -> Accepted:
     """Send what core's action would take: `message`, `title` and `data`."""
     try:
-        if await _async_push_locally(hass, phone, push):
+        socket = hass.data[APP_DOMAIN][_PUSH_CHANNELS].get(phone.data["webhook_id"])
+        if socket and socket.support_confirm and await _async_confirmed(socket, push):
             return Accepted()
         request = _relay_request(hass, phone, push)
     except AttributeError, KeyError, TypeError:
@@ -136,17 +135,12 @@ async def async_push(
     return Accepted(confirmed=reply.body.startswith(b"{"), quota=_quota(answer))
 
 
-async def _async_push_locally(
-    hass: HomeAssistant, phone: ConfigEntry, push: dict[str, Any]
-) -> bool:
-    """Return whether a phone has confirmed a push on its own socket.
+async def _async_confirmed(socket: Any, push: dict[str, Any]) -> bool:
+    """Send a push on a phone's own socket, and return whether the phone confirmed it.
 
     Core closes a socket that stays silent for 10 s. Its own second try would hide
     the relay's failures, so it is given none, and the caller makes that try.
     """
-    socket = hass.data[APP_DOMAIN][_PUSH_CHANNELS].get(phone.data["webhook_id"])
-    if socket is None or not socket.support_confirm:
-        return False
     pending, sent = socket.pending_confirms, dict(push)
     socket.async_send_notification(sent, lambda _: asyncio.sleep(0))
     # Core tells nobody of a confirmation.

@@ -64,9 +64,10 @@ class MobileAppChannel(Channel):
         match message.purpose:
             case Purpose.MESSAGE:
                 data = _message_data(message, apple)
-                if apple and _is_alarm(message) and is_live(data):
+                is_alarm = _is_alarm(message)
+                if apple and is_alarm and is_live(data):
                     return await self._async_ring_beside_activity(phone, message, data)
-                if _is_urgent(message) and filled(data).keys() & _MEDIA:
+                if (is_alarm or _is_high_with_picture(message)) and _has_media(data):
                     return await self._async_ring_first(phone, message, data)
                 push = _push(message, data, apple)
             case Purpose.COMMAND:
@@ -122,15 +123,19 @@ def _is_alarm(message: Message) -> bool:
     return message.priority is Priority.CRITICAL and not message.silent
 
 
-def _is_urgent(message: Message) -> bool:
+def _is_high_with_picture(message: Message) -> bool:
     """Return whether the ring matters more than a caller's own order of things."""
     is_high = message.priority is Priority.HIGH and not message.silent
-    return _is_alarm(message) or (is_high and message.picture is not None)
+    return is_high and message.picture is not None
+
+
+def _has_media(data: dict[str, Any]) -> bool:
+    return not _MEDIA.isdisjoint(filled(data))
 
 
 def _lazy(data: dict[str, Any]) -> dict[str, Any]:
     """Return options with which iOS loads an attachment only when the push is opened."""
-    if not filled(data).keys() & _MEDIA:
+    if not _has_media(data):
         return data
     return data | {"attachment": filled(data.get("attachment")) | {"lazy": True}}
 
@@ -193,7 +198,7 @@ def _message_data(message: Message, apple: bool) -> dict[str, Any]:
         **_basics(message, apple),
         **(_IOS if apple else _ANDROID)[message.priority],
     }
-    theirs = filled(message.data)
+    theirs = filled(message.data) if message.data else {}
     if "channel" in theirs:
         # Android would give the caller's channel our importance, and keep it for ever.
         ours.pop("importance", None)

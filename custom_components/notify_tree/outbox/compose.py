@@ -70,46 +70,46 @@ class Composer:
         self, case: Case, delivery: Delivery, channel: Channel, context: Context
     ) -> Message:
         """Return a delivery's message."""
-        notification = case.notification
-        tells = (
-            delivery.purpose is Purpose.MESSAGE and delivery.round != ALL_CLEAR_ROUND
-        )
+        notification, purpose = case.notification, delivery.purpose
+        tells = purpose is Purpose.MESSAGE and delivery.round != ALL_CLEAR_ROUND
         # To a channel, a group's quiet update is a silent message, with its buttons.
         is_refresh = delivery.cause is Cause.REFRESH
         language = self._languages.of(delivery.person, delivery.channel)
         words = words_of(case, delivery)
-        title, text = language.translate((words.title, words.message))
-        words = (
-            Text(title, text, words.html)
-            if text
-            else Text(None, title or "", words.html)
-        )
+        if language is not ENGLISH:
+            words = Text(*language.translate((words.title, words.message)), words.html)
+        if not words.message:
+            words = Text(None, words.title or "", words.html)
         data = dict(notification.data)
-        markup = _markup_of(words, data.pop(MARKUP, None))
+        markup = _markup_of(words, data.pop(MARKUP)) if MARKUP in data else None
         if tells:
             now = delivery.due_at if channel.identical_retries else time.time()
-            notes = language.translate(self._notes(case, delivery, now))
-            words, markup = (
-                _with_notes(words, notes),
-                markup and _with_notes(markup, notes),
-            )
+            if notes := self._notes(case, delivery, now):
+                notes = language.translate(notes)
+                words = _with_notes(words, notes)
+                markup = markup and _with_notes(markup, notes)
         elif notification.kind is not Kind.COMMAND:
             # The raiser's sounds and buttons belong to the alarm, not to its end.
             data = lasting(data)
         is_summary = notification.kind is Kind.SUMMARY
-        inbox = None if self._view.lacks_login(delivery.person) else _INBOX
-        asks = (tells or is_refresh) and (
-            notification.group is not None or not is_summary
-        )
+        link, subject, picture, offer = notification.url, None, None, _NO_OFFER
+        if is_summary:
+            link = None if self._view.lacks_login(delivery.person) else _INBOX
+        if delivery.round == ALL_CLEAR_ROUND:
+            subject = _subject_of_end(case, delivery, words, language)
+        if (tells or is_refresh) and (notification.group or not is_summary):
+            if image := notification.image:
+                picture = await self._async_picture(image, delivery, channel)
+            offer = self._offer(case, delivery)
         return Message(
             key=_key(delivery),
             address=address_of(delivery.destination),
-            purpose=Purpose.MESSAGE if is_refresh else delivery.purpose,
+            purpose=Purpose.MESSAGE if is_refresh else purpose,
             title=words.title,
             text=words.message,
             html=words.html,
             markup=markup,
-            subject=_subject_of_end(case, delivery, words, language),
+            subject=subject,
             priority=Priority.LOW if is_refresh else delivery.priority,
             silent=is_refresh
             or (notification.medium is Medium.UPDATE and delivery.round == FIRST_ROUND),
@@ -117,14 +117,10 @@ class Composer:
             place=notification.place,
             due_at=delivery.due_at,
             url=notification.url,
-            public_url=self._absolute(inbox if is_summary else notification.url),
+            public_url=self._absolute(link) if link else None,
             inbox_path=_INBOX if is_summary else f"{_INBOX}/{notification.uid}",
-            picture=await self._async_picture(case, delivery, channel)
-            if asks
-            else None,
-            offer=_translated(self._offer(case, delivery), language)
-            if asks
-            else _NO_OFFER,
+            picture=picture,
+            offer=offer if language is ENGLISH else _translated(offer, language),
             data=data,
             describe=lambda: (
                 records.fields(notification)
@@ -161,13 +157,11 @@ class Composer:
         return notes
 
     async def _async_picture(
-        self, case: Case, delivery: Delivery, channel: Channel
+        self, image: str, delivery: Delivery, channel: Channel
     ) -> Picture | None:
-        if (image := case.notification.image) is None:
-            return None
         hurried = Priority.CRITICAL if channel.embeds_picture else Priority.HIGH
         picture = await self._snapshots.async_picture(
-            case.uid,
+            delivery.uid,
             image,
             wait=delivery.priority < hurried,
             with_content=channel.embeds_picture,
@@ -176,9 +170,9 @@ class Composer:
             return replace(picture, content=None, content_type=None)
         return picture
 
-    def _absolute(self, url: str | None) -> str | None:
+    def _absolute(self, url: str) -> str | None:
         """Return a link that is safe in a mail; an app's own schemes are not."""
-        if url is None or url.lower().startswith(("https://", "http://")):
+        if url.lower().startswith(("https://", "http://")):
             return url
         if url.startswith("/"):
             with suppress(NoURLAvailableError):
@@ -206,9 +200,6 @@ def _markup_of(words: Text, kept: Any) -> Text | None:
 
 
 def _translated(offer: Offer, language: Language) -> Offer:
-    if language is ENGLISH:
-        return offer
-
     def button(each: Button) -> Button:
         return replace(each, title=language.translate(each.title))
 
@@ -224,8 +215,6 @@ def _subject_of_end(
     case: Case, delivery: Delivery, words: Text, language: Language
 ) -> str | None:
     """Return a subject for an all-clear that would otherwise have its alarm's."""
-    if delivery.round != ALL_CLEAR_ROUND:
-        return None
     subject = subject_of(words.title, words.message)
     alarms = (
         words_of(case, each)
@@ -249,8 +238,6 @@ def _occurred_at(notification: Notification, delivery: Delivery) -> float:
 
 
 def _with_notes(words: Text, notes: list[str]) -> Text:
-    if not notes:
-        return words
     note = f"({'. '.join(notes)})"
     html = words.html and f"{words.html}<p>{escape(note)}</p>"
     return Text(words.title, f"{words.message}\n{note}", html)

@@ -1,7 +1,5 @@
 """Notices a raise that one of our own channel calls has caused."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Final
 
@@ -17,20 +15,23 @@ _MARK: Final = "N0T1FYTR"
 _channel_call: ContextVar[list[Context] | None] = ContextVar("call", default=None)
 
 
-@contextmanager
-def channel_call() -> Iterator[Context]:
-    """Mark what happens within as caused by a channel, and give its context."""
-    call = [Context(id=ulid_now()[: -len(_MARK)] + _MARK)]
-    token = _channel_call.set(call)
-    try:
-        yield call[0]
-    finally:
-        call.clear()
-        _channel_call.reset(token)
+class ChannelCall:
+    """Marks what happens within as caused by a channel, and gives its context."""
+
+    def __enter__(self) -> Context:
+        """Begin the call."""
+        self._call = [Context(None, None, ulid_now()[: -len(_MARK)] + _MARK)]
+        self._token = _channel_call.set(self._call)
+        return self._call[0]
+
+    def __exit__(self, *_: object) -> None:
+        """End the call."""
+        self._call.clear()
+        _channel_call.reset(self._token)
 
 
 def refuse_loop(context: Context | None) -> None:
     """Raise Refusal if a channel is the cause. A notify group drops the context."""
     ids = (context.id, context.parent_id or "") if context else ()
-    if _channel_call.get() or any(id_.endswith(_MARK) for id_ in ids):
+    if _channel_call.get() or _MARK in [id_[-len(_MARK) :] for id_ in ids]:
         raise Refusal(Grounds.LOOP)

@@ -27,7 +27,7 @@ from ..engine import (
 from ..phrases import say
 from .channel_status import ChannelStatuses
 from .compose import Composer
-from .loop_guard import channel_call
+from .loop_guard import ChannelCall
 
 # How long messages in flight may take to arrive before a stop cuts them off.
 GRACE: Final = 3.0
@@ -105,7 +105,7 @@ class Outbox:
     @callback
     def async_attempt(self, attempt: Attempt) -> None:
         """Start to send a delivery."""
-        self._spawn(self._async_attempt(attempt), attempt.delivery.channel or "")
+        self._spawn(self._async_attempt(*attempt), attempt.delivery.channel or "")
 
     @callback
     def async_inquire(self, inquiry: Inquiry) -> None:
@@ -133,10 +133,6 @@ class Outbox:
             self._tasks[task] = channel
             task.add_done_callback(self._tasks.pop)
 
-    async def _async_attempt(self, attempt: Attempt) -> None:
-        outcome = await self._async_send(attempt.case, attempt.delivery)
-        self._listeners.on_outcome(attempt.delivery.key, outcome)
-
     async def _async_inquire(self, inquiry: Inquiry) -> None:
         name, delivery, receipt = inquiry.channel or "", inquiry.delivery, None
         if channel := self._channels.get(name):
@@ -154,13 +150,14 @@ class Outbox:
         self.health.async_note(name, destination, outcome)
         self._listeners.on_news(name, destination, outcome)
 
-    async def _async_send(self, case: Case, delivery: Delivery) -> Outcome:
+    async def _async_attempt(self, case: Case, delivery: Delivery) -> None:
         name = delivery.channel or ""
         if (channel := self._channels.get(name)) is None:
-            return _NOT_CONFIGURED
+            self._listeners.on_outcome(delivery.key, _NOT_CONFIGURED)
+            return
         outcome: Outcome
         try:
-            with channel_call() as context:
+            with ChannelCall() as context:
                 message = await self._composer.async_compose(
                     case, delivery, channel, context
                 )
@@ -171,8 +168,8 @@ class Outbox:
             self._note(name, delivery.destination, outcome)
         elif isinstance(outcome, Failure):
             # It failed under settings that are no longer the channel's.
-            return Failure(outcome.cause)
-        return outcome
+            outcome = Failure(outcome.cause)
+        self._listeners.on_outcome(delivery.key, outcome)
 
 
 def _failure_of(channel: str, error: Exception) -> Failure:

@@ -1,7 +1,6 @@
 """Raising, acknowledging and resolving over MQTT."""
 
 import asyncio
-from dataclasses import replace
 import re
 from typing import Final
 
@@ -52,9 +51,9 @@ class MqttSource:
         publisher = Actor(ActorKind.MQTT, message.topic)
         wish, ignored = None, list[str]()
         try:
-            wish = read_message(subtopic, message.payload, ignored.append)
+            wish = read_message(subtopic, message.payload, ignored.append, publisher)
             if isinstance(wish, Request):
-                self._coordinator.async_raise(replace(wish, raised_by=publisher))
+                self._coordinator.async_raise(wish)
             else:
                 async with self._replying:
                     await self._async_apply(wish, publisher)

@@ -6,7 +6,7 @@ from typing import Any, Final
 
 import probatio
 
-from ..engine import FixedAudience, Priority, Request
+from ..engine import Actor, FixedAudience, Priority, Request
 from ..schema.request import FIELDS, parse_request
 
 _ALIASES: Final = {"subject": "title", "sourcenode": "source"}
@@ -28,7 +28,7 @@ _NTFY_PRIORITIES: Final = {
 
 
 def read_fields(
-    written: dict[str, Any], source: str
+    written: dict[str, Any], source: str, publisher: Actor | None
 ) -> tuple[Request, list[probatio.Invalid]]:
     """Return a request and the faults of the fields that it does without.
 
@@ -40,7 +40,7 @@ def read_fields(
     ignored: dict[str, probatio.Invalid] = {}
     while True:
         try:
-            request = parse_request(fields)
+            request = parse_request(fields, publisher)
             break
         except probatio.Invalid as error:
             key = str(error.path[0]) if error.path else ""
@@ -50,7 +50,8 @@ def read_fields(
             others.setdefault(key, fields.pop(key))
     if others:
         try:
-            request = parse_request(fields | {"payload": others | {**request.payload}})
+            payload = others | {**request.payload}
+            request = parse_request(fields | {"payload": payload}, publisher)
         except probatio.Invalid as error:
             ignored.setdefault("payload", error)
     if ignored.keys() & _NARROWING and request.priority is not Priority.CRITICAL:

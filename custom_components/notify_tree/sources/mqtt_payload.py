@@ -10,7 +10,7 @@ from typing import Any, Final, cast
 from homeassistant.util.json import json_loads
 import probatio
 
-from ..engine import Request
+from ..engine import Actor, Request
 from ..phrases import joined, say
 from ..schema.mapping import describe_invalid
 from ..schema.request import MAX_BYTES
@@ -51,7 +51,10 @@ class Reply:
 
 
 def read_message(
-    subtopic: str, payload: bytes, on_ignored: Callable[[str], None] | None = None
+    subtopic: str,
+    payload: bytes,
+    on_ignored: Callable[[str], None] | None = None,
+    publisher: Actor | None = None,
 ) -> Request | Reply:
     """Read what was published under the prefix, or raise Unreadable.
 
@@ -63,7 +66,7 @@ def read_message(
     if verb == Verb.RAISE:
         fields = {"message": text.strip()} if written is None else written
         try:
-            request, ignored = read_fields(fields, _source(place))
+            request, ignored = read_fields(fields, _source(place), publisher)
         except probatio.Invalid as error:
             raise Unreadable(describe_invalid(error)) from error
         if ignored and on_ignored:

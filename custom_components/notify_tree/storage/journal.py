@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 import sqlite3
-from typing import Final
+from typing import Final, cast
 
-from ..engine import JournalEntry
+from ..engine import Announce, Attempt, Bulletin, Decision, Fault, Inquiry, JournalEntry
 from . import writes
 from .database import Database
 
@@ -17,6 +17,7 @@ RETRY_COMMIT: Final = 5.0
 _GATHER: Final = 0.01
 # Encoding a batch holds Python's lock, so a large batch would stall the event loop.
 _BATCH_SIZE: Final = 2000
+_NOT_STORED: Final = frozenset({Announce, Attempt, Bulletin, Fault, Inquiry})
 
 
 @dataclass(slots=True)
@@ -49,13 +50,18 @@ class Journal:
         self._closed = False
         self.troubled = False
 
-    def write(self, entries: Iterable[JournalEntry]) -> None:
-        """Have entries committed together, soon."""
+    def add(self, decisions: Iterable[Decision]) -> None:
+        """Put what is to be stored of some decisions in line, to be committed together."""
+        if not (entries := [d for d in decisions if type(d) not in _NOT_STORED]):
+            return
         queue = self._queue
         if not queue or queue[-1].sealed or len(queue[-1].batch) >= _BATCH_SIZE:
             queue.append(_Pending())
-        queue[-1].batch += entries
-        if self._timer is None and not self._closed:
+        queue[-1].batch += cast("list[JournalEntry]", entries)
+
+    def commit_soon(self) -> None:
+        """Have what is in line committed."""
+        if self._queue and self._timer is None and not self._closed:
             self._schedule()
 
     def flush(self) -> asyncio.Future[bool]:
@@ -65,7 +71,7 @@ class Journal:
             self._queue[-1].waiters.append(waiter)
             if self._gathering:
                 self._cancel_timer()
-                self._schedule()
+            self.commit_soon()
         else:
             waiter.set_result(not (self._queue or self._closed))
         return waiter
@@ -101,11 +107,13 @@ class Journal:
         self._timer = self._loop.call_later(SLOW_COMMIT, self._report, TimeoutError())
 
     def _committed(self, commit: asyncio.Future[None]) -> None:
+        # The timer stands until `on_trouble` has returned, so that whatever its
+        # listeners add starts no second commit.
         self._commit = None
-        self._cancel_timer()
         error = commit.exception()
         if isinstance(error, sqlite3.Error | OSError):
             self._report(error)
+            self._cancel_timer()
             if not self._closed:
                 self._timer = self._loop.call_later(RETRY_COMMIT, self._start_commit)
             return
@@ -116,6 +124,7 @@ class Journal:
         elif self.troubled:
             self.troubled = False
             self._on_trouble(None)
+        self._cancel_timer()
         if self._queue and self._closed:
             self._start_commit()
         elif self._queue:

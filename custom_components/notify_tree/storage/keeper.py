@@ -206,7 +206,8 @@ class Keeper:
             return
         self._report_corruption(name)
         for entries in self.live_entries():
-            self.journal.write(entries)
+            self.journal.add(entries)
+            self.journal.commit_soon()
 
     def _report_corruption(self, name: str) -> None:
         LOGGER.error("The database was damaged, and has been set aside as %s", name)
