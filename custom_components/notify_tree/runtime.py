@@ -10,7 +10,7 @@ from itertools import product
 import time
 from typing import Final, Protocol
 
-from homeassistant.config_entries import ConfigEntry
+from homeassistant.config_entries import ConfigEntry, ConfigEntryState
 from homeassistant.core import CALLBACK_TYPE, CoreState, Event, HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 from homeassistant.helpers import entity_registry as er
@@ -87,9 +87,12 @@ class Part(Protocol):
 @callback
 def async_get_runtime(hass: HomeAssistant) -> Runtime:
     """Return the loaded Notify Tree, or say that there is none."""
-    entry: NotifyTreeConfigEntry
-    for entry in hass.config_entries.async_loaded_entries(DOMAIN):
-        if not entry.runtime_data.stopped:
+    return _running(hass.config_entries.async_entries(DOMAIN))
+
+
+def _running(entries: Sequence[NotifyTreeConfigEntry]) -> Runtime:
+    for entry in entries:
+        if entry.state is ConfigEntryState.LOADED and not entry.runtime_data.stopped:
             return entry.runtime_data
     raise ServiceValidationError(
         translation_domain=DOMAIN, translation_key="not_loaded"
@@ -98,12 +101,13 @@ def async_get_runtime(hass: HomeAssistant) -> Runtime:
 
 async def async_await_runtime(hass: HomeAssistant) -> Runtime:
     """Return the loaded Notify Tree, waiting if it is being loaded or reloaded."""
-    for entry in hass.config_entries.async_entries(DOMAIN):
+    entries = hass.config_entries.async_entries(DOMAIN)
+    for entry in entries:
         if entry.setup_lock.locked():
             with suppress(TimeoutError):
                 async with asyncio.timeout(_LONGEST_RELOAD), entry.setup_lock:
                     pass
-    return async_get_runtime(hass)
+    return _running(entries)
 
 
 def client_id(entry: ConfigEntry) -> str:

@@ -56,7 +56,10 @@ def routes_of(subscriptions: Iterable[Subscription], prefix: str) -> list[TopicR
 
 def find_route(routes: Iterable[TopicRoute], topic: str) -> TopicRoute | None:
     """Return the first route that a topic matches."""
-    return next((route for route in routes if route.pattern.fullmatch(topic)), None)
+    for route in routes:
+        if route.pattern.fullmatch(topic):
+            return route
+    return None
 
 
 def _pattern(topic_filter: str) -> re.Pattern[str]:

@@ -6,7 +6,6 @@ is imported from mobile_app: it need not be set up, and it pulls in the cloud.
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import lru_cache
 from http import HTTPStatus
 import re
@@ -168,7 +167,11 @@ def _relay_request(
             push["message"] == CLEAR and data.get("tag") in activities
         ):
             return None
-    info = {key: registration[key] for key in ("app_id", "app_version", "webhook_id")}
+    info = {
+        "app_id": registration["app_id"],
+        "app_version": registration["app_version"],
+        "webhook_id": webhook_id,
+    }
     if "os_version" in registration:
         info["os_version"] = registration["os_version"]
     return {**push, "push_token": app["push_token"], "registration_info": info}
@@ -212,7 +215,7 @@ def _relay_error(reply: ProviderReply) -> ChannelError:
     if reply.status == HTTPStatus.TOO_MANY_REQUESTS and kind == "RateLimited":
         cause, quota = say("failure.phone.quota"), _quota(reply.json())
         if quota and quota.resets_at > time.time():
-            return spent(cause, replace(quota, left=0))
+            return spent(cause, quota._replace(left=0))
         return reply.error(cause)
     return reply.error()
 

@@ -23,7 +23,11 @@ _ENTITIES: Final = {"<": "&lt;", "&": "&amp;", "\\": "&#92;"}
 
 def escaped(text: str) -> str:
     """Return text that Android shows as it was written."""
-    return _SPECIAL.sub(lambda found: _ENTITIES[found[0]], text)
+    return _SPECIAL.sub(_entity, text)
+
+
+def _entity(special: re.Match[str]) -> str:
+    return _ENTITIES[special[0]]
 
 
 def styled(markup: str) -> str:

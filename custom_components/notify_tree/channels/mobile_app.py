@@ -13,7 +13,7 @@ from .base import Channel, ChannelError, Message
 from .companion import CLEAR, async_get_phone, async_push, disarm, is_apple
 from .markup import escaped, styled
 from .push_options import ALARM_STREAM, chosen_sound, filled, is_blank, is_live, lasting
-from .text import cut, fingerprint, fitting, json_size, label
+from .text import cut, fingerprint, fits_json, fitting, json_size, label
 
 # A push holds 4096 bytes, of which the relay's own keys take some.
 _PUSH_BYTES: Final = 3500
@@ -169,7 +169,7 @@ def _push(message: Message, data: dict[str, Any], apple: bool) -> dict[str, Any]
 
 def _fitted(text: str, limit: int, shown: Callable[[str], str]) -> str:
     """Return text as a phone must be given it, within so many bytes of JSON."""
-    if len(text) <= limit and json_size(whole := shown(text)) <= limit:
+    if len(text) <= limit and fits_json(whole := shown(text), limit):
         return whole
     return shown(cut(text, limit, lambda part: json_size(shown(part))))
 

@@ -17,6 +17,7 @@ WORD_JOINER: Final = "\N{WORD JOINER}"
 
 _EMOJI_JOINER: Final = "\N{ZERO WIDTH JOINER}"
 _LONGEST_CHARACTER: Final = 16
+_LONGEST_ESCAPE: Final = len(r"\u0000")
 _LABEL_BYTES: Final = 100
 _CONTROL: Final = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
@@ -24,6 +25,11 @@ _CONTROL: Final = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 def json_size(text: str) -> int:
     """Return the bytes that text takes inside a JSON string."""
     return len(json_bytes(text)) - len('""')
+
+
+def fits_json(text: str, limit: int) -> bool:
+    """Return whether text takes no more than so many bytes inside a JSON string."""
+    return len(text) * _LONGEST_ESCAPE <= limit or json_size(text) <= limit
 
 
 def cut(text: str, limit: int, size: Callable[[str], int] = len) -> str:
@@ -83,7 +89,7 @@ def label(title: str) -> str:
 
 def fitting(link: str | None, limit: int) -> str | None:
     """Return a link unless it is too long: cut, it would lead nowhere."""
-    return link if link and json_size(link) <= limit else None
+    return link if link and fits_json(link, limit) else None
 
 
 def fingerprint(text: str) -> str:

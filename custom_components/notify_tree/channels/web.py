@@ -1,11 +1,10 @@
 """One HTTP request to a provider, and what its status means."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 import time
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from aiohttp import (
     ClientConnectorError,
@@ -27,13 +26,13 @@ from .failures import insecure, timed_out, unreachable
 # Connecting ends first, which tells a request that never left from an unanswered request.
 TIMEOUT: Final = ClientTimeout(total=10, connect=8)
 
+_SUCCESS: Final = range(HTTPStatus.OK, HTTPStatus.MULTIPLE_CHOICES)
 _TEMPORARY: Final = frozenset(
     {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_EARLY, HTTPStatus.TOO_MANY_REQUESTS}
 )
 
 
-@dataclass(frozen=True, slots=True)
-class ProviderReply:
+class ProviderReply(NamedTuple):
     """A provider's answer. Its body may echo secrets, so it is never shown."""
 
     provider: str
@@ -44,7 +43,7 @@ class ProviderReply:
     @property
     def ok(self) -> bool:
         """Return whether the status says success."""
-        return HTTPStatus.OK <= self.status < HTTPStatus.MULTIPLE_CHOICES
+        return self.status in _SUCCESS
 
     def json(self) -> Mapping[str, Any]:
         """Return the body's JSON object, or an empty object for a proxy's page."""
@@ -96,10 +95,11 @@ async def async_request(
     # A redirected POST becomes a GET, whose success would prove nothing.
     request.setdefault("allow_redirects", False)
     try:
-        async with async_get_clientsession(hass).request(
+        response = await async_get_clientsession(hass).request(
             method, url, timeout=TIMEOUT, **request
-        ) as response:
-            body = await response.read()
+        )
+        # Reading frees the connection, whether it succeeds or not.
+        body = await response.read()
     except TimeoutError as err:
         has_connected = not isinstance(err, ConnectionTimeoutError)
         raise timed_out(provider, may_have_left=has_connected) from None

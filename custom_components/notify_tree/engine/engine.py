@@ -1,7 +1,7 @@
 """The engine: give it an event and the time, then take its decisions."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from math import inf
 from typing import Any, Final
@@ -131,7 +131,7 @@ class Engine:
         if isinstance(begun, Case):
             return begun
         if begun is not ruling.notification:
-            ruling = replace(ruling, notification=begun)
+            ruling = ruling._replace(notification=begun)
         if original := self._parts.intake.original_of(ruling, now):
             self._parts.intake.repeat(original, ruling, now)
             return original

@@ -138,20 +138,19 @@ class Composer:
 
     def _notes(self, case: Case, delivery: Delivery, now: float) -> list[str]:
         """Return what the reader cannot assume: where and when, and what went before."""
-        notification, zone = case.notification, dt_util.get_default_time_zone()
+        notification = case.notification
         notes = [say("note.site", site=notification.site)] if notification.site else []
         if notification.flapping:
             notes.append(say("note.flapping"))
         if step := self._view.passed_over(case, delivery):
             incident, names = step
-            since = spoken_time(incident.notification.occurred_at, now, zone)
+            since = _spoken(incident.notification.occurred_at, now)
             home = notification.site or self._hass.config.location_name
             notes.append(say("note.step", home=home, time=since))
             if names:
                 notes.append(say("note.unanswered", names=listed(names)))
         elif now - (at := _occurred_at(notification, delivery)) >= LATE_AFTER:
-            happened = spoken_time(at, now, zone)
-            notes.append(say("note.late", time=happened))
+            notes.append(say("note.late", time=_spoken(at, now)))
         if delivery.skipped_before:
             notes.append(say("note.skipped", count=delivery.skipped_before))
         return notes
@@ -231,10 +230,15 @@ def _subject_of_end(
 
 def _occurred_at(notification: Notification, delivery: Delivery) -> float:
     """Return when a message's words were true. A raiser's own repeat says them anew."""
-    is_planned = notification.repeat or notification.alert
-    if delivery.round.kind is RoundKind.REMINDER and not is_planned:
+    if delivery.round.kind is RoundKind.REMINDER and not (
+        notification.repeat or notification.alert
+    ):
         return delivery.created_at
     return notification.occurred_at
+
+
+def _spoken(at: float, now: float) -> str:
+    return spoken_time(at, now, dt_util.get_default_time_zone())
 
 
 def _with_notes(words: Text, notes: list[str]) -> Text:

@@ -32,6 +32,8 @@ class ChannelCall:
 
 def refuse_loop(context: Context | None) -> None:
     """Raise Refusal if a channel is the cause. A notify group drops the context."""
-    ids = (context.id, context.parent_id or "") if context else ()
-    if _channel_call.get() or _MARK in [id_[-len(_MARK) :] for id_ in ids]:
+    is_marked = context is not None and (
+        context.id.endswith(_MARK) or (context.parent_id or "").endswith(_MARK)
+    )
+    if is_marked or _channel_call.get():
         raise Refusal(Grounds.LOOP)

@@ -128,10 +128,19 @@ class Outbox:
             await self._channels.popitem()[1].async_close()
 
     def _spawn(self, job: Coroutine[None, None, None], channel: str) -> None:
-        task = create_eager_task(job, loop=self._hass.loop)
-        if not task.done():
-            self._tasks[task] = channel
-            task.add_done_callback(self._tasks.pop)
+        create_eager_task(self._async_track(job, channel), loop=self._hass.loop)
+
+    async def _async_track(
+        self, job: Coroutine[None, None, None], channel: str
+    ) -> None:
+        # A done callback would cost every message a further turn in the loop's queue.
+        task = asyncio.current_task()
+        assert task is not None
+        self._tasks[task] = channel
+        try:
+            await job
+        finally:
+            del self._tasks[task]
 
     async def _async_inquire(self, inquiry: Inquiry) -> None:
         name, delivery, receipt = inquiry.channel or "", inquiry.delivery, None

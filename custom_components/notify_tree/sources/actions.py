@@ -75,10 +75,9 @@ def _unknown_recipients(runtime: Runtime, fields: Fields) -> list[str]:
 
 def _with_whole_names(runtime: Runtime, fields: Fields) -> Fields:
     """Keep a person's name that has a comma in it from being read as two names."""
-    roster, to = runtime.coordinator.directory.roster, fields.get("to")
-    if not isinstance(to, str | list):
+    if not isinstance(to := fields.get("to"), (str, list)):
         return fields
-    whole = []
+    roster, whole = runtime.coordinator.directory.roster, []
     for name in to if isinstance(to, list) else [to]:
         people = roster.named(name) if isinstance(name, str) and "," in name else []
         whole += [each.key for each in people] or [name]

@@ -84,7 +84,7 @@ def _text(payload: bytes) -> str:
         )
     try:
         # Firmware in C often sends a string's terminator along.
-        text = payload.decode("utf-8-sig").rstrip("\0")
+        text = payload.decode().removeprefix("\N{BYTE ORDER MARK}").rstrip("\0")
     except UnicodeDecodeError as error:
         raise Unreadable(say("payload.not_utf8", position=error.start + 1)) from error
     if "\0" in text:

@@ -1,14 +1,15 @@
 """How an attempt to send ended, and what a provider says of it later."""
 
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, NamedTuple
+
+from .value import value
 
 # The end of a daily quota, which is kept for high and critical messages.
 HIGH_RESERVE: Final = 50
 
 
-@dataclass(frozen=True, slots=True)
-class Quota:
+class Quota(NamedTuple):
     """What is left of a destination's daily allowance."""
 
     left: int
@@ -21,7 +22,7 @@ class Quota:
         return self.left <= HIGH_RESERVE
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@value
 class Accepted:
     """The message left. It is `confirmed` if the provider said that it took it."""
 

@@ -1,7 +1,7 @@
 """Runs a notification's first round."""
 
 from dataclasses import dataclass, replace
-from typing import Final
+from typing import Final, NamedTuple
 
 from ..model.case import Case
 from ..model.delivery import UNDER_WAY
@@ -21,8 +21,7 @@ from .threads import Threads
 MOST_LEFT_OUT: Final = 50
 
 
-@dataclass(frozen=True, slots=True)
-class Ruling:
+class Ruling(NamedTuple):
     """A notification as its rules leave it, and what they ask for."""
 
     notification: Notification
@@ -102,7 +101,7 @@ class Intake:
             directives=tuple(ruling.directives),
         )
         steps = [d for each in plan.escalations for d in each.directives_so_far()]
-        self.repeat(case, replace(ruling, directives=ruling.directives + steps), now)
+        self.repeat(case, ruling._replace(directives=ruling.directives + steps), now)
 
     def original_of(self, ruling: Ruling, now: float) -> Case | None:
         """Return the case that a notification only repeats."""

@@ -67,7 +67,8 @@ class _Lane:
         # Only the first of each thread is ready, resting or in flight.
         self.threads: dict[str, list[_Ticket]] = {}
         self.ready: list[_Place] = []
-        self.resting = Timers[_Ticket]()
+        # Made at its first failure, which most lanes never have.
+        self.resting: Timers[_Ticket] | None = None
         self.flying: list[_Ticket] = []
         self.urgent_tickets = 0
         self.first_expiry = inf
@@ -123,7 +124,7 @@ class _Lane:
         return [each.key for each in tickets if each.late and each.set_out_at is None]
 
     def end_rests(self, now: float) -> None:
-        for ticket in self.resting.take_due(now):
+        for ticket in self.resting.take_due(now) if self.resting else ():
             heapq.heappush(self.ready, ticket.place())
 
     def head(self) -> _Place | None:
@@ -179,6 +180,7 @@ class _Lane:
         self.closed_until = max(self.closed_until, not_before)
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
         wait = backoff(ticket.failures, urgent=ticket.urgent)
+        self.resting = self.resting or Timers()
         self.resting.set(ticket, now + wait)
 
 
@@ -310,18 +312,21 @@ class Lanes:
         """Return the deliveries to send now, and count them as in flight."""
         lanes, self._stirred = self._stirred, {}
         for lane in lanes:
-            lane.end_rests(now)
+            if lane.resting:
+                lane.end_rests(now)
         launched: list[DeliveryKey] = []
         # In order across lanes too, since a channel's pace is shared.
         for first in sorted(filter(None, map(_Lane.head, lanes))):
             lane = first[-1].lane
             serial, pace = self._manner_of(lane.channel)
-            while (head := lane.head()) and lane.has_room(head[-1], serial=serial):
+            head: _Place | None = first
+            while head and lane.has_room(head[-1], serial=serial):
                 if now < self._opens_at(lane):
                     break
                 launched.append(lane.launch(now).key)
                 if pace:
                     self._paced_until[lane.channel] = now + pace
+                head = lane.head() if lane.ready else None
         for lane in lanes:
             self._set_timer(lane, now)
         return launched
@@ -342,8 +347,8 @@ class Lanes:
             # An idle lane forgets an outage, but not its provider's Retry-After.
             lane.failures, lane.doubts_probe = 0, False
             lane.first_expiry = inf
-            lane.resting.clear()
-            return
-        times = (self._opens_at(lane), lane.resting.next_at or 0)
-        if waits := [at for at in times if at > now]:
-            self.timers.set(lane, min(*waits, lane.first_expiry))
+            lane.resting = None
+        elif lane.ready or lane.resting:
+            times = (self._opens_at(lane), lane.resting and lane.resting.next_at)
+            if waits := [at for at in times if at and at > now]:
+                self.timers.set(lane, min(*waits, lane.first_expiry))

@@ -32,11 +32,6 @@ class Timers[K: Hashable]:
         if len(self._heap) > 2 * len(self._times):
             self._heap = sorted(e for e in self._heap if self._times.get(e[2]) == e[0])
 
-    def clear(self) -> None:
-        """Wake nobody."""
-        self._times.clear()
-        self._heap.clear()
-
     @property
     def next_at(self) -> float | None:
         """Return a time no later than the earliest."""
