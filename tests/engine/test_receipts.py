@@ -238,6 +238,20 @@ def test_a_missed_call_is_made_twice_more_and_then_passed_on(fallback, then, res
     ]
 
 
+@pytest.mark.parametrize("after", [2, 20, 37, 50])
+def test_renaming_its_channel_adds_no_call(after):
+    world = home(CALL, rules=[TO_ADMIN_LATER], receipt=MISSED)
+    world.raise_(**ALARM)
+    world.advance(after)
+
+    oma = replace(OMA, via=("ring",))
+    world.roster = Roster(world.tree, [oma, ADMIN], [replace(CALL, name="ring"), PUSH])
+    world.decide()
+    world.advance(300)
+
+    assert world.told().count("oma") == 3
+
+
 def test_a_call_that_cannot_be_connected_falls_back_at_once():
     world = home(CALL, fallback="mail", receipt=LOST)
     world.raise_(**ALARM)

@@ -37,12 +37,14 @@ def readdressed(roster: Roster, case: Case, delivery: Delivery, now: float) -> D
     }
     for each, destination in ways:
         if destination not in taken:
+            # The calls that a number has missed count, whichever channel made them.
+            missed = delivery.tries.missed if destination == delivery.destination else 0
             return replace(
                 delivery.marked(Why.READDRESSED(), now),
                 channel=each.name,
                 destination=destination,
                 moved_from=delivery.moved_from or delivery.destination,
-                tries=UNTRIED._replace(made=delivery.tries.made),
+                tries=UNTRIED._replace(made=delivery.tries.made, missed=missed),
             )
     if ways and delivery.state in UNDER_WAY:
         reason = Why.SAME_DESTINATION(other=taken[ways[0][1]])
