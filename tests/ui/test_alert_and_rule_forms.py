@@ -64,6 +64,20 @@ async def test_a_presets_defaults_can_be_cleared(freezer, home, forms, report):
     assert "for" not in shown(await forms.edit_page("door", "when"))
 
 
+@pytest.mark.parametrize(("repeat", "reminders"), [("", 2), (ZERO, 0)])
+async def test_a_critical_preset_reminds_as_the_hint_says(
+    freezer, home, forms, report, repeat, reminders
+):
+    who = {"to": ["alice"], "priority": "critical"}
+    await forms.add_alert("door", when={"for": ZERO}, who=who, then={"repeat": repeat})
+    await report(DOOR, "on")
+    assert home.told() == ["alice"]
+    await home.advance(minutes=25, step=300)
+    assert home.told().count("alice") == reminders
+    gap = shown(await forms.edit_page("door", "then"))["repeat"]
+    assert gap["minutes"] == (10 if reminders else 0)
+
+
 async def test_a_changed_threshold_keeps_the_unit_that_the_form_shows(
     home, forms, report
 ):

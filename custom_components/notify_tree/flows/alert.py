@@ -10,12 +10,14 @@ from homeassistant.helpers.selector import selector
 from homeassistant.util import slugify
 import probatio
 
+from ..alerts.author import CRITICAL_REPEAT
 from ..config.alerts import AlertSettings, async_read_alert
 from ..config.criteria import CRITERION_KEYS
 from ..config.presets import PRESETS, Preset
 from ..config.settings import Problem
 from ..config.suppression import break_cycles
 from ..const import SUBENTRY_KEY
+from ..engine import Priority
 from ..language import home_language
 from ..phrases import say
 from ..schema import values
@@ -29,7 +31,7 @@ _OTHER: Final = "other"
 _PAGES: Final = ("what", "when", "who", "then")
 # What undoes a default of a preset, when its control is cleared. A list offers every
 # other choice, so an emptied list is the preset's again, and no alarm goes quiet by it.
-_CLEARED: Final = {
+_CLEARED: Final[Mapping[str, Any]] = {
     "for": 0,
     "repeat": False,
     "digest": False,
@@ -117,6 +119,11 @@ class AlertFlow(EntryFlow):
     def _preset(self) -> Preset:
         return PRESETS.get(self.draft.get("preset", ""), Preset())
 
+    @property
+    def _is_critical(self) -> bool:
+        written = self.shown().get("priority")
+        return written is not None and values.priority(written) is Priority.CRITICAL
+
     @override
     def inputs(self, page: str) -> Sequence[Input]:
         pickers = self.pickers
@@ -171,6 +178,9 @@ class AlertFlow(EntryFlow):
     def taken(self, inputs: Sequence[Input], part: dict[str, Any]) -> dict[str, Any]:
         usual = gather(inputs, spread(inputs, self._preset.defaults))
         cleared = {key: _CLEARED[key] for key in usual.keys() & _CLEARED.keys()}
+        if "repeat" in cleared and self._is_critical:
+            # As for an alert with no preset. Only zeros turn an alarm's reminders off.
+            cleared["repeat"] = [f"{gap:g}s" for gap in CRITICAL_REPEAT]
         return {k: v for k, v in (cleared | part).items() if v != usual.get(k)}
 
     @override
