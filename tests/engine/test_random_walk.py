@@ -152,9 +152,11 @@ class Walk(World):
     def _check_summary(self, summary):
         keys = self.engine._parts.dispatcher.carried[summary.uid]
         assert own_words(summary).title.startswith(f"{len(keys)} "), "lists too many"
-        for uid, _ in keys:
-            expires_at = self.engine.view.cases[uid].notification.expires_at
-            assert self.now < (expires_at or inf), "lists one that has expired"
+        for uid, number in keys:
+            case = self.engine.view.cases[uid]
+            if case.deliveries[number].round != ALL_CLEAR_ROUND:
+                has_expired = case.notification.has_expired(self.now)
+                assert not has_expired, "lists one that has expired"
 
     def _outcome(self, mood):
         if mood == "moody":
