@@ -7,7 +7,14 @@ from typing import Final
 
 from ..model.case import Case
 from ..model.decisions import Happening
-from ..model.delivery import ADMINS_ROUND, UNDER_WAY, Cause, Delivery, DeliveryState
+from ..model.delivery import (
+    ADMINS_ROUND,
+    MADE,
+    UNDER_WAY,
+    Cause,
+    Delivery,
+    DeliveryState,
+)
 from ..model.facts import State
 from ..model.holds import Ending
 from ..model.notification import MINUTE, Priority
@@ -42,10 +49,7 @@ class SilentAlarm:
             or case.plan.deferred
             or not case.is_event
             or case.notification.rehearsal
-            or any(
-                each.state in UNDER_WAY and now < self.stuck_at(each)
-                for each in case.messages()
-            )
+            or any(now < self._counts_until(case, each) for each in case.messages())
             or _highest_priority(case) < Priority.HIGH
             or case.state not in (State.OPEN, State.EXPIRED)
             or case.plan.next_step_at is not None
@@ -84,11 +88,25 @@ class SilentAlarm:
         is_waiting = delivery.state is DeliveryState.WAITING
         if not is_waiting or delivery.priority is not Priority.CRITICAL:
             return inf
-        return max(delivery.waiting_since, self.started_at) + ALARM_AFTER
+        return self._patience_with(delivery)
 
     def deadlines(self, case: Case) -> Iterator[float]:
         """Return when a case's deliveries get stuck, if they still wait then."""
-        return map(self.stuck_at, case.deliveries)
+        return (self._counts_until(case, each) for each in case.deliveries)
+
+    def _counts_until(self, case: Case, delivery: Delivery) -> float:
+        """Return until when a delivery can be counted on to tell somebody."""
+        if delivery.state not in UNDER_WAY:
+            return -inf
+        if delivery.state in MADE or _highest_priority(case) is not Priority.CRITICAL:
+            return inf
+        if delivery.state is DeliveryState.WAITING:
+            return self._patience_with(delivery)
+        # Another rule's item in tomorrow's digest is no warning of a critical.
+        return inf if delivery.priority is Priority.CRITICAL else -inf
+
+    def _patience_with(self, waiting: Delivery) -> float:
+        return max(waiting.waiting_since, self.started_at) + ALARM_AFTER
 
 
 def _highest_priority(case: Case) -> Priority:
