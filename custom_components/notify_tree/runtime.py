@@ -345,10 +345,9 @@ class Runtime:
 
     def _keep_entities(self, keys: Mapping[str, str]) -> None:
         """Let people with new keys keep their entities, which automations name."""
-        registry = er.async_get(self.hass)
-        for (platform, kind), (old, new) in product(
-            _PERSONAL_KINDS.items(), keys.items()
-        ):
+        registry, roster = er.async_get(self.hass), self.coordinator.directory.roster
+        moves = [(old, new) for old, new in keys.items() if new in roster.people]
+        for (platform, kind), (old, new) in product(_PERSONAL_KINDS.items(), moves):
             find = partial(registry.async_get_entity_id, platform, DOMAIN)
             if (entity_id := find(f"{kind}:{old}")) and not find(f"{kind}:{new}"):
                 registry.async_update_entity(entity_id, new_unique_id=f"{kind}:{new}")

@@ -89,6 +89,69 @@ async def test_a_shared_address_is_still_served_when_one_of_its_people_goes(
     assert mailed(resend) == [("both@example.com", "Lunch")]
 
 
+@pytest.mark.parametrize("corrected", ["gran", "gramps", "dana"])
+@pytest.mark.parametrize("wait", ["quiet hours", "an outage", "a summary in an outage"])
+async def test_whoever_leaves_a_shared_address_is_served_at_their_own(
+    home, resend, corrected, wait
+):
+    wishes = {} if wait == "an outage" else {"quiet_hours": NIGHT}
+    contacts = {
+        key: {"email": "all@example.com", **wishes}
+        for key in ("gran", "gramps", "dana")
+    }
+    await home.start(with_mail(resend, contacts=contacts))
+    resend.fail(503)
+    await home.send("Lunch", to=list(contacts))
+    if "summary" in wait:
+        await home.send("Tea", to=list(contacts))
+        await home.advance(hours=8, minutes=1)
+    contacts[corrected]["email"] = "own@example.com"
+    await home.reload(with_mail(resend, contacts=contacts))
+    resend.recover()
+    await home.advance(hours=9, step=3600)
+    told = [each.to for each in resend.accepted() if "Lunch" in each.json["text"]]
+    assert sorted(told) == ["all@example.com", "own@example.com"]
+
+
+@pytest.mark.parametrize("wait", ["quiet hours", "an outage"])
+@pytest.mark.parametrize(("named", "mails"), [({}, 1), ({"via": "push"}, 0)])
+async def test_it_goes_by_the_channel_that_a_person_changes_to(
+    home, resend, wait, named, mails
+):
+    def config(via):
+        wishes = {"quiet_hours": NIGHT} if wait == "quiet hours" else {}
+        bob = {"email": "bob@example.com", "via": via, **wishes}
+        return with_mail(resend, people={"bob": bob})
+
+    await home.start(config("push"))
+    home.relay.fail(503)
+    await home.send("Parcel", to="bob", **named)
+    await home.reload(config("mail"))
+    home.relay.recover()
+    await home.advance(hours=9, step=3600)
+    assert (home.told(), len(mailed(resend))) == ([], mails)
+
+
+@pytest.mark.parametrize("other", [{"digest": {"daily": "09:00"}}, {"via": "push"}])
+async def test_a_lesser_message_that_waits_does_not_hide_an_unsent_critical(
+    home, resend, other
+):
+    rest = {
+        "contacts": {"dana": {"email": "dana@example.com"}},
+        "rules": {
+            "alarm": {"to": "dana", "priority": "critical"},
+            "log": {"to": "bob", **other},
+        },
+    }
+    await home.start(with_mail(resend, **rest))
+    resend.fail(503)
+    home.relay.fail(503, to="bob")
+    await home.send("Leak")
+    await home.reload(rest)
+    await home.advance(minutes=6, step=60)
+    assert home.told() == ["alice"]
+
+
 @pytest.mark.parametrize("restart", [False, True])
 async def test_nothing_changes_for_a_person_whose_key_is_renamed(hass, home, restart):
     await home.start({"people": {"bob": {"quiet_hours": NIGHT}}})

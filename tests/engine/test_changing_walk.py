@@ -41,7 +41,8 @@ class ChangingWalk(Walk):
             replace(r, types=r.types or ("leak", "door"))
             for r in self.roster.rules.values()
         ]
-        self._rebuild(people=people, rules=[*rules, secret])
+        channels = [replace(c, address=c.name) for c in self.roster.channels.values()]
+        self._rebuild(people=people, channels=channels, rules=[*rules, secret])
 
     def _rebuild(self, **parts):
         now = {
@@ -83,11 +84,16 @@ class ChangingWalk(Walk):
             (
                 {"email": f"{new}@example.com"},
                 {"email": None},
+                {"email": "all@example.com"},
                 {"apps": (f"app{new}",)},
                 {"phone": f"+{new}"},
             )
         )
         self._change("people", lambda each: [replace(each, **fields)])
+
+    def do_change_via(self):
+        via = self.maybe(list(zip(self.roster.channels)) or [None], 0.8)
+        self._change("people", lambda each: [replace(each, via=via)])
 
     def do_add_person(self):
         key = f"new{next(self.serial)}"
@@ -152,6 +158,7 @@ CHANGES |= {
     ChangingWalk.do_rename_channel: 2,
     ChangingWalk.do_change_rule: 1,
     ChangingWalk.do_correct_address: 3,
+    ChangingWalk.do_change_via: 2,
     ChangingWalk.do_add_person: 1,
     ChangingWalk.do_add_channel: 1,
 }

@@ -53,7 +53,7 @@ IDLE_OF_PERSON = (
 )
 IDLE_OF_CHANNEL = (
     "at fallback allow_answers language person address updatable pace for_programs"
-    " daily_quota"
+    " daily_quota identity"
 )
 
 

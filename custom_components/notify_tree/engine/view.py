@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .model.case import Case
-from .model.delivery import FIRST_ROUND, Delivery, DeliveryState, RoundKind
+from .model.delivery import FIRST_ROUND, Delivery, DeliveryState, RoundKind, party_of
 from .model.facts import Bystander
 from .model.groups import was_shown
 from .model.notification import Kind, Priority, Request
@@ -95,8 +95,10 @@ class View:
         return is_critical or self._rulebook.may_make_vital(request)
 
     def party_now(self, party: str) -> str:
-        """Return what a party is called now, since a person's key may have changed."""
-        if party in self._settings.home.roster.people:
+        """Return what a party is called now, since it may have been renamed."""
+        roster = self._settings.home.roster
+        shared = (party_of(None, each.name) for each in roster.shared)
+        if party in roster.people or party in shared:
             return party
         return str(self.shelf(FORMER_KEYS).get(party, party))
 

@@ -23,6 +23,7 @@ _ENDINGS: Final = {
     "channel_throttle": "chosen",
     "expired": "chosen",
     "rule_off": "rule_off",
+    "not_allowed": "not_allowed",
     "replaced": "covered",
     "sent_elsewhere": "covered",
     "same_destination": "merged",

@@ -21,7 +21,8 @@ def channel_allowed(
     """Stop what a person's `via` leaves out."""
     person, channel = it.person, it.channel
     if person and channel and not known.home.roster.allows(person, channel):
-        return Objection(Why.NOT_ALLOWED(person=person.name, channel=channel.name))
+        reason = Why.NOT_ALLOWED(person=person.name, channel=channel.name)
+        return Objection(reason, Ending.NOT_ALLOWED)
     return None
 
 

@@ -1,103 +1,118 @@
-"""Someone whose key changes keeps their inbox, their settings and what waits for them."""
+"""What belongs to a person, a channel or an audience follows it to a new name."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Final
 
 from ..home.roster import Roster
 from ..model.case import Case
 from ..model.decisions import Renamed
-from ..model.policy import Audience, Person
+from ..model.delivery import Delivery, party_of
+from ..model.plan import Directive
+from ..model.policy import Audience, Reach, Step
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
 from ..state.overrides import FORMER_KEYS, PREFERENCES, REHEARSALS
 from ..state.throttle import Throttles
-
-# Each key, with what its person was last recognised by.
-_MARKS: Final = "people_marks"
-_IDENTITY: Final = "identity:"
+from .recognition import Renames, recognise
 
 
 @dataclass
 class Renamer:
-    """Knows a person by their identity, and a contact by an address."""
+    """Moves inboxes, settings, deliveries, and the names in steps and reminders."""
 
     ledger: Ledger
     dispatcher: Dispatcher
     throttles: Throttles
 
     def follow(self, roster: Roster) -> None:
-        """Move all that is someone's to the key that they have now."""
-        memory = self.ledger.memory
-        before: dict[str, list[str]] = dict(memory.shelf(_MARKS))
-        marks = {key: _marks(person) for key, person in roster.people.items()}
-        keys = _renamed(before, marks)
-        for key, known in before.items():
-            # A person may come back under another key. An address may change hands.
-            if key in keys or not any(mark.startswith(_IDENTITY) for mark in known):
-                memory.put(_MARKS, key, marks.get(key))
-        for key, known in marks.items():
-            memory.put(_MARKS, key, known)
-        if keys:
-            self.ledger.decide(Renamed(keys))
-            self._move_settings(keys, roster)
-            for case in self.ledger.cases.values():
-                self._move_case(case, keys)
+        """Move all that has an old name to the name that it has now."""
+        renames = recognise(self.ledger.memory, roster)
+        if not any(renames):
+            return
+        # A channel without an address of its own has no readers of its own either, so
+        # its deliveries find their way when their turn comes.
+        fixed = {
+            old: new
+            for old, new in renames.channels.items()
+            if roster.channels[new].reach is Reach.FIXED
+        }
+        parties = dict(renames.people) | {
+            party_of(None, old): party_of(None, new)
+            for old, new in fixed.items()
+            if roster.channels[new].shared
+        }
+        if parties:
+            self.ledger.decide(Renamed(parties))
+            self._move_settings(parties, roster)
+        self._move_min_priorities(renames.channels)
+        for case in self.ledger.cases.values():
+            # A moved party comes last, so that it wins over whoever had its new name.
+            ordered = sorted(case.parties.items(), key=lambda item: item[0] in parties)
+            case.parties = {parties.get(party, party): gone for party, gone in ordered}
+            for delivery in list(case.deliveries):
+                self._move_delivery(case, delivery, renames, fixed)
+            self._move_plan(case, renames)
 
-    def _move_settings(self, keys: Mapping[str, str], roster: Roster) -> None:
+    def _move_settings(self, parties: Mapping[str, str], roster: Roster) -> None:
         memory = self.ledger.memory
-        memory.move(PREFERENCES, keys)
-        memory.move(REHEARSALS, keys)
-        self.throttles.rename(keys)
-        for former, key in list(memory.shelf(FORMER_KEYS).items()):
-            memory.put(FORMER_KEYS, former, keys.get(key, key))
-        for former, key in keys.items():
+        memory.move(PREFERENCES, parties)
+        memory.move(REHEARSALS, parties)
+        self.throttles.rename(parties)
+        for former, party in list(memory.shelf(FORMER_KEYS).items()):
+            memory.put(FORMER_KEYS, former, parties.get(party, party))
+        for former, party in parties.items():
             # An address alone is too little proof to pass a contact's links on.
-            if roster.people[key].identity:
-                memory.put(FORMER_KEYS, former, key)
+            if (person := roster.people.get(party)) is None or person.identity:
+                memory.put(FORMER_KEYS, former, party)
 
-    def _move_case(self, case: Case, keys: Mapping[str, str]) -> None:
-        def moved(audience: Audience) -> Audience:
-            names = (keys.get(name.casefold(), name) for name in audience.names)
-            return replace(audience, names=tuple(names))
+    def _move_min_priorities(self, channels: Mapping[str, str]) -> None:
+        memory = self.ledger.memory
+        for key, own in list(memory.shelf(PREFERENCES).items()):
+            if own.min_priority:
+                least = {channels.get(n, n): p for n, p in own.min_priority.items()}
+                memory.put(PREFERENCES, key, replace(own, min_priority=least))
 
-        # A moved party comes last, so that it wins over whoever had its new key before.
-        parties = sorted(case.parties.items(), key=lambda item: item[0] in keys)
-        case.parties = {keys.get(party, party): gone for party, gone in parties}
-        for delivery in list(case.deliveries):
-            if key := keys.get(delivery.person or ""):
-                self.dispatcher.put(case, replace(delivery, person=key))
+    def _move_delivery(
+        self, case: Case, delivery: Delivery, renames: Renames, fixed: Mapping[str, str]
+    ) -> None:
+        person = renames.people.get(delivery.person or "", delivery.person)
+        channel = fixed.get(delivery.channel or "", delivery.channel)
+        via = _via(delivery.shared_via, renames)
+        if (person, channel, via) != (
+            delivery.person,
+            delivery.channel,
+            delivery.shared_via,
+        ):
+            moved = replace(delivery, person=person, channel=channel, shared_via=via)
+            self.dispatcher.put_renamed(case, moved)
+
+    def _move_plan(self, case: Case, renames: Renames) -> None:
+        if not (case.plan.escalations or case.plan.directives):
+            return
         escalations = (
             replace(
                 each,
-                first=replace(each.first, to=moved(each.first.to)),
-                steps=tuple(replace(s, to=s.to and moved(s.to)) for s in each.steps),
+                first=_moved(each.first, renames),
+                steps=tuple(_moved(step, renames) for step in each.steps),
             )
             for each in case.plan.escalations
         )
-        directives = (replace(each, to=moved(each.to)) for each in case.plan.directives)
+        directives = (_moved(each, renames) for each in case.plan.directives)
         self.ledger.replan(
             case, escalations=tuple(escalations), directives=tuple(directives)
         )
 
 
-def _marks(person: Person) -> list[str]:
-    if person.identity:
-        return [_IDENTITY + person.identity]
-    return [each.casefold() for each in (person.email, person.phone) if each]
+def _moved[T: (Directive, Step)](instruction: T, renames: Renames) -> T:
+    moved = replace(instruction, via=_via(instruction.via, renames))
+    return replace(moved, to=_audience(moved.to, renames)) if moved.to else moved
 
 
-def _renamed(
-    before: Mapping[str, list[str]], after: Mapping[str, list[str]]
-) -> dict[str, str]:
-    """Return the new key of each old key whose person is now under another."""
-    keys: dict[str, str] = {}
-    for new, marks in after.items():
-        for old in before if marks != before.get(new) else ():
-            if old == new or old in keys or set(marks).isdisjoint(before[old]):
-                continue
-            # Contacts can share an address, so their old key must go as the new comes.
-            if marks[0].startswith(_IDENTITY) or not (old in after or new in before):
-                keys[old] = new
-                break
-    return keys
+def _audience(audience: Audience, renames: Renames) -> Audience:
+    new = {**renames.audiences, **renames.people}
+    names = (new.get(name.casefold(), name) for name in audience.names)
+    return replace(audience, names=tuple(names))
+
+
+def _via(via: tuple[str, ...] | None, renames: Renames) -> tuple[str, ...] | None:
+    return via and tuple(renames.channels.get(name.casefold(), name) for name in via)

@@ -71,7 +71,7 @@ class Remember:
 
 @dataclass(frozen=True, slots=True)
 class Renamed:
-    """Give some people's inboxes and deliveries to their new keys, by their old keys."""
+    """Give some parties' inboxes and deliveries to their new names, by their old names."""
 
     keys: Mapping[str, str]
 

@@ -46,6 +46,8 @@ class Ending(StrEnum):
     # Someone chose that it should not be sent, with a mute, a throttle or a lifetime.
     CHOSEN = auto()
     RULE_OFF = auto()
+    # Its person's `via` leaves its channel out.
+    NOT_ALLOWED = auto()
     # A newer notification, or another site, speaks in its place.
     COVERED = auto()
     # Its group's message has told the destination.

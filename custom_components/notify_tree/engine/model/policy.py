@@ -174,6 +174,8 @@ class ChannelPolicy:
     # Given by the channel's type, not configured.
     reach: Reach = Reach.FIXED
     address: str = ""
+    # Lasts through a change of its name, where its address does not.
+    identity: str = ""
     updatable: bool = False
     pace: float = 0
     # A room hears it: one message at a time, and only while that is news.

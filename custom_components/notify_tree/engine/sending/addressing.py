@@ -68,26 +68,3 @@ def _may_move(delivery: Delivery, channel: ChannelPolicy) -> bool:
     # Another channel's fixed address has other readers.
     is_alike = channel.reach == delivery.reach and channel.reach is not Reach.FIXED
     return is_alike or channel.name == delivery.channel
-
-
-def heir_of(case: Case, left: Delivery) -> Delivery | None:
-    """Return a delivery for whoever shared the address that another party has left."""
-    same = [
-        each
-        for each in case.deliveries
-        if (each.round, each.destination) == (left.round, left.destination)
-        and each.party != left.party
-    ]
-    served = {each.party for each in same if each.ending is not Ending.MERGED}
-    served |= {
-        each.party
-        for each in case.deliveries
-        if each.moved_from and each.round == left.round
-    }
-    for each in same:
-        if each.party not in served and not case.parties.get(each.party):
-            number = len(case.deliveries)
-            return replace(
-                left, number=number, person=each.person, channel=each.channel
-            )
-    return None

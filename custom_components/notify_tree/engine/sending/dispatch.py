@@ -28,7 +28,8 @@ from ..model.reasons import Why
 from ..state.chores import Chore
 from ..state.ledger import Refusals
 from ..state.throttle import all_clear_key, channel_key
-from .addressing import heir_of, readdressed
+from .addressing import readdressed
+from .heirs import heirs
 from .inquiries import Inquiries
 from .lanes import Lanes
 
@@ -96,6 +97,13 @@ class Dispatcher:
             elif delivery.state is DeliveryState.FAILED and not _fails_again(delivery):
                 self._ledger.announce(Happening.FAILED, case, delivery)
 
+    def put_renamed(self, case: Case, delivery: Delivery) -> None:
+        """Put a delivery under new names. An attempt that is under way stays its own."""
+        is_flying = self.lanes.in_flight(delivery.key)
+        self.put(case, delivery)
+        if is_flying:
+            self.lanes.set_in_flight(delivery.key)
+
     def index(self, case: Case, before: Delivery | None, after: Delivery) -> None:
         """Bring the queues into line with a delivery's state."""
         old_lane = None
@@ -110,6 +118,9 @@ class Dispatcher:
         if new_lane and new_lane != old_lane:
             notification = case.notification
             self.lanes.add(after, notification.tag, expiry(notification, after))
+            if after.awaits:
+                # A call outlives a restart.
+                self.lanes.set_in_flight(after.key)
         if after.hold or (before and before.hold):
             self._ledger.holds.note(before, after)
         if case.notification.group:
@@ -206,7 +217,11 @@ class Dispatcher:
             delivery, objection = delivery.stopped(objection, now), None
         if delivery is not before:
             self.put(case, delivery)
-            self._hand_over(case, before, delivery, now)
+        # Every change of the home comes by as AGAIN, unless an attempt was under way.
+        if moment is Moment.AGAIN or delivery is not before or delivery.tries.made:
+            for heir in heirs(admission.home.roster, case, before, delivery, now):
+                self.put(case, heir := replace(heir, number=len(case.deliveries)))
+                self.settle(case, heir, Moment.AGAIN, now)
         return delivery, objection
 
     def readmit(
@@ -240,17 +255,6 @@ class Dispatcher:
             self.put(summary, delivery.stopped(objection, now))
         else:
             self.launch(key, now)
-
-    def _hand_over(
-        self, case: Case, before: Delivery, after: Delivery, now: float
-    ) -> None:
-        """Keep a shared address served when the party that it was sent for has left it."""
-        has_left = after.destination != before.destination or (
-            after.state is DeliveryState.SKIPPED
-        )
-        if has_left and (heir := heir_of(case, before)):
-            self.put(case, heir)
-            self.settle(case, heir, Moment.AGAIN, now)
 
     def finish(self, key: DeliveryKey, outcome: Outcome, now: float) -> None:
         """Take the outcome of an attempt."""

@@ -88,12 +88,15 @@ class _Lane:
             self.probe_at, ticket.probes = 0, self.failures > 0
         thread = self.threads.setdefault(ticket.tag, [])
         thread.append(ticket)
-        if ticket.set_out_at is not None:
-            self.flying.append(ticket)
-        elif len(thread) == 1:
+        if len(thread) == 1:
             heapq.heappush(self.ready, ticket.place())
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
         self.urgent_tickets += ticket.urgent
+
+    def set_in_flight(self, ticket: _Ticket) -> None:
+        self.ready = sorted(each for each in self.ready if each[-1] is not ticket)
+        ticket.set_out_at = self.failures
+        self.flying.append(ticket)
 
     def remove(self, ticket: _Ticket) -> None:
         ticket.gone = True
@@ -228,13 +231,16 @@ class Lanes:
             urgent,
         )
         ticket.late = not critical and delivery.updated_at - ticket.due_at > LATE_AFTER
-        if delivery.is_ringing:
-            # A call outlives a restart.
-            ticket.set_out_at = lane.failures
         self._tickets[key] = ticket
         lane.add(ticket)
         lane.closed_until = max(lane.closed_until, delivery.tries.not_before or 0)
         self._stirred[lane] = None
+
+    def set_in_flight(self, key: DeliveryKey) -> None:
+        """Count a delivery as being sent, which set out before it came to its lane."""
+        ticket = self._tickets[key]
+        if ticket.set_out_at is None:
+            ticket.lane.set_in_flight(ticket)
 
     def remove(self, key: DeliveryKey) -> None:
         """Take a delivery out of its lane."""
