@@ -1,5 +1,7 @@
 """A real home that changes while messages wait, and in which sensors flood and flap."""
 
+from datetime import timedelta
+
 import pytest
 
 from lab.pushes import rings
@@ -11,7 +13,7 @@ from .conftest import watched_house
 
 @pytest.fixture(scope="module")
 def house(tmp_path_factory):
-    with watched_house(tmp_path_factory) as house:
+    with watched_house(tmp_path_factory, probe=True) as house:
         house.boot({})
         yield house
 
@@ -108,3 +110,29 @@ def test_a_runaway_is_named_and_a_critical_still_arrives_after_a_crash(house):
     messages = [push["message"] for push in rang(house, "bob")]
     assert (len(messages), messages[-1]) == (101, "Fire")
     assert repairs(house) == ["runaway"]
+
+
+def test_a_step_follows_names_that_changed_while_the_house_was_down(house, serve):
+    mailpit = serve(Mailpit)
+
+    def section(channel, audience):
+        step = {"after": "10m", "to": audience, "via": ["push", channel]}
+        return {
+            "channels": {channel: mailpit.channel()},
+            "contacts": {"dana": {"email": "dana@example.com", "at": []}},
+            "audiences": {audience: ["dana"]},
+            "rules": {"fall": {"to": "alice", "escalate": [step]}},
+        }
+
+    house.reload(section("mail", "carers"))
+    house.send(message="Gran has fallen", priority="critical")
+    house.wait_until_idle()
+    house.kill()
+    house.configure(section("post", "nurses"))
+    house.start()
+    house.relay.clear()
+    house.travel(timedelta(minutes=11))
+
+    mailpit.wait()
+    assert [mail["To"] for mail in mailpit.messages()] == ["dana@example.com"]
+    assert rang(house, "bob") == []
