@@ -82,8 +82,13 @@ async def test_an_edited_step_is_for_the_next_notification(home, change):
     assert home.told() == ["alice", "bob"]
 
 
-async def test_a_channel_that_takes_anothers_name_gets_none_of_its_messages(
-    home, slack, change
+@pytest.mark.parametrize(
+    ("names", "readers"),
+    [(("parents", "chat"), "parents"), (("other", "chat"), "street")],
+    ids=["renamed in turn", "addresses corrected"],
+)
+async def test_a_channel_keeps_its_messages_when_names_and_addresses_move(
+    home, slack, change, names, readers
 ):
     def config(*names):
         hooks = (f"{slack.url}/services/{each}" for each in ("parents", "street"))
@@ -93,10 +98,10 @@ async def test_a_channel_that_takes_anothers_name_gets_none_of_its_messages(
     await home.start(config("chat", "other"))
     slack.fail(503)
     await home.send("Private", to="alice", via="chat")
-    await change(config("parents", "chat"))
+    await change(config(*names))
     slack.recover()
     await home.advance(600, step=60)
-    assert [each.to for each in slack.accepted()] == ["/services/parents"]
+    assert [each.to for each in slack.accepted()] == [f"/services/{readers}"]
 
 
 @pytest.mark.parametrize(("event", "runs"), [("pager", 1), ("siren", 0)])
@@ -119,6 +124,44 @@ async def test_an_action_channel_is_known_by_its_sequence(
     await change(config("beeper", event))
     await home.advance(hours=9, step=3600)
     assert len(fired) == runs
+
+
+async def test_action_channels_that_are_renamed_in_turn_each_run_once(hass, home):
+    def config(*names):
+        own = {"type": "action", "person": "bob"}
+        channels = (own | {"sequence": [{"event": each}]} for each in ("one", "two"))
+        return {
+            "channels": dict(zip(names, channels, strict=True)),
+            "people": {"bob": {"quiet_hours": NIGHT}},
+        }
+
+    fired = []
+    for event in ("one", "two"):
+        hass.bus.async_listen(event, fired.append)
+    await home.start(config("a", "b"))
+    await home.send("Parcel")
+    await home.reload(config("b", "c"))
+    await home.advance(hours=9, step=3600)
+    assert sorted(each.event_type for each in fired) == ["one", "two"]
+
+
+@pytest.mark.parametrize("backup", ["spare", None])
+async def test_two_mail_channels_are_told_apart(home, resend, change, backup):
+    def config(usual, backup):
+        channels = {backup: resend.channel(min_priority="critical")} if backup else {}
+        return {
+            "channels": channels | {usual: resend.channel()},
+            "people": {"bob": {"email": "bob@example.com"}},
+            "rules": escalating(to="bob", via=usual),
+        }
+
+    await home.start(config("mail", "backup"))
+    only_alarms = Preferences(min_priority={"backup": Priority.CRITICAL})
+    home.runtime.coordinator.async_set_preferences("bob", only_alarms)
+    await home.send("Smoke", priority="high")
+    await change(config("post", backup))
+    await home.advance(minutes=6, step=60)
+    assert mailed(resend) == [("bob@example.com", "Smoke")]
 
 
 async def test_a_persons_least_priority_follows_a_channel(home, resend, change):
@@ -185,3 +228,17 @@ async def test_a_contact_who_is_given_a_login_keeps_what_is_theirs(
     await home.advance(hours=9, step=3600)
     assert mailed(resend) == [(email, "Parcel")]
     assert await inbox(home, "dana") == ["Parcel"]
+
+
+@pytest.mark.parametrize("in_one_edit", [True, False])
+async def test_a_contact_is_known_by_their_own_channel(home, in_one_edit):
+    own = {"type": "action", "person": "gran", "sequence": [{"event": "pager"}]}
+    channels = {"channels": {"pager": own}}
+    await home.start(channels | {"contacts": {"gran": {}}})
+    await home.send("Parcel", to="gran")
+    if not in_one_edit:
+        await home.reload({})
+    await home.add_person("Edith")
+    await home.advance(3)
+    await home.reload(channels | {"people": {"gran": {"person": "edith"}}})
+    assert await inbox(home, "gran") == ["Parcel"]

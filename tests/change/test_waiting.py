@@ -113,6 +113,22 @@ async def test_whoever_leaves_a_shared_address_is_served_at_their_own(
     assert sorted(told) == ["all@example.com", "own@example.com"]
 
 
+async def test_an_address_that_three_share_is_corrected_with_one_message(home, resend):
+    def config(email):
+        shared = {"email": email, "quiet_hours": NIGHT}
+        return with_mail(resend, contacts=dict.fromkeys(("a", "b", "c"), shared))
+
+    await home.start(config("old@example.com"))
+    await home.send("Lunch", to=["a", "b", "c"])
+    await home.reload(config("new@example.com"))
+    await home.advance(hours=9, step=3600)
+    assert mailed(resend) == [("new@example.com", "Lunch")]
+    assert [state for *_, state, _ in await outcomes(home)] == [
+        "sent",
+        *["skipped"] * 2,
+    ]
+
+
 @pytest.mark.parametrize("wait", ["quiet hours", "an outage"])
 @pytest.mark.parametrize(("named", "mails"), [({}, 1), ({"via": "push"}, 0)])
 async def test_it_goes_by_the_channel_that_a_person_changes_to(

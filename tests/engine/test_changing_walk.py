@@ -91,6 +91,11 @@ class ChangingWalk(Walk):
         )
         self._change("people", lambda each: [replace(each, **fields)])
 
+    def do_share_address(self):
+        email = f"{next(self.serial)}@example.com"
+        people = self.roster.people.values()
+        self._rebuild(people=[replace(each, email=email) for each in people])
+
     def do_change_via(self):
         via = self.maybe(list(zip(self.roster.channels)) or [None], 0.8)
         self._change("people", lambda each: [replace(each, via=via)])
@@ -158,6 +163,7 @@ CHANGES |= {
     ChangingWalk.do_rename_channel: 2,
     ChangingWalk.do_change_rule: 1,
     ChangingWalk.do_correct_address: 3,
+    ChangingWalk.do_share_address: 2,
     ChangingWalk.do_change_via: 2,
     ChangingWalk.do_add_person: 1,
     ChangingWalk.do_add_channel: 1,

@@ -13,8 +13,8 @@ _PEOPLE: Final = "people_marks"
 _CHANNELS: Final = "channel_marks"
 _AUDIENCES: Final = "audience_marks"
 _IDENTITY: Final = "identity:"
-# The marks of a deleted contact, whose addresses may change hands.
-_GONE: Final = ["gone"]
+# Among the marks of a deleted contact, whose addresses may change hands.
+_GONE: Final = "gone"
 
 type _Marks = Mapping[str, list[str]]
 
@@ -31,7 +31,7 @@ def recognise(memory: Memory, roster: Roster) -> Renames:
     """Return what has been renamed since the last roster, and remember this roster."""
     channels = {name: _channel_marks(each) for name, each in roster.channels.items()}
     audiences = {
-        name: sorted((*each.names, *each.templates))
+        name: ["\n".join(sorted((*each.names, *each.templates)))]
         for name, each in roster.audiences.items()
     }
     return Renames(
@@ -40,60 +40,81 @@ def recognise(memory: Memory, roster: Roster) -> Renames:
         {
             old: new
             for old, new in _successors(memory, _AUDIENCES, audiences).items()
-            # An audience that is still there has been edited, and a person wins over it.
-            if old not in audiences and not roster.named(old)
+            # A person wins over an audience of the same name.
+            if not roster.named(old)
         },
     )
 
 
 def _successors(memory: Memory, shelf: str, after: _Marks) -> dict[str, str]:
-    """Return, for each name that has lost its marks, the name that has gained them."""
-    before: _Marks = memory.shelf(shelf)
-    gained = {tuple(marks): n for n, marks in after.items() if marks != before.get(n)}
-    names = {
-        old: gained[tuple(marks)]
-        for old, marks in before.items()
-        if marks != after.get(old) and tuple(marks) in gained
-    }
-    # What is gone keeps its marks, since it may come back under another name.
-    for name in (*names, *after):
+    """Return, for each name that is gone, the name that has gained its first mark.
+
+    A name that stays has only been edited, unless a renamed other has taken it.
+    """
+    before: _Marks = dict(memory.shelf(shelf))
+    for name in {**before, **after}:
         memory.put(shelf, name, after.get(name))
+    gainers = {n: m for n, m in after.items() if m[:1] != before.get(n, [])[:1]}
+    gone = [name for name in before if name not in after]
+    names: dict[str, str] = {}
+    while pairs := [
+        (old, new)
+        for old in gone
+        for new, m in gainers.items()
+        if m[0] == before[old][0]
+    ]:
+        old, new = max(pairs, key=lambda pair: before[pair[0]] == after[pair[1]])
+        names[old] = new
+        gone.remove(old)
+        del gainers[new]
+        if new in before:
+            gone.append(new)
     return names
 
 
 def _channel_marks(channel: ChannelPolicy) -> list[str]:
-    """Return what says who reads a channel."""
-    if channel.reach is not Reach.FIXED:
-        return [channel.reach]
-    return [channel.identity or channel.address or channel.name, channel.person or ""]
+    """Return what says who reads a channel, and what tells it from a like channel."""
+    own = channel.identity or channel.address or channel.name
+    readers = own if channel.reach is Reach.FIXED else channel.reach
+    return [readers, channel.person or "", channel.min_priority.word]
 
 
 def _recognise_people(memory: Memory, roster: Roster) -> dict[str, str]:
     """Know a person by their identity, and a contact by their key or an address."""
     before: _Marks = dict(memory.shelf(_PEOPLE))
-    after = {key: _person_marks(person) for key, person in roster.people.items()}
+    after = {
+        key: _identity(person) or _addresses(person, roster)
+        for key, person in roster.people.items()
+    }
     keys = _new_keys(before, after)
     for key, known in before.items():
+        # A person may come back under another key, but a contact only under their own.
+        left = known if _is_identity(known) or _GONE in known else [_GONE, *known]
         if key in keys:
             memory.put(_PEOPLE, key, None)
-        elif key in after and _is_displaced(known, roster.people[key]):
+        elif key not in after:
+            memory.put(_PEOPLE, key, left)
+        elif _is_displaced(known, roster.people[key], roster):
             # No person can have such a key.
             spare = (f"{key}~{number}" for number in count(1))
             keys[key] = next(each for each in spare if each not in before)
-            memory.put(_PEOPLE, keys[key], known if _is_identity(known) else _GONE)
-        elif key not in after and not _is_identity(known):
-            memory.put(_PEOPLE, key, _GONE)
+            memory.put(_PEOPLE, keys[key], left)
     for key, marks in after.items():
         memory.put(_PEOPLE, key, marks)
     return keys
 
 
-def _person_marks(person: Person) -> list[str]:
-    return [_IDENTITY + person.identity] if person.identity else _addresses(person)
+def _identity(person: Person) -> list[str]:
+    return [_IDENTITY + person.identity] if person.identity else []
 
 
-def _addresses(person: Person) -> list[str]:
-    return [each.casefold() for each in (person.email, person.phone) if each]
+def _addresses(person: Person, roster: Roster) -> list[str]:
+    written = (person.email, person.phone, person.telegram)
+    own = (each for each in roster.channels.values() if each.person == person.key)
+    return [
+        *(each.casefold() for each in written if each),
+        *(_channel_marks(each)[0] for each in own),
+    ]
 
 
 def _is_identity(marks: list[str]) -> bool:
@@ -102,20 +123,20 @@ def _is_identity(marks: list[str]) -> bool:
 
 def _new_keys(before: _Marks, after: _Marks) -> dict[str, str]:
     """Return the new key of each old key whose person is now under another."""
+    known = {key: marks for key, marks in before.items() if _GONE not in marks}
     keys: dict[str, str] = {}
     for new, marks in after.items():
-        for old in before if marks != before.get(new) else ():
-            if old == new or old in keys or set(marks).isdisjoint(before[old]):
+        for old in known if marks != known.get(new) else ():
+            if old == new or old in keys or set(marks).isdisjoint(known[old]):
                 continue
             # Contacts can share an address, so their old key must go as the new comes.
-            is_new = before.get(new, _GONE) == _GONE
-            if _is_identity(marks) or (is_new and old not in after):
+            if _is_identity(marks) or not (old in after or new in known):
                 keys[old] = new
                 break
     return keys
 
 
-def _is_displaced(known: list[str], holder: Person) -> bool:
+def _is_displaced(known: list[str], holder: Person, roster: Roster) -> bool:
     """Return whether a key has passed to a person who is not its former holder.
 
     A contact may have been given a login, and a person may have been made anew.
@@ -123,5 +144,5 @@ def _is_displaced(known: list[str], holder: Person) -> bool:
     return (
         holder.identity is not None
         and holder.key not in other_names(holder)
-        and set(known).isdisjoint((*_person_marks(holder), *_addresses(holder)))
+        and set(known).isdisjoint((*_identity(holder), *_addresses(holder, roster)))
     )

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ..home.roster import Roster
 from ..model.case import Case
 from ..model.decisions import Renamed
-from ..model.delivery import Delivery, party_of
+from ..model.delivery import Delivery, destination_of, party_of
 from ..model.plan import Directive
-from ..model.policy import Audience, Reach, Step
+from ..model.policy import Audience, ChannelPolicy, Reach, Step
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
 from ..state.overrides import FORMER_KEYS, PREFERENCES, REHEARSALS
@@ -32,14 +33,14 @@ class Renamer:
         # A channel without an address of its own has no readers of its own either, so
         # its deliveries find their way when their turn comes.
         fixed = {
-            old: new
+            old: roster.channels[new]
             for old, new in renames.channels.items()
             if roster.channels[new].reach is Reach.FIXED
         }
         parties = dict(renames.people) | {
-            party_of(None, old): party_of(None, new)
-            for old, new in fixed.items()
-            if roster.channels[new].shared
+            party_of(None, old): party_of(None, channel.name)
+            for old, channel in fixed.items()
+            if channel.shared
         }
         if parties:
             self.ledger.decide(Renamed(parties))
@@ -50,7 +51,8 @@ class Renamer:
             ordered = sorted(case.parties.items(), key=lambda item: item[0] in parties)
             case.parties = {parties.get(party, party): gone for party, gone in ordered}
             for delivery in list(case.deliveries):
-                self._move_delivery(case, delivery, renames, fixed)
+                channel = fixed.get(delivery.channel or "")
+                self._move_delivery(case, delivery, renames, channel)
             self._move_plan(case, renames)
 
     def _move_settings(self, parties: Mapping[str, str], roster: Roster) -> None:
@@ -73,18 +75,23 @@ class Renamer:
                 memory.put(PREFERENCES, key, replace(own, min_priority=least))
 
     def _move_delivery(
-        self, case: Case, delivery: Delivery, renames: Renames, fixed: Mapping[str, str]
+        self,
+        case: Case,
+        delivery: Delivery,
+        renames: Renames,
+        channel: ChannelPolicy | None,
     ) -> None:
-        person = renames.people.get(delivery.person or "", delivery.person)
-        channel = fixed.get(delivery.channel or "", delivery.channel)
-        via = _via(delivery.shared_via, renames)
-        if (person, channel, via) != (
-            delivery.person,
-            delivery.channel,
-            delivery.shared_via,
-        ):
-            moved = replace(delivery, person=person, channel=channel, shared_via=via)
-            self.dispatcher.put_renamed(case, moved)
+        changes: dict[str, Any] = {}
+        if key := renames.people.get(delivery.person or ""):
+            changes["person"] = key
+        if (via := _via(delivery.shared_via, renames)) != delivery.shared_via:
+            changes["shared_via"] = via
+        if channel:
+            address = destination_of(channel.reach, channel.address or channel.name)
+            changes["channel"] = channel.name
+            changes["destination"] = delivery.destination and address
+        if changes:
+            self.dispatcher.put_renamed(case, replace(delivery, **changes))
 
     def _move_plan(self, case: Case, renames: Renames) -> None:
         if not (case.plan.escalations or case.plan.directives):

@@ -57,10 +57,12 @@ def _for_sharer(
     has_left = after.destination != before.destination or (
         after.state is DeliveryState.SKIPPED
     )
+    moved = readdressed(roster, case, heir, now)
+    if moved.state not in PENDING:
+        return None  # it shares its new address too
     if has_left and not _is_taken(case, before):
         return heir
-    moved = readdressed(roster, case, heir, now)
-    if moved.state in PENDING and moved.destination != before.destination:
+    if moved.destination != before.destination:
         return replace(moved, carrier=None)
     return None
 
