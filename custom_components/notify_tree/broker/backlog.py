@@ -16,6 +16,9 @@ from .subscription import Received, Subscription, TopicRoute
 
 # The longest that handlers keep the event loop at a time.
 SLICE: Final = 0.005
+# Sending advances by turns of the loop, not by time. Without this limit, a faster
+# machine would only pile up more notifications in memory.
+MOST_IN_SLICE: Final = 6
 # Reading pauses while the waiting messages take more memory than this.
 MAX_BYTES: Final = 16 * 1024 * 1024
 BYTES_PER_ENTRY: Final = 400
@@ -116,7 +119,7 @@ class Backlog:
         self._resume_reading()
 
     async def _async_handle_waiting(self) -> None:
-        deadline = monotonic() + SLICE
+        deadline, left = monotonic() + SLICE, MOST_IN_SLICE
         while self._open and self._waiting:
             entry = self._waiting[0]
             if entry.subscription and not entry.subscription.active:
@@ -126,9 +129,10 @@ class Backlog:
             elif entry.subscription and entry.received:
                 entry.stored = await entry.subscription.handler(entry.received)
             self._finish_first()
-            if monotonic() > deadline:
+            left -= 1
+            if not left or monotonic() > deadline:
                 await asyncio.sleep(0)
-                deadline = monotonic() + SLICE
+                deadline, left = monotonic() + SLICE, MOST_IN_SLICE
 
     def _worker_done(self, worker: asyncio.Task[None]) -> None:
         self._worker = None
