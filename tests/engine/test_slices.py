@@ -3,11 +3,15 @@
 import pytest
 
 from custom_components.notify_tree.engine import (
+    DAY,
+    Accepted,
     Answerer,
     Attempt,
+    Digest,
     Failure,
     Grouping,
     Priority,
+    Quota,
     Request,
     Rule,
     Silence,
@@ -15,6 +19,7 @@ from custom_components.notify_tree.engine import (
 from custom_components.notify_tree.engine.admission.table import Admission
 from custom_components.notify_tree.engine.model.delivery import MADE
 from custom_components.notify_tree.engine.state.chores import STEPS_IN_SLICE
+from custom_components.notify_tree.engine.state.quotas import SUMMARISE_EVERY
 
 from .world import World, person
 
@@ -70,6 +75,26 @@ def test_a_restart_between_two_slices_loses_and_repeats_nothing(slices):
     known = world.engine.view.cases
     assert all(known[case.uid].deliveries[0].state in MADE for case in cases)
     assert sum(counts(world)) == HELD
+
+
+@pytest.mark.parametrize("held_for", ["a digest", "a runaway"])
+def test_what_comes_during_a_release_waits_for_the_next(held_for):
+    rules = [Rule(name="r", digest=Digest(every=SUMMARISE_EVERY))]
+    world = World([person("ann")], rules=rules if held_for == "a digest" else ())
+    world.provider = lambda _: Accepted(quota=Quota(400, world.now + DAY))
+    for number in range(HELD):
+        world.raise_(f"Held {number}")
+    world.told()
+    world.now += SUMMARISE_EVERY
+
+    for _ in range(3):
+        world.carry_out()
+    assert world.engine.is_busy
+    late = world.raise_("Late")
+
+    assert world.told() == ["ann"]
+    world.advance(SUMMARISE_EVERY)
+    assert late.deliveries[0].state in MADE
 
 
 def test_a_change_at_every_slice_does_not_keep_the_summary_back():

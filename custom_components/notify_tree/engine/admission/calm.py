@@ -64,7 +64,7 @@ def same_way(known: Circumstances, it: Candidate, now: float) -> Objection | Non
         return known.for_digest(it.party or "", rule.name, rule.digest, now)
     if it.notification.group:
         return None
-    due = known.ledger.holds.due(Batch(it.party or "", HoldKind.ALL_CLEARS))
+    due = known.ledger.holds.due(Batch(it.party or "", HoldKind.ALL_CLEARS), now)
     return known.holding(Hold(HoldKind.ALL_CLEARS, due or now + GATHER_ALL_CLEARS), now)
 
 
@@ -91,7 +91,9 @@ def group(known: Circumstances, it: Candidate, now: float) -> Objection | None:
         said = groups.said(tie.uid, it.round, it.destination)
         is_prompt = insists or rings(said, it.priority, counts_waiting=True)
     if not is_prompt:
-        due = known.ledger.holds.due(Batch(it.party or "", HoldKind.GROUP, tie.uid))
+        due = known.ledger.holds.due(
+            Batch(it.party or "", HoldKind.GROUP, tie.uid), now
+        )
         until = max(due or now + UPDATE_EVERY, opens_at)
     elif it.is_critical or it.round.is_follow_up:
         until = now
@@ -118,7 +120,7 @@ def share(known: Circumstances, it: Candidate, now: float) -> Objection | None:
         return Objection(
             Why.COUNTED(), Ending.CALMED, runaway_key(origin, it.destination)
         )
-    due = known.ledger.holds.due(batch) or now + SUMMARISE_EVERY
+    due = known.ledger.holds.due(batch, now) or now + SUMMARISE_EVERY
     return known.holding(Hold(HoldKind.RUNAWAY, due, origin), now)
 
 

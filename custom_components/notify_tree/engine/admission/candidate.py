@@ -111,7 +111,7 @@ class Circumstances:
         self, party: str, rule: str, digest: Digest, now: float
     ) -> Objection:
         """Return the hold of a new digest item, which joins the items that wait."""
-        due = self.ledger.holds.due(Batch(party, HoldKind.DIGEST, rule))
+        due = self.ledger.holds.due(Batch(party, HoldKind.DIGEST, rule), now)
         due = due or self.digest_turn(digest, now, now)
         return self.holding(Hold(HoldKind.DIGEST, due, rule), now)
 

@@ -64,6 +64,10 @@ class Batches:
         """Have a batch looked at no later than a time."""
         (self.prompt_timers if batch.is_prompt else self.timers).set(batch, at)
 
-    def due(self, batch: Batch) -> float | None:
-        """Return when a batch's first item is due, if it has any."""
-        return next(iter(self.items.get(batch, {}).values()), None)
+    def due(self, batch: Batch, now: float) -> float | None:
+        """Return when a batch is next released, unless it is empty or its time has come.
+
+        A release that is under way takes no newcomer, which would then go by itself.
+        """
+        due = next(iter(self.items.get(batch, {}).values()), now)
+        return due if due > now else None
