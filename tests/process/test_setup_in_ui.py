@@ -142,7 +142,9 @@ def clear_the_tenants_quiet_hours(page, dialog):
     for index, hour in enumerate(("10", "11")):
         time = dialog.locator("ha-time-input").nth(index)
         expect(time.locator("input").first).to_have_value(hour)
-        time.locator("ha-icon-button[label=clear]").click()
+        # A pointer can miss the button while its section is still unfolding.
+        time.locator("ha-icon-button[label=clear]").dispatch_event("click")
+        expect(time.locator("input").first).to_have_value("")
     save_edit(dialog)
     edit(page, "Carol")
     button(dialog, "Quiet hours").click()
