@@ -74,7 +74,7 @@ def _successors(memory: Memory, shelf: str, after: _Marks) -> dict[str, str]:
 
 def _channel_marks(channel: ChannelPolicy) -> list[str]:
     """Return what says who reads a channel, and what tells it from a like channel."""
-    own = channel.identity or channel.address or channel.name
+    own = channel.identity or channel.fixed_address
     readers = own if channel.reach is Reach.FIXED else channel.reach
     return [readers, channel.person or "", channel.min_priority.word]
 

@@ -87,7 +87,7 @@ class Renamer:
         if (via := _via(delivery.shared_via, renames)) != delivery.shared_via:
             changes["shared_via"] = via
         if channel:
-            address = destination_of(channel.reach, channel.address or channel.name)
+            address = destination_of(channel.reach, channel.fixed_address)
             changes["channel"] = channel.name
             changes["destination"] = delivery.destination and address
         if changes:

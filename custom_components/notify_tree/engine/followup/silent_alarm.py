@@ -44,20 +44,21 @@ class SilentAlarm:
 
     def is_due(self, case: Case, now: float) -> bool:
         """Return whether a notification has reached nobody, and nothing else will come."""
+        highest = _highest_priority(case)
         if (
             case.plan.alarmed
             or case.plan.deferred
             or not case.is_event
             or case.notification.rehearsal
-            or any(now < self._counts_until(case, each) for each in case.messages())
-            or _highest_priority(case) < Priority.HIGH
+            or any(now < self._counts_until(each, highest) for each in case.messages())
+            or highest < Priority.HIGH
             or case.state not in (State.OPEN, State.EXPIRED)
             or case.plan.next_step_at is not None
         ):
             return False
         # Muting the messages of a lower-priority rule does not mean that a critical may
         # go unheard.
-        least = Priority.CRITICAL if _highest_priority(case) is Priority.CRITICAL else 0
+        least = Priority.CRITICAL if highest is Priority.CRITICAL else 0
         chosen = any(
             d.ending in _NO_ALARM and d.priority >= least for d in case.messages()
         )
@@ -92,13 +93,14 @@ class SilentAlarm:
 
     def deadlines(self, case: Case) -> Iterator[float]:
         """Return when a case's deliveries get stuck, if they still wait then."""
-        return (self._counts_until(case, each) for each in case.deliveries)
+        highest = _highest_priority(case)
+        return (self._counts_until(each, highest) for each in case.deliveries)
 
-    def _counts_until(self, case: Case, delivery: Delivery) -> float:
-        """Return until when a delivery can be counted on to tell somebody."""
+    def _counts_until(self, delivery: Delivery, highest: Priority) -> float:
+        """Return until when a delivery counts, given its case's highest priority."""
         if delivery.state not in UNDER_WAY:
             return -inf
-        if delivery.state in MADE or _highest_priority(case) is not Priority.CRITICAL:
+        if delivery.state in MADE or highest is not Priority.CRITICAL:
             return inf
         if delivery.state is DeliveryState.WAITING:
             return self._patience_with(delivery)

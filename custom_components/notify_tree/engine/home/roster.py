@@ -39,7 +39,7 @@ def destinations(channel: ChannelPolicy, person: Person | None) -> list[str]:
     addresses: Iterable[str | None]
     if channel.reach is Reach.FIXED:
         is_theirs = channel.person is None or (person and person.key == channel.person)
-        addresses = [channel.address or channel.name] if is_theirs else []
+        addresses = [channel.fixed_address] if is_theirs else []
     elif person is None:
         addresses = []
     elif channel.reach is Reach.APP:

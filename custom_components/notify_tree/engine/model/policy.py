@@ -184,6 +184,11 @@ class ChannelPolicy:
     daily_quota: int | None = None
 
     @property
+    def fixed_address(self) -> str:
+        """Return where it sends, if its reach is FIXED."""
+        return self.address or self.name
+
+    @property
     def shared(self) -> bool:
         """Return whether the channel takes notifications with no person."""
         return self.reach is Reach.FIXED and self.person is None

@@ -220,7 +220,7 @@ class Dispatcher:
         # Every change of the home comes by as AGAIN, unless an attempt was under way.
         if moment is Moment.AGAIN or delivery is not before or delivery.tries.made:
             for heir in heirs(admission.home.roster, case, before, delivery, now):
-                self.put(case, heir := replace(heir, number=len(case.deliveries)))
+                self.put(case, heir)
                 self.settle(case, heir, Moment.AGAIN, now)
         return delivery, objection
 

@@ -15,7 +15,7 @@ def heirs(
 ) -> Iterator[Delivery]:
     """Yield what takes up the work that a waiting delivery no longer does.
 
-    Each must be added to the case, under a new number, before the next is asked for.
+    Each must be added to the case before the next is asked for.
     """
     skipped = [
         each
@@ -85,6 +85,7 @@ def _by_other_channel(
         return None
     return replace(
         before,
+        number=len(case.deliveries),
         channel=channel.name,
         destination=barred.destination,
         tries=UNTRIED,

@@ -94,9 +94,12 @@ class _Lane:
         self.urgent_tickets += ticket.urgent
 
     def set_in_flight(self, ticket: _Ticket) -> None:
-        self.ready = sorted(each for each in self.ready if each[-1] is not ticket)
+        self._take_from_ready(ticket)
         ticket.set_out_at = self.failures
         self.flying.append(ticket)
+
+    def _take_from_ready(self, ticket: _Ticket) -> None:
+        self.ready = sorted(each for each in self.ready if each[-1] is not ticket)
 
     def remove(self, ticket: _Ticket) -> None:
         ticket.gone = True
@@ -164,7 +167,7 @@ class _Lane:
                 ),
                 key=lambda each: (each.failures, -each.priority, each.order),
             )
-            self.ready = sorted(each for each in self.ready if each[-1] is not ticket)
+            self._take_from_ready(ticket)
             ticket.set_out_at = -1
         else:
             ticket = heapq.heappop(self.ready)[-1]
