@@ -245,9 +245,9 @@ class Coordinator:
         self.async_decide()
 
     @callback
-    def async_doubt(self, uid: str, *, has_data: bool) -> None:
+    def async_set_data_available(self, uid: str, *, has_data: bool) -> None:
         """Note whether an incident's entity reports."""
-        self.engine.doubt(uid, has_data=has_data)
+        self.engine.set_data_available(uid, has_data=has_data)
         self.async_decide()
 
     @callback

@@ -2,13 +2,14 @@
 
 from random import Random
 
-from custom_components.notify_tree.engine import CALM, Finding, Incident, Patience
+from custom_components.notify_tree.alerts.debounce import CALM, Debounce, Incident
+from custom_components.notify_tree.readings import Finding
 
 
 def test_an_incident_turns_only_on_data_that_has_long_said_so():
     random, turns = Random(7), 0
     for _ in range(200):
-        patience = Patience(random.choice([0, 3, 10]), random.choice([0, 4]))
+        patience = Debounce(random.choice([0, 3, 10]), random.choice([0, 4]))
         incident, now, contrary = CALM, 0, []
         for _ in range(60):
             now += random.randint(0, 3)
@@ -30,6 +31,3 @@ def test_an_incident_turns_only_on_data_that_has_long_said_so():
     assert turns > 500
 
 
-def test_clock_set_back_does_not_lengthen_the_wait():
-    _, due = Patience(600).follow(Incident(since=9000), Finding.PROBLEM, 1000)
-    assert due == 1600

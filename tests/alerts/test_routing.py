@@ -4,7 +4,7 @@ from homeassistant.exceptions import ServiceValidationError, Unauthorized
 import pytest
 from pytest_homeassistant_custom_component.common import async_mock_service
 
-from custom_components.notify_tree.engine import Conduct, Grouping
+from custom_components.notify_tree.engine import AlertOptions, Grouping
 
 DOOR = "binary_sensor.door"
 
@@ -169,7 +169,7 @@ async def test_incident_carries_its_conduct(home, sensors, notification):
     section["alerts"]["bridge"] = {"entity_id": "binary_sensor.bridge"}
     await home.start(section)
     assert notification(DOOR).ack
-    assert notification(DOOR).conduct == Conduct(
+    assert notification(DOOR).conduct == AlertOptions(
         alert="door",
         name="Front door",
         group=Grouping("floor", 5),

@@ -308,9 +308,7 @@ class Network:
                 continue  # it is on the disk of a site that never came back
             assert have == hearers, "a site never heard"
             standings = {
-                tuple(
-                    replace(fact, site=None) for fact in site.cases[uid].standing.facts
-                )
+                tuple(replace(fact, site=None) for fact in site.cases[uid].facts.all)
                 for site in have
             }
             assert len(standings) == 1, "the sites disagree"

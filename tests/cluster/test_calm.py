@@ -4,7 +4,7 @@ from custom_components.notify_tree.engine import (
     DAY,
     HOUR,
     Accepted,
-    Conduct,
+    AlertOptions,
     Failure,
     Grouping,
     Priority,
@@ -20,7 +20,7 @@ from .test_standby import ANN, BEN, Pair
 
 def sensor(world, alert, number, **conduct):
     return incident(
-        world, f"Sensor {number}", None, Priority.NORMAL, alert, Conduct(**conduct)
+        world, f"Sensor {number}", None, Priority.NORMAL, alert, AlertOptions(**conduct)
     )
 
 
@@ -163,7 +163,7 @@ def test_origins_silence_without_criticals_holds_no_critical_elsewhere():
 
 def test_suppression_ends_when_its_site_is_dead():
     pair = Pair()
-    incident(pair.house, "bridge", None, Priority.NORMAL, "bridge", Conduct())
+    incident(pair.house, "bridge", None, Priority.NORMAL, "bridge", AlertOptions())
     pair.advance(5)
     case = incident(
         pair.house,
@@ -171,7 +171,7 @@ def test_suppression_ends_when_its_site_is_dead():
         None,
         Priority.HIGH,
         "freezer",
-        Conduct(suppressed_by=("bridge",)),
+        AlertOptions(suppressed_by=("bridge",)),
     )
     pair.advance(5)
     pair.crash(pair.house)
@@ -182,7 +182,9 @@ def test_suppression_ends_when_its_site_is_dead():
 
 def test_suppression_ends_at_other_site_when_the_data_is_lost():
     pair = Pair(at_cabin=(ANN, BEN))
-    second = incident(pair.house, "bridge", None, Priority.NORMAL, "bridge", Conduct())
+    second = incident(
+        pair.house, "bridge", None, Priority.NORMAL, "bridge", AlertOptions()
+    )
     pair.advance(5)
     case = incident(
         pair.house,
@@ -190,10 +192,10 @@ def test_suppression_ends_at_other_site_when_the_data_is_lost():
         None,
         Priority.HIGH,
         "freezer",
-        Conduct(suppressed_by=("bridge",)),
+        AlertOptions(suppressed_by=("bridge",)),
     )
     pair.advance(5)
-    pair.house.engine.doubt(second.uid, has_data=False)
+    pair.house.engine.set_data_available(second.uid, has_data=False)
     pair.advance(HOUR)
     assert heard(pair.house, "freezer")
     assert heard(pair.cabin, "freezer"), reasons(pair.at_cabin(case))
@@ -202,7 +204,7 @@ def test_suppression_ends_at_other_site_when_the_data_is_lost():
 def test_no_reminder_at_the_other_site_while_a_flapping_incident_is_clear():
     pair = Pair(at_cabin=(ANN, BEN))
     for _ in range(3):
-        case = incident(pair.house, "smoke", None, conduct=Conduct(), repeat=(60,))
+        case = incident(pair.house, "smoke", None, conduct=AlertOptions(), repeat=(60,))
         pair.advance(5)
         clear(pair.house, case)
         pair.advance(5)

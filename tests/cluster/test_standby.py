@@ -213,7 +213,7 @@ def test_of_two_answers_the_earliest_wins_everywhere():
         answerer = Answerer(way="push", person=name)
         world.engine.answer([case.uid], answerer, None, world.now + later)
     pair.advance(1)
-    assert case.standing.answer.by == pair.at_cabin(case).standing.answer.by == "ben"
+    assert case.facts.answer.by == pair.at_cabin(case).facts.answer.by == "ben"
 
 
 def test_what_is_private_or_local_stays_at_home():

@@ -4,8 +4,8 @@ from custom_components.notify_tree.engine import (
     HOME,
     Actor,
     ActorKind,
+    AlertOptions,
     Audience,
-    Conduct,
     Grouping,
     Priority,
     Purpose,
@@ -39,7 +39,7 @@ def incident(
         incident=True,
         thread=f"{alert}.{name}",
         raised_by=Actor(ActorKind.ALERT, alert),
-        conduct=conduct or Conduct(group=GROUPED),
+        conduct=conduct or AlertOptions(group=GROUPED),
         **fields,
     )
 

@@ -7,7 +7,7 @@ from custom_components.notify_tree.engine import (
     Accepted,
     Actor,
     ActorKind,
-    Conduct,
+    AlertOptions,
     Grouping,
     Priority,
     Quota,
@@ -40,7 +40,7 @@ class CalmWalk(Walk):
                 repeat=maybe([(600.0,)], otherwise=()),
                 incident=True,
                 raised_by=Actor(ActorKind.ALERT, key),
-                conduct=Conduct(
+                conduct=AlertOptions(
                     group=maybe([Grouping(), Grouping("area", 5)], 0.5),
                     until_acknowledged=maybe([True], otherwise=False),
                     suppressed_by=("bridge",) if key == "offline" else (),

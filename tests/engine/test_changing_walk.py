@@ -182,7 +182,7 @@ def check_criticals(walk, cases):
             assert (
                 any(each.state in MADE for each in case.messages())
                 or case.uid in alarmed
-                or not case.standing.open
+                or not case.facts.open
                 or any(case.parties.values())
                 or any(
                     each.ending in ("covered", "calmed", "rule_off")

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from custom_components.notify_tree.engine import Answered, DeliveryState, Resolved, Text
-from custom_components.notify_tree.engine.model.facts import OPEN, Standing
+from custom_components.notify_tree.engine.model.facts import NO_FACTS, Facts
 
 from .world import World, person
 
@@ -31,12 +31,12 @@ def test_every_order_and_repetition_gives_the_same_standing():
         shuffled = facts + random.choices(facts, k=3)
         random.shuffle(shuffled)
 
-        standing = reduce(Standing.merged, facts, OPEN)
+        merged = reduce(Facts.merged, facts, NO_FACTS)
 
-        assert reduce(Standing.merged, shuffled, OPEN) == standing
+        assert reduce(Facts.merged, shuffled, NO_FACTS) == merged
         answers = [fact.at for fact in facts if isinstance(fact, Answered)]
-        assert (standing.answer and standing.answer.at) == min(answers, default=None)
-        assert not standing.open
+        assert (merged.answer and merged.answer.at) == min(answers, default=None)
+        assert not merged.open
 
 
 ALLOWED = {

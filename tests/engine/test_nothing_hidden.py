@@ -8,10 +8,10 @@ from custom_components.notify_tree.engine import (
     NEXT_HOME,
     TROUBLES,
     Accepted,
+    AlertOptions,
     Answerer,
     Audience,
     ChannelPolicy,
-    Conduct,
     Failure,
     Grouping,
     Priority,
@@ -42,7 +42,9 @@ def test_new_area_rings_those_whom_the_group_has_escalated_to():
     )
     incident(world, "sink")
     world.advance(180)
-    incident(world, "gas", "garage", conduct=Conduct(group=GROUPED, device_class="gas"))
+    incident(
+        world, "gas", "garage", conduct=AlertOptions(group=GROUPED, device_class="gas")
+    )
     world.advance(HOUR)
     assert heard(world, "gas", "sms:+1")
     assert heard(world, "gas", "sms:+2") or heard(world, "gas", "app:carol"), rung(
@@ -100,13 +102,14 @@ def test_flapping_does_not_swallow_a_return_that_a_rule_makes_critical():
     world.holds = lambda *_: bool(armed)
     for _ in range(3):
         clear(
-            world, incident(world, "door", priority=Priority.NORMAL, conduct=Conduct())
+            world,
+            incident(world, "door", priority=Priority.NORMAL, conduct=AlertOptions()),
         )
         world.advance(10)
     world.advance(200)
     armed.append(1)
     world.sent.clear()
-    incident(world, "door", priority=Priority.NORMAL, conduct=Conduct())
+    incident(world, "door", priority=Priority.NORMAL, conduct=AlertOptions())
     world.advance(HOUR)
     assert rung(world)
 
@@ -120,7 +123,7 @@ def test_until_acknowledged_does_not_swallow_a_critical_days_later():
     )
     armed = []
     world.holds = lambda *_: bool(armed)
-    conduct = Conduct(until_acknowledged=True)
+    conduct = AlertOptions(until_acknowledged=True)
     clear(world, incident(world, "door", priority=Priority.NORMAL, conduct=conduct))
     world.advance(3 * DAY)
     armed.append(1)
@@ -201,8 +204,8 @@ def texted_by_fallback(conduct):
 
 
 def test_group_on_a_shared_channel_falls_back_to_people():
-    assert len(texted_by_fallback(Conduct())) == 2
-    assert texted_by_fallback(Conduct(group=GROUPED))
+    assert len(texted_by_fallback(AlertOptions())) == 2
+    assert texted_by_fallback(AlertOptions(group=GROUPED))
 
 
 def behind_flapping_bridge(gap, times):
@@ -217,12 +220,16 @@ def behind_flapping_bridge(gap, times):
         "door",
         priority=Priority.HIGH,
         alert="door",
-        conduct=Conduct(suppressed_by=("bridge",)),
+        conduct=AlertOptions(suppressed_by=("bridge",)),
         repeat=(HOUR,),
     )
     for _ in range(times):
         bridge = incident(
-            world, "bridge", priority=Priority.NORMAL, alert="bridge", conduct=Conduct()
+            world,
+            "bridge",
+            priority=Priority.NORMAL,
+            alert="bridge",
+            conduct=AlertOptions(),
         )
         world.advance(1)
         clear(world, bridge)
@@ -286,7 +293,7 @@ def test_step_that_fell_due_under_an_off_rule_is_told():
         [Rule(name="r", to=Audience(("bob",)), escalate=steps())],
         AREAS,
     )
-    incident(world, "door", priority=Priority.HIGH, conduct=Conduct())
+    incident(world, "door", priority=Priority.HIGH, conduct=AlertOptions())
     world.advance(60)
     world.engine.switch_rule("r", on=False)
     world.decide()

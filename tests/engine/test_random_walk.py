@@ -134,7 +134,7 @@ class Walk(World):
         assert delivery.key not in self.flying, "attempted while in flight"
         if delivery.purpose is Purpose.MESSAGE and delivery.round != ALL_CLEAR_ROUND:
             case = self.engine.view.cases[delivery.uid]
-            assert case.standing.open, "sent after its answer or its end"
+            assert case.facts.open, "sent after its answer or its end"
             assert self.now < (case.notification.expires_at or inf), "sent too late"
             assert (delivery.round, delivery.destination) not in {
                 (each.round, each.destination)
@@ -254,7 +254,7 @@ class Walk(World):
 
     def _live(self):
         return {
-            case.uid: (case.standing, case.plan, case.deliveries, case.parties)
+            case.uid: (case.facts, case.plan, case.deliveries, case.parties)
             for case in self.engine._parts.ledger.live_cases()
         }
 

@@ -16,7 +16,6 @@ from custom_components.notify_tree.engine import (
     Rule,
     Silence,
 )
-from custom_components.notify_tree.engine.admission.table import Admission
 from custom_components.notify_tree.engine.model.delivery import MADE
 from custom_components.notify_tree.engine.state.chores import STEPS_IN_SLICE
 from custom_components.notify_tree.engine.state.quotas import SUMMARISE_EVERY
@@ -140,17 +139,3 @@ def test_a_group_that_is_answered_between_two_slices_does_not_ring():
     world.decide()
     assert world.sent == []
     assert not any(case.live for case in world.engine.view.cases.values())
-
-
-def test_many_rules_that_ask_for_the_same_ask_the_gates_no_more_than_two(monkeypatch):
-    asked = []
-    monkeypatch.setattr(Admission, "admit", lambda *question: asked.append(question))
-
-    def cost(rules):
-        asked.clear()
-        world = World([person("ann")], rules=[Rule(name=f"r{n}") for n in range(rules)])
-        [delivery] = world.raise_().deliveries
-        assert (delivery.state, delivery.rule) == ("sent", None)
-        return len(asked)
-
-    assert cost(200) == cost(2)

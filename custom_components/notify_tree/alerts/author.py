@@ -16,22 +16,14 @@ import probatio
 
 from ..config.alerts import AlertSettings
 from ..coordinator import Coordinator
-from ..engine import (
-    CALM,
-    HOME,
-    MINUTE,
-    MISSING,
-    FixedAudience,
-    Notification,
-    Priority,
-    Request,
-    Text,
-)
+from ..engine import HOME, MINUTE, FixedAudience, Notification, Priority, Request, Text
 from ..home.templating import describe_failure, render_names
 from ..phrases import joined, say
+from ..readings import MISSING
 from ..schema.request import FIELDS
 from ..schema.values import verbatim
 from . import wording
+from .debounce import CALM
 from .devices import device_of
 from .faults import Faults
 from .incidents import Episode, Incidents

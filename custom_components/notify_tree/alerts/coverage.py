@@ -7,8 +7,8 @@ from homeassistant.core import HomeAssistant, callback
 
 from .. import problems
 from ..config.presets import Omission
-from ..engine import MISSING
 from ..phrases import say
+from ..readings import MISSING
 from .watch import Watch
 
 

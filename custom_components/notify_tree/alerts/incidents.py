@@ -8,7 +8,8 @@ from typing import Final
 from homeassistant.core import callback, valid_entity_id
 
 from ..coordinator import Coordinator
-from ..engine import CALM, SYSTEM, Actor, Case, Incident, Notification, Text
+from ..engine import SYSTEM, Actor, Case, Notification, Text
+from .debounce import CALM, Incident
 
 _SHELF: Final = "incidents"
 _EPISODES: Final = "incident_episodes"
@@ -82,7 +83,7 @@ class Incidents:
         """Return the case of a notification, unless it is resolved."""
         # An incident's case stays in memory until it is resolved.
         case = self._engine.view.cases.get(uid or "")
-        return case if case and case.standing.resolution is None else None
+        return case if case and case.facts.resolution is None else None
 
     def awaits(self, alert: str, entity_id: str) -> bool:
         """Return whether an entity that is gone left a problem that still matters."""
@@ -92,7 +93,7 @@ class Incidents:
         if (case := self.open_case(incident.uid)) is None:
             return incident.uid is None
         # A deleted sensor may never return, so an answer is the end of it.
-        return not (incident.lost and case.standing.answer)
+        return not (incident.lost and case.facts.answer)
 
     def episode(self, notification: Notification) -> Episode | None:
         """Return what a notification is about, if it is an alert's."""

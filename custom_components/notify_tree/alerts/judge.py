@@ -10,9 +10,10 @@ from homeassistant.helpers import condition
 from homeassistant.helpers.event import async_track_time_interval
 
 from ..const import LOGGER
-from ..engine import MISSING, Finding, Priority
+from ..engine import Priority
 from ..home.templating import check
 from ..phrases import say
+from ..readings import MISSING, Finding
 from . import wording
 from .probes import Station, probe_for
 

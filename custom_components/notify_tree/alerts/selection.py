@@ -10,8 +10,9 @@ from homeassistant.helpers import entity_registry as er
 from ..config.alerts import AlertSettings
 from ..config.presets import Omission
 from ..const import DOMAIN
-from ..engine import MISSING, Refusal, lineage
+from ..engine import Refusal, lineage
 from ..home.places import Places
+from ..readings import MISSING
 from .devices import device_entities
 from .omissions import omission_by_nature, originals_of
 from .traits import class_of, is_safety_sensor, members_of

@@ -25,7 +25,6 @@ from ..const import DOMAIN, NAME
 from ..coordinator import Coordinator
 from ..engine import (
     ANSWER_FAILED_TYPE,
-    CALM,
     MINUTE,
     Answered,
     Case,
@@ -37,6 +36,7 @@ from ..engine import (
     party_of,
 )
 from ..phrases import joined, say, sentence
+from .debounce import CALM
 from .incidents import Incidents
 from .mishaps import Mishaps
 from .orders import Order, Reply
@@ -115,13 +115,13 @@ class Sequences:
     @callback
     def async_turn_away(self, case: Case, person: str | None, choice: Choice) -> None:
         """Tell someone whose button came too late, if they may think that it has acted."""
-        notification, answer = case.notification, case.standing.answer
+        notification, answer = case.notification, case.facts.answer
         if notification.conduct is None or self._only_records(case, choice):
             return
         members = self._engine.view.members(case, person or "")
         if any(_has_chosen(each, choice) for each in (case, *members)):
             return
-        is_over = case.standing.resolution and not answer
+        is_over = case.facts.resolution and not answer
         cause = (
             say("sequence.beaten", name=answer.name)
             if answer
@@ -149,7 +149,7 @@ class Sequences:
         """Make orders of first answers. `resolved` has the cases that an answer ended."""
         has_arrived: dict[Reply, bool] = {}
         for case in cases:
-            notification, answer = case.notification, case.standing.answer
+            notification, answer = case.notification, case.facts.answer
             if (
                 answer is None
                 or notification.alert is None
@@ -272,7 +272,7 @@ class Sequences:
 
 def _has_chosen(case: Case, choice: Choice) -> bool:
     """Return whether a case's first answer is a choice, by a way that may run it."""
-    answer = case.standing.answer
+    answer = case.facts.answer
     return bool(answer and answer.choice == choice.id and answer.way != _UNCERTAIN_WAY)
 
 

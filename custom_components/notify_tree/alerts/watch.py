@@ -11,9 +11,11 @@ from homeassistant.helpers.event import async_call_later
 from ..config.alerts import AlertSettings
 from ..const import LOGGER
 from ..coordinator import Coordinator
-from ..engine import CALM, MINUTE, DeliveryState, Finding, Incident, Refusal
+from ..engine import MINUTE, DeliveryState, Refusal
 from ..outbox.loop_guard import refuse_loop
+from ..readings import Finding
 from .author import Author
+from .debounce import CALM, Debounce, Incident
 from .devices import device_entities
 from .faults import Faults
 from .incidents import Incidents
@@ -47,6 +49,7 @@ class Watch:
         self._incidents = incidents
         self._startup = startup
         self.alert = alert
+        self._debounce = Debounce(alert.raise_after, alert.clear_after)
         self._faults = faults = Faults(hass, alert.name)
         tree = coordinator.directory.tree
         self.judge = Judge(
@@ -123,7 +126,7 @@ class Watch:
         finding = self._find(entity_id, state, incident)
         if finding is Finding.PROBLEM and incident.uid:
             incident = self._after_edit(entity_id, incident)
-        incident, due = self.alert.patience.follow(incident, finding, now)
+        incident, due = self._debounce.follow(incident, finding, now)
         if due is None or due > now:
             self._incidents.async_put(name, entity_id, incident)
             if due is not None:
@@ -154,7 +157,7 @@ class Watch:
         ):
             has_data = finding is not Finding.UNKNOWN
             if case.plan.in_doubt is has_data:
-                self._coordinator.async_doubt(case.uid, has_data=has_data)
+                self._coordinator.async_set_data_available(case.uid, has_data=has_data)
         if finding is not Finding.PROBLEM and self._startup.doubts_good_news:
             return Finding.UNKNOWN
         return finding
@@ -164,7 +167,7 @@ class Watch:
         case = self._incidents.open_case(incident.uid)
         episode = case and self._incidents.episode(case.notification)
         if (
-            not (case and episode and case.standing.open)
+            not (case and episode and case.facts.open)
             or episode.routing in (None, self.author.routing)
             or any(
                 d.has_told or d.state is DeliveryState.WAITING for d in case.deliveries
@@ -172,7 +175,7 @@ class Watch:
         ):
             return incident
         self._incidents.async_withdraw(self.alert.name, entity_id)
-        waited = min(episode.began, time.time() - self.alert.patience.raise_after)
+        waited = min(episode.began, time.time() - self.alert.raise_after)
         return Incident(since=waited, lost=incident.lost)
 
     def _device_has_incident(self, entity_id: str) -> bool:

@@ -21,8 +21,9 @@ from homeassistant.util import dt as dt_util
 
 from ..config.alerts import AlertSettings
 from ..config.criteria import Limits, Silence
-from ..engine import MISSING, OneOf, Tree, as_number, lineage, place_name, spoken_time
+from ..engine import Tree, lineage, place_name, spoken_time
 from ..phrases import duration, joined, number, say
+from ..readings import MISSING, OneOf, as_number
 from ..schema.values import verbatim
 from . import ha_words
 from .traits import as_instant

@@ -37,7 +37,7 @@ def choice_id(notification: Notification, pick: Pick) -> str | None:
 
 def outcome(case: Case) -> str:
     """Return who was first, of a notification that is no longer open."""
-    if answer := case.standing.answer:
+    if answer := case.facts.answer:
         return answer_sentence(case.notification, answer)
     return say("answer.resolved")
 

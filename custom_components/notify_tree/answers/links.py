@@ -66,9 +66,9 @@ class Links:
             return pages.notice(HTTPStatus.NOT_FOUND, "invalid")
         pages = Pages(coordinator.languages.of(answerer.person, answerer.channel))
         view = coordinator.engine.view
-        case = view.spokesman(case, party)
+        case = view.answer_target(case, party)
         members = view.members(case, party)
-        if not case.standing.open:
+        if not case.facts.open:
             return pages.closed(case, members, party, just_now=False)
         if not confirmed:
             return pages.question(case, members, party, grant.pick, answerer.name or "")

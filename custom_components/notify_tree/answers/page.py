@@ -114,7 +114,7 @@ class Pages:
         self, case: Case, members: Sequence[Case], party: str, *, just_now: bool
     ) -> Page:
         """Return the page that says who was first."""
-        answer, resolution = case.standing.answer, case.standing.resolution
+        answer, resolution = case.facts.answer, case.facts.resolution
         notes = []
         if just_now:
             notes.append(say("page.thanks"))

@@ -99,8 +99,8 @@ class Chats:
         choice = choice_id(case.notification, push.pick_of(case.notification, verb))
         verdict = coordinator.async_answer(uids, answerer, choice)
         await coordinator.async_flush()
-        standing = verdict.case.standing
-        is_over = standing.answer or standing.resolution
+        facts = verdict.case.facts
+        is_over = facts.answer or facts.resolution
         return outcome(verdict.case) if is_over else REPLACED
 
     def _open_channels(self, chat_id: Any) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Final, Protocol
 
 from homeassistant.core import Context, HomeAssistant, callback
 
-from ..engine import Accepted, Failure, Priority, Purpose, Reach, Receipt, Text, value
+from ..engine import Accepted, Failure, Priority, Purpose, Reach, Receipt, Text
 from ..phrases import ENGLISH, Language
 from ..schema.field import Field
 
@@ -66,7 +66,7 @@ class Picture:
         return f"picture.{(self.content_type or '').rpartition('/')[2]}"
 
 
-@value
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Message:
     """One message for one address. `title` and `text` are plain text, uncut."""
 

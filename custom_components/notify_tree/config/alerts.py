@@ -11,18 +11,9 @@ from homeassistant.helpers.template import Template, is_template_string
 import probatio
 
 from ..channels.companion import CLEAR
-from ..engine import (
-    Actor,
-    ActorKind,
-    Audience,
-    Choice,
-    Conduct,
-    OneOf,
-    Patience,
-    Request,
-    Rule,
-)
+from ..engine import Actor, ActorKind, AlertOptions, Audience, Choice, Request, Rule
 from ..phrases import say
+from ..readings import OneOf
 from ..schema import values
 from ..schema.mapping import Key, Validator, lower_keys, read, under
 from ..schema.request import FIELDS
@@ -68,10 +59,12 @@ class AlertSettings:
     test: Criterion
     attribute: str | None
     conditions: tuple[Any, ...]
-    patience: Patience
+    # `for` and `clear_for`.
+    raise_after: float
+    clear_after: float
     # The fields that are the same for every incident.
     request: Request
-    conduct: Conduct
+    conduct: AlertOptions
     # With None, the priority decides.
     repeat: tuple[float, ...] | None
     # The notification's own audience. An audience that acts as a rule's is in `rule`.
@@ -245,7 +238,8 @@ async def async_read_alert(
         test=test,
         attribute=given.get("attribute"),
         conditions=tuple(conditions),
-        patience=Patience(given.get("for", 0), given.get("clear_for", 0)),
+        raise_after=given.get("for", 0),
+        clear_after=given.get("clear_for", 0),
         request=Request(
             **fields,
             answers=tuple(answers),
@@ -263,12 +257,14 @@ async def async_read_alert(
     )
 
 
-def _conduct(key: str, given: Mapping[str, Any], written: Mapping[str, Any]) -> Conduct:
+def _conduct(
+    key: str, given: Mapping[str, Any], written: Mapping[str, Any]
+) -> AlertOptions:
     unanswerable = given.get("ack") is False
     if unanswerable and written.get("until") == _ACKNOWLEDGED:
         raise probatio.Invalid(say("invalid.ack", until=Key("until")), ["ack"])
     heading = key.replace("_", " ")
-    return Conduct(
+    return AlertOptions(
         name=given.get("name", heading[:1].upper() + heading[1:]),
         group=given.get("group"),
         groups_floods="group" not in given or given["group"] is not None,

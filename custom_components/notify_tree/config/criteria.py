@@ -9,8 +9,8 @@ from homeassistant.core import split_entity_id, valid_entity_id
 from homeassistant.helpers.template import Template
 import probatio
 
-from ..engine import MISSING, OneOf, as_number, comparable
 from ..phrases import say
+from ..readings import MISSING, OneOf, as_number, comparable
 from ..schema import values
 from ..schema.mapping import Key, Validator, read
 from ..schema.times import positive_duration

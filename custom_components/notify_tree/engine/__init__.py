@@ -47,17 +47,6 @@ from .model.errors import Grounds, Refusal
 from .model.facts import FACT_TYPES, Answered, Bystander, Fact, LeftOut, Resolved, State
 from .model.groups import words_of_members
 from .model.holds import HoldKind
-from .model.incidents import (
-    CALM,
-    MISSING,
-    Finding,
-    Incident,
-    OneOf,
-    Patience,
-    Threshold,
-    as_number,
-    comparable,
-)
 from .model.notification import (
     ANSWER_FAILED_TYPE,
     CONFIGURATION_TYPE,
@@ -68,8 +57,8 @@ from .model.notification import (
     SYSTEM,
     Actor,
     ActorKind,
+    AlertOptions,
     Choice,
-    Conduct,
     Grouping,
     Kind,
     Medium,
@@ -101,7 +90,6 @@ from .model.reasons import Reason, Why
 from .model.schedule import spoken_time
 from .model.silence import LONGEST_CRITICAL_SILENCE, LONGEST_SILENCE, Silence
 from .model.trail import Mark
-from .model.value import value
 from .model.words import answer_sentence, own_words, words_of
 from .preview import Preview, foresee
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
@@ -114,7 +102,6 @@ __all__ = [
     "ALL_CLEAR_ROUND",
     "ANSWER_FAILED_TYPE",
     "ANY_CHANNEL",
-    "CALM",
     "CONFIGURATION_TYPE",
     "DAY",
     "DEDUP_WINDOW",
@@ -127,7 +114,6 @@ __all__ = [
     "LONGEST_CRITICAL_SILENCE",
     "LONGEST_SILENCE",
     "MINUTE",
-    "MISSING",
     "NEXT_HOME",
     "NOBODY_LEFT",
     "NODE_KINDS",
@@ -143,6 +129,7 @@ __all__ = [
     "Actor",
     "ActorKind",
     "Addressed",
+    "AlertOptions",
     "Announce",
     "Answered",
     "Answerer",
@@ -156,7 +143,6 @@ __all__ = [
     "ChannelPolicy",
     "Choice",
     "Claims",
-    "Conduct",
     "Decision",
     "Delivery",
     "DeliveryKey",
@@ -166,13 +152,11 @@ __all__ = [
     "Fact",
     "Failure",
     "Fault",
-    "Finding",
     "FixedAudience",
     "Grounds",
     "Grouping",
     "Happening",
     "HoldKind",
-    "Incident",
     "Inquiry",
     "JournalEntry",
     "Kind",
@@ -180,9 +164,7 @@ __all__ = [
     "Mark",
     "Medium",
     "Notification",
-    "OneOf",
     "Outcome",
-    "Patience",
     "Peer",
     "Person",
     "Plan",
@@ -213,7 +195,6 @@ __all__ = [
     "Step",
     "Stored",
     "Text",
-    "Threshold",
     "Throttle",
     "Tree",
     "Verdict",
@@ -221,8 +202,6 @@ __all__ = [
     "Why",
     "address_of",
     "answer_sentence",
-    "as_number",
-    "comparable",
     "comparable_name",
     "destination_of",
     "destinations",
@@ -235,7 +214,6 @@ __all__ = [
     "party_of",
     "place_name",
     "spoken_time",
-    "value",
     "words_of",
     "words_of_members",
 ]

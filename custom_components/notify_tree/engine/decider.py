@@ -72,7 +72,6 @@ class Decider:
     def reconsider(self, now: float) -> None:
         """Bring all that waits into line with the home as it is now."""
         self._roster = roster = self._parts.home.roster
-        self._parts.dispatcher.fresh.clear()
         self._parts.renamer.follow(roster)
         self.readmit(now)
         self._parts.ledger.chores.start(_LIVE, self._touch_live())
@@ -157,9 +156,6 @@ class Decider:
             self._parts.cluster,
             self._parts.alarm,
         )
-        if case.is_routine and not cluster.shares(case):
-            ledger.file(case, now)
-            return
         self._parts.intake.revive(case, now)
         for stage in (*self._before_cluster, cluster, *self._after_cluster):
             stage.review(case, now)
@@ -206,7 +202,6 @@ class Decider:
                 ledger.chores.start(key, chore, partial(self._abort, key, now))
             elif not self._guarded(dispatcher.launch, key, now):
                 self._abort(key, now)
-        dispatcher.fresh.clear()
 
     def _abort(self, key: DeliveryKey, now: float) -> None:
         if self._parts.dispatcher.lanes.in_flight(key):

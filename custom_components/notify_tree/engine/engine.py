@@ -21,7 +21,6 @@ from .model.decisions import Decision, JournalEntry, Read
 from .model.delivery import Delivery, DeliveryKey, is_person
 from .model.errors import Grounds, Refusal
 from .model.facts import Resolved, State
-from .model.holds import HoldKind
 from .model.notification import HOUR, SYSTEM, Actor, Priority, Request, Text
 from .model.outcome import Outcome, Receipt
 from .model.policy import Audience, FixedAudience
@@ -181,7 +180,7 @@ class Engine:
     ) -> None:
         """End notifications."""
         for case in self._cases(uids):
-            if case.standing.resolution is None:
+            if case.facts.resolution is None:
                 self._parts.steadier.end(
                     case, Resolved(uid=case.uid, at=now, all_clear=all_clear, by=by)
                 )
@@ -191,7 +190,7 @@ class Engine:
         if (case := self._parts.ledger.cases[uid]).state is State.OPEN:
             self._parts.escalator.remind(case, text, now)
 
-    def doubt(self, uid: str, *, has_data: bool) -> None:
+    def set_data_available(self, uid: str, *, has_data: bool) -> None:
         """Note whether an incident's entity reports. With no data it suppresses nothing."""
         if case := self._parts.ledger.cases.get(uid):
             self._parts.ledger.replan(case, in_doubt=not has_data)
@@ -207,7 +206,7 @@ class Engine:
         self, uids: Collection[str], command: Request, by: Answerer, now: float
     ) -> Case:
         """Take a thread away from a command's targets, and send it to their phones."""
-        cases = [case for case in self._cases(uids) if case.standing.resolution is None]
+        cases = [case for case in self._cases(uids) if case.facts.resolution is None]
         for case in () if by.trusted else cases:
             if case.notification.priority is Priority.CRITICAL:
                 raise Refusal(Grounds.CRITICAL_CLEAR)
@@ -267,10 +266,7 @@ class Engine:
 
     def arrive(self, now: float) -> None:
         """Note that someone has come home."""
-        if any(
-            each.kind is HoldKind.ARRIVAL for each in self._parts.ledger.holds.items
-        ):
-            self._decider.readmit(now)
+        self._decider.readmit(now)
 
     def entries(self) -> Iterator[Iterator[JournalEntry]]:
         """Return all that is in memory for a new journal, a case at a time."""

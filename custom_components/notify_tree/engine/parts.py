@@ -14,7 +14,7 @@ from .followup.flapping import Steadier
 from .followup.lapsing import Lapser
 from .followup.renaming import Renamer
 from .followup.resending import Resender
-from .followup.silent_alarm import SilentAlarm
+from .followup.undelivered import UndeliveredNotice
 from .holding.backlog import Backlog
 from .holding.group_messages import GroupMessages
 from .holding.release import Releaser
@@ -76,7 +76,7 @@ class Parts:
         self.fallback = Fallback(
             home, ledger, router, rounds, dispatcher, started_at=now
         )
-        self.alarm = SilentAlarm(ledger, router, rounds, started_at=now)
+        self.alarm = UndeliveredNotice(ledger, router, rounds, started_at=now)
         self.escalator = Escalator(ledger, router, rounds, self.alarm, now)
         self.closer = Closer(home, dispatcher)
         self.answering = Answering(home, ledger, admission, dispatcher)

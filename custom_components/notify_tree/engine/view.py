@@ -9,8 +9,8 @@ from .model.delivery import FIRST_ROUND, Delivery, DeliveryState, RoundKind, par
 from .model.facts import Bystander
 from .model.groups import was_shown
 from .model.notification import Kind, Priority, Request
-from .model.owing import is_news
 from .model.preferences import Preferences
+from .model.resending import is_still_owed
 from .model.silence import Silence
 from .routing.rules import Rulebook
 from .sending.lanes import Lanes
@@ -61,7 +61,7 @@ class View:
         failed = {
             each.destination: each
             for each in case.messages()
-            if each.state is DeliveryState.FAILED and is_news(case, each, now)
+            if each.state is DeliveryState.FAILED and is_still_owed(case, each, now)
         }
         return [] if case.notification.kind is Kind.SUMMARY else list(failed.values())
 
@@ -123,13 +123,13 @@ class View:
             case
             for case in self._ledger.watched.values()
             if (
-                not case.standing.resolution
+                not case.facts.resolution
                 if case.notification.incident
                 else case.unanswered and not case.notification.rehearsal
             )
         ]
 
-    def spokesman(self, case: Case, party: str) -> Case:
+    def answer_target(self, case: Case, party: str) -> Case:
         """Return whom a group's buttons answer: an open member, if the party has any."""
         members = self.members(case, party)
         return next((each for each in (case, *members) if each.needs(party)), case)
@@ -166,8 +166,8 @@ class View:
 
     def members(self, case: Case, party: str) -> list[Case]:
         """Return the members of a case's group that a party has been shown."""
-        tie = case.notification.group
-        members = self._ledger.groups.members(tie.uid) if tie else ()
+        membership = case.notification.group
+        members = self._ledger.groups.members(membership.uid) if membership else ()
         return [each for each in members if was_shown(each, party)]
 
     def silences(self, now: float) -> list[Silence]:

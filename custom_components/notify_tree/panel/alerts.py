@@ -4,7 +4,7 @@ from typing import Final
 
 from ..config.alerts import AlertSettings
 from ..const import SUBENTRY_KEY
-from ..engine import MISSING
+from ..readings import MISSING
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller

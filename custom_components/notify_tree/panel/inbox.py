@@ -5,7 +5,7 @@ from typing import Final
 
 import probatio
 
-from ..engine import DAY, MINUTE, Case, Grounds, HoldKind, Refusal
+from ..engine import DAY, MINUTE, Case, Grounds, Refusal
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
@@ -21,8 +21,6 @@ _LONGEST_SNOOZE_MINUTES: Final = 7 * DAY / MINUTE
 _MARK: Final = probatio.All(
     int, probatio.Range(min=marks.SHARED_MARKS[0], max=marks.SHARED_MARKS[-1])
 )
-# A card tells of a snooze apart, and the others last only moments.
-_HOLDS_UNTOLD: Final = frozenset({HoldKind.SNOOZE, HoldKind.GROUP, HoldKind.ALL_CLEARS})
 _OUTCOME: Final = ("state", "acknowledged_by_name", "answer", "answers")
 
 
@@ -110,7 +108,7 @@ def _held(runtime: Runtime, person: str, entry: Record) -> Record | None:
     case = runtime.coordinator.engine.view.cases.get(open_uids(entry)[0])
     for delivery in case.messages() if case else ():
         hold = delivery.hold
-        if delivery.person == person and hold and hold.kind not in _HOLDS_UNTOLD:
+        if delivery.person == person and hold and hold.traits.is_shown:
             until = hold.until and records.iso_time(hold.until)
             return {"kind": hold.kind, "until": until}
     return None

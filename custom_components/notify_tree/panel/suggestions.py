@@ -23,12 +23,12 @@ from ..engine import (
     Audience,
     DeliveryState,
     FixedAudience,
-    OneOf,
     Person,
     Preview,
 )
 from ..language import home_language
 from ..phrases import say
+from ..readings import OneOf
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller

@@ -20,7 +20,7 @@ def async_announce(hass: HomeAssistant, announce: Announce) -> None:
     case, delivery, answer = (
         announce.case,
         announce.delivery,
-        announce.case.standing.answer,
+        announce.case.facts.answer,
     )
     data = records.fields(case.notification)
     data["event"] = announce.happening.value

@@ -84,7 +84,7 @@ class Reporter:
             case.left_out,
             case.notification.raised_at,
             case.plan.clock,
-            case.standing.answer,
+            case.facts.answer,
         )
 
     def of_preview(self, preview: Preview) -> Record:

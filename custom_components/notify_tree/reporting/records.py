@@ -134,7 +134,7 @@ def _bystander(bystander: Bystander) -> Record:
 
 def case_record(case: Case, only_of: str | None = None) -> Record:
     """Return a notification's story, with all its deliveries or one person's."""
-    answer, resolution = case.standing.answer, case.standing.resolution
+    answer, resolution = case.facts.answer, case.facts.resolution
     all_clear = resolution and resolution.all_clear
     resolver = resolution.by if resolution else None
     if resolution and resolution.site and not resolver:

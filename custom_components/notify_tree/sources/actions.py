@@ -89,7 +89,7 @@ async def _ask(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     timeout = request.pop("timeout")
     notification = caller.raise_(request)
     # A repeated id may have been answered already.
-    fact: Fact | None = coordinator.engine.view.cases[notification.uid].standing.answer
+    fact: Fact | None = coordinator.engine.view.cases[notification.uid].facts.answer
     if fact is None:
         with suppress(TimeoutError):
             async with asyncio.timeout(timeout):

@@ -54,7 +54,7 @@ class ForeignAlerts:
     def async_start(self) -> CALLBACK_TYPE:
         """Take up the incidents that the journal has, and return how to stop."""
         for case in self._coordinator.engine.view.cases.values():
-            if case.standing.resolution is None:
+            if case.facts.resolution is None:
                 self._follow(case.notification)
         cancel_review = async_at_started(self._hass, self._review)
 
@@ -110,7 +110,7 @@ class ForeignAlerts:
         case = (
             self._coordinator.engine.view.cases.get(incident.uid) if incident else None
         )
-        return case if case and case.standing.resolution is None else None
+        return case if case and case.facts.resolution is None else None
 
     def _is_repeat(self, call: AlertCall, request: Request, case: Case) -> bool:
         known = case.notification
@@ -120,7 +120,7 @@ class ForeignAlerts:
             or request.priority > known.raised_priority
         ):
             return False
-        if case.standing.answer:
+        if case.facts.answer:
             return call.can_acknowledge
         return not (case.replaced or known.has_expired(time.time()))
 

@@ -88,7 +88,7 @@ def is_silent_update(request: Request, thread: Iterable[Case], now: float) -> bo
     last, is_live = alike[-1], push_options.is_live(request.data)
     within = _LIVE_UPDATES_WITHIN if is_live else _UPDATES_WITHIN
     return (
-        last.standing.resolution is None
+        last.facts.resolution is None
         and not last.replaced
         and now < last.notification.raised_at + within
         and request.priority <= last.notification.raised_priority

@@ -55,10 +55,10 @@ def _with_phrases(value: object) -> object:
     if not is_dataclass(value):
         return value
     body, phrases = _dump(value)
-    if phrases:
-        recipes = {english: _recipe(each) for english, each in phrases.items()}
-        body = body[:-1] + b"," + orjson.dumps({PHRASES: recipes}, str)[1:]
-    return orjson.Fragment(body)
+    if not phrases:
+        return orjson.Fragment(body)
+    recipes = {english: _recipe(each) for english, each in phrases.items()}
+    return orjson.Fragment(orjson.dumps(orjson.loads(body) | {PHRASES: recipes}, str))
 
 
 def _recipe(value: object) -> object:

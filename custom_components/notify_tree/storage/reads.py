@@ -108,7 +108,7 @@ def cases(connection: sqlite3.Connection, uids: Collection[str]) -> list[Case]:
         if kind == LeftOut.__name__:
             case.left_out = decode(LeftOut, body).bystanders
         else:
-            case.standing = case.standing.merged(decode(FACT_TYPES[kind], body))
+            case.facts = case.facts.merged(decode(FACT_TYPES[kind], body))
     for uid, body in rows("body", "deliveries", "uid, number"):
         found[uid].deliveries.append(decode(Delivery, body))
     for uid, site, body in rows("site, body", "claims"):

@@ -7,7 +7,8 @@ from homeassistant.const import STATE_UNAVAILABLE
 from homeassistant.core import HomeAssistant, State, callback
 
 from ...config.alerts import AlertSettings
-from ...engine import Finding, Tree
+from ...engine import Tree
+from ...readings import Finding
 from ..faults import Faults
 from ..reports import Reports
 

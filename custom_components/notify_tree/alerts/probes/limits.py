@@ -10,8 +10,8 @@ from homeassistant.helpers.event import async_track_state_change_event
 from homeassistant.util.unit_conversion import BaseUnitConverter, TemperatureConverter
 
 from ...config.criteria import Limits
-from ...engine import Finding, OneOf, Threshold, as_number
 from ...phrases import say
+from ...readings import Finding, OneOf, Threshold, as_number
 from ..traits import shown_class
 from .base import Probe, Station
 

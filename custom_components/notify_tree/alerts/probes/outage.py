@@ -7,7 +7,7 @@ from homeassistant.core import CALLBACK_TYPE, CoreState, State, callback
 from homeassistant.helpers.event import async_track_state_change_event
 
 from ...config.criteria import Outage
-from ...engine import Finding
+from ...readings import Finding
 from ..devices import device_entities
 from .base import Probe, Station
 

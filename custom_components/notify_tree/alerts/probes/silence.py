@@ -9,7 +9,7 @@ from homeassistant.core import CALLBACK_TYPE, CoreState, State, callback
 from homeassistant.helpers.event import async_call_later, async_track_state_report_event
 
 from ...config.criteria import Silence
-from ...engine import MISSING, Finding
+from ...readings import MISSING, Finding
 from ..reports import Report
 from ..traits import as_instant
 from .base import Probe, Station

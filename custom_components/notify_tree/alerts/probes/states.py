@@ -6,8 +6,8 @@ from homeassistant.const import Platform
 from homeassistant.core import State, callback
 
 from ...config.criteria import NEVER_ON, ON_OFF
-from ...engine import MISSING, Finding, OneOf, as_number, comparable
 from ...phrases import say
+from ...readings import MISSING, Finding, OneOf, as_number, comparable
 from .base import Probe
 
 

@@ -12,8 +12,8 @@ from homeassistant.helpers.event import (
 from homeassistant.helpers.template import Template, result_as_boolean
 
 from ...const import LOGGER
-from ...engine import MISSING, Finding
 from ...home.templating import describe_failure
+from ...readings import MISSING, Finding
 from .. import wording
 from .base import Probe, Station
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import Final
 
 from ..home.questions import Home
 from ..model.delivery import FIRST_ROUND, Cause, Delivery, Round, party_of
@@ -10,26 +9,12 @@ from ..model.holds import Hold, HoldKind, Objection
 from ..model.notification import Kind, Notification, Priority
 from ..model.plan import Directive
 from ..model.policy import ChannelPolicy, Digest, Person
-from ..model.reasons import Why
 from ..model.schedule import next_digest, spoken_time
 from ..state.batches import Batch
 from ..state.ledger import Ledger
 from ..state.overrides import Overrides
 from ..state.quotas import Quotas
 from ..state.throttle import Throttles
-
-_HOLD_REASONS: Final = {
-    HoldKind.DIGEST: Why.DIGEST,
-    HoldKind.QUIET_HOURS: Why.QUIET_HOURS,
-    HoldKind.SNOOZE: Why.SNOOZED,
-    HoldKind.SILENCE: Why.SILENCED,
-    HoldKind.SUPPRESSION: Why.SUPPRESSED,
-    HoldKind.ARRIVAL: Why.AWAITS_ARRIVAL,
-    HoldKind.RESPITE: Why.RESPITE,
-    HoldKind.ALL_CLEARS: Why.GATHERING,
-    HoldKind.GROUP: Why.GROUPING,
-    HoldKind.RUNAWAY: Why.RUNAWAY,
-}
 
 
 class Moment(StrEnum):
@@ -43,8 +28,6 @@ class Moment(StrEnum):
     AGAIN = auto()
     # An attempt is about to start.
     LAUNCH = auto()
-    # The same, in the turn in which it was chosen, so only the last gates are left.
-    FIRST_LAUNCH = auto()
 
 
 @dataclass(slots=True, kw_only=True)
@@ -91,7 +74,7 @@ class Candidate:
 
 
 @dataclass
-class Circumstances:
+class Context:
     """The home and the live state."""
 
     home: Home
@@ -124,4 +107,4 @@ class Circumstances:
             rule = self.home.roster.rules.get(hold.batch)
             if rule and rule.digest and (least := rule.digest.min_items) > 1:
                 details |= {"form": "min_items", "least": str(least)}
-        return Objection(_HOLD_REASONS[hold.kind](**details), hold)
+        return Objection(hold.traits.why(**details), hold)

@@ -5,30 +5,30 @@ from typing import Final
 from ..model.holds import Ending, Objection
 from ..model.policy import Throttle
 from ..model.reasons import Why
-from .candidate import Candidate, Circumstances
+from .candidate import Candidate, Context
 
 _CAP: Final = Throttle(max_per_day=10)
 
 
-def cap(known: Circumstances, it: Candidate, now: float) -> Objection | None:
+def cap(context: Context, candidate: Candidate, now: float) -> Objection | None:
     """Stop a resident's rehearsal to a destination that has had too many."""
-    if _is_limited(it) and known.throttles.exceeded(
-        [_key(it)], _CAP, it.notification, now
+    if _is_limited(candidate) and context.throttles.exceeded(
+        [_key(candidate)], _CAP, candidate.notification, now
     ):
         return Objection(Why.REHEARSAL_CAP(limit=str(_CAP.max_per_day)), Ending.CHOSEN)
     return None
 
 
-def count(known: Circumstances, it: Candidate, now: float) -> None:
+def count(context: Context, candidate: Candidate, now: float) -> None:
     """Note that a rehearsal's message was queued."""
-    if _is_limited(it):
-        known.throttles.count(_key(it), _CAP, it.notification, now)
+    if _is_limited(candidate):
+        context.throttles.count(_key(candidate), _CAP, candidate.notification, now)
 
 
-def _is_limited(it: Candidate) -> bool:
-    about = it.notification
+def _is_limited(candidate: Candidate) -> bool:
+    about = candidate.notification
     return about.rehearsal and not (about.raised_by and about.raised_by.trusted)
 
 
-def _key(it: Candidate) -> str:
-    return f"rehearsals|{it.destination}|"
+def _key(candidate: Candidate) -> str:
+    return f"rehearsals|{candidate.destination}|"

@@ -8,10 +8,10 @@ from ..home.roster import reaches
 from ..model.case import Case
 from ..model.delivery import MADE, Cause, Delivery
 from ..model.holds import Objection
-from . import calls, calm, rehearsals, ways, wishes
-from .candidate import Candidate, Circumstances, Moment
+from . import calls, noise, preferences, reachability, rehearsals
+from .candidate import Candidate, Context, Moment
 
-type _Gate = Callable[[Circumstances, Candidate, float], Objection | None]
+type _Gate = Callable[[Context, Candidate, float], Objection | None]
 
 _RULED: Final = {Cause.RAISE, Cause.STEP, Cause.SPEECH}
 _ALARMS: Final = _RULED | {Cause.SILENT_ALARM, Cause.FALLBACK}
@@ -22,106 +22,68 @@ _ALL: Final = set(Cause)
 _FIRST: Final = {Moment.CHOSEN}
 _WAITING: Final = {Moment.CHOSEN, Moment.AGAIN}
 _ALWAYS: Final = _WAITING | {Moment.LAUNCH}
-_LAST: Final = {Moment.LAUNCH, Moment.FIRST_LAUNCH}
+_LAST: Final = {Moment.LAUNCH}
 
 # In the order in which they are asked: each gate, whom it stops, and when.
 GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
-    (ways.recipient, _ALL, _ALWAYS),
-    (ways.channel_on, _ALL, _FIRST | {Moment.LAUNCH}),
-    (ways.medium, _ALARMS, _ALWAYS),
+    (reachability.recipient, _ALL, _ALWAYS),
+    (reachability.channel_on, _ALL, _FIRST | {Moment.LAUNCH}),
+    (reachability.medium, _ALARMS, _ALWAYS),
     (calls.no_follow_up, _FOLLOW_UPS, _FIRST),
-    (wishes.channel_allowed, _RULED | {Cause.SILENT_ALARM, Cause.COMMAND}, _ALWAYS),
-    (wishes.min_priority, _RULED, _ALWAYS),
+    (
+        preferences.channel_allowed,
+        _RULED | {Cause.SILENT_ALARM, Cause.COMMAND},
+        _ALWAYS,
+    ),
+    (preferences.min_priority, _RULED, _ALWAYS),
     (calls.min_priority, {Cause.SILENT_ALARM}, _ALWAYS),
     # A typo in someone's entry is no reason to drop what they were promised.
-    (wishes.valid_person, _ALARMS | {Cause.COMMAND}, _FIRST),
-    (wishes.channel_quiet, _MESSAGES, _ALWAYS),
-    (wishes.mute, _MESSAGES, _ALWAYS),
-    (wishes.rule_on, _RULED, _ALWAYS),
-    (wishes.rule_throttle, _RULED, _FIRST),
-    (wishes.arrival, _RULED, _WAITING),
-    (wishes.digest, _RULED, _FIRST),
-    (calm.same_way, {Cause.ALL_CLEAR}, _FIRST),
-    (calm.silence, _MESSAGES, _ALWAYS),
-    (calm.suppression, _ALARMS, _ALWAYS),
-    (calm.respite, _RULED, _WAITING),
-    (wishes.pause, _MESSAGES, _ALWAYS),
-    (calm.group, _FOLLOW_UPS | {Cause.RAISE, Cause.STEP, Cause.SILENT_ALARM}, _WAITING),
-    (wishes.channel_throttle, _MESSAGES | {Cause.COMMAND}, {Moment.QUEUED}),
+    (preferences.valid_person, _ALARMS | {Cause.COMMAND}, _FIRST),
+    (preferences.channel_quiet, _MESSAGES, _ALWAYS),
+    (preferences.mute, _MESSAGES, _ALWAYS),
+    (preferences.rule_on, _RULED, _ALWAYS),
+    (preferences.rule_throttle, _RULED, _FIRST),
+    (preferences.arrival, _RULED, _WAITING),
+    (preferences.digest, _RULED, _FIRST),
+    (noise.same_way, {Cause.ALL_CLEAR}, _FIRST),
+    (noise.silence, _MESSAGES, _ALWAYS),
+    (noise.suppression, _ALARMS, _ALWAYS),
+    (noise.respite, _RULED, _WAITING),
+    (preferences.pause, _MESSAGES, _ALWAYS),
+    (
+        noise.group,
+        _FOLLOW_UPS | {Cause.RAISE, Cause.STEP, Cause.SILENT_ALARM},
+        _WAITING,
+    ),
+    (preferences.channel_throttle, _MESSAGES | {Cause.COMMAND}, {Moment.QUEUED}),
     (rehearsals.cap, _MESSAGES, {Moment.QUEUED}),
-    (ways.address, _ALL, {Moment.LAUNCH}),
-    (ways.fresh, _MESSAGES, _LAST),
-    (ways.credentials, _ALL, _LAST),
+    (reachability.address, _ALL, {Moment.LAUNCH}),
+    (reachability.fresh, _MESSAGES, _LAST),
+    (reachability.credentials, _ALL, _LAST),
     (calls.cap, _MESSAGES, _LAST),
     (
-        calm.share,
+        noise.share,
         {Cause.RAISE, Cause.SILENT_ALARM, Cause.FALLBACK, Cause.ALL_CLEAR},
         _LAST,
     ),
     # The relay counts neither commands nor clears.
-    (calm.reserve, _ALL - {Cause.COMMAND, Cause.CLEAR}, _LAST),
+    (noise.reserve, _ALL - {Cause.COMMAND, Cause.CLEAR}, _LAST),
 )
-# Most messages meet few gates that could be shut, and are spared the rest.
-# These are open to a message that no rule, alert, group, medium or rehearsal bears on.
-_OPEN_TO_PLAIN: Final = {
-    ways.medium,
-    wishes.rule_on,
-    wishes.rule_throttle,
-    wishes.digest,
-    calm.suppression,
-    calm.respite,
-    calm.group,
-    rehearsals.cap,
-}
-# These are open on a way whose person and channel have no restriction of their own.
-_OPEN_TO_UNRESTRICTED: Final = {
-    ways.recipient,
-    ways.channel_on,
-    ways.address,
-    ways.fresh,
-    wishes.channel_allowed,
-    wishes.min_priority,
-    wishes.valid_person,
-    wishes.channel_quiet,
-    wishes.mute,
-    wishes.pause,
-    wishes.channel_throttle,
-    calls.no_follow_up,
-    calls.min_priority,
-    calls.cap,
-}
-_GATES_OF: Final[Mapping[tuple[Cause, Moment, bool, bool], list[_Gate]]] = {
-    (cause, moment, is_plain, is_unrestricted): [
-        gate
-        for gate, causes, moments in GATES
-        if cause in causes
-        and moment in moments
-        and not (is_plain and gate in _OPEN_TO_PLAIN)
-        and not (is_unrestricted and gate in _OPEN_TO_UNRESTRICTED)
-    ]
+_GATES_OF: Final[Mapping[tuple[Cause, Moment], list[_Gate]]] = {
+    (cause, moment): [g for g, causes, at in GATES if cause in causes and moment in at]
     for cause, moment in product(Cause, Moment)
-    for is_plain, is_unrestricted in product((False, True), repeat=2)
 }
 
 
-class Admission(Circumstances):
+class Admission(Context):
     """Every send passes `admit`, and passes it again just before its attempt."""
 
-    def admit(self, it: Candidate, moment: Moment, now: float) -> Objection | None:
+    def admit(
+        self, candidate: Candidate, moment: Moment, now: float
+    ) -> Objection | None:
         """Return the objection of the first gate that is shut, if any is."""
-        about, person, channel = it.notification, it.person, it.channel
-        is_plain = not (
-            it.rule or about.conduct or about.group or about.medium or about.rehearsal
-        )
-        is_unrestricted = (
-            person is not None
-            and channel is not None
-            and person.key not in self.settings.own_preferences
-            and (person.key, channel.name, it.destination)
-            in self.home.roster.unrestricted
-        )
-        for gate in _GATES_OF[it.cause, moment, is_plain, is_unrestricted]:
-            if objection := gate(self, it, now):
+        for gate in _GATES_OF[candidate.cause, moment]:
+            if objection := gate(self, candidate, now):
                 return objection
         return None
 
@@ -148,9 +110,13 @@ class Admission(Circumstances):
             delivery=delivery,
         )
 
-    def has_way(self, it: Candidate, now: float) -> bool:
+    def has_way(self, candidate: Candidate, now: float) -> bool:
         """Return whether a message's channel and address are known to be in order."""
-        if now < self.quotas.spent_until(it.destination):
+        if now < self.quotas.spent_until(candidate.destination):
             return False
-        is_refused = it.channel and it.channel.name in self.ledger.refusals
-        return not is_refused and reaches(it.channel, it.person, it.destination)
+        is_refused = (
+            candidate.channel and candidate.channel.name in self.ledger.refusals
+        )
+        return not is_refused and reaches(
+            candidate.channel, candidate.person, candidate.destination
+        )

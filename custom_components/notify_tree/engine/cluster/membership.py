@@ -18,10 +18,6 @@ class Membership:
     def look_around(self, now: float) -> None:
         """Act on who has come, gone or changed, here and at the other sites."""
 
-    def shares(self, case: Case) -> bool:
-        """Return whether other sites have a part in a case."""
-        return False
-
     def review(self, case: Case, now: float) -> None:
         """Hold or drop what is another site's to send, and take over the rest."""
 

@@ -9,7 +9,7 @@ from ..model.case import Case
 from ..model.claims import Claim, Claims, shared_round
 from ..model.delivery import Delivery, DeliveryState, RoundKind
 from ..model.facts import Answered, Resolved
-from ..model.holds import Ending, HoldKind
+from ..model.holds import Ending
 from ..model.notification import HOME, Kind, Notification, Priority
 
 # Gives the keyed hash by which every site knows a destination.
@@ -17,9 +17,6 @@ type Alias = Callable[[str], str]
 
 # Claims on older reminders are left out, or a report would grow without end.
 REMINDERS_CLAIMED: Final = 2
-
-# These holds are ways of sending, so another site must not send beside them.
-_IN_HAND: Final = frozenset({HoldKind.GROUP, HoldKind.RUNAWAY})
 
 
 def site_node(site: str) -> str:
@@ -63,7 +60,7 @@ def is_to_come(claims: Claims, delivery: Delivery) -> bool:
 
 def report_on(case: Case, site: str, alias: Alias, now: float, version: int) -> Report:
     """Return this site's report."""
-    answer, resolution = case.standing.answer, case.standing.resolution
+    answer, resolution = case.facts.answer, case.facts.resolution
     return Report(
         notification=_as_heard(case.notification, site),
         claims=Claims(
@@ -131,7 +128,7 @@ def _claims(case: Case, alias: Alias) -> dict[str, Claim]:
     claims: dict[str, Claim] = {}
     for delivery in case.messages():
         hold = None if delivery.standby else delivery.hold
-        if delivery.state is DeliveryState.WAITING or (hold and hold.kind in _IN_HAND):
+        if delivery.state is DeliveryState.WAITING or (hold and hold.traits.is_sending):
             claim = Claim.SENDING
         elif delivery.state is DeliveryState.HELD:
             claim = Claim.STANDING_BY if delivery.standby else Claim.HELD
@@ -154,6 +151,6 @@ def _to_come(case: Case) -> tuple[str, ...]:
     ]
     if case.plan.remind_at is not None:
         rounds.append(RoundKind.REMINDER)
-    if case.standing.resolution is None:
+    if case.facts.resolution is None:
         rounds.append(RoundKind.ALL_CLEAR)
     return tuple(rounds)

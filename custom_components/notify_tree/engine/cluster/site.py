@@ -126,10 +126,6 @@ class Site(Membership):
             self._raise_silences(now)
 
     @override
-    def shares(self, case: Case) -> bool:
-        return is_shared(case.notification)
-
-    @override
     def review(self, case: Case, now: float) -> None:
         if is_shared(case.notification):
             self._standby.review(case, now)
@@ -200,9 +196,9 @@ class Site(Membership):
         for fact in (report.answer, report.resolution):
             if fact:
                 self._ledger.record(case, fact)
-        standing = case.standing
-        if (standing.answer and not report.answer) or (
-            standing.resolution and not report.resolution
+        facts = case.facts
+        if (facts.answer and not report.answer) or (
+            facts.resolution and not report.resolution
         ):
             self._owed.add(case.uid)
         claims = report.claims
@@ -253,7 +249,7 @@ def silences(ledger: Ledger) -> dict[str, Case]:
         for case in ledger.live_cases()
         if case.notification.type == SITE_SILENT
         and case.notification.incident
-        and case.standing.resolution is None
+        and case.facts.resolution is None
     }
 
 

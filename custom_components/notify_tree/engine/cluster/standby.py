@@ -7,7 +7,7 @@ from ..admission.candidate import Moment
 from ..model.case import Case
 from ..model.claims import Claim
 from ..model.delivery import PENDING, Delivery, DeliveryState, Purpose
-from ..model.holds import Ending, HoldKind, Objection
+from ..model.holds import Ending, Objection
 from ..model.notification import Priority
 from ..model.reasons import Why
 from ..sending.dispatch import Dispatcher
@@ -130,10 +130,7 @@ def take_over(
     """Make a delivery that stood by as it would be had it not."""
     assert delivery.standby is not None
     # What ends a silence or a suppression may have happened while it stood by.
-    if (hold := delivery.hold) and hold.kind not in (
-        HoldKind.SILENCE,
-        HoldKind.SUPPRESSION,
-    ):
+    if (hold := delivery.hold) and not hold.traits.stops_clock:
         dispatcher.put(case, delivery.stopped(Objection(delivery.standby, hold), now))
     else:
         dispatcher.offer(

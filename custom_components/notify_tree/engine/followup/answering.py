@@ -82,7 +82,7 @@ class Answering:
             cases = [case for case in cases if answerer.may_answer(case, party, choice)]
         if not cases:
             raise Refusal(Grounds.NOT_ADDRESSED)
-        if not (unanswered := [case for case in cases if case.standing.open]):
+        if not (unanswered := [case for case in cases if case.facts.open]):
             return Verdict(first=False, case=cases[-1])
         choices = [_choice_id(case.notification, choice) for case in unanswered]
         if choice is not None and not any(choices):
@@ -113,7 +113,9 @@ class Answering:
     ) -> list[Case]:
         """Add the other members of the cases' groups that a party has been shown."""
         found = {case.uid: case for case in cases}
-        for uid in {tie.uid for case in cases if (tie := case.notification.group)}:
+        for uid in {
+            membership.uid for case in cases if (membership := case.notification.group)
+        }:
             found |= {
                 each.uid: each
                 for each in self.ledger.groups.members(uid)
@@ -132,7 +134,7 @@ class Answering:
         person = self.person(name)
         if not (cases := [case for case in cases if person.key in case.parties]):
             raise Refusal(Grounds.NOT_ADDRESSED)
-        latest, tie = cases[-1].notification, cases[-1].notification.group
+        latest, membership = cases[-1].notification, cases[-1].notification.group
         cases = self._with_groups(cases, person.key, in_inbox=True)
         told = (d for case in cases for d in case.messages() if d.person == person.key)
         priority = max((each.priority for each in told), default=latest.priority)
@@ -149,13 +151,13 @@ class Answering:
             until=until,
             type=latest.type,
             priority=priority,
-            group=tie.uid if tie else None,
+            group=membership.uid if membership else None,
         )
         self.ledger.memory.put(
             PREFERENCES, person.key, replace(preferences, snoozes=(*others, snooze))
         )
         for case in cases:
-            if case.standing.open and not case.parties[person.key]:
+            if case.facts.open and not case.parties[person.key]:
                 self._bring_back(case, person, now)
 
     def _bring_back(self, case: Case, person: Person, now: float) -> None:

@@ -29,9 +29,9 @@ class Closer:
 
     def review(self, case: Case, now: float) -> None:
         """Stop what is pending, and follow up what was sent."""
-        if case.standing.resolution:
+        if case.facts.resolution:
             round_, reason = ALL_CLEAR_ROUND, Why.RESOLVED()
-        elif answer := case.standing.answer:
+        elif answer := case.facts.answer:
             round_, reason = UPDATE_ROUND, Why.ANSWERED(name=answer.name)
         else:
             return
@@ -55,7 +55,7 @@ class Closer:
     def _follow_up(
         self, case: Case, told: Delivery, round_: Round, now: float
     ) -> Delivery | None:
-        answer, resolution = case.standing.answer, case.standing.resolution
+        answer, resolution = case.facts.answer, case.facts.resolution
         number = len(case.deliveries)
         if resolution and resolution.all_clear:
             return told.again(

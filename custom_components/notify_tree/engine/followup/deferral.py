@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Final
 
 from ..admission.candidate import Moment
 from ..model.case import Case
@@ -12,8 +11,6 @@ from ..model.holds import HoldKind
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
 from ..state.overrides import Overrides
-
-_DEFERRING: Final = frozenset({HoldKind.SILENCE, HoldKind.SUPPRESSION})
 
 
 @dataclass
@@ -31,14 +28,11 @@ class Deferral:
         if notification.conduct:
             # The incidents that it suppresses must follow when it begins and ends.
             for other in self.ledger.suppressible(case):
-                if (
-                    other.standing.open
-                    and self._defers(other, now) != other.plan.deferred
-                ):
+                if other.facts.open and self._defers(other, now) != other.plan.deferred:
                     self.ledger.touch(other)
-        if not case.is_event or not (plan.deferred or case.standing.open):
+        if not case.is_event or not (plan.deferred or case.facts.open):
             return
-        deferred = case.standing.open and self._defers(case, now)
+        deferred = case.facts.open and self._defers(case, now)
         silence = self._silence(case, now) if deferred else None
         if (deferred, silence) == (plan.deferred, plan.silence):
             return
@@ -47,7 +41,7 @@ class Deferral:
             case, deferred_at=since if deferred else None, silence=silence
         )
         for each in list(case.deliveries):
-            if each.hold and each.hold.kind in _DEFERRING and not each.standby:
+            if each.hold and each.hold.traits.stops_clock and not each.standby:
                 self.readmit(case, each, now)
             elif each.is_queued and not self.dispatcher.lanes.in_flight(each.key):
                 self.dispatcher.readmit(case, each, Moment.AGAIN, now)

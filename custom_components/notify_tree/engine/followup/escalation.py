@@ -2,31 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Final
 
 from ..model.case import Case
 from ..model.decisions import Announce, Happening
 from ..model.delivery import PENDING, Delivery, DeliveryState, Round, RoundKind
 from ..model.facts import State
-from ..model.holds import Ending, HoldKind
+from ..model.holds import Ending
 from ..model.notification import Text
 from ..model.plan import Escalation
 from ..model.reasons import Why
 from ..routing.rounds import Rounds
 from ..routing.router import Router
 from ..state.ledger import Ledger
-from .silent_alarm import SilentAlarm
-
-_ON_ITS_WAY: Final = frozenset(
-    {
-        HoldKind.GROUP,
-        HoldKind.RUNAWAY,
-        HoldKind.RESPITE,
-        HoldKind.SILENCE,
-        HoldKind.SUPPRESSION,
-        HoldKind.ARRIVAL,
-    }
-)
+from .undelivered import UndeliveredNotice
 
 
 def _reaches(delivery: Delivery) -> bool:
@@ -34,7 +22,7 @@ def _reaches(delivery: Delivery) -> bool:
     return (
         delivery.state is DeliveryState.WAITING
         or delivery.has_told
-        or (delivery.hold is not None and delivery.hold.kind in _ON_ITS_WAY)
+        or (delivery.hold is not None and delivery.hold.traits.counts_as_sent)
         or delivery.ending in (Ending.COVERED, Ending.CALMED, Ending.RULE_OFF)
         or delivery.standby is not None
     )
@@ -47,7 +35,7 @@ class Escalator:
     ledger: Ledger
     router: Router
     rounds: Rounds
-    alarm: SilentAlarm
+    alarm: UndeliveredNotice
     # Rounds due before this moment wait, while queued answers are applied.
     deferred_before: float
 

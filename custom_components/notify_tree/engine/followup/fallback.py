@@ -36,7 +36,7 @@ class Fallback:
 
     def review(self, case: Case, now: float) -> None:
         """Hand on the deliveries that have been failing for long enough."""
-        for number in range(len(case.deliveries) if case.standing.open else 0):
+        for number in range(len(case.deliveries) if case.facts.open else 0):
             delivery = case.deliveries[number]
             if delivery.tries.fell_back:
                 self._stop_if_overtaken(case, delivery, now)

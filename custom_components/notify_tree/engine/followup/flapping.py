@@ -41,9 +41,9 @@ class Steadier:
                 sum(now - at < span for at in times) >= count for count, span in FLAPS
             )
         for case in self.ledger.in_thread(thread):
-            if not case.plan.cleared or case.standing.resolution:
+            if not case.plan.cleared or case.facts.resolution:
                 continue
-            known, answer = case.notification, case.standing.answer
+            known, answer = case.notification, case.facts.answer
             is_same = now < case.plan.cleared.at + STEADY_AFTER and not _asks_more(
                 ruling, case
             )
@@ -93,7 +93,7 @@ class Steadier:
     def deadlines(self, case: Case) -> Iterator[float]:
         """Return when an incident whose problem has gone ends, unless it awaits its answer."""
         cleared, notification = case.plan.cleared, case.notification
-        if cleared is None or case.standing.resolution or notification.conduct is None:
+        if cleared is None or case.facts.resolution or notification.conduct is None:
             return
         if not (notification.conduct.until_acknowledged and case.unanswered):
             yield cleared.at + (STEADY_AFTER if notification.flapping else 0)

@@ -8,8 +8,8 @@ from ..model.case import Case
 from ..model.delivery import Delivery, DeliveryState
 from ..model.holds import MENDABLE, Ending
 from ..model.notification import Kind
-from ..model.owing import has_reached, is_news
 from ..model.reasons import Reason, Why
+from ..model.resending import has_reached, is_still_owed
 from ..sending.addressing import readdressed
 from ..sending.dispatch import Dispatcher, expiry
 
@@ -31,7 +31,7 @@ class Resender:
                     continue
                 current = readdressed(self.admission.home.roster, case, failed, now)
                 is_meant = channel in (None, failed.channel, current.channel)
-                if is_meant and is_news(case, current, now):
+                if is_meant and is_still_owed(case, current, now):
                     count += case.notification.kind is not Kind.SUMMARY
                     self._queue(case, current, Why.RETRIED(), uids, now)
         self.admission.ledger.forget_refusals(channel)
@@ -45,7 +45,7 @@ class Resender:
             current = readdressed(roster, case, blocked, now)
             if (
                 now >= expiry(case.notification, blocked)
-                or not is_news(case, current, now)
+                or not is_still_owed(case, current, now)
                 or (blocked.ending is Ending.LOCKED_OUT and has_reached(case, blocked))
             ):
                 self.dispatcher.put(case, replace(blocked, ending=Ending.REFUSED))

@@ -51,7 +51,7 @@ class GroupMessages:
         items, waiting_since = self._with_unsent(members, held)
         told = list(_told(members, first))
         loud = self._loud(uid, items)
-        open_ = [each for each in told if each[0].standing.open]
+        open_ = [each for each in told if each[0].facts.open]
         channel = self.admission.home.roster.channels.get(first.channel or "")
         is_only = len(items) == 1 and all(case is items[0][0] for case, _ in told)
         if is_only and (loud or first.round.is_follow_up):
@@ -116,7 +116,7 @@ class GroupMessages:
         ends = [item for item in items if item[1].cause is Cause.ALL_CLEAR]
         updates = [item for item in items if item[1].purpose is not Purpose.MESSAGE]
         sent: list[Item] = []
-        if ends and told and all(case.standing.resolution for case, _ in told):
+        if ends and told and all(case.facts.resolution for case, _ in told):
             over = [
                 (case, all_clear_of(case) or text) for case, text in map(_worded, told)
             ]
@@ -130,11 +130,11 @@ class GroupMessages:
                 now,
                 Moment.QUEUED,
             )
-        elif updates and not any(case.standing.open for case, _ in told):
+        elif updates and not any(case.facts.open for case, _ in told):
             [(case, update)] = sent = updates[-1:]
-            if (tie := case.notification.group) and told:
+            if (membership := case.notification.group) and told:
                 text = group_words(
-                    listing_of(map(_worded, told), hold, over=False), tie.name
+                    listing_of(map(_worded, told), hold, over=False), membership.name
                 )
                 update = replace(update, text=text)
             self._alone(case, update, now)

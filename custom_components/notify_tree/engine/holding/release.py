@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Final
 
 from ..admission.candidate import Moment
+from ..admission.preferences import NOT_SPOKEN
 from ..admission.table import Admission
-from ..admission.wishes import NOT_SPOKEN
 from ..model.case import Case
 from ..model.delivery import Delivery, DeliveryKey, Round, RoundKind
-from ..model.holds import Hold, HoldKind, Objection
+from ..model.holds import Hold, HoldKind, Objection, Release
 from ..model.notification import Priority
 from ..model.plan import Listing
 from ..model.reasons import Why
@@ -24,13 +24,12 @@ from .summariser import Item, Summariser
 # After a pause, more questions than this would be a flood of their own.
 MOST_QUESTIONS_SINGLY: Final = 5
 
-# A batch of these kinds goes whole, when its first item is due.
-_WHOLE: Final = frozenset(
-    {HoldKind.DIGEST, HoldKind.GROUP, HoldKind.RUNAWAY, HoldKind.ALL_CLEARS}
-)
-
-
-_TIMED: Final = _WHOLE - {HoldKind.DIGEST} | {HoldKind.RESPITE}
+_TIMED: Final = {
+    HoldKind.GROUP,
+    HoldKind.RUNAWAY,
+    HoldKind.ALL_CLEARS,
+    HoldKind.RESPITE,
+}
 _STILL_WAITING: Final = Objection(Why.STILL_WAITING())
 
 
@@ -82,7 +81,7 @@ class Releaser:
     def readmit(self, case: Case, held: Delivery, now: float) -> None:
         """Ask the gates about a held delivery, and end a pause that no gate keeps up."""
         settled, pause = self.dispatcher.settle(case, held, Moment.AGAIN, now)
-        if (hold := settled.hold) and hold.kind not in _WHOLE:
+        if (hold := settled.hold) and hold.traits.release is Release.WITH_PAUSES:
             over = Objection(settled.reason, replace(hold, until=now))
             self._hold(case, settled, pause or over, now)
 
@@ -132,11 +131,8 @@ class Releaser:
             channel and channel.for_programs and not held.person
         ):
             return True
-        is_hidden = held.hold and held.hold.kind not in (
-            HoldKind.QUIET_HOURS,
-            HoldKind.SNOOZE,
-        )
-        return bool(is_hidden) and case.notification.incident and case.standing.open
+        is_hidden = held.hold and held.hold.traits.hides_incidents
+        return bool(is_hidden) and case.notification.incident and case.facts.open
 
     def _release_digest(self, batch: Batch, now: float) -> Chore:
         if not (items := list(self._items(batch))):
@@ -180,7 +176,7 @@ class Releaser:
         """Return, by destination, the due items that only their own hold keeps back."""
         piles: dict[str | None, list[Item]] = {}
         for case, held in self._items(batch):
-            if batch.kind in _WHOLE or self.ledger.holds.items[batch][held.key] <= now:
+            if batch.goes_whole or self.ledger.holds.items[batch][held.key] <= now:
                 settled, stop = self.dispatcher.settle(case, held, Moment.AGAIN, now)
                 if stop and (pause := stop.hold):
                     if batch.kind is HoldKind.DIGEST:

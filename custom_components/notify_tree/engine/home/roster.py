@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Final
 
 from ..model.delivery import destination_of, party_of
@@ -87,18 +86,6 @@ class Roster:
                 self._people_at[node].append(person)
             for name in other_names(person):
                 self._known_as[name].append(person)
-
-    @cached_property
-    def unrestricted(self) -> frozenset[tuple[str | None, ...]]:
-        """Return each person, channel and destination that no setting restricts."""
-        return frozenset(
-            (person.key, channel.name, destination)
-            for channel in self.channels.values()
-            if not (channel.shared or channel.has_restrictions)
-            for person in self.people.values()
-            if not person.has_restrictions
-            for destination in destinations(channel, person)
-        )
 
     def people_in(self, scope: Mapping[str, int]) -> list[Person]:
         """Return the people placed on a lineage, each once."""

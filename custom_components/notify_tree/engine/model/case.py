@@ -8,7 +8,7 @@ from typing import Final
 from .abridging import abridged, fingerprint, is_bulky, refilled, words
 from .claims import Claims
 from .delivery import FIRST_ROUND, PENDING, Cause, Delivery
-from .facts import OPEN, Bystander, Standing, State
+from .facts import NO_FACTS, Bystander, Facts, State
 from .holds import MENDABLE
 from .notification import Actor, ActorKind, Kind, Notification, Priority
 from .plan import NO_PLAN, Plan
@@ -24,7 +24,7 @@ class Case:
     """A notification with its facts, plan and deliveries. Only the engine changes it."""
 
     notification: Notification
-    standing: Standing = OPEN
+    facts: Facts = NO_FACTS
     plan: Plan = NO_PLAN
     # A delivery's number is its index.
     deliveries: list[Delivery] = field(default_factory=list)
@@ -56,8 +56,8 @@ class Case:
     @property
     def state(self) -> State:
         """Return where the notification stands."""
-        standing = self.standing
-        return State.REPLACED if standing.open and self.replaced else standing.state
+        facts = self.facts
+        return State.REPLACED if facts.open and self.replaced else facts.state
 
     @property
     def unanswered(self) -> bool:
@@ -74,7 +74,7 @@ class Case:
             self.unanswered
             or self.plan.next_step_at is not None
             or self.plan.remind_at is not None
-            or (self.notification.incident and self.standing.resolution is None)
+            or (self.notification.incident and self.facts.resolution is None)
         )
 
     @property
@@ -86,24 +86,9 @@ class Case:
         return True
 
     @property
-    def is_routine(self) -> bool:
-        """Return whether nothing can follow from it but its attempts."""
-        for each in self.deliveries:
-            if each.ending in MENDABLE or each.priority >= Priority.HIGH:
-                return False
-        notification = self.notification
-        return (
-            self.plan is NO_PLAN
-            and self.standing is OPEN
-            and notification.priority < Priority.HIGH
-            and not (notification.wants_answer or notification.incident)
-            and self.is_event
-        )
-
-    @property
     def is_wrong(self) -> bool:
         """Return whether it is an incident whose problem is still there."""
-        is_over = self.standing.resolution or self.plan.cleared
+        is_over = self.facts.resolution or self.plan.cleared
         return self.notification.incident and not is_over
 
     @property

@@ -1,7 +1,7 @@
 """One message to one destination, and the states it can pass through."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from typing import Any, Final, NamedTuple
 
@@ -10,7 +10,6 @@ from .notification import Priority, Text
 from .policy import Reach
 from .reasons import Reason, Why
 from .trail import Mark, extended
-from .value import changed, value
 
 _CHANNEL_PARTY: Final = "channel:"
 
@@ -158,7 +157,7 @@ class Tries(NamedTuple):
 UNTRIED: Final = Tries()
 
 
-@value
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Delivery:
     """A row of the outbox and of the history."""
 
@@ -295,14 +294,14 @@ class Delivery:
         """Return the delivery in its next state."""
         if state not in TRANSITIONS[self.state]:
             raise ValueError(f"A {self.state} delivery cannot become {state}")
-        left = {
+        left: dict[str, Any] = {
             "hold": None,
             "ending": None,
             "standby": None,
             "awaits": None,
             "trail": self.whole_trail,
         }
-        return changed(self, {**left, **changes, "state": state, "updated_at": now})
+        return replace(self, **left | changes, state=state, updated_at=now)
 
     def queued(self, reason: Reason, now: float, **changes: Any) -> Delivery:
         """Return the delivery, due now."""

@@ -98,8 +98,8 @@ LIFECYCLE: Final[Mapping[tuple[State, type[Fact]], State]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
-    """The sum of a notification's facts."""
+class Facts:
+    """All of a notification's facts, and the state that they lead to."""
 
     state: State = State.OPEN
     answer: Answered | None = None
@@ -112,12 +112,12 @@ class Standing:
         return self.answer is None and self.resolution is None
 
     @property
-    def facts(self) -> list[Fact]:
-        """Return the facts that make it what it is."""
+    def all(self) -> list[Fact]:
+        """Return each fact."""
         return [fact for fact in (self.answer, self.resolution, self.lapse) if fact]
 
-    def merged(self, fact: Fact) -> Standing:
-        """Return the standing with one more fact. Of two facts of a kind, the earlier wins."""
+    def merged(self, fact: Fact) -> Facts:
+        """Return these with one more fact. Of two facts of a kind, the earlier wins."""
         state = LIFECYCLE.get((self.state, type(fact)), self.state)
         if isinstance(fact, Lapsed):
             return replace(self, state=state, lapse=fact)
@@ -126,7 +126,7 @@ class Standing:
         return replace(self, state=state, resolution=_earliest(self.resolution, fact))
 
 
-OPEN: Final = Standing()
+NO_FACTS: Final = Facts()
 
 
 def _earliest[F: (Answered, Resolved)](known: F | None, new: F) -> F:

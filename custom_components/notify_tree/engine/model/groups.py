@@ -28,7 +28,7 @@ def rings(
     return not any(
         each.priority >= priority
         and (each.has_told or counts_waiting)
-        and case.standing.open
+        and case.facts.open
         and not case.parties.get(each.party)
         for case, each in before
     )
@@ -63,8 +63,7 @@ def is_last_word(members: Members, party: str, round_: Round) -> bool:
     return not any(
         case.parties.get(party) is False
         and (
-            case.standing.open
-            or (round_ == ALL_CLEAR_ROUND and not case.standing.resolution)
+            case.facts.open or (round_ == ALL_CLEAR_ROUND and not case.facts.resolution)
         )
         # Members mostly end in the order of their coming.
         for case in reversed(list(members))
@@ -81,7 +80,7 @@ def words_of_members(members: Members, name: str, *, over: bool) -> Text:
 
 def all_clear_of(case: Case) -> Text | None:
     """Return a case's all-clear, if it has ended with an all-clear."""
-    return case.standing.resolution.all_clear if case.standing.resolution else None
+    return case.facts.resolution.all_clear if case.facts.resolution else None
 
 
 def listing_of(told: Iterable[tuple[Case, Text]], hold: Hold, *, over: bool) -> Listing:

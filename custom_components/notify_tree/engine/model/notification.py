@@ -6,7 +6,6 @@ from enum import IntEnum, StrEnum, auto
 from typing import Any, Final
 
 from ...phrases import say
-from .value import value
 
 HOME: Final = "home"
 DEFAULT_TYPE: Final = "general"
@@ -66,7 +65,7 @@ class Grouping:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Conduct:
+class AlertOptions:
     """How an alert wants its incidents treated."""
 
     # The alert's key, which drafting fills in, and what people call the alert.
@@ -87,7 +86,7 @@ class Conduct:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Tie:
+class GroupMembership:
     """A notification's place in a group."""
 
     # The uid of the group's first member.
@@ -155,7 +154,7 @@ class Text:
     html: str | None = None
 
 
-@value
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Content:
     """The fields that a request and the notification made from it share."""
 
@@ -178,14 +177,14 @@ class Content:
     # Its raiser will resolve it, so it stays in memory until then.
     incident: bool = False
     medium: Medium | None = None
-    conduct: Conduct | None = None
+    conduct: AlertOptions | None = None
     # A test. It meets a real alarm's gates, and concerns only the people whom it names.
     rehearsal: bool = False
     # Unknown for what was stored in format 1.
     raised_by: Actor | None = None
 
 
-@value
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Request(Content):
     """A validated wish to raise a notification, with its source as written."""
 
@@ -195,7 +194,7 @@ class Request(Content):
     occurred_at: float | None = None
 
 
-@value
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Notification(Content):
     """One occurrence of an event. It never changes; facts gather around it."""
 
@@ -218,7 +217,7 @@ class Notification(Content):
     occurred_at: float
     raised_at: float
     expires_at: float | None = None
-    group: Tie | None = None
+    group: GroupMembership | None = None
     # Its problem keeps coming back.
     flapping: bool = False
     not_before: float | None = None

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
-from .value import value
-
 # The end of a daily quota, which is kept for high and critical messages.
 HIGH_RESERVE: Final = 50
 
@@ -22,7 +20,7 @@ class Quota(NamedTuple):
         return self.left <= HIGH_RESERVE
 
 
-@value
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Accepted:
     """The message left. It is `confirmed` if the provider said that it took it."""
 

@@ -9,10 +9,9 @@ from .holds import Hold
 from .notification import Priority, Text
 from .policy import IN_SCOPE, Audience, Digest, Step, Throttle
 from .reasons import Reason, Why
-from .value import value
 
 
-@value
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Directive:
     """One instruction to tell an audience. A round merges all that it is given."""
 

@@ -148,13 +148,6 @@ class Person:
     apps: tuple[str, ...] = ()
     speaking_apps: tuple[str, ...] = ()
 
-    @property
-    def has_restrictions(self) -> bool:
-        """Return whether their entry could keep a message from them."""
-        return self.via is not None or any(
-            (self.min_priority, self.quiet_hours, self.critical_only)
-        )
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ChannelPolicy:
@@ -192,13 +185,3 @@ class ChannelPolicy:
     def shared(self) -> bool:
         """Return whether the channel takes notifications with no person."""
         return self.reach is Reach.FIXED and self.person is None
-
-    @property
-    def has_restrictions(self) -> bool:
-        """Return whether its settings or its type could keep a message from it."""
-        return (
-            not self.enabled
-            or self.min_priority > Priority.LOW
-            or self.reach is Reach.VOICE
-            or any((self.throttle, self.quiet_hours, self.aloud))
-        )

@@ -14,7 +14,7 @@ _LINE_WIDTH: Final = 160
 
 def words_of(case: Case, delivery: Delivery) -> Text:
     """Return what a delivery says."""
-    notification, answer = case.notification, case.standing.answer
+    notification, answer = case.notification, case.facts.answer
     words = delivery.text or own_words(case)
     if delivery.cause is Cause.UPDATE and answer:
         ticked = joined(" ", ("✓", answer_sentence(notification, answer)))
@@ -29,8 +29,8 @@ def words_of(case: Case, delivery: Delivery) -> Text:
 def own_words(case: Case) -> Text:
     """Return what a notification says, where no template has reworded it."""
     if (listing := case.plan.listing) and listing.lines:
-        tie = case.notification.group
-        return group_words(listing, tie.name) if tie else _listed(listing)
+        membership = case.notification.group
+        return group_words(listing, membership.name) if membership else _listed(listing)
     return Text(case.notification.title, case.notification.message)
 
 

@@ -11,10 +11,10 @@ from ..model.notification import (
     HOME,
     MINUTE,
     Grouping,
+    GroupMembership,
     Kind,
     Notification,
     Priority,
-    Tie,
 )
 from ..model.plan import Directive, Plan
 from ..state.ledger import Ledger
@@ -40,7 +40,7 @@ class Joiner:
     def join(
         self, notification: Notification, directives: Iterable[Directive], now: float
     ) -> Notification:
-        """Return a notification with its tie to a group, if it has a group."""
+        """Return a notification with its place in a group, if it has a group."""
         if notification.kind is not Kind.EVENT or not (
             wanted := self._wanted(notification, directives, now)
         ):
@@ -55,11 +55,13 @@ class Joiner:
         key = f"{owner}|{notification.site}|{where}|{asks}|{notification.to is None}"
         members = self.ledger.groups.newest(key)
         is_critical = notification.priority is Priority.CRITICAL
-        if tie := _open_tie(members, now):
-            tie = replace(tie, is_news=is_critical and _is_news(notification, members))
+        if membership := _open_membership(members, now):
+            membership = replace(
+                membership, is_news=is_critical and _is_news(notification, members)
+            )
         else:
             wait = 0 if is_critical else grouping.wait
-            tie = Tie(
+            membership = GroupMembership(
                 uid=notification.uid,
                 key=key,
                 name=name,
@@ -67,13 +69,13 @@ class Joiner:
                 wait=wait,
                 is_flood=is_flood,
             )
-        return replace(notification, group=tie)
+        return replace(notification, group=membership)
 
     def in_step(self, notification: Notification, plan: Plan) -> Plan:
         """Return a new member's plan on its group's clock, and with its reminders."""
-        if (tie := notification.group) is None:
+        if (membership := notification.group) is None:
             return plan
-        for other in self.ledger.groups.members(tie.uid):
+        for other in self.ledger.groups.members(membership.uid):
             if (
                 other.uid != notification.uid
                 and other.state is State.OPEN
@@ -88,7 +90,7 @@ class Joiner:
                     reminders=other.plan.reminders,
                     remind_at=remind_at,
                 )
-        wait = 0 if notification.priority is Priority.CRITICAL else tie.wait
+        wait = 0 if notification.priority is Priority.CRITICAL else membership.wait
         remind_at = plan.remind_at and plan.remind_at + wait
         return replace(plan, clock=plan.clock + wait, remind_at=remind_at)
 
@@ -113,18 +115,20 @@ class Joiner:
         return None
 
 
-def _open_tie(members: Members, now: float) -> Tie | None:
-    """Return a group's tie, if the group takes another member."""
-    tie = next((each.notification.group for each in members), None)
+def _open_membership(members: Members, now: float) -> GroupMembership | None:
+    """Return a group's membership, if the group takes another member."""
+    membership = next((each.notification.group for each in members), None)
     if (
-        tie is None
-        or not 0 <= now - tie.began_at <= JOIN_WITHIN
+        membership is None
+        or not 0 <= now - membership.began_at <= JOIN_WITHIN
         or len(members) >= MOST_MEMBERS
     ):
         return None
-    is_answered = any(each.standing.answer for each in members)
+    is_answered = any(each.facts.answer for each in members)
     return (
-        None if is_answered or not any(e.state is State.OPEN for e in members) else tie
+        None
+        if is_answered or not any(e.state is State.OPEN for e in members)
+        else membership
     )
 
 

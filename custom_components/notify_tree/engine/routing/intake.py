@@ -117,7 +117,7 @@ class Intake:
             is_repeat = (
                 notification.raised_at < known.raised_at + DEDUP_WINDOW
                 and notification.raised_priority <= known.raised_priority
-                and case.standing.resolution is None
+                and case.facts.resolution is None
                 and not known.has_expired(notification.raised_at)
             )
             return case if is_repeat else None
@@ -169,7 +169,7 @@ class Intake:
 
     def repeat(self, case: Case, ruling: Ruling, now: float) -> None:
         """Send a notification that was raised again where it has not been."""
-        if not case.standing.open or case.replaced:
+        if not case.facts.open or case.replaced:
             return
         routes = self.router.route(ruling.notification, ruling.directives, now)
         _skip_those_told(case, routes)
@@ -198,7 +198,7 @@ def _skip_those_told(case: Case, routes: list[Route]) -> None:
     for route in routes:
         if not route.skipped and (
             route.destination in had
-            or not case.standing.open
+            or not case.facts.open
             or case.parties.get(route.party or "")
         ):
             route.skip(Why.REPEAT())

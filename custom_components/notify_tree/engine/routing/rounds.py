@@ -57,13 +57,12 @@ class Rounds:
         text: Text | None = None,
     ) -> None:
         """Add a round to a case, in its templates' words unless others are given."""
-        throttled = [r for r in routes if r.directive.throttle or r.objection]
-        missed = self._count_rule_throttles(routes, now) if throttled else {}
+        missed = self._count_rule_throttles(routes, now)
         texts: dict[tuple[str | None, ...], Text | None] = {}
         start = len(case.deliveries)
         for route in routes:
             words, skipped_before = text, 0
-            if (missed or route.template) and not route.skipped:
+            if not route.skipped:
                 skipped_before = missed.get(route.party, 0)
                 hold = route.objection and route.objection.hold
                 # A digest's template words the digest, and not each item.
@@ -82,11 +81,8 @@ class Rounds:
             place = (case.uid, len(case.deliveries))
             if route.objection is None:
                 skipped_before += self.dispatcher.count(route, now)
-                self.dispatcher.fresh[place] = route
-            # A repeat is routed as it was raised, and sent as its case.
-            route.notification = case.notification
-            route.delivery = _delivery_for(route, place, now, words, skipped_before)
-            self.dispatcher.put(case, route.delivery)
+            delivery = _delivery_for(route, place, now, words, skipped_before)
+            self.dispatcher.put(case, delivery)
         if case.is_event:
             parties = [route.party for route in routes if route.addresses]
             self.threads.address(case, filter(None, parties), start, now)

@@ -11,7 +11,7 @@ from ..home.questions import Home
 from ..home.roster import Link, destinations
 from ..home.tree import lineage, nearest
 from ..model.delivery import FIRST_ROUND, Round
-from ..model.holds import Ending, Hold, HoldKind, Objection
+from ..model.holds import Delay, Ending, Hold, Objection
 from ..model.notification import Notification, Priority
 from ..model.plan import Directive
 from ..model.policy import ADMINS, IN_SCOPE, Person
@@ -19,11 +19,7 @@ from ..model.reasons import Reason, Why
 from .audience import Audiences, Recipients
 
 _OUT_OF_SCOPE: Final = 1_000
-# A group's message stands in for a message that goes at once.
-_RANKS: Final = {HoldKind.GROUP: 0, HoldKind.DIGEST: 2, HoldKind.ARRIVAL: 2}
-_SKIPPED: Final = 3
-# The first rule wins, and the second shows that no single rule chose the message.
-_MOST_ALIKE: Final = 2
+_SKIPPED: Final = max(Delay) + 1
 
 
 @dataclass(slots=True, kw_only=True)
@@ -42,7 +38,7 @@ class Route(Candidate):
         if self.objection is None:
             return 0
         if isinstance(effect := self.objection.effect, Hold):
-            return _RANKS.get(effect.kind, 1)
+            return effect.traits.delay
         return _SKIPPED
 
     @property
@@ -100,7 +96,7 @@ class Router:
         """Return a round's routes, of which at most one sends to each destination."""
         scope = lineage(self.home.tree, notification.source)
         routes: list[Route] = []
-        for directive in map(self._mended, self._without_echoes(list(directives))):
+        for directive in map(self._mended, directives):
             recipients = self.audiences.resolve(directive.to, notification, scope)
             awaited = (
                 () if directive.priority is Priority.CRITICAL else recipients.awaited
@@ -135,24 +131,6 @@ class Router:
                 winner = self._first_queued(sorted(same, key=_preference), now, queued)
                 merged += _settle_rivals(winner, same)
         return merged
-
-    def _without_echoes(self, directives: list[Directive]) -> list[Directive]:
-        """Leave out the directives that could only lose to earlier directives like them."""
-        if len(directives) <= _MOST_ALIKE:
-            return directives
-        kept: list[Directive] = []
-        rules: dict[object, set[str | None]] = defaultdict(set)
-        for each in directives:
-            is_off = self.admission.settings.is_off(each.rule)
-            asks = (each.to, each.via, each.via_by_caller, each.priority, each.template)
-            alike = rules[asks, each.cause, is_off]
-            # A throttle or a digest is its own rule's.
-            if each.throttle or each.digest:
-                kept.append(each)
-            elif len(alike) < _MOST_ALIKE:
-                alike.add(each.rule)
-                kept.append(each)
-        return kept
 
     def _mended(self, directive: Directive) -> Directive:
         """Return a directive that does without the people and channels that are gone."""

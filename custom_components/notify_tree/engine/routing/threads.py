@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ..model.case import Case
 from ..model.decisions import Addressed, Read, Replaced
 from ..model.delivery import FIRST_ROUND, UNDER_WAY, Cause, DeliveryState
-from ..model.notification import Notification, Priority, Tie
+from ..model.notification import GroupMembership, Notification, Priority
 from ..model.plan import Escalation
 from ..sending.dispatch import REPLACED, Dispatcher
 from ..state.ledger import DEDUP_WINDOW, Ledger
@@ -110,16 +110,18 @@ class Threads:
         for party in newcomers:
             case.parties[party] = False
             self.ledger.decide(Addressed(case.uid, party, notification.thread, spared))
-        if tie := notification.group:
-            self._fold(case, tie, newcomers)
+        if membership := notification.group:
+            self._fold(case, membership, newcomers)
         for each in older:
             if each.uid not in spared:
                 self._stop_deliveries(each, case, first_new, now)
                 self._replace(each, newcomers)
 
-    def _fold(self, case: Case, tie: Tie, parties: Iterable[str]) -> None:
+    def _fold(
+        self, case: Case, membership: GroupMembership, parties: Iterable[str]
+    ) -> None:
         """Let a group count once as unread, as it shows once in an inbox."""
-        others = self.ledger.groups.members(tie.uid)
+        others = self.ledger.groups.members(membership.uid)
         for party in parties:
             if any(
                 each is not case and each.parties.get(party) is False for each in others

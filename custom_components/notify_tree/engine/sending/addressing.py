@@ -12,8 +12,6 @@ from ..model.reasons import Why
 
 def readdressed(roster: Roster, case: Case, delivery: Delivery, now: float) -> Delivery:
     """Return a delivery by the way that has taken the place of its own, if any has."""
-    if (delivery.person, delivery.channel, delivery.destination) in roster.unrestricted:
-        return delivery
     person = roster.people.get(delivery.person or "")
     channel = roster.channels.get(delivery.channel or "")
     if (delivery.person and not person) or reaches(

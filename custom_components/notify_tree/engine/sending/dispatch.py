@@ -6,8 +6,8 @@ from typing import Final
 
 from ..admission import calls, rehearsals
 from ..admission.candidate import Candidate, Moment
+from ..admission.reachability import MOST_REFUSALS
 from ..admission.table import Admission
-from ..admission.ways import MOST_REFUSALS
 from ..model.case import Case
 from ..model.decisions import Attempt, Happening
 from ..model.delivery import (
@@ -74,8 +74,6 @@ class Dispatcher:
         # How many deliveries are pending, by priority.
         self.load: Counter[Priority] = Counter()
         self.carried = self._ledger.carried
-        # What a round has admitted since the last launch, as the gates saw it.
-        self.fresh: dict[DeliveryKey, Candidate] = {}
         # Deliveries that are no longer wanted, but were already in flight.
         self._withdrawn: dict[DeliveryKey, Objection] = {}
 
@@ -206,13 +204,9 @@ class Dispatcher:
         """
         admission, before = self._admission, delivery
         objection = None
-        if moment is Moment.FIRST_LAUNCH:
-            objection = self._admit(self.fresh[delivery.key], moment, now)
-        else:
-            delivery = readdressed(admission.home.roster, case, delivery, now)
-            if delivery.state in PENDING:
-                candidate = admission.candidate(case, delivery)
-                objection = self._admit(candidate, moment, now)
+        delivery = readdressed(admission.home.roster, case, delivery, now)
+        if delivery.state in PENDING:
+            objection = self._admit(admission.candidate(case, delivery), moment, now)
         if objection and not objection.hold:
             delivery, objection = delivery.stopped(objection, now), None
         if delivery is not before:
@@ -236,9 +230,7 @@ class Dispatcher:
     def launch(self, key: DeliveryKey, now: float) -> None:
         """Decide on an attempt for a delivery whose turn has come, if it may still go."""
         case, delivery = self._ledger.delivery(key)
-        is_fresh = key in self.fresh and self.fresh[key].delivery is delivery
-        moment = Moment.FIRST_LAUNCH if is_fresh else Moment.LAUNCH
-        if self.readmit(case, delivery, moment, now) is delivery:
+        if self.readmit(case, delivery, Moment.LAUNCH, now) is delivery:
             self._ledger.decide(Attempt(case, delivery))
             is_counted = (
                 delivery.purpose is Purpose.MESSAGE or delivery.cause is Cause.REFRESH

@@ -1,16 +1,11 @@
 """The held deliveries, in the batches in which they will be released."""
 
 from math import inf
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from ..model.delivery import Delivery, DeliveryKey
-from ..model.holds import HoldKind
+from ..model.holds import HOLDS, HoldKind, Release
 from .timers import Timers
-
-# Whatever ends together goes in one summary, whichever of these kinds of hold it had.
-_PAUSES: Final = frozenset(
-    {HoldKind.SNOOZE, HoldKind.SILENCE, HoldKind.SUPPRESSION, HoldKind.RESPITE}
-)
 
 
 class Batch(NamedTuple):
@@ -23,13 +18,20 @@ class Batch(NamedTuple):
     @property
     def is_prompt(self) -> bool:
         """Return whether it only gathers what would have gone at once."""
-        return self.kind in (HoldKind.GROUP, HoldKind.BACKLOG)
+        return HOLDS[self.kind].release is Release.PROMPTLY
+
+    @property
+    def goes_whole(self) -> bool:
+        """Return whether all of it goes when its first item is due."""
+        return HOLDS[self.kind].release is not Release.WITH_PAUSES
 
 
 def _batch_of(delivery: Delivery | None) -> Batch | None:
     if delivery is None or (hold := delivery.hold) is None or delivery.standby:
         return None
-    kind = HoldKind.QUIET_HOURS if hold.kind in _PAUSES else hold.kind
+    # All of a party's pauses share a batch, which is named after the commonest.
+    is_pause = hold.traits.release is Release.WITH_PAUSES
+    kind = HoldKind.QUIET_HOURS if is_pause else hold.kind
     return Batch(delivery.party, kind, hold.batch)
 
 

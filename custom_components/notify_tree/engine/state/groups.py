@@ -7,7 +7,7 @@ from ..model.delivery import Delivery, DeliveryKey, DeliveryState, Round
 
 
 class Groups:
-    """An index. Each member's `Tie` is what is stored."""
+    """An index. Each member's `GroupMembership` is what is stored."""
 
     def __init__(self) -> None:
         """Start with no groups."""
@@ -20,24 +20,26 @@ class Groups:
 
     def add(self, case: Case) -> None:
         """Take a case in, if it is a member."""
-        if (tie := case.notification.group) and case.is_event:
-            self._members.setdefault(tie.uid, {})[case.uid] = case
-            self._newest[tie.key] = max(tie.uid, self._newest.get(tie.key, ""))
+        if (membership := case.notification.group) and case.is_event:
+            self._members.setdefault(membership.uid, {})[case.uid] = case
+            self._newest[membership.key] = max(
+                membership.uid, self._newest.get(membership.key, "")
+            )
 
     def drop(self, case: Case) -> None:
         """Let go of a case that leaves memory."""
-        if (tie := case.notification.group) and case.is_event:
-            del self._members[tie.uid][case.uid]
-            if not self._members[tie.uid]:
-                del self._members[tie.uid]
-                self._said.pop(tie.uid, None)
-                if self._newest.get(tie.key) == tie.uid:
-                    del self._newest[tie.key]
+        if (membership := case.notification.group) and case.is_event:
+            del self._members[membership.uid][case.uid]
+            if not self._members[membership.uid]:
+                del self._members[membership.uid]
+                self._said.pop(membership.uid, None)
+                if self._newest.get(membership.key) == membership.uid:
+                    del self._newest[membership.key]
 
     def note(self, case: Case, before: Delivery | None, after: Delivery) -> None:
         """Follow a change to a delivery, if it is a member's."""
-        if (tie := case.notification.group) and case.is_event:
-            said = self._said.setdefault(tie.uid, {})
+        if (membership := case.notification.group) and case.is_event:
+            said = self._said.setdefault(membership.uid, {})
             if before:
                 said.get((before.round, before.destination), {}).pop(before.key, None)
             if after.has_told or after.state is DeliveryState.WAITING:

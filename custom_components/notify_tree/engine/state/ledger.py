@@ -152,13 +152,13 @@ class Ledger:
 
     def record(self, case: Case, fact: Fact) -> None:
         """Add a fact to a case, unless it changes nothing."""
-        before = case.standing
-        case.standing = before.merged(fact)
-        if case.standing == before:
+        before = case.facts
+        case.facts = before.merged(fact)
+        if case.facts == before:
             return
         self.decide(fact)
         self.touch(case)
-        if (state := case.standing.state) not in (before.state, State.EXPIRED):
+        if (state := case.facts.state) not in (before.state, State.EXPIRED):
             self.announce(Happening(state), case)
 
     def announce(
@@ -259,7 +259,7 @@ def _progress(case: Case) -> Progress:
 def _entries(case: Case) -> Iterator[JournalEntry]:
     yield case.notification
     yield from case.deliveries
-    yield from case.standing.facts
+    yield from case.facts.all
     yield from case.claims.values()
     if case.left_out:
         yield LeftOut(case.uid, case.left_out)

@@ -26,13 +26,13 @@ class Overrides:
     def __init__(self, home: Home, memory: Memory) -> None:
         """Keep live views of the shelves."""
         self.home = home
-        self.own_preferences: Mapping[str, Preferences] = memory.shelf(PREFERENCES)
+        self._preferences: Mapping[str, Preferences] = memory.shelf(PREFERENCES)
         self._rules_off = memory.shelf(RULES_OFF)
         self._silences: Mapping[str, Silence] = memory.shelf(SILENCES)
 
     def preferences(self, person: str) -> Preferences:
         """Return a person's own settings."""
-        return self.own_preferences.get(person, _NO_PREFERENCES)
+        return self._preferences.get(person, _NO_PREFERENCES)
 
     def is_off(self, rule: str | None) -> bool:
         """Return whether a rule is disabled or switched off."""

@@ -34,7 +34,7 @@ _NO_ALARM: Final = frozenset(
 
 
 @dataclass
-class SilentAlarm:
+class UndeliveredNotice:
     """Silence that someone chose is no alarm."""
 
     ledger: Ledger

@@ -4,11 +4,11 @@ from .case import Case
 from .delivery import ALL_CLEAR_ROUND, MADE, PENDING, Delivery
 
 
-def is_news(case: Case, failed: Delivery, now: float) -> bool:
+def is_still_owed(case: Case, failed: Delivery, now: float) -> bool:
     """Return whether a failed delivery still has something to say."""
     if case.parties.get(failed.party) or case.notification.has_expired(now):
         return False
-    if not case.standing.open and failed.round != ALL_CLEAR_ROUND:
+    if not case.facts.open and failed.round != ALL_CLEAR_ROUND:
         return False
     # Of several failed rounds one is enough, and none if a later round got through.
     return not any(

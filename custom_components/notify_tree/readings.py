@@ -1,6 +1,6 @@
-"""When a reading is a problem, and when a problem begins and ends an incident."""
+"""When a reading is a problem."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 from math import isfinite
 from typing import Final
@@ -74,43 +74,3 @@ class Threshold:
         else:
             too_low = self.below is None or number < self.below
         return Finding.PROBLEM if too_high and too_low else Finding.FINE
-
-
-@dataclass(frozen=True, slots=True)
-class Incident:
-    """Where one entity stands with one alert. Its field names are stored."""
-
-    # The notification, once it is raised.
-    uid: str | None = None
-    # Since when the findings have said that it should be raised, or be ended.
-    since: float | None = None
-    # What the entity was called, if its integration has deleted it.
-    lost: str | None = None
-
-
-CALM: Final = Incident()
-
-
-@dataclass(frozen=True, slots=True)
-class Patience:
-    """How long a problem must last to be raised, and be gone to be ended."""
-
-    raise_after: float = 0.0
-    clear_after: float = 0.0
-
-    def follow(
-        self, incident: Incident, finding: Finding, now: float
-    ) -> tuple[Incident, float | None]:
-        """Return an incident after a finding, and when to raise or end it, if ever.
-
-        Missing data does neither, and leaves a running clock running.
-        """
-        if finding is Finding.UNKNOWN:
-            return incident, None
-        raised = incident.uid is not None
-        if (finding is Finding.PROBLEM) is raised:
-            return replace(incident, since=None), None
-        # A clock that was set back must not lengthen the wait.
-        since = now if incident.since is None else min(incident.since, now)
-        wait = self.clear_after if raised else self.raise_after
-        return replace(incident, since=since), since + wait

@@ -1,0 +1,97 @@
+"""The gates that ask whether a message has a way to go."""
+
+from typing import Final
+
+from ..home.roster import reaches
+from ..model.delivery import FIRST_ROUND, destination_of
+from ..model.holds import Ending, Objection
+from ..model.notification import HOUR, MINUTE, Medium
+from ..model.policy import Reach
+from ..model.reasons import Why
+from .candidate import Candidate, Context
+
+# After so many refused logins a channel pauses, lest its provider lock the account.
+MOST_REFUSALS: Final = 3
+# A paused channel lets a message try again after so long.
+PAUSE: Final = HOUR
+CRITICAL_PAUSE: Final = MINUTE
+# Whoever hears words takes them to be about now.
+STALE_AFTER: Final = 2 * MINUTE
+
+
+def recipient(_context: Context, candidate: Candidate, _now: float) -> Objection | None:
+    """Stop what waited for someone who has been removed."""
+    if (
+        candidate.person is None
+        and candidate.delivery
+        and (key := candidate.delivery.person)
+    ):
+        return Objection(Why.REMOVED(name=key))
+    return None
+
+
+def address(_context: Context, candidate: Candidate, _now: float) -> Objection | None:
+    """Block what has lost its channel or its address, with nothing in their place."""
+    if not candidate.delivery or reaches(
+        candidate.channel, candidate.person, candidate.destination
+    ):
+        return None
+    if candidate.channel and candidate.person:
+        reason = Why.NO_ADDRESS(
+            person=candidate.person.name, form=candidate.channel.reach
+        )
+    else:
+        reason = Why.UNKNOWN_CHANNEL(channel=candidate.delivery.channel or "")
+    return Objection(reason, Ending.BLOCKED)
+
+
+def credentials(context: Context, candidate: Candidate, now: float) -> Objection | None:
+    """Block what a channel would send while it is paused."""
+    refusals = context.ledger.refusals.get(
+        candidate.channel.name if candidate.channel else ""
+    )
+    if refusals is None or refusals.times < MOST_REFUSALS:
+        return None
+    if 0 <= now - refusals.at < (CRITICAL_PAUSE if candidate.is_critical else PAUSE):
+        return Objection(Why.REFUSED(cause=refusals.cause), Ending.LOCKED_OUT)
+    return None
+
+
+def fresh(_context: Context, candidate: Candidate, now: float) -> Objection | None:
+    """Give up what is too late to be spoken, but for an alarm that is still open."""
+    if not (
+        candidate.channel
+        and candidate.channel.aloud
+        and (delivery := candidate.delivery)
+    ):
+        return None
+    about, since = candidate.notification, delivery.due_at
+    lasts = about.incident or about.group or about.wants_answer
+    if lasts and candidate.is_critical and not candidate.round.is_follow_up:
+        return None
+    if not lasts and candidate.round == FIRST_ROUND and since == delivery.created_at:
+        since = min(since, about.occurred_at)
+    return Objection(Why.STALE(), Ending.EXPIRED) if now - since > STALE_AFTER else None
+
+
+def channel_on(
+    _context: Context, candidate: Candidate, _now: float
+) -> Objection | None:
+    """Stop what a channel with `enabled: false` would send."""
+    if candidate.channel and not candidate.channel.enabled:
+        return Objection(Why.CHANNEL_OFF(channel=candidate.channel.name))
+    return None
+
+
+def medium(_context: Context, candidate: Candidate, _now: float) -> Objection | None:
+    """Stop a silent update or a spoken copy where it would be something else."""
+    if (medium := candidate.notification.medium) is None:
+        return None
+    if medium is Medium.UPDATE:
+        is_able = candidate.channel is not None and candidate.channel.updatable
+    else:
+        apps = candidate.person.speaking_apps if candidate.person else ()
+        is_able = candidate.destination in [
+            destination_of(Reach.APP, app) for app in apps
+        ]
+    return None if is_able else Objection(Why.WRONG_MEDIUM(form=medium), Ending.CHOSEN)
