@@ -40,7 +40,7 @@ def quiet_hours(options: Options, size: int = 20_000) -> Iterator[Figure]:
         _raise_all(b, size, to="bob")
 
         def end() -> None:
-            b.house.probe("set_clock", offset=timedelta(hours=1).total_seconds())
+            b.house.probe("travel", offset=timedelta(hours=1).total_seconds())
             _wait_for_title(b, f"{size} notifications", "bob")
             b.house.wait_until_idle(PATIENCE)
             wait_for(lambda: _is_delivered(b), "the last item to end", PATIENCE)
@@ -63,7 +63,7 @@ def large_group(options: Options) -> Iterator[Figure]:
         _raise_all(b, size, type="door")
 
         def release() -> None:
-            b.house.probe("set_clock", offset=timedelta(minutes=5).total_seconds())
+            b.house.probe("travel", offset=timedelta(minutes=5).total_seconds())
             for phone in PHONES:
                 _wait_for_title(b, str(size), phone)
             wait_for(lambda: _is_delivered(b, "door"), "the members to end")

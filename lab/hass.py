@@ -253,8 +253,8 @@ class Hass(Server):
         return self.owner.query(f"probe.{action}", **data)["result"]
 
     def travel(self, offset: timedelta) -> None:
-        """Put the clock off the true time, and wait for what is due by then."""
-        self.probe("set_clock", offset=offset.total_seconds())
+        """Let time pass until it is so far past the true time, and wait for what is due by then."""
+        self.probe("travel", offset=offset.total_seconds())
         # Any change has the integration look at the clock, where a timer may take 60 s.
         self.owner.call(f"{DOMAIN}.retry")
         self.wait_until_idle()

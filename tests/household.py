@@ -177,7 +177,7 @@ class Household:
                 coordinator = runtime.coordinator
                 # An outcome is decided in the turn after the end of its attempt.
                 is_woken = type(coordinator._timer) is asyncio.Handle
-                busy = runtime.outbox._tasks or coordinator.engine.is_busy or is_woken
+                busy = runtime.outbox._tasks or coordinator._engine.is_busy or is_woken
 
     async def advance(self, seconds=0, *, step=None, **units):
         """Move the clock on, at once or in steps. The test must use `freezer`."""

@@ -40,6 +40,7 @@ class Clock:
             )
 
         time.time = self.timestamp
+        time.monotonic = lambda: self.elapsed
         dt_util.utcnow = self.utcnow
         dt_util.now = now
 

@@ -1,16 +1,19 @@
 """Gives the engine each event and the time, and carries out its decisions."""
 
 import asyncio
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import chain
 from math import inf
 import secrets
-import time
-from typing import Any, Final
+from sqlite3 import Connection
+from typing import Final
 
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError
 
+from .clock import SteadyClock
 from .config.settings import Settings
 from .engine import (
     DAY,
@@ -18,6 +21,7 @@ from .engine import (
     Announce,
     Answerer,
     Attempt,
+    Bulletin,
     Case,
     Decision,
     Delivery,
@@ -26,14 +30,16 @@ from .engine import (
     Fault,
     Grounds,
     Inquiry,
+    JournalEntry,
     Notification,
     Outcome,
     Preferences,
     Preview,
     Receipt,
     Refusal,
+    Remember,
     Request,
-    Silence,
+    Ruling,
     Stored,
     Text,
     Verdict,
@@ -45,19 +51,21 @@ from .home.templating import Templating
 from .reporting.events import async_announce, async_report_fault
 from .storage import reads
 from .storage.keeper import Keeper
+from .storage.store import Shelf, Store
 
 # How long overdue steps wait at start for queued answers and missing states.
 LONGEST_DEFERRAL: Final = 60.0
-# The loop's timers do not follow the wall clock when that is set.
+# So that a jump of the wall clock soon moves the digests and the quiet hours.
 _LONGEST_SLEEP: Final = 60.0
-_SECRETS: Final = "secrets"
+_CLOCK_READING: Final = "reading"
 _JOBS: Final = (Attempt, Inquiry)
+_NOT_STORED: Final = (*_JOBS, Announce, Bulletin, Fault)
 
 type Listener = Callable[[Sequence[Decision]], None]
 
 
 class Coordinator:
-    """The one way to change the engine. A callback here may raise Refusal."""
+    """`async_apply` is the one way to change the engine. A change may raise Refusal."""
 
     settings: Settings
 
@@ -75,13 +83,22 @@ class Coordinator:
         # A new notification is prepared before any of its attempts is sent.
         self._prepare = prepare
         self._send = send
-        self.directory = Directory(hass, self.async_decide, self.async_arrive)
+        self.store = Store(stored.shelves, self._write)
+        self.clock = SteadyClock(self.store.shelf(Shelf.CLOCK).get(_CLOCK_READING))
+        self.directory = Directory(
+            hass, self.clock, self.store, self.async_decide, self._arrive
+        )
         self.languages = Languages(hass, self.directory)
         self.templating = Templating(hass, self.languages)
-        self.engine = Engine(
-            self.directory, self.templating, stored, secrets.randbits(64), time.time()
+        self._engine = Engine(
+            self.directory,
+            self.templating,
+            stored,
+            secrets.randbits(64),
+            self.clock.now(),
         )
-        keeper.live_entries = self.engine.entries
+        self.view = self._engine.view
+        keeper.live_entries = self._entries
         self._listeners: list[tuple[Listener, tuple[type, ...]]] = []
         self._running = False
         self._sending = False
@@ -108,6 +125,7 @@ class Coordinator:
     def async_stop(self) -> None:
         """Journal the last outcomes, and end the timers."""
         self.async_decide()
+        self._write(*self._clock_entries())
         self._running = False
         for handle in (self._timer, self._deadline):
             if handle is not None:
@@ -142,8 +160,8 @@ class Coordinator:
         if self.keeper.unread:
             # The stored key must outlast this run.
             return secrets.token_urlsafe(32)
-        if purpose not in (known := self.engine.view.shelf(_SECRETS)):
-            self.async_remember(_SECRETS, purpose, secrets.token_urlsafe(32))
+        if purpose not in (known := self.store.shelf(Shelf.SECRETS)):
+            self.store.put(Shelf.SECRETS, purpose, secrets.token_urlsafe(32))
         return str(known[purpose])
 
     @callback
@@ -154,16 +172,17 @@ class Coordinator:
     @callback
     def async_raise(self, request: Request) -> Notification:
         """Raise a notification, and return it or the notification that it repeats."""
-        try:
-            return self.engine.raise_(request, time.time()).notification
-        finally:
-            # A refusal may have brought a Repair with it.
-            self.async_decide()
+        return self.async_apply(lambda e, now: e.raise_(request, now)).notification
 
     @callback
     def async_explain(self, request: Request) -> Preview:
         """Say what raising a request would do."""
-        return foresee(self.engine, request, time.time())
+        return foresee(self._engine, request, self.clock.now())
+
+    @callback
+    def async_rule_on(self, request: Request) -> Ruling:
+        """Say what the rules would make of a request."""
+        return self.async_apply(lambda e, now: e.rule_on(request, now), at_once=False)
 
     async def async_find(
         self,
@@ -177,7 +196,7 @@ class Coordinator:
 
         With `own_only`, an id that a raiser chose never means another site's.
         """
-        view, read = self.engine.view, self.keeper.async_look_up
+        view, read = self.view, self.async_look_up
         found: Sequence[Case]
         if uid is not None:
             known = view.cases.get(uid)
@@ -203,12 +222,19 @@ class Coordinator:
         if cut := [case.uid for case in found if case.abridged_from is not None]:
             # Their beginnings must do, if the history cannot be read.
             with suppress(HomeAssistantError):
-                self.engine.recall(await read(reads.cases, cut))
+                self._recall(await read(reads.cases, cut))
         # A late answer is for the members of its group too, which may have left memory.
         for case in found:
             if (tie := case.notification.group) and not case.live:
-                self.engine.recall(await read(reads.in_group, tie.uid))
+                self._recall(await read(reads.in_group, tie.uid))
         return self._recall(found)
+
+    async def async_look_up[A, T](self, job: Callable[[Connection, A], T], key: A) -> T:
+        """Ask the journal for what memory lacks, and wait for the disk only if need be."""
+        # An alarm may be queued behind the question, and a slow disk must not delay it.
+        if not self.keeper.journal.uncommitted_uids() <= self.view.cases.keys():
+            await self.keeper.journal.flush()
+        return await self.keeper.async_look_up(job, key)
 
     async def async_recall(self, uid: str) -> None:
         """Take a case back into memory, if it is stored and can be read."""
@@ -216,152 +242,144 @@ class Coordinator:
             await self.async_find(uid=uid)
 
     @callback
-    def async_leave_cluster(self) -> None:
-        """Work alone."""
-        self.engine.leave(time.time())
-        self.async_decide()
-
-    @callback
     def async_answer(
         self, uids: Collection[str], answerer: Answerer, choice: str | None = None
     ) -> Verdict:
         """Acknowledge notifications, perhaps with one of their answers."""
-        verdict = self.engine.answer(uids, answerer, choice, time.time())
-        self.async_decide()
-        return verdict
+        return self.async_apply(lambda e, now: e.answer(uids, answerer, choice, now))
 
     @callback
     def async_resolve(
         self, uids: Collection[str], by: Actor, all_clear: Text | None = None
     ) -> None:
         """End notifications, and give whoever was told the all-clear, if any."""
-        self.engine.resolve(uids, all_clear, time.time(), by)
-        self.async_decide()
-
-    @callback
-    def async_remind(self, uid: str, text: Text) -> None:
-        """Tell an incident again because its raiser repeats it, unless it is answered."""
-        self.engine.remind(uid, text, time.time())
-        self.async_decide()
-
-    @callback
-    def async_set_data_available(self, uid: str, *, has_data: bool) -> None:
-        """Note whether an incident's entity reports."""
-        self.engine.set_data_available(uid, has_data=has_data)
-        self.async_decide()
+        self.async_apply(lambda engine, now: engine.resolve(uids, all_clear, now, by))
 
     @callback
     def async_snooze(self, uids: Collection[str], person: str, duration: float) -> None:
         """Pause notifications and their like for one person."""
-        self.engine.snooze(uids, person, duration, time.time())
-        self.async_decide()
-
-    @callback
-    def async_clear(
-        self, uids: Collection[str], command: Request, by: Answerer
-    ) -> None:
-        """Take a thread away from a command's targets, and send it to their phones."""
-        self.engine.clear(uids, command, by, time.time())
-        self.async_decide()
+        self.async_apply(lambda engine, now: engine.snooze(uids, person, duration, now))
 
     async def async_retry(
         self, uids: Collection[str] | None = None, channel: str | None = None
     ) -> int:
         """Retry the failed deliveries of some uids, or of the last day."""
         if uids is None:
-            since = time.time() - DAY
+            since = self.clock.now() - DAY
             failed = await self.keeper.async_read(reads.with_failures, channel, since)
             uids = self._recall(failed)
-        count = self.engine.retry(uids, channel, time.time())
-        self.async_decide()
-        return count
+        return self.async_apply(lambda engine, now: engine.retry(uids, channel, now))
 
     @callback
     def async_mark_read(self, person: str, uids: Iterable[str]) -> None:
         """Mark some of a person's notifications read."""
-        self.engine.mark_read(person, uids)
-        self.async_decide()
+        self.async_apply(lambda engine, _now: engine.mark_read(person, uids))
 
     @callback
-    def async_set_preferences(self, person: str, preferences: Preferences) -> None:
+    def async_set_preferences(self, person: str, own: Preferences) -> None:
         """Change a person's own settings."""
-        self.engine.set_preferences(person, preferences, time.time())
-        self.async_decide()
+        self.async_apply(lambda engine, now: engine.set_preferences(person, own, now))
 
     @callback
     def async_switch_rule(self, rule: str, *, on: bool) -> None:
         """Turn a rule's switch on or off."""
-        self.engine.switch_rule(rule, on=on)
-        self.async_decide()
-
-    @callback
-    def async_silence(self, silence: Silence) -> None:
-        """Hold a place or a type for everybody."""
-        self.engine.silence(silence, time.time())
-        self.async_decide()
+        self.async_apply(lambda engine, _now: engine.switch_rule(rule, on=on))
 
     @callback
     def async_unsilence(self, id_: str | None) -> None:
         """End a silence, or with no id all of them."""
-        self.engine.unsilence(id_, time.time())
-        self.async_decide()
-
-    @callback
-    def async_arrive(self) -> None:
-        """Note that someone has come home."""
-        self.engine.arrive(time.time())
-        self.async_decide()
-
-    @callback
-    def async_remember(self, shelf: str, key: str, value: Any) -> None:
-        """Keep JSON on a shelf, in the commit of this turn of the loop."""
-        self.engine.remember(shelf, key, value)
-        self.async_decide()
+        self.async_apply(lambda engine, now: engine.unsilence(id_, now))
 
     @callback
     def async_finish(self, key: DeliveryKey, outcome: Outcome) -> None:
-        """Take the outcome of an attempt. A turn's outcomes are decided together."""
-        self.engine.finish(key, outcome, time.time())
-        self._wake_within(0)
+        """Take the outcome of an attempt."""
+        self.async_apply(lambda e, now: e.finish(key, outcome, now), at_once=False)
 
     @callback
     def async_take_receipt(self, delivery: Delivery, receipt: Receipt) -> None:
         """Take what is known of a delivery that a provider has accepted."""
-        self.engine.take_receipt(delivery, receipt, time.time())
-        self._wake_within(0)
+        self.async_apply(
+            lambda e, now: e.take_receipt(delivery, receipt, now), at_once=False
+        )
+
+    @callback
+    def async_apply[T](
+        self, change: Callable[[Engine, float], T], *, at_once: bool = True
+    ) -> T:
+        """Change the engine, and carry out what follows, even if the change raises.
+
+        Without `at_once`, all the changes of this turn of the loop are decided together.
+        """
+        try:
+            return change(self._engine, self.clock.now())
+        finally:
+            if at_once:
+                self.async_decide()
+            else:
+                self._wake_within(0)
 
     @callback
     def async_decide(self, *, brief: bool = True) -> None:
-        """Carry out what follows from what the engine has been told.
+        """Carry out what follows from the time and the home, and set the timer again.
 
         Long work is left to the timer, which does a slice in each turn of the loop.
         """
         if not self._running:
             return
-        now = time.time()
-        decisions = self.engine.decide(now, brief=brief)
-        # First, since a channel may call us back, and the journal must keep its order.
-        self.keeper.journal.add(decisions)
-        for decision in decisions:
-            if type(decision) is Notification:
-                self._prepare(decision)
-            elif self._sending and isinstance(decision, _JOBS):
-                self._send(decision)
-        self.keeper.journal.commit_soon()
-        if (at := self.engine.next_wake) is not None:
-            self._wake_within(min(at - now, _LONGEST_SLEEP))
+        now, sleep = self.clock.now(), _LONGEST_SLEEP
+        try:
+            decisions = self._engine.decide(now, brief=brief)
+            # First, since a channel may call us back, and the journal must keep its order.
+            self._write(*(d for d in decisions if not isinstance(d, _NOT_STORED)))
+            for decision in decisions:
+                self._guarded(self._carry_out, decision)
+            if (at := self._engine.next_wake) is not None:
+                sleep = min(at - now, sleep)
+        finally:
+            self._wake_within(sleep)
         kinds = set(map(type, decisions))
         for listener, only in self._listeners.copy():
             if not (only and kinds.isdisjoint(only)):
-                listener(decisions)
+                self._guarded(listener, decisions)
         for decision in decisions:
-            if type(decision) is Announce:
-                async_announce(self.hass, decision)
-            elif type(decision) is Fault:
+            if isinstance(decision, Announce):
+                self._guarded(partial(async_announce, self.hass), decision)
+            elif isinstance(decision, Fault):
                 async_report_fault(self.hass, decision)
 
+    def _carry_out(self, decision: Decision) -> None:
+        if isinstance(decision, Notification):
+            self._prepare(decision)
+        elif self._sending and isinstance(decision, _JOBS):
+            self._send(decision)
+
+    def _guarded[T](self, job: Callable[[T], None], argument: T) -> None:
+        try:
+            job(argument)
+        except Exception as error:  # noqa: BLE001 - the other jobs may be an alarm's
+            async_report_fault(self.hass, Fault(error))
+
+    def _write(self, *entries: JournalEntry) -> None:
+        """Journal some entries, with the time from which a start must carry on."""
+        if entries:
+            self.keeper.journal.add([*entries, *self._clock_entries()])
+            self.keeper.journal.commit_soon()
+
+    def _clock_entries(self) -> list[Remember]:
+        # A file that could not be read has its own reading, which must stand.
+        reading = Remember(Shelf.CLOCK, _CLOCK_READING, self.clock.reading)
+        return [] if self.keeper.unread else [reading]
+
+    def _entries(self) -> Iterator[Iterable[JournalEntry]]:
+        own = (self.store.entries(), self._clock_entries())
+        return chain(own, self._engine.entries())
+
+    def _arrive(self) -> None:
+        self.async_apply(Engine.readmit)
+
     def _recall(self, cases: Sequence[Case]) -> list[str]:
-        self.engine.recall(cases)
+        # Not decided now, or a finished case could leave memory before it is used.
+        self.async_apply(lambda engine, _now: engine.recall(cases), at_once=False)
         return [case.uid for case in cases]
 
     def _wake_within(self, delay: float) -> None:
@@ -386,5 +404,4 @@ class Coordinator:
         if self._sending and self._deadline is not None:
             self._deadline.cancel()
             self._deadline = None
-            self.engine.resume()
-            self.async_decide()
+            self.async_apply(lambda engine, _now: engine.resume())

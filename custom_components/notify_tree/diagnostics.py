@@ -34,7 +34,7 @@ async def async_get_config_entry_diagnostics(
         },
         "people": {key: _person(person) for key, person in roster.people.items()},
         "rules": {
-            name: _rule(rule, roster) | {"off": coordinator.engine.view.is_off(name)}
+            name: _rule(rule, roster) | {"off": coordinator.view.is_off(name)}
             for name, rule in roster.rules.items()
         },
         "templates": list(settings.templates),

@@ -37,6 +37,7 @@ from .engine import (
     TROUBLES,
     Attempt,
     Decision,
+    Engine,
     FixedAudience,
     Inquiry,
     Notification,
@@ -56,6 +57,7 @@ from .reporting.history import History
 from .sources.foreign_alerts import ForeignAlerts
 from .sources.mqtt import MqttSource
 from .storage.keeper import Keeper, snapshot_folder
+from .storage.store import Shelf
 
 type NotifyTreeConfigEntry = ConfigEntry[Runtime]
 
@@ -65,7 +67,6 @@ DATA_YAML: Final = HassKey[object](DOMAIN)
 SIGNAL_CHANGED: Final = SignalType[Sequence[Decision]](f"{DOMAIN}_changed")
 SIGNAL_CONFIGURED: Final = SignalType[()](f"{DOMAIN}_configured")
 
-_LAST_READ: Final = "last_configuration"
 # The entities that each person has, by their platforms.
 _PERSONAL_KINDS: Final = {"notify": "person", "sensor": "unread"}
 _UPKEEP_INTERVAL: Final = timedelta(hours=1)
@@ -133,7 +134,7 @@ class Runtime:
             hass,
             snapshot_folder(hass),
             coordinator.secret("snapshots"),
-            lambda: (case.uid for case in coordinator.engine.view.watched()),
+            lambda: (case.uid for case in coordinator.view.watched()),
         )
         self.cluster = Cluster(hass, coordinator, self.broker, entry.entry_id)
         self.alerts = Alerts(hass, coordinator)
@@ -144,11 +145,12 @@ class Runtime:
                 hass,
                 self.broker.async_publish,
                 self._topic_prefix,
-                Notes(coordinator.engine),
+                Notes(coordinator.store),
             ),
             Composer(
                 hass,
-                coordinator.engine.view,
+                coordinator.view,
+                coordinator.clock,
                 self.languages,
                 self.snapshots,
                 self.answers.offer,
@@ -242,19 +244,19 @@ class Runtime:
             await self.coordinator.keeper.async_close()
 
     async def _async_load(self, yaml: object) -> Settings:
-        engine = self.coordinator.engine
+        store = self.coordinator.store
         return await async_load_settings(
             self.hass,
             yaml,
             self.entry,
-            self.coordinator.directory.persons.known_keys(engine),
-            engine.view.shelf(_LAST_READ).get("references", ()),
+            self.coordinator.directory.persons.known_keys(),
+            store.shelf(Shelf.LAST_CONFIGURATION).get("references", ()),
         )
 
     async def _async_apply(self, settings: Settings) -> None:
         if not self._sending:
             return
-        coordinator, engine = self.coordinator, self.coordinator.engine
+        coordinator = self.coordinator
         await self.languages.async_load(settings)
         conditions = await coordinator.templating.async_prepare(settings)
         # No await from here to the roster, so nothing is routed by a mix of old and new
@@ -262,10 +264,10 @@ class Runtime:
         coordinator.settings = settings
         coordinator.templating.async_configure(settings, conditions)
         changed = self.outbox.async_configure(settings.channels)
-        coordinator.directory.async_configure(settings, self.outbox.policies(), engine)
-        engine.reconsider(time.time())
-        for channel in changed:
-            engine.retry((), channel, time.time())
+        coordinator.directory.async_configure(settings, self.outbox.policies())
+        coordinator.async_apply(
+            lambda engine, now: engine.reconfigure(changed, now), at_once=False
+        )
         self._remember(settings)
         self._forget_deleted_rules(settings)
         await self.cluster.async_configure(settings)
@@ -278,23 +280,25 @@ class Runtime:
 
     def _remember(self, settings: Settings) -> None:
         """Keep what tells a deletion from a typo, and say so if all the YAML has gone."""
-        engine, has_yaml = (
-            self.coordinator.engine,
+        store, has_yaml = (
+            self.coordinator.store,
             self.hass.data.get(DATA_YAML) is not None,
         )
         if has_yaml:
             problems.async_withdraw(self.hass, "section_gone")
-        elif engine.view.shelf(_LAST_READ).get("yaml"):
+        elif store.shelf(Shelf.LAST_CONFIGURATION).get("yaml"):
             problems.async_report_incident(self.hass, "section_gone")
-        engine.remember(_LAST_READ, "yaml", has_yaml)
-        engine.remember(_LAST_READ, "references", sorted(settings.names.accepted))
+        store.put(Shelf.LAST_CONFIGURATION, "yaml", has_yaml)
+        store.put(
+            Shelf.LAST_CONFIGURATION, "references", sorted(settings.names.accepted)
+        )
 
     def _forget_deleted_rules(self, settings: Settings) -> None:
         """Keep a new rule that takes a deleted rule's key from starting switched off."""
-        engine, kept = self.coordinator.engine, {rule.name for rule in settings.rules}
-        for name in engine.view.shelf(RULES_OFF).keys() - kept:
+        kept = {rule.name for rule in settings.rules}
+        for name in self.coordinator.view.shelf(RULES_OFF).keys() - kept:
             if not settings.is_skipped("rules", name):
-                engine.remember(RULES_OFF, name, None)
+                self.coordinator.async_switch_rule(name, on=True)
 
     def _defer_until_automations_listen(self) -> None:
         """Let an overdue step's `escalated` find the automation that closes a valve."""
@@ -336,12 +340,12 @@ class Runtime:
 
     @callback
     def _on_decisions(self, decisions: Sequence[Decision]) -> None:
-        view, roster = self.coordinator.engine.view, self.coordinator.directory.roster
+        view, roster = self.coordinator.view, self.coordinator.directory.roster
         self.outbox.health.async_review(decisions, view, roster)
         async_dispatcher_send(self.hass, SIGNAL_CHANGED, decisions)
 
     def _report_troubles(self) -> None:
-        async_report_troubles(self.hass, self.coordinator.engine.view.shelf(TROUBLES))
+        async_report_troubles(self.hass, self.coordinator.view.shelf(TROUBLES))
 
     def _keep_entities(self, keys: Mapping[str, str]) -> None:
         """Let people with new keys keep their entities, which automations name."""
@@ -354,8 +358,7 @@ class Runtime:
 
     async def _async_upkeep(self, _now: datetime) -> None:
         now, coordinator = time.time(), self.coordinator
-        coordinator.engine.tidy(now)
-        coordinator.async_decide()
+        coordinator.async_apply(Engine.tidy)
         coordinator.keeper.async_index()
         await self.snapshots.async_purge(now)
         if (keep_days := coordinator.settings.keep_days) is not None:

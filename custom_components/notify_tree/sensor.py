@@ -59,7 +59,7 @@ class OpenIncidents(Count):
     @classmethod
     @override
     async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[int]]:
-        count = len(runtime.coordinator.engine.view.open_incidents())
+        count = len(runtime.coordinator.view.open_incidents())
         return {ONLY: Reading(value=count)}
 
 

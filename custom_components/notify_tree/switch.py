@@ -71,7 +71,7 @@ class RuleSwitch(NotifyTreeSwitch):
     @classmethod
     @override
     async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[bool]]:
-        is_off = runtime.coordinator.engine.view.is_off
+        is_off = runtime.coordinator.view.is_off
         return {
             rule.name: Reading(value=not is_off(rule.name), available=rule.enabled)
             for rule in runtime.coordinator.settings.rules
@@ -116,4 +116,4 @@ class AlertSwitch(NotifyTreeSwitch):
     def _is_vital(self) -> bool:
         coordinator = self.runtime.coordinator
         alert = coordinator.settings.alerts.get(self.key)
-        return alert is None or coordinator.engine.view.is_vital(alert.request)
+        return alert is None or coordinator.view.is_vital(alert.request)

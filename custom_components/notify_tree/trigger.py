@@ -20,6 +20,7 @@ from .engine import Happening, Priority, Refusal, matching_glob
 from .home.places import Places
 from .schema import values
 from .schema.request import answer_label
+from .storage.store import Store
 
 _FILTERS: Final = {
     probatio.Optional("type"): values.words,
@@ -86,7 +87,10 @@ class NotificationTrigger(Trigger):
     def _is_on(self, path: list[str], place: str) -> bool:
         # A place that does not exist matches nothing.
         with suppress(Refusal):
-            return place in path or Places(self._hass).locate(place) in path
+            return (
+                place in path
+                or Places(self._hass, Store({}, lambda _: None)).locate(place) in path
+            )
         return False
 
 

@@ -63,7 +63,8 @@ class Probe:
         self._calls_due: list[float] = []
         self._ticker: asyncio.TimerHandle | None = None
         self._profile = cProfile.Profile()
-        self._true_time = time.time
+        self._true_clocks = (time.time, time.monotonic)
+        self._wrong_by = self._travelled = 0.0
         hass.bus.async_listen_once(EVENT_HOMEASSISTANT_STARTED, self._on_started)
         gc.callbacks.append(self._on_collection)
 
@@ -168,8 +169,19 @@ class Probe:
         await self._hass.async_add_executor_job(self._profile.dump_stats, path)
 
     async def do_set_clock(self, offset: float) -> None:
-        """Put this process's `time.time` off by some seconds, until it ends."""
-        time.time = lambda: self._true_time() + offset
+        """Put this process's wall clock off by some seconds, while no more time passes."""
+        self._wrong_by = offset
+        self._install_clocks()
+
+    async def do_travel(self, offset: float) -> None:
+        """Have so many seconds pass beyond the true time. The loop's timers do not see it."""
+        self._travelled = offset
+        self._install_clocks()
+
+    def _install_clocks(self) -> None:
+        wall, monotonic = self._true_clocks
+        time.time = lambda: wall() + self._travelled + self._wrong_by
+        time.monotonic = lambda: monotonic() + self._travelled
 
     async def do_make_unavailable(self, devices: int) -> None:
         """Make every entity of some furnished devices unavailable, all in one turn."""

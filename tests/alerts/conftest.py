@@ -98,7 +98,7 @@ def notification(home):
     def find(entity_id):
         [found] = [
             case.notification
-            for case in home.runtime.coordinator.engine.view.watched()
+            for case in home.runtime.coordinator.view.watched()
             if case.notification.payload.get("entity_id") == entity_id
         ]
         return found

@@ -29,5 +29,3 @@ def test_an_incident_turns_only_on_data_that_has_long_said_so():
                 incident, contrary = CALM if raised else Incident("uid"), []
                 turns += 1
     assert turns > 500
-
-

@@ -193,7 +193,7 @@ async def test_engine_hears_when_an_incident_loses_and_regains_its_data(
     home, sensors, notification
 ):
     await home.start(door())
-    case = home.runtime.coordinator.engine.view.cases[notification(DOOR).uid]
+    case = home.runtime.coordinator.view.cases[notification(DOOR).uid]
     doubts = []
     for state in ("unavailable", "unknown", "on"):
         await sensors.set(DOOR, state)

@@ -131,7 +131,7 @@ async def test_someone_who_was_not_asked_cannot_answer_from_their_own_chat(home,
     assert "may not" in refused
     assert await state(home) == "open"
     assert snoozed == "Snoozed for an hour"
-    assert home.runtime.coordinator.engine.view.preferences("bob").snoozes
+    assert home.runtime.coordinator.view.preferences("bob").snoozes
 
 
 async def test_a_newer_message_takes_the_buttons_and_a_deleted_one_is_no_fault(

@@ -280,7 +280,7 @@ def test_next_home_question_is_not_dropped_without_a_lifetime():
     case = world.raise_("Parcel", ack=True)
     world.advance(31 * DAY)
     world.present.add("bob")
-    world.engine.arrive(world.now)
+    world.engine.readmit(world.now)
     world.decide()
     world.advance(60)
     assert heard(world, "Parcel"), reasons(case)
@@ -359,7 +359,7 @@ def test_a_grouped_runaway_leaves_quota_for_the_doorbell():
 def test_a_clock_set_back_does_not_lengthen_a_groups_wait():
     world = World([BOB], [PUSH], [], AREAS)
     incident(world, "door", priority=Priority.HIGH)
-    world.now -= DAY
+    world.set_clock(-DAY)
     world.decide()
     world.advance(30)
     assert heard(world, "door")

@@ -223,10 +223,10 @@ def test_a_clock_set_back_delays_neither_retries_nor_steps():
     world.provider = failing("push")
     world.raise_()
     world.provider = failing(None)
-    world.now -= DAY
-    world.decide()
+    world.set_clock(-DAY)
+    world.advance(1)
     assert world.told() == ["ann"]
-    world.advance(120)
+    world.advance(119)
     assert world.told() == ["ben"]
 
 

@@ -4,6 +4,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 import sqlite3
 
+from custom_components.notify_tree.clock import SteadyClock
 from custom_components.notify_tree.engine import (
     HOME,
     Accepted,
@@ -58,7 +59,8 @@ class World:
         self.tree = Tree(parents or {})
         self.roster = Roster(self.tree, people, channels, rules)
         self.time_zone = options.get("zone", UTC)
-        self.now = options.get("now", NOON)
+        self.now = self._began = self._wall_began = options.get("now", NOON)
+        self.clock = SteadyClock(None, self._read_clocks)
         self.present = set()
         # Given a delivery, returns its outcome, or None to leave it in flight.
         self.provider = lambda _delivery: Accepted()
@@ -76,6 +78,32 @@ class World:
         self._start(Stored())
         self.engine.resume()
 
+    @property
+    def elapsed(self):
+        """The seconds that have really passed, which a test adds to by moving `now`."""
+        return self.now - self._began
+
+    @property
+    def wall(self):
+        return self._wall_began + self.elapsed
+
+    @property
+    def clock_offset(self):
+        return self.clock.offset
+
+    def _read_clocks(self):
+        return self.wall, self.elapsed
+
+    def _take_time_from_clock(self):
+        elapsed, self.now = self.elapsed, self.clock.now()
+        self._began = self.now - elapsed
+
+    def set_clock(self, by):
+        """Make the wall clock jump."""
+        self._wall_began += by
+        self._take_time_from_clock()
+        self.decide()
+
     def is_present(self, person):
         return person.key in self.present
 
@@ -86,16 +114,20 @@ class World:
         self._salt += 1 << 32
         self.engine = Engine(self, self, stored, self._salt, self.now)
 
-    def restart(self, down_for=0, *, resume=True):
+    def restart(self, down_for=0, *, resume=True, clock_by=0):
         """Forget all but what the journal holds."""
+        self.clock.now()
         self.now += down_for
+        self._wall_began += clock_by
+        self.clock = SteadyClock(self.clock.reading, self._read_clocks)
+        self._take_time_from_clock()
         with closing(sqlite3.connect(":memory:")) as connection:
             if self._database:
                 connection.deserialize(self._database)
             migrations.migrate(connection)
             writes.commit(connection, self._batch)
             self._database, self._batch = connection.serialize(), []
-            self._start(reads.stored(connection, self.now))
+            self._start(reads.stored(connection, self.wall))
         if resume:
             self.engine.resume()
             self.decide()

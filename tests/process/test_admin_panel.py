@@ -177,9 +177,8 @@ def test_health_and_rehearsals_on_a_phone(house, open_panel):
 
     # A fault names its phone and its time, and ends when nothing waits any more.
     house.relay.fail(503, to="carol")
-    house.probe("set_clock", offset=-360)
     sixty_times(house, "send", id="late-{{ repeat.index }}", message="Late", to="carol")
-    house.probe("set_clock", offset=0)
+    house.probe("travel", offset=360)
     says(push, f"Carol · Carol's Pixel · .*{TIME}.*503")
     expect(figure("Stuck")).to_have_text("60")
     sixty_times(house, "acknowledge", id="late-{{ repeat.index }}")

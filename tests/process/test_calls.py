@@ -34,7 +34,7 @@ def test_a_crash_in_mid_call_loses_neither_its_outcome_nor_the_next_step(
     house.start()
 
     wait_for(lambda: call()["reason"] == "Will be tried again: nobody picked up")
-    house.probe("set_clock", offset=120)
+    house.probe("travel", offset=120)
     house.owner.call("notify_tree.retry")
     house.relay.wait(to="bob")
     wait_for(lambda: call()["reason_code"] == "calling")

@@ -19,7 +19,7 @@ async def large(home, request):
 
 
 def weight(home):
-    return len(repr(home.runtime.coordinator.engine.view.cases))
+    return len(repr(home.runtime.coordinator.view.cases))
 
 
 async def test_a_repeat_is_dropped_and_a_newcomer_gets_the_whole(home, large):

@@ -20,6 +20,7 @@ from ..engine import (
     Text,
     lineage,
 )
+from ..storage.store import Shelf
 from .coverage import Coverage
 from .incidents import Incidents
 from .lookout import Lookout
@@ -28,7 +29,6 @@ from .sequences import Sequences
 from .startup import Startup
 from .watch import Watch
 
-_SWITCHED_OFF: Final = "alerts_off"
 _ENDS: Final = (Answered, Resolved)
 
 
@@ -72,9 +72,9 @@ class Alerts:
         self._watches = watches
         is_skipped = partial(settings.is_skipped, "alerts")
         # A new alert that takes a deleted alert's key must not start switched off.
-        for name in self._coordinator.engine.view.shelf(_SWITCHED_OFF).keys() - watches:
+        for name in self._coordinator.store.shelf(Shelf.ALERTS_OFF).keys() - watches:
             if not is_skipped(name):
-                self._coordinator.async_remember(_SWITCHED_OFF, name, None)
+                self._coordinator.store.put(Shelf.ALERTS_OFF, name, None)
         orphans = {pair for pair in incidents.holdings() if pair[0] not in watches}
         # A typo in an alert is no reason to think that its leak has dried.
         incidents.async_dismiss({p for p in orphans if not is_skipped(p[0])})
@@ -106,12 +106,12 @@ class Alerts:
 
     def is_enabled(self, name: str) -> bool:
         """Return whether an alert's switch is on."""
-        return name not in self._coordinator.engine.view.shelf(_SWITCHED_OFF)
+        return name not in self._coordinator.store.shelf(Shelf.ALERTS_OFF)
 
     @callback
     def async_switch(self, name: str, *, on: bool) -> None:
         """Turn an alert on, or off, which ends its incidents with no all-clear."""
-        self._coordinator.async_remember(_SWITCHED_OFF, name, None if on else True)
+        self._coordinator.store.put(Shelf.ALERTS_OFF, name, None if on else True)
         self._lookout.async_survey_all()
         self._reports.async_keep_only(self.is_enabled)
         self._tell_listeners()

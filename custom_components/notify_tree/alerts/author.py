@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-import time
 from typing import Any, Final
 from zlib import crc32
 
@@ -48,12 +47,13 @@ class Author:
     ) -> None:
         """Keep the alert."""
         self._hass = hass
-        self._engine = coordinator.engine
+        self._coordinator = coordinator
+        self._view, self._clock = coordinator.view, coordinator.clock
         self._tree = coordinator.directory.tree
         self._incidents = incidents
         self._faults = faults
         self._alert = alert
-        self._narrator = Narrator(hass, self._tree, alert)
+        self._narrator = Narrator(hass, self._clock, self._tree, alert)
         request, held_by = alert.request, alert.conduct.suppressed_by
         ways = (request.type, request.priority, request.via, alert.to, alert.rule)
         self.routing = crc32(ascii((ways, held_by)).encode())
@@ -64,7 +64,9 @@ class Author:
 
     def variables(self, episode: Episode) -> dict[str, Any]:
         """Return what an incident's templates and actions know."""
-        since = dt_util.as_local(dt_util.utc_from_timestamp(episode.began))
+        since = dt_util.as_local(
+            dt_util.utc_from_timestamp(self._clock.wall(episode.began))
+        )
         state = self._shown(episode.entity_id)
         return wording.variables(self._tree, state) | {"since": since}
 
@@ -80,7 +82,9 @@ class Author:
             thread=f"{alert.name}:{entity_id}",
             title=self._text("title", known) or alert.conduct.name,
             message=self._text("message", known)
-            or self._narrator.problem(state, time.time() - began, lost=bool(lost)),
+            or self._narrator.problem(
+                state, self._clock.now() - began, lost=bool(lost)
+            ),
             payload=known | {"since": known["since"].isoformat()},
             to=self._audience(known),
             ack=True if lost else alert.request.ack,
@@ -95,7 +99,7 @@ class Author:
 
     def sample(self, source: str, entity_id: str) -> Request:
         """Return all that routes an entity's incident, were it raised at a source."""
-        known = self.variables(Episode(entity_id, time.time(), ""))
+        known = self.variables(Episode(entity_id, self._clock.now(), ""))
         request = replace(
             self._alert.request,
             source=source,
@@ -159,8 +163,8 @@ class Author:
         if self._alert.repeat is not None:
             return self._alert.repeat
         priority = request.priority
-        if priority is not Priority.CRITICAL and self._engine.view.is_vital(request):
-            priority = self._engine.rule_on(request, time.time()).notification.priority
+        if priority is not Priority.CRITICAL and self._view.is_vital(request):
+            priority = self._coordinator.async_rule_on(request).notification.priority
         return CRITICAL_REPEAT if priority is Priority.CRITICAL else ()
 
     def _audience(self, known: Variables) -> tuple[str, ...] | None:

@@ -3,16 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Final
 
 from homeassistant.core import callback, valid_entity_id
 
 from ..coordinator import Coordinator
 from ..engine import SYSTEM, Actor, Case, Notification, Text
+from ..storage.store import Shelf
 from .debounce import CALM, Incident
-
-_SHELF: Final = "incidents"
-_EPISODES: Final = "incident_episodes"
 
 # An alert's key and an entity's id.
 type Pair = tuple[str, str]
@@ -39,13 +36,13 @@ class Incidents:
     def __init__(self, coordinator: Coordinator, on_change: Callable[[], None]) -> None:
         """Restore the incidents. `on_change` hears of each raise, end or rename."""
         self._coordinator = coordinator
-        self._engine = coordinator.engine
+        self._store, self._view = coordinator.store, coordinator.view
         self._on_change = on_change
         self._known: dict[str, dict[str, Incident]] = defaultdict(dict)
-        for key, fields in self._engine.view.shelf(_SHELF).items():
+        for key, fields in self._store.shelf(Shelf.INCIDENTS).items():
             alert, _, entity_id = key.rpartition(":")
             self._known[alert][entity_id] = Incident(**fields)
-        for uid in list(self._engine.view.shelf(_EPISODES)):
+        for uid in list(self._store.shelf(Shelf.INCIDENT_EPISODES)):
             if self.open_case(uid) is None:
                 self.async_forget_episode(uid)
 
@@ -65,10 +62,13 @@ class Incidents:
         self, entity_ids: Container[str] | None = None
     ) -> Iterator[tuple[Pair, Case]]:
         """Return the open notifications that alerts raised here, for some entities or all."""
-        view = self._engine.view
+        view = self._view
         entities = {case.uid: case.notification.source for case in view.watched()}
         # An episode follows a rename, and is there before the engine first decides.
-        entities |= {uid: e["entity_id"] for uid, e in view.shelf(_EPISODES).items()}
+        entities |= {
+            uid: e["entity_id"]
+            for uid, e in self._store.shelf(Shelf.INCIDENT_EPISODES).items()
+        }
         for uid, entity_id in entities.items():
             if (
                 (entity_ids is None or entity_id in entity_ids)
@@ -82,7 +82,7 @@ class Incidents:
     def open_case(self, uid: str | None) -> Case | None:
         """Return the case of a notification, unless it is resolved."""
         # An incident's case stays in memory until it is resolved.
-        case = self._engine.view.cases.get(uid or "")
+        case = self._view.cases.get(uid or "")
         return case if case and case.facts.resolution is None else None
 
     def awaits(self, alert: str, entity_id: str) -> bool:
@@ -97,7 +97,7 @@ class Incidents:
 
     def episode(self, notification: Notification) -> Episode | None:
         """Return what a notification is about, if it is an alert's."""
-        if fields := self._engine.view.shelf(_EPISODES).get(notification.uid):
+        if fields := self._store.shelf(Shelf.INCIDENT_EPISODES).get(notification.uid):
             return Episode(**fields)
         match notification.payload:
             case {"entity_id": str(entity_id), "state": str(state)}:
@@ -107,12 +107,12 @@ class Incidents:
     @callback
     def async_note_episode(self, uid: str, episode: Episode) -> None:
         """Keep what a notification is about, until it is resolved."""
-        self._engine.remember(_EPISODES, uid, asdict(episode))
+        self._store.put(Shelf.INCIDENT_EPISODES, uid, asdict(episode))
 
     @callback
     def async_forget_episode(self, uid: str) -> None:
         """Note that a notification is resolved."""
-        self._engine.remember(_EPISODES, uid, None)
+        self._store.put(Shelf.INCIDENT_EPISODES, uid, None)
 
     @callback
     def async_put(self, alert: str, entity_id: str, incident: Incident) -> None:
@@ -125,7 +125,7 @@ class Incidents:
         else:
             known[entity_id] = incident
         fields = None if incident == CALM else asdict(incident)
-        self._coordinator.async_remember(_SHELF, f"{alert}:{entity_id}", fields)
+        self._coordinator.store.put(Shelf.INCIDENTS, f"{alert}:{entity_id}", fields)
         if before.uid != incident.uid:
             self._on_change()
 

@@ -89,7 +89,7 @@ class Mishaps:
         coordinator, by = self._coordinator, reply.by or ""
         roster = coordinator.directory.roster
         on_channel = reply.by_channel and by in roster.channels
-        person = "" if reply.by_channel else coordinator.engine.view.party_now(by)
+        person = "" if reply.by_channel else coordinator.view.party_now(by)
         try:
             coordinator.async_raise(
                 Request(

@@ -10,8 +10,8 @@ from homeassistant.helpers.debounce import Debouncer
 
 from ..const import LOGGER
 from ..coordinator import Coordinator
+from ..storage.store import Shelf
 
-_SHELF: Final = "last_reports"
 # An entity may report many times a second.
 _SAVE_DELAY: Final = 60.0
 
@@ -34,8 +34,7 @@ class Reports:
 
     def __init__(self, hass: HomeAssistant, coordinator: Coordinator) -> None:
         """Start from what is stored."""
-        self._engine = coordinator.engine
-        self._decide = coordinator.async_decide
+        self._store = coordinator.store
         self._registry = er.async_get(hass)
         self._unsaved: dict[str, Report] = {}
         self._saver = Debouncer(
@@ -45,7 +44,7 @@ class Reports:
     def last(self, alert: str, entity_id: str) -> Report | None:
         """Return an entity's last report, if it has been watched."""
         key = self._key(alert, entity_id)
-        found = self._unsaved.get(key) or self._engine.view.shelf(_SHELF).get(key)
+        found = self._unsaved.get(key) or self._store.shelf(Shelf.LAST_REPORTS).get(key)
         return Report(*found) if found else None
 
     @callback
@@ -58,10 +57,10 @@ class Reports:
     @callback
     def async_keep_only(self, is_wanted: Callable[[str], bool]) -> None:
         """Forget the reports of all alerts but some."""
-        for key in {*self._unsaved, *self._engine.view.shelf(_SHELF)}:
+        for key in {*self._unsaved, *self._store.shelf(Shelf.LAST_REPORTS)}:
             if not is_wanted(key.partition(":")[0]):
                 self._unsaved.pop(key, None)
-                self._engine.remember(_SHELF, key, None)
+                self._store.put(Shelf.LAST_REPORTS, key, None)
 
     @callback
     def async_stop(self) -> None:
@@ -78,5 +77,4 @@ class Reports:
     def _save(self) -> None:
         while self._unsaved:
             key, report = self._unsaved.popitem()
-            self._engine.remember(_SHELF, key, list(report))
-        self._decide()
+            self._store.put(Shelf.LAST_REPORTS, key, list(report))

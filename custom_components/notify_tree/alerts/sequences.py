@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable, Container, Iterable, Sequence
 import contextvars
 from dataclasses import replace
-import time
 from typing import Any, Final
 
 from homeassistant.const import ATTR_ENTITY_ID, ATTR_SERVICE_DATA, EVENT_CALL_SERVICE
@@ -36,6 +35,7 @@ from ..engine import (
     party_of,
 )
 from ..phrases import joined, say, sentence
+from ..storage.store import Shelf
 from .debounce import CALM
 from .incidents import Incidents
 from .mishaps import Mishaps
@@ -44,9 +44,6 @@ from .watch import Watch
 
 LATEST_START: Final = 5 * MINUTE
 
-# The open incidents whose answer has been taken, and the orders not yet settled.
-_TAKEN: Final = "answer_runs"
-_ORDERS: Final = "answer_orders"
 _UNCERTAIN_WAY: Final = "mqtt"
 # The inbox lists a group as it is now, and an action has no message to lag behind.
 _CURRENT_WAYS: Final = ("panel", "action")
@@ -66,17 +63,20 @@ class Sequences:
         """Find the answers that a restart has come between. None runs yet."""
         self._hass = hass
         self._coordinator = coordinator
-        self._engine = engine = coordinator.engine
+        self._view = coordinator.view
+        self._store = store = coordinator.store
         self._incidents = incidents
         self._watch_of = watch_of
         self._mishaps = Mishaps(coordinator, self._forget)
-        self._taken = engine.view.shelf(_TAKEN)
-        self._due = [Order.restored(o) for o in engine.view.shelf(_ORDERS).values()]
+        self._taken = store.shelf(Shelf.ANSWER_RUNS)
+        self._due = [
+            Order.restored(o) for o in store.shelf(Shelf.ANSWER_ORDERS).values()
+        ]
         self._tasks: set[asyncio.Task[None]] = set()
         # Set from the start to the stop.
         self._cancel_start: Callable[[], None] | None = None
         for uid in [uid for uid in self._taken if not incidents.open_case(uid)]:
-            engine.remember(_TAKEN, uid, None)
+            store.put(Shelf.ANSWER_RUNS, uid, None)
         self._take(case for _, case in incidents.unresolved())
 
     @callback
@@ -99,18 +99,15 @@ class Sequences:
     @callback
     def async_hear(self, facts: Sequence[Decision]) -> None:
         """Take the answers and resolutions of one turn of the engine."""
-        cases = self._engine.view.cases
+        cases = self._view.cases
         self._take(
             (cases[f.uid] for f in facts if isinstance(f, Answered) and f.uid in cases),
             resolved := {each.uid for each in facts if isinstance(each, Resolved)},
         )
         for uid in resolved:
-            self._engine.remember(_TAKEN, uid, None)
+            self._store.put(Shelf.ANSWER_RUNS, uid, None)
         if self._cancel_start:
             self._run_due()
-        if self._due:
-            # They wait for a start, and a crash must not lose them meanwhile.
-            self._hass.loop.call_soon(self._coordinator.async_decide)
 
     @callback
     def async_turn_away(self, case: Case, person: str | None, choice: Choice) -> None:
@@ -118,7 +115,7 @@ class Sequences:
         notification, answer = case.notification, case.facts.answer
         if notification.conduct is None or self._only_records(case, choice):
             return
-        members = self._engine.view.members(case, person or "")
+        members = self._view.members(case, person or "")
         if any(_has_chosen(each, choice) for each in (case, *members)):
             return
         is_over = case.facts.resolution and not answer
@@ -132,7 +129,7 @@ class Sequences:
             Reply(
                 alert=notification.conduct.alert,
                 choice=choice,
-                at=time.time(),
+                at=self._coordinator.clock.now(),
                 by=person,
                 about=about,
             ),
@@ -162,7 +159,7 @@ class Sequences:
             )
             if choice is None:
                 continue
-            self._engine.remember(_TAKEN, case.uid, True)
+            self._store.put(Shelf.ANSWER_RUNS, case.uid, True)
             reply = Reply(
                 alert=notification.alert,
                 choice=choice,
@@ -173,7 +170,7 @@ class Sequences:
             )
             if reply not in has_arrived:
                 # With no message on record, the press itself proves that a message came.
-                members = self._engine.view.members(case, _party(answer))
+                members = self._view.members(case, _party(answer))
                 has_arrived[reply] = any(_has_reached(m, answer) for m in members)
             order = Order(
                 uid=case.uid,
@@ -215,12 +212,10 @@ class Sequences:
             await self._async_commit_to(order)
             failure = await self._async_run(order)
         self._mishaps.async_finish(order, failure)
-        self._coordinator.async_decide()
 
     async def _async_commit_to(self, order: Order) -> None:
         """Put it on disk that an answer is being run, before any action is."""
         self._keep(replace(order, started=True))
-        self._coordinator.async_decide()
         try:
             await asyncio.shield(self._coordinator.async_flush())
         except asyncio.CancelledError:
@@ -239,7 +234,7 @@ class Sequences:
             return say("sequence.ended")
         if not order.was_shown:
             return say("sequence.unseen")
-        if time.time() > reply.at + LATEST_START:
+        if self._coordinator.clock.now() > reply.at + LATEST_START:
             return say("sequence.late")
         name = f"{NAME} alert {watch.alert.name}"
         script = Script(self._hass, actions, name, DOMAIN)
@@ -264,10 +259,10 @@ class Sequences:
         return unresolved and incident.uid == order.uid and incident.since is None
 
     def _keep(self, order: Order) -> None:
-        self._engine.remember(_ORDERS, order.uid, order.stored())
+        self._store.put(Shelf.ANSWER_ORDERS, order.uid, order.stored())
 
     def _forget(self, order: Order) -> None:
-        self._engine.remember(_ORDERS, order.uid, None)
+        self._store.put(Shelf.ANSWER_ORDERS, order.uid, None)
 
 
 def _has_chosen(case: Case, choice: Choice) -> bool:

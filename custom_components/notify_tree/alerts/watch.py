@@ -46,6 +46,7 @@ class Watch:
         """Start with no entities."""
         self._hass = hass
         self._coordinator = coordinator
+        self._clock = coordinator.clock
         self._incidents = incidents
         self._startup = startup
         self.alert = alert
@@ -53,7 +54,7 @@ class Watch:
         self._faults = faults = Faults(hass, alert.name)
         tree = coordinator.directory.tree
         self.judge = Judge(
-            Station(hass, tree, alert, faults, reports, self.async_review)
+            Station(hass, self._clock, tree, alert, faults, reports, self.async_review)
         )
         self.author = Author(hass, coordinator, incidents, faults, alert)
         self.states: dict[str, State | None] = {}
@@ -119,7 +120,7 @@ class Watch:
             # It is one of our own entities, which the raising itself changed.
             self._review_after(0, entity_id)
             return
-        name, state, now = self.alert.name, self.states[entity_id], time.time()
+        name, state, now = self.alert.name, self.states[entity_id], self._clock.now()
         incident = self._incident(entity_id)
         if incident.lost and state and state.state != STATE_UNAVAILABLE:
             incident = replace(incident, lost=None)
@@ -157,7 +158,11 @@ class Watch:
         ):
             has_data = finding is not Finding.UNKNOWN
             if case.plan.in_doubt is has_data:
-                self._coordinator.async_set_data_available(case.uid, has_data=has_data)
+                self._coordinator.async_apply(
+                    lambda engine, _now: engine.set_data_available(
+                        case.uid, has_data=has_data
+                    )
+                )
         if finding is not Finding.PROBLEM and self._startup.doubts_good_news:
             return Finding.UNKNOWN
         return finding
@@ -175,7 +180,7 @@ class Watch:
         ):
             return incident
         self._incidents.async_withdraw(self.alert.name, entity_id)
-        waited = min(episode.began, time.time() - self.alert.raise_after)
+        waited = min(episode.began, self._clock.now() - self.alert.raise_after)
         return Incident(since=waited, lost=incident.lost)
 
     def _device_has_incident(self, entity_id: str) -> bool:
@@ -189,7 +194,7 @@ class Watch:
         )
 
     def _raise(self, entity_id: str, state: State | None, incident: Incident) -> None:
-        began = self.judge.probe.began(entity_id) or incident.since or time.time()
+        began = self.judge.probe.began(entity_id) or incident.since or self._clock.now()
         request, episode = self.author.draft(entity_id, began)
         self._raising.add(entity_id)
         try:
@@ -210,7 +215,7 @@ class Watch:
     def _clear(self, entity_id: str, incident: Incident, *, is_fine: bool) -> None:
         all_clear = None
         if is_fine and (case := self._incidents.open_case(incident.uid)):
-            ended = incident.since or time.time()
+            ended = incident.since or self._clock.now()
             all_clear = self.author.all_clear(case.notification, ended)
         self._incidents.async_clear(
             self.alert.name, entity_id, self.alert.actor, all_clear

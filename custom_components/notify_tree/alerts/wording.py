@@ -19,6 +19,7 @@ from homeassistant.const import (
 from homeassistant.core import HomeAssistant, State
 from homeassistant.util import dt as dt_util
 
+from ..clock import SteadyClock
 from ..config.alerts import AlertSettings
 from ..config.criteria import Limits, Silence
 from ..engine import Tree, lineage, place_name, spoken_time
@@ -86,9 +87,12 @@ def all_clear_title(title: str, lasted: float) -> str:
 class Narrator:
     """Says how an alert's entities are, were and have been."""
 
-    def __init__(self, hass: HomeAssistant, tree: Tree, alert: AlertSettings) -> None:
+    def __init__(
+        self, hass: HomeAssistant, clock: SteadyClock, tree: Tree, alert: AlertSettings
+    ) -> None:
         """Keep the alert."""
         self._hass = hass
+        self._clock = clock
         self._tree = tree
         self._alert = alert
         self._is_silence = isinstance(alert.test, Silence)
@@ -128,13 +132,18 @@ class Narrator:
 
     def lasting(self, then: State, now: State, began: float) -> str:
         """Return how long a problem has lasted, given its first and its latest state."""
-        lasted, test = time.time() - began, self._alert.test
+        lasted, test = self._clock.now() - began, self._alert.test
         if self._is_silence:
             return self.problem(now, lasted)
         clause, subject = self._clause(then), self.subject(then)
         if now.state in MISSING and self.reading(then) not in MISSING:
             missing = self._state_word(now)
-            return clause.said("gone", subject, time=_clock(began), missing=missing)
+            return clause.said(
+                "gone",
+                subject,
+                time=_time_of_day(self._clock.wall(began)),
+                missing=missing,
+            )
         if isinstance(test, OneOf) or as_number(self.reading(now)) is None:
             return clause.said("lasting", subject, duration=duration(lasted))
         bounds = test.bounds if isinstance(test, Limits) else {}
@@ -145,7 +154,7 @@ class Narrator:
     def past(self, then: State, began: float, ended: float) -> str:
         """Return what was wrong with an entity, for how long and when."""
         clause = _Clause("silent") if self._is_silence else self._clause(then)
-        lasted, at = duration(ended - began), _clock(began)
+        lasted, at = duration(ended - began), _time_of_day(self._clock.wall(began))
         return clause.said("past", self.subject(then), duration=lasted, time=at)
 
     def over(self, state: State) -> str:
@@ -190,7 +199,7 @@ class Narrator:
         return ha_words.state(self._hass, state) or _spoken(state.state)
 
 
-def _clock(instant: float) -> str:
+def _time_of_day(instant: float) -> str:
     return spoken_time(instant, time.time(), dt_util.get_default_time_zone())
 
 
@@ -203,7 +212,7 @@ def _amount(hass: HomeAssistant, state: State) -> str:
 
 def _spoken(value: object) -> str:
     if ":" in str(value) and (instant := as_instant(value)) is not None:
-        return _clock(instant)
+        return _time_of_day(instant)
     if (size := as_number(value)) is None:
         return _spaced(value)
     return number(f"{size:.2g}" if abs(size) < 0.1 else f"{round(size, 2):.15g}")

@@ -67,7 +67,7 @@ class Answers:
     @callback
     def offer(self, case: Case, delivery: Delivery) -> Offer:
         """Return how one message can be answered, which is the same on a retry."""
-        case = spoken_for(self._coordinator.engine.view, case)
+        case = spoken_for(self._coordinator.view, case)
         if not case.notification.wants_answer:
             return _NO_OFFER
         match delivery.reach:

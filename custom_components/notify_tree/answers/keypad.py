@@ -43,7 +43,7 @@ class Keypad:
         """Return a call's keys, or how else to answer if Twilio cannot reach us."""
         if url := self._hook.url:
             return Offer(reply_hint=_menu(case.notification), keypad_url=url)
-        if self._coordinator.engine.view.lacks_login(delivery.person):
+        if self._coordinator.view.lacks_login(delivery.person):
             home = line(self._hass.config.location_name, _NAME_LENGTH)
             return Offer(reply_hint=say("call.answer_by_household", home=home))
         return Offer(reply_hint=say("call.answer_in_app"))
@@ -51,7 +51,7 @@ class Keypad:
     async def async_take(self, call_sid: str, key: str, url: str) -> str | None:
         """Apply a signed key, and return what to say. None if no such call is running."""
         coordinator = self._coordinator
-        view = coordinator.engine.view
+        view = coordinator.view
         if (running := view.call(call_sid)) is None:
             return None
         case, call = spoken_for(view, running[0]), running[1]

@@ -38,7 +38,7 @@ class Links:
         base = base_url(self._hass, require_ssl=not lax, allow_internal=lax)
         if base is None:
             return Offer()
-        expires_at = int(delivery.due_at + VALID_FOR)
+        expires_at = int(case.notification.wall(delivery.due_at) + VALID_FOR)
         buttons = []
         for pick, title in picks(case.notification).items():
             token = tokens.sign(
@@ -59,13 +59,13 @@ class Links:
             return pages.notice(HTTPStatus.GONE, "expired")
         except tokens.BadToken, Refusal:
             return pages.notice(HTTPStatus.NOT_FOUND, "invalid")
-        case = coordinator.engine.view.cases[grant.uid]
-        party = coordinator.engine.view.party_now(grant.party)
+        case = coordinator.view.cases[grant.uid]
+        party = coordinator.view.party_now(grant.party)
         answerer = self._answerer(party)
         if answerer is None or party not in case.parties:
             return pages.notice(HTTPStatus.NOT_FOUND, "invalid")
         pages = Pages(coordinator.languages.of(answerer.person, answerer.channel))
-        view = coordinator.engine.view
+        view = coordinator.view
         case = view.answer_target(case, party)
         members = view.members(case, party)
         if not case.facts.open:

@@ -8,13 +8,13 @@ from homeassistant.core import HomeAssistant, callback
 from .. import problems
 from ..coordinator import Coordinator
 from ..engine import Accepted, Failure, Outcome, Reach, destination_of, destinations
+from ..storage.store import Shelf
 
 # Twilio acts on these when they are a reply's only word.
 _STOP_WORDS: Final = frozenset(
     {"stop", "stopall", "unsubscribe", "cancel", "end", "quit", "revoke", "optout"}
 )
 _START_WORDS: Final = frozenset({"start", "unstop", "yes"})
-_SHELF: Final = "opt_outs"
 
 
 def is_stop_word(text: str) -> bool:
@@ -33,7 +33,7 @@ class OptOuts:
         """Start from what was stored."""
         self._hass = hass
         self._coordinator = coordinator
-        self._known = coordinator.engine.view.shelf(_SHELF)
+        self._known = coordinator.store.shelf(Shelf.OPT_OUTS)
 
     @callback
     def async_note_reply(self, channels: Iterable[str], sms: Mapping[str, str]) -> bool:
@@ -80,7 +80,7 @@ class OptOuts:
 
     def _set(self, channel: str, destination: str | None, *, is_out: bool) -> None:
         if ((key := _key(channel, destination)) in self._known) != is_out:
-            self._coordinator.async_remember(_SHELF, key, is_out or None)
+            self._coordinator.store.put(Shelf.OPT_OUTS, key, is_out or None)
             self.async_report()
 
 

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from hashlib import sha256
 from html import escape
 from http import HTTPStatus
@@ -115,13 +116,13 @@ class Pages:
     ) -> Page:
         """Return the page that says who was first."""
         answer, resolution = case.facts.answer, case.facts.resolution
-        notes = []
+        notes, wall = [], case.notification.wall
         if just_now:
             notes.append(say("page.thanks"))
         elif answer:
-            notes.append(say("page.answered_at", time=_spoken(answer.at)))
+            notes.append(say("page.answered_at", time=_spoken(wall(answer.at))))
         if resolution:
-            notes.append(say("page.resolved_at", time=_spoken(resolution.at)))
+            notes.append(say("page.resolved_at", time=_spoken(wall(resolution.at))))
         if not just_now:
             notes.append(say("page.done"))
         status = self._tag("strong", joined(" ", ("✓", outcome(case))))
@@ -134,13 +135,14 @@ class Pages:
         notification, words = case.notification, _words(case, members, party)
         title, message = self._language.translate((words.title, words.message))
         priority = notification.priority
+        occurred_at = notification.wall(notification.occurred_at)
         labels = (
             say(f"priority.{priority.word}") if priority >= Priority.HIGH else None,
             notification.place,
             # With no script, the page cannot know the reader's zone, so it names its own.
             joined(
                 " ",
-                (_spoken(notification.occurred_at), _zone(notification.occurred_at)),
+                (_spoken(occurred_at), _local(occurred_at).tzname()),
             ),
         )
         parts = [f"<header>{self._tag('small', joined(' · ', labels))}</header>"]
@@ -184,11 +186,11 @@ def _words(case: Case, members: Sequence[Case], party: str) -> Text:
     return words_of(case, told[-1]) if told else own_words(case)
 
 
-def _zone(instant: float) -> str | None:
-    return dt_util.as_local(dt_util.utc_from_timestamp(instant)).tzname()
+def _local(instant: float) -> datetime:
+    return dt_util.as_local(dt_util.utc_from_timestamp(instant))
 
 
 def _spoken(instant: float) -> str:
     """Return a time with its date, unless that is today: a link may be opened days later."""
-    at = dt_util.as_local(dt_util.utc_from_timestamp(instant))
+    at = _local(instant)
     return clock(at, dated=at.date() != dt_util.now().date())

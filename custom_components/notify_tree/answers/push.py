@@ -97,7 +97,7 @@ async def _async_apply(
             raise Refusal(Grounds.NO_SUCH_PERSON)
         coordinator.async_snooze(uids, person.key, SNOOZE_FOR)
         return
-    case = coordinator.engine.view.cases[uid]
+    case = coordinator.view.cases[uid]
     notification = case.notification
     pick = pick_of(notification, verb)
     answerer = Answerer(

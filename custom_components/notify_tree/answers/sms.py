@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-import time
 from typing import Final
 
 from homeassistant.core import HomeAssistant
@@ -115,7 +114,7 @@ class Replies:
     ) -> str | None:
         coordinator, people = self._coordinator, sender.people
         # Whatever waits for an answer is in memory.
-        waiting = list(self._asked(coordinator.engine.view.watched(), sender))
+        waiting = list(self._asked(coordinator.view.watched(), sender))
         if not (typed := codes.typed_codes(reply)):
             is_awaited = any(each.case.unanswered for each in waiting)
             return self._refusal(number, _NO_CODE) if is_awaited else None
@@ -135,7 +134,7 @@ class Replies:
 
     def _refusal(self, number: str, text: str) -> str | None:
         """Return a refusal, unless it may be feeding a dialogue with a machine."""
-        now = time.time()
+        now = self._coordinator.clock.now()
         recent = [at for at in self._refused.get(number, ()) if at > now - HOUR]
         if len(recent) >= _REFUSALS_AN_HOUR:
             return None
@@ -155,7 +154,7 @@ class Replies:
         return joined(" ", (sentence(outcome(verdict.case)), ending, replaced))
 
     async def _async_recent(self, people: Iterable[str]) -> list[Case]:
-        cases, look_up = {}, self._coordinator.keeper.async_look_up
+        cases, look_up = {}, self._coordinator.async_look_up
         for person in people:
             wanted = reads.Filter(person=person, limit=_RECENT)
             for case in await look_up(reads.listing, wanted):
@@ -164,7 +163,7 @@ class Replies:
 
     def _asked(self, cases: Iterable[Case], sender: _Sender) -> Iterator[_Asked]:
         """Return the answers that a sender was offered and may still give."""
-        oldest = time.time() - VALID_FOR
+        oldest = self._coordinator.clock.now() - VALID_FOR
         for case in cases:
             told = [
                 each.party

@@ -85,7 +85,7 @@ class Chats:
             raise Refusal(Grounds.NOT_ADDRESSED)
         verb, uid = push.read(press["data"])
         uids = await coordinator.async_find(uid=uid)
-        case = coordinator.engine.view.cases[uid]
+        case = coordinator.view.cases[uid]
         person = next((each for each in people if each.key in case.parties), people[0])
         if verb == push.SNOOZE:
             coordinator.async_snooze(uids, person.key, push.SNOOZE_FOR)

@@ -5,6 +5,7 @@ from homeassistant.core import HomeAssistant
 from ..broker import Broker
 from ..config.settings import Settings
 from ..coordinator import Coordinator
+from ..engine import Engine
 from .link import ClusterLink
 
 
@@ -35,7 +36,7 @@ class Cluster:
             return
         await self.async_stop()
         if settings.cluster is None:
-            self._coordinator.async_leave_cluster()
+            self._coordinator.async_apply(Engine.leave)
         else:
             self._link = ClusterLink(
                 self._hass,

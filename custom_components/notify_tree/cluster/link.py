@@ -4,7 +4,6 @@ import asyncio
 from collections import deque
 from collections.abc import Sequence
 from itertools import groupby
-import time
 from typing import Final
 
 from homeassistant.core import HomeAssistant, callback
@@ -57,7 +56,9 @@ class ClusterLink:
             hear=settings.hear,
             takeover_after=settings.takeover_after,
         )
-        self.site = coordinator.engine.join(profile, self._alias, time.time())
+        self.site = coordinator.async_apply(
+            lambda engine, now: engine.join(profile, self._alias, now), at_once=False
+        )
         self._unsubscribes = [
             coordinator.async_listen(self._on_decisions),
             broker.async_listen_connection(self._on_connection),
@@ -93,8 +94,7 @@ class ClusterLink:
     @callback
     def _on_connection(self, connected: bool, _session_kept: bool) -> None:
         if connected:
-            self.site.reconnected()
-            self._coordinator.async_decide()
+            self._coordinator.async_apply(lambda *_: self.site.reconnected())
 
     @callback
     def _on_decisions(self, decisions: Sequence[Decision]) -> None:
@@ -106,7 +106,7 @@ class ClusterLink:
         if not self.site.catching_up:
             self._caught_up()
         for kind, seen_at in list(self._faults.items()):
-            if time.time() >= seen_at + self.settings.takeover_after:
+            if self._coordinator.clock.now() >= seen_at + self.settings.takeover_after:
                 del self._faults[kind]
                 problems.async_withdraw(self._hass, kind)
 
@@ -155,12 +155,11 @@ class ClusterLink:
             return None
         if bulletin.report:
             await self._coordinator.async_recall(bulletin.report.claims.uid)
-        self.site.receive(bulletin, time.time())
-        self._coordinator.async_decide()
+        self._coordinator.async_apply(lambda _, now: self.site.receive(bulletin, now))
         return self._coordinator.async_flush()
 
     def _report(self, kind: str) -> None:
         if kind not in self._faults:
             LOGGER.warning("A bulletin was ignored: %s", kind.replace("_", " "))
             problems.async_report(self._hass, kind, site=self.settings.site)
-        self._faults[kind] = time.time()
+        self._faults[kind] = self._coordinator.clock.now()

@@ -24,6 +24,7 @@ from .model.decisions import (
     JournalEntry,
     Progress,
     Read,
+    Redated,
     Remember,
     Renamed,
     Replaced,
@@ -92,6 +93,7 @@ from .model.silence import LONGEST_CRITICAL_SILENCE, LONGEST_SILENCE, Silence
 from .model.trail import Mark
 from .model.words import answer_sentence, own_words, words_of
 from .preview import Preview, foresee
+from .routing.intake import Ruling
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
 from .state.memory import TROUBLES
 from .state.overrides import PREFERENCES, REHEARSALS, RULES_OFF, SILENCES
@@ -180,6 +182,7 @@ __all__ = [
     "Read",
     "Reason",
     "Receipt",
+    "Redated",
     "Refusal",
     "Remember",
     "Renamed",
@@ -190,6 +193,7 @@ __all__ = [
     "Roster",
     "RoundKind",
     "Rule",
+    "Ruling",
     "Silence",
     "State",
     "Step",

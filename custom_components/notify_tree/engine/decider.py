@@ -1,7 +1,6 @@
 """Runs the stages in their order, until nothing more follows from what has happened."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from math import inf
 from typing import Final
@@ -19,8 +18,6 @@ from .state.batches import Batch
 from .state.chores import RETRY_AFTER_FAULT, STEPS_IN_SLICE, Chore
 from .state.memory import TROUBLES
 
-# A step back of the clock that is too large to be a correction of its drift.
-_CLOCK_SET_BACK: Final = 5.0
 # What is left after so many passes waits for the next call, and so lets others in.
 _MOST_PASSES: Final = 50
 _FAULTY: Final = Failure(say("failure.fault"))
@@ -39,6 +36,7 @@ class Decider:
         self._now = now
         # The roster that what waits was last brought into line with.
         self._roster: Roster | None = None
+        self._clock_offset = parts.home.clock_offset
         self._troubles = parts.ledger.memory.shelf(TROUBLES)
         self.resumed = self._has_more = False
         # Past so many decisions, this call releases only the prompt batches.
@@ -72,22 +70,22 @@ class Decider:
     def reconsider(self, now: float) -> None:
         """Bring all that waits into line with the home as it is now."""
         self._roster = roster = self._parts.home.roster
+        self._clock_offset = self._parts.home.clock_offset
         self._parts.renamer.follow(roster)
         self.readmit(now)
-        self._parts.ledger.chores.start(_LIVE, self._touch_live())
+        self._parts.ledger.chores.start(_LIVE, self._touch_live(now))
 
-    def _touch_live(self) -> Chore:
+    def _touch_live(self, now: float) -> Chore:
         ledger = self._parts.ledger
         for case in ledger.live_cases():
             if case.live:
+                self._parts.releaser.follow_wall_clock(case, now)
                 ledger.touch(case)
             yield
 
     def decide(self, now: float, *, brief: bool) -> list[Decision]:
         """Return all that follows from the events so far and from the time."""
         ledger = self._parts.ledger
-        if now < self._now - _CLOCK_SET_BACK:
-            self._follow_clock_back(self._now - now)
         self._now = now
         ledger.abridge()
         self._guarded(self.follow_home, now)
@@ -106,16 +104,15 @@ class Decider:
         for _ in range(_MOST_PASSES):
             for stage in self._stages:
                 if not ledger.touched:
-                    stage(now)
+                    self._guarded(stage, now)
             if not ledger.touched:
                 break
             self._review_touched(now)
         else:
             self._has_more = True
-        self._parts.receipts.inquire(now)
-        bulletins = self._parts.cluster.tell(ledger.decisions, now)
-        ledger.trim(now)
-        decisions = [*ledger.decisions, *bulletins]
+        for last_stage in (self._parts.receipts.inquire, self._tell_sites, ledger.trim):
+            self._guarded(last_stage, now)
+        decisions = ledger.decisions.copy()
         ledger.decisions.clear()
         return decisions
 
@@ -138,6 +135,10 @@ class Decider:
             *[each["until"] for each in self._troubles.values()],
         )
         return min([at for at in times if at is not None], default=None)
+
+    def _tell_sites(self, now: float) -> None:
+        decisions = self._parts.ledger.decisions
+        decisions += self._parts.cluster.tell(decisions, now)
 
     def _review_touched(self, now: float) -> None:
         """Run each changed case through the stages, until nothing more follows."""
@@ -217,9 +218,10 @@ class Decider:
         return True
 
     def follow_home(self, now: float) -> None:
-        """Reconsider, if the people, channels or rules are not as they were."""
+        """Reconsider, if the people, channels, rules or wall clock are not as they were."""
         before, self._roster = self._roster, self._parts.home.roster
-        if before is not self._roster and not (before and before.is_like(self._roster)):
+        is_same = before is self._roster or (before and before.is_like(self._roster))
+        if not is_same or self._clock_offset != self._parts.home.clock_offset:
             self.reconsider(now)
 
     def readmit(self, now: float, party: str | None = None) -> None:
@@ -246,19 +248,3 @@ class Decider:
                 )
             elif lanes.is_waiting(key):
                 dispatcher.withdraw(*ledger.delivery(key), REPLACED, now)
-
-    def _follow_clock_back(self, by: float) -> None:
-        """Keep retries, short holds, steps and reminders to the time that really passes."""
-        self._parts.dispatcher.lanes.hurry()
-        self._parts.dispatcher.inquiries.hurry()
-        self._parts.releaser.shorten(by, self._now - by)
-        for case in self._parts.ledger.live_cases():
-            plan = case.plan
-            if plan.cleared:
-                cleared = replace(plan.cleared, at=plan.cleared.at - by)
-                self._parts.ledger.replan(case, cleared=cleared)
-            if plan.escalations or plan.remind_at:
-                remind_at = plan.remind_at and plan.remind_at - by
-                self._parts.ledger.replan(
-                    case, clock=plan.clock - by, remind_at=remind_at
-                )

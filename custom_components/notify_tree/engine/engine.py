@@ -243,18 +243,18 @@ class Engine:
         self, person: str, preferences: Preferences, now: float
     ) -> None:
         """Change a person's own settings."""
-        self.remember(PREFERENCES, person, preferences)
+        self._parts.ledger.memory.put(PREFERENCES, person, preferences)
         self._decider.readmit(now, person)
 
     def switch_rule(self, rule: str, *, on: bool) -> None:
         """Turn a rule's switch on or off."""
-        self.remember(RULES_OFF, rule, None if on else True)
+        self._parts.ledger.memory.put(RULES_OFF, rule, None if on else True)
         for case in self._parts.ledger.watched.values():
             self._parts.ledger.touch(case)
 
     def silence(self, silence: Silence, now: float) -> None:
         """Hold a place or a type for everybody."""
-        self.remember(SILENCES, silence.id, silence)
+        self._parts.ledger.memory.put(SILENCES, silence.id, silence)
         self.reconsider(now)
 
     def unsilence(self, id_: str | None, now: float) -> None:
@@ -264,21 +264,23 @@ class Engine:
         self._parts.ledger.memory.forget(SILENCES, lambda each: id_ in (None, each.id))
         self.reconsider(now)
 
-    def arrive(self, now: float) -> None:
-        """Note that someone has come home."""
+    def readmit(self, now: float) -> None:
+        """Ask the gates again about all that waits, as when someone has come home."""
         self._decider.readmit(now)
 
     def entries(self) -> Iterator[Iterator[JournalEntry]]:
         """Return all that is in memory for a new journal, a case at a time."""
         return self._parts.ledger.entries()
 
-    def remember(self, shelf: str, key: str, value: Any) -> None:
-        """Keep a value across restarts, or forget it if it is None."""
-        self._parts.ledger.memory.put(shelf, key, value)
-
     def reconsider(self, now: float) -> None:
         """Bring all that waits into line with the home as it is now."""
         self._decider.reconsider(now)
+
+    def reconfigure(self, changed_channels: Iterable[str], now: float) -> None:
+        """Follow new settings, and try at once the channels that may have been mended."""
+        self.reconsider(now)
+        for channel in changed_channels:
+            self.retry((), channel, now)
 
     def tidy(self, now: float) -> None:
         """Forget what has run out."""

@@ -175,5 +175,5 @@ class View:
         return self._settings.silences(now)
 
     def shelf(self, name: str) -> Mapping[str, Any]:
-        """Return a live view of what `Engine.remember` has put on a shelf."""
+        """Return a live view of one of the engine's shelves."""
         return self._ledger.memory.shelf(name)

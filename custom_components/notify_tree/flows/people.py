@@ -137,7 +137,7 @@ class PersonFlow(SomeoneFlow):
     ) -> None:
         """Warn if the person's own settings would override a change, or drop those settings."""
         coordinator = self.runtime.coordinator
-        own = undone = coordinator.engine.view.preferences(person.key)
+        own = undone = coordinator.view.preferences(person.key)
         if raw.get("quiet_hours") != self.saved.get("quiet_hours"):
             undone = replace(undone, own_quiet_hours=False, quiet_hours=None)
         if raw.get(_LEAST) != self.saved.get(_LEAST):

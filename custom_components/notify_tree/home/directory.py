@@ -35,9 +35,11 @@ from homeassistant.util.event_type import EventType
 
 from .. import problems
 from ..channels.companion import APP_DOMAIN
+from ..clock import SteadyClock
 from ..config.settings import Settings
 from ..const import LOGGER, PERSON_DOMAIN
-from ..engine import ChannelPolicy, Engine, Person, Refusal, Roster, Rule
+from ..engine import ChannelPolicy, Person, Refusal, Roster, Rule
+from ..storage.store import Store
 from .people import Persons
 from .places import Places
 from .references import async_report_broken
@@ -61,6 +63,8 @@ class Directory:
     def __init__(
         self,
         hass: HomeAssistant,
+        clock: SteadyClock,
+        store: Store,
         on_change: Callable[[], None],
         on_arrival: Callable[[], None],
     ) -> None:
@@ -68,11 +72,12 @@ class Directory:
         self._hass = hass
         self._on_change = on_change
         self._on_arrival = on_arrival
-        self.tree = Places(hass)
-        self._configured: tuple[Settings, Sequence[ChannelPolicy], Engine] | None = None
+        self.tree = Places(hass, store)
+        self._clock = clock
+        self._configured: tuple[Settings, Sequence[ChannelPolicy]] | None = None
         self._roster: Roster | None = None
         self._admins: set[str] = set()
-        self.persons = Persons(hass)
+        self.persons = Persons(hass, store)
         self._dangling: dict[str, dict[str, str]] = {}
         self._listeners: list[Callable[[], None]] = []
         self._refresher = Debouncer(
@@ -113,13 +118,11 @@ class Directory:
 
     @callback
     def async_configure(
-        self, settings: Settings, channels: Sequence[ChannelPolicy], engine: Engine
+        self, settings: Settings, channels: Sequence[ChannelPolicy]
     ) -> None:
         """Take new settings."""
-        self._configured = (settings, channels, engine)
-        self.tree.async_configure(
-            engine, settings.cluster.hear if settings.cluster else ()
-        )
+        self._configured = (settings, channels)
+        self.tree.async_configure(settings.cluster.hear if settings.cluster else ())
         self.tree.unbind_others(settings.places())
         self._roster = None
         self._refresh()
@@ -136,6 +139,11 @@ class Directory:
         """Return the zone in which schedules run."""
         return dt_util.get_default_time_zone()
 
+    @property
+    def clock_offset(self) -> int:
+        """Return how far the wall clock is ahead of the engine's time."""
+        return self._clock.offset
+
     def is_present(self, person: Person) -> bool | None:
         """Return whether a person is at home, if that is known."""
         state = self._hass.states.get(person.entity_id or "")
@@ -146,10 +154,9 @@ class Directory:
     def _build_roster(self) -> Roster:
         if self._configured is None:
             return Roster(self.tree, (), ())
-        settings, channels, engine = self._configured
+        settings, channels = self._configured
         self._dangling = {}
         people = self.persons.find(
-            engine,
             settings.people,
             self._admins,
             discover=settings.discover_people,

@@ -2,35 +2,35 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from typing import Final
 
 from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers import entity_registry as er
 
 from ..channels.companion import async_apps_by_user, async_can_speak
 from ..const import PERSON_DOMAIN
-from ..engine import Engine, FixedAudience, Person
-
-# Each key with its person's lasting id, so that an inbox follows a renamed entity.
-_KEYS: Final = "person_keys"
+from ..engine import FixedAudience, Person
+from ..storage.store import Shelf, Store
 
 
 class Persons:
     """Tells a deleted person from a person whose entity is being renamed or reloaded."""
 
-    def __init__(self, hass: HomeAssistant) -> None:
+    def __init__(self, hass: HomeAssistant, store: Store) -> None:
         """Start with nobody seen."""
         self._hass = hass
+        self._store = store
         self._seen: dict[str, State] = {}
 
-    def known_keys(self, engine: Engine) -> dict[str, str | None]:
+    def known_keys(self) -> dict[str, str | None]:
         """Return every key that a person has had, with their entity unless it is gone."""
         now = {id_: state.entity_id for id_, state in self._states().items()}
-        return {key: now.get(id_) for key, id_ in engine.view.shelf(_KEYS).items()}
+        return {
+            key: now.get(id_)
+            for key, id_ in self._store.shelf(Shelf.PERSON_KEYS).items()
+        }
 
     def find(
         self,
-        engine: Engine,
         configured: Mapping[str, Person],
         admins: Collection[str],
         *,
@@ -39,13 +39,13 @@ class Persons:
         """Return everybody who can be told something, with their users and phones."""
         apps = async_apps_by_user(self._hass)
         free = dict(self._states())
-        remembered: Mapping[str, str] = engine.view.shelf(_KEYS)
+        remembered: Mapping[str, str] = self._store.shelf(Shelf.PERSON_KEYS)
 
         def joined(person: Person, state: State | None) -> Person:
             if state is None:
                 return replace(person, name=person.name or _spoken(person.key))
             free.pop(_lasting_id(state), None)
-            engine.remember(_KEYS, person.key, _lasting_id(state))
+            self._store.put(Shelf.PERSON_KEYS, person.key, _lasting_id(state))
             user_id = state.attributes.get("user_id")
             phones = apps.get(user_id, ()) if user_id else ()
             return replace(

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from typing import Final
 
 from homeassistant.core import CoreState, HomeAssistant, callback, valid_entity_id
 from homeassistant.helpers import (
@@ -13,10 +12,8 @@ from homeassistant.helpers import (
     label_registry as lr,
 )
 
-from ..engine import HOME, NODE_KINDS, Engine, Grounds, Refusal
-
-# What each written reference first meant, so that it follows a rename.
-_BINDINGS: Final = "place_bindings"
+from ..engine import HOME, NODE_KINDS, Grounds, Refusal
+from ..storage.store import Shelf, Store
 
 
 def _comparable(name: str) -> str:
@@ -26,7 +23,7 @@ def _comparable(name: str) -> str:
 class Places:
     """Reads the registries at each question, so a move counts at once."""
 
-    def __init__(self, hass: HomeAssistant) -> None:
+    def __init__(self, hass: HomeAssistant, store: Store) -> None:
         """Keep the registries."""
         self._hass = hass
         self._floors = fr.async_get(hass)
@@ -35,13 +32,12 @@ class Places:
         self._devices = dr.async_get(hass)
         self._entities = er.async_get(hass)
         self._by_name: dict[str, dict[str, list[str]]] = {}
-        self._engine: Engine | None = None
+        self._store = store
         self._sites: Collection[str] = ()
 
     @callback
-    def async_configure(self, engine: Engine, sites: Collection[str]) -> None:
+    def async_configure(self, sites: Collection[str]) -> None:
         """Take the remembered references, and the sites that are heard."""
-        self._engine = engine
         self._sites = sites
         self.async_forget_names()
 
@@ -78,18 +74,17 @@ class Places:
         """Locate a configured reference, which from then on follows renames."""
         key = _comparable(written)
         node = self._bound(key) or self.locate(written)
-        if self._engine is not None and node != HOME:
+        if node != HOME:
             entry = self._entities.async_get(node)
             if entry or ":" in node:
-                self._engine.remember(_BINDINGS, key, entry.id if entry else node)
+                self._store.put(Shelf.PLACE_BINDINGS, key, entry.id if entry else node)
         return node
 
     def unbind_others(self, written: Iterable[str]) -> None:
         """Forget the references that are not in `written`, so each is read afresh if it returns."""
-        if self._engine is not None:
-            kept = set(map(_comparable, written))
-            for key in self._engine.view.shelf(_BINDINGS).keys() - kept:
-                self._engine.remember(_BINDINGS, key, None)
+        kept = set(map(_comparable, written))
+        for key in self._store.shelf(Shelf.PLACE_BINDINGS).keys() - kept:
+            self._store.put(Shelf.PLACE_BINDINGS, key, None)
 
     def parents(self, node: str) -> Sequence[str]:
         """Return the nodes directly above; with none, it is under `home`."""
@@ -158,9 +153,7 @@ class Places:
         return [f"{kind}:{id_}" for id_ in ids]
 
     def _bound(self, key: str) -> str | None:
-        bound: str | None = (
-            self._engine.view.shelf(_BINDINGS).get(key) if self._engine else None
-        )
+        bound: str | None = self._store.shelf(Shelf.PLACE_BINDINGS).get(key)
         if bound is None:
             return None
         kind, _, id_ = bound.partition(":")

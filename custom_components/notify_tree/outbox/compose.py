@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from html import escape
-import time
 from typing import Any, Final
 from zlib import crc32
 
@@ -16,6 +15,7 @@ from ..channels.base import Button, Channel, Message, Offer, Picture
 from ..channels.mail import subject_of
 from ..channels.markup import plain
 from ..channels.push_options import MARKUP, lasting
+from ..clock import SteadyClock
 from ..const import PANEL_PATH
 from ..engine import (
     ALL_CLEAR_ROUND,
@@ -55,6 +55,7 @@ class Composer:
         self,
         hass: HomeAssistant,
         view: View,
+        clock: SteadyClock,
         languages: Languages,
         snapshots: Snapshots,
         offer: Callable[[Case, Delivery], Offer],
@@ -62,6 +63,7 @@ class Composer:
         """Keep the sources of languages, of pictures and of ways to answer."""
         self._hass = hass
         self._view = view
+        self._clock = clock
         self._languages = languages
         self._snapshots = snapshots
         self._offer = offer
@@ -83,7 +85,7 @@ class Composer:
         data = dict(notification.data)
         markup = _markup_of(words, data.pop(MARKUP)) if MARKUP in data else None
         if tells:
-            now = delivery.due_at if channel.identical_retries else time.time()
+            now = delivery.due_at if channel.identical_retries else self._clock.now()
             if notes := self._notes(case, delivery, now):
                 notes = language.translate(notes)
                 words = _with_notes(words, notes)
@@ -115,7 +117,7 @@ class Composer:
             or (notification.medium is Medium.UPDATE and delivery.round == FIRST_ROUND),
             tag=notification.tag,
             place=notification.place,
-            due_at=delivery.due_at,
+            due_at=notification.wall(delivery.due_at),
             url=notification.url,
             public_url=self._absolute(link) if link else None,
             inbox_path=_INBOX if is_summary else f"{_INBOX}/{notification.uid}",
@@ -144,16 +146,20 @@ class Composer:
             notes.append(say("note.flapping"))
         if step := self._view.passed_over(case, delivery):
             incident, names = step
-            since = _spoken(incident.notification.occurred_at, now)
+            since = self._spoken(incident.notification.occurred_at, now)
             home = notification.site or self._hass.config.location_name
             notes.append(say("note.step", home=home, time=since))
             if names:
                 notes.append(say("note.unanswered", names=listed(names)))
         elif now - (at := _occurred_at(notification, delivery)) >= LATE_AFTER:
-            notes.append(say("note.late", time=_spoken(at, now)))
+            notes.append(say("note.late", time=self._spoken(at, now)))
         if delivery.skipped_before:
             notes.append(say("note.skipped", count=delivery.skipped_before))
         return notes
+
+    def _spoken(self, at: float, now: float) -> str:
+        wall, zone = self._clock.wall, dt_util.get_default_time_zone()
+        return spoken_time(wall(at), wall(now), zone)
 
     async def _async_picture(
         self, image: str, delivery: Delivery, channel: Channel
@@ -235,10 +241,6 @@ def _occurred_at(notification: Notification, delivery: Delivery) -> float:
     ):
         return delivery.created_at
     return notification.occurred_at
-
-
-def _spoken(at: float, now: float) -> str:
-    return spoken_time(at, now, dt_util.get_default_time_zone())
 
 
 def _with_notes(words: Text, notes: list[str]) -> Text:

@@ -1,20 +1,18 @@
 """What channels remember of the messages that they have sent."""
 
 from collections.abc import Iterator, MutableMapping
-from typing import Any, Final, override
+from typing import Any, override
 
-from ..engine import Engine
-
-_SHELF: Final = "channel_notes"
+from ..storage.store import Shelf, Store
 
 
 class Notes(MutableMapping[str, Any]):
-    """One of the engine's shelves, as a mapping. A value is replaced, never changed."""
+    """A shelf, as a mapping. A value is replaced, never changed."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, store: Store) -> None:
         """Start from what was stored."""
-        self._engine = engine
-        self._shelf = engine.view.shelf(_SHELF)
+        self._store = store
+        self._shelf = store.shelf(Shelf.CHANNEL_NOTES)
 
     @override
     def __getitem__(self, key: str) -> Any:
@@ -22,11 +20,11 @@ class Notes(MutableMapping[str, Any]):
 
     @override
     def __setitem__(self, key: str, value: Any) -> None:
-        self._engine.remember(_SHELF, key, value)
+        self._store.put(Shelf.CHANNEL_NOTES, key, value)
 
     @override
     def __delitem__(self, key: str) -> None:
-        self._engine.remember(_SHELF, key, None)
+        self._store.put(Shelf.CHANNEL_NOTES, key, None)
 
     @override
     def __iter__(self) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-import time
 from typing import Final
 
 import probatio
@@ -43,7 +42,7 @@ async def _answer(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     answerer = await _async_answerer(runtime, caller)
     for uid in fields["uids"]:
         await coordinator.async_recall(uid)
-    uids = [uid for uid in fields["uids"] if uid in coordinator.engine.view.cases]
+    uids = [uid for uid in fields["uids"] if uid in coordinator.view.cases]
     verdict = coordinator.async_answer(uids, answerer, fields.get("answer"))
     await coordinator.async_flush()
     return {"first": verdict.first}
@@ -57,7 +56,7 @@ async def _async_answerer(runtime: Runtime, caller: Caller) -> Answerer:
 
 def _rows(runtime: Runtime, viewer: Answerer, node: str) -> tuple[list[Record], int]:
     """Return the rows at a node, and how many incidents the viewer may only count."""
-    view, now = runtime.coordinator.engine.view, time.time()
+    view, now = runtime.coordinator.view, runtime.coordinator.clock.now()
     party = party_of(viewer.person, None)
     entries: dict[str, list[Case]] = defaultdict(list)
     by_alert: dict[str, list[Case]] = defaultdict(list)
@@ -139,7 +138,9 @@ def _public_row(
 
 def _progress(cases: list[Case]) -> Record:
     return {
-        "since": records.iso_time(min(case.notification.raised_at for case in cases)),
+        "since": records.iso_time(
+            min(case.notification.wall(case.notification.raised_at) for case in cases)
+        ),
         "cleared": all(case.plan.cleared for case in cases),
     }
 

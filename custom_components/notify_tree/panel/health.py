@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-import time
 from typing import Final
 
 import probatio
@@ -26,7 +25,7 @@ async def _health(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
     history, most = runtime.history, fields.get("most", _LISTED)
     volume = await history.async_volume(_CHARTED_DAYS)
     unread, failed = await history.async_unread(), await history.async_owed()
-    view = runtime.coordinator.engine.view
+    view = runtime.coordinator.view
     failures = Counter(delivery.channel for _, delivery in failed)
     return {
         "volume": [{"day": day, "counts": counts} for day, counts in volume.items()],
@@ -79,7 +78,7 @@ def _listed(runtime: Runtime, items: Sequence[_Item], most: int) -> Record:
                 "names": [reporter.name(each.person, None)] if each.person else [],
                 "way": reporter.way(each.channel, each.destination),
                 "reason": each.shown_reason.sentence,
-                "at": iso_time(each.updated_at),
+                "at": iso_time(case.notification.wall(each.updated_at)),
             }
             for case, each in items[:most]
             for words in (brief(asdict(own_words(case))),)
@@ -90,7 +89,7 @@ def _listed(runtime: Runtime, items: Sequence[_Item], most: int) -> Record:
 async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
     """Send again what has failed, hurry what waits, and say what is past sending."""
     coordinator, channel, uids = runtime.coordinator, None, None
-    view = coordinator.engine.view
+    view = coordinator.view
     if "channel" in fields:
         channel = known_channel(coordinator.directory.roster, fields["channel"]).name
     if "uid" in fields:
@@ -105,7 +104,7 @@ async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
             for uid in uids
             for each in view.cases[uid].messages()
         )
-    now = time.time()
+    now = runtime.coordinator.clock.now()
     past = Counter(
         "expired" if case.notification.has_expired(now) else "needless"
         for case in map(view.cases.__getitem__, uids or ())

@@ -105,11 +105,13 @@ def _own_lines(runtime: Runtime, person: str, case: Case) -> list[Record]:
 
 def _held(runtime: Runtime, person: str, entry: Record) -> Record | None:
     """Return why an entry's message to a person waits, and until when."""
-    case = runtime.coordinator.engine.view.cases.get(open_uids(entry)[0])
+    case = runtime.coordinator.view.cases.get(open_uids(entry)[0])
     for delivery in case.messages() if case else ():
         hold = delivery.hold
         if delivery.person == person and hold and hold.traits.is_shown:
-            until = hold.until and records.iso_time(hold.until)
+            until = hold.until and records.iso_time(
+                runtime.coordinator.clock.wall(hold.until)
+            )
             return {"kind": hold.kind, "until": until}
     return None
 

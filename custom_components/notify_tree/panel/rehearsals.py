@@ -33,7 +33,7 @@ async def _rehearsals(runtime: Runtime, caller: Caller, _fields: Fields) -> Reco
     """Return whom the caller may test, by which channels, and their last answers."""
     coordinator = runtime.coordinator
     roster = coordinator.directory.roster
-    answers = coordinator.engine.view.shelf(REHEARSALS)
+    answers = coordinator.view.shelf(REHEARSALS)
     people = roster.people.values() if caller.trusted else [caller.require_person(None)]
     return {
         "people": [

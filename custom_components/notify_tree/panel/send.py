@@ -53,7 +53,7 @@ def _hearers(runtime: Runtime, preview: Preview) -> dict[str, Record]:
     """Return each party of the first round. How and why is for admins only."""
     rows = (each.delivery for each in preview.deliveries)
     addressed = {row.party for row in rows if row.round == FIRST_ROUND}
-    lacks_login, hearers = runtime.coordinator.engine.view.lacks_login, {}
+    lacks_login, hearers = runtime.coordinator.view.lacks_login, {}
     for line in runtime.history.reporter.of_preview(preview)["lines"]:
         person, fate = line["person"], line["fate"]
         party = party_of(person, line["channel"])

@@ -12,10 +12,10 @@ from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
 from ..storage.reads import Filter
+from ..storage.store import Shelf
 from .commands import Command, Fields
 from .pages import brief
 
-_SHELF: Final = "sent"
 _KEPT: Final = 10
 _SHOWN: Final = (
     "uid",
@@ -36,7 +36,7 @@ _SHOWN: Final = (
 def note(runtime: Runtime, caller: Caller, notification: Notification) -> None:
     """Add a notification to what its writer may follow."""
     uids = [*_uids(runtime, caller), notification.uid][-_KEPT:]
-    runtime.coordinator.async_remember(_SHELF, str(caller.context.user_id), uids)
+    runtime.coordinator.store.put(Shelf.SENT, str(caller.context.user_id), uids)
 
 
 async def _sent(runtime: Runtime, caller: Caller, _fields: Fields) -> list[Record]:
@@ -50,7 +50,7 @@ async def _sent(runtime: Runtime, caller: Caller, _fields: Fields) -> list[Recor
 
 
 def _uids(runtime: Runtime, caller: Caller) -> list[str]:
-    shelf = runtime.coordinator.engine.view.shelf(_SHELF)
+    shelf = runtime.coordinator.store.shelf(Shelf.SENT)
     return list(shelf.get(str(caller.context.user_id), ()))
 
 

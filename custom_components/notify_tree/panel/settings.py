@@ -1,7 +1,6 @@
 """A user's own settings. None of them can put the user in an audience."""
 
 from dataclasses import replace
-import time
 from typing import Final
 
 from homeassistant.const import WEEKDAYS
@@ -19,10 +18,14 @@ from .pages import brief
 
 async def _settings(runtime: Runtime, caller: Caller, _fields: Fields) -> Record:
     person = caller.require_person(None)
-    own = runtime.coordinator.engine.view.preferences(person.key)
+    own = runtime.coordinator.view.preferences(person.key)
     hours = own.quiet_hours_of(person)
     channels = _channels_of(runtime, person)
-    ends = {each.uid: each.until for each in own.snoozes if each.until > time.time()}
+    ends = {
+        each.uid: each.until
+        for each in own.snoozes
+        if each.until > runtime.coordinator.clock.now()
+    }
     snoozed = await runtime.history.async_entries(person.key, sorted(ends)[::-1])
     return {
         "quiet_hours": _hours_record(hours),
@@ -41,7 +44,9 @@ async def _settings(runtime: Runtime, caller: Caller, _fields: Fields) -> Record
             {
                 "uid": each["uid"],
                 "name": each["title"] or each["message"],
-                "until": records.iso_time(ends[each["uid"]]),
+                "until": records.iso_time(
+                    runtime.coordinator.clock.wall(ends[each["uid"]])
+                ),
                 "scope": snoozes.scope(runtime, each),
             }
             for each in map(brief, snoozed)
@@ -51,7 +56,7 @@ async def _settings(runtime: Runtime, caller: Caller, _fields: Fields) -> Record
 
 async def _save_settings(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     coordinator, person = runtime.coordinator, caller.require_person(None)
-    own = coordinator.engine.view.preferences(person.key)
+    own = coordinator.view.preferences(person.key)
     if "quiet_hours" in fields:
         own = replace(
             own,
@@ -81,7 +86,7 @@ async def _save_settings(runtime: Runtime, caller: Caller, fields: Fields) -> No
 
 async def _end_snooze(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     coordinator, person = runtime.coordinator, caller.require_person(None)
-    own = coordinator.engine.view.preferences(person.key)
+    own = coordinator.view.preferences(person.key)
     others = tuple(each for each in own.snoozes if each.uid != fields["uid"])
     coordinator.async_set_preferences(person.key, replace(own, snoozes=others))
     await coordinator.async_flush()

@@ -1,7 +1,5 @@
 """What a snooze covers, as the panel tells it before and after the choice."""
 
-import time
-
 from ..engine import HOME
 from ..reporting import records
 from ..reporting.records import Record
@@ -23,7 +21,7 @@ def scope(runtime: Runtime, record: Record) -> Record:
 
 def of_entry(runtime: Runtime, person: str, entry: Record) -> Record:
     """Return an entry's part of a snooze: what to snooze, its scope and any end."""
-    view, now = runtime.coordinator.engine.view, time.time()
+    view, now = runtime.coordinator.view, runtime.coordinator.clock.now()
     uids = open_uids(entry)
     # A member of a higher priority passes the snooze, and so wakes its group.
     until = min(view.snoozed_until(person, uid, now) or 0 for uid in uids)
@@ -36,7 +34,9 @@ def of_entry(runtime: Runtime, person: str, entry: Record) -> Record:
     return {
         "snooze_uid": uids[0],
         "snooze_scope": scope(runtime, entry),
-        "snoozed_until": records.iso_time(until) if until else None,
+        "snoozed_until": records.iso_time(runtime.coordinator.clock.wall(until))
+        if until
+        else None,
         "snoozed_with_another": bool(until) and until not in map(covering.get, uids),
         "snoozes": list(covering),
     }

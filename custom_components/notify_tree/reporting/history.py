@@ -37,7 +37,8 @@ class History:
     def __init__(self, coordinator: Coordinator, health: ChannelStatuses) -> None:
         """Keep what is read."""
         self._coordinator = coordinator
-        self._view = coordinator.engine.view
+        self._view = coordinator.view
+        self._clock = coordinator.clock
         self._read = coordinator.keeper.async_read
         self._health = health
 
@@ -89,7 +90,7 @@ class History:
 
         Its most urgent member stands for a group.
         """
-        now = time.time()
+        now = self._clock.now()
         waiting = sorted(
             (
                 case
@@ -111,7 +112,8 @@ class History:
 
     def silences(self) -> list[Record]:
         """Return the silences that are running."""
-        return list(map(records.silence_record, self._view.silences(time.time())))
+        running = self._view.silences(self._clock.now())
+        return [records.silence_record(each, self._clock.offset) for each in running]
 
     async def async_unread(self) -> dict[str, int]:
         """Return how many entries each person has not read."""
@@ -165,7 +167,7 @@ class History:
 
     def overdue(self) -> Iterator[tuple[Case, Delivery]]:
         """Return the deliveries that have failed before or waited long, oldest first."""
-        limit = time.time() - STUCK_AFTER
+        limit = self._clock.now() - STUCK_AFTER
         return (
             (case, delivery)
             for case, delivery in self._view.queued()
@@ -181,13 +183,13 @@ class History:
                 "uid": case.uid,
                 "type": case.notification.type,
             }
-            | records.delivery_record(delivery)
+            | records.delivery_record(case.notification, delivery)
             for case, delivery in islice(self.overdue(), _STUCK_LISTED)
         ]
 
     async def async_owed(self) -> list[tuple[Case, Delivery]]:
         """Return the last day's failures that a retry would send again, newest first."""
-        now = time.time()
+        now = self._clock.now()
         cases = await self._read(reads.with_failures, None, now - DAY)
         return [(c, each) for c in reversed(cases) for each in self._view.owed(c, now)]
 

@@ -18,6 +18,7 @@ from ..engine import (
     Delivery,
     DeliveryState,
     Mark,
+    Notification,
     Preview,
     Reach,
     Reason,
@@ -82,7 +83,7 @@ class Reporter:
         return self._report(
             list(case.messages()),
             case.left_out,
-            case.notification.raised_at,
+            case.notification,
             case.plan.clock,
             case.facts.answer,
         )
@@ -92,7 +93,7 @@ class Reporter:
         return self._report(
             [each.end for each in preview.deliveries],
             preview.left_out,
-            preview.notification.raised_at,
+            preview.notification,
             preview.clock,
             None,
         ) | {"reminders": preview.notification.repeat}
@@ -117,7 +118,7 @@ class Reporter:
         self,
         deliveries: Sequence[Delivery],
         bystanders: Iterable[Bystander],
-        raised_at: float,
+        notification: Notification,
         clock: float,
         answer: Answered | None,
     ) -> Record:
@@ -129,7 +130,8 @@ class Reporter:
             else:
                 strays.append(each)
         lines = [
-            self._line(own, deliveries, raised_at, answer) for own in by_party.values()
+            self._line(own, deliveries, notification, answer)
+            for own in by_party.values()
         ]
         bystanders = (
             each._replace(party=self.party_now(each.party)) for each in bystanders
@@ -139,14 +141,14 @@ class Reporter:
         return {
             "lines": lines,
             "notes": _sentences(strays),
-            "rounds": self._rounds(deliveries, raised_at, clock),
+            "rounds": self._rounds(deliveries, notification, clock),
         }
 
     def _line(
         self,
         own: Sequence[Delivery],
         everybodys: Sequence[Delivery],
-        raised_at: float,
+        notification: Notification,
         answer: Answered | None,
     ) -> Record:
         # An all-clear that arrives says nothing about its alarm.
@@ -169,10 +171,10 @@ class Reporter:
             "channel": channel,
             "name": self.name(person, channel),
             "fate": fate,
-            "at": iso_time(first.confirmed_at or first.updated_at)
+            "at": iso_time(notification.wall(first.confirmed_at or first.updated_at))
             if fate in _TOLD
             else None,
-            "after": round(first.due_at - raised_at),
+            "after": round(first.due_at - notification.raised_at),
             "was_held": bool(_holds(first)),
             "ways": list(dict.fromkeys(ways)) if person and has_way else [],
             "reasons": reasons,
@@ -181,7 +183,9 @@ class Reporter:
                 for each in latest.values()
                 if _is_failing(each) and each not in deciding
             ],
-            "trail": self._trail(e for e in own if not _is_beside_the_point(e)),
+            "trail": self._trail(
+                notification, (e for e in own if not _is_beside_the_point(e))
+            ),
             "unused": [self._remark(e) for e in unused.values() if e not in deciding],
         }
 
@@ -213,7 +217,9 @@ class Reporter:
             "reason": _sentence(delivery),
         }
 
-    def _trail(self, deliveries: Iterable[Delivery]) -> list[Record]:
+    def _trail(
+        self, notification: Notification, deliveries: Iterable[Delivery]
+    ) -> list[Record]:
         """Return each hold, failure and outcome. Reminders that fare alike are counted."""
         marks: dict[object, Record] = {}
         for each in deliveries:
@@ -224,8 +230,10 @@ class Reporter:
                 key = alike if is_reminder else (each.number, index)
                 before = marks.get(key)
                 marks[key] = {
-                    "at": before["at"] if before else iso_time(mark.at),
-                    "last_at": iso_time(mark.last_at),
+                    "at": before["at"]
+                    if before
+                    else iso_time(notification.wall(mark.at)),
+                    "last_at": iso_time(notification.wall(mark.last_at)),
                     "count": mark.times + (before["count"] if before else 0),
                     "state": DeliveryState.FAILED
                     if mark.reason.why is Why.RETRYING
@@ -236,7 +244,7 @@ class Reporter:
         return sorted(marks.values(), key=lambda mark: mark["at"])
 
     def _rounds(
-        self, deliveries: Iterable[Delivery], raised_at: float, clock: float
+        self, deliveries: Iterable[Delivery], notification: Notification, clock: float
     ) -> list[Record]:
         """Return a record for each step, for the word to the admins, and for all reminders."""
         rounds: dict[object, list[Delivery]] = defaultdict(list)
@@ -252,9 +260,9 @@ class Reporter:
                 {
                     "kind": first.round.kind,
                     "number": same[-1].round.number,
-                    "at": iso_time(first.created_at),
-                    "after": round(first.created_at - raised_at),
-                    "haste": _haste(first, raised_at, clock),
+                    "at": iso_time(notification.wall(first.created_at)),
+                    "after": round(first.created_at - notification.raised_at),
+                    "haste": _haste(first, notification.raised_at, clock),
                     "names": list(dict.fromkeys(names)),
                     "reasons": [] if going else _sentences(_deciding(same)),
                 }

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Any, Final
 
 from ..engine import (
@@ -45,11 +44,13 @@ _OF_MEMBER: Final = (
 )
 
 
-# Each of a notification's events gives the same times again, in a burst much later.
-@lru_cache(maxsize=1024)
 def iso_time(instant: float) -> str:
     """Return a time as responses give it."""
     return datetime.fromtimestamp(instant, UTC).isoformat()
+
+
+def _shown_time(notification: Notification, steady: float) -> str:
+    return iso_time(notification.wall(steady))
 
 
 def fields(notification: Notification) -> Record:
@@ -71,12 +72,12 @@ def fields(notification: Notification) -> Record:
         "image": notification.image,
         "ack": notification.ack,
         "answers": [{"id": c.id, "title": c.title} for c in notification.answers],
-        "occurred_at": iso_time(notification.occurred_at),
-        "raised_at": iso_time(notification.raised_at),
+        "occurred_at": _shown_time(notification, notification.occurred_at),
+        "raised_at": _shown_time(notification, notification.raised_at),
     }
 
 
-def delivery_record(delivery: Delivery) -> Record:
+def delivery_record(notification: Notification, delivery: Delivery) -> Record:
     """Return a delivery, without its address."""
     reason, person, channel = delivery.shown_reason, delivery.person, delivery.channel
     if reason.why is Why.UNKNOWN_PERSON:
@@ -92,24 +93,27 @@ def delivery_record(delivery: Delivery) -> Record:
         "attempts": delivery.tries.made,
         "round": str(delivery.round),
         "priority": delivery.priority.word,
-        "created_at": iso_time(delivery.created_at),
-        "updated_at": iso_time(delivery.updated_at),
+        "created_at": _shown_time(notification, delivery.created_at),
+        "updated_at": _shown_time(notification, delivery.updated_at),
     }
 
 
-def _aftermath(delivery: Delivery) -> Record:
+def _aftermath(notification: Notification, delivery: Delivery) -> Record:
     at = delivery.confirmed_at
-    return {"confirmed_at": at and iso_time(at), "trail": _trail(delivery)}
+    return {
+        "confirmed_at": at and _shown_time(notification, at),
+        "trail": _trail(notification, delivery),
+    }
 
 
-def _trail(delivery: Delivery) -> list[Record]:
+def _trail(notification: Notification, delivery: Delivery) -> list[Record]:
     return [
         {
             "state": str(mark.state),
             "reason": mark.reason.sentence,
             "reason_code": mark.reason.why.value,
-            "at": iso_time(mark.at),
-            "last_at": iso_time(mark.last_at),
+            "at": _shown_time(notification, mark.at),
+            "last_at": _shown_time(notification, mark.last_at),
             "count": mark.times,
         }
         for mark in delivery.whole_trail
@@ -134,6 +138,7 @@ def _bystander(bystander: Bystander) -> Record:
 
 def case_record(case: Case, only_of: str | None = None) -> Record:
     """Return a notification's story, with all its deliveries or one person's."""
+    notification = case.notification
     answer, resolution = case.facts.answer, case.facts.resolution
     all_clear = resolution and resolution.all_clear
     resolver = resolution.by if resolution else None
@@ -147,13 +152,13 @@ def case_record(case: Case, only_of: str | None = None) -> Record:
         "state": case.state.value,
         "acknowledged_by": answer and answer.by,
         "acknowledged_by_name": answer and answer.name,
-        "acknowledged_at": answer and iso_time(answer.at),
+        "acknowledged_at": answer and _shown_time(notification, answer.at),
         "acknowledged_via": answer and answer.way,
         "answer": answer and answer.choice,
-        "resolved_at": resolution and iso_time(resolution.at),
+        "resolved_at": resolution and _shown_time(notification, resolution.at),
         "all_clear": all_clear and all_clear.message,
         "deliveries": [
-            delivery_record(delivery) | _aftermath(delivery)
+            delivery_record(notification, delivery) | _aftermath(notification, delivery)
             for delivery in case.messages()
             if only_of in (None, delivery.person)
         ],
@@ -190,7 +195,7 @@ def entry_record(case: Case, members: Sequence[Case], person: str) -> Record:
         "priority": max(each.notification.priority for each in alike).word,
         "place": None,
         "all_clear": None,
-        "raised_at": iso_time(tie.began_at),
+        "raised_at": _shown_time(case.notification, tie.began_at),
         "needs_me": any(each.needs(person) for each in members),
         "members": [
             {key: whole[key] for key in _OF_MEMBER} | {"state": each.state.value}
@@ -200,9 +205,12 @@ def entry_record(case: Case, members: Sequence[Case], person: str) -> Record:
     }
 
 
-def silence_record(silence: Silence) -> Record:
+def silence_record(silence: Silence, clock_offset: int) -> Record:
     """Return a silence, with who set it and when it ends."""
-    times = {"since": iso_time(silence.since), "until": iso_time(silence.until)}
+    times = {
+        "since": iso_time(silence.since + clock_offset),
+        "until": iso_time(silence.until + clock_offset),
+    }
     return asdict(silence) | times
 
 
@@ -217,9 +225,9 @@ def preview_record(preview: Preview) -> Record:
     }
     deliveries, steps = [], []
     for each in preview.deliveries:
-        record = delivery_record(each.delivery)
+        record = delivery_record(notification, each.delivery)
         del record["attempts"], record["created_at"], record["updated_at"]
-        record["sent_at"] = each.sent_at and iso_time(each.sent_at)
+        record["sent_at"] = each.sent_at and _shown_time(notification, each.sent_at)
         after = round(each.delivery.created_at - notification.raised_at)
         if each.delivery.round.kind is RoundKind.STEP or after > 0:
             steps.append(record | {"after": after})

@@ -89,7 +89,7 @@ async def _ask(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     timeout = request.pop("timeout")
     notification = caller.raise_(request)
     # A repeated id may have been answered already.
-    fact: Fact | None = coordinator.engine.view.cases[notification.uid].facts.answer
+    fact: Fact | None = coordinator.view.cases[notification.uid].facts.answer
     if fact is None:
         with suppress(TimeoutError):
             async with asyncio.timeout(timeout):
@@ -184,9 +184,7 @@ async def _mark_read(runtime: Runtime, caller: Caller, fields: Fields) -> None:
 async def _history(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     source, name = fields.get("source"), fields.get("person")
     directory = runtime.coordinator.directory
-    open_ = (
-        runtime.coordinator.engine.view.open_incidents() if fields.get("open") else None
-    )
+    open_ = runtime.coordinator.view.open_incidents() if fields.get("open") else None
     wanted = Filter(
         uids=None if open_ is None else [case.uid for case in open_],
         id=fields.get("id"),

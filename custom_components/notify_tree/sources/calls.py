@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-import time
 from typing import Any, Final, NamedTuple
 
 from homeassistant.const import ATTR_ENTITY_ID, EVENT_CALL_SERVICE
@@ -83,7 +82,8 @@ class Caller(NamedTuple):
 
     def silence(self, fields: Mapping[str, Any]) -> str:
         """Begin the silence that some validated fields describe, and return its id."""
-        now, actor, tree = time.time(), self.actor, self.coordinator.directory.tree
+        now, actor = self.coordinator.clock.now(), self.actor
+        tree = self.coordinator.directory.tree
         silence = Silence(
             id=ulid_now(),
             at=tree.locate(fields["at"]) if fields.get("at") else None,
@@ -93,7 +93,7 @@ class Caller(NamedTuple):
             until=now + fields["duration"],
             by=actor.name or say("actor.automation"),
         )
-        self.coordinator.async_silence(silence)
+        self.coordinator.async_apply(lambda engine, now: engine.silence(silence, now))
         return silence.id
 
     def acting_as(self, name: str | None) -> Person | None:

@@ -126,7 +126,7 @@ class _Notifier:
         if commands:
             await self._async_command(call, caller, request)
             return
-        self._recent.append(_Recent(request, call.context.id, time.time()))
+        self._recent.append(_Recent(request, call.context.id, time.monotonic()))
         if alert and not alert.is_done:
             alerts.async_fire(alert, request)
         else:
@@ -145,7 +145,8 @@ class _Notifier:
             except Refusal:
                 # The phones may have the notification from another notifier.
                 uids = []
-            coordinator.async_clear(uids, command, caller.as_answerer("action"))
+            by = caller.as_answerer("action")
+            coordinator.async_apply(lambda e, now: e.clear(uids, command, by, now))
         else:
             coordinator.async_raise(command)
 
@@ -171,7 +172,7 @@ class _Notifier:
 def _is_copy(speech: Request, context_id: str, recent: _Recent) -> bool:
     message = recent.request
     return (
-        time.time() < recent.at + _SPOKEN_WITHIN
+        time.monotonic() < recent.at + _SPOKEN_WITHIN
         and speech.raised_by == message.raised_by
         and speech.to in (None, message.to)
         and (
@@ -184,17 +185,17 @@ def _is_copy(speech: Request, context_id: str, recent: _Recent) -> bool:
 
 def _as_meant(coordinator: Coordinator, request: Request, call: ServiceCall) -> Request:
     """Return a message that asks and interrupts no more than its author meant."""
-    engine, now = coordinator.engine, time.time()
+    view, now = coordinator.view, coordinator.clock.now()
     if (
         request.priority is Priority.CRITICAL
         and "priority" not in written_fields(call.data)
         and request.ack is None
         and not request.repeat
         # Steps need a button that stops them.
-        and not engine.rule_on(request, now).escalations
+        and not coordinator.async_rule_on(request).escalations
     ):
         request = replace(request, ack=False)
-    thread = engine.view.in_thread(request.thread) if request.thread else ()
+    thread = view.in_thread(request.thread) if request.thread else ()
     if is_silent_update(request, thread, now):
         return replace(request, medium=Medium.UPDATE)
     return request

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-import time
 
 from homeassistant.core import (
     CALLBACK_TYPE,
@@ -53,7 +52,7 @@ class ForeignAlerts:
     @callback
     def async_start(self) -> CALLBACK_TYPE:
         """Take up the incidents that the journal has, and return how to stop."""
-        for case in self._coordinator.engine.view.cases.values():
+        for case in self._coordinator.view.cases.values():
             if case.facts.resolution is None:
                 self._follow(case.notification)
         cancel_review = async_at_started(self._hass, self._review)
@@ -72,7 +71,7 @@ class ForeignAlerts:
         case = self._open_case(call.entity_id)
         if case and self._is_repeat(call, request, case):
             text = Text(request.title, request.message)
-            self._coordinator.async_remind(case.uid, text)
+            self._coordinator.async_apply(lambda e, now: e.remind(case.uid, text, now))
             return
         asks = request.ack is None and call.can_acknowledge
         incident = replace(
@@ -107,22 +106,20 @@ class ForeignAlerts:
 
     def _open_case(self, entity_id: str) -> Case | None:
         incident = self._incidents.get(entity_id)
-        case = (
-            self._coordinator.engine.view.cases.get(incident.uid) if incident else None
-        )
+        case = self._coordinator.view.cases.get(incident.uid) if incident else None
         return case if case and case.facts.resolution is None else None
 
     def _is_repeat(self, call: AlertCall, request: Request, case: Case) -> bool:
         known = case.notification
         if (
             self._incidents[call.entity_id].cancel_ending
-            or call.began_at > known.raised_at
+            or call.began_at > known.wall(known.raised_at)
             or request.priority > known.raised_priority
         ):
             return False
         if case.facts.answer:
             return call.can_acknowledge
-        return not (case.replaced or known.has_expired(time.time()))
+        return not (case.replaced or known.has_expired(self._coordinator.clock.now()))
 
     def _follow(self, notification: Notification) -> None:
         """Follow the alert whose incident a notification is, if it is any alert's."""

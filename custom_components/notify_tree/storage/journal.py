@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 import sqlite3
-from typing import Final, cast
+from typing import Final
 
-from ..engine import Announce, Attempt, Bulletin, Decision, Fault, Inquiry, JournalEntry
+from ..engine import JournalEntry, Remember, Renamed
 from . import writes
 from .database import Database
 
@@ -17,7 +17,6 @@ RETRY_COMMIT: Final = 5.0
 _GATHER: Final = 0.01
 # Encoding a batch holds Python's lock, so a large batch would stall the event loop.
 _BATCH_SIZE: Final = 2000
-_NOT_STORED: Final = frozenset({Announce, Attempt, Bulletin, Fault, Inquiry})
 
 
 @dataclass(slots=True)
@@ -50,14 +49,19 @@ class Journal:
         self._closed = False
         self.troubled = False
 
-    def add(self, decisions: Iterable[Decision]) -> None:
-        """Put what is to be stored of some decisions in line, to be committed together."""
-        if not (entries := [d for d in decisions if type(d) not in _NOT_STORED]):
-            return
+    def add(self, entries: Iterable[JournalEntry]) -> None:
+        """Put some entries in line, to be committed together."""
         queue = self._queue
         if not queue or queue[-1].sealed or len(queue[-1].batch) >= _BATCH_SIZE:
             queue.append(_Pending())
-        queue[-1].batch += cast("list[JournalEntry]", entries)
+        queue[-1].batch += entries
+
+    def uncommitted_uids(self) -> set[str]:
+        """Return the notifications of which the file does not have everything yet."""
+        entries = (each for pending in self._queue for each in pending.batch)
+        return {
+            each.uid for each in entries if not isinstance(each, Remember | Renamed)
+        }
 
     def commit_soon(self) -> None:
         """Have what is in line committed."""
@@ -125,6 +129,8 @@ class Journal:
             self.troubled = False
             self._on_trouble(None)
         self._cancel_timer()
+        if self._commit is not None:
+            return  # a listener has closed the journal, which began the last commit
         if self._queue and self._closed:
             self._start_commit()
         elif self._queue:

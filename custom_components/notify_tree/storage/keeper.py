@@ -111,8 +111,7 @@ class Keeper:
     async def async_look_up[A, T](
         self, job: Callable[[sqlite3.Connection, A], T], key: A
     ) -> T:
-        """Fetch a few rows by an index, ahead of every other question."""
-        await self.journal.flush()
+        """Fetch a few committed rows by an index, ahead of every other question."""
         with self._errors_explained():
             return await self.database.async_read(
                 lambda connection: job(connection, key), urgent=True

@@ -18,6 +18,7 @@ from ..engine import (
     Notification,
     Progress,
     Read,
+    Redated,
     Remember,
     Renamed,
     Replaced,
@@ -30,9 +31,15 @@ _ROWS: Final = "WITH rows AS MATERIALIZED (SELECT value FROM json_each(?))"
 _ADD_NOTIFICATIONS: Final = f"""
     {_ROWS} INSERT OR IGNORE INTO notifications
     SELECT value ->> 'uid', value ->> 'id', value ->> 'kind', value ->> 'type',
-        value ->> 'source', value ->> 'thread', value ->> 'raised_at',
+        value ->> 'source', value ->> 'thread',
+        (value ->> 'raised_at') + (value ->> 'clock_offset'),
         NOT value ->> 'id_generated', value
     FROM rows"""
+_REDATE: Final = """
+    UPDATE notifications SET
+        raised_at = (body ->> 'raised_at') + (new.value ->> 'clock_offset'),
+        body = json_set(body, '$.clock_offset', new.value ->> 'clock_offset')
+    FROM json_each(?) AS new WHERE uid = new.value ->> 'uid'"""
 _ADD_MEMBERS: Final = """
     INSERT OR IGNORE INTO members SELECT value ->> 0, value ->> 1 FROM json_each(?)"""
 _ADD_LIVE: Final = "INSERT OR IGNORE INTO live SELECT value FROM json_each(?)"
@@ -98,6 +105,7 @@ class _Transaction:
     """Decisions that await a commit. Of several decisions about a row, the last stands."""
 
     notifications: list[Notification] = field(default_factory=list)
+    redated: dict[str, Redated] = field(default_factory=dict)
     deliveries: dict[DeliveryKey, Delivery] = field(default_factory=dict)
     facts: list[tuple[str, object]] = field(default_factory=list)
     claims: list[Claims] = field(default_factory=list)
@@ -130,6 +138,8 @@ class _Transaction:
                 self.replaced.append(entry)
             case Read():
                 self.read.append(entry)
+            case Redated():
+                self.redated[entry.uid] = entry
             case Claims():
                 self.claims.append(entry)
             case Renamed():
@@ -175,6 +185,7 @@ def _statements(batch: _Transaction) -> Iterable[tuple[str, list[Any]]]:
     }
     return (
         (_ADD_NOTIFICATIONS, batch.notifications),
+        (_REDATE, list(batch.redated.values())),
         (_ADD_MEMBERS, [(n.uid, n.group.uid) for n in batch.notifications if n.group]),
         (_ADD_LIVE, live + [uid for uid, each in progress.items() if each.live]),
         (_END_LIVE, [uid for uid, each in progress.items() if not each.live]),

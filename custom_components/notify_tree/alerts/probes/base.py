@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from homeassistant.const import STATE_UNAVAILABLE
 from homeassistant.core import HomeAssistant, State, callback
 
+from ...clock import SteadyClock
 from ...config.alerts import AlertSettings
 from ...engine import Tree
 from ...readings import Finding
@@ -18,6 +19,7 @@ class Station:
     """All that the test of one alert works with."""
 
     hass: HomeAssistant
+    clock: SteadyClock
     tree: Tree
     alert: AlertSettings
     faults: Faults

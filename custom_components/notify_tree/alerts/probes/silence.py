@@ -1,7 +1,6 @@
 """The test `silent_for`."""
 
 from collections.abc import Callable
-import time
 from typing import Final, override
 
 from homeassistant.const import ATTR_RESTORED
@@ -26,14 +25,15 @@ class SilenceProbe(Probe[Silence]):
         super().__init__(station, test)
         self._untrack: dict[str, CALLBACK_TYPE] = {}
         self._timers: dict[str, CALLBACK_TYPE] = {}
-        # The entities that have truly reported since they were last set up.
-        self._live: set[str] = set()
+        # The entities that have truly reported since they were last set up, each with
+        # the wall time of its last report.
+        self._live: dict[str, float] = {}
 
     @callback
     @override
     def async_follow(self, entity_id: str, state: State | None) -> None:
         if state is None or state.attributes.get(ATTR_RESTORED):
-            self._live.discard(entity_id)
+            self._live.pop(entity_id, None)
         if entity_id not in self._untrack:
             self._untrack[entity_id] = async_track_state_report_event(
                 self._hass, entity_id, self._reviewer(entity_id)
@@ -42,7 +42,7 @@ class SilenceProbe(Probe[Silence]):
     @callback
     @override
     def async_forget(self, entity_id: str) -> None:
-        self._live.discard(entity_id)
+        self._live.pop(entity_id, None)
         for handles in (self._untrack, self._timers):
             if cancel := handles.pop(entity_id, None):
                 cancel()
@@ -52,7 +52,8 @@ class SilenceProbe(Probe[Silence]):
     def async_test(
         self, entity_id: str, state: State | None, *, raised: bool
     ) -> Finding:
-        reports, alert, now = self._station.reports, self._station.alert, time.time()
+        reports, alert = self._station.reports, self._station.alert
+        now = self._station.clock.now()
         last = reports.last(alert.name, entity_id)
         report = (state and self._news(state, last)) or last or Report(now, None)
         reports.async_note(alert.name, entity_id, report)
@@ -76,20 +77,25 @@ class SilenceProbe(Probe[Silence]):
         reading = self._reading(state)
         if reading is None or state.state in MISSING:
             return None
-        value = Report.fingerprint(reading)
+        value, steady = Report.fingerprint(reading), self._station.clock.steady
         if (instant := as_instant(reading)) is not None:
-            return Report(instant, value)
+            # A reading is dated once, since the wall clock may be set before the next.
+            return (
+                None if last and last.value == value else Report(steady(instant), value)
+            )
         at = state.last_reported_timestamp
+        if last and (self._live.get(state.entity_id), last.value) == (at, value):
+            return None
         if (
             state.entity_id not in self._live
             and last is not None
             and last.value == value
             and at < state.last_changed_timestamp + _SETTING_UP
-            and state.last_changed_timestamp > last.at
+            and steady(state.last_changed_timestamp) > last.at
         ):
             return None
-        self._live.add(state.entity_id)
-        return Report(at, value)
+        self._live[state.entity_id] = at
+        return Report(steady(at), value)
 
     def _reviewer(self, entity_id: str) -> Callable[[object], None]:
         @callback

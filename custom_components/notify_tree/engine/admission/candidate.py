@@ -8,8 +8,8 @@ from ..model.delivery import FIRST_ROUND, Cause, Delivery, Round, party_of
 from ..model.holds import Hold, HoldKind, Objection
 from ..model.notification import Kind, Notification, Priority
 from ..model.plan import Directive
-from ..model.policy import ChannelPolicy, Digest, Person
-from ..model.schedule import next_digest, spoken_time
+from ..model.policy import ChannelPolicy, Digest, Person, QuietHours
+from ..model.schedule import next_digest, quiet_until, spoken_time
 from ..state.batches import Batch
 from ..state.ledger import Ledger
 from ..state.overrides import Overrides
@@ -85,10 +85,23 @@ class Context:
 
     def digest_turn(self, digest: Digest, oldest: float, now: float) -> float:
         """Return when a digest is next looked at, given its oldest item."""
-        zone = self.home.time_zone
+        zone, offset = self.home.time_zone, self.home.clock_offset
+        first, next_ = (
+            next_digest(digest, at + offset, zone) - offset for at in (oldest, now)
+        )
         # `max_wait` ends the wait for more items, and never comes before a first turn.
-        latest = max(oldest + digest.max_wait, next_digest(digest, oldest, zone))
-        return min(next_digest(digest, now, zone), latest)
+        return min(next_, max(oldest + digest.max_wait, first))
+
+    def quiet_until(self, hours: QuietHours, now: float) -> float | None:
+        """Return when some quiet hours end, if they are running."""
+        offset = self.home.clock_offset
+        end = quiet_until(hours, now + offset, self.home.time_zone)
+        return end and end - offset
+
+    def spoken_time(self, at: float, now: float) -> str:
+        """Return a time as people read it on the wall clock."""
+        offset = self.home.clock_offset
+        return spoken_time(at + offset, now + offset, self.home.time_zone)
 
     def for_digest(
         self, party: str, rule: str, digest: Digest, now: float
@@ -101,7 +114,7 @@ class Context:
     def holding(self, hold: Hold, now: float, **details: str) -> Objection:
         """Return a hold with its reason."""
         if hold.until is not None:
-            details["until"] = spoken_time(hold.until, now, self.home.time_zone)
+            details["until"] = self.spoken_time(hold.until, now)
         if hold.kind is HoldKind.DIGEST:
             details["rule"] = hold.batch
             rule = self.home.roster.rules.get(hold.batch)

@@ -92,7 +92,7 @@ def group(context: Context, candidate: Candidate, now: float) -> Objection | Non
         return None  # `share` takes it from here
     groups, opens_at = (
         context.ledger.groups,
-        min(membership.opens_at, now + membership.wait),
+        membership.opens_at,
     )
     # What another hold has kept back is in none of the group's messages so far.
     insists = not candidate.round.is_follow_up and (

@@ -8,7 +8,6 @@ from ..model.holds import Ending, Hold, HoldKind, Objection
 from ..model.notification import ANSWER_FAILED_TYPE, CONFIGURATION_TYPE, Priority
 from ..model.preferences import matching_glob
 from ..model.reasons import Why
-from ..model.schedule import quiet_until
 from ..state.throttle import all_clear_key, channel_key, rule_key
 from .candidate import Candidate, Context
 
@@ -71,7 +70,7 @@ def channel_quiet(
         or candidate.is_critical
     ):
         return None
-    if quiet_until(hours, now, context.home.time_zone):
+    if context.quiet_until(hours, now):
         return Objection(
             Why.CHANNEL_QUIET(channel=candidate.channel.name), Ending.CHOSEN
         )
@@ -156,7 +155,7 @@ def pause(context: Context, candidate: Candidate, now: float) -> Objection | Non
     ):
         return context.holding(Hold(HoldKind.SNOOZE, until), now, person=person.name)
     hours = own.quiet_hours_of(person)
-    if hours and (until := quiet_until(hours, now, context.home.time_zone)):
+    if hours and (until := context.quiet_until(hours, now)):
         hold = Hold(HoldKind.QUIET_HOURS, until)
         return context.holding(hold, now, person=person.name)
     return None

@@ -52,7 +52,7 @@ def credentials(context: Context, candidate: Candidate, now: float) -> Objection
     )
     if refusals is None or refusals.times < MOST_REFUSALS:
         return None
-    if 0 <= now - refusals.at < (CRITICAL_PAUSE if candidate.is_critical else PAUSE):
+    if now - refusals.at < (CRITICAL_PAUSE if candidate.is_critical else PAUSE):
         return Objection(Why.REFUSED(cause=refusals.cause), Ending.LOCKED_OUT)
     return None
 

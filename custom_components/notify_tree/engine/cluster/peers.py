@@ -94,17 +94,10 @@ class Peers:
 
     def follow_clock(self, now: float) -> None:
         """Note who has fallen silent, and stop waiting for them."""
-        # The clock may have been set back.
-        self.started_at = min(self.started_at, now)
         for site, heard_at in self._heard_at.items():
-            self._heard_at[site] = min(heard_at, now)
             if now >= heard_at + self.own.takeover_after:
                 self.silent.add(site)
-        self.awaited = {
-            site: min(until, now + self._patience)
-            for site, until in self.awaited.items()
-            if now < until
-        }
+        self.awaited = {s: until for s, until in self.awaited.items() if now < until}
         for site in self.silent & self.known.keys():
             if now >= self.known[site].heard_at + LONGEST_ABSENCE:
                 self._memory.put(PEERS, site, None)

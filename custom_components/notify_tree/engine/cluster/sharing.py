@@ -80,6 +80,28 @@ def report_on(case: Case, site: str, alias: Alias, now: float, version: int) -> 
     )
 
 
+def shifted(report: Report, by: int, clock_offset: int) -> Report:
+    """Return a report on another clock. Sites share wall time, and each keeps its own."""
+    notification, silence = report.notification, report.claims.silence
+    answer, resolution = report.answer, report.resolution
+    return replace(
+        report,
+        notification=replace(
+            notification,
+            occurred_at=notification.occurred_at + by,
+            raised_at=notification.raised_at + by,
+            expires_at=notification.expires_at and notification.expires_at + by,
+            clock_offset=clock_offset,
+        ),
+        claims=replace(
+            report.claims,
+            silence=silence and replace(silence, until=silence.until + by),
+        ),
+        answer=answer and replace(answer, at=answer.at + by),
+        resolution=resolution and replace(resolution, at=resolution.at + by),
+    )
+
+
 def disclaimer(report: Report, site: str, version: int) -> Report:
     """Return a report in which a site says that it will do nothing."""
     claims = Claims(

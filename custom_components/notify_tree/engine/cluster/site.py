@@ -30,7 +30,7 @@ from ..state.ledger import Ledger
 from .gossip import Gossip
 from .membership import Membership
 from .peers import Peers
-from .sharing import Alias, disclaimer, is_shared, report_on, site_node
+from .sharing import Alias, disclaimer, is_shared, report_on, shifted, site_node
 from .standby import Standby
 
 SITE_SILENT: Final = "notify_tree.site_silent"
@@ -94,6 +94,7 @@ class Site(Membership):
             self._owed |= {case.uid for case in self._ledger.live_cases()}
         if report is None:
             return
+        report = shifted(report, -self._home.clock_offset, self._home.clock_offset)
         case = self._ledger.cases.get(report.claims.uid)
         if case := case or self._adopt(report.notification, now):
             self._merge(case, report)
@@ -160,7 +161,11 @@ class Site(Membership):
             if is_shared((case := self._ledger.cases[uid]).notification):
                 site = self._peers.own.site
                 self._gossip.add(partial(report_on, case, site, self._alias, now), now)
-        return list(self._gossip.take_bulletins(now))
+        offset = self._home.clock_offset
+        return [
+            replace(each, report=each.report and shifted(each.report, offset, 0))
+            for each in self._gossip.take_bulletins(now)
+        ]
 
     def _origins_claims(self, case: Case) -> Claims | None:
         """Return what the site that raised a case says of it, unless that site is silent."""

@@ -104,7 +104,11 @@ class Answering:
                 self.ledger.decide(Read(person.key, case.uid))
             if case.notification.rehearsal and person and person.key in case.parties:
                 priority = case.notification.priority.word
-                proof = {"at": now, "way": answerer.way, "priority": priority}
+                proof = {
+                    "at": now + self.home.clock_offset,
+                    "way": answerer.way,
+                    "priority": priority,
+                }
                 self.ledger.memory.put(REHEARSALS, person.key, proof)
         return Verdict(first=True, case=unanswered[-1])
 

@@ -8,6 +8,7 @@ from ..admission.candidate import Moment
 from ..admission.preferences import NOT_SPOKEN
 from ..admission.table import Admission
 from ..model.case import Case
+from ..model.decisions import Redated
 from ..model.delivery import Delivery, DeliveryKey, Round, RoundKind
 from ..model.holds import Hold, HoldKind, Objection, Release
 from ..model.notification import Priority
@@ -24,12 +25,6 @@ from .summariser import Item, Summariser
 # After a pause, more questions than this would be a flood of their own.
 MOST_QUESTIONS_SINGLY: Final = 5
 
-_TIMED: Final = {
-    HoldKind.GROUP,
-    HoldKind.RUNAWAY,
-    HoldKind.ALL_CLEARS,
-    HoldKind.RESPITE,
-}
 _STILL_WAITING: Final = Objection(Why.STILL_WAITING())
 
 
@@ -68,15 +63,23 @@ class Releaser:
                 yield from self._put_off(batch, turn, now)
         self._set_timer(batch)
 
-    def shorten(self, by: float, now: float) -> None:
-        """Keep the holds that last a set time from growing when the clock is set back."""
-        for batch in list(self.ledger.holds.items):
-            for case, held in self._items(batch):
-                if (hold := held.hold) and hold.until and hold.kind in _TIMED:
-                    sooner = Objection(
-                        held.reason, replace(hold, until=hold.until - by)
-                    )
-                    self._hold(case, held, sooner, now)
+    def follow_wall_clock(self, case: Case, now: float) -> None:
+        """Date a case by the wall clock as it is set now, and keep its digests' times of day."""
+        home = self.admission.home
+        if not (jump := home.clock_offset - case.notification.clock_offset):
+            return
+        case.notification = replace(case.notification, clock_offset=home.clock_offset)
+        self.ledger.decide(Redated(case.uid, home.clock_offset))
+        for held in list(case.deliveries):
+            if (
+                (hold := held.hold)
+                and hold.kind is HoldKind.DIGEST
+                and not held.standby
+            ):
+                rule = home.roster.rules.get(hold.batch)
+                if hold.until and rule and rule.digest and rule.digest.at:
+                    moved = replace(hold, until=hold.until - jump)
+                    self._hold(case, held, Objection(held.reason, moved), now)
 
     def readmit(self, case: Case, held: Delivery, now: float) -> None:
         """Ask the gates about a held delivery, and end a pause that no gate keeps up."""

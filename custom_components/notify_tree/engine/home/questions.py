@@ -25,6 +25,10 @@ class Home(Protocol):
     def time_zone(self) -> tzinfo:
         """Return the zone in which schedules run."""
 
+    @property
+    def clock_offset(self) -> int:
+        """Return how far the wall clock, which schedules follow, is ahead of `now`."""
+
     def is_present(self, person: Person) -> bool | None:
         """Return whether a person is at home, if that is known."""
 

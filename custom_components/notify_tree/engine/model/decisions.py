@@ -52,6 +52,14 @@ class Read:
     uid: str
 
 
+@dataclass(frozen=True, slots=True)
+class Redated:
+    """Give a notification a new `clock_offset`, since the wall clock has been set."""
+
+    uid: str
+    clock_offset: int
+
+
 class Progress(NamedTuple):
     """Keep a notification's plan, and whether to restore it at start."""
 
@@ -119,5 +127,6 @@ type JournalEntry = (
     | Remember
     | LeftOut
     | Renamed
+    | Redated
 )
 type Decision = JournalEntry | Attempt | Inquiry | Announce | Bulletin | Fault

@@ -1,4 +1,4 @@
-"""What is raised. Times are seconds since the epoch, and durations are seconds."""
+"""What is raised. Times are seconds of the shell's steady clock, as are durations."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -191,6 +191,7 @@ class Request(Content):
     id: str | None = None
     ack: bool | None = None
     expires_after: float | None = None
+    # By the wall clock.
     occurred_at: float | None = None
 
 
@@ -217,6 +218,8 @@ class Notification(Content):
     occurred_at: float
     raised_at: float
     expires_at: float | None = None
+    # How far the wall clock was ahead of the steady clock when this was last live.
+    clock_offset: int = 0
     group: GroupMembership | None = None
     # Its problem keeps coming back.
     flapping: bool = False
@@ -246,6 +249,10 @@ class Notification(Content):
     def node(self, kind: str) -> str | None:
         """Return the area, floor or device that it was raised at or below, if any."""
         return next((each for each in self.path if each.startswith(f"{kind}:")), None)
+
+    def wall(self, steady: float) -> float:
+        """Return a time of its story as the wall clock showed it."""
+        return steady + self.clock_offset
 
     def has_expired(self, now: float) -> bool:
         """Return whether its `expires_after` has run out."""

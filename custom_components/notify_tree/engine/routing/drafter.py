@@ -33,7 +33,9 @@ class Drafter:
 
     def draft(self, request: Request, now: float) -> Notification:
         """Return a request as a notification that no rule has seen yet."""
-        self._tick = max(self._tick + 1, int(now * 1_000_000))
+        offset = self._home.clock_offset
+        # By the wall clock, so that the uids of several sites sort together.
+        self._tick = max(self._tick + 1, int((now + offset) * 1_000_000))
         tree, problem = self._home.tree, None
         try:
             source = tree.locate(request.source)
@@ -81,7 +83,10 @@ class Drafter:
             rehearsal=request.rehearsal,
             conduct=conduct,
             raised_by=request.raised_by or SYSTEM,
-            occurred_at=now if request.occurred_at is None else request.occurred_at,
+            occurred_at=now
+            if request.occurred_at is None
+            else request.occurred_at - offset,
+            clock_offset=offset,
             raised_at=now,
             expires_at=None if lifetime is None else now + lifetime,
         )

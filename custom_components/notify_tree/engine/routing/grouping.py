@@ -120,7 +120,7 @@ def _open_membership(members: Members, now: float) -> GroupMembership | None:
     membership = next((each.notification.group for each in members), None)
     if (
         membership is None
-        or not 0 <= now - membership.began_at <= JOIN_WITHIN
+        or now - membership.began_at > JOIN_WITHIN
         or len(members) >= MOST_MEMBERS
     ):
         return None

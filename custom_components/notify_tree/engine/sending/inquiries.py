@@ -50,13 +50,10 @@ class Inquiries:
             self.timers.reset(key, now + wait)
         return wait is not None
 
-    def hurry(self) -> None:
-        """End the waits that are running."""
-        self._fall_due(inf)
-
     def take_ready(self, now: float) -> list[DeliveryKey]:
         """Return the deliveries to ask about now, and count them as being asked."""
-        self._fall_due(now)
+        for key in self.timers.take_due(now):
+            self._due[self._waits[key][0]][key] = None
         ready: list[DeliveryKey] = []
         for channel, due in self._due.items():
             asking = self._asking[channel]
@@ -65,7 +62,3 @@ class Inquiries:
                 asking.add(key)
                 ready.append(key)
         return ready
-
-    def _fall_due(self, now: float) -> None:
-        for key in self.timers.take_due(now):
-            self._due[self._waits[key][0]][key] = None
