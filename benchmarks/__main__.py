@@ -9,17 +9,18 @@ import sys
 
 from lab import DEV
 
-from . import alerts, memory, reading, release, scale, speed, stalls
+from . import alerts, memory, reading, reminders, scale, speed, stalls
 from .bench import Options
 from .figure import Figure
 
 BENCHMARKS = {
     "latency": speed.latency,
     "burst": speed.burst,
-    "release": release.compare,
+    "reminders": reminders.cost,
     "stall": speed.stall,
     "stalls": stalls.stalls,
     "held": stalls.held,
+    "reload": stalls.reload,
     "critical": speed.critical,
     "hang": speed.hang,
     "routing": scale.routing,
@@ -29,6 +30,7 @@ BENCHMARKS = {
     "memory": memory.memory,
     "growth": memory.growth,
     "kept": memory.kept,
+    "waiting": memory.waiting,
     "alerts": alerts.measure,
 }
 

@@ -204,21 +204,15 @@ def in_turns[T](rounds: int, *measures: Callable[[], T]) -> list[list[T]]:
 
 
 @contextmanager
-def bench(options: Options, *, released: bool = False) -> Iterator[Bench]:
-    """Yield a running house with Notify Tree, listening to the broker.
-
-    The code is this checkout's, or with `released` the last release's.
-    """
+def bench(options: Options) -> Iterator[Bench]:
+    """Yield a running house with Notify Tree, listening to the broker."""
     with (
         TemporaryDirectory() as folder,
         Relay(AMPLE_QUOTA) as relay,
         Mosquitto(Path(folder, "broker"), settings=["max_queued_messages 0"]) as broker,
     ):
         house = House(Path(folder, "house"), relay, link=False, probe=True)
-        if released:
-            house.copy_release()
-        else:
-            house.copy_integration()
+        house.copy_integration()
         try:
             ready = Bench(house, broker, options)
             ready.boot({})

@@ -61,6 +61,24 @@ def kept(options: Options) -> Iterator[Figure]:
         yield Figure("The same after a restart", _idle(b, {}, SEND) - idle, "MB", 30)
 
 
+def waiting(options: Options) -> Iterator[Figure]:
+    """Measure what large messages take that a silence holds, or the limit refuses."""
+    size = options.size(1000)
+    with bench(options) as b:
+        idle = _idle(b, {}, SEND)
+        b.house.wait_until_online(b.broker)
+        b.house.expect_in_log("Large notifications that wait")
+        b.house.owner.query("notify_tree.silence", type="log", duration="1h")
+        for number in range(size):
+            text = f"{number} ".ljust(250_000, "x")
+            b.broker.publish(RAISE_TOPIC, {"type": "log", "message": text})
+        b.time_publishes()
+        held = b.house.owner.query("notify_tree.status")["queue"]["held"] // len(PHONES)
+        name = f"Memory for {size:,} held messages of 250 kB"
+        detail = f"{held} are held, and the rest were refused"
+        yield Figure(name, b.memory() - idle, "MB", 50, detail)
+
+
 def _idle(b: Bench, section: dict | None, action: str) -> float:
     b.boot(section)
     b.time_calls(action)

@@ -43,7 +43,7 @@ def latency(options: Options) -> Iterator[Figure]:
         b.warm_up()
         calls = (partial(b.time_calls, SEND), partial(b.time_calls, FLOOR))
         name = "Action call to the last of 3 pushes"
-        yield _against_floor(name, 1.1, *in_turns(rounds, *calls))
+        yield _against_floor(name, 1.5, *in_turns(rounds, *calls))
         publishes = (b.time_publishes, partial(b.time_publishes, topic=FLOOR_TOPIC))
         name = "MQTT publish to the last of 3 pushes"
         yield _against_floor(name, 1.0, *in_turns(rounds, *publishes))

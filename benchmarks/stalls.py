@@ -29,14 +29,10 @@ def stalls(options: Options) -> Iterator[Figure]:
 
 def quiet_hours(options: Options, size: int = 20_000) -> Iterator[Figure]:
     """End one person's quiet hours, with so many held for their phone."""
-    size, now = options.size(size), datetime.now(UTC)
-    hours = {
-        key: f"{now + timedelta(hours=offset):%H:%M}"
-        for key, offset in (("from", -1), ("to", 1))
-    }
+    size = options.size(size)
     with bench(options) as b:
         b.warm_up()
-        b.house.reload({"people": {"bob": {"quiet_hours": hours}}})
+        b.house.reload(_bobs_quiet_hours())
         _raise_all(b, size, to="bob")
 
         def end() -> None:
@@ -51,6 +47,22 @@ def quiet_hours(options: Options, size: int = 20_000) -> Iterator[Figure]:
 def held(options: Options) -> Iterator[Figure]:
     """End quiet hours with as many held as leave the criticals room in the queue."""
     return quiet_hours(options, 99_900)
+
+
+def reload(options: Options) -> Iterator[Figure]:
+    """Release many held messages by a reload that takes their quiet hours away."""
+    size = options.size(5000)
+    with bench(options) as b:
+        b.warm_up()
+        b.house.reload(_bobs_quiet_hours())
+        _raise_all(b, size, to="bob")
+
+        def release() -> None:
+            b.house.reload({})
+            _wait_for_title(b, f"{size} notifications", "bob")
+            wait_for(lambda: _is_delivered(b), "the last item to end", PATIENCE)
+
+        yield from _during(b, f"a reload releases {size:,} held", release)
 
 
 def large_group(options: Options) -> Iterator[Figure]:
@@ -136,6 +148,15 @@ def large_home(options: Options) -> Iterator[Figure]:
         b.boot({key: section[key] for key in ("rules", "mqtt")}, person=guests)
         b.warm_up()
         yield from _during(b, f"50 people and {rules} matching rules", send)
+
+
+def _bobs_quiet_hours() -> dict[str, Any]:
+    now = datetime.now(UTC)
+    hours = {
+        key: f"{now + timedelta(hours=offset):%H:%M}"
+        for key, offset in (("from", -1), ("to", 1))
+    }
+    return {"people": {"bob": {"quiet_hours": hours}}}
 
 
 def _during(b: Bench, name: str, work: Callable[[], None]) -> Iterator[Figure]:

@@ -7,7 +7,7 @@ import tarfile
 
 from . import ROOT
 
-RELEASE = "0258a2cb9d4d25f15cdf00195b12c846f8175dc1"
+RELEASE = "5725b3aac9752e1435c18ebbc2ab9d8109416568"
 
 
 def unpack_release(config_folder: Path) -> None:

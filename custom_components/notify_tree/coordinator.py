@@ -170,9 +170,11 @@ class Coordinator:
         return self.keeper.journal.flush()
 
     @callback
-    def async_raise(self, request: Request) -> Notification:
+    def async_raise(self, request: Request, *, at_once: bool = True) -> Notification:
         """Raise a notification, and return it or the notification that it repeats."""
-        return self.async_apply(lambda e, now: e.raise_(request, now)).notification
+        return self.async_apply(
+            lambda e, now: e.raise_(request, now), at_once=at_once
+        ).notification
 
     @callback
     def async_explain(self, request: Request) -> Preview:

@@ -85,8 +85,9 @@ export class Api {
     return this.call<null>("unmark", { mark });
   }
 
-  answer(uid: string, answer?: string) {
-    return this.call<Verdict>("answer", { uid, answer });
+  /** In a group, the answer is only for the members up to the newest that was shown. */
+  answer(uid: string, answer?: string, up_to?: string) {
+    return this.call<Verdict>("answer", { uid, answer, up_to });
   }
 
   snooze(uid: string, minutes: number) {

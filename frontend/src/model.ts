@@ -81,6 +81,7 @@ export interface Notification {
   read?: boolean;
   /** 0 unless the entry stands for several notifications. */
   member_count?: number;
+  newest_uid?: string;
   snooze_uid?: string;
   snooze_scope?: SnoozeScope;
   snoozed_until?: string | null;

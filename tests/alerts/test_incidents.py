@@ -49,7 +49,7 @@ async def test_one_line_is_a_whole_leak_alarm(home, sensors, heard):
 
     await home.press("bob", push, "Acknowledge")
     heard()
-    await home.advance(hours=1)
+    await home.advance(minutes=29)
     await sensors.set("binary_sensor.leak", "off")
     assert heard() == ["Sink in Kitchen is dry"]
     assert await states(home) == ["resolved"]

@@ -123,7 +123,10 @@ async def test_rain_does_not_ring_the_leak_alarm(home, sensors, heard, notificat
 
     assert heard() == ["Sink in Kitchen is wet"]
     raised = notification(SINK)
-    assert (raised.priority, raised.repeat) == (Priority.CRITICAL, (600,))
+    assert (raised.priority, raised.repeat) == (
+        Priority.CRITICAL,
+        (600, 600, 600, 1800, 3600, 3600, 14_400),
+    )
     assert (raised.conduct.until_acknowledged, raised.ack) == (True, True)
     assert (raised.conduct.group, raised.conduct.device_class) == (
         Grouping(),

@@ -175,6 +175,7 @@ async def test_incident_carries_its_conduct(home, sensors, notification):
         group=Grouping("floor", 5),
         steadies_flapping=False,
         until_acknowledged=True,
+        has_default_repeat=True,
         suppressed_by=("bridge",),
         device_class="door",
     )
@@ -197,7 +198,7 @@ async def test_engine_hears_when_an_incident_loses_and_regains_its_data(
     doubts = []
     for state in ("unavailable", "unknown", "on"):
         await sensors.set(DOOR, state)
-        doubts.append(case.plan.in_doubt)
+        doubts.append(not case.problem.has_data)
     assert doubts == [True, True, False]
 
 

@@ -345,18 +345,13 @@ async def test_group_runs_only_for_the_members_that_the_phone_has_shown(
     await home.advance(60 if is_shown else 2)
     assert any("Gate" in each for each in home.messages("bob")) is is_shown
 
-    await press(home)
+    await home.press("bob", home.pushes("bob")[-1], "Close it")
+    await finish(home)
 
     closed = [call.data["entity_id"][0] for call in closings]
     assert sorted(closed) == ([GARAGE, "cover.gate"] if is_shown else [GARAGE])
-    told = [
-        (r["title"], r["message"]) for r in await home.history(type=ANSWER_FAILED_TYPE)
-    ]
-    unseen = (
-        '"Close it" did not work for 1 of 2',
-        "It was not run for what came after your message.\nGate is open",
-    )
-    assert told == ([] if is_shown else [unseen])
+    assert len(home.happened("acknowledged")) == len(closed)
+    assert await failures(home) == []
 
 
 async def test_300_failures_of_one_press_are_one_message(hass, home, closings):

@@ -251,4 +251,4 @@ async def test_leak_that_dried_under_a_silence_is_told_in_the_past_tense(
     await home.advance(minutes=3)
     await sensors.set("binary_sensor.a", "off")
     await home.advance(minutes=118)
-    assert heard()[0].splitlines()[0] == "Sink was wet for 3 min at 12:00"
+    assert heard()[0].splitlines()[0] == "Sink was wet from 12:00 to 12:03"

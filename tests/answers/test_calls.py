@@ -56,7 +56,7 @@ async def phone(freezer, home, outside, twilio):
 
 
 async def the_call(home):
-    [record] = await home.history(limit=1)
+    [record] = await home.history(type="general", limit=1)
     return next(each for each in record["deliveries"] if each["channel"] == "call")
 
 
@@ -207,7 +207,7 @@ async def test_requests_that_twilio_leaves_unanswered_count_as_calls(
     await home.advance(minutes=8, step=30)
 
     assert len(twilio.requests) == 10
-    assert (await the_call(home))["state"] == "failed"
+    assert (await the_call(home))["reason_code"] == "runaway"
 
 
 async def test_an_outage_spends_no_calls(home, phone, twilio):

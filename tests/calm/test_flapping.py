@@ -1,10 +1,10 @@
-"""A problem that comes and goes is one incident, and its answer hides nothing new."""
+"""A problem below critical that comes and goes is one incident, and its answer hides nothing new."""
 
 import pytest
 
 from .conftest import rang
 
-SMOKE = {"device_class": "smoke", "priority": "critical", "to": "bob", "repeat": False}
+SMOKE = {"device_class": "smoke", "priority": "high", "to": "bob", "ack": True}
 TO_CAROL = {"escalate": {"after": "2m", "to": "carol"}}
 
 

@@ -136,7 +136,8 @@ async def test_a_group_escalates_once_and_each_member_fires_its_own_step(home, f
 async def test_one_answer_ends_the_group_and_a_later_member_starts_another(home, fleet):
     sensors = fleet.add(4, area="kitchen")
     await home.start({"alerts": {"leak": LEAK}})
-    await fleet.set("on", *sensors[:3])
+    await fleet.set("on", sensors[0])
+    await fleet.set("on", *sensors[1:3])
     await home.advance(30)
     await home.press("bob", updates(home)[-1], "Acknowledge")
     assert len(home.happened("acknowledged")) == 3

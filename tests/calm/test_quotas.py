@@ -60,7 +60,10 @@ async def test_the_last_pushes_are_for_new_criticals(home):
     for message in ("Fire", "Fire", "Flood"):
         await home.send(message, to="bob", priority="critical")
     assert home.messages("bob") == ["Last high", "Fire", "Flood"]
-    assert titles(home, "alice") == ["Reached nobody: general"]
+    assert titles(home, "alice") == [
+        "A daily budget is nearly spent",
+        "Reached nobody: general",
+    ]
 
 
 def test_a_documented_quota_is_counted_and_shared_like_a_reported_one():
@@ -85,7 +88,7 @@ def test_an_origin_that_spends_half_in_a_day_is_summarised_too():
     for _ in range(140):
         case = world.raise_()
         world.advance(3 * MINUTE)
-    assert sum(each.cause == "raise" for _, each in world.sent) == 125
+    assert sum(each.bundle is None for _, each in world.sent) == 125
     assert case.deliveries[0].whole_trail[0].reason.why == "runaway"
 
 

@@ -179,7 +179,7 @@ async def test_a_question_lapses_and_a_late_answer_still_counts(hass, home):
     assert (await home.inbox("bob"))[0]["state"] == "acknowledged"
 
 
-async def test_a_fault_in_one_case_stops_no_others_step(home, monkeypatch, caplog):
+async def test_a_fault_in_one_stage_stops_no_step(home, monkeypatch, caplog):
     await home.start({"rules": {"leak": LEAK_RULE}})
     for message in ("Cursed", "Leak"):
         await home.send(message, type="leak")
@@ -193,11 +193,11 @@ async def test_a_fault_in_one_case_stops_no_others_step(home, monkeypatch, caplo
     with monkeypatch.context() as patch:
         patch.setattr(Closer, "review", cursed)
         await home.advance(120)
-    assert home.messages("carol") == ["Leak"]
+    assert sorted(home.messages("carol")) == ["Cursed", "Leak"]
     assert "KeyError" in caplog.text and "KeyError: " not in caplog.text
     home.dismiss("engine_fault")
     await home.advance(60)
-    assert home.messages("carol") == ["Leak", "Cursed"]
+    assert len(home.messages("carol")) == 2
 
 
 async def test_an_alarm_from_a_restored_backup_says_when_it_happened(

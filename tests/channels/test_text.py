@@ -146,9 +146,9 @@ async def test_no_text_makes_a_channel_fail(everywhere, home):
     ]
     pieces += ["=?utf-8?q?", "?=", "x" * 1100, "\\n", "• ", "\n\n", "{{"]
 
-    for _ in range(15):
+    for number in range(15):
         title, text = ("".join(chance.choices(pieces, k=k)) for k in (2, 6))
-        await home.send(text, title=title, type="noise", thread=text[:20])
+        await home.send(text, title=title, type=f"noise_{number}", thread=text[:20])
         [record] = await home.history(limit=1)
         states = [each["state"] for each in record["deliveries"]]
         assert states.count("sent") + states.count("handed_over") == 10, record

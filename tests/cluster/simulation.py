@@ -144,13 +144,15 @@ class Site:
 
     def _spoken_for(self, delivery):
         """Return the deliveries that a group's message carries, or else the delivery."""
-        if self.cases[delivery.uid].is_event:
+        if delivery.bundle is None:
             return [delivery]
         every = (each for case in self.cases.values() for each in case.deliveries)
         return [
             each
             for each in every
-            if each.carrier == delivery.uid and each.state in PENDING
+            if each.bundle
+            and each.bundle.id == delivery.bundle.id
+            and each.state in PENDING
         ]
 
     def _report(self, delivery):

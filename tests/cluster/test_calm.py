@@ -116,7 +116,7 @@ def test_standby_does_not_ring_for_a_quiet_critical_member():
     pair.house.tree._parents.update(AREAS)
     for number in range(6):
         incident(pair.house, f"s{number}")
-        pair.advance(40)
+        pair.advance(20)
     assert (len(rung(pair.house)), rung(pair.cabin)) == (1, [])
 
 

@@ -57,9 +57,8 @@ class CalmWalk(Walk):
         return super()._outcome(mood)
 
     def _check_summary(self, summary):
-        if summary.plan.listing.hold.kind not in ("group", "runaway"):
-            carried = self.engine._parts.dispatcher.carried[summary.uid]
-            assert summary.plan.listing.count >= len(carried)
+        carried = self.engine._parts.ledger.bundles.size(summary.bundle.id)
+        assert summary.listing.count >= carried
 
     def _set(self, alert, sensor, wrong):
         request, uid = self.alerts[alert], self.wrong.pop((alert, sensor), None)
@@ -193,7 +192,7 @@ CALM_DEEDS = DEEDS | {
 
 def test_calm_never_costs_an_alarm():
     bundles, fires = set(), 0
-    for seed in range(40):
+    for seed in range(60):
         try:
             check(walk := CalmWalk(seed), 40, CALM_DEEDS)
         except Exception as error:

@@ -131,7 +131,11 @@ class ChangingWalk(Walk):
                 "sent to an old address"
             )
         case = self.engine.view.cases[delivery.uid]
-        items = self.engine._parts.dispatcher.carried.get(case.uid, ())
+        items = (
+            self.engine._parts.ledger.bundles.carried(delivery.bundle.id)
+            if delivery.bundle
+            else ()
+        )
         for each in (case, *(self.engine.view.cases[uid] for uid, _ in items)):
             notification = each.notification
             if (

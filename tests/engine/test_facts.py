@@ -40,10 +40,12 @@ def test_every_order_and_repetition_gives_the_same_standing():
 
 
 ALLOWED = {
-    "waiting": "waiting held sent handed_over failed skipped",
-    "held": "held waiting skipped",
-    "failed": "waiting",
-    "sent": "failed waiting",
+    "waiting": "waiting carried ringing held sent handed_over failed skipped",
+    "carried": "waiting carried held sent handed_over failed skipped",
+    "ringing": "waiting ringing held sent handed_over failed skipped",
+    "held": "held waiting carried skipped",
+    "failed": "waiting carried",
+    "sent": "failed carried",
 }
 
 

@@ -34,7 +34,6 @@ from custom_components.notify_tree.engine import (
     Step,
     Text,
     Throttle,
-    own_words,
 )
 from custom_components.notify_tree.engine.model.delivery import MADE, PENDING
 
@@ -132,7 +131,8 @@ class Walk(World):
 
     def _provide(self, delivery):
         assert delivery.key not in self.flying, "attempted while in flight"
-        if delivery.purpose is Purpose.MESSAGE and delivery.round != ALL_CLEAR_ROUND:
+        is_news = not delivery.round.is_follow_up and delivery.round.kind != "daily"
+        if delivery.purpose is Purpose.MESSAGE and is_news:
             case = self.engine.view.cases[delivery.uid]
             assert case.facts.open, "sent after its answer or its end"
             assert self.now < (case.notification.expires_at or inf), "sent too late"
@@ -141,8 +141,8 @@ class Walk(World):
                 for each in case.messages()
                 if each.state in MADE
             }, "sent twice in one round"
-            if case.notification.kind is Kind.SUMMARY:
-                self._check_summary(case)
+            if delivery.in_summary:
+                self._check_summary(delivery)
         mood = self.moods.get(delivery.channel, "up")
         if mood == "slow":
             self.flying[delivery.key] = delivery
@@ -150,11 +150,14 @@ class Walk(World):
         return self._outcome(mood)
 
     def _check_summary(self, summary):
-        keys = self.engine._parts.dispatcher.carried[summary.uid]
-        assert own_words(summary).title.startswith(f"{len(keys)} "), "lists too many"
+        keys = [
+            summary.key,
+            *self.engine._parts.ledger.bundles.carried(summary.bundle.id),
+        ]
+        assert self.words(summary).title.startswith(f"{len(keys)} "), "lists too many"
         for uid, number in keys:
             case = self.engine.view.cases[uid]
-            if case.deliveries[number].round != ALL_CLEAR_ROUND:
+            if case.delivery(number).round != ALL_CLEAR_ROUND:
                 has_expired = case.notification.has_expired(self.now)
                 assert not has_expired, "lists one that has expired"
 
@@ -253,8 +256,16 @@ class Walk(World):
         assert self._live() == before, "the journal tells another story"
 
     def _live(self):
+        def lasting(case):
+            """Leave out the finished reminders, of which memory keeps only some."""
+            return [
+                each
+                for each in case.deliveries
+                if each.state in PENDING or each.round.kind in ("first", "step")
+            ]
+
         return {
-            case.uid: (case.facts, case.plan, case.deliveries, case.parties)
+            case.uid: (case.facts, case.plan, lasting(case), case.parties)
             for case in self.engine._parts.ledger.live_cases()
         }
 

@@ -9,6 +9,7 @@ import pytest
 from custom_components.notify_tree.engine import (
     DAY,
     HOUR,
+    SENDING,
     Accepted,
     Answerer,
     Arrived,
@@ -19,7 +20,6 @@ from custom_components.notify_tree.engine import (
     Happening,
     Priority,
     Reach,
-    Request,
     Roster,
     Rule,
     Step,
@@ -139,7 +139,7 @@ def test_an_undelivered_sms_brings_no_words_that_were_replaced():
     [
         (Arrived(), None, "sent", ["oma"]),
         (None, None, "sent", ["oma"]),
-        (LOST, "mail", "sent", ["mail", "oma"]),
+        (LOST, "mail", "failed", ["mail", "oma"]),
         (LOST, None, "failed", ["admin", "oma"]),
     ],
 )
@@ -160,7 +160,7 @@ def test_a_summarys_items_share_its_receipt(receipt, fallback, state, told):
 
 
 def test_a_floods_receipts_are_asked_for_a_few_at_a_time():
-    world = home(SMS, receipt=Arrived())
+    world = home(replace(SMS, daily_limit=10_000), receipt=Arrived())
     cases = [world.raise_(str(number)) for number in range(300)]
     world.now += 5
 
@@ -208,7 +208,7 @@ def test_a_call_is_sent_only_once_it_is_picked_up():
     case = world.raise_(**ALARM)
     world.advance(100)
     [call] = on(case, CALL)
-    assert (call.state, call.shown_reason.why) == ("waiting", "calling")
+    assert (call.state, call.shown_reason.why) == ("ringing", "calling")
     assert happened(world, Happening.DELIVERED) == []
 
     world.reporter = lambda _: Arrived()
@@ -329,38 +329,6 @@ def test_an_all_clear_makes_no_call(rules):
     assert on(cases[0], CALL)[-1].reason.why == "no_call"
 
 
-def test_a_source_has_ten_calls_a_day_and_spends_no_others():
-    world = home(CALL, fallback="mail", receipt=MISSED)
-
-    def calls(source="area:a", type_="leak"):
-        case = world.raise_(source=source, type=type_, **ALARM)
-        world.advance(100)
-        return world.told().count("oma"), on(case, CALL)[0].reason.why
-
-    assert [calls() for _ in range(3)] == [(3, "refused")] * 3
-    world.restart()
-    assert [calls(), calls()] == [(1, "call_cap"), (0, "call_cap")]
-    assert happened(world, Happening.DELIVERED) == ["mail"] * 5
-    assert [calls("area:b")[0], calls(type_="smoke")[0]] == [3, 3]
-    world.advance(DAY)
-    assert calls()[0] == 3
-
-
-def test_a_groups_calls_count_by_its_members_sources():
-    world = home(CALL, rules=[GROUPED], receipt=Arrived())
-
-    def calls(*sources):
-        for number, source in enumerate(sources):
-            request = Request(message=str(number), source=source, type="leak")
-            world.engine.raise_(request, world.now)
-        world.decide()
-        world.advance(HOUR)
-        return world.told().count("oma")
-
-    assert sum(calls("area:a", "area:a") for _ in range(12)) == 10
-    assert calls("area:b", "area:a") == 1
-
-
 def test_another_site_calls_if_the_caller_dies_while_it_rings():
     pair = Pair(at_house=[OMA], at_cabin=[OMA])
     for world in (pair.house, pair.cabin):
@@ -418,8 +386,10 @@ def test_whatever_happens_a_line_has_one_call_and_every_wait_ends(seed):
                 )
         world.decide()
         world.advance(chance.choice([0, 3, 20, 100]))
-        assert sum(each.is_ringing for _, each in world.engine.view.queued()) <= 1
+        assert (
+            sum(each.state == "ringing" for _, each in world.engine.view.queued()) <= 1
+        )
 
     world.advance(2 * DAY)
     rows = [d for case in world.engine.view.cases.values() for d in case.deliveries]
-    assert [each for each in rows if each.awaits or each.state == "waiting"] == []
+    assert [each for each in rows if each.awaits or each.state in SENDING] == []

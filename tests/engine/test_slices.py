@@ -17,8 +17,8 @@ from custom_components.notify_tree.engine import (
     Silence,
 )
 from custom_components.notify_tree.engine.model.delivery import MADE
+from custom_components.notify_tree.engine.state.budgets import SUMMARISE_EVERY
 from custom_components.notify_tree.engine.state.chores import STEPS_IN_SLICE
-from custom_components.notify_tree.engine.state.quotas import SUMMARISE_EVERY
 
 from .world import World, person
 
@@ -39,7 +39,7 @@ def silenced(people=("ann",), **fields):
 
 def counts(world):
     """Return how many notifications each message that was sent stood for."""
-    listings = (world.engine.view.cases[d.uid].plan.listing for _, d in world.sent)
+    listings = (d.listing for _, d in world.sent)
     return [listing.count if listing else 1 for listing in listings]
 
 
@@ -131,9 +131,9 @@ def test_a_group_that_is_answered_between_two_slices_does_not_ring():
     world = World([person("ann")], rules=[Rule(name="all", group=Grouping())])
     cases = [world.raise_(f"Member {n}", ack=True) for n in range(HELD)]
     world.now += 30
-    while not any(case.deliveries[0].carrier for case in cases):
+    while not any(case.deliveries[0].bundle for case in cases):
         world.carry_out()
-    assert not cases[-1].deliveries[0].carrier
+    assert not cases[-1].deliveries[0].bundle
     admin = Answerer(way="action", trusted=True)
     world.engine.answer([case.uid for case in cases], admin, None, world.now)
     world.decide()

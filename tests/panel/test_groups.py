@@ -67,7 +67,7 @@ async def test_a_resident_sees_and_answers_only_their_own_members(alice, bob, me
     assert (await bob.refusal("entry", uid=hers)).code == "no_such_notification"
 
     await bob("mark_read", uids=[hers, shared])
-    await bob("answer", uid=shared)
+    await bob("answer", uid=shared, up_to=entry["newest_uid"])
 
     history = (await alice("history"))["notifications"]
     assert {each["message"]: each["state"] for each in history} == {
@@ -89,7 +89,7 @@ async def test_a_group_whose_first_member_has_ended_still_needs_me(alice, bob, m
     assert (needed["uid"], listed["uid"]) == (second, first)
     assert needed["group"] == listed["group"]
     assert listed["snooze_uid"] == second
-    await bob("answer", uid=first)
+    await bob("answer", uid=first, up_to=listed["newest_uid"])
     assert await entries(bob, needs_me=True) == []
 
 
@@ -113,9 +113,10 @@ async def test_a_snooze_covers_a_group_but_not_a_critical_that_joins(bob, member
 async def test_a_late_answer_covers_a_lapsed_group(freezer, home, bob, member):
     uid, _ = [await member(name, expires_after="5s") for name in ("Boiler", "Bike")]
     await home.advance(6)
-    assert (await bob("entry", uid=uid))["state"] == "expired"
+    entry = await bob("entry", uid=uid)
+    assert entry["state"] == "expired"
 
-    await bob("answer", uid=uid)
+    await bob("answer", uid=uid, up_to=entry["newest_uid"])
 
     members = (await bob("entry", uid=uid))["members"]
     assert [each["state"] for each in members] == ["acknowledged"] * 2

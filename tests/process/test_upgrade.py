@@ -1,4 +1,4 @@
-"""The working tree takes over the last release's files, and shares a cluster with it."""
+"""The working tree takes over the last release's files."""
 
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -8,13 +8,12 @@ import re
 import shutil
 import sqlite3
 
-import pytest
-
 from lab.servers import http
 from lab.waiting import wait_for, wait_for_count
 
-from .test_cluster import hears, states
+from .test_cluster import states
 
+DOOR, LEAK = "binary_sensor.garage_door", "binary_sensor.leak"
 CHORES = ["The washing is done", "The bins go out", "The plants are dry"]
 BATTERIES = ["Smoke alarm battery", "Doorbell battery"]
 UNANSWERED = [*CHORES, *BATTERIES, "Invoice", "Parcel"]
@@ -176,15 +175,6 @@ def comparable(stages):
     return json.loads(re.sub(r"token=[\w.-]+", "token=", text))
 
 
-def corrected(stages):
-    """Apply what is corrected: mail has a language, and a contact gets no inbox link."""
-    text = json.dumps(stages).replace("<html>", r"<html lang=\"en\">")
-    text = re.sub(r"\\r\\nOpen: http\S+?/notify-tree/inbox\\r\\n", "", text)
-    return json.loads(
-        re.sub(r"<a href=\S+/notify-tree/inbox\b[^>]*>Open</a>", "", text)
-    )
-
-
 def test_work_left_by_the_release_is_finished_as_the_release_would(
     make_house, mailpit, tmp_path
 ):
@@ -214,9 +204,9 @@ def test_work_left_by_the_release_is_finished_as_the_release_would(
         "Water leak": ["acknowledged", None, "bob", "push"],
         "Open the gate?": ["acknowledged", "Shut", "dana", "link"],
     }
-    assert comparable(stages) == comparable(corrected(old_stages))
+    assert comparable(stages) == comparable(old_stages)
     assert history == old_history
-    for name, version in (("notify_tree.db.format-1", 1), ("notify_tree.db", 2)):
+    for name, version in (("notify_tree.db.format-2", 2), ("notify_tree.db", 3)):
         with closing(sqlite3.connect(storage / name)) as database:
             assert database.execute("PRAGMA user_version").fetchone() == (version,)
             assert database.execute("SELECT count(*) FROM notifications").fetchone() > (
@@ -224,98 +214,98 @@ def test_work_left_by_the_release_is_finished_as_the_release_would(
             )
 
 
-def site_configuration(site, other, mosquitto, mailpit):
-    """Ann and Ben are known at both sites. The keeper's address is this site's alone."""
-    keeper = {"keeper": {"email": f"{site}@example.com"}}
+def bundled_household(mailpit):
     return {
-        "mqtt": {"host": mosquitto.host, "port": mosquitto.port},
-        "cluster": {
-            "site": site,
-            "key": "shared",
-            "hear": other,
-            "takeover_after": "1h",
-        },
         "channels": {"mail": mailpit.channel()},
-        "contacts": contacts("ann", "ben") | keeper,
+        "contacts": {"erin": {"email": "erin@example.com", "at": []}},
         "alerts": {
-            "garage": {
-                "entity_id": "binary_sensor.garage_door",
-                "title": "Garage",
-                "message": "Left open",
-                "done_message": "Closed again",
-            }
+            "leak": {
+                "preset": "leak",
+                "to": "alice",
+                "escalate": {"after": "30m", "to": "bob"},
+                "repeat": False,
+            },
+            "garage": {"entity_id": DOOR, "to": "carol", "done_message": "Shut"},
         },
         "rules": {
-            "garage": {"match": {"type": "garage"}, "to": ["ann", "keeper"]},
-            "leak": {
-                "match": {"type": "leak"},
-                "to": ["ann", "keeper"],
-                "escalate": [{"after": "5m", "to": "ben"}],
+            "visitors": {
+                "match": {"type": "visitor"},
+                "to": "bob",
+                "group": {"wait": 0},
+            },
+            "parcels": {
+                "match": {"type": "parcel"},
+                "to": "erin",
+                "digest": {"every": 1},
+            },
+            "batteries": {
+                "match": {"type": "battery"},
+                "to": "erin",
+                "digest": {"every": "1h"},
             },
         },
     }
 
 
-@pytest.mark.parametrize("released_site", ["house", "cabin"])
-def test_a_site_on_the_release_and_an_upgraded_site_cover_for_each_other(
-    released_site, make_house, mosquitto, mailpit
+def test_a_group_a_digest_a_summary_a_flapping_door_and_a_step_are_finished(
+    make_house, mailpit
 ):
-    """The house raises and the cabin stands by, so the parameter is the direction."""
+    house = make_house(probe=True)
+    house.copy_release()
+    house.boot(bundled_household(mailpit))
+    for state in (True, False) * 3:
+        house.sensors[DOOR].set(state)
+        house.wait_until_idle()
+    house.sensors[LEAK].set(True)
+    house.relay.wait(to="alice")
+    house.relay.fail(503, to="bob")
+    for name in ("Postman", "Plumber"):
+        house.send(message=name, type="visitor", ack=True)
+    mailpit.fail(451)
+    for battery in BATTERIES:
+        house.send(message=battery, type="battery")
+    house.send(id="parcel", message="A parcel", type="parcel")
 
-    def mailed(words):
-        return sorted(
-            mail["To"].addresses[0].username
-            for mail in mailpit.messages()
-            if words in mail.get_body(["plain"]).get_content()
+    def is_failing(type_):
+        return any(
+            each["attempts"]
+            for each in house.owner.query("notify_tree.status")["stuck"]
+            if each["type"] == type_
         )
 
-    def wait_until_told(words):
-        wait_for(lambda: len(mailed(words)) >= 3, f"three mails with {words!r}")
+    wait_for(lambda: is_failing("digest") and is_failing("visitor"), "two summaries")
+    assert house.send(message="On disk", to="carol")["stored"]
+    house.kill()
+    mailpit.recover()
+    house.relay.recover()
+    house.relay.clear()
 
-    def wait_until_shared(id_):
-        wait_for(lambda: sorted(states(cabin, id_)) == ["sent", "skipped"], id_)
-
-    house, cabin = make_house(probe=True), make_house(probe=True)
-    {"house": house, "cabin": cabin}[released_site].copy_release()
-    house.boot(site_configuration("house", "cabin", mosquitto, mailpit))
-    cabin.boot(site_configuration("cabin", "house", mosquitto, mailpit))
+    house.copy_integration()
+    house.start()
+    [visitors] = house.relay.wait(to="bob")
+    assert visitors.json["title"] == "Visitors: 2 notifications"
+    [parcels] = mailpit.wait()
+    assert parcels["Subject"] == "1 notification in your parcels digest"
+    house.phones["bob"].press_button(visitors.json, "Acknowledge")
     wait_for(
-        lambda: hears(house, "cabin") and hears(cabin, "house"), "the sites to meet"
+        lambda: {e["state"] for e in house.history(type="visitor")} == {"acknowledged"}
     )
 
-    # An answer at the cabin ends the house's escalation.
-    house.send(id="boiler", type="leak", message="Wet boiler", answers=["Coming"])
-    wait_until_shared("boiler")
-    cabin.owner.query("notify_tree.acknowledge", id="boiler", answer="Coming")
-    wait_for(lambda: house.history(id="boiler")[0]["state"] == "acknowledged")
-    [boiler] = house.history(id="boiler")
-    assert (boiler["answer"], boiler["acknowledged_by_name"]) == ("Coming", "Alice")
+    house.travel(timedelta(minutes=6))
+    wait_for(lambda: house.history(type="garage")[0]["state"] == "resolved", "the door")
+    assert house.pushes("carol")[-1]["message"] == "Shut"
+    house.relay.clear()
+    house.travel(timedelta(minutes=31))
+    [step] = house.relay.wait(to="bob")
+    assert "No answer from Alice" in step.json["message"]
+    house.phones["bob"].press_button(step.json, "Acknowledge")
+    wait_for(lambda: house.history(type="leak")[0]["state"] == "acknowledged")
 
-    # The house's all-clear reaches whoever the cabin told.
-    house.sensors["binary_sensor.garage_door"].set(True)
-    [garage] = wait_for(lambda: cabin.history(type="garage"), "the cabin to hear")
-    wait_until_shared(garage["id"])
-    house.sensors["binary_sensor.garage_door"].set(False)
-    wait_until_told("Closed again")
-    [garage] = cabin.history(type="garage")
-    assert (garage["state"], garage["source"]) == ("resolved", "site:house")
-
-    # The house dies in mid-escalation, and the cabin sends the step.
-    house.send(id="sink", type="leak", message="Wet sink")
-    wait_until_shared("sink")
-    house.wait_until_idle()
-    house.kill()
-    cabin.travel(timedelta(minutes=10))
-    assert states(cabin, "sink")[-1] == "held"
-    cabin.travel(timedelta(hours=2))
-    wait_for(lambda: "ben" in mailed("Wet sink"), "the cabin to take over")
-
-    # The house returns, and learns that the step was sent.
-    house.start()
-    wait_for(lambda: hears(house, "cabin"), "the catch-up")
-    house.travel(timedelta(minutes=10))
-    wait_for(lambda: states(house, "sink") == ["sent", "sent", "skipped"], "the step")
-
-    assert mailed("Wet sink") == ["ann", "ben", "cabin", "house"]
-    for words in ("Wet boiler", "Left open", "Closed again"):
-        assert mailed(words) == ["ann", "cabin", "house"], words
+    # It was unanswered at the upgrade, so its answer is checked.
+    house.travel(timedelta(minutes=65))
+    wait_for(lambda: len(house.history(type="leak")) == 2, "the recheck")
+    assert (
+        mailpit.wait(count=2)[-1]["Subject"]
+        == "2 notifications in your batteries digest"
+    )
+    assert house.repairs() == []

@@ -179,7 +179,7 @@ async def test_the_last_pushes_of_the_day_are_kept_for_what_matters(home, freeze
     await home.send("Normal", to="bob")
     reason = (await home.history())[0]["deliveries"][0]["reason"]
     await home.send("Critical", to="bob", priority="critical")
-    assert home.messages() == ["First", "Critical"]
+    assert home.messages("bob") == ["First", "Critical"]
     assert reason == "The phone's last 50 pushes today are kept for high and critical"
 
 

@@ -155,6 +155,9 @@ class Alerts:
 
     @callback
     def _on_ends(self, decisions: Sequence[Decision]) -> None:
+        for each in decisions:
+            if isinstance(each, Notification) and each.follows and each.alert:
+                self._incidents.async_hand_over(each)
         facts = [each for each in decisions if isinstance(each, _ENDS)]
         self._sequences.async_hear(facts)
         for fact in facts:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, Final
+from typing import Any
 from zlib import crc32
 
 from homeassistant.const import ATTR_FRIENDLY_NAME, STATE_UNAVAILABLE
@@ -15,7 +15,7 @@ import probatio
 
 from ..config.alerts import AlertSettings
 from ..coordinator import Coordinator
-from ..engine import HOME, MINUTE, FixedAudience, Notification, Priority, Request, Text
+from ..engine import HOME, FixedAudience, Notification, Priority, Request, Text
 from ..home.templating import describe_failure, render_names
 from ..phrases import joined, say
 from ..readings import MISSING
@@ -28,8 +28,6 @@ from .faults import Faults
 from .incidents import Episode, Incidents
 from .traits import class_of
 from .wording import Narrator
-
-CRITICAL_REPEAT: Final = (10 * MINUTE,)
 
 type Variables = Mapping[str, Any]
 
@@ -47,8 +45,7 @@ class Author:
     ) -> None:
         """Keep the alert."""
         self._hass = hass
-        self._coordinator = coordinator
-        self._view, self._clock = coordinator.view, coordinator.clock
+        self._clock = coordinator.clock
         self._tree = coordinator.directory.tree
         self._incidents = incidents
         self._faults = faults
@@ -95,18 +92,17 @@ class Author:
             ),
             **self._extras(known),
         )
-        return replace(request, repeat=self._repeat(request)), episode
+        return request, episode
 
     def sample(self, source: str, entity_id: str) -> Request:
         """Return all that routes an entity's incident, were it raised at a source."""
         known = self.variables(Episode(entity_id, self._clock.now(), ""))
-        request = replace(
+        return replace(
             self._alert.request,
             source=source,
             to=self._audience(known),
             conduct=self._alert.conduct,
         )
-        return replace(request, repeat=self._repeat(request))
 
     def restate(
         self, notification: Notification, cleared_at: float | None
@@ -158,14 +154,6 @@ class Author:
             return state
         attributes = {**state.attributes, ATTR_FRIENDLY_NAME: name}
         return State(entity_id, state.state, attributes)
-
-    def _repeat(self, request: Request) -> tuple[float, ...]:
-        if self._alert.repeat is not None:
-            return self._alert.repeat
-        priority = request.priority
-        if priority is not Priority.CRITICAL and self._view.is_vital(request):
-            priority = self._coordinator.async_rule_on(request).notification.priority
-        return CRITICAL_REPEAT if priority is Priority.CRITICAL else ()
 
     def _audience(self, known: Variables) -> tuple[str, ...] | None:
         if (to := self._alert.to) is None:

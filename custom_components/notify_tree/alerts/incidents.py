@@ -130,6 +130,16 @@ class Incidents:
             self._on_change()
 
     @callback
+    def async_hand_over(self, recheck: Notification) -> None:
+        """Make a recheck the notification of the incident that was answered."""
+        fields = self._store.shelf(Shelf.INCIDENT_EPISODES).get(recheck.follows or "")
+        self._store.put(Shelf.INCIDENT_EPISODES, recheck.uid, fields)
+        for entity_id, incident in list(self.of(recheck.alert or "").items()):
+            if incident.uid == recheck.follows:
+                handed = replace(incident, uid=recheck.uid)
+                self.async_put(recheck.alert or "", entity_id, handed)
+
+    @callback
     def async_clear(
         self, alert: str, entity_id: str, by: Actor, all_clear: Text | None
     ) -> None:

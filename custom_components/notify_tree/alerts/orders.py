@@ -33,7 +33,6 @@ class Order:
     priority: int
     # Whether the notification was waiting only for this answer, which resolved it.
     closed_it: bool
-    was_shown: bool
     # On disk before any action runs, so that none runs twice.
     started: bool = False
 

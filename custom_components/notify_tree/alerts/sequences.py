@@ -29,10 +29,8 @@ from ..engine import (
     Case,
     Choice,
     Decision,
-    DeliveryState,
     Priority,
     Resolved,
-    party_of,
 )
 from ..phrases import joined, say, sentence
 from ..storage.store import Shelf
@@ -45,9 +43,6 @@ from .watch import Watch
 LATEST_START: Final = 5 * MINUTE
 
 _UNCERTAIN_WAY: Final = "mqtt"
-# The inbox lists a group as it is now, and an action has no message to lag behind.
-_CURRENT_WAYS: Final = ("panel", "action")
-_ARRIVED: Final = (DeliveryState.SENT, DeliveryState.HANDED_OVER)
 
 
 class Sequences:
@@ -144,7 +139,6 @@ class Sequences:
         self, cases: Iterable[Case], resolved: Container[str] = frozenset()
     ) -> None:
         """Make orders of first answers. `resolved` has the cases that an answer ended."""
-        has_arrived: dict[Reply, bool] = {}
         for case in cases:
             notification, answer = case.notification, case.facts.answer
             if (
@@ -168,10 +162,6 @@ class Sequences:
                 by_channel=answer.by_channel,
                 about=notification.group.uid if notification.group else case.uid,
             )
-            if reply not in has_arrived:
-                # With no message on record, the press itself proves that a message came.
-                members = self._view.members(case, _party(answer))
-                has_arrived[reply] = any(_has_reached(m, answer) for m in members)
             order = Order(
                 uid=case.uid,
                 reply=reply,
@@ -179,7 +169,6 @@ class Sequences:
                 message=notification.message,
                 priority=int(notification.priority),
                 closed_it=case.uid in resolved,
-                was_shown=not has_arrived[reply] or _has_reached(case, answer),
             )
             self._keep(order)
             self._due.append(order)
@@ -232,8 +221,6 @@ class Sequences:
             return say("sequence.invalid")
         if not self._is_open(order, watch):
             return say("sequence.ended")
-        if not order.was_shown:
-            return say("sequence.unseen")
         if self._coordinator.clock.now() > reply.at + LATEST_START:
             return say("sequence.late")
         name = f"{NAME} alert {watch.alert.name}"
@@ -252,7 +239,8 @@ class Sequences:
     def _is_open(self, order: Order, watch: Watch) -> bool:
         alert = watch.alert
         unresolved = self._incidents.open_case(order.uid) is not None
-        if alert.conduct.until_acknowledged:
+        waits = alert.conduct.until_acknowledged
+        if waits or (waits is None and order.priority == Priority.CRITICAL):
             return unresolved or order.closed_it
         # A notification that awaits a relapse is open while its problem is not.
         incident = self._incidents.of(alert.name).get(order.episode.entity_id, CALM)
@@ -269,24 +257,6 @@ def _has_chosen(case: Case, choice: Choice) -> bool:
     """Return whether a case's first answer is a choice, by a way that may run it."""
     answer = case.facts.answer
     return bool(answer and answer.choice == choice.id and answer.way != _UNCERTAIN_WAY)
-
-
-def _party(answer: Answered) -> str:
-    return party_of(None, answer.by) if answer.by_channel else answer.by or ""
-
-
-def _has_reached(member: Case, answer: Answered) -> bool:
-    """Return whether a group's message had a member in it, for whoever answered."""
-    party = _party(answer)
-    # Another site has groups of its own, of which nothing is known here.
-    if answer.way in _CURRENT_WAYS or answer.site or party not in member.parties:
-        return True
-    return any(
-        # A mail is never updated, but the page behind its link lists every member.
-        each.has_told if answer.way == "link" else each.state in _ARRIVED
-        for each in member.messages()
-        if each.party == party
-    )
 
 
 async def _async_perform(

@@ -11,7 +11,7 @@ from homeassistant.helpers.event import async_call_later
 from ..config.alerts import AlertSettings
 from ..const import LOGGER
 from ..coordinator import Coordinator
-from ..engine import MINUTE, DeliveryState, Refusal
+from ..engine import MINUTE, SENDING, Refusal
 from ..outbox.loop_guard import refuse_loop
 from ..readings import Finding
 from .author import Author
@@ -157,7 +157,7 @@ class Watch:
             case := self._incidents.open_case(incident.uid)
         ):
             has_data = finding is not Finding.UNKNOWN
-            if case.plan.in_doubt is has_data:
+            if case.problem.has_data is not has_data:
                 self._coordinator.async_apply(
                     lambda engine, _now: engine.set_data_available(
                         case.uid, has_data=has_data
@@ -174,9 +174,7 @@ class Watch:
         if (
             not (case and episode and case.facts.open)
             or episode.routing in (None, self.author.routing)
-            or any(
-                d.has_told or d.state is DeliveryState.WAITING for d in case.deliveries
-            )
+            or any(d.has_told or d.state in SENDING for d in case.deliveries)
         ):
             return incident
         self._incidents.async_withdraw(self.alert.name, entity_id)
@@ -201,7 +199,8 @@ class Watch:
             # A light that our own channel flashes is no problem, unless it stays on.
             if state and time.time() < state.last_updated_timestamp + RETRY_REFUSED:
                 refuse_loop(state.context)
-            uid = self._coordinator.async_raise(request).uid
+            # Sensors that trip in one turn of the loop go in one message.
+            uid = self._coordinator.async_raise(request, at_once=False).uid
         except Refusal as refusal:
             LOGGER.warning("The alert %s will try again: %s", self.alert.name, refusal)
             self._review_after(RETRY_REFUSED, entity_id)

@@ -52,6 +52,7 @@ _BEYOND: Final = {
     (True, True): "within",
     (False, False): "other",
 }
+_LONG_ENOUGH_FOR_TWO_TIMES: Final = 60.0
 _LONGEST_READING: Final = 255
 
 
@@ -154,8 +155,11 @@ class Narrator:
     def past(self, then: State, began: float, ended: float) -> str:
         """Return what was wrong with an entity, for how long and when."""
         clause = _Clause("silent") if self._is_silence else self._clause(then)
-        lasted, at = duration(ended - began), _time_of_day(self._clock.wall(began))
-        return clause.said("past", self.subject(then), duration=lasted, time=at)
+        subject = self.subject(then)
+        at, end = (_time_of_day(self._clock.wall(each)) for each in (began, ended))
+        if ended - began >= _LONG_ENOUGH_FOR_TWO_TIMES:
+            return clause.said("span", subject, time=at, end=end)
+        return clause.said("past", subject, duration=duration(ended - began), time=at)
 
     def over(self, state: State) -> str:
         """Return how an entity is, as its problem ends."""

@@ -11,7 +11,6 @@ from ..config.settings import Settings
 from ..coordinator import Coordinator
 from ..engine import Case, Delivery, Reach
 from . import push, telegram, views
-from .common import spoken_for
 from .keypad import Keypad
 from .keypad_hook import KeypadHook
 from .links import Links
@@ -67,7 +66,6 @@ class Answers:
     @callback
     def offer(self, case: Case, delivery: Delivery) -> Offer:
         """Return how one message can be answered, which is the same on a retry."""
-        case = spoken_for(self._coordinator.view, case)
         if not case.notification.wants_answer:
             return _NO_OFFER
         match delivery.reach:

@@ -6,7 +6,7 @@ from typing import Final
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.network import NoURLAvailableError, get_url
 
-from ..engine import DAY, Case, Notification, View, answer_sentence
+from ..engine import DAY, Case, Notification, answer_sentence
 from ..phrases import say
 
 # How long a link or a code works, from when its message was due.
@@ -15,12 +15,6 @@ REPLACED: Final = say("answer.replaced")
 
 # The position of one of a notification's answers, or None to only acknowledge.
 type Pick = int | None
-
-
-def spoken_for(view: View, case: Case) -> Case:
-    """Return what a message asks about. For a group, a member answers for all."""
-    listing = case.plan.listing
-    return view.cases.get(listing.lead or "", case) if listing else case
 
 
 def picks(notification: Notification) -> dict[Pick, str]:

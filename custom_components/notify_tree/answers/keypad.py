@@ -18,7 +18,7 @@ from ..engine import (
     address_of,
 )
 from ..phrases import joined, line, say
-from .common import Pick, choice_id, outcome, picks, spoken_for
+from .common import Pick, choice_id, outcome, picks
 from .keypad_hook import KeypadHook
 
 _WAY: Final = "call"
@@ -54,7 +54,7 @@ class Keypad:
         view = coordinator.view
         if (running := view.call(call_sid)) is None:
             return None
-        case, call = spoken_for(view, running[0]), running[1]
+        case, call = running
         language = coordinator.languages.of(call.person, call.channel)
         by_key = _keys(case.notification)
         if key not in by_key:

@@ -66,8 +66,9 @@ class Links:
             return pages.notice(HTTPStatus.NOT_FOUND, "invalid")
         pages = Pages(coordinator.languages.of(answerer.person, answerer.channel))
         view = coordinator.view
-        case = view.answer_target(case, party)
         members = view.members(case, party)
+        # The member that the link names may have ended, while others still ask.
+        case = next((each for each in (case, *members) if each.needs(party)), case)
         if not case.facts.open:
             return pages.closed(case, members, party, just_now=False)
         if not confirmed:

@@ -20,8 +20,8 @@ from ..engine import (
     Priority,
     State,
     Text,
+    item_words,
     own_words,
-    words_of,
     words_of_members,
 )
 from ..phrases import Language, clock, joined, say
@@ -183,7 +183,7 @@ def _words(case: Case, members: Sequence[Case], party: str) -> Text:
         and delivery.round != ALL_CLEAR_ROUND
         and (delivery.text or delivery.round == ADMINS_ROUND)
     ]
-    return words_of(case, told[-1]) if told else own_words(case)
+    return item_words(case, told[-1]) if told else own_words(case)
 
 
 def _local(instant: float) -> datetime:

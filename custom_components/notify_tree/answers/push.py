@@ -47,6 +47,7 @@ def offer(notification: Notification, delivery: Delivery) -> Offer:
         buttons=tuple(
             button(title, _verb(pick)) for pick, title in picks(notification).items()
         ),
+        comes_first=critical,
         snooze=None if critical else button(say("button.snooze"), SNOOZE),
     )
 

@@ -12,10 +12,10 @@ from ..const import DOMAIN, LOGGER
 from ..coordinator import Coordinator
 from ..engine import (
     HOUR,
+    SENDING,
     Answerer,
     Case,
     Delivery,
-    DeliveryState,
     Notification,
     Reach,
     Refusal,
@@ -171,7 +171,7 @@ class Replies:
                 if each.destination == sender.destination
                 and each.person in sender.people
                 and each.channel in sender.channels
-                and (each.tries.made or each.state is DeliveryState.WAITING)
+                and (each.tries.made or each.state in SENDING)
                 and each.due_at > oldest
             ]
             if told and case.notification.wants_answer:

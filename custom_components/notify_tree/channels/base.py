@@ -40,6 +40,8 @@ class Offer:
     """The ways in which the recipient of one message can answer it."""
 
     buttons: tuple[Button, ...] = ()
+    # They are an alarm's, and so go before the caller's own buttons.
+    comes_first: bool = False
     # For phones only, where there is room.
     snooze: Button | None = None
     # A sentence for the end of an SMS or a call, which must survive any cutting.

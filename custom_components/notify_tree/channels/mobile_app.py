@@ -254,22 +254,27 @@ def _haste(message: Message, apple: bool) -> Mapping[str, Any]:
 
 
 def _actions(message: Message, apple: bool) -> Any:
-    """Return the caller's buttons, then as many of ours as the phone shows."""
+    """Return as many buttons as the phone shows. Only an alarm's go before the caller's."""
     theirs = filled(message.data).get("actions", [])
     if not isinstance(theirs, list | tuple):
-        return theirs
+        if not message.offer.comes_first:
+            return theirs
+        theirs = []
     # A blueprint's unused buttons would take the places of ours.
     theirs = [
         each
         for each in theirs
         if not (isinstance(each, Mapping) and is_blank(each.get("title")))
     ]
-    room = max((_IOS_BUTTONS if apple else _ANDROID_BUTTONS) - len(theirs), 0)
-    ours = [each for each in (*message.offer.buttons, message.offer.snooze) if each]
-    return [
-        *theirs,
-        *({"action": each.action, "title": label(each.title)} for each in ours[:room]),
+    most, offer = _IOS_BUTTONS if apple else _ANDROID_BUTTONS, message.offer
+    ours = [
+        {"action": each.action, "title": label(each.title)}
+        for each in (*offer.buttons, offer.snooze)
+        if each
     ]
+    if offer.comes_first:
+        return [*ours, *theirs][:most]
+    return [*theirs, *ours[: max(most - len(theirs), 0)]]
 
 
 def _with_valid_tag(data: dict[str, Any], apple: bool) -> dict[str, Any]:

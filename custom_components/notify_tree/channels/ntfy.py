@@ -2,8 +2,10 @@
 
 from base64 import b64encode
 from contextlib import suppress
+from dataclasses import replace
 from http import HTTPStatus
 from io import BytesIO
+from math import inf
 import re
 import time
 from typing import Any, Final, override
@@ -13,7 +15,7 @@ from homeassistant.helpers.json import json_bytes, json_dumps
 import probatio
 from yarl import URL
 
-from ..engine import DAY, Accepted, Priority, Purpose, Quota
+from ..engine import DAY, HOUR, Accepted, Priority, Purpose, Quota
 from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
@@ -49,6 +51,8 @@ def _topic(value: Any) -> str:
 
 
 _PUBLIC_QUOTA: Final = 250
+# In between, the engine counts the quota down.
+_ASK_QUOTA_EVERY: Final = HOUR
 
 
 class NtfyChannel(Channel):
@@ -62,6 +66,7 @@ class NtfyChannel(Channel):
     )
     updatable = True
     embeds_picture = True
+    _ask_quota_at = -inf
 
     @classmethod
     @override
@@ -85,10 +90,34 @@ class NtfyChannel(Channel):
     @property
     @override
     def daily_quota(self) -> int | None:
-        return _PUBLIC_QUOTA if URL(self.options["url"]).host == "ntfy.sh" else None
+        is_public = URL(self.options["url"]).host == "ntfy.sh"
+        return _PUBLIC_QUOTA if is_public and not self._has_account else None
+
+    @property
+    def _has_account(self) -> bool:
+        return bool(self.options["token"] or self.options["username"])
 
     @override
     async def async_send(self, message: Message) -> Accepted:
+        accepted = await self._async_publish(message)
+        if self._has_account and time.monotonic() >= self._ask_quota_at:
+            self._ask_quota_at = time.monotonic() + _ASK_QUOTA_EVERY
+            # The message has gone, whatever comes of this.
+            with suppress(ChannelError):
+                return replace(accepted, quota=await self._async_quota())
+        return accepted
+
+    async def _async_quota(self) -> Quota | None:
+        """Return what is left of the account's own daily quota."""
+        match (await self._async_request("GET", "v1/account")).json():
+            case {
+                "limits": {"messages": int(size)},
+                "stats": {"messages_remaining": int(left)},
+            } if size:
+                return Quota(left, _next_midnight(), size)
+        return None
+
+    async def _async_publish(self, message: Message) -> Accepted:
         topic = self.options["topic"]
         if message.purpose is Purpose.CLEAR:
             path = f"{topic}/{_sequence_id(message.tag)}/clear"
@@ -184,6 +213,11 @@ def _sequence_id(tag: str) -> str:
     return tag if _NAME.fullmatch(tag) else fingerprint(tag)
 
 
+def _next_midnight() -> float:
+    """Return when an ntfy server starts its counts again."""
+    return (time.time() // DAY + 1) * DAY
+
+
 def _accepted(reply: ProviderReply) -> Accepted:
     if not (reply.ok and "id" in reply.json()):
         raise _error(reply)
@@ -198,6 +232,5 @@ def _error(reply: ProviderReply) -> ChannelError:
     if reply.status == HTTPStatus.FORBIDDEN:
         return bad_credentials(say("failure.ntfy.forbidden"))
     if reply.json().get("code") == _DAILY_LIMIT_CODE:
-        midnight = (time.time() // DAY + 1) * DAY
-        return spent(say("failure.ntfy.spent"), Quota(0, midnight, size=None))
+        return spent(say("failure.ntfy.spent"), Quota(0, _next_midnight(), size=None))
     return reply.error()

@@ -65,8 +65,6 @@ class AlertSettings:
     # The fields that are the same for every incident.
     request: Request
     conduct: AlertOptions
-    # With None, the priority decides.
-    repeat: tuple[float, ...] | None
     # The notification's own audience. An audience that acts as a rule's is in `rule`.
     to: Audience | None
     rule: Rule | None
@@ -184,6 +182,7 @@ def _keys(names: Names) -> dict[str, Validator]:
         "for": values.duration,
         "clear_for": values.duration,
         "until": values.one_of("cleared", _ACKNOWLEDGED),
+        "recheck": _or_false(positive_duration),
         "repeat": _or_false(values.one_or_many(positive_duration)),
         **dict.fromkeys(_TEXTS, values.template),
         "done_message": _done_message,
@@ -243,11 +242,11 @@ async def async_read_alert(
         request=Request(
             **fields,
             answers=tuple(answers),
+            repeat=given.get("repeat") or (),
             incident=True,
             raised_by=Actor(ActorKind.ALERT, key, label),
         ),
         conduct=conduct,
-        repeat=given.get("repeat"),
         to=None if rule else given.get("to"),
         rule=rule,
         answers=answers,
@@ -263,13 +262,15 @@ def _conduct(
     unanswerable = given.get("ack") is False
     if unanswerable and written.get("until") == _ACKNOWLEDGED:
         raise probatio.Invalid(say("invalid.ack", until=Key("until")), ["ack"])
-    heading = key.replace("_", " ")
+    heading, until = key.replace("_", " "), given.get("until")
     return AlertOptions(
         name=given.get("name", heading[:1].upper() + heading[1:]),
         group=given.get("group"),
         groups_floods="group" not in given or given["group"] is not None,
         steadies_flapping="clear_for" not in given,
-        until_acknowledged=given.get("until") == _ACKNOWLEDGED and not unanswerable,
+        until_acknowledged=until and until == _ACKNOWLEDGED and not unanswerable,
+        recheck=(given["recheck"] or 0) if "recheck" in given else None,
+        has_default_repeat=given.get("repeat") is None,
         suppressed_by=given.get("suppressed_by", ()),
     )
 

@@ -4,7 +4,11 @@ from dataclasses import replace
 from typing import Any, Final
 
 from homeassistant.core import HomeAssistant
-from homeassistant.helpers.selector import BooleanSelector
+from homeassistant.helpers.selector import (
+    BooleanSelector,
+    NumberSelector,
+    NumberSelectorMode,
+)
 import probatio
 
 from ..channels.registry import CHANNEL_TYPES
@@ -28,9 +32,13 @@ _ALLOW_ANSWERS: Final = Field(
 )
 _AT: Final = Field("at", values.nodes, default=HOME)
 _QUIET_HOURS: Final = Field("quiet_hours", values.quiet_hours)
+_DAILY_LIMIT: Final = NumberSelector(
+    {"min": 1, "max": 100_000, "mode": NumberSelectorMode.BOX}
+)
 _COMMON: Final = (
     THROTTLE,
     Field("fallback", values.name),
+    Field("daily_limit", values.integer(1, 100_000), _DAILY_LIMIT),
     Field("enabled", values.boolean, BooleanSelector(), default=True),
 )
 

@@ -8,6 +8,7 @@ from .cluster.gossip import REPORTS
 from .cluster.peers import PEERS, Peer
 from .engine import Engine, Stored
 from .followup.answering import Answerer, Verdict
+from .followup.problems import ENDED_PROBLEMS
 from .home.roster import Roster, comparable_name, destinations, other_names
 from .home.tree import NODE_KINDS, Tree, lineage, place_name
 from .model.bulletin import Bulletin, Profile, Report
@@ -33,6 +34,8 @@ from .model.delivery import (
     ADMINS_ROUND,
     ALL_CLEAR_ROUND,
     FIRST_ROUND,
+    PENDING,
+    SENDING,
     Cause,
     Delivery,
     DeliveryKey,
@@ -87,13 +90,14 @@ from .model.policy import (
     Throttle,
 )
 from .model.preferences import Preferences, matching_glob
+from .model.problem import Problem
 from .model.reasons import Reason, Why
 from .model.schedule import spoken_time
 from .model.silence import LONGEST_CRITICAL_SILENCE, LONGEST_SILENCE, Silence
 from .model.trail import Mark
-from .model.words import answer_sentence, own_words, words_of
+from .model.words import answer_sentence, item_words, own_words, spoken_for, words_of
 from .preview import Preview, foresee
-from .routing.intake import Ruling
+from .routing.intake import ALARM_REPEAT, Ruling
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
 from .state.memory import TROUBLES
 from .state.overrides import PREFERENCES, REHEARSALS, RULES_OFF, SILENCES
@@ -101,12 +105,14 @@ from .view import View
 
 __all__ = [
     "ADMINS_ROUND",
+    "ALARM_REPEAT",
     "ALL_CLEAR_ROUND",
     "ANSWER_FAILED_TYPE",
     "ANY_CHANNEL",
     "CONFIGURATION_TYPE",
     "DAY",
     "DEDUP_WINDOW",
+    "ENDED_PROBLEMS",
     "EVERY_DAY",
     "FACT_TYPES",
     "FIRST_ROUND",
@@ -120,10 +126,12 @@ __all__ = [
     "NOBODY_LEFT",
     "NODE_KINDS",
     "PEERS",
+    "PENDING",
     "PREFERENCES",
     "REHEARSALS",
     "REPORTS",
     "RULES_OFF",
+    "SENDING",
     "SILENCES",
     "SYSTEM",
     "TROUBLES",
@@ -173,6 +181,7 @@ __all__ = [
     "Preferences",
     "Preview",
     "Priority",
+    "Problem",
     "Profile",
     "Progress",
     "Purpose",
@@ -211,12 +220,14 @@ __all__ = [
     "destinations",
     "foresee",
     "is_person",
+    "item_words",
     "lineage",
     "matching_glob",
     "other_names",
     "own_words",
     "party_of",
     "place_name",
+    "spoken_for",
     "spoken_time",
     "words_of",
     "words_of_members",

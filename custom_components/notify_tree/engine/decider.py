@@ -13,7 +13,6 @@ from .model.decisions import Decision, Fault
 from .model.delivery import DeliveryKey
 from .model.outcome import Failure
 from .parts import Parts
-from .sending.dispatch import REPLACED
 from .state.batches import Batch
 from .state.chores import RETRY_AFTER_FAULT, STEPS_IN_SLICE, Chore
 from .state.memory import TROUBLES
@@ -42,29 +41,32 @@ class Decider:
         # Past so many decisions, this call releases only the prompt batches.
         self._enough = 0
         self._stages = (
+            parts.bundler.settle,
             self._release,
             parts.dispatcher.expire,
             self._gather,
+            parts.budget_warnings.send,
             self._launch,
         )
         # An end or a hold must be known before another site's claim is weighed.
-        self._before_cluster = (
-            parts.steadier,
-            parts.lapser,
-            parts.closer,
-            parts.deferral,
-            parts.resender,
+        self._reviews = (
+            parts.intake.revive,
+            parts.problems.review,
+            parts.lapser.review,
+            parts.closer.review,
+            parts.deferral.review,
+            parts.resender.review,
+            self._review_with_sites,
+            parts.fallback.review,
+            self._escalate,
         )
-        self._after_cluster = (parts.fallback, parts.summariser)
         self._timed = (
-            parts.steadier,
+            parts.problems,
             parts.deferral,
             parts.lapser,
-            parts.resender,
             parts.fallback,
             parts.escalator,
-            parts.alarm,
-            parts.summariser,
+            parts.undelivered,
         )
 
     def reconsider(self, now: float) -> None:
@@ -119,7 +121,8 @@ class Decider:
     @property
     def is_busy(self) -> bool:
         """Return whether more follows at once than the last call had time for."""
-        return self._has_more or bool(self._parts.ledger.chores)
+        ledger = self._parts.ledger
+        return self._has_more or bool(ledger.chores or ledger.bundles.unsettled)
 
     @property
     def next_wake(self) -> float | None:
@@ -131,6 +134,7 @@ class Decider:
             self._parts.dispatcher.inquiries.timers.next_at,
             self._parts.ledger.holds.timers.next_at if self.resumed else None,
             self._parts.ledger.holds.prompt_timers.next_at,
+            self._parts.ledger.bundles.retries.next_at,
             self._parts.cluster.next_wake,
             *[each["until"] for each in self._troubles.values()],
         )
@@ -147,28 +151,38 @@ class Decider:
             cases = list(touched.values())
             touched.clear()
             for case in cases:
-                if not self._guarded(self._review, case, now):
-                    touched.pop(case.uid, None)
-                    self._parts.ledger.timers.reset(case.uid, now + RETRY_AFTER_FAULT)
+                self._review(case, now)
 
     def _review(self, case: Case, now: float) -> None:
-        ledger, cluster, alarm = (
-            self._parts.ledger,
-            self._parts.cluster,
-            self._parts.alarm,
-        )
-        self._parts.intake.revive(case, now)
-        for stage in (*self._before_cluster, cluster, *self._after_cluster):
-            stage.review(case, now)
+        """Run a case through every stage, so that a fault in one costs it no other."""
+        ledger = self._parts.ledger
+        results = [self._guarded(review, case, now) for review in self._reviews]
+        if all(results) and case.uid in ledger.touched:
+            return  # it has changed, and is about to be reviewed again
+        if not self._guarded(self._file, case, now) or not all(results):
+            ledger.touched.pop(case.uid, None)
+            ledger.timers.set(case.uid, now + RETRY_AFTER_FAULT)
+
+    def _review_with_sites(self, case: Case, now: float) -> None:
+        self._parts.cluster.review(case, now)
+
+    def _escalate(self, case: Case, now: float) -> None:
+        cluster, undelivered = self._parts.cluster, self._parts.undelivered
         if not cluster.awaits(case):
             self._parts.escalator.review(case, now)
-        if alarm.is_due(case, now) and not cluster.covers(case, now):
-            alarm.sound(case, now)
-        if case.uid not in ledger.touched:
-            timed = (cluster, *self._timed)
-            ahead = [at for stage in timed for at in stage.deadlines(case) if at > now]
-            ledger.timers.reset(case.uid, min(ahead, default=inf))
-            ledger.file(case, now, needed=self._parts.summariser.needs(case))
+        if undelivered.is_due(case, now) and not cluster.covers(case, now):
+            undelivered.send(case, now)
+
+    def _file(self, case: Case, now: float) -> None:
+        parts = self._parts
+        times = [
+            at for each in (parts.cluster, *self._timed) for at in each.deadlines(case)
+        ]
+        times += parts.resender.deadlines(case, now)
+        parts.ledger.timers.reset(
+            case.uid, min((at for at in times if at > now), default=inf)
+        )
+        parts.ledger.file(case, now)
 
     def _release(self, now: float) -> None:
         ledger = self._parts.ledger
@@ -191,15 +205,15 @@ class Decider:
 
     def _gather(self, now: float) -> None:
         for late in filter(None, self._parts.dispatcher.lanes.take_backlogs(now)):
-            self._parts.ledger.chores.start(
-                (_LATE, late[0]), self._parts.backlog.gather(late, now)
-            )
+            subject = (_LATE, late[0])
+            chore = self._parts.backlog.gather(late, subject, now)
+            self._parts.ledger.chores.start(subject, chore)
 
     def _launch(self, now: float) -> None:
         ledger, dispatcher = self._parts.ledger, self._parts.dispatcher
         for key in dispatcher.lanes.take_ready(now):
-            if ledger.cases[key[0]].plan.listing:
-                chore = dispatcher.launch_summary(key, now)
+            if ledger.delivery(key)[1].bundle:
+                chore = self._parts.bundler.launch(key, now)
                 ledger.chores.start(key, chore, partial(self._abort, key, now))
             elif not self._guarded(dispatcher.launch, key, now):
                 self._abort(key, now)
@@ -241,10 +255,6 @@ class Decider:
             case, delivery = ledger.delivery(key)
             if party not in (None, delivery.party):
                 continue
-            is_whole = yield from dispatcher.settle_items(case, now)
-            if lanes.is_waiting(key) and is_whole:
-                self._guarded(
-                    dispatcher.readmit, *ledger.delivery(key), Moment.AGAIN, now
-                )
-            elif lanes.is_waiting(key):
-                dispatcher.withdraw(*ledger.delivery(key), REPLACED, now)
+            self._guarded(dispatcher.readmit, case, delivery, Moment.AGAIN, now)
+            if (lead := case.delivery(delivery.number)).is_queued:
+                yield from self._parts.bundler.readmit_carried(lead, now)

@@ -1,7 +1,7 @@
 """The engine: give it an event and the time, then take its decisions."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from math import inf
 from typing import Any, Final
@@ -12,7 +12,6 @@ from .cluster.site import Site, silences
 from .cluster.standby import take_over
 from .decider import Decider
 from .followup.answering import Answerer, Verdict
-from .followup.flapping import BEGINNINGS
 from .home.questions import Evaluator, Home
 from .home.tree import lineage
 from .model.bulletin import Profile
@@ -21,7 +20,7 @@ from .model.decisions import Decision, JournalEntry, Read
 from .model.delivery import Delivery, DeliveryKey, is_person
 from .model.errors import Grounds, Refusal
 from .model.facts import Resolved, State
-from .model.notification import HOUR, SYSTEM, Actor, Priority, Request, Text
+from .model.notification import SYSTEM, Actor, Priority, Request, Text
 from .model.outcome import Outcome, Receipt
 from .model.policy import Audience, FixedAudience
 from .model.preferences import Preferences
@@ -75,7 +74,11 @@ class Engine:
         self._decider.resumed = True
         self._parts.escalator.deferred_before = -inf
         for case in self._parts.ledger.live_cases():
-            if case.plan.escalations or case.plan.remind_at:
+            if (
+                case.plan.escalations
+                or case.plan.remind_at
+                or case.notification.conduct
+            ):
                 self._parts.ledger.touch(case)
 
     def join(self, profile: Profile, alias: Alias, now: float) -> Site:
@@ -120,17 +123,10 @@ class Engine:
 
     def take(self, ruling: Ruling, now: float) -> Case:
         """Raise what the rules have seen."""
-        make_room(
-            self._parts.ledger,
-            self._parts.dispatcher,
-            ruling.notification.priority,
-            now,
-        )
-        begun = self._parts.steadier.begin(ruling, now)
-        if isinstance(begun, Case):
-            return begun
-        if begun is not ruling.notification:
-            ruling = ruling._replace(notification=begun)
+        notification = ruling.notification
+        make_room(self._parts.ledger, self._parts.dispatcher, notification, now)
+        if notification.conduct and notification.thread:
+            return self._parts.problems.begin(ruling, now)
         if original := self._parts.intake.original_of(ruling, now):
             self._parts.intake.repeat(original, ruling, now)
             return original
@@ -181,7 +177,7 @@ class Engine:
         """End notifications."""
         for case in self._cases(uids):
             if case.facts.resolution is None:
-                self._parts.steadier.end(
+                self._parts.problems.end(
                     case, Resolved(uid=case.uid, at=now, all_clear=all_clear, by=by)
                 )
 
@@ -193,7 +189,9 @@ class Engine:
     def set_data_available(self, uid: str, *, has_data: bool) -> None:
         """Note whether an incident's entity reports. With no data it suppresses nothing."""
         if case := self._parts.ledger.cases.get(uid):
-            self._parts.ledger.replan(case, in_doubt=not has_data)
+            self._parts.ledger.replan(
+                case, problem=replace(case.problem, has_data=has_data)
+            )
 
     def snooze(
         self, uids: Collection[str], person: str, duration: float, now: float
@@ -285,11 +283,9 @@ class Engine:
     def tidy(self, now: float) -> None:
         """Forget what has run out."""
         self._parts.admission.throttles.prune(now)
-        self._parts.admission.quotas.prune(now)
+        self._parts.admission.budgets.prune(now)
         self._parts.ledger.memory.forget(SILENCES, lambda each: each.until <= now)
-        self._parts.ledger.memory.forget(
-            BEGINNINGS, lambda times: times[-1] <= now - HOUR
-        )
+        self._parts.problems.prune(now)
 
     def decide(self, now: float, *, brief: bool = False) -> list[Decision]:
         """Return what follows from the events so far and from the time.

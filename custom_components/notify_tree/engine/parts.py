@@ -6,19 +6,20 @@ from typing import Any
 from .admission.table import Admission
 from .cluster.membership import Membership
 from .followup.answering import Answering
+from .followup.budget_warnings import BudgetWarnings
 from .followup.closing import Closer
 from .followup.deferral import Deferral
 from .followup.escalation import Escalator
 from .followup.fallback import Fallback
-from .followup.flapping import Steadier
 from .followup.lapsing import Lapser
+from .followup.past import PastTense
+from .followup.problems import Problems
 from .followup.renaming import Renamer
 from .followup.resending import Resender
 from .followup.undelivered import UndeliveredNotice
 from .holding.backlog import Backlog
 from .holding.group_messages import GroupMessages
 from .holding.release import Releaser
-from .holding.summariser import Summariser
 from .home.questions import Evaluator, Home
 from .routing.audience import Audiences
 from .routing.drafter import Drafter
@@ -28,11 +29,12 @@ from .routing.rounds import Rounds
 from .routing.router import Router
 from .routing.rules import Rulebook
 from .routing.threads import Threads
+from .sending.bundling import Bundler
 from .sending.dispatch import Dispatcher
 from .sending.receipts import Receipts
+from .state.budgets import Budgets
 from .state.ledger import Ledger
 from .state.overrides import Overrides
-from .state.quotas import Quotas
 from .state.throttle import Throttles
 from .view import View
 
@@ -54,7 +56,7 @@ class Parts:
         self.ledger = ledger = Ledger(shelves)
         settings, throttles = Overrides(home, ledger.memory), Throttles(ledger.memory)
         self.admission = admission = Admission(
-            home, ledger, settings, throttles, Quotas(ledger.memory)
+            home, ledger, settings, throttles, Budgets(ledger.memory)
         )
         self.dispatcher = dispatcher = Dispatcher(admission)
         self.receipts = Receipts(home, ledger, dispatcher)
@@ -67,18 +69,24 @@ class Parts:
         self.intake = Intake(
             ledger, rulebook, router, threads, rounds, Joiner(ledger, settings)
         )
-        self.summariser = Summariser(home, evaluator, ledger, dispatcher, drafter)
-        groups = GroupMessages(ledger, admission, dispatcher, self.summariser)
-        self.releaser = Releaser(ledger, admission, dispatcher, self.summariser, groups)
-        self.backlog = Backlog(home, ledger, dispatcher, self.summariser)
+        self.bundler = bundler = Bundler(home, evaluator, ledger, dispatcher)
+        groups = GroupMessages(home, ledger, dispatcher, bundler)
+        self.releaser = Releaser(ledger, admission, dispatcher, bundler, groups)
+        self.backlog = Backlog(home, ledger, dispatcher.lanes, bundler)
         self.deferral = Deferral(ledger, settings, dispatcher, self.releaser.readmit)
-        self.steadier = Steadier(ledger)
         self.fallback = Fallback(
             home, ledger, router, rounds, dispatcher, started_at=now
         )
-        self.alarm = UndeliveredNotice(ledger, router, rounds, started_at=now)
-        self.escalator = Escalator(ledger, router, rounds, self.alarm, now)
-        self.closer = Closer(home, dispatcher)
+        self.undelivered = UndeliveredNotice(ledger, router, rounds, started_at=now)
+        self.escalator = Escalator(ledger, router, rounds, self.undelivered, now)
+        past = PastTense(admission, evaluator)
+        self.problems = Problems(
+            home, ledger, dispatcher, drafter, self.intake, self.escalator, past
+        )
+        self.closer = Closer(home, dispatcher, past)
+        self.budget_warnings = BudgetWarnings(
+            home, admission.budgets, drafter, self.intake
+        )
         self.answering = Answering(home, ledger, admission, dispatcher)
         self.lapser = Lapser(ledger, dispatcher)
         self.resender = Resender(admission, dispatcher)

@@ -57,10 +57,10 @@ def foresee(engine: Engine, request: Request, now: float) -> Preview:
     case = scratch.take(ruling, now)
     original = engine.view.cases.get(case.uid)
     told = original.deliveries if original else []
-    rows = _run(scratch, case, len(told), now)
+    rows = _run(scratch, case, original.next_number if original else 0, now)
     repeats = (_as_repeat(each) for each in told if _stays(each, rows))
     foreseen = [Foreseen(each, each) for each in repeats]
-    foreseen += (Foreseen(row, case.deliveries[row.number]) for row in rows)
+    foreseen += (Foreseen(row, case.delivery(row.number)) for row in rows)
     return Preview(
         ruling.notification,
         [directive.rule for directive in ruling.directives if directive.rule],
@@ -72,10 +72,10 @@ def foresee(engine: Engine, request: Request, now: float) -> Preview:
 
 def _run(scratch: Engine, case: Case, first: int, now: float) -> list[Delivery]:
     """Move the clock on until a case is settled, and return its new deliveries."""
-    rows: list[Delivery] = []
+    rows: dict[int, Delivery] = {}
     for _ in range(_MOST_TURNS):
         asked = [e for e in scratch.decide(now) if isinstance(e, Attempt | Inquiry)]
-        rows += case.deliveries[first + len(rows) :]
+        rows = {e.number: e for e in case.deliveries if e.number >= first} | rows
         for each in asked:
             if isinstance(each, Attempt):
                 scratch.finish(each.delivery.key, Accepted(), now)
@@ -86,7 +86,7 @@ def _run(scratch: Engine, case: Case, first: int, now: float) -> list[Delivery]:
         if _is_settled(case) or (wake := scratch.next_wake) is None:
             break
         now = max(now, wake)
-    return [each for each in rows if each.round.kind in _FORESEEN]
+    return [each for _, each in sorted(rows.items()) if each.round.kind in _FORESEEN]
 
 
 def _is_settled(case: Case) -> bool:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from .model.case import Case
-from .model.delivery import FIRST_ROUND, Delivery, DeliveryState, RoundKind, party_of
+from .model.delivery import FIRST_ROUND, Delivery, DeliveryState, party_of
 from .model.facts import Bystander
-from .model.groups import was_shown
-from .model.notification import Kind, Priority, Request
+from .model.holds import Ending
+from .model.notification import Priority, Request
 from .model.preferences import Preferences
 from .model.resending import is_still_owed
 from .model.silence import Silence
@@ -51,19 +51,23 @@ class View:
         """Return the deliveries that wait in a lane, in the order of their queueing."""
         return map(self._ledger.delivery, self._lanes.keys())
 
+    def size_of(self, delivery: Delivery) -> int:
+        """Return how many deliveries go in a queued delivery's message."""
+        return self._ledger.bundles.size(delivery.bundle.id) if delivery.bundle else 1
+
     def is_awaited(self, channel: str, destination: str | None) -> bool:
         """Return whether another attempt at a destination is to come."""
         return self._lanes.has_any(channel, destination or "")
 
     @staticmethod
     def owed(case: Case, now: float) -> list[Delivery]:
-        """Return what a retry would send again. A summary's items speak for it."""
+        """Return what a retry would send again."""
         failed = {
             each.destination: each
             for each in case.messages()
             if each.state is DeliveryState.FAILED and is_still_owed(case, each, now)
         }
-        return [] if case.notification.kind is Kind.SUMMARY else list(failed.values())
+        return list(failed.values())
 
     def call(self, reference: str) -> tuple[Case, Delivery] | None:
         """Return the running call that a provider knows by a reference."""
@@ -129,46 +133,36 @@ class View:
             )
         ]
 
-    def answer_target(self, case: Case, party: str) -> Case:
-        """Return whom a group's buttons answer: an open member, if the party has any."""
-        members = self.members(case, party)
-        return next((each for each in (case, *members) if each.needs(party)), case)
-
     def lacks_login(self, person: str | None) -> bool:
         """Return whether a message is for someone who cannot open Home Assistant."""
         found = self._settings.home.roster.people.get(person or "")
         return found is not None and found.user_id is None
 
-    def passed_over(
-        self, case: Case, delivery: Delivery
-    ) -> tuple[Case, list[str]] | None:
-        """Return the incident that a message escalates, and who was asked before it."""
-        if (listing := case.plan.listing) and (
-            lead := self.cases.get(listing.lead or "")
-        ):
-            carried = (each for each in lead.deliveries if each.carrier == case.uid)
-            case, delivery = (
-                lead,
-                max(carried, key=lambda d: d.number, default=delivery),
-            )
-        if (
-            delivery.round.kind is not RoundKind.STEP
-            or case.notification.conduct is None
-        ):
-            return None
+    def asked_before(self, case: Case, step: Delivery) -> tuple[list[str], list[str]]:
+        """Return who was to be asked before a step: those reached, and those not."""
+        cases = self.members(case, step.party) or [case]
+        messages = [each for member in cases for each in member.messages()]
+        told = {each.destination for each in messages if each.has_told}
+        reached: dict[str, bool] = {}
+        for each in messages:
+            is_earlier = each.created_at <= step.created_at and each.round != step.round
+            if is_earlier and each.person and each.person != step.person:
+                # Two people may share an address, which gets one message.
+                has_it = each.has_told or (
+                    each.ending is Ending.MERGED and each.destination in told
+                )
+                reached[each.person] = reached.get(each.person, False) or has_it
         people = self._settings.home.roster.people
-        asked = dict.fromkeys(
-            each.person
-            for each in case.deliveries[: delivery.number]
-            if each.round != delivery.round and each.person != delivery.person
-        )
-        return case, [people[key].name for key in asked if key in people]
+        names = [
+            (people[key].name, has) for key, has in reached.items() if key in people
+        ]
+        return [n for n, has in names if has], [n for n, has in names if not has]
 
     def members(self, case: Case, party: str) -> list[Case]:
-        """Return the members of a case's group that a party has been shown."""
-        membership = case.notification.group
+        """Return the members that a party's message with a case's buttons has listed."""
+        membership, listed = case.notification.group, case.listed_with(party)
         members = self._ledger.groups.members(membership.uid) if membership else ()
-        return [each for each in members if was_shown(each, party)]
+        return [each for each in members if each.uid in listed]
 
     def silences(self, now: float) -> list[Silence]:
         """Return the silences that are running, the last to end first."""

@@ -10,14 +10,13 @@ from homeassistant.helpers.selector import selector
 from homeassistant.util import slugify
 import probatio
 
-from ..alerts.author import CRITICAL_REPEAT
 from ..config.alerts import AlertSettings, async_read_alert
 from ..config.criteria import CRITERION_KEYS
 from ..config.presets import PRESETS, Preset
 from ..config.settings import Problem
 from ..config.suppression import break_cycles
 from ..const import SUBENTRY_KEY
-from ..engine import Priority
+from ..engine import ALARM_REPEAT, Priority
 from ..language import home_language
 from ..phrases import say
 from ..schema import values
@@ -63,7 +62,7 @@ _TEXTS: Final = within(
     Input("url", TEXT),
     Input("image", TEXT),
 )
-# Zero is kept, since a critical alert has reminders unless they are turned off.
+# Zero is kept, since a critical alert has reminders and a recheck unless they are turned off.
 _REPEAT: Final = replace(
     duration("repeat"),
     show=lambda gaps: controls.clock_face(
@@ -71,6 +70,7 @@ _REPEAT: Final = replace(
     ),
     store=lambda gap: gap if values.duration(gap) else False,
 )
+_RECHECK: Final = replace(_REPEAT, key="recheck")
 _UNTIL: Final = Input(
     "until",
     BOOLEAN,
@@ -121,8 +121,13 @@ class AlertFlow(EntryFlow):
 
     @property
     def _is_critical(self) -> bool:
-        written = self.shown().get("priority")
+        written = {**self._preset.defaults, **self.draft}.get("priority")
         return written is not None and values.priority(written) is Priority.CRITICAL
+
+    @property
+    def _defaults(self) -> Mapping[str, Any]:
+        waits = self._is_critical and self.draft.get("ack") is not False
+        return {**({"until": "acknowledged"} if waits else {}), **self._preset.defaults}
 
     @override
     def inputs(self, page: str) -> Sequence[Input]:
@@ -147,7 +152,7 @@ class AlertFlow(EntryFlow):
                     *_TEXTS,
                     *more(controls.GROUP, self._suppressors(), Input("type", TEXT)),
                 ]
-        return [pickers.steps(), _REPEAT, _UNTIL, _ANSWERS]
+        return [pickers.steps(), _REPEAT, _UNTIL, _RECHECK, _ANSWERS]
 
     def _inputs_of_test(self) -> list[Input]:
         """Return the page `when`, on which a preset has only its thresholds."""
@@ -172,15 +177,15 @@ class AlertFlow(EntryFlow):
         has_own_test = self.draft.keys() & (CRITERION_KEYS.keys() - {"unit"})
         test = {} if has_own_test else preset.test
         name = self.saved.get(SUBENTRY_KEY, "").replace("_", " ").capitalize()
-        return {"name": name, **preset.defaults, **test, **self.draft}
+        return {"name": name, **self._defaults, **test, **self.draft}
 
     @override
     def taken(self, inputs: Sequence[Input], part: dict[str, Any]) -> dict[str, Any]:
-        usual = gather(inputs, spread(inputs, self._preset.defaults))
+        usual = gather(inputs, spread(inputs, self._defaults))
         cleared = {key: _CLEARED[key] for key in usual.keys() & _CLEARED.keys()}
         if "repeat" in cleared and self._is_critical:
             # As for an alert with no preset. Only zeros turn an alarm's reminders off.
-            cleared["repeat"] = [f"{gap:g}s" for gap in CRITICAL_REPEAT]
+            cleared["repeat"] = [f"{gap:g}s" for gap in ALARM_REPEAT]
         return {k: v for k, v in (cleared | part).items() if v != usual.get(k)}
 
     @override

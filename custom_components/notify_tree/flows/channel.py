@@ -20,7 +20,14 @@ from .form import EntryFlow, FormError
 from .inputs import Input
 
 _UNCHECKED: Final = Input("unchecked", BOOLEAN)
-_FOLDED: Final = ("min_priority", "fallback", "allow_answers", "language", "enabled")
+_FOLDED: Final = (
+    "min_priority",
+    "fallback",
+    "daily_limit",
+    "allow_answers",
+    "language",
+    "enabled",
+)
 _SECTIONS: Final = {"throttle": THROTTLE, "quiet_hours": QUIET_HOURS}
 _USUAL_NAMES: Final = {
     "mobile_app": PUSH,

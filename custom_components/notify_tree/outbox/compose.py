@@ -22,7 +22,6 @@ from ..engine import (
     FIRST_ROUND,
     MINUTE,
     Case,
-    Cause,
     Delivery,
     Kind,
     Medium,
@@ -33,6 +32,8 @@ from ..engine import (
     Text,
     View,
     address_of,
+    item_words,
+    spoken_for,
     spoken_time,
     words_of,
 )
@@ -72,10 +73,13 @@ class Composer:
         self, case: Case, delivery: Delivery, channel: Channel, context: Context
     ) -> Message:
         """Return a delivery's message."""
-        notification, purpose = case.notification, delivery.purpose
-        tells = purpose is Purpose.MESSAGE and delivery.round != ALL_CLEAR_ROUND
-        # To a channel, a group's quiet update is a silent message, with its buttons.
-        is_refresh = delivery.cause is Cause.REFRESH
+        notification, purpose = spoken_for(case, delivery), delivery.purpose
+        # To a channel, a quiet update is a silent message, with its buttons.
+        is_refresh = delivery.is_quiet
+        tells = purpose is Purpose.MESSAGE and (
+            delivery.in_summary or not delivery.round.is_follow_up
+        )
+        asks = (tells or is_refresh) and delivery.round.kind is not RoundKind.DAILY
         language = self._languages.of(delivery.person, delivery.channel)
         words = words_of(case, delivery)
         if language is not ENGLISH:
@@ -86,25 +90,25 @@ class Composer:
         markup = _markup_of(words, data.pop(MARKUP)) if MARKUP in data else None
         if tells:
             now = delivery.due_at if channel.identical_retries else self._clock.now()
-            if notes := self._notes(case, delivery, now):
+            if notes := self._notes(case, notification, delivery, now):
                 notes = language.translate(notes)
                 words = _with_notes(words, notes)
                 markup = markup and _with_notes(markup, notes)
-        elif notification.kind is not Kind.COMMAND:
+        if not (tells and asks) and notification.kind is not Kind.COMMAND:
             # The raiser's sounds and buttons belong to the alarm, not to its end.
             data = lasting(data)
         is_summary = notification.kind is Kind.SUMMARY
         link, subject, picture, offer = notification.url, None, None, _NO_OFFER
         if is_summary:
             link = None if self._view.lacks_login(delivery.person) else _INBOX
-        if delivery.round == ALL_CLEAR_ROUND:
+        if delivery.round == ALL_CLEAR_ROUND and not is_summary:
             subject = _subject_of_end(case, delivery, words, language)
-        if (tells or is_refresh) and (notification.group or not is_summary):
+        if asks and not delivery.in_summary:
             if image := notification.image:
                 picture = await self._async_picture(image, delivery, channel)
             offer = self._offer(case, delivery)
         return Message(
-            key=_key(delivery),
+            key=_key(case, delivery, words),
             address=address_of(delivery.destination),
             purpose=Purpose.MESSAGE if is_refresh else purpose,
             title=words.title,
@@ -138,23 +142,36 @@ class Composer:
             wording=language,
         )
 
-    def _notes(self, case: Case, delivery: Delivery, now: float) -> list[str]:
+    def _notes(
+        self, case: Case, about: Notification, delivery: Delivery, now: float
+    ) -> list[str]:
         """Return what the reader cannot assume: where and when, and what went before."""
-        notification = case.notification
-        notes = [say("note.site", site=notification.site)] if notification.site else []
-        if notification.flapping:
+        own, kind = case.notification, delivery.round.kind
+        notes = [say("note.site", site=about.site)] if about.site else []
+        is_incident = own.conduct is not None and not delivery.in_summary
+        is_again = is_incident and kind is RoundKind.FIRST and own.recurs
+        if is_again and own.follows:
+            notes.append(say("note.rechecked"))
+        elif about.flapping:
             notes.append(say("note.flapping"))
-        if step := self._view.passed_over(case, delivery):
-            incident, names = step
-            since = self._spoken(incident.notification.occurred_at, now)
-            home = notification.site or self._hass.config.location_name
-            notes.append(say("note.step", home=home, time=since))
-            if names:
-                notes.append(say("note.unanswered", names=listed(names)))
-        elif now - (at := _occurred_at(notification, delivery)) >= LATE_AFTER:
+        elif is_again or (is_incident and kind is RoundKind.RETURN):
+            notes.append(say("note.returned"))
+        if is_incident and kind is RoundKind.STEP:
+            home = own.site or self._hass.config.location_name
+            notes.append(
+                say("note.step", home=home, time=self._spoken(own.occurred_at, now))
+            )
+            reached, unreached = self._view.asked_before(case, delivery)
+            if reached:
+                notes.append(say("note.unanswered", names=listed(reached)))
+            if unreached:
+                notes.append(say("note.unreached", names=listed(unreached)))
+        elif now - (at := _occurred_at(about, delivery)) >= LATE_AFTER:
             notes.append(say("note.late", time=self._spoken(at, now)))
-        if delivery.skipped_before:
-            notes.append(say("note.skipped", count=delivery.skipped_before))
+        if skipped := delivery.skipped_before + (
+            delivery.listing.skipped if delivery.listing else 0
+        ):
+            notes.append(say("note.skipped", count=skipped))
         return notes
 
     def _spoken(self, at: float, now: float) -> str:
@@ -185,12 +202,14 @@ class Composer:
         return None
 
 
-def _key(delivery: Delivery) -> str:
-    """Name a message. A provider may refuse a new address under an old name."""
-    key = f"{delivery.uid}-{delivery.number}"
-    if delivery.moved_from in (None, delivery.destination):
-        return key
-    return f"{key}-{crc32(str(delivery.destination).encode()):x}"
+def _key(case: Case, delivery: Delivery, words: Text) -> str:
+    """Name a message. A provider may refuse a new address or new words under an old name."""
+    key, changes = f"{delivery.uid}-{delivery.number}", []
+    if delivery.moved_from not in (None, delivery.destination):
+        changes.append(str(delivery.destination))
+    if delivery.listing or case.problem.cleared:
+        changes += (str(words.title), words.message)
+    return f"{key}-{crc32(ascii(changes).encode()):x}" if changes else key
 
 
 def _markup_of(words: Text, kept: Any) -> Text | None:
@@ -222,7 +241,7 @@ def _subject_of_end(
     """Return a subject for an all-clear that would otherwise have its alarm's."""
     subject = subject_of(words.title, words.message)
     alarms = (
-        words_of(case, each)
+        item_words(case, each)
         for each in case.messages()
         if each.destination == delivery.destination and each.round != ALL_CLEAR_ROUND
     )
@@ -236,9 +255,11 @@ def _subject_of_end(
 
 def _occurred_at(notification: Notification, delivery: Delivery) -> float:
     """Return when a message's words were true. A raiser's own repeat says them anew."""
-    if delivery.round.kind is RoundKind.REMINDER and not (
+    kind = delivery.round.kind
+    is_repeated = kind is RoundKind.REMINDER and not (
         notification.repeat or notification.alert
-    ):
+    )
+    if (is_repeated or kind is RoundKind.RETURN) and delivery.listing is None:
         return delivery.created_at
     return notification.occurred_at
 

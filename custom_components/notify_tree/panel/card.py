@@ -141,7 +141,7 @@ def _progress(cases: list[Case]) -> Record:
         "since": records.iso_time(
             min(case.notification.wall(case.notification.raised_at) for case in cases)
         ),
-        "cleared": all(case.plan.cleared for case in cases),
+        "cleared": all(case.problem.cleared for case in cases),
     }
 
 

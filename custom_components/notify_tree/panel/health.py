@@ -7,7 +7,7 @@ from typing import Final
 
 import probatio
 
-from ..engine import Case, Delivery, DeliveryState, Kind, own_words
+from ..engine import SENDING, Case, Delivery, DeliveryState, own_words, words_of
 from ..reporting.records import Record, iso_time
 from ..runtime import Runtime
 from ..sources.calls import Caller
@@ -34,16 +34,16 @@ async def _health(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
             each | _channel(runtime, name) | {"failed": failures[name]}
             for name, each in history.channels().items()
         ],
-        "waiting": _count(view.queued()),
+        "waiting": _count(runtime, view.queued()),
         "held": view.held,
         "stuck": _listed(runtime, list(history.overdue()), most),
         "failed": _listed(runtime, failed, most),
     }
 
 
-def _count(items: Iterable[_Item]) -> int:
+def _count(runtime: Runtime, items: Iterable[_Item]) -> int:
     """Count messages. A summary counts as all that it carries."""
-    return sum(case.plan.listing.items if case.plan.listing else 1 for case, _ in items)
+    return sum(runtime.coordinator.view.size_of(each) for _, each in items)
 
 
 def _channel(runtime: Runtime, name: str) -> Record:
@@ -68,12 +68,12 @@ def _channel(runtime: Runtime, name: str) -> Record:
 def _listed(runtime: Runtime, items: Sequence[_Item], most: int) -> Record:
     reporter = runtime.history.reporter
     return {
-        "count": _count(items),
+        "count": _count(runtime, items),
         "more": len(items) > most,
         "items": [
             {
                 "uid": case.uid,
-                "has_timeline": case.notification.kind is not Kind.SUMMARY,
+                "has_timeline": not (each.listing and each.is_queued),
                 "headline": words["title"] or words["message"],
                 "names": [reporter.name(each.person, None)] if each.person else [],
                 "way": reporter.way(each.channel, each.destination),
@@ -81,7 +81,15 @@ def _listed(runtime: Runtime, items: Sequence[_Item], most: int) -> Record:
                 "at": iso_time(case.notification.wall(each.updated_at)),
             }
             for case, each in items[:most]
-            for words in (brief(asdict(own_words(case))),)
+            for words in (
+                brief(
+                    asdict(
+                        words_of(case, each)
+                        if each.listing and each.is_queued
+                        else own_words(case)
+                    )
+                ),
+            )
         ],
     }
 
@@ -96,13 +104,11 @@ async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
         uids = await coordinator.async_find(uid=fields["uid"])
     if uids is None:
         hurried = _count(
-            each for each in view.queued() if channel in (None, each[1].channel)
+            runtime, (e for e in view.queued() if channel in (None, e[1].channel))
         )
     else:
         hurried = sum(
-            each.state is DeliveryState.WAITING
-            for uid in uids
-            for each in view.cases[uid].messages()
+            each.state in SENDING for uid in uids for each in view.cases[uid].messages()
         )
     now = runtime.coordinator.clock.now()
     past = Counter(

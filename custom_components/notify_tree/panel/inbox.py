@@ -73,7 +73,7 @@ async def _unmark(runtime: Runtime, caller: Caller, fields: Fields) -> None:
 
 async def _answer(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     coordinator = runtime.coordinator
-    answerer = caller.as_answerer("panel")
+    answerer = replace(caller.as_answerer("panel"), shown_up_to=fields.get("up_to"))
     uids = await coordinator.async_find(uid=fields["uid"])
     verdict = coordinator.async_answer(uids, answerer, fields.get("answer"))
     record = records.case_record(verdict.case)
@@ -92,6 +92,11 @@ def _shown_entry(runtime: Runtime, person: str, entry: Record) -> Record:
     return (
         shown(runtime, entry)
         | snoozes.of_entry(runtime, person, entry)
+        | {
+            "newest_uid": max(
+                (e["uid"] for e in entry["members"]), default=entry["uid"]
+            )
+        }
         | {"member_count": len(entry["members"]), "held": _held(runtime, person, entry)}
     )
 
@@ -127,7 +132,7 @@ COMMANDS: Final = {
         _unmark,
         {probatio.Required("mark"): _MARK},
     ),
-    "answer": Command(_answer, {**UID, "answer": str}),
+    "answer": Command(_answer, {**UID, "answer": str, "up_to": WORD}),
     "snooze": Command(
         _snooze,
         {

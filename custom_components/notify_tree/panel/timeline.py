@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Final
 
-from ..engine import Case, DeliveryState, Grounds, Refusal
+from ..engine import PENDING, Case, Grounds, Refusal
 from ..reporting import records
 from ..reporting.reach import Reporter
 from ..reporting.records import Record
@@ -51,7 +51,7 @@ def _outstanding(reporter: Reporter, case: Case) -> Record:
     unsent = (
         reporter.name(each.person, each.channel)
         for each in case.messages()
-        if each.state in (DeliveryState.WAITING, DeliveryState.HELD)
+        if each.state in PENDING
     )
     return {
         "unsent": list(dict.fromkeys(unsent)),

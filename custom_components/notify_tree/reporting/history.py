@@ -12,7 +12,7 @@ from homeassistant.helpers.json import json_bytes
 from homeassistant.util import dt as dt_util
 
 from ..coordinator import Coordinator
-from ..engine import DAY, MINUTE, Case, Delivery
+from ..engine import DAY, MINUTE, Case, Delivery, DeliveryState
 from ..outbox.channel_status import ChannelStatuses
 from ..phrases import beginning
 from ..storage import reads
@@ -172,7 +172,7 @@ class History:
             (case, delivery)
             for case, delivery in self._view.queued()
             if (delivery.tries.made or delivery.due_at <= limit)
-            and not delivery.is_ringing
+            and delivery.state is not DeliveryState.RINGING
         )
 
     def stuck(self) -> list[Record]:

@@ -11,6 +11,7 @@ from homeassistant.core import HomeAssistant
 
 from ..channels.companion import async_phone_name
 from ..engine import (
+    SENDING,
     Answered,
     Bystander,
     Case,
@@ -283,7 +284,7 @@ def _fate(delivery: Delivery) -> Fate:
         return Fate.PICKED_UP if delivery.is_call else Fate.CONFIRMED
     if delivery.reason.why is Why.SENT_ELSEWHERE:
         return Fate.ELSEWHERE
-    return Fate(delivery.state)
+    return Fate(delivery.state.public)
 
 
 def _in_place_of(delivery: Delivery, everybodys: Iterable[Delivery]) -> Delivery:
@@ -334,7 +335,7 @@ def _is_failing(delivery: Delivery) -> bool:
 
 def _marks(delivery: Delivery) -> list[Mark]:
     """Return a delivery's trail up to now, without a group's hold that cost no time."""
-    if delivery.state is DeliveryState.WAITING and not delivery.tries.error:
+    if delivery.state in SENDING and not delivery.tries.error:
         delivery = delivery.marked(delivery.shown_reason, delivery.updated_at)
     trail = delivery.whole_trail
     marks = [

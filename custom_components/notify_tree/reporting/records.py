@@ -87,7 +87,7 @@ def delivery_record(notification: Notification, delivery: Delivery) -> Record:
     return {
         "person": person,
         "channel": channel,
-        "state": delivery.state.value,
+        "state": delivery.state.public.value,
         "reason": reason.sentence,
         "reason_code": reason.why.value,
         "attempts": delivery.tries.made,
@@ -176,11 +176,18 @@ def entry_key(case: Case) -> str:
     return tie.uid if (tie := case.notification.group) else case.uid
 
 
+def _in_past_tense(case: Case) -> Record:
+    """Return the message of a problem that is over, while it awaits its answer."""
+    cleared = case.problem.cleared if case.facts.open else None
+    return {"message": cleared.past.message} if cleared and cleared.past else {}
+
+
 def entry_record(case: Case, members: Sequence[Case], person: str) -> Record:
     """Return what a person's inbox shows: a notification, or the group that it is in."""
     tie = case.notification.group
     if tie is None or len(members) < 2:
         return case_record(case, person) | {
+            **_in_past_tense(case),
             "needs_me": case.needs(person),
             "members": [],
         }
@@ -198,7 +205,9 @@ def entry_record(case: Case, members: Sequence[Case], person: str) -> Record:
         "raised_at": _shown_time(case.notification, tie.began_at),
         "needs_me": any(each.needs(person) for each in members),
         "members": [
-            {key: whole[key] for key in _OF_MEMBER} | {"state": each.state.value}
+            {key: whole[key] for key in _OF_MEMBER}
+            | _in_past_tense(each)
+            | {"state": each.state.value}
             for each in members
             for whole in (fields(each.notification),)
         ],

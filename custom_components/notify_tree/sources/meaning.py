@@ -16,7 +16,7 @@ import probatio
 from ..channels import markup, push_options
 from ..channels.push_options import MARKUP, filled, is_blank
 from ..const import DOMAIN
-from ..engine import HOUR, Actor, Case, DeliveryState, FixedAudience, Priority, Request
+from ..engine import HOUR, SENDING, Actor, Case, FixedAudience, Priority, Request
 from ..phrases import say
 from ..schema.mapping import lower_keys
 from ..schema.request import MAX_BYTES, parse_request
@@ -100,7 +100,7 @@ def _has_yet_to_ring(case: Case) -> bool:
     """Return whether a silent successor would take an alarm or a step away."""
     is_planned = case.plan.next_step_at is not None or case.plan.remind_at is not None
     return is_planned or any(
-        each.priority is Priority.CRITICAL and each.state is DeliveryState.WAITING
+        each.priority is Priority.CRITICAL and each.state in SENDING
         for each in case.messages()
         if case.notification.medium is None
     )

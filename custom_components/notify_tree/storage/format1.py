@@ -29,7 +29,6 @@ _ENDINGS: Final = {
     "same_destination": "merged",
 }
 _ADDRESS_FORMS: Final = {"e-mail address": "email", "phone number": "sms"}
-_OCCASIONS: Final = {"during quiet hours": "quiet_hours", "while snoozed": "snooze"}
 
 
 def _delivery(row: Row) -> Row:
@@ -76,12 +75,6 @@ def _name_form(details: Row) -> None:
 
 
 def _plan(row: Row) -> Row:
-    if (listing := row.get("listing")) and (occasion := listing.get("occasion")):
-        kind = _OCCASIONS.get(occasion, "digest")
-        rule = occasion.removeprefix("in your ").removesuffix(" digest")
-        batch = rule.replace(" ", "_") if kind == "digest" else ""
-        listing["hold"] = {"kind": kind, "until": 0, "batch": batch}
-        listing["items"] = listing["count"]
     for directive in (*row["directives"], *(e["first"] for e in row["escalations"])):
         directive["to"].setdefault("by_caller", directive["reason"]["why"] == "named")
     return row

@@ -104,6 +104,8 @@ class Journal:
         )
 
     def _start_commit(self) -> None:
+        if self._commit is not None:
+            return  # whoever heard of the last commit has closed the journal meanwhile
         self._gathering = False
         self._queue[0].sealed = True
         self._commit = self._database.async_write(writes.commit, self._queue[0].batch)
@@ -129,8 +131,6 @@ class Journal:
             self.troubled = False
             self._on_trouble(None)
         self._cancel_timer()
-        if self._commit is not None:
-            return  # a listener has closed the journal, which began the last commit
         if self._queue and self._closed:
             self._start_commit()
         elif self._queue:

@@ -1,9 +1,13 @@
 """The tables. A released step is never edited; a change is a new step."""
 
+from collections.abc import Callable
 import sqlite3
 from typing import Final
 
-STEPS: Final = (
+from . import format2
+from .transaction import transaction
+
+STEPS: Final[tuple[str | Callable[[sqlite3.Connection], None], ...]] = (
     """
     CREATE TABLE notifications (
         uid TEXT NOT NULL UNIQUE,
@@ -129,6 +133,7 @@ STEPS: Final = (
         DELETE FROM words WHERE rowid = old.rowid;
     END;
     """,
+    format2.upgrade,
 )
 VERSION: Final = len(STEPS)
 
@@ -148,6 +153,10 @@ def check_version(connection: sqlite3.Connection) -> int:
 def migrate(connection: sqlite3.Connection) -> None:
     """Bring a database up to date, one whole step at a time."""
     for version in range(check_version(connection), VERSION):
-        connection.executescript(
-            f"BEGIN; {STEPS[version]} PRAGMA user_version = {version + 1}; COMMIT;"
-        )
+        step, done = STEPS[version], f"PRAGMA user_version = {version + 1}"
+        if isinstance(step, str):
+            connection.executescript(f"BEGIN; {step} {done}; COMMIT;")
+        else:
+            with transaction(connection):
+                step(connection)
+                connection.execute(done)

@@ -11,6 +11,7 @@ import orjson
 
 from ..engine import (
     DEDUP_WINDOW,
+    ENDED_PROBLEMS,
     FACT_TYPES,
     GENERATED_IDS_KEPT,
     PEERS,
@@ -25,6 +26,7 @@ from ..engine import (
     Peer,
     Plan,
     Preferences,
+    Problem,
     Report,
     Silence,
     Stored,
@@ -42,6 +44,7 @@ _HEADLINE_LENGTH: Final = 80
 _TYPED_SHELVES: Final[dict[str, type]] = {
     PREFERENCES: Preferences,
     SILENCES: Silence,
+    ENDED_PROBLEMS: Problem,
     PEERS: Peer,
     REPORTS: Report,
 }
@@ -140,6 +143,7 @@ def stored(connection: sqlite3.Connection, now: float) -> Stored:
     for some in batched(sorted(uid for (uid,) in uids), _READ_AT_ONCE, strict=False):
         for case in cases(connection, some):
             case.abridge()
+            case.forget_old_rounds()
             found.append(case)
     return Stored(found, shelves, last_uid or "")
 
@@ -166,7 +170,6 @@ def matching(connection: sqlite3.Connection, wanted: Filter) -> list[str]:
     tests = [
         (test, value)
         for test, value in (
-            ("n.kind != ?", "summary"),
             ("i.party = ?", wanted.person),
             ("i.replaced = ?", 0 if wanted.inbox or wanted.unread else None),
             ("i.read = ?", 0 if wanted.unread else None),
@@ -187,7 +190,7 @@ def matching(connection: sqlite3.Connection, wanted: Filter) -> list[str]:
         )
         if value is not None
     ]
-    where = " AND ".join(test for test, _ in tests)
+    where = " AND ".join(test for test, _ in tests) or "true"
     rows = connection.execute(
         f"SELECT {uid} FROM {tables} WHERE {where} ORDER BY {order} DESC LIMIT ?",
         [*(value for _, value in tests), wanted.limit],

@@ -376,7 +376,8 @@ export class NotificationCard extends AppElement {
       return;
     }
     await this.press(async () => {
-      const verdict = await this.app.api.answer(this.notification.uid, choice);
+      const { uid, newest_uid } = this.notification;
+      const verdict = await this.app.api.answer(uid, choice, newest_uid);
       TapGuard.answered();
       const outcome = verdict.acknowledged_by_name
         ? answerText(verdict)

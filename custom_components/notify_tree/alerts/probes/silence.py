@@ -95,7 +95,7 @@ class SilenceProbe(Probe[Silence]):
         ):
             return None
         self._live[state.entity_id] = at
-        return Report(steady(at), value)
+        return Report(max(steady(at), last.at if last else 0), value)
 
     def _reviewer(self, entity_id: str) -> Callable[[object], None]:
         @callback

@@ -4,16 +4,18 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from ..home.questions import Home
-from ..model.delivery import FIRST_ROUND, Cause, Delivery, Round, party_of
+from ..model.bundle import Bundle
+from ..model.delivery import FIRST_ROUND, Cause, Delivery, Round, RoundKind, party_of
 from ..model.holds import Hold, HoldKind, Objection
-from ..model.notification import Kind, Notification, Priority
+from ..model.notification import Notification, Priority
 from ..model.plan import Directive
 from ..model.policy import ChannelPolicy, Digest, Person, QuietHours
 from ..model.schedule import next_digest, quiet_until, spoken_time
+from ..model.standing import Standing, standing_of
 from ..state.batches import Batch
+from ..state.budgets import Budgets
 from ..state.ledger import Ledger
 from ..state.overrides import Overrides
-from ..state.quotas import Quotas
 from ..state.throttle import Throttles
 
 
@@ -28,6 +30,8 @@ class Moment(StrEnum):
     AGAIN = auto()
     # An attempt is about to start.
     LAUNCH = auto()
+    # It was blocked, and its way seems to be open again.
+    MENDED = auto()
 
 
 @dataclass(slots=True, kw_only=True)
@@ -45,6 +49,7 @@ class Candidate:
     # `directive` is known in the turn of its routing, and `delivery` after the routing.
     directive: Directive | None = None
     delivery: Delivery | None = None
+    bundle: Bundle | None = None
     # Its person is in its audience only if they are the next to come home.
     on_arrival: bool = False
     # How many of its round go before it on its channel.
@@ -58,14 +63,9 @@ class Candidate:
         return party_of(None, self.channel.name) if self.channel else None
 
     @property
-    def is_critical(self) -> bool:
-        """Return whether the message passes quiet hours, mutes and the like."""
-        return self.priority is Priority.CRITICAL
-
-    @property
-    def is_summary(self) -> bool:
-        """Return whether it is a summary. A person's wishes apply to its items instead."""
-        return self.notification.kind is Kind.SUMMARY
+    def gate_cause(self) -> Cause:
+        """Return the cause that chooses its gates. A quiet bundle is only an update."""
+        return Cause.REFRESH if self.bundle and self.bundle.quiet else self.cause
 
     @property
     def held_by(self) -> HoldKind | None:
@@ -81,7 +81,35 @@ class Context:
     ledger: Ledger
     settings: Overrides
     throttles: Throttles
-    quotas: Quotas
+    budgets: Budgets
+
+    def standing(self, candidate: Candidate, now: float) -> Standing:
+        """Return how much a message matters to the alarm promise."""
+        notification, round_ = candidate.notification, candidate.round
+        standing = standing_of(
+            notification, round_, candidate.cause, candidate.priority, candidate.bundle
+        )
+        # A step, a return, a redial and a group's message are never a repeat of the words.
+        is_repeat = (
+            standing is not Standing.ORDINARY
+            and candidate.cause is Cause.RAISE
+            and candidate.bundle is None
+            and not (candidate.delivery and candidate.delivery.tries.made)
+            and (
+                round_.kind is RoundKind.REMINDER
+                or (round_ == FIRST_ROUND and not notification.recurs)
+            )
+            and self.budgets.has_just_rung(notification, candidate.destination, now)
+        )
+        return Standing.REPEAT if is_repeat else standing
+
+    def is_attempted(self, delivery: Delivery) -> bool:
+        """Return whether a delivery's message is with its provider just now."""
+        if delivery.bundle and (
+            lead := self.ledger.bundles.leads.get(delivery.bundle.id)
+        ):
+            delivery = self.ledger.delivery(lead)[1]
+        return delivery.awaits is not None or self.budgets.is_running(delivery.key)
 
     def digest_turn(self, digest: Digest, oldest: float, now: float) -> float:
         """Return when a digest is next looked at, given its oldest item."""

@@ -6,11 +6,13 @@ from typing import Final
 from ..model.delivery import UNDER_WAY, Cause
 from ..model.holds import Ending, Hold, HoldKind, Objection
 from ..model.notification import ANSWER_FAILED_TYPE, CONFIGURATION_TYPE, Priority
+from ..model.policy import Throttle
 from ..model.preferences import matching_glob
 from ..model.reasons import Why
-from ..state.throttle import all_clear_key, channel_key, rule_key
+from ..state.throttle import all_clear_key, channel_key, rehearsal_key, rule_key
 from .candidate import Candidate, Context
 
+REHEARSAL_CAP: Final = Throttle(max_per_day=10)
 NOT_SPOKEN: Final = Objection(Why.NOT_SPOKEN(), Ending.CHOSEN)
 
 
@@ -50,11 +52,8 @@ def min_priority(
 def valid_person(
     _context: Context, candidate: Candidate, _now: float
 ) -> Objection | None:
-    """Stop all but criticals for someone whose wishes could not be read."""
-    if (
-        not (candidate.person and candidate.person.critical_only)
-        or candidate.is_critical
-    ):
+    """Stop what is for someone whose wishes could not be read."""
+    if not (candidate.person and candidate.person.critical_only):
         return None
     if candidate.notification.type == CONFIGURATION_TYPE:
         return None
@@ -65,10 +64,7 @@ def channel_quiet(
     context: Context, candidate: Candidate, now: float
 ) -> Objection | None:
     """Stop what a speaker's quiet hours cover, which would be stale at their end."""
-    if (
-        not (candidate.channel and (hours := candidate.channel.quiet_hours))
-        or candidate.is_critical
-    ):
+    if not (candidate.channel and (hours := candidate.channel.quiet_hours)):
         return None
     if context.quiet_until(hours, now):
         return Objection(
@@ -85,11 +81,7 @@ def mute(context: Context, candidate: Candidate, _now: float) -> Objection | Non
         context.settings.preferences(candidate.person.key),
         candidate.notification,
     )
-    if (
-        not (own.muted_types or own.muted_places)
-        or candidate.is_critical
-        or candidate.is_summary
-    ):
+    if not (own.muted_types or own.muted_places):
         return None
     what = own.muted_types and matching_glob(own.muted_types, notification.type)
     for node in () if what else own.muted_places:
@@ -116,7 +108,7 @@ def rule_throttle(
 ) -> Objection | None:
     """Stop what is over its rule's throttle."""
     directive, notification = candidate.directive, candidate.notification
-    if not (directive and directive.throttle) or candidate.is_critical:
+    if not (directive and directive.throttle):
         return None
     key = rule_key(directive.rule, candidate.party, notification.type)
     if limit := context.throttles.exceeded(
@@ -130,7 +122,7 @@ def rule_throttle(
 def digest(context: Context, candidate: Candidate, now: float) -> Objection | None:
     """Hold what a rule keeps for its digest, with the items that wait already."""
     directive = candidate.directive
-    if not (directive and directive.rule and directive.digest) or candidate.is_critical:
+    if not (directive and directive.rule and directive.digest):
         return None
     if candidate.cause is Cause.SPEECH:
         return NOT_SPOKEN
@@ -141,11 +133,7 @@ def digest(context: Context, candidate: Candidate, now: float) -> Objection | No
 
 def pause(context: Context, candidate: Candidate, now: float) -> Objection | None:
     """Hold what a person's snoozes or quiet hours cover."""
-    if (
-        (person := candidate.person) is None
-        or candidate.is_critical
-        or candidate.is_summary
-    ):
+    if (person := candidate.person) is None:
         return None
     if candidate.notification.type == ANSWER_FAILED_TYPE:
         return None
@@ -166,19 +154,39 @@ def channel_throttle(
 ) -> Objection | None:
     """Stop what is over its channel's cap, which counts messages as they are queued."""
     channel = candidate.channel
-    if not (channel and channel.throttle) or candidate.is_critical:
+    if not (channel and channel.throttle):
         return None
     throttles, throttle, ahead = context.throttles, channel.throttle, candidate.ahead
     # An all-clear is throttled by alarms and all-clears together. An alarm is throttled
     # only by alarms.
     keys = [channel_key(channel.name)]
-    if candidate.cause is Cause.ALL_CLEAR:
+    if candidate.cause in (Cause.ALL_CLEAR, Cause.ANSWER_NEWS):
         keys.append(all_clear_key(channel.name))
         throttle = replace(throttle, cooldown=None)
-    if limit := throttles.exceeded(keys, throttle, candidate.notification, now, ahead):
+    if limit := throttles.exceeded(
+        keys,
+        throttle,
+        candidate.notification,
+        now,
+        ahead,
+        has_source=not candidate.bundle,
+    ):
         reason = Why.CHANNEL_THROTTLE(channel=channel.name, **limit)
         key = channel_key(channel.name, candidate.destination)
         return Objection(reason, Ending.CHOSEN, key)
+    return None
+
+
+def rehearsal_cap(
+    context: Context, candidate: Candidate, now: float
+) -> Objection | None:
+    """Stop a resident's rehearsal to a destination that has had too many."""
+    notification, key = candidate.notification, rehearsal_key(candidate.destination)
+    if notification.is_residents_rehearsal and context.throttles.exceeded(
+        [key], REHEARSAL_CAP, notification, now
+    ):
+        reason = Why.REHEARSAL_CAP(limit=str(REHEARSAL_CAP.max_per_day))
+        return Objection(reason, Ending.CHOSEN)
     return None
 
 
@@ -199,6 +207,12 @@ def arrival(context: Context, candidate: Candidate, now: float) -> Objection | N
     )
     for each in case.deliveries if case else ():
         other = home.roster.people.get(each.person or "")
-        if other and each.state in UNDER_WAY and home.is_present(other):
+        # Someone whom only another rule names is not who it waits for.
+        if (
+            other
+            and each.state in UNDER_WAY
+            and home.is_present(other)
+            and not set(other.at).isdisjoint(candidate.notification.path)
+        ):
             return Objection(Why.CAME_LATER(name=other.name), Ending.CHOSEN)
     return context.holding(Hold(HoldKind.ARRIVAL), now)

@@ -5,7 +5,7 @@ from typing import Final
 from ..home.roster import reaches
 from ..model.delivery import FIRST_ROUND, destination_of
 from ..model.holds import Ending, Objection
-from ..model.notification import HOUR, MINUTE, Medium
+from ..model.notification import HOUR, MINUTE, Medium, Priority
 from ..model.policy import Reach
 from ..model.reasons import Why
 from .candidate import Candidate, Context
@@ -52,7 +52,8 @@ def credentials(context: Context, candidate: Candidate, now: float) -> Objection
     )
     if refusals is None or refusals.times < MOST_REFUSALS:
         return None
-    if now - refusals.at < (CRITICAL_PAUSE if candidate.is_critical else PAUSE):
+    is_alarm = candidate.priority is Priority.CRITICAL
+    if now - refusals.at < (CRITICAL_PAUSE if is_alarm else PAUSE):
         return Objection(Why.REFUSED(cause=refusals.cause), Ending.LOCKED_OUT)
     return None
 
@@ -67,7 +68,8 @@ def fresh(_context: Context, candidate: Candidate, now: float) -> Objection | No
         return None
     about, since = candidate.notification, delivery.due_at
     lasts = about.incident or about.group or about.wants_answer
-    if lasts and candidate.is_critical and not candidate.round.is_follow_up:
+    is_alarm = candidate.priority is Priority.CRITICAL
+    if lasts and is_alarm and not candidate.round.is_follow_up:
         return None
     if not lasts and candidate.round == FIRST_ROUND and since == delivery.created_at:
         since = min(since, about.occurred_at)

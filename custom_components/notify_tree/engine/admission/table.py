@@ -1,77 +1,95 @@
-"""The one way in which a message is admitted, and which cause meets which gate."""
+"""The one way in which a message is admitted, and which message meets which gate."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from itertools import product
-from typing import Final
+from typing import Final, NamedTuple
 
 from ..home.roster import reaches
 from ..model.case import Case
+from ..model.decisions import Fault
 from ..model.delivery import MADE, Cause, Delivery
 from ..model.holds import Objection
-from . import calls, noise, preferences, reachability, rehearsals
+from ..model.standing import Standing
+from . import calls, noise, preferences, reachability, spending
 from .candidate import Candidate, Context, Moment
 
-type _Gate = Callable[[Context, Candidate, float], Objection | None]
+type _Ask = Callable[[Context, Candidate, float], Objection | None]
+
+
+class Gate(NamedTuple):
+    """One question, the highest standing that it may stop, whom it asks, and when."""
+
+    ask: _Ask
+    up_to: Standing
+    causes: Set[Cause]
+    moments: Set[Moment]
+
+
+ORDINARY, REPEAT, LATER, FIRST = Standing
 
 _RULED: Final = {Cause.RAISE, Cause.STEP, Cause.SPEECH}
-_ALARMS: Final = _RULED | {Cause.SILENT_ALARM, Cause.FALLBACK}
-_MESSAGES: Final = _ALARMS | {Cause.SUMMARY, Cause.ALL_CLEAR}
-_FOLLOW_UPS: Final = {Cause.ALL_CLEAR, Cause.UPDATE, Cause.CLEAR}
+_NEWS: Final = _RULED | {Cause.SILENT_ALARM, Cause.FALLBACK}
+_ENDS: Final = {Cause.ALL_CLEAR, Cause.ANSWER_NEWS}
+_MESSAGES: Final = _NEWS | _ENDS | {Cause.LATE}
+_UPDATES: Final = {Cause.REFRESH, Cause.UPDATE, Cause.CLEAR}
+_GROUPED: Final = _MESSAGES - {Cause.SPEECH, Cause.FALLBACK} | _UPDATES
+_ADDRESSED: Final = _RULED | {Cause.SILENT_ALARM, Cause.COMMAND}
 _ALL: Final = set(Cause)
+# The relay counts neither commands nor clears.
+_COUNTED: Final = _ALL - {Cause.COMMAND, Cause.CLEAR}
 
-_FIRST: Final = {Moment.CHOSEN}
+_CHOSEN: Final = {Moment.CHOSEN}
+_QUEUED: Final = {Moment.QUEUED}
+_LAUNCH: Final = {Moment.LAUNCH}
 _WAITING: Final = {Moment.CHOSEN, Moment.AGAIN}
-_ALWAYS: Final = _WAITING | {Moment.LAUNCH}
-_LAST: Final = {Moment.LAUNCH}
+_ALWAYS: Final = _WAITING | _LAUNCH
 
-# In the order in which they are asked: each gate, whom it stops, and when.
-GATES: Final[tuple[tuple[_Gate, set[Cause], set[Moment]], ...]] = (
-    (reachability.recipient, _ALL, _ALWAYS),
-    (reachability.channel_on, _ALL, _FIRST | {Moment.LAUNCH}),
-    (reachability.medium, _ALARMS, _ALWAYS),
-    (calls.no_follow_up, _FOLLOW_UPS, _FIRST),
-    (
-        preferences.channel_allowed,
-        _RULED | {Cause.SILENT_ALARM, Cause.COMMAND},
-        _ALWAYS,
-    ),
-    (preferences.min_priority, _RULED, _ALWAYS),
-    (calls.min_priority, {Cause.SILENT_ALARM}, _ALWAYS),
+# In the order in which they are asked. The alarm promise is the second column: a FIRST
+# meets only the gates that say FIRST.
+GATES: Final = (
+    # Is there a way, and do the channel and the person allow it?
+    Gate(reachability.recipient, FIRST, _ALL, _ALWAYS),
+    Gate(reachability.channel_on, FIRST, _ALL, _CHOSEN | _LAUNCH),
+    Gate(reachability.medium, FIRST, _NEWS, _ALWAYS),
+    Gate(calls.no_follow_up, LATER, _ENDS | _UPDATES, _CHOSEN),
+    Gate(preferences.channel_allowed, FIRST, _ADDRESSED, _ALWAYS),
+    Gate(preferences.min_priority, ORDINARY, _RULED, _ALWAYS),
+    Gate(calls.min_priority, ORDINARY, {Cause.SILENT_ALARM}, _ALWAYS),
     # A typo in someone's entry is no reason to drop what they were promised.
-    (preferences.valid_person, _ALARMS | {Cause.COMMAND}, _FIRST),
-    (preferences.channel_quiet, _MESSAGES, _ALWAYS),
-    (preferences.mute, _MESSAGES, _ALWAYS),
-    (preferences.rule_on, _RULED, _ALWAYS),
-    (preferences.rule_throttle, _RULED, _FIRST),
-    (preferences.arrival, _RULED, _WAITING),
-    (preferences.digest, _RULED, _FIRST),
-    (noise.same_way, {Cause.ALL_CLEAR}, _FIRST),
-    (noise.silence, _MESSAGES, _ALWAYS),
-    (noise.suppression, _ALARMS, _ALWAYS),
-    (noise.respite, _RULED, _WAITING),
-    (preferences.pause, _MESSAGES, _ALWAYS),
-    (
-        noise.group,
-        _FOLLOW_UPS | {Cause.RAISE, Cause.STEP, Cause.SILENT_ALARM},
-        _WAITING,
-    ),
-    (preferences.channel_throttle, _MESSAGES | {Cause.COMMAND}, {Moment.QUEUED}),
-    (rehearsals.cap, _MESSAGES, {Moment.QUEUED}),
-    (reachability.address, _ALL, {Moment.LAUNCH}),
-    (reachability.fresh, _MESSAGES, _LAST),
-    (reachability.credentials, _ALL, _LAST),
-    (calls.cap, _MESSAGES, _LAST),
-    (
-        noise.share,
-        {Cause.RAISE, Cause.SILENT_ALARM, Cause.FALLBACK, Cause.ALL_CLEAR},
-        _LAST,
-    ),
-    # The relay counts neither commands nor clears.
-    (noise.reserve, _ALL - {Cause.COMMAND, Cause.CLEAR}, _LAST),
+    Gate(preferences.valid_person, ORDINARY, _NEWS | {Cause.COMMAND}, _CHOSEN),
+    # Does anybody want it later, or not at all?
+    Gate(preferences.channel_quiet, ORDINARY, _MESSAGES, _ALWAYS),
+    Gate(preferences.mute, ORDINARY, _MESSAGES, _ALWAYS),
+    # This stops only an alarm that the rule itself has made one.
+    Gate(preferences.rule_on, FIRST, _RULED, _ALWAYS),
+    Gate(preferences.rule_throttle, ORDINARY, _RULED, _CHOSEN),
+    Gate(preferences.arrival, ORDINARY, _RULED, _WAITING),
+    Gate(preferences.digest, ORDINARY, _RULED, _CHOSEN),
+    Gate(noise.same_way, ORDINARY, {Cause.ALL_CLEAR}, _CHOSEN),
+    Gate(noise.silence, FIRST, _MESSAGES, _ALWAYS),
+    Gate(noise.suppression, ORDINARY, _NEWS, _ALWAYS),
+    Gate(noise.respite, LATER, _RULED, _ALWAYS),
+    Gate(preferences.pause, ORDINARY, _MESSAGES, _ALWAYS),
+    # This keeps an alarm for no time at all, unless it is its group's repeat.
+    Gate(noise.group, FIRST, _GROUPED, _WAITING),
+    Gate(preferences.channel_throttle, ORDINARY, _MESSAGES | {Cause.COMMAND}, _QUEUED),
+    Gate(preferences.rehearsal_cap, LATER, _MESSAGES, _QUEUED),
+    # Can it go now, and within the budget?
+    Gate(reachability.address, FIRST, _ALL, _LAUNCH),
+    Gate(reachability.fresh, FIRST, _MESSAGES, _LAUNCH),
+    Gate(reachability.credentials, FIRST, _ALL, _LAUNCH),
+    Gate(spending.runaway, REPEAT, _MESSAGES - {Cause.STEP, Cause.SPEECH}, _LAUNCH),
+    Gate(spending.paid_runaway, FIRST, _MESSAGES, {Moment.AGAIN, Moment.LAUNCH}),
+    Gate(spending.reserve, LATER, _COUNTED, _LAUNCH | {Moment.MENDED}),
+    Gate(spending.limit, FIRST, _COUNTED, _LAUNCH | {Moment.MENDED}),
 )
-_GATES_OF: Final[Mapping[tuple[Cause, Moment], list[_Gate]]] = {
-    (cause, moment): [g for g, causes, at in GATES if cause in causes and moment in at]
-    for cause, moment in product(Cause, Moment)
+_ASKED: Final[Mapping[tuple[Standing, Cause, Moment], list[_Ask]]] = {
+    (standing, cause, moment): [
+        gate.ask
+        for gate in GATES
+        if standing <= gate.up_to and cause in gate.causes and moment in gate.moments
+    ]
+    for standing, cause, moment in product(Standing, Cause, Moment)
 }
 
 
@@ -82,16 +100,23 @@ class Admission(Context):
         self, candidate: Candidate, moment: Moment, now: float
     ) -> Objection | None:
         """Return the objection of the first gate that is shut, if any is."""
-        for gate in _GATES_OF[candidate.cause, moment]:
-            if objection := gate(self, candidate, now):
-                return objection
+        standing = self.standing(candidate, now)
+        for ask in _ASKED[standing, candidate.gate_cause, moment]:
+            try:
+                if objection := ask(self, candidate, now):
+                    return objection
+            except Exception as error:
+                if standing is ORDINARY:
+                    raise
+                # For an alarm, a gate with a fault is an open gate.
+                self.ledger.decide(Fault(error))
         return None
 
     def candidate(self, case: Case, delivery: Delivery) -> Candidate:
         """Return a delivery with its person and its channel as they are now."""
         roster, priority = self.home.roster, delivery.priority
-        if delivery.cause is Cause.ALL_CLEAR:
-            # Whoever was woken is told at once that it is over.
+        if delivery.cause in _ENDS:
+            # Whoever was woken is told at once that it is over, or in hand.
             priority = max(
                 each.priority
                 for each in (delivery, *case.messages())
@@ -108,15 +133,15 @@ class Admission(Context):
             destination=delivery.destination,
             rule=delivery.rule,
             delivery=delivery,
+            bundle=delivery.bundle,
         )
 
-    def has_way(self, candidate: Candidate, now: float) -> bool:
-        """Return whether a message's channel and address are known to be in order."""
-        if now < self.quotas.spent_until(candidate.destination):
-            return False
-        is_refused = (
-            candidate.channel and candidate.channel.name in self.ledger.refusals
-        )
-        return not is_refused and reaches(
-            candidate.channel, candidate.person, candidate.destination
+    def is_mended(self, candidate: Candidate, now: float) -> bool:
+        """Return whether a blocked message's channel, address and budget are in order."""
+        channel, destination = candidate.channel, candidate.destination
+        return (
+            reaches(channel, candidate.person, destination)
+            and not (channel and channel.name in self.ledger.refusals)
+            and self.budgets.quota_left(destination, now) > 0
+            and self.admit(candidate, Moment.MENDED, now) is None
         )

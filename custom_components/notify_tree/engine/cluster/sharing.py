@@ -5,18 +5,19 @@ from dataclasses import replace
 from typing import Final
 
 from ..model.bulletin import Report
-from ..model.case import Case
+from ..model.case import ROUNDS_KEPT, Case
 from ..model.claims import Claim, Claims, shared_round
-from ..model.delivery import Delivery, DeliveryState, RoundKind
+from ..model.delivery import SENDING, Delivery, DeliveryState, Round, RoundKind
 from ..model.facts import Answered, Resolved
 from ..model.holds import Ending
 from ..model.notification import HOME, Kind, Notification, Priority
+from ..model.problem import NO_PROBLEM
 
 # Gives the keyed hash by which every site knows a destination.
 type Alias = Callable[[str], str]
 
-# Claims on older reminders are left out, or a report would grow without end.
-REMINDERS_CLAIMED: Final = 2
+# Claims on older reminders are left out, as memory has only these.
+REMINDERS_CLAIMED: Final = ROUNDS_KEPT
 
 
 def site_node(site: str) -> str:
@@ -71,8 +72,7 @@ def report_on(case: Case, site: str, alias: Alias, now: float, version: int) -> 
             to_come=_to_come(case),
             reminders=case.plan.reminders,
             silence=case.plan.silence,
-            in_doubt=case.plan.in_doubt or case.plan.cleared is not None,
-            resting=case.is_resting,
+            problem=NO_PROBLEM if case.notification.site else case.problem,
         ),
         answer=answer and _from(site, answer),
         resolution=resolution and _from(site, replace(resolution, by=None)),
@@ -84,6 +84,12 @@ def shifted(report: Report, by: int, clock_offset: int) -> Report:
     """Return a report on another clock. Sites share wall time, and each keeps its own."""
     notification, silence = report.notification, report.claims.silence
     answer, resolution = report.answer, report.resolution
+    problem, cleared = report.claims.problem, report.claims.problem.cleared
+    problem = replace(
+        problem,
+        cleared=cleared and replace(cleared, at=cleared.at + by),
+        ring_at=problem.ring_at and problem.ring_at + by,
+    )
     return replace(
         report,
         notification=replace(
@@ -96,6 +102,7 @@ def shifted(report: Report, by: int, clock_offset: int) -> Report:
         claims=replace(
             report.claims,
             silence=silence and replace(silence, until=silence.until + by),
+            problem=problem,
         ),
         answer=answer and replace(answer, at=answer.at + by),
         resolution=resolution and replace(resolution, at=resolution.at + by),
@@ -150,7 +157,7 @@ def _claims(case: Case, alias: Alias) -> dict[str, Claim]:
     claims: dict[str, Claim] = {}
     for delivery in case.messages():
         hold = None if delivery.standby else delivery.hold
-        if delivery.state is DeliveryState.WAITING or (hold and hold.traits.is_sending):
+        if delivery.state in SENDING or (hold and hold.traits.is_sending):
             claim = Claim.SENDING
         elif delivery.state is DeliveryState.HELD:
             claim = Claim.STANDING_BY if delivery.standby else Claim.HELD
@@ -171,6 +178,10 @@ def _to_come(case: Case) -> tuple[str, ...]:
         for escalation in case.plan.escalations
         for step in range(escalation.done, len(escalation.steps))
     ]
+    if case.problem.ring_at is not None:
+        rounds.append(str(Round(RoundKind.RETURN, case.problem.returns + 1)))
+    if case.problem.is_rechecked:
+        rounds.append(str(Round(RoundKind.DAILY, case.problem.daily_reminders + 1)))
     if case.plan.remind_at is not None:
         rounds.append(RoundKind.REMINDER)
     if case.facts.resolution is None:

@@ -23,6 +23,7 @@ from ..model.notification import (
     Request,
     Text,
 )
+from ..model.problem import Problem
 from ..routing.drafter import Drafter
 from ..routing.intake import Intake
 from ..sending.dispatch import DEFAULT_LIFETIME, Dispatcher
@@ -96,8 +97,8 @@ class Site(Membership):
             return
         report = shifted(report, -self._home.clock_offset, self._home.clock_offset)
         case = self._ledger.cases.get(report.claims.uid)
-        if case := case or self._adopt(report.notification, now):
-            self._merge(case, report)
+        if case := case or self._adopt(report, now):
+            self._merge(case, report, now)
         elif report.notification.site == self._peers.own.site:
             # This site has lost the case, so nobody should wait for us.
             self._gossip.add(partial(disclaimer, report, self._peers.own.site), now)
@@ -133,14 +134,12 @@ class Site(Membership):
         if case.notification.site and case.notification.conduct and case.is_wrong:
             # Nobody would tell us of the end of a silent site's problem.
             claims = self._origins_claims(case)
-            self._ledger.replan(case, in_doubt=claims is None or claims.in_doubt)
+            has_data = claims is not None and claims.problem.has_data
+            self._ledger.replan(case, problem=replace(case.problem, has_data=has_data))
 
     @override
     def awaits(self, case: Case) -> bool:
-        claims = self._origins_claims(case)
-        return case.notification.site in self._peers.awaited or bool(
-            claims and claims.resting
-        )
+        return case.notification.site in self._peers.awaited
 
     @override
     def covers(self, case: Case, now: float) -> bool:
@@ -172,7 +171,8 @@ class Site(Membership):
         origin = case.notification.site or ""
         return case.claims.get(origin) if self._peers.is_alive(origin) else None
 
-    def _adopt(self, heard: Notification, now: float) -> Case | None:
+    def _adopt(self, report: Report, now: float) -> Case | None:
+        heard = report.notification
         if heard.site not in self._peers.own.hear:
             return None
         if self._is_outdated(heard):
@@ -185,7 +185,9 @@ class Site(Membership):
             heard = replace(heard, expires_at=stale_at)
         # Unless the raiser has had its say, our own rules may ask for an answer.
         ack = heard.ack if heard.ack or heard.priority is Priority.CRITICAL else None
-        return self._intake.open(self._intake.rule_on(heard, ack), now)
+        return self._intake.open(
+            self._intake.rule_on(heard, ack), now, report.claims.problem
+        )
 
     def _is_outdated(self, heard: Notification) -> bool:
         """Return whether what replaces a notification has overtaken it on the way."""
@@ -197,7 +199,7 @@ class Site(Membership):
             for newer in self._ledger.in_thread(heard.thread)
         )
 
-    def _merge(self, case: Case, report: Report) -> None:
+    def _merge(self, case: Case, report: Report, now: float) -> None:
         for fact in (report.answer, report.resolution):
             if fact:
                 self._ledger.record(case, fact)
@@ -211,6 +213,8 @@ class Site(Membership):
         if known is None or known.version < claims.version:
             case.claims[claims.site] = claims
             self._ledger.decide(claims)
+            if claims.site == case.notification.site and case.notification.conduct:
+                self._follow_problem(case, claims.problem, now)
             self._ledger.touch(case)
         # After an absence, count on from where the others are.
         if (
@@ -218,6 +222,19 @@ class Site(Membership):
             and case.plan.reminders < claims.reminders - 1
         ):
             self._ledger.replan(case, reminders=claims.reminders - 1)
+
+    def _follow_problem(self, case: Case, problem: Problem, now: float) -> None:
+        """Take the origin's word on a problem, and ring here for a return that rang there."""
+        own = case.problem
+        if problem.returns > own.returns and not own.is_untold:
+            problem = replace(problem, returns=problem.returns - 1, ring_at=now)
+        elif problem.returns < own.returns:
+            # This site's clock reached the ring first.
+            problem = replace(
+                problem, returns=own.returns, ring_at=None, is_untold=False
+            )
+        reminders = max(own.daily_reminders, problem.daily_reminders - 1)
+        self._ledger.replan(case, problem=replace(problem, daily_reminders=reminders))
 
     def _announce_destinations(self, roster: Roster) -> None:
         reached = frozenset(

@@ -1,12 +1,12 @@
 """Which site sends: the origin, and after it the others in the order of their names."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..admission.candidate import Moment
 from ..model.case import Case
 from ..model.claims import Claim
-from ..model.delivery import PENDING, Delivery, DeliveryState, Purpose
+from ..model.delivery import PENDING, Delivery, DeliveryState
 from ..model.holds import Ending, Objection
 from ..model.notification import Priority
 from ..model.reasons import Why
@@ -26,12 +26,12 @@ class Standby:
     def review(self, case: Case, now: float) -> None:
         """Hold or drop what is another site's, and take over what has become ours."""
         for delivery in list(case.deliveries):
-            if delivery.state not in PENDING or delivery.purpose is not Purpose.MESSAGE:
+            if delivery.state not in PENDING or not delivery.is_message:
                 continue
             key = claim_key(delivery, self.alias)
             if objection := _needless(case, delivery, key):
                 self.dispatcher.withdraw(case, delivery, objection, now)
-            elif delivery.carrier or self.dispatcher.lanes.in_flight(delivery.key):
+            elif delivery.bundle or self.dispatcher.lanes.in_flight(delivery.key):
                 continue
             elif owner := self._owner(case, delivery, key, now):
                 self._stand_by(case, delivery, owner, now)
@@ -129,8 +129,9 @@ def take_over(
 ) -> None:
     """Make a delivery that stood by as it would be had it not."""
     assert delivery.standby is not None
-    # What ends a silence or a suppression may have happened while it stood by.
-    if (hold := delivery.hold) and not hold.traits.stops_clock:
+    if hold := delivery.hold:
+        # What ends a silence or a suppression may have happened while it stood by.
+        hold = replace(hold, until=now) if hold.traits.stops_clock else hold
         dispatcher.put(case, delivery.stopped(Objection(delivery.standby, hold), now))
     else:
         dispatcher.offer(

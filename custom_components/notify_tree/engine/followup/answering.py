@@ -1,7 +1,8 @@
 """Who may answer, snooze or clear a notification, and what that does."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Final
 
 from ...phrases import say
 from ..admission.candidate import Moment
@@ -9,17 +10,19 @@ from ..admission.table import Admission
 from ..home.questions import Home
 from ..model.case import Case
 from ..model.decisions import Read
-from ..model.delivery import PENDING, Round, RoundKind, party_of
+from ..model.delivery import PENDING, SENDING, Round, RoundKind, party_of
 from ..model.errors import Grounds, Refusal
 from ..model.facts import Answered
-from ..model.groups import was_shown
-from ..model.holds import HoldKind
+from ..model.holds import Ending, HoldKind
 from ..model.notification import Notification
 from ..model.policy import Person, Reach
 from ..model.preferences import Snooze
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
 from ..state.overrides import PREFERENCES, REHEARSALS
+
+# The ways that name a notification, where the others press a message's button.
+_BY_NAME: Final = frozenset({"action", "mqtt", "panel"})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,6 +40,8 @@ class Answerer:
     name: str | None = None
     # A login of `displays`, such as a wall tablet's.
     display: bool = False
+    # In an inbox, the uid of the newest member that a group's entry showed.
+    shown_up_to: str | None = None
 
     def may_answer(self, case: Case, party: str, choice: str | None = None) -> bool:
         """Return whether the answerer, as a party, may give a case an answer."""
@@ -75,9 +80,7 @@ class Answering:
         """Answer each of some cases that the answerer may answer, oldest first."""
         person = self.person(answerer.person) if answerer.person else None
         party = party_of(person.key if person else None, answerer.channel)
-        # A card names each member that it has shown, so a newcomer stays unanswered.
-        if answerer.way != "card" and (person or answerer.channel or answerer.name):
-            cases = self._with_groups(cases, party, in_inbox=answerer.way == "panel")
+        cases = self._with_shown(cases, answerer, party)
         if not (person and person.admin):
             cases = [case for case in cases if answerer.may_answer(case, party, choice)]
         if not cases:
@@ -110,24 +113,55 @@ class Answering:
                     "priority": priority,
                 }
                 self.ledger.memory.put(REHEARSALS, person.key, proof)
+        self._remind_of_repeats(unanswered, party, now)
         return Verdict(first=True, case=unanswered[-1])
 
-    def _with_groups(
-        self, cases: Sequence[Case], party: str, *, in_inbox: bool
+    def _remind_of_repeats(
+        self, answered: Sequence[Case], party: str, now: float
+    ) -> None:
+        """Ask at once about the members that an answered ring had stood for, but not shown."""
+
+        def was_passed_over(member: Case) -> bool:
+            return (
+                member.needs(party)
+                and not member.has_reached(party)
+                and any(
+                    each.party == party and each.ending is Ending.GROUPED
+                    for each in member.deliveries
+                )
+            )
+
+        for each in self._with_fellows(answered, was_passed_over):
+            if each.facts.open and each.plan.remind_at:
+                self.ledger.replan(each, remind_at=now)
+
+    def _with_shown(
+        self, cases: Sequence[Case], answerer: Answerer, party: str
     ) -> list[Case]:
-        """Add the other members of the cases' groups that a party has been shown."""
+        """Add the members of the cases' groups that the answerer's screen or message showed."""
+        if newest := answerer.shown_up_to:
+            return self._with_fellows(
+                cases,
+                lambda each: each.uid <= newest and each.parties.get(party) is False,
+            )
+        if answerer.way in _BY_NAME:
+            # With no screen to go by, it is for whatever has reached the person.
+            return self._with_fellows(cases, lambda each: each.has_reached(party))
+        if answerer.way == "card":
+            return list(cases)  # it names each member that it has shown
+        shown = {uid for case in cases for uid in case.listed_with(party)}
+        return self._with_fellows(cases, lambda each: each.uid in shown)
+
+    def _with_fellows(
+        self, cases: Sequence[Case], is_meant: Callable[[Case], bool]
+    ) -> list[Case]:
+        """Add some of the other members of the cases' groups."""
         found = {case.uid: case for case in cases}
-        for uid in {
-            membership.uid for case in cases if (membership := case.notification.group)
-        }:
+        for uid in {c.notification.group.uid for c in cases if c.notification.group}:
             found |= {
                 each.uid: each
                 for each in self.ledger.groups.members(uid)
-                if (
-                    each.parties.get(party) is False
-                    if in_inbox
-                    else was_shown(each, party)
-                )
+                if is_meant(each)
             }
         return [found[uid] for uid in sorted(found)]
 
@@ -139,7 +173,9 @@ class Answering:
         if not (cases := [case for case in cases if person.key in case.parties]):
             raise Refusal(Grounds.NOT_ADDRESSED)
         latest, membership = cases[-1].notification, cases[-1].notification.group
-        cases = self._with_groups(cases, person.key, in_inbox=True)
+        cases = self._with_fellows(
+            cases, lambda each: each.parties.get(person.key) is False
+        )
         told = (d for case in cases for d in case.messages() if d.person == person.key)
         priority = max((each.priority for each in told), default=latest.priority)
         preferences = self.admission.settings.preferences(person.key)
@@ -180,11 +216,11 @@ class Answering:
                 or each.hold
             ):
                 continue
-            if each.is_queued and not self.dispatcher.lanes.in_flight(each.key):
+            if each.state in SENDING and not self.dispatcher.lanes.in_flight(each.key):
                 self.dispatcher.put(case, each.stopped(pause, now))
             elif each.reach == Reach.APP or not has_app:
                 round_ = Round(RoundKind.SNOOZE, int(pause.hold.until or now))
-                again = each.again(len(case.deliveries), round_, now)
+                again = each.again(case.next_number, round_, now)
                 self.dispatcher.put(case, again.stopped(pause, now))
 
 

@@ -1,6 +1,7 @@
-"""What follows an answer or a resolution: nothing more is sent, and phones are told."""
+"""What follows an answer or a resolution: nothing more is sent, and people are told."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from ..admission.candidate import Moment
 from ..home.questions import Home
@@ -8,16 +9,20 @@ from ..model.case import Case
 from ..model.delivery import (
     ALL_CLEAR_ROUND,
     PENDING,
+    SENDING,
     UPDATE_ROUND,
     Cause,
     Delivery,
-    Purpose,
     Round,
+    RoundKind,
 )
-from ..model.holds import HoldKind, Objection
-from ..model.notification import Priority
+from ..model.holds import MENDABLE, Ending, Objection
+from ..model.notification import Priority, Text
 from ..model.reasons import Why
 from ..sending.dispatch import Dispatcher
+from .past import PastTense
+
+_COULD_NOT_GO: Final = MENDABLE | {Ending.UNSENT, Ending.EXPIRED}
 
 
 @dataclass
@@ -26,55 +31,131 @@ class Closer:
 
     home: Home
     dispatcher: Dispatcher
+    past: PastTense
 
     def review(self, case: Case, now: float) -> None:
-        """Stop what is pending, and follow up what was sent."""
+        """Stop what is pending, and follow up what was sent or could not be."""
         if case.facts.resolution:
             round_, reason = ALL_CLEAR_ROUND, Why.RESOLVED()
         elif answer := case.facts.answer:
             round_, reason = UPDATE_ROUND, Why.ANSWERED(name=answer.name)
         else:
             return
-        followed: set[str | None] = set()
-        told: dict[str | None, Delivery] = {}
-        for delivery in list(case.deliveries):
-            if delivery.round == round_:
-                followed |= {delivery.destination, delivery.moved_from}
-            elif delivery.state in PENDING:
-                self.dispatcher.withdraw(case, delivery, Objection(reason), now)
-            elif delivery.has_told and delivery.purpose is Purpose.MESSAGE:
-                told[delivery.destination] = delivery
-        for destination, delivery in told.items():
-            if destination not in followed and (
-                follow_up := self._follow_up(case, delivery, round_, now)
-            ):
-                self.dispatcher.offer(
-                    case, follow_up, now, Moment.CHOSEN, Moment.QUEUED
+        for each in list(case.deliveries):
+            if each.state in PENDING and not _outlasts(each, round_):
+                is_news = (
+                    each.state in SENDING and each.is_telling and not each.is_quiet
                 )
+                ending = Ending.UNSENT if is_news else Ending.DROPPED
+                self.dispatcher.withdraw(case, each, Objection(reason, ending), now)
+        told = {
+            each.destination: each
+            for each in case.messages()
+            if each.has_told and not each.round.is_follow_up and each.is_telling
+        }
+        if case.facts.answer:
+            self._tell_who_answered(case, now)
+        for each in self._unfollowed(case, told, round_):
+            self._follow_up(case, each, round_, now)
+        if _ended_by_itself(case):
+            self._tell_late(case, {each.party for each in told.values()}, now)
 
-    def _follow_up(
-        self, case: Case, told: Delivery, round_: Round, now: float
-    ) -> Delivery | None:
+    def _unfollowed(
+        self, case: Case, deliveries: dict[str | None, Delivery], round_: Round
+    ) -> list[Delivery]:
+        """Return the deliveries whose destinations have nothing yet of a round."""
+        followed = {
+            destination
+            for each in case.deliveries
+            if each.round == round_
+            for destination in (each.destination, each.moved_from)
+        }
+        return [each for key, each in deliveries.items() if key not in followed]
+
+    def _follow_up(self, case: Case, told: Delivery, round_: Round, now: float) -> None:
         answer, resolution = case.facts.answer, case.facts.resolution
-        number = len(case.deliveries)
-        if resolution and resolution.all_clear:
-            return told.again(
-                number,
-                round_,
-                now,
-                cause=Cause.ALL_CLEAR,
-                reason=Why.ALL_CLEAR(),
-                priority=min(told.priority, Priority.NORMAL),
-                text=resolution.all_clear,
-                bundle=told.bundle if told.carrier else None,
-            )
         channel = self.home.roster.channels.get(told.channel or "")
-        # Only a destination that still shows this very notification can be updated.
-        if not (channel and channel.updatable):
-            return None
-        in_group = told.bundle and told.bundle.kind is HoldKind.GROUP
-        if (told.carrier and not in_group) or case.parties.get(told.party):
-            return None
-        is_news = answer and not resolution and answer.by != told.party
-        cause = Cause.UPDATE if is_news else Cause.CLEAR
-        return told.again(number, round_, now, cause=cause, reason=Why.UPDATE())
+        if resolution and resolution.all_clear:
+            priority = min(told.priority, Priority.NORMAL)
+            all_clear = resolution.all_clear
+            self._offer(case, told, round_, Cause.ALL_CLEAR, priority, all_clear, now)
+        elif told.can_be_updated(channel) and not case.parties.get(told.party):
+            is_news = answer and not resolution and answer.by != told.party
+            cause = Cause.UPDATE if is_news else Cause.CLEAR
+            self._offer(case, told, round_, cause, told.priority, told.text, now)
+
+    def _tell_who_answered(self, case: Case, now: float) -> None:
+        """Spare whoever an alarm's step has woken a walk, if their message cannot change."""
+        assert case.facts.answer is not None
+        woken = {
+            each.destination: each
+            for each in case.deliveries
+            if each.has_told
+            and (each.cause is Cause.STEP or each.round.kind is RoundKind.STEP)
+            and each.priority is Priority.CRITICAL
+            and (each.person or each.channel) != case.facts.answer.by
+            and (channel := self.home.roster.channels.get(each.channel or ""))
+            and not (channel.updatable or channel.for_programs)
+        }
+        for each in self._unfollowed(case, woken, UPDATE_ROUND):
+            cause, priority = Cause.ANSWER_NEWS, Priority.NORMAL
+            self._offer(case, each, UPDATE_ROUND, cause, priority, each.text, now)
+
+    def _tell_late(self, case: Case, told: set[str], now: float) -> None:
+        """Tell in the past tense whoever heard nothing, since nothing could be sent."""
+        missed = {
+            each.destination: each
+            for each in case.messages()
+            if each.ending in _COULD_NOT_GO
+            and each.priority >= Priority.HIGH
+            and not each.round.is_follow_up
+            and each.party not in told
+        }
+        assert case.facts.resolution is not None
+        cleared = case.problem.cleared
+        for each in self._unfollowed(case, missed, ALL_CLEAR_ROUND):
+            text = (cleared and cleared.past) or self.past.words(
+                case.notification, case.facts.resolution.at, now
+            )
+            self._offer(
+                case, each, ALL_CLEAR_ROUND, Cause.LATE, each.priority, text, now
+            )
+
+    def _offer(
+        self,
+        case: Case,
+        earlier: Delivery,
+        round_: Round,
+        cause: Cause,
+        priority: Priority,
+        text: Text | None,
+        now: float,
+    ) -> None:
+        why = {Cause.ALL_CLEAR: Why.ALL_CLEAR, Cause.LATE: Why.LATE}.get(
+            cause, Why.UPDATE
+        )
+        delivery = earlier.again(
+            case.next_number,
+            round_,
+            now,
+            cause=cause,
+            reason=why(),
+            priority=priority,
+            text=text,
+        )
+        self.dispatcher.offer(case, delivery, now, Moment.CHOSEN, Moment.QUEUED)
+
+
+def _outlasts(delivery: Delivery, round_: Round) -> bool:
+    """Return whether a pending delivery is still wanted, given the round that is due."""
+    is_daily = delivery.round.kind is RoundKind.DAILY and round_ == UPDATE_ROUND
+    return is_daily or delivery.round == round_ or delivery.cause is Cause.ANSWER_NEWS
+
+
+def _ended_by_itself(case: Case) -> bool:
+    """Return whether an incident ended because its problem did, with nobody's answer."""
+    notification, resolution = case.notification, case.facts.resolution
+    if resolution is None or resolution.superseded or case.facts.answer:
+        return False
+    is_own = resolution.by is not None and resolution.by == notification.raised_by
+    return notification.incident and (is_own or resolution.all_clear is not None)

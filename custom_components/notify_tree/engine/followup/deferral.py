@@ -15,7 +15,7 @@ from ..state.overrides import Overrides
 
 @dataclass
 class Deferral:
-    """Follows silences, suppressions and the wait for someone to come home."""
+    """Follows silences, suppressions, and the waits for a return and for an arrival."""
 
     ledger: Ledger
     settings: Overrides
@@ -46,7 +46,9 @@ class Deferral:
             elif each.is_queued and not self.dispatcher.lanes.in_flight(each.key):
                 self.dispatcher.readmit(case, each, Moment.AGAIN, now)
         if not deferred:
-            self._start_clock(case, now - since, now)
+            # A silence may have ended while nothing was running.
+            ended = min(now, plan.silence.until) if plan.silence else now
+            self._start_clock(case, ended - since, now)
 
     def deadlines(self, case: Case) -> Iterator[float]:
         """Return when a case's silence ends."""
@@ -57,6 +59,7 @@ class Deferral:
         pending = [each.hold for each in case.messages() if each.state in UNDER_WAY]
         return bool(
             self._silence(case, now)
+            or case.problem.is_untold
             or self.ledger.suppressor_of(case.notification)
             or (
                 pending

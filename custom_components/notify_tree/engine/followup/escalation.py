@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from ..model.case import Case
 from ..model.decisions import Announce, Happening
-from ..model.delivery import PENDING, Delivery, DeliveryState, Round, RoundKind
+from ..model.delivery import PENDING, SENDING, Delivery, Round, RoundKind
 from ..model.facts import State
-from ..model.holds import Ending
-from ..model.notification import Text
+from ..model.holds import Ending, HoldKind
+from ..model.notification import Priority, Text
 from ..model.plan import Escalation
-from ..model.reasons import Why
+from ..model.reasons import Reason, Why
 from ..routing.rounds import Rounds
 from ..routing.router import Router
 from ..state.ledger import Ledger
@@ -20,7 +20,7 @@ from .undelivered import UndeliveredNotice
 def _reaches(delivery: Delivery) -> bool:
     """Return whether a delivery gives the next step no reason to come early."""
     return (
-        delivery.state is DeliveryState.WAITING
+        delivery.state in SENDING
         or delivery.has_told
         or (delivery.hold is not None and delivery.hold.traits.counts_as_sent)
         or delivery.ending in (Ending.COVERED, Ending.CALMED, Ending.RULE_OFF)
@@ -35,7 +35,7 @@ class Escalator:
     ledger: Ledger
     router: Router
     rounds: Rounds
-    alarm: UndeliveredNotice
+    undelivered: UndeliveredNotice
     # Rounds due before this moment wait, while queued answers are applied.
     deferred_before: float
 
@@ -44,21 +44,23 @@ class Escalator:
         if case.plan.next_step_at is None and case.plan.remind_at is None:
             return
         if case.state is not State.OPEN or case.notification.has_expired(now):
-            self.ledger.replan(case, escalations=(), directives=(), remind_at=None)
+            self.ledger.replan(case, escalations=(), remind_at=None)
             return
         if case.is_resting or case.plan.deferred:
             return
         for index in range(len(case.plan.escalations)):
             while self._step_is_due(case, case.plan.escalations[index], now):
                 self._run_step(case, index, now)
-        if self._is_due(case.plan.remind_at, now):
+                self._bring_along_group(case, case.plan.escalations[index], now)
+        if self.is_due(case.plan.remind_at, now):
             self.remind(case, None, now)
 
     def deadlines(self, case: Case) -> Iterator[float]:
         """Return when a case's next step and next reminder are due."""
         return filter(None, (case.plan.next_step_at, case.plan.remind_at))
 
-    def _is_due(self, at: float | None, now: float) -> bool:
+    def is_due(self, at: float | None, now: float) -> bool:
+        """Return whether a time has come, and is not waiting out a start."""
         return at is not None and self.deferred_before <= at <= now
 
     def _step_is_due(self, case: Case, escalation: Escalation, now: float) -> bool:
@@ -66,18 +68,31 @@ class Escalator:
             return False
         at = case.plan.clock + escalation.steps[escalation.done].after
         if at <= now:
-            return self._is_due(at, now)
+            return self.is_due(at, now)
         if self.router.admission.settings.is_off(escalation.rule):
             return False
         last = escalation.round(0 if escalation.joined else escalation.done)
         return not (
             any(
-                _reaches(each) and now < self.alarm.stuck_at(each)
+                _reaches(each) and now < self.undelivered.stuck_at(each)
                 for each in case.deliveries
                 if each.round == last
             )
             or any(each.reaches_someone(last) for each in case.claims.values())
         )
+
+    def _bring_along_group(self, case: Case, ran: Escalation, now: float) -> None:
+        """Run the same step for a member's fellows, so that its message lists them all."""
+        membership = case.notification.group
+        for other in (
+            list(self.ledger.groups.members(membership.uid)) if membership else ()
+        ):
+            if other.state is not State.OPEN or other.is_resting or other.plan.deferred:
+                continue
+            for index, own in enumerate(other.plan.escalations):
+                is_behind = own.rule == ran.rule and own.done == ran.done - 1
+                if is_behind and not own.finished:
+                    self._run_step(other, index, now)
 
     def _run_step(self, case: Case, index: int, now: float) -> None:
         escalations = list(case.plan.escalations)
@@ -89,37 +104,44 @@ class Escalator:
         self.ledger.decide(
             Announce(Happening.ESCALATED, case, rule=escalation.rule, step=step)
         )
-        round_, cleared = escalation.round(step), case.plan.cleared
-        directives = [escalation.directive(step)]
+        round_, directives = escalation.round(step), [escalation.directive(step)]
         routes = self.router.route(case.notification, directives, now, round_)
-        text = (
-            self.rounds.evaluator.restate(case.notification, cleared.at)
-            if cleared
-            else None
-        )
-        self.rounds.commit(case, routes, now, text)
+        self.rounds.commit(case, routes, now)
 
     def remind(self, case: Case, text: Text | None, now: float) -> None:
         """Run a reminder, perhaps in words of the raiser's."""
-        plan, gaps = case.plan, case.notification.repeat
-        number = plan.reminders + 1
+        number, gaps = case.plan.reminders + 1, case.notification.repeat
         remind_at = now + gaps[min(number, len(gaps) - 1)] if gaps else None
         self.ledger.replan(case, reminders=number, remind_at=remind_at)
-        directives = list(plan.directives)
-        for escalation in plan.escalations:
-            directives += escalation.directives_so_far()
-        reason, round_ = (
-            Why.REMINDER(number=str(number)),
+        round_, reason = (
             Round(RoundKind.REMINDER, number),
+            Why.REMINDER(number=str(number)),
         )
-        routes = self.router.route(
-            case.notification,
-            [replace(d, reason=reason) for d in directives],
-            now,
-            round_,
-        )
-        # Reminders pile up neither behind an outage or a hold, nor as skipped rows.
-        busy = {d.destination for d in case.messages() if d.state in PENDING}
+        self.tell_again(case, round_, reason, now, text)
+
+    def tell_again(
+        self,
+        case: Case,
+        round_: Round,
+        reason: Reason,
+        now: float,
+        text: Text | None = None,
+    ) -> bool:
+        """Tell everybody whom a case has addressed so far, and return whether that is anybody."""
+        steps = (d for each in case.plan.escalations for d in each.directives_so_far())
+        directives = [
+            replace(d, reason=reason) for d in (*case.plan.directives, *steps)
+        ]
+        if round_.kind is RoundKind.DAILY:
+            directives = [replace(d, priority=Priority.NORMAL) for d in directives]
+        routes = self.router.route(case.notification, directives, now, round_)
+        # They pile up neither behind an outage or a hold, nor as skipped rows.
+        busy = {
+            each.destination
+            for each in case.messages()
+            if each.state in PENDING
+            and (round_.kind is not RoundKind.RETURN or _will_ring(each))
+        }
         fresh = [
             route
             for route in routes
@@ -127,7 +149,19 @@ class Escalator:
             and route.destination not in busy
             and not case.parties.get(route.party or "")
         ]
-        text = text or self.rounds.evaluator.restate(
-            case.notification, plan.cleared.at if plan.cleared else None
-        )
+        if (
+            text is None
+            and round_.kind is not RoundKind.RETURN
+            and not case.problem.cleared
+        ):
+            text = self.rounds.evaluator.restate(case.notification, None)
         self.rounds.commit(case, fresh, now, text)
+        return bool(fresh)
+
+
+def _will_ring(pending: Delivery) -> bool:
+    """Return whether a pending message rings as soon as a return's would."""
+    is_repeat = pending.hold and pending.hold.kind is HoldKind.GROUP
+    is_first = pending.round.kind is not RoundKind.REMINDER
+    is_alarm = pending.priority is Priority.CRITICAL
+    return is_alarm and is_first and not (is_repeat or pending.is_quiet)

@@ -1,6 +1,5 @@
 """A high or critical message that keeps failing is handed to another channel."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import inf
@@ -9,7 +8,14 @@ from typing import Final
 from ..home.questions import Home
 from ..home.roster import Link, destinations
 from ..model.case import Case
-from ..model.delivery import MADE, UNDER_WAY, Cause, Delivery, DeliveryState, Purpose
+from ..model.delivery import (
+    ALL_CLEAR_ROUND,
+    MADE,
+    UNDER_WAY,
+    Cause,
+    Delivery,
+    DeliveryState,
+)
 from ..model.holds import MENDABLE, Ending, Objection
 from ..model.notification import Priority
 from ..model.plan import Directive
@@ -36,8 +42,10 @@ class Fallback:
 
     def review(self, case: Case, now: float) -> None:
         """Hand on the deliveries that have been failing for long enough."""
-        for number in range(len(case.deliveries) if case.facts.open else 0):
-            delivery = case.deliveries[number]
+        for number in [each.number for each in case.deliveries]:
+            delivery = case.delivery(number)
+            if not case.facts.open and delivery.round != ALL_CLEAR_ROUND:
+                continue
             if delivery.tries.fell_back:
                 self._stop_if_overtaken(case, delivery, now)
             elif (target := self._target(delivery)) and now >= self._due_at(delivery):
@@ -45,6 +53,9 @@ class Fallback:
                 self.dispatcher.put(case, replace(delivery, tries=tries))
                 routes = self.router.admitted(self._routes(case, delivery, target), now)
                 self.rounds.commit(case, routes, now, delivery.text)
+                if delivery.bundle and delivery.listing:
+                    for uid, _ in self.ledger.bundles.carried(delivery.bundle.id):
+                        self.ledger.touch(self.ledger.cases[uid])
 
     def deadlines(self, case: Case) -> Iterator[float]:
         """Return when a case's deliveries fall back, if they still wait then."""
@@ -59,12 +70,19 @@ class Fallback:
         return target if target and target.enabled else None
 
     def _due_at(self, delivery: Delivery) -> float:
-        if delivery.purpose is not Purpose.MESSAGE or delivery.carrier:
+        bundle, state = delivery.bundle, delivery.state
+        if bundle and state is DeliveryState.CARRIED:
+            lead = self.ledger.bundles.leads.get(bundle.id)
+            follows = lead and self.ledger.delivery(lead)[1].tries.fell_back
+            return -inf if follows and delivery.is_telling else inf
+        if (
+            not delivery.is_telling
+            or delivery.is_quiet
+            or state is DeliveryState.RINGING
+        ):
             return inf
-        if delivery.state is not DeliveryState.WAITING:
+        if state is not DeliveryState.WAITING:
             return -inf if delivery.ending in (Ending.REFUSED, *MENDABLE) else inf
-        if delivery.is_ringing:
-            return inf
         # Time in which nothing was running says nothing of the channel.
         earliest = 0 if delivery.tries.made else self.started_at
         return max(delivery.waiting_since, earliest) + FALLBACK_AFTER
@@ -95,7 +113,7 @@ class Fallback:
                 taken.add(destination)
                 link = Link(target, destination, 0)
                 route = route_for(case.notification, directive, person, link)
-                route.round = failing.round
+                route.round, route.bundle = failing.round, failing.bundle
                 route.public = (named := failing.shared_via) is None
                 if target.shared and named is not None and target.name not in named:
                     route.skip(Why.PRIVATE(channel=target.name))
@@ -106,16 +124,7 @@ class Fallback:
     ) -> list[Person | None]:
         if target.shared:
             return [None]
-        # A summary stands for the people of the notifications that it carries.
-        uids = {uid for uid, _ in self.dispatcher.carried.get(case.uid, ())}
-        cases = [self.ledger.cases[uid] for uid in sorted(uids)] or [case]
-        parties = Counter(party for each in cases for party in each.parties)
-        least = 1 if failing.shared_via is None else len(cases)
-        keys = (
-            [failing.person]
-            if failing.person
-            else [p for p, n in parties.items() if n >= least]
-        )
+        keys = [failing.person] if failing.person else case.parties
         people = self.home.roster.people
         return [people[key] for key in keys if key in people]
 

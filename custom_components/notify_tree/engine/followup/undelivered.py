@@ -10,6 +10,7 @@ from ..model.decisions import Happening
 from ..model.delivery import (
     ADMINS_ROUND,
     MADE,
+    SENDING,
     UNDER_WAY,
     Cause,
     Delivery,
@@ -35,7 +36,7 @@ _NO_ALARM: Final = frozenset(
 
 @dataclass
 class UndeliveredNotice:
-    """Silence that someone chose is no alarm."""
+    """It is not sent for what someone chose to keep quiet."""
 
     ledger: Ledger
     router: Router
@@ -64,7 +65,7 @@ class UndeliveredNotice:
         )
         return bool(_failed(case)) or not chosen
 
-    def sound(self, case: Case, now: float) -> None:
+    def send(self, case: Case, now: float) -> None:
         """Tell the admins, by the ways that have not just failed."""
         failed = _failed(case)
         self.ledger.replan(case, alarmed=True)
@@ -86,7 +87,7 @@ class UndeliveredNotice:
 
     def stuck_at(self, delivery: Delivery) -> float:
         """Return when a critical message has waited too long to be counted on."""
-        is_waiting = delivery.state is DeliveryState.WAITING
+        is_waiting = delivery.state in SENDING
         if not is_waiting or delivery.priority is not Priority.CRITICAL:
             return inf
         return self._patience_with(delivery)
@@ -102,7 +103,7 @@ class UndeliveredNotice:
             return -inf
         if delivery.state in MADE or highest is not Priority.CRITICAL:
             return inf
-        if delivery.state is DeliveryState.WAITING:
+        if delivery.state in SENDING:
             return self._patience_with(delivery)
         # Another rule's item in tomorrow's digest is no warning of a critical.
         return inf if delivery.priority is Priority.CRITICAL else -inf
@@ -119,5 +120,5 @@ def _failed(case: Case) -> set[tuple[str | None, str | None]]:
     return {
         (each.channel, each.destination)
         for each in case.messages()
-        if each.state in (DeliveryState.FAILED, DeliveryState.WAITING)
+        if each.state is DeliveryState.FAILED or each.state in SENDING
     }

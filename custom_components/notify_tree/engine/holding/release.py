@@ -1,4 +1,4 @@
-"""Lets held deliveries go: one by one, or carried by a summary."""
+"""Lets held deliveries go: one by one, or in a bundle."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -7,20 +7,21 @@ from typing import Final
 from ..admission.candidate import Moment
 from ..admission.preferences import NOT_SPOKEN
 from ..admission.table import Admission
+from ..model.bundle import Bundle
 from ..model.case import Case
 from ..model.decisions import Redated
 from ..model.delivery import Delivery, DeliveryKey, Round, RoundKind
+from ..model.groups import Item
 from ..model.holds import Hold, HoldKind, Objection, Release
 from ..model.notification import Priority
-from ..model.plan import Listing
 from ..model.reasons import Why
+from ..sending.bundling import Bundler
 from ..sending.dispatch import OUTLIVED, Dispatcher
 from ..state.batches import Batch
+from ..state.budgets import runaway_key
 from ..state.chores import Chore
 from ..state.ledger import Ledger
-from ..state.quotas import runaway_key
 from .group_messages import GroupMessages
-from .summariser import Item, Summariser
 
 # After a pause, more questions than this would be a flood of their own.
 MOST_QUESTIONS_SINGLY: Final = 5
@@ -35,7 +36,7 @@ class Releaser:
     ledger: Ledger
     admission: Admission
     dispatcher: Dispatcher
-    summariser: Summariser
+    bundler: Bundler
     groups: GroupMessages
 
     def release(self, batch: Batch, now: float) -> Chore:
@@ -54,7 +55,8 @@ class Releaser:
     def reconsider(self, batch: Batch, now: float) -> Chore:
         """Bring a batch into line with changed settings."""
         for case, held in self._items(batch):
-            self.readmit(case, held, now)
+            self.follow_wall_clock(case, now)
+            self.readmit(case, case.delivery(held.number), now)
             yield
         # With its rule gone, a digest goes when it was promised, for the last time.
         if batch.kind is HoldKind.DIGEST and (items := list(self._items(batch))):
@@ -93,18 +95,18 @@ class Releaser:
         for pile in piles:
             if batch.kind is HoldKind.GROUP:
                 if items := _still(pile):
-                    yield from self.groups.release(batch.name, items, now)
+                    yield from self.groups.release(batch, items, now)
             elif not (items := (yield from self._each_once(pile, now))):
                 continue
             elif batch.kind is HoldKind.RUNAWAY:
                 key = runaway_key(batch.name, items[0][1].destination)
                 counted = self.admission.throttles.take_skipped(key)
-                listing = Listing(hold=Hold(batch.kind, now), count=counted)
-                yield from self._summarise(items, listing, now)
+                like = Bundle(kind=batch.kind, batch=batch.name, counted=counted)
+                yield from self.bundler.bundle(items, like, batch, now)
             else:
-                yield from self._release_paused(items, now)
+                yield from self._release_paused(batch, items, now)
 
-    def _release_paused(self, items: list[Item], now: float) -> Chore:
+    def _release_paused(self, batch: Batch, items: list[Item], now: float) -> Chore:
         questions: list[Item] = []
         alone: set[DeliveryKey] = set()
         for case, held in items:
@@ -118,7 +120,7 @@ class Releaser:
         alone |= {held.key for _, held in questions[-MOST_QUESTIONS_SINGLY:]}
         plain = [i for i in items if i[0].is_event and i[1].key not in alone]
         if len(plain) > 1 and (hold := plain[0][1].hold):
-            yield from self._summarise(plain, Listing(hold=hold), now)
+            yield from self.bundler.bundle(plain, Bundle(kind=hold.kind), batch, now)
         for case, then in items:
             item = case.still(then)
             if item and (item.key in alone or len(plain) <= 1):
@@ -147,14 +149,10 @@ class Releaser:
             if count < digest.min_items and now < oldest + digest.max_wait:
                 yield from self._put_off(batch, self._next_turn(batch, items, now), now)
                 return
-        listing = Listing(
-            hold=Hold(HoldKind.DIGEST, now, batch.name),
-            type="digest" if rule else "summary",
-            template=rule.template if rule else None,
-        )
+        like = Bundle(kind=HoldKind.DIGEST, batch=batch.name)
         for pile in (yield from self._still_admitted(batch, now)):
             if same := (yield from self._each_once(pile, now)):
-                yield from self._summarise(same, listing, now)
+                yield from self.bundler.bundle(same, like, batch, now)
                 yield from self._ask_again(batch, same, now)
 
     def _ask_again(self, batch: Batch, items: list[Item], now: float) -> Chore:
@@ -165,7 +163,7 @@ class Releaser:
         objection = self._for_digest(batch, turn, now)
         for case, held in items:
             if case.needs(held.party):
-                again = held.again(len(case.deliveries), round_, now)
+                again = held.again(case.next_number, round_, now)
                 self.dispatcher.put(case, again.stopped(objection, now))
             yield
 
@@ -186,18 +184,9 @@ class Releaser:
                         stop = self._kept_in_digest(batch, pause, now) or stop
                     self._hold(case, settled, stop, now)
                 elif settled.hold:
-                    told = self._restated(case, settled)
-                    piles.setdefault(settled.destination, []).append((case, told))
+                    piles.setdefault(settled.destination, []).append((case, settled))
             yield
         return list(piles.values())
-
-    def _restated(self, case: Case, held: Delivery) -> Delivery:
-        """Put an alarm into the past tense, if its problem has ended during the hold."""
-        if not (cleared := case.plan.cleared) or held.text or held.round.is_follow_up:
-            return held
-        text = self.summariser.evaluator.restate(case.notification, cleared.at)
-        self.dispatcher.put(case, restated := replace(held, text=text))
-        return restated
 
     def _kept_in_digest(
         self, batch: Batch, pause: Hold, now: float
@@ -220,10 +209,6 @@ class Releaser:
 
     def _for_digest(self, batch: Batch, due: float, now: float) -> Objection:
         return self.admission.holding(Hold(HoldKind.DIGEST, due, batch.name), now)
-
-    def _summarise(self, items: list[Item], listing: Listing, now: float) -> Chore:
-        summary, carrier = yield from self.summariser.carry(items, listing, now)
-        self._queue(summary, carrier, now)
 
     def _queue(self, case: Case, delivery: Delivery, now: float) -> None:
         self.dispatcher.offer(case, delivery, now, Moment.QUEUED)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from operator import attrgetter
+from sys import getsizeof
 from typing import Final
 
 from .notification import Notification
@@ -17,8 +18,13 @@ def is_bulky(notification: Notification) -> bool:
     # A group's message and another site's report need the words with no warning.
     if notification.group or notification.site or notification.home_site:
         return False
-    parts = filter(None, _BULK_OF(notification))
-    return sum(map(len, map(str, parts))) > _LARGE
+    return bulk_of(notification) > 0
+
+
+def bulk_of(notification: Notification) -> int:
+    """Return the bytes that a large notification's text takes, or 0 if it is not large."""
+    size = sum(getsizeof(str(part)) for part in _BULK_OF(notification) if part)
+    return size if size > _LARGE else 0
 
 
 def abridged(notification: Notification) -> Notification:

@@ -1,5 +1,7 @@
 """A notification with all that is known of it."""
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
@@ -7,16 +9,20 @@ from typing import Final
 
 from .abridging import abridged, fingerprint, is_bulky, refilled, words
 from .claims import Claims
-from .delivery import FIRST_ROUND, PENDING, Cause, Delivery
+from .delivery import FIRST_ROUND, MADE, PENDING, Cause, Delivery, RoundKind
 from .facts import NO_FACTS, Bystander, Facts, State
 from .holds import MENDABLE
 from .notification import Actor, ActorKind, Kind, Notification, Priority
 from .plan import NO_PLAN, Plan
+from .problem import Problem
 
 _QUIET: Final = frozenset({Cause.REFRESH, Cause.UPDATE, Cause.CLEAR})
-_HOW_IT_WAITS: Final = attrgetter(
-    "state", "person", "destination", "carrier", "standby"
-)
+# Of each kind of round that comes again and again, for each destination and outcome.
+ROUNDS_KEPT: Final = 2
+
+_RECURRING: Final = frozenset(RoundKind) - {RoundKind.FIRST, RoundKind.STEP}
+_NUMBER: Final = attrgetter("number")
+_HOW_IT_WAITS: Final = attrgetter("state", "person", "destination", "bundle", "standby")
 
 
 @dataclass(slots=True, eq=False)
@@ -26,7 +32,7 @@ class Case:
     notification: Notification
     facts: Facts = NO_FACTS
     plan: Plan = NO_PLAN
-    # A delivery's number is its index.
+    # By their numbers. Memory lacks the old reminders, which the journal has.
     deliveries: list[Delivery] = field(default_factory=list)
     # Whom it was addressed to, and whether a newer notification has replaced it for them.
     parties: dict[str, bool] = field(default_factory=dict)
@@ -45,7 +51,7 @@ class Case:
 
     @property
     def is_event(self) -> bool:
-        """Return whether it is a notification proper, not a summary or a command."""
+        """Return whether it is a notification proper, and no command."""
         return self.notification.kind is Kind.EVENT
 
     @property
@@ -57,7 +63,20 @@ class Case:
     def state(self) -> State:
         """Return where the notification stands."""
         facts = self.facts
-        return State.REPLACED if facts.open and self.replaced else facts.state
+        is_superseded = facts.resolution and facts.resolution.superseded
+        if is_superseded or (facts.open and self.replaced):
+            return State.ACKNOWLEDGED if facts.answer else State.REPLACED
+        return facts.state
+
+    @property
+    def problem(self) -> Problem:
+        """Return the record of an incident's problem."""
+        return self.plan.problem
+
+    @property
+    def next_number(self) -> int:
+        """Return the number of the next delivery."""
+        return self.deliveries[-1].number + 1 if self.deliveries else 0
 
     @property
     def unanswered(self) -> bool:
@@ -67,11 +86,9 @@ class Case:
     @property
     def unfinished(self) -> bool:
         """Return whether there is, or may yet be, something to do for it."""
-        for each in self.deliveries:
-            if each.state in PENDING or each.ending in MENDABLE or each.awaits:
-                return True
         return (
-            self.unanswered
+            any(map(_is_open, self.deliveries))
+            or self.unanswered
             or self.plan.next_step_at is not None
             or self.plan.remind_at is not None
             or (self.notification.incident and self.facts.resolution is None)
@@ -88,14 +105,14 @@ class Case:
     @property
     def is_wrong(self) -> bool:
         """Return whether it is an incident whose problem is still there."""
-        is_over = self.facts.resolution or self.plan.cleared
+        is_over = self.facts.resolution or self.problem.cleared
         return self.notification.incident and not is_over
 
     @property
     def is_resting(self) -> bool:
         """Return whether it flaps and is clear just now, and so wakes nobody."""
         conduct = self.notification.conduct
-        return bool(self.plan.cleared and conduct and not conduct.until_acknowledged)
+        return bool(self.problem.cleared and conduct and not conduct.until_acknowledged)
 
     def silenced_at_origin(self, priority: Priority) -> float:
         """Return until when the site that raised it has silenced a priority, or 0."""
@@ -139,15 +156,69 @@ class Case:
             return self.abridged_from == fingerprint(other)
         return words(self.notification) == words(other)
 
+    def delivery(self, number: int) -> Delivery:
+        """Return the delivery of a number that is in memory."""
+        return self.deliveries[bisect_left(self.deliveries, number, key=_NUMBER)]
+
+    def put(self, delivery: Delivery) -> Delivery | None:
+        """Add a delivery, or replace its earlier self and return that."""
+        index = bisect_left(self.deliveries, delivery.number, key=_NUMBER)
+        before = self.deliveries[index : index + 1]
+        self.deliveries[index : index + 1] = [delivery]
+        return before[0] if before else None
+
+    def forget_old_rounds(self) -> list[Delivery]:
+        """Let go of the reminders that later ones stand for, and return them.
+
+        So an alarm that nobody answers for weeks costs no more than on its first day.
+        """
+        seen: Counter[object] = Counter()
+        kept, old = list[Delivery](), list[Delivery]()
+        for each in reversed(self.deliveries):
+            if (
+                each.round.kind in _RECURRING
+                and each.round.number
+                and not _is_open(each)
+            ):
+                alike = (each.round.kind, each.party, each.destination, each.state)
+                seen[alike] += 1
+                if seen[alike] > ROUNDS_KEPT:
+                    old.append(each)
+                    continue
+            kept.append(each)
+        if old:
+            self.deliveries = kept[::-1]
+        return old
+
     def still(self, then: Delivery) -> Delivery | None:
         """Return a pending delivery as it is now, unless it has ended or gone another way."""
-        now = self.deliveries[then.number]
-        return now if _HOW_IT_WAITS(now) == _HOW_IT_WAITS(then) else None
+        now = self.delivery(then.number)
+        return (
+            now
+            if now.number == then.number and _HOW_IT_WAITS(now) == _HOW_IT_WAITS(then)
+            else None
+        )
 
     def needs(self, party: str) -> bool:
         """Return whether it waits for an answer that a party was asked for."""
         return self.unanswered and self.parties.get(party) is False
 
+    def has_reached(self, party: str) -> bool:
+        """Return whether a party still has it, and has been sent its words."""
+        return self.parties.get(party) is False and any(
+            each.party == party and each.state in MADE for each in self.messages()
+        )
+
+    def listed_with(self, party: str) -> set[str]:
+        """Return the uids that a party's messages with this case's buttons have listed."""
+        listings = (each.listing for each in self.deliveries if each.party == party)
+        return {self.uid}.union(*(each.members for each in listings if each))
+
     def messages(self) -> Iterator[Delivery]:
         """Return the deliveries that tell, as opposed to update or clear."""
         return (each for each in self.deliveries if each.cause not in _QUIET)
+
+
+def _is_open(delivery: Delivery) -> bool:
+    is_blocked = delivery.ending in MENDABLE
+    return delivery.state in PENDING or is_blocked or delivery.awaits is not None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from .delivery import Round
+from .problem import NO_PROBLEM, Problem
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +38,8 @@ class Claims:
     to_come: tuple[str, ...]
     reminders: int
     silence: Silenced | None = None
-    # Its problem is gone or has no data, so it suppresses nothing.
-    in_doubt: bool = False
-    # It flaps and is clear just now, so no step or reminder runs.
-    resting: bool = False
+    # From the site that raised an incident, whose word on its problem stands.
+    problem: Problem = NO_PROBLEM
 
     def reaches_someone(self, round_: Round) -> bool:
         """Return whether the site has sent a round, or is sending it."""

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from typing import Any, Final, NamedTuple
 
+from .bundle import Bundle, Listing
 from .holds import FAILURES, Ending, Hold, Objection
 from .notification import Priority, Text
-from .policy import Reach
+from .policy import ChannelPolicy, Reach
 from .reasons import Reason, Why
 from .trail import Mark, extended
 
@@ -20,6 +21,10 @@ class RoundKind(StrEnum):
     FIRST = auto()
     STEP = auto()
     REMINDER = auto()
+    # An unanswered problem is back.
+    RETURN = auto()
+    # A problem is still there after its second answer.
+    DAILY = auto()
     DIGEST = auto()
     SNOOZE = auto()
     ADMINS = auto()
@@ -31,7 +36,7 @@ class Round(NamedTuple):
     """Each destination gets at most one message a round."""
 
     kind: RoundKind
-    # Which step or reminder, or when a digest or a snooze brings it back.
+    # Which step, reminder or return, or when a digest or a snooze brings it back.
     number: int = 0
     # A step's rule and time.
     rule: str | None = None
@@ -60,14 +65,30 @@ class Cause(StrEnum):
     STEP = auto()
     SILENT_ALARM = auto()
     FALLBACK = auto()
-    SUMMARY = auto()
+    # An incident ended before its message could be sent.
+    LATE = auto()
     ALL_CLEAR = auto()
+    # Who has answered, by a way that cannot update.
+    ANSWER_NEWS = auto()
     SPEECH = auto()
     COMMAND = auto()
-    # A group's members have changed.
+    # New words for a message that still wants its answer.
     REFRESH = auto()
     UPDATE = auto()
     CLEAR = auto()
+
+
+# The causes that tell of the matter itself, and not of its answer or its end.
+TELLING: Final = frozenset(
+    {
+        Cause.RAISE,
+        Cause.STEP,
+        Cause.SILENT_ALARM,
+        Cause.FALLBACK,
+        Cause.LATE,
+        Cause.SPEECH,
+    }
+)
 
 
 class Purpose(StrEnum):
@@ -91,24 +112,39 @@ _PURPOSES: Final = dict.fromkeys(Cause, Purpose.MESSAGE) | {
 class DeliveryState(StrEnum):
     """Where a delivery stands."""
 
+    # In its lane, or being attempted.
     WAITING = auto()
+    # In the message of its bundle's lead.
+    CARRIED = auto()
+    # A call that has been placed and has not ended.
+    RINGING = auto()
     HELD = auto()
     SENT = auto()
     HANDED_OVER = auto()
     FAILED = auto()
     SKIPPED = auto()
 
+    @property
+    def public(self) -> DeliveryState:
+        """Return the state as responses and screens give it."""
+        return DeliveryState.WAITING if self in SENDING else self
 
-PENDING: Final = frozenset({DeliveryState.WAITING, DeliveryState.HELD})
+
+SENDING: Final = frozenset(
+    {DeliveryState.WAITING, DeliveryState.CARRIED, DeliveryState.RINGING}
+)
+PENDING: Final = SENDING | {DeliveryState.HELD}
 MADE: Final = frozenset({DeliveryState.SENT, DeliveryState.HANDED_OVER})
 UNDER_WAY: Final = PENDING | MADE
 
 TRANSITIONS: Final[Mapping[DeliveryState, frozenset[DeliveryState]]] = {
     DeliveryState.WAITING: frozenset(DeliveryState),
-    DeliveryState.HELD: PENDING | {DeliveryState.SKIPPED},
-    DeliveryState.FAILED: frozenset({DeliveryState.WAITING}),
-    # A receipt may say that it never arrived. A summary's item then waits again.
-    DeliveryState.SENT: frozenset({DeliveryState.FAILED, DeliveryState.WAITING}),
+    DeliveryState.CARRIED: frozenset(DeliveryState) - {DeliveryState.RINGING},
+    DeliveryState.RINGING: frozenset(DeliveryState) - {DeliveryState.CARRIED},
+    DeliveryState.HELD: PENDING - {DeliveryState.RINGING} | {DeliveryState.SKIPPED},
+    DeliveryState.FAILED: frozenset({DeliveryState.WAITING, DeliveryState.CARRIED}),
+    # A receipt may say that it never arrived. What it carried then follows it again.
+    DeliveryState.SENT: frozenset({DeliveryState.FAILED, DeliveryState.CARRIED}),
     DeliveryState.HANDED_OVER: frozenset(),
     DeliveryState.SKIPPED: frozenset(),
 }
@@ -187,10 +223,9 @@ class Delivery:
     ending: Ending | None = None
     # While another site sends it, the reason to go back to on a takeover.
     standby: Reason | None = None
-    # The uid of the summary that carries it.
-    carrier: str | None = None
-    # The hold that the summary marked the end of. A follow-up has its alarm's.
-    bundle: Hold | None = None
+    bundle: Bundle | None = None
+    # Only a bundle's lead has this.
+    listing: Listing | None = None
     # A template's words, or an all-clear's.
     text: Text | None = None
     # How many a throttle skipped since the last message.
@@ -223,19 +258,34 @@ class Delivery:
         return self.reach == Reach.VOICE
 
     @property
-    def is_ringing(self) -> bool:
-        """Return whether it is a call that has been placed and has not ended."""
-        return self.awaits is not None and self.state is DeliveryState.WAITING
+    def purpose(self) -> Purpose:
+        """Return what an attempt of the delivery does at its destination."""
+        return Purpose.UPDATE if self.is_quiet else _PURPOSES[self.cause]
 
     @property
-    def purpose(self) -> Purpose:
-        """Return what the delivery does at its destination."""
-        return _PURPOSES[self.cause]
+    def is_message(self) -> bool:
+        """Return whether it has words of its own for a reader, with a sound or without."""
+        return _PURPOSES[self.cause] is Purpose.MESSAGE
+
+    @property
+    def is_telling(self) -> bool:
+        """Return whether it is a message about the matter itself."""
+        return self.is_message and self.cause in TELLING
+
+    @property
+    def is_quiet(self) -> bool:
+        """Return whether it only rewrites a message that still wants its answer."""
+        return self.bundle.quiet if self.bundle else self.cause is Cause.REFRESH
+
+    @property
+    def in_summary(self) -> bool:
+        """Return whether it is one line of a message that has no buttons."""
+        return self.bundle is not None and not self.bundle.is_group
 
     @property
     def is_queued(self) -> bool:
-        """Return whether it waits in a lane, and not inside a summary."""
-        return self.state is DeliveryState.WAITING and self.carrier is None
+        """Return whether it has a place in a lane. A call keeps its place while it rings."""
+        return self.state in (DeliveryState.WAITING, DeliveryState.RINGING)
 
     @property
     def has_told(self) -> bool:
@@ -252,23 +302,28 @@ class Delivery:
         """Return why it is in its state, which for a retry is the last failure."""
         if self.state is DeliveryState.WAITING and self.tries.error:
             return Why.RETRYING(cause=self.tries.error)
-        if self.is_ringing:
+        if self.state is DeliveryState.RINGING:
             return Why.CALLING()
         return self.reason
 
     @property
     def whole_trail(self) -> tuple[Mark, ...]:
         """Return every hold and failure, and the outcome if there is one."""
-        if self.state is DeliveryState.WAITING and not self.tries.error:
+        if self.state in SENDING and not self.tries.error:
             return self.trail
         at = self.updated_at
-        return extended(self.trail, Mark(self.state, self.shown_reason, at, at))
+        return extended(self.trail, Mark(self.state.public, self.shown_reason, at, at))
+
+    def can_be_updated(self, channel: ChannelPolicy | None) -> bool:
+        """Return whether its destination shows it by itself or in its group, and can rewrite it."""
+        return channel is not None and channel.updatable and not self.in_summary
 
     def marked(self, reason: Reason, now: float) -> Delivery:
         """Return the delivery with a line in its trail, for a change that keeps its state."""
-        is_waiting = self.state is DeliveryState.WAITING
-        trail = self.whole_trail if is_waiting else self.trail
-        return replace(self, trail=extended(trail, Mark(self.state, reason, now, now)))
+        trail = self.whole_trail if self.state in SENDING else self.trail
+        return replace(
+            self, trail=extended(trail, Mark(self.state.public, reason, now, now))
+        )
 
     def again(self, number: int, round_: Round, now: float, **changes: Any) -> Delivery:
         """Return a new delivery to the same destination, in a later round."""
@@ -310,12 +365,32 @@ class Delivery:
             DeliveryState.WAITING, now, reason=reason, due_at=now, **changes
         )
 
+    def carried(
+        self, bundle: Bundle, reason: Reason, now: float, due_at: float
+    ) -> Delivery:
+        """Return the delivery in a bundle."""
+        return self.moved(
+            DeliveryState.CARRIED,
+            now,
+            reason=reason,
+            due_at=due_at,
+            bundle=bundle,
+            listing=None,
+            tries=self.tries._replace(error=None, missed=0),
+        )
+
+    def unbundled(self) -> Delivery:
+        """Return the delivery apart from its bundle, which goes on without it."""
+        return replace(self, bundle=None, listing=None) if self.bundle else self
+
     def stopped(self, objection: Objection, now: float, **changes: Any) -> Delivery:
         """Return the delivery as an objection leaves it."""
         reason, effect, _ = objection
         if isinstance(effect, Hold):
             due_at = self.due_at if effect.until is None else effect.until
-            changes |= {"hold": effect, "carrier": None, "due_at": due_at}
-            return self.moved(DeliveryState.HELD, now, reason=reason, **changes)
+            changes |= {"hold": effect, "due_at": due_at}
+            return self.unbundled().moved(
+                DeliveryState.HELD, now, reason=reason, **changes
+            )
         state = DeliveryState.FAILED if effect in FAILURES else DeliveryState.SKIPPED
         return self.moved(state, now, reason=reason, ending=effect, **changes)

@@ -19,6 +19,7 @@ class Grounds(StrEnum):
     NO_SUCH_SILENCE = auto()
     NOT_ADDRESSED = auto()
     QUEUE_FULL = auto()
+    TOO_MUCH_TEXT = auto()
     UNREACHABLE = auto()
 
 

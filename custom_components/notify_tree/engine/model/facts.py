@@ -33,6 +33,8 @@ class Resolved:
     at: float
     all_clear: Text | None = None
     by: Actor | None = None
+    # The matter is not over: a newer notification carries it on.
+    superseded: bool = False
     site: str | None = None
 
 

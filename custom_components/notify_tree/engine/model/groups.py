@@ -1,55 +1,107 @@
 """What can be said of a group, from its members alone."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Final
 
+from .bundle import Listing
 from .case import Case
-from .delivery import ALL_CLEAR_ROUND, PENDING, Delivery, Round, RoundKind
-from .holds import Hold, HoldKind
-from .notification import Notification, Priority, Text
-from .plan import Listing
-from .words import group_words, one_line, own_words
+from .delivery import (
+    ALL_CLEAR_ROUND,
+    PENDING,
+    UNDER_WAY,
+    Cause,
+    Delivery,
+    Round,
+    RoundKind,
+)
+from .holds import HoldKind
+from .notification import HOME, Notification, Priority, Text
+from .standing import REPEAT_WITHIN
+from .words import group_words, item_words, one_line, own_words
 
 _LINES: Final = 10
 _PLACES: Final = 12
 
 type Members = Collection[Case]
+type Item = tuple[Case, Delivery]
 
 
-def rings(
-    before: Iterable[tuple[Case, Delivery]],
+def must_ring(
+    member: Notification,
+    round_: Round,
     priority: Priority,
-    *,
-    counts_waiting: bool,
+    said: Iterable[Item],
+    now: float,
 ) -> bool:
-    """Return whether a member's message is more than an update of its round's others."""
-    return not any(
-        each.priority >= priority
-        and (each.has_told or counts_waiting)
+    """Return whether a member adds more than an update to what its round has said."""
+    heard = [
+        (case.notification, each)
+        for case, each in said
+        if each.priority >= priority
         and case.facts.open
         and not case.parties.get(each.party)
-        for case, each in before
+    ]
+    if priority is not Priority.CRITICAL or round_.kind is RoundKind.REMINDER:
+        return not heard
+    area, sort = area_of(member), _sort_of(member)
+    is_repeat = (
+        any(_rang(each) and now - each.due_at < REPEAT_WITHIN for _, each in heard)
+        and any(area_of(other) == area for other, _ in heard)
+        and any(_sort_of(other) == sort for other, _ in heard)
+    )
+    return not is_repeat
+
+
+def _rang(said: Delivery) -> bool:
+    return said.state in UNDER_WAY and not said.is_quiet
+
+
+def area_of(notification: Notification) -> str | None:
+    """Return a notification's area. A sensor with no area is its own."""
+    own = notification.thread or notification.uid
+    if notification.site:
+        return notification.place if notification.place != notification.site else own
+    return notification.node("area") or (
+        own if notification.source == HOME else notification.source
     )
 
 
-def is_news(member: Notification, round_: Round) -> bool:
-    """Return whether a member must ring for everybody that its group has reached."""
-    is_first_word = round_.kind in (RoundKind.FIRST, RoundKind.STEP)
-    return is_first_word and member.group is not None and member.group.is_news
+def _sort_of(notification: Notification) -> tuple[str, str | None]:
+    conduct = notification.conduct
+    return notification.type, conduct.device_class if conduct else None
 
 
-def was_shown(member: Case, party: str) -> bool:
-    """Return whether a party's group message has, or is about to have, a member in it."""
-    return member.parties.get(party) is False and any(
-        each.party == party
-        and (
-            each.has_told
-            or (is_on_its_way(each) and not is_news(member.notification, each.round))
-        )
-        for each in member.messages()
-    )
+def told_members(members: Members, to: Delivery) -> Iterator[Item]:
+    """Return the members that a destination has had or is to have, each with a delivery."""
+    for case in members:
+        for each in case.deliveries if case.parties.get(to.party) is False else ():
+            if (
+                each.destination == to.destination
+                and not each.round.is_follow_up
+                and (each.has_told or is_on_its_way(each))
+            ):
+                yield case, each
+                break
+
+
+def group_listing(members: Members, lead: Delivery, items: Sequence[Item]) -> Listing:
+    """Return what a group's message says: its open members, or else its end."""
+    told = list(told_members(members, lead))
+    open_ = [(case, item_words(case, each)) for case, each in told if case.facts.open]
+    own = [(case, item_words(case, each)) for case, each in items]
+    if open_:
+        late = [
+            (c, item_words(c, each)) for c, each in items if each.cause is Cause.LATE
+        ]
+        uids = tuple(case.uid for case, _ in open_)
+        return replace(listing_of(open_ + late, over=False), members=uids)
+    if lead.round != ALL_CLEAR_ROUND:
+        return listing_of(own, over=False)
+    ended = [(c, all_clear_of(c) or item_words(c, each)) for c, each in told]
+    return listing_of(own + ended, over=True)
 
 
 def is_on_its_way(delivery: Delivery) -> bool:
@@ -75,7 +127,7 @@ def words_of_members(members: Members, name: str, *, over: bool) -> Text:
     told = [
         (case, (over and all_clear_of(case)) or own_words(case)) for case in members
     ]
-    return group_words(listing_of(told, Hold(HoldKind.GROUP), over=over), name)
+    return group_words(listing_of(told, over=over), name)
 
 
 def all_clear_of(case: Case) -> Text | None:
@@ -83,8 +135,15 @@ def all_clear_of(case: Case) -> Text | None:
     return case.facts.resolution.all_clear if case.facts.resolution else None
 
 
-def listing_of(told: Iterable[tuple[Case, Text]], hold: Hold, *, over: bool) -> Listing:
-    """Return what a group's message says of some members. A device counts once."""
+def subject_of(member: Case) -> str:
+    """Return what a group counts a member as. A device counts once."""
+    notification = member.notification
+    device = notification.node("device") if notification.incident else None
+    return device or notification.thread or notification.uid
+
+
+def listing_of(told: Iterable[tuple[Case, Text]], *, over: bool) -> Listing:
+    """Return what a group's message says of some members."""
     subjects: dict[str, tuple[Case, Text]] = {}
     # The most urgent and the newest first, since a phone shows only the first lines.
     for case, text in sorted(
@@ -92,10 +151,7 @@ def listing_of(told: Iterable[tuple[Case, Text]], hold: Hold, *, over: bool) -> 
         key=lambda each: (each[0].notification.priority, each[0].uid),
         reverse=True,
     ):
-        notification = case.notification
-        own = notification.thread or notification.uid
-        device = notification.node("device") if notification.incident else None
-        subjects.setdefault(device or own, (case, text))
+        subjects.setdefault(subject_of(case), (case, text))
     first = [case.notification for case, _ in subjects.values()]
     if all(each.conduct and each.conduct.offline for each in first):
         heading = "offline"
@@ -113,8 +169,6 @@ def listing_of(told: Iterable[tuple[Case, Text]], hold: Hold, *, over: bool) -> 
         for _, text in subjects.values()
     )
     return Listing(
-        hold=hold,
-        type=first[0].type,
         count=len(first),
         lines=tuple((None, *line) for line in islice(lines.items(), _LINES)),
         heading=f"{heading}.over" if over else heading,

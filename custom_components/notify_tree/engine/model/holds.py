@@ -18,7 +18,7 @@ class HoldKind(StrEnum):
     SUPPRESSION = auto()
     # Someone's coming home.
     ARRIVAL = auto()
-    # Two minutes after an answered problem last rang.
+    # The time at which a problem that has returned may ring.
     RESPITE = auto()
     # The other all-clears of a summary's items.
     ALL_CLEARS = auto()
@@ -210,15 +210,17 @@ class Ending(StrEnum):
     COVERED = auto()
     # Its group's message has told the destination.
     GROUPED = auto()
-    # A runaway's summary counts it, or the same critical has just rung.
+    # A runaway's summary counts it, or it is a repeat or a reminder that its budget spares.
     CALMED = auto()
     # Another delivery of its round goes to the same address.
     MERGED = auto()
+    # It was on its way when its notification was answered or ended.
+    UNSENT = auto()
     REFUSED = auto()
     EXPIRED = auto()
     # Its channel or its address must be mended, and it is then sent again.
     BLOCKED = auto()
-    # Like BLOCKED, for credentials or a quota. It is not sent again if its party has
+    # Like BLOCKED, for credentials or a budget. It is not sent again if its party has
     # been told another way.
     LOCKED_OUT = auto()
 

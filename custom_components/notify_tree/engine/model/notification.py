@@ -11,6 +11,8 @@ HOME: Final = "home"
 DEFAULT_TYPE: Final = "general"
 # Our own word to the admins that part of the configuration was skipped.
 CONFIGURATION_TYPE: Final = "notify_tree.configuration"
+# Our own word to the admins that a destination's daily budget is nearly spent.
+BUDGET_TYPE: Final = "notify_tree.budget"
 # Our own word to whoever has just answered, and so is awake, that the answer failed.
 ANSWER_FAILED_TYPE: Final = "notify_tree.answer_failed"
 
@@ -43,7 +45,7 @@ class Kind(StrEnum):
 
     EVENT = "event"
     COMMAND = "command"  # for the companion app
-    SUMMARY = "summary"  # carries the items of a digest, quiet hours or a snooze
+    SUMMARY = "summary"  # never stored: how programs and templates see a bundle
 
 
 class Medium(StrEnum):
@@ -76,7 +78,11 @@ class AlertOptions:
     groups_floods: bool = True
     # False where `clear_for` is written.
     steadies_flapping: bool = True
-    until_acknowledged: bool = False
+    # With None, these two and `has_default_repeat` follow the priority after the rules.
+    until_acknowledged: bool | None = False
+    # How long after an answer a problem that is still there is raised again; 0 for never.
+    recheck: float | None = 0
+    has_default_repeat: bool = False
     # The keys of other alerts.
     suppressed_by: tuple[str, ...] = ()
     # The device class of the incident's entity.
@@ -98,8 +104,6 @@ class GroupMembership:
     wait: float
     # It was formed because of a flood, and not because it was asked for.
     is_flood: bool = False
-    # The member is critical, and from an area or a device class that is new to the group.
-    is_news: bool = False
 
     @property
     def opens_at(self) -> float:
@@ -223,12 +227,20 @@ class Notification(Content):
     group: GroupMembership | None = None
     # Its problem keeps coming back.
     flapping: bool = False
-    not_before: float | None = None
+    # Its problem has rung before: it has returned, or is still there after its answer.
+    recurs: bool = False
+    # For a recheck, the uid of the notification that was answered.
+    follows: str | None = None
 
     @property
     def wants_answer(self) -> bool:
         """Return whether someone is asked to acknowledge or choose."""
         return self.ack or bool(self.answers)
+
+    @property
+    def is_residents_rehearsal(self) -> bool:
+        """Return whether it is a test that someone who is no admin has asked for."""
+        return self.rehearsal and not (self.raised_by and self.raised_by.trusted)
 
     @property
     def alert(self) -> str | None:

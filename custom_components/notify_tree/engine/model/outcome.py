@@ -5,12 +5,15 @@ from typing import Final, NamedTuple
 
 # The end of a daily quota, which is kept for high and critical messages.
 HIGH_RESERVE: Final = 50
+# The very end, which is kept for the first message of a new alarm or of a step.
+ALARM_RESERVE: Final = 25
 
 
 class Quota(NamedTuple):
     """What is left of a destination's daily allowance."""
 
     left: int
+    # By the wall clock.
     resets_at: float
     size: int | None = 500
 

@@ -5,9 +5,9 @@ from typing import Final
 
 from .claims import Silenced
 from .delivery import FIRST_ROUND, Cause, Round, RoundKind
-from .holds import Hold
-from .notification import Priority, Text
+from .notification import Priority
 from .policy import IN_SCOPE, Audience, Digest, Step, Throttle
+from .problem import NO_PROBLEM, Problem
 from .reasons import Reason, Why
 
 
@@ -77,35 +77,8 @@ class Escalation:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Listing:
-    """What a summary lists, and the hold whose end it marks."""
-
-    hold: Hold
-    type: str = "summary"
-    template: str | None = None
-    # How many deliveries it carries, and how many things it speaks of.
-    items: int = 0
-    count: int = 0
-    # The first lines, each with its place before it and how often it came after it.
-    lines: tuple[tuple[str | None, str, int], ...] = ()
-    # For a group: the phrase of its title, its count by place, and the member whose
-    # buttons it has.
-    heading: str | None = None
-    places: tuple[tuple[str | None, int], ...] = ()
-    lead: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Cleared:
-    """An incident's problem has gone, but the incident may not end yet."""
-
-    at: float
-    all_clear: Text | None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
 class Plan:
-    """A notification's reminders and escalation steps, or a summary's listing."""
+    """A notification's reminders and escalation steps, and an incident's problem."""
 
     # Steps count from here: when it was raised, or when its thread's first unanswered
     # notification was.
@@ -117,13 +90,10 @@ class Plan:
     remind_at: float | None = None
     # The admins were told that it reached nobody.
     alarmed: bool = False
-    # Its entity has no data just now.
-    in_doubt: bool = False
-    cleared: Cleared | None = None
+    problem: Problem = NO_PROBLEM
     # Since when its clock has stood still, and the silence that has stopped it.
     deferred_at: float | None = None
     silence: Silenced | None = None
-    listing: Listing | None = None
 
     @property
     def deferred(self) -> bool:

@@ -11,6 +11,7 @@ from enum import StrEnum
 from typing import Final
 
 from .notification import DAY, HOME, Grouping, Priority
+from .outcome import ALARM_RESERVE
 
 ANY_CHANNEL: Final = "*"
 # Not a FixedAudience, since a person who has this name wins over it.
@@ -38,6 +39,10 @@ class Reach(StrEnum):
     VOICE = "voice"
     TELEGRAM = "telegram"
     FIXED = "fixed"
+
+
+DAILY_LIMITS: Final = {Reach.SMS: 50, Reach.VOICE: 20}
+_LIMIT_RESERVE: Final = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,6 +163,8 @@ class ChannelPolicy:
     min_priority: Priority = Priority.LOW
     throttle: Throttle | None = None
     fallback: str | None = None
+    # For each destination, in place of the default.
+    daily_limit: int | None = None
     enabled: bool = True
     allow_answers: bool = False
     quiet_hours: QuietHours | None = None
@@ -175,6 +182,27 @@ class ChannelPolicy:
     aloud: bool = False
     for_programs: bool = False
     daily_quota: int | None = None
+
+    @property
+    def is_paid(self) -> bool:
+        """Return whether each message costs money."""
+        return self.reach in DAILY_LIMITS
+
+    @property
+    def limit(self) -> int | None:
+        """Return how many messages a destination may be sent within a day."""
+        return self.daily_limit or DAILY_LIMITS.get(self.reach)
+
+    @property
+    def reserve(self) -> int:
+        """Return how many of `limit` are kept for new alarms and steps."""
+        usual = ALARM_RESERVE if self.reach is Reach.APP else _LIMIT_RESERVE
+        return min(usual, (self.limit or 0) // 2)
+
+    @property
+    def nearly_spent_at(self) -> int:
+        """Return how many of `limit` are left when the admins are warned."""
+        return min(2 * self.reserve, (self.limit or 0) // 2)
 
     @property
     def fixed_address(self) -> str:

@@ -1,37 +1,76 @@
 """The words of a message, made from the journal when a channel or a screen wants them."""
 
+from dataclasses import replace
 from typing import Final
 
 from ...phrases import joined, line, say
+from .bundle import Bundle, Listing
 from .case import Case
-from .delivery import Cause, Delivery, RoundKind
+from .delivery import ALL_CLEAR_ROUND, Cause, Delivery, RoundKind
 from .facts import Answered
-from .notification import Notification, Text
-from .plan import Listing
+from .notification import Kind, Notification, Text
 
 _LINE_WIDTH: Final = 160
 
 
 def words_of(case: Case, delivery: Delivery) -> Text:
-    """Return what a delivery says."""
+    """Return what a delivery's message says. A lead speaks for its whole bundle."""
+    bundle, listing = delivery.bundle, delivery.listing
+    if not (bundle and listing and listing.lines):
+        return item_words(case, delivery)
+    if bundle.is_group and (membership := case.notification.group):
+        words = group_words(listing, membership.name)
+        is_for_admins = delivery.round.kind is RoundKind.ADMINS and not bundle.quiet
+        return _reached_nobody(case, words) if is_for_admins else words
+    return listing.text or _listed(bundle, listing)
+
+
+def item_words(case: Case, delivery: Delivery) -> Text:
+    """Return what a delivery says of its own notification."""
     notification, answer = case.notification, case.facts.answer
+    if delivery.round.kind is RoundKind.ADMINS:
+        return _reached_nobody(case, own_words(case))
     words = delivery.text or own_words(case)
-    if delivery.cause is Cause.UPDATE and answer:
+    if delivery.cause in (Cause.UPDATE, Cause.ANSWER_NEWS) and answer:
         ticked = joined(" ", ("✓", answer_sentence(notification, answer)))
         return Text(words.title, joined("\n", (ticked, words.message)))
-    if delivery.round.kind is RoundKind.ADMINS:
-        own = own_words(case)
-        title = own.title or notification.type
-        return Text(say("reached_nobody", title=title), own.message)
-    return words
+    return words if delivery.round == ALL_CLEAR_ROUND else _past(case) or words
 
 
 def own_words(case: Case) -> Text:
     """Return what a notification says, where no template has reworded it."""
-    if (listing := case.plan.listing) and listing.lines:
-        membership = case.notification.group
-        return group_words(listing, membership.name) if membership else _listed(listing)
-    return Text(case.notification.title, case.notification.message)
+    return _past(case) or Text(case.notification.title, case.notification.message)
+
+
+def _past(case: Case) -> Text | None:
+    return case.problem.cleared.past if case.problem.cleared else None
+
+
+def _reached_nobody(case: Case, words: Text) -> Text:
+    title = words.title or case.notification.type
+    return Text(say("reached_nobody", title=title), words.message)
+
+
+def spoken_for(case: Case, delivery: Delivery) -> Notification:
+    """Return what a message is about, for channels and templates. A bundle has no one thing."""
+    notification, bundle, listing = case.notification, delivery.bundle, delivery.listing
+    if bundle is None or listing is None:
+        return notification
+    about = Notification(
+        uid=bundle.id,
+        id=bundle.id,
+        kind=Kind.SUMMARY,
+        type=listing.type,
+        priority=delivery.priority,
+        occurred_at=delivery.due_at,
+        raised_at=delivery.due_at,
+        clock_offset=notification.clock_offset,
+    )
+    if not bundle.is_group:
+        return about
+    # Under the group's tag, and as loud as its members were meant to be.
+    data = {key: value for key, value in notification.data.items() if key != "tag"}
+    return replace(about, group=notification.group, type=notification.type, data=data)
 
 
 def answer_sentence(notification: Notification, answer: Answered) -> str:
@@ -62,7 +101,7 @@ def one_line(text: Text) -> str:
     return line(joined(": ", parts), _LINE_WIDTH)
 
 
-def _listed(listing: Listing) -> Text:
+def _listed(bundle: Bundle, listing: Listing) -> Text:
     places: dict[str | None, list[str]] = {}
     for place, text, count in listing.lines:
         places.setdefault(place, []).append(say("summary.line", line=text, count=count))
@@ -77,6 +116,6 @@ def _listed(listing: Listing) -> Text:
     ]
     if unlisted := listing.count - sum(count for *_, count in listing.lines):
         blocks.append(say("summary.unlisted", count=unlisted))
-    rule = listing.hold.batch.rpartition(".")[2].replace("_", " ")
-    title = say("summary", form=listing.hold.kind, count=listing.count, rule=rule)
+    rule = bundle.batch.rpartition(".")[2].replace("_", " ")
+    title = say("summary", form=bundle.kind, count=listing.count, rule=rule)
     return Text(title, joined("\n\n", blocks))

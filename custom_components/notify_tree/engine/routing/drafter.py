@@ -31,11 +31,34 @@ class Drafter:
         """Make later uids sort after `uid`, whatever the clock does."""
         self._tick = max(self._tick, int(uid[:_UID_TIME_DIGITS] or "0", 16))
 
+    def _names(self, now: float) -> tuple[str, str]:
+        """Return the next uid, and an id to go with it."""
+        # By the wall clock, so that the uids of several sites sort together.
+        wall = now + self._home.clock_offset
+        self._tick = max(self._tick + 1, int(wall * 1_000_000))
+        tick = f"{self._tick:0{_UID_TIME_DIGITS}x}"
+        return tick + self._uid_end, f"{self._id_beginning}{tick[:2]}-{tick[2:]}"
+
+    def redraft(self, answered: Notification, now: float) -> Notification:
+        """Return an answered incident as if it were raised anew, for its recheck."""
+        uid, generated_id = self._names(now)
+        return replace(
+            answered,
+            uid=uid,
+            id=generated_id,
+            id_generated=True,
+            priority=answered.raised_priority,
+            raised_at=now,
+            group=None,
+            flapping=False,
+            recurs=True,
+            follows=answered.uid,
+        )
+
     def draft(self, request: Request, now: float) -> Notification:
         """Return a request as a notification that no rule has seen yet."""
         offset = self._home.clock_offset
-        # By the wall clock, so that the uids of several sites sort together.
-        self._tick = max(self._tick + 1, int((now + offset) * 1_000_000))
+        uid, generated_id = self._names(now)
         tree, problem = self._home.tree, None
         try:
             source = tree.locate(request.source)
@@ -52,10 +75,9 @@ class Drafter:
         )
         if conduct and raiser and raiser.id:
             conduct = replace(conduct, alert=raiser.id)
-        tick = f"{self._tick:0{_UID_TIME_DIGITS}x}"
         return Notification(
-            uid=tick + self._uid_end,
-            id=request.id or f"{self._id_beginning}{tick[:2]}-{tick[2:]}",
+            uid=uid,
+            id=request.id or generated_id,
             id_generated=request.id is None,
             kind=request.kind,
             type=request.type,

@@ -6,9 +6,8 @@ from math import inf
 from typing import Final
 
 from ..model.facts import State
-from ..model.groups import Members
+from ..model.groups import Members, area_of
 from ..model.notification import (
-    HOME,
     MINUTE,
     Grouping,
     GroupMembership,
@@ -17,6 +16,7 @@ from ..model.notification import (
     Priority,
 )
 from ..model.plan import Directive, Plan
+from ..model.window import Window
 from ..state.ledger import Ledger
 from ..state.overrides import Overrides
 
@@ -25,7 +25,7 @@ JOIN_WITHIN: Final = 10 * MINUTE
 MOST_MEMBERS: Final = 1000
 # After FLOOD incidents of an alert within FLOOD_WITHIN, the rest are a group.
 FLOOD: Final = 10
-FLOOD_WITHIN: Final = 10 * MINUTE
+FLOOD_WITHIN: Final = Window(10 * MINUTE)
 
 _RECENT: Final = "recent_incidents"
 
@@ -48,18 +48,17 @@ class Joiner:
         owner, name, grouping, is_flood = wanted
         where = grouping.by and (
             notification.node(grouping.by)
-            or (_area(notification) if grouping.by != "floor" else None)
+            or (_room_or_device(notification) if grouping.by != "floor" else None)
         )
         # One set of buttons must do for all its members, and one fallback too.
         asks = [each.id for each in notification.answers] or notification.ack
         key = f"{owner}|{notification.site}|{where}|{asks}|{notification.to is None}"
+        # What a silence holds must not be answered with what rings.
+        if self.settings.silence_of(notification, notification.priority, now):
+            key += "|silenced"
         members = self.ledger.groups.newest(key)
         is_critical = notification.priority is Priority.CRITICAL
-        if membership := _open_membership(members, now):
-            membership = replace(
-                membership, is_news=is_critical and _is_news(notification, members)
-            )
-        else:
+        if (membership := _open_membership(members, now)) is None:
             wait = 0 if is_critical else grouping.wait
             membership = GroupMembership(
                 uid=notification.uid,
@@ -80,6 +79,7 @@ class Joiner:
                 other.uid != notification.uid
                 and other.state is State.OPEN
                 and other.plan.clock
+                and not other.plan.deferred
             ):
                 remind_at = plan.remind_at and (other.plan.remind_at or plan.remind_at)
                 # A critical's steps do not sit out the wait of a group that it joins.
@@ -107,10 +107,10 @@ class Joiner:
                 return f"rule:{rule.name}", _spoken(rule.name), rule.group, False
         if conduct and own and conduct.groups_floods:
             key = f"{notification.site}|{conduct.alert}"
-            recent = self.ledger.memory.recur(
-                _RECENT, key, now, FLOOD_WITHIN, FLOOD + 1
-            )
-            if len(recent) > FLOOD:
+            memory = self.ledger.memory
+            tally = FLOOD_WITHIN.added(memory.shelf(_RECENT).get(key, ()), now)
+            memory.put(_RECENT, key, tally[-FLOOD - 1 :])
+            if FLOOD_WITHIN.count(tally, now) > FLOOD:
                 return f"flood:{conduct.alert}", own, Grouping(), True
         return None
 
@@ -132,39 +132,12 @@ def _open_membership(members: Members, now: float) -> GroupMembership | None:
     )
 
 
-def _is_news(critical: Notification, members: Members) -> bool:
-    # Only an alarm that is as loud, and is still on, can speak for a critical.
-    loud = [
-        each.notification
-        for each in members
-        if each.notification.priority is Priority.CRITICAL and each.state is State.OPEN
-    ]
-    return any(
-        all(aspect(each) != aspect(critical) for each in loud)
-        for aspect in (_area, _sort)
+def _room_or_device(notification: Notification) -> str | None:
+    return (
+        notification.node("area")
+        or notification.node("device")
+        or area_of(notification)
     )
-
-
-def _area(notification: Notification) -> str | None:
-    """Return a notification's area. A device with no area is its own."""
-    if notification.site:
-        is_placed = notification.place != notification.site
-        return (
-            notification.place
-            if is_placed
-            else (notification.thread or notification.uid)
-        )
-    own = (
-        (notification.thread or notification.uid)
-        if notification.source == HOME
-        else notification.source
-    )
-    return notification.node("area") or notification.node("device") or own
-
-
-def _sort(notification: Notification) -> tuple[str, str | None]:
-    conduct = notification.conduct
-    return notification.type, conduct.device_class if conduct else None
 
 
 def _spoken(key: str) -> str:

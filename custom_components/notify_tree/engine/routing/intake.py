@@ -4,21 +4,25 @@ from dataclasses import dataclass, replace
 from typing import Final, NamedTuple
 
 from ..model.case import Case
+from ..model.decisions import Fault
 from ..model.delivery import UNDER_WAY
 from ..model.facts import LeftOut, State
 from ..model.holds import Ending
-from ..model.notification import Kind, Notification, Priority
+from ..model.notification import HOUR, MINUTE, Kind, Notification, Priority
 from ..model.plan import Directive, Escalation, Plan
 from ..model.policy import IN_SCOPE, Audience
+from ..model.problem import NO_PROBLEM, Problem
 from ..model.reasons import Why
 from ..state.ledger import DEDUP_WINDOW, Ledger
 from .grouping import Joiner
 from .rounds import Rounds
 from .router import Route, Router
-from .rules import Rulebook
+from .rules import Rulebook, without_rules
 from .threads import Threads
 
 MOST_LEFT_OUT: Final = 50
+ALARM_REPEAT: Final = (*[10 * MINUTE] * 3, 30 * MINUTE, HOUR, HOUR, 4 * HOUR)
+ALARM_RECHECK: Final = 30 * MINUTE
 
 
 class Ruling(NamedTuple):
@@ -49,7 +53,14 @@ class Intake:
             and self.router.home.roster.is_void(Audience(draft.to or IN_SCOPE.names))
         ):
             draft = replace(draft, to=None)
-        directives, escalations = self.rulebook.apply(draft)
+        try:
+            directives, escalations = self.rulebook.apply(draft)
+        except Exception as error:
+            if draft.priority is not Priority.CRITICAL:
+                raise
+            # An alarm does without rules that have a fault.
+            self.ledger.decide(Fault(error))
+            directives, escalations = [without_rules(draft)], []
         is_off = self.rulebook.settings.is_off
         asked = [d.priority for d in directives if not (d.rule and is_off(d.rule))]
         priority = max(asked, default=draft.priority)
@@ -59,9 +70,8 @@ class Intake:
                 or bool(escalations or draft.repeat)
                 or self._may_want_answer(draft, directives)
             )
-        if (priority, ack) != (draft.priority, draft.ack):
-            draft = replace(draft, priority=priority, ack=ack)
-        return Ruling(draft, directives, escalations)
+        draft = replace(draft, priority=priority, ack=ack)
+        return Ruling(_with_alert_defaults(draft), directives, escalations)
 
     def _may_want_answer(
         self, draft: Notification, directives: list[Directive]
@@ -133,7 +143,7 @@ class Intake:
             route.addresses and route.party not in case.parties for route in routes
         )
 
-    def open(self, ruling: Ruling, now: float) -> Case:
+    def open(self, ruling: Ruling, now: float, problem: Problem = NO_PROBLEM) -> Case:
         """Start a new case."""
         directives = ruling.directives
         notification = self.joiner.join(ruling.notification, directives, now)
@@ -144,21 +154,21 @@ class Intake:
         )
         # The people to whom the thread has already escalated get this notification too.
         caught_up = [d for each in escalations for d in each.directives_so_far()]
-        routes = self.router.route(notification, directives + caught_up, now)
         case = self.ledger.open(notification)
         gaps, may_remind = (
             notification.repeat,
             notification.repeat or notification.incident,
         )
         if escalations or may_remind or clock != notification.raised_at:
-            start = notification.not_before or now
             plan = Plan(
-                clock=notification.not_before or clock,
+                clock=clock,
                 escalations=tuple(escalations),
                 directives=tuple(directives) if may_remind else (),
-                remind_at=start + gaps[0] if gaps else None,
+                remind_at=now + gaps[0] if gaps else None,
+                problem=problem,
             )
             self.ledger.set_plan(case, self.joiner.in_step(notification, plan))
+        routes = self.router.route(notification, directives + caught_up, now)
         self.rounds.commit(case, routes, now)
         parties = frozenset([route.party for route in routes])
         bystanders = self.router.home.roster.bystanders(notification.path, parties)
@@ -182,6 +192,20 @@ class Intake:
         if news:
             case.refill(ruling.notification)
         self.rounds.commit(case, news, now)
+
+
+def _with_alert_defaults(incident: Notification) -> Notification:
+    """Fill in what an alert leaves to its priority, which the rules may have raised."""
+    if (options := incident.conduct) is None:
+        return incident
+    is_alarm = incident.priority is Priority.CRITICAL and incident.ack
+    if options.until_acknowledged is None:
+        options = replace(options, until_acknowledged=is_alarm)
+    if options.recheck is None:
+        options = replace(options, recheck=ALARM_RECHECK if is_alarm else 0)
+    repeats = options.has_default_repeat and is_alarm
+    repeat = ALARM_REPEAT if repeats else incident.repeat
+    return replace(incident, conduct=options, repeat=repeat)
 
 
 def _may_repeat(notification: Notification, case: Case) -> bool:

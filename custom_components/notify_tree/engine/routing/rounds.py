@@ -35,6 +35,7 @@ def _delivery_for(
         due_at=now,
         text=text,
         skipped_before=skipped_before,
+        bundle=None if route.objection else route.bundle,
         shared_via=None if route.public else route.directive.via or (),
     )
     return delivery.stopped(route.objection, now) if route.objection else delivery
@@ -59,7 +60,7 @@ class Rounds:
         """Add a round to a case, in its templates' words unless others are given."""
         missed = self._count_rule_throttles(routes, now)
         texts: dict[tuple[str | None, ...], Text | None] = {}
-        start = len(case.deliveries)
+        start = case.next_number
         for route in routes:
             words, skipped_before = text, 0
             if not route.skipped:
@@ -78,10 +79,12 @@ class Rounds:
                             route.template, case.notification, route.person, channel=own
                         )
                     words = texts[key]
-            place = (case.uid, len(case.deliveries))
-            if route.objection is None:
+            place = (case.uid, case.next_number)
+            if route.objection is None and not route.bundle:
                 skipped_before += self.dispatcher.count(route, now)
             delivery = _delivery_for(route, place, now, words, skipped_before)
+            if delivery.bundle:
+                delivery = self.dispatcher.rebundled(delivery, now)
             self.dispatcher.put(case, delivery)
         if case.is_event:
             parties = [route.party for route in routes if route.addresses]

@@ -98,13 +98,10 @@ class Router:
         routes: list[Route] = []
         for directive in map(self._mended, directives):
             recipients = self.audiences.resolve(directive.to, notification, scope)
-            awaited = (
-                () if directive.priority is Priority.CRITICAL else recipients.awaited
-            )
             is_public = recipients.public
             for route in self._candidates(notification, directive, recipients, scope):
                 route.round, route.public = round_, is_public
-                route.on_arrival = bool(awaited) and route.party in awaited
+                route.on_arrival = route.party in recipients.awaited
                 routes.append(route)
         return self.admitted(routes, now)
 
@@ -213,7 +210,7 @@ class Router:
 
     def _queue(self, route: Route, now: float, queued: dict[str, int]) -> None:
         """Admit a route that goes at once to the queue, and count it for its channel."""
-        if route.objection is None and route.channel:
+        if route.objection is None and route.channel and not route.bundle:
             route.ahead = queued[route.channel.name]
             route.objection = self.admission.admit(route, Moment.QUEUED, now)
             queued[route.channel.name] += route.objection is None

@@ -6,6 +6,7 @@ from typing import Final
 from ..home.questions import Evaluator, Home
 from ..model.delivery import Cause
 from ..model.notification import (
+    BUDGET_TYPE,
     CONFIGURATION_TYPE,
     Actor,
     ActorKind,
@@ -74,7 +75,7 @@ class Rulebook:
 
     def _matches(self, rule: Rule, notification: Notification) -> bool:
         critical = notification.priority is Priority.CRITICAL
-        if notification.type == CONFIGURATION_TYPE or (
+        if notification.type in (CONFIGURATION_TYPE, BUDGET_TYPE) or (
             critical and self.settings.is_off(rule.name)
         ):
             return False
@@ -102,6 +103,11 @@ class Rulebook:
             to=Audience(notification.to or IN_SCOPE.names, by_caller=True),
             via=tuple(each.name for each in channels if each.reach is Reach.APP),
         )
+
+
+def without_rules(notification: Notification) -> Directive:
+    """Return the directive of a notification that no rule matches."""
+    return _directive(_NO_RULE, notification)
 
 
 def _to_those_named(notification: Notification) -> Directive:

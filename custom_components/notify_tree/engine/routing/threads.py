@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..model.case import Case
 from ..model.decisions import Addressed, Read, Replaced
-from ..model.delivery import FIRST_ROUND, UNDER_WAY, Cause, DeliveryState
+from ..model.delivery import FIRST_ROUND, SENDING, UNDER_WAY, Cause, DeliveryState
 from ..model.notification import GroupMembership, Notification, Priority
 from ..model.plan import Escalation
 from ..sending.dispatch import REPLACED, Dispatcher
@@ -148,20 +148,20 @@ class Threads:
         """Stop a delivery only where the newer delivery will arrive no later."""
         coming = {
             d.destination: d
-            for d in newer.deliveries[first_new:]
-            if d.state in UNDER_WAY
+            for d in newer.deliveries
+            if d.number >= first_new and d.state in UNDER_WAY
         }
         for delivery in list(case.deliveries):
             successor = coming.get(delivery.destination)
             if successor is None:
                 continue
             # What is held would come after its successor, as the last word.
-            is_urgent = delivery.state is DeliveryState.WAITING
-            if is_urgent and successor.priority < delivery.priority:
+            is_urgent = delivery.state in SENDING
+            is_alarm = delivery.priority is Priority.CRITICAL and delivery.is_telling
+            if (is_urgent or is_alarm) and successor.priority < delivery.priority:
                 continue
             is_later = successor.state is DeliveryState.HELD and (
-                delivery.state is DeliveryState.WAITING
-                or successor.due_at > delivery.due_at
+                is_urgent or successor.due_at > delivery.due_at
             )
             if is_later:
                 continue
@@ -176,10 +176,12 @@ class Threads:
 
 def _spared(older: Iterable[Case], newer: Notification) -> tuple[str, ...]:
     """Return the uids that stay, because they matter more and are unanswered."""
+    # Only an answer or `resolve` ends an alarm, so it gives way only to one that asks too.
+    least = newer.priority if newer.wants_answer else min(newer.priority, Priority.HIGH)
     return tuple(
         each.uid
         for each in older
-        if each.unanswered and each.notification.priority > newer.priority
+        if each.unanswered and each.notification.priority > least
     )
 
 

@@ -46,7 +46,7 @@ def readdressed(roster: Roster, case: Case, delivery: Delivery, now: float) -> D
             )
     if ways and delivery.state in UNDER_WAY:
         reason = Why.SAME_DESTINATION(other=taken[ways[0][1]])
-        return delivery.stopped(Objection(reason, Ending.MERGED), now)
+        return delivery.unbundled().stopped(Objection(reason, Ending.MERGED), now)
     return delivery
 
 
@@ -61,7 +61,7 @@ def _stand_ins(roster: Roster, person: Person | None) -> list[ChannelPolicy]:
 
 def _may_move(delivery: Delivery, channel: ChannelPolicy) -> bool:
     """Return whether a delivery may go to another address of a channel."""
-    if delivery.cause in (Cause.UPDATE, Cause.CLEAR):
+    if delivery.cause in (Cause.REFRESH, Cause.UPDATE, Cause.CLEAR):
         return False
     # Another channel's fixed address has other readers.
     is_alike = channel.reach == delivery.reach and channel.reach is not Reach.FIXED

@@ -50,7 +50,7 @@ def _for_sharer(
         return None
     heir = replace(
         before,
-        number=len(case.deliveries),
+        number=case.next_number,
         person=merged.person,
         channel=merged.channel,
     )
@@ -63,7 +63,7 @@ def _for_sharer(
     if has_left and not _is_taken(case, before):
         return heir
     if moved.destination != before.destination:
-        return replace(moved, carrier=None)
+        return moved
     return None
 
 
@@ -85,11 +85,10 @@ def _by_other_channel(
         return None
     return replace(
         before,
-        number=len(case.deliveries),
+        number=case.next_number,
         channel=channel.name,
         destination=barred.destination,
         tries=UNTRIED,
-        carrier=None,
     )
 
 

@@ -29,15 +29,15 @@ class Inquiries:
         self._asking: dict[str | None, set[DeliveryKey]] = defaultdict(set)
 
     def note(self, before: Delivery | None, after: Delivery) -> None:
-        """Follow a change to a delivery. A summary is asked about for its items."""
+        """Follow a change to a delivery. A lead is asked about for its whole bundle."""
         key = after.key
-        if before and before.awaits == after.awaits:
+        if (before and before.awaits) == after.awaits:
             return
         if known := self._waits.pop(key, None):
             self.timers.reset(key, inf)
             self._due[known[0]].pop(key, None)
             self._asking[known[0]].discard(key)
-        if after.awaits and not after.carrier:
+        if after.awaits and (after.listing or not after.bundle):
             waits = CALL_WAITS if after.is_call else MESSAGE_WAITS
             self._waits[key] = (after.channel, iter(waits))
             self.put_off(key, after.updated_at)

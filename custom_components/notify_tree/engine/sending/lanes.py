@@ -1,12 +1,13 @@
 """A queue for each destination: what goes next, and when to try again."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 import heapq
 from itertools import count
 from math import inf
-from typing import Final
+from typing import Final, NamedTuple
 
 from ..model.delivery import Delivery, DeliveryKey
 from ..model.notification import MINUTE, Priority
@@ -31,6 +32,16 @@ def backoff(failures: int, *, urgent: bool) -> float:
     return min(FIRST_RETRY * 2.0 ** min(failures - 1, 16), longest)
 
 
+class Place(NamedTuple):
+    """What a lane must know of a delivery's notification."""
+
+    # Deliveries with one tag go in order.
+    tag: str
+    expires_at: float
+    sender: str
+    is_first_alarm: bool
+
+
 @dataclass(slots=True, eq=False)
 class _Ticket:
     key: DeliveryKey
@@ -42,6 +53,10 @@ class _Ticket:
     expires_at: float
     critical: bool
     urgent: bool
+    sender: str
+    is_first_alarm: bool
+    # The senders of alarms take turns, so that no alarm waits behind a flood.
+    turn: int = 0
     late: bool = False
     # It came while its lane was down, and tries before failed tickets of the same priority.
     probes: bool = False
@@ -50,12 +65,13 @@ class _Ticket:
     # The lane's count of failures when it set out; None unless it is in flight.
     set_out_at: int | None = None
 
-    def place(self) -> _Place:
+    def rank(self) -> _Rank:
         """Return what orders it in a queue. No two tickets have the same `order`."""
-        return self.late, -self.priority, not self.probes, self.order, self
+        urgency = self.priority + self.is_first_alarm
+        return self.late, -urgency, not self.probes, self.turn, self.order, self
 
 
-type _Place = tuple[bool, int, bool, int, _Ticket]
+type _Rank = tuple[bool, int, bool, int, int, _Ticket]
 
 
 class _Lane:
@@ -66,10 +82,13 @@ class _Lane:
         self.destination = destination
         # Only the first of each thread is ready, resting or in flight.
         self.threads: dict[str, list[_Ticket]] = {}
-        self.ready: list[_Place] = []
+        self.ready: list[_Rank] = []
         # Made at its first failure, which most lanes never have.
         self.resting: Timers[_Ticket] | None = None
         self.flying: list[_Ticket] = []
+        # The turn that is being served, and how many alarms each sender has here.
+        self.turn = 0
+        self.alarms: Counter[str] = Counter()
         self.urgent_tickets = 0
         self.first_expiry = inf
         self.failures = 0
@@ -83,15 +102,21 @@ class _Lane:
         # Its late messages are being put into a summary, so none may set out alone.
         self.is_gathering = False
 
+    def give_turn(self, ticket: _Ticket) -> None:
+        if ticket.critical:
+            ticket.turn = self.turn + self.alarms[ticket.sender]
+
     def add(self, ticket: _Ticket) -> None:
+        self.give_turn(ticket)
         if ticket.urgent and not ticket.late:
             self.probe_at, ticket.probes = 0, self.failures > 0
         thread = self.threads.setdefault(ticket.tag, [])
         thread.append(ticket)
         if len(thread) == 1:
-            heapq.heappush(self.ready, ticket.place())
+            heapq.heappush(self.ready, ticket.rank())
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
         self.urgent_tickets += ticket.urgent
+        self.alarms[ticket.sender] += ticket.critical
 
     def set_in_flight(self, ticket: _Ticket) -> None:
         self._take_from_ready(ticket)
@@ -104,13 +129,14 @@ class _Lane:
     def remove(self, ticket: _Ticket) -> None:
         ticket.gone = True
         self.urgent_tickets -= ticket.urgent
+        self.alarms[ticket.sender] -= ticket.critical
         thread = self.threads[ticket.tag]
         was_first = thread[0] is ticket
         thread.remove(ticket)
         if not thread:
             del self.threads[ticket.tag]
         elif was_first:
-            heapq.heappush(self.ready, thread[0].place())
+            heapq.heappush(self.ready, thread[0].rank())
 
     def expired(self, now: float) -> list[_Ticket]:
         tickets = [ticket for thread in self.threads.values() for ticket in thread]
@@ -126,14 +152,14 @@ class _Lane:
         tickets = [ticket for thread in self.threads.values() for ticket in thread]
         for ticket in tickets:
             ticket.late = not ticket.critical and now - ticket.due_at > LATE_AFTER
-        self.ready = sorted(ticket.place() for *_, ticket in self.ready)
+        self.ready = sorted(ticket.rank() for *_, ticket in self.ready)
         return [each.key for each in tickets if each.late and each.set_out_at is None]
 
     def end_rests(self, now: float) -> None:
         for ticket in self.resting.take_due(now) if self.resting else ():
-            heapq.heappush(self.ready, ticket.place())
+            heapq.heappush(self.ready, ticket.rank())
 
-    def head(self) -> _Place | None:
+    def head(self) -> _Rank | None:
         while self.ready and self.ready[0][-1].gone:
             heapq.heappop(self.ready)
         return self.ready[0] if self.ready else None
@@ -165,7 +191,7 @@ class _Lane:
                     for *_, each in self.ready
                     if not (each.gone or (each.late and self.is_gathering))
                 ),
-                key=lambda each: (each.failures, -each.priority, each.order),
+                key=lambda each: (each.failures, -each.priority, each.turn, each.order),
             )
             self._take_from_ready(ticket)
             ticket.set_out_at = -1
@@ -176,6 +202,15 @@ class _Lane:
         self.flying.append(ticket)
         return ticket
 
+    def answered(self, ticket: _Ticket, busy_until: float) -> None:
+        if self.failures:
+            for *_, each in self.ready:
+                each.probes = False
+            self.ready = sorted(each.rank() for *_, each in self.ready)
+        self.failures, self.doubts_probe = 0, False
+        self.busy_until = busy_until
+        self.turn = max(self.turn, ticket.turn)
+
     def retry(self, ticket: _Ticket, now: float, not_before: float) -> None:
         ticket.failures += 1
         # Attempts that were in flight together met one outage, not several.
@@ -183,6 +218,9 @@ class _Lane:
             self.failures += 1
             self.probe_at = now + backoff(self.failures, urgent=self.urgent_tickets > 0)
             self.doubts_probe = ticket.failures >= SUSPECT_AFTER
+        if not_before:
+            # A redial has had its turn.
+            self.give_turn(ticket)
         self.closed_until = max(self.closed_until, not_before)
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
         wait = backoff(ticket.failures, urgent=ticket.urgent)
@@ -215,7 +253,7 @@ class Lanes:
         """Return the deliveries, in the order in which they were queued."""
         return list(self._tickets)
 
-    def add(self, delivery: Delivery, tag: str, expires_at: float) -> None:
+    def add(self, delivery: Delivery, place: Place) -> None:
         """Queue a delivery behind the earlier deliveries with its tag."""
         name = (delivery.channel or "", delivery.destination or "")
         if (lane := self._lanes.get(name)) is None:
@@ -227,11 +265,13 @@ class Lanes:
             lane,
             priority,
             order,
-            tag,
+            place.tag,
             delivery.due_at,
-            expires_at,
+            place.expires_at,
             critical,
             urgent,
+            place.sender,
+            place.is_first_alarm,
         )
         ticket.late = not critical and delivery.updated_at - ticket.due_at > LATE_AFTER
         self._tickets[key] = ticket
@@ -278,9 +318,8 @@ class Lanes:
 
     def answered(self, key: DeliveryKey, busy_until: float = 0) -> None:
         """Note that a delivery's destination gave a final answer, so it is up."""
-        lane = self._tickets[key].lane
-        lane.failures, lane.doubts_probe = 0, False
-        lane.busy_until = busy_until
+        ticket = self._tickets[key]
+        ticket.lane.answered(ticket, busy_until)
 
     def retry(self, key: DeliveryKey, now: float, not_before: float | None) -> None:
         """Put back a delivery that failed for now."""
@@ -328,7 +367,7 @@ class Lanes:
         for first in sorted(filter(None, map(_Lane.head, lanes))):
             lane = first[-1].lane
             serial, pace = self._manner_of(lane.channel)
-            head: _Place | None = first
+            head: _Rank | None = first
             while head and lane.has_room(head[-1], serial=serial):
                 if now < self._opens_at(lane):
                     break
@@ -357,6 +396,7 @@ class Lanes:
             lane.failures, lane.doubts_probe = 0, False
             lane.first_expiry = inf
             lane.resting = None
+            lane.alarms.clear()
         elif lane.ready or lane.resting:
             times = (self._opens_at(lane), lane.resting and lane.resting.next_at)
             if waits := [at for at in times if at and at > now]:

@@ -4,16 +4,19 @@ from itertools import islice
 from math import ceil
 from typing import Final
 
+from ..model.abridging import bulk_of
 from ..model.delivery import PENDING
 from ..model.errors import Grounds, Refusal
 from ..model.holds import Objection
-from ..model.notification import HOUR, MINUTE, Priority
+from ..model.notification import HOUR, MINUTE, Notification, Priority
 from ..model.reasons import Why
 from ..state.ledger import Ledger
 from ..state.memory import TROUBLES
 from .dispatch import Dispatcher
 
 MAX_WAITING: Final = 100_000
+# Of the large notifications that wait, or await an answer.
+MAX_LARGE_MB: Final = 25
 
 # Room is made for many at once, since finding the lowest means looking at all.
 _ROOM: Final = 0.01
@@ -21,10 +24,16 @@ _DROPPED: Final = Objection(Why.QUEUE_FULL())
 
 
 def make_room(
-    ledger: Ledger, dispatcher: Dispatcher, priority: Priority, now: float
+    ledger: Ledger, dispatcher: Dispatcher, notification: Notification, now: float
 ) -> None:
     """Drop the oldest of a lower priority if the queue is full, or raise Refusal."""
-    load = dispatcher.load
+    load, priority = dispatcher.load, notification.priority
+    if (
+        priority is not Priority.CRITICAL
+        and (size := bulk_of(notification))
+        and size + sum(ledger.large.values()) > MAX_LARGE_MB * 1_000_000
+    ):
+        raise Refusal(Grounds.TOO_MUCH_TEXT, limit=str(MAX_LARGE_MB))
     if load.total() < MAX_WAITING:
         return
     trouble = {

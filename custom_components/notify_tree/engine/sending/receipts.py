@@ -11,7 +11,7 @@ from ...phrases import say
 from ..home.questions import Home
 from ..model.case import Case
 from ..model.decisions import Inquiry
-from ..model.delivery import Cause, Delivery, DeliveryState
+from ..model.delivery import Delivery, DeliveryState
 from ..model.holds import Ending, Objection
 from ..model.outcome import Accepted, Arrived, Failure, Receipt
 from ..model.reasons import Why
@@ -41,11 +41,11 @@ class Receipts:
     def take(self, asked: Delivery, receipt: Receipt, now: float) -> None:
         """Take what is known of a delivery, unless its outcome is in already."""
         case = self.ledger.cases.get(asked.uid)
-        if case is None or case.deliveries[asked.number].awaits != asked.awaits:
+        if case is None or case.delivery(asked.number).awaits != asked.awaits:
             return
         if receipt is None and self.dispatcher.inquiries.put_off(asked.key, now):
             return
-        delivery = case.deliveries[asked.number]
+        delivery = case.delivery(asked.number)
         if receipt is None and delivery.is_call:
             receipt = Failure(say("failure.call.unknown"))
         confirmed_at = now if isinstance(receipt, Arrived) else None
@@ -56,14 +56,14 @@ class Receipts:
             ended = replace(delivery, confirmed_at=confirmed_at)
             self.dispatcher.conclude(case, ended, Accepted(), ended.tries, now)
         else:
-            self.ledger.chores.start(
-                case.uid, self._close(case, delivery, confirmed_at)
-            )
+            # After its bundle has followed it, or some would await the receipt for ever.
+            subject = delivery.bundle.id if delivery.bundle else case.uid
+            self.ledger.chores.start(subject, self._close(case, delivery, confirmed_at))
 
     def _close(self, case: Case, sent: Delivery, confirmed_at: float | None) -> Chore:
         """Stop awaiting a message. Its items come first, so a restart misses none."""
-        for its_case, number in [*self._items(case, sent), (case, sent.number)]:
-            each = its_case.deliveries[number]
+        for its_case, number in [*self._items(sent), (case, sent.number)]:
+            each = its_case.delivery(number)
             self.dispatcher.put(
                 its_case, replace(each, awaits=None, confirmed_at=confirmed_at)
             )
@@ -79,31 +79,31 @@ class Receipts:
         self.dispatcher.conclude(case, call, outcome, tries, now)
 
     def _lose(self, case: Case, sent: Delivery, failure: Failure, now: float) -> None:
-        """Fail a message that was sent and did not arrive."""
-        # A summary's items end as the summary, or its fallback, now ends.
-        for its_case, number in self._items(case, sent):
-            item = its_case.deliveries[number]
-            self.dispatcher.put(its_case, item.moved(DeliveryState.WAITING, now))
-        # A fallback would bring old words after the words that have replaced them.
-        is_stale = case.parties.get(sent.party, False)
-        # A summary's fallback is dropped once the summary is sent, so it is owed again.
-        is_owed = any(
-            (each.cause, each.round, each.ending)
-            == (Cause.FALLBACK, sent.round, Ending.DROPPED)
-            for each in case.deliveries
-        )
-        fell_back = is_stale or (sent.tries.fell_back and not is_owed)
-        tries = sent.tries._replace(error=failure.cause, fell_back=fell_back)
+        """Fail a message that was sent and did not arrive, with all that it carried."""
         objection = Objection(Why.REFUSED(cause=failure.cause), Ending.REFUSED)
-        self.dispatcher.put(case, sent.stopped(objection, now, tries=tries))
+        for its_case, number in [*self._items(sent), (case, sent.number)]:
+            each = its_case.delivery(number)
+            # A fallback would bring old words after the words that have replaced them.
+            is_stale = its_case.parties.get(each.party, False)
+            tries = each.tries._replace(fell_back=each.tries.fell_back or is_stale)
+            self.dispatcher.put(
+                its_case,
+                each.stopped(objection, now, tries=tries._replace(error=failure.cause))
+                if each.key == sent.key
+                else each.moved(DeliveryState.CARRIED, now, tries=tries),
+            )
 
-    def _items(self, summary: Case, sent: Delivery) -> list[tuple[Case, int]]:
-        """Return the numbers of the items that were sent in a summary's message."""
+    def _items(self, sent: Delivery) -> list[tuple[Case, int]]:
+        """Return the numbers of the deliveries that went in a lead's message."""
         return [
             (case, item.number)
-            for case in (self.ledger.live_cases() if summary.plan.listing else ())
+            for case in (self.ledger.live_cases() if sent.bundle else ())
             for item in case.deliveries
-            if (item.carrier, item.awaits) == (summary.uid, sent.awaits)
+            if item.awaits == sent.awaits
+            and item.listing is None
+            and item.bundle
+            and sent.bundle
+            and item.bundle.id == sent.bundle.id
         ]
 
     def _channel_of(self, delivery: Delivery) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from ..model.case import Case
-from ..model.delivery import Delivery, DeliveryKey, DeliveryState, Round
+from ..model.delivery import SENDING, Delivery, DeliveryKey, Round
 
 
 class Groups:
@@ -20,7 +20,7 @@ class Groups:
 
     def add(self, case: Case) -> None:
         """Take a case in, if it is a member."""
-        if (membership := case.notification.group) and case.is_event:
+        if membership := case.notification.group:
             self._members.setdefault(membership.uid, {})[case.uid] = case
             self._newest[membership.key] = max(
                 membership.uid, self._newest.get(membership.key, "")
@@ -28,7 +28,7 @@ class Groups:
 
     def drop(self, case: Case) -> None:
         """Let go of a case that leaves memory."""
-        if (membership := case.notification.group) and case.is_event:
+        if membership := case.notification.group:
             del self._members[membership.uid][case.uid]
             if not self._members[membership.uid]:
                 del self._members[membership.uid]
@@ -38,15 +38,27 @@ class Groups:
 
     def note(self, case: Case, before: Delivery | None, after: Delivery) -> None:
         """Follow a change to a delivery, if it is a member's."""
-        if (membership := case.notification.group) and case.is_event:
+        if before:
+            self.forget(case, before)
+        if (membership := case.notification.group) and (
+            after.has_told or after.state in SENDING
+        ):
             said = self._said.setdefault(membership.uid, {})
-            if before:
-                said.get((before.round, before.destination), {}).pop(before.key, None)
-            if after.has_told or after.state is DeliveryState.WAITING:
-                said.setdefault((after.round, after.destination), {})[after.key] = (
-                    case,
-                    after,
-                )
+            said.setdefault((after.round, after.destination), {})[after.key] = (
+                case,
+                after,
+            )
+
+    def forget(self, case: Case, delivery: Delivery) -> None:
+        """Let go of a delivery, if it is a member's."""
+        membership, where = (
+            case.notification.group,
+            (delivery.round, delivery.destination),
+        )
+        if membership and where in (said := self._said.get(membership.uid, {})):
+            said[where].pop(delivery.key, None)
+            if not said[where]:
+                del said[where]
 
     def said(
         self, uid: str, round_: Round, destination: str | None

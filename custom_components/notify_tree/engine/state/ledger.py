@@ -7,7 +7,7 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any, Final, NamedTuple
 
-from ..model.abridging import is_bulky
+from ..model.abridging import bulk_of, is_bulky
 from ..model.case import Case
 from ..model.decisions import (
     Addressed,
@@ -19,11 +19,12 @@ from ..model.decisions import (
     Replaced,
 )
 from ..model.delivery import Delivery, DeliveryKey
-from ..model.facts import Fact, LeftOut, State
+from ..model.facts import Fact, LeftOut, Resolved, State
 from ..model.holds import MENDABLE
 from ..model.notification import HOUR, Notification, Priority
 from ..model.plan import NO_PLAN, Plan
 from .batches import Batches
+from .bundles import Bundles
 from .chores import Chores
 from .groups import Groups
 from .memory import Memory
@@ -60,14 +61,15 @@ class Ledger:
         self.cases: dict[str, Case] = {}
         self.holds = Batches()
         self.groups = Groups()
-        # The items of each summary that is on its way.
-        self.carried: dict[str, dict[DeliveryKey, None]] = {}
+        self.bundles = Bundles()
         # The live incidents, by their site and their alert.
         self._incidents: dict[tuple[str | None, str], dict[str, Case]] = {}
         # By channel. A restart forgets them, since the credentials may have changed.
         self.refusals: dict[str, Refusals] = {}
         # The live cases that want an answer or are incidents.
         self.watched: dict[str, Case] = {}
+        # The bytes of each live notification that is large.
+        self.large: dict[str, int] = {}
         self._by_id: dict[str, list[Case]] = {}
         self._by_thread: dict[str, dict[str, Case]] = {}
         self._finished_named: OrderedDict[str, Case] = OrderedDict()
@@ -107,7 +109,7 @@ class Ledger:
     def delivery(self, key: DeliveryKey) -> tuple[Case, Delivery]:
         """Return a pending delivery and its case."""
         case = self.cases[key[0]]
-        return case, case.deliveries[key[1]]
+        return case, case.delivery(key[1])
 
     def with_id(self, id_: str) -> list[Case]:
         """Return the cases of an id, oldest first."""
@@ -132,7 +134,7 @@ class Ledger:
             return None
         for alert in conduct.suppressed_by:
             cases = self._incidents.get((notification.site, alert), {}).values()
-            if any(case.is_wrong and not case.plan.in_doubt for case in cases):
+            if any(case.is_wrong and case.problem.has_data for case in cases):
                 return alert
         return None
 
@@ -158,13 +160,15 @@ class Ledger:
             return
         self.decide(fact)
         self.touch(case)
-        if (state := case.facts.state) not in (before.state, State.EXPIRED):
+        is_superseded = isinstance(fact, Resolved) and fact.superseded
+        state = case.facts.state
+        if state not in (before.state, State.EXPIRED) and not is_superseded:
             self.announce(Happening(state), case)
 
     def announce(
         self, happening: Happening, case: Case, delivery: Delivery | None = None
     ) -> None:
-        """Tell automations, unless the notification is only a vehicle or a test."""
+        """Tell automations, unless the notification is a command or a test."""
         if case.is_event and not case.notification.rehearsal:
             self.decide(Announce(happening, case, delivery))
 
@@ -179,10 +183,17 @@ class Ledger:
             self.decide(_progress(case))
             self.touch(case)
 
-    def file(self, case: Case, now: float, *, needed: bool = False) -> None:
+    def file(self, case: Case, now: float) -> None:
         """File a case as live or finished, once nothing more follows from a change."""
         notification, uid = case.notification, case.uid
-        if case.live != (needed or case.unfinished):
+        # What a lead still carries must find it, after a restart too.
+        leads = any(
+            each.listing and each.bundle and each.bundle.id in self.bundles.leads
+            for each in case.deliveries
+        )
+        for each in () if leads else case.forget_old_rounds():
+            self.groups.forget(case, each)
+        if case.live != (leads or case.unfinished):
             case.live = not case.live
             self.decide(_progress(case))
         if case.live:
@@ -190,6 +201,7 @@ class Ledger:
             self._finished_other.pop(uid, None)
             self._watch(case)
             return
+        self.large.pop(uid, None)
         if is_bulky(notification):
             self._just_finished.append(case)
         if self.watched.pop(uid, None) and (conduct := notification.conduct):
@@ -227,6 +239,8 @@ class Ledger:
 
     def _watch(self, case: Case) -> None:
         notification = case.notification
+        if case.live and case.uid not in self.large and (size := bulk_of(notification)):
+            self.large[case.uid] = size
         if case.live and (notification.wants_answer or notification.incident):
             self.watched[case.uid] = case
             if conduct := notification.conduct:

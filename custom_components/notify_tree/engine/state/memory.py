@@ -37,16 +37,6 @@ class Memory:
             values[key] = value
         self._decide(Remember(shelf, key, value))
 
-    def recur(
-        self, shelf: str, key: str, now: float, span: float, most: int
-    ) -> list[float]:
-        """Note that something has happened again, and return its last times in a span."""
-        earlier = (
-            at for at in self._shelves[shelf].get(key, ()) if 0 <= now - at < span
-        )
-        self.put(shelf, key, times := [*earlier, now][-most:])
-        return times
-
     def forget(self, shelf: str, is_over: Callable[[Any], bool]) -> None:
         """Forget the values of a shelf that have run out."""
         for key in [

@@ -1,12 +1,16 @@
-"""Sliding windows, and the count of what they skipped."""
+"""Rate limits, and the count of what they skipped."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Final
 
-from ..model.notification import DAY, HOUR, Kind, Notification
+from ..model.notification import DAY, HOUR, Notification
 from ..model.policy import Throttle
+from ..model.window import Window
 from .memory import Memory
+
+_HOUR: Final = Window(HOUR)
+_DAY: Final = Window(DAY)
 
 _WINDOWS: Final = "throttle_windows"
 _COOLDOWNS: Final = "throttle_cooldowns"
@@ -21,6 +25,11 @@ def rule_key(rule: str | None, party: str | None, type_: str) -> str:
 def channel_key(channel: str, destination: str | None = None) -> str:
     """Name a channel's throttle, or what it skipped for one destination."""
     return f"channel|{channel}|{destination or ''}"
+
+
+def rehearsal_key(destination: str | None) -> str:
+    """Name the count of residents' rehearsals to a destination."""
+    return f"rehearsals|{destination}|"
 
 
 def all_clear_key(channel: str) -> str:
@@ -43,43 +52,44 @@ class Throttles:
         notification: Notification,
         now: float,
         ahead: int = 0,
+        *,
+        has_source: bool = True,
     ) -> dict[str, str] | None:
         """Return the limit that another message would break, after `ahead` uncounted.
 
-        The windows of all the keys count. The cooldown is the first key's.
+        The windows of all the keys count. The cooldown is the first key's, and is by
+        source, which a bundle does not have.
         """
         key = keys[0]
-        passed = [
-            at for each in keys for at in self.memory.shelf(_WINDOWS).get(each, ())
-        ]
+        tallies = [self.memory.shelf(_WINDOWS).get(each, ()) for each in keys]
         for limit, window, form in (
-            (throttle.max_per_hour, HOUR, "hour"),
-            (throttle.max_per_day, DAY, "day"),
+            (throttle.max_per_hour, _HOUR, "hour"),
+            (throttle.max_per_day, _DAY, "day"),
         ):
-            if (
-                limit
-                and ahead + sum(now - window < at <= now for at in passed) >= limit
-            ):
+            if limit and ahead + sum(window.count(t, now) for t in tallies) >= limit:
                 return {"form": form, "limit": str(limit)}
-        # A summary has no single source, and a message to two people is not two messages.
-        is_exempt = notification.kind is Kind.SUMMARY or (
-            self._began.get(key) == (notification.uid, now)
-        )
-        if throttle.cooldown and not is_exempt:
+        # A message to two people is not two messages.
+        is_same = self._began.get(key) == (notification.uid, now)
+        if throttle.cooldown and has_source and not is_same:
             until = self.memory.shelf(_COOLDOWNS).get(f"{key}|{notification.source}", 0)
             if now < until <= now + throttle.cooldown:
                 return {"form": "cooldown"}
         return None
 
     def count(
-        self, key: str, throttle: Throttle, notification: Notification, now: float
+        self,
+        key: str,
+        throttle: Throttle,
+        notification: Notification,
+        now: float,
+        *,
+        has_source: bool = True,
     ) -> None:
         """Note that a message passed."""
         if most := max(throttle.max_per_hour or 0, throttle.max_per_day or 0):
-            passed = self.memory.shelf(_WINDOWS).get(key, ())
-            recent = [at for at in passed if at > now - DAY]
-            self.memory.put(_WINDOWS, key, [*recent, now][-most:])
-        if throttle.cooldown and notification.kind is not Kind.SUMMARY:
+            tally = _DAY.added(self.memory.shelf(_WINDOWS).get(key, ()), now)
+            self.memory.put(_WINDOWS, key, tally[-most:])
+        if throttle.cooldown and has_source:
             self._began[key] = (notification.uid, now)
             self.memory.put(
                 _COOLDOWNS, f"{key}|{notification.source}", now + throttle.cooldown
@@ -108,5 +118,5 @@ class Throttles:
     def prune(self, now: float) -> None:
         """Forget the windows and cooldowns that have run out."""
         self._began.clear()
-        self.memory.forget(_WINDOWS, lambda passed: passed[-1] <= now - DAY)
+        self.memory.forget(_WINDOWS, lambda tally: not _DAY.count(tally, now))
         self.memory.forget(_COOLDOWNS, lambda until: until <= now)

@@ -1,0 +1,306 @@
+"""A problem that clears, returns, flaps, or is still there after its answer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Final
+
+from ..admission.candidate import Moment
+from ..admission.noise import UPDATE_EVERY
+from ..home.questions import Home
+from ..model.case import Case
+from ..model.delivery import MADE, Cause, Delivery, Round, RoundKind
+from ..model.facts import Resolved, State
+from ..model.notification import DAY, MINUTE, SYSTEM, Notification, Priority
+from ..model.problem import NO_PROBLEM, Cleared, Problem
+from ..model.reasons import Why
+from ..model.standing import REPEAT_WITHIN
+from ..model.window import Window
+from ..routing.drafter import Drafter
+from ..routing.intake import Intake, Ruling
+from ..sending.dispatch import Dispatcher
+from ..state.ledger import Ledger
+from .escalation import Escalator
+from .past import PastTense
+
+# A problem flaps when it begins so often within so long.
+FLAPS: Final = ((3, Window(MINUTE)), (10, Window(10 * MINUTE)))
+STEADY_AFTER: Final = 5 * MINUTE
+# After so many of an alarm's returns have rung, a return must last so long to ring.
+PROMPT_RETURNS: Final = 3
+RETURN_MUST_LAST: Final = MINUTE
+# After so long without the problem, it is a new problem.
+NEW_AFTER: Final = 30 * MINUTE
+
+# By thread, the record of each problem whose incident has ended.
+ENDED_PROBLEMS: Final = "ended_problems"
+
+
+@dataclass
+class Problems:
+    """An unanswered problem stays one notification, and so keeps one step clock.
+
+    After an answer or an end, a return or a recheck is a new notification, since an
+    old button must not answer it.
+    """
+
+    home: Home
+    ledger: Ledger
+    dispatcher: Dispatcher
+    drafter: Drafter
+    intake: Intake
+    escalator: Escalator
+    past: PastTense
+
+    def begin(self, ruling: Ruling, now: float) -> Case:
+        """Take the beginning of an alert's problem, and return its incident."""
+        draft, thread = ruling.notification, ruling.notification.thread or ""
+        is_alarm = draft.priority is Priority.CRITICAL
+        earlier = [
+            case
+            for case in self.ledger.in_thread(thread)
+            if case.problem.cleared and not case.facts.resolution
+        ]
+        last = earlier[-1] if earlier else None
+        problem = self._carried_over(last, thread, now, is_alarm=is_alarm)
+        beginnings = FLAPS[-1][1].added(problem.beginnings, now)[-FLAPS[-1][0] :]
+        flapping = bool(draft.conduct and draft.conduct.steadies_flapping) and (
+            any(window.count(beginnings, now) >= count for count, window in FLAPS)
+            or any(case.notification.flapping for case in earlier)
+        )
+        clear_for = now - problem.cleared.at if problem.cleared else NEW_AFTER
+        is_return = clear_for < (NEW_AFTER if is_alarm else STEADY_AFTER) and not (
+            last and _asks_more(ruling, last)
+        )
+        problem = replace(
+            problem,
+            beginnings=tuple((at, count) for at, count in beginnings),
+            cleared=None,
+            has_data=True,
+            is_rechecked=False,
+            daily_reminders=0,
+        )
+        if last and is_return and _goes_on(last):
+            if is_alarm:
+                problem = replace(problem, ring_at=_ring_at(problem, now))
+            self.ledger.replan(last, problem=problem)
+            return last
+        # Burnt toast that was answered must not hide the fire that follows.
+        recurs = is_return and (is_alarm or bool(last and last.facts.answer))
+        ring_at = _ring_at(problem, now) if recurs else now
+        problem = replace(
+            problem,
+            is_untold=ring_at > now,
+            ring_at=ring_at if ring_at > now else None,
+            returns=problem.returns + (ring_at <= now) if recurs else 0,
+        )
+        draft = replace(draft, flapping=flapping, recurs=recurs)
+        # Only an alarm takes over the step clock of what it succeeds.
+        for each in () if is_alarm else earlier:
+            self._succeed(each, draft, now)
+        case = self.intake.open(ruling._replace(notification=draft), now, problem)
+        for each in earlier if is_alarm else ():
+            self._succeed(each, draft, now)
+        self.ledger.memory.put(ENDED_PROBLEMS, thread, None)
+        return case
+
+    def _carried_over(
+        self, last: Case | None, thread: str, now: float, *, is_alarm: bool
+    ) -> Problem:
+        """Return what is known of a problem that begins, from its earlier times."""
+        if last:
+            problem = replace(last.problem, rang_at=_rang_at(last))
+        else:
+            problem = self.ledger.memory.shelf(ENDED_PROBLEMS).get(thread, NO_PROBLEM)
+        if is_alarm and not problem.is_alarm:
+            return Problem(is_alarm=True, beginnings=problem.beginnings)
+        return replace(problem, is_alarm=is_alarm)
+
+    def _succeed(self, case: Case, newer: Notification, now: float) -> None:
+        # An unanswered alarm is not ended by an incident of lower priority.
+        if newer.priority >= case.notification.priority or not case.unanswered:
+            fact = Resolved(uid=case.uid, at=now, by=newer.raised_by, superseded=True)
+            self.ledger.record(case, fact)
+
+    def end(self, case: Case, fact: Resolved) -> None:
+        """Take a resolution. From the incident's own alert, it says only that it has cleared."""
+        notification, problem = case.notification, case.problem
+        if not (notification.conduct and fact.by and fact.by == notification.raised_by):
+            self.ledger.record(case, fact)
+        elif problem.cleared is None:
+            past = self.past.words(notification, fact.at, fact.at)
+            cleared = Cleared(fact.at, fact.all_clear, past)
+            # A return rings only if it is still there, unless it is below critical.
+            ring_at = None if problem.is_alarm else problem.ring_at
+            self._change(case, cleared=cleared, ring_at=ring_at)
+            self._end_if_due(case, fact.at)
+
+    def review(self, case: Case, now: float) -> None:
+        """Do what is due of a problem: its end, a return's ring, a recheck or a reminder."""
+        if case.notification.conduct is None or case.facts.resolution:
+            return
+        self._end_if_due(case, now)
+        problem, is_due = case.problem, self.escalator.is_due
+        if case.state is State.OPEN and is_due(problem.ring_at, now):
+            self._ring(case, now)
+        if (at := _refresh_at(case)) and at <= now:
+            self._say_that_it_is_over(case, now)
+        if is_due(_recheck_at(case), now):
+            (self._remind_daily if problem.is_rechecked else self._recheck)(case, now)
+
+    def deadlines(self, case: Case) -> Iterator[float]:
+        """Return when `review` has something to do."""
+        times = (
+            _ends_at(case),
+            case.problem.ring_at,
+            _refresh_at(case),
+            _recheck_at(case),
+        )
+        return filter(None, times)
+
+    def prune(self, now: float) -> None:
+        """Forget the problems that would be new if they came back."""
+        self.ledger.memory.forget(
+            ENDED_PROBLEMS, lambda each: each.cleared.at <= now - NEW_AFTER
+        )
+
+    def _change(self, case: Case, **changes: object) -> None:
+        self.ledger.replan(case, problem=replace(case.problem, **changes))  # type: ignore[arg-type]
+
+    def _end_if_due(self, case: Case, now: float) -> None:
+        if (at := _ends_at(case)) is None or now < at or not case.problem.cleared:
+            return
+        notification, all_clear = case.notification, case.problem.cleared.all_clear
+        if thread := notification.thread:
+            ended = replace(case.problem, rang_at=_rang_at(case))
+            self.ledger.memory.put(ENDED_PROBLEMS, thread, ended)
+        self.ledger.record(
+            case,
+            Resolved(
+                uid=case.uid, at=now, all_clear=all_clear, by=notification.raised_by
+            ),
+        )
+
+    def _ring(self, case: Case, now: float) -> None:
+        """Ring for a return. An untold notification needs only to be let go."""
+        number = case.problem.returns + 1
+        has_rung = case.problem.is_untold or self.escalator.tell_again(
+            case, Round(RoundKind.RETURN, number), Why.RETURNED(), now
+        )
+        self._change(
+            case, ring_at=None, is_untold=False, returns=number - (not has_rung)
+        )
+
+    def _say_that_it_is_over(self, case: Case, now: float) -> None:
+        """Put into the past tense, with no sound, what phones still show in the present."""
+        assert case.problem.cleared is not None
+        shown: dict[str | None, Delivery] = {
+            each.destination: each
+            for each in case.deliveries
+            if each.has_told or each.cause is Cause.REFRESH
+        }
+        round_ = Round(RoundKind.UPDATE, case.next_number)
+        for each in shown.values():
+            channel = self.home.roster.channels.get(each.channel or "")
+            if (
+                each.cause is not Cause.REFRESH
+                and each.due_at <= case.problem.cleared.at
+                and each.can_be_updated(channel)
+                and not case.parties.get(each.party)
+            ):
+                refresh = each.again(
+                    case.next_number,
+                    round_,
+                    now,
+                    cause=Cause.REFRESH,
+                    reason=Why.UPDATE(),
+                )
+                self.dispatcher.offer(case, refresh, now, Moment.CHOSEN)
+
+    def _recheck(self, case: Case, now: float) -> None:
+        """Raise once more what is still there after its answer."""
+        ruling = self.intake.rule_on(self.drafter.redraft(case.notification, now), True)
+        self.intake.open(ruling, now, replace(case.problem, is_rechecked=True))
+        self.ledger.record(
+            case, Resolved(uid=case.uid, at=now, by=SYSTEM, superseded=True)
+        )
+
+    def _remind_daily(self, case: Case, now: float) -> None:
+        assert case.facts.answer is not None
+        days = int((now - case.facts.answer.at) // DAY)
+        self._change(case, daily_reminders=max(days, case.problem.daily_reminders + 1))
+        self.escalator.tell_again(
+            case, Round(RoundKind.DAILY, days), Why.STILL_THERE(), now
+        )
+
+
+def _goes_on(case: Case) -> bool:
+    """Return whether a return belongs to an incident that is still open."""
+    is_minor = case.notification.priority < Priority.HIGH
+    return case.state is State.OPEN or bool(case.facts.answer and is_minor)
+
+
+def _rang_at(case: Case) -> float:
+    """Return when a problem's first message, or its last return, first set out."""
+    rings = [
+        each
+        for each in case.messages()
+        if each.state in MADE
+        and each.round.kind in (RoundKind.FIRST, RoundKind.RETURN)
+        and not each.is_quiet
+        # What went in the past tense does not make a return a repeat.
+        and not (case.problem.cleared and each.due_at > case.problem.cleared.at)
+    ]
+    last = (each.due_at for each in rings if each.round == rings[-1].round)
+    return min(last, default=case.problem.rang_at)
+
+
+def _ring_at(problem: Problem, now: float) -> float:
+    """Return when a problem that has just returned is to ring."""
+    is_chatter = problem.is_alarm and problem.returns >= PROMPT_RETURNS
+    return max(now + RETURN_MUST_LAST * is_chatter, problem.rang_at + REPEAT_WITHIN)
+
+
+def _ends_at(case: Case) -> float | None:
+    """Return when an incident whose problem is over ends, unless it awaits its answer."""
+    notification, problem = case.notification, case.problem
+    if not (problem.cleared and notification.conduct) or notification.site:
+        return None
+    if problem.is_alarm and case.facts.answer:
+        return problem.cleared.at
+    if problem.is_alarm and problem.is_untold:
+        # It stays for the next return, so that chatter does not fill the history.
+        return problem.cleared.at + STEADY_AFTER
+    if notification.conduct.until_acknowledged and case.unanswered:
+        return None
+    return problem.cleared.at + STEADY_AFTER * notification.flapping
+
+
+def _refresh_at(case: Case) -> float | None:
+    """Return when phones hear that an unanswered alarm is over. An update ends its sound."""
+    problem = case.problem
+    if problem.cleared and problem.is_alarm and case.unanswered:
+        return problem.cleared.at + UPDATE_EVERY
+    return None
+
+
+def _recheck_at(case: Case) -> float | None:
+    """Return when an answered problem that is still there is told again."""
+    answer, conduct, problem = (
+        case.facts.answer,
+        case.notification.conduct,
+        case.problem,
+    )
+    if not (answer and conduct and conduct.recheck and case.is_wrong):
+        return None
+    if problem.is_rechecked:
+        return answer.at + (problem.daily_reminders + 1) * DAY
+    return None if case.notification.site else answer.at + conduct.recheck
+
+
+def _asks_more(ruling: Ruling, case: Case) -> bool:
+    """Return whether the rules now make more of a problem than they did of its incident."""
+    known = {each.rule for each in case.plan.directives}
+    known |= {each.rule for each in case.deliveries}
+    return ruling.notification.priority > case.notification.priority or any(
+        each.rule not in known for each in ruling.directives
+    )

@@ -1,0 +1,41 @@
+"""What an alert has found wrong, across every time that it clears and returns."""
+
+from dataclasses import dataclass
+from typing import Final
+
+from .notification import Text
+
+
+@dataclass(frozen=True, slots=True)
+class Cleared:
+    """The problem is over, whether or not its incident may end yet."""
+
+    at: float
+    all_clear: Text | None
+    # The incident's words in the past tense.
+    past: Text | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Problem:
+    """The one record of a problem. Each of its notifications hands it to the next."""
+
+    is_alarm: bool = False
+    # When it began of late, which tells whether it flaps.
+    beginnings: tuple[tuple[float, float], ...] = ()
+    cleared: Cleared | None = None
+    # Whether its entity reports. With no data, it suppresses nothing.
+    has_data: bool = True
+    # When an earlier notification of it last rang.
+    rang_at: float = 0
+    # How many of its returns have rung, and when the present return is to ring.
+    returns: int = 0
+    ring_at: float | None = None
+    # This notification is a return that has not rung yet.
+    is_untold: bool = False
+    # It was raised once more after its answer, and has had so many daily reminders.
+    is_rechecked: bool = False
+    daily_reminders: int = 0
+
+
+NO_PROBLEM: Final = Problem()

@@ -1,0 +1,45 @@
+"""How much a message matters to the alarm promise, which decides the gates that it meets."""
+
+from enum import IntEnum
+from typing import Final
+
+from .bundle import Bundle
+from .delivery import TELLING, Cause, Round, RoundKind
+from .holds import HoldKind
+from .notification import MINUTE, Notification, Priority
+
+# The same alarm again, so soon after a ring, is a repeat.
+REPEAT_WITHIN: Final = 2 * MINUTE
+
+
+class Standing(IntEnum):
+    """A gate stops nothing that stands higher than its row in `GATES` says."""
+
+    # Anything below critical.
+    ORDINARY = 0
+    # An alarm in the very words that have just rung.
+    REPEAT = 1
+    # An alarm's reminder, return, recheck, update or end; a runaway's summary; a test.
+    LATER = 2
+    # The first message of a new alarm, or of a step.
+    FIRST = 3
+
+
+def standing_of(
+    notification: Notification,
+    round_: Round,
+    cause: Cause,
+    priority: Priority,
+    bundle: Bundle | None,
+) -> Standing:
+    """Return a message's standing. Only `Admission` can tell that it is a repeat."""
+    if priority is not Priority.CRITICAL:
+        return Standing.ORDINARY
+    is_minor = bundle and (bundle.quiet or bundle.kind is HoldKind.RUNAWAY)
+    if cause not in TELLING or is_minor or notification.rehearsal:
+        return Standing.LATER
+    # An alarm that is told late goes in the round of its all-clear.
+    is_first = round_.kind in (RoundKind.FIRST, RoundKind.ADMINS, RoundKind.ALL_CLEAR)
+    if round_.kind is RoundKind.STEP or (is_first and not notification.recurs):
+        return Standing.FIRST
+    return Standing.LATER

@@ -1,0 +1,237 @@
+"""Gives each bundle a lead and its words, and ends what it carries as its lead ends."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from itertools import islice
+from typing import Final
+
+from ..admission.candidate import Moment
+from ..home.questions import Evaluator, Home
+from ..model.bundle import Bundle, Listing
+from ..model.case import Case
+from ..model.delivery import (
+    MADE,
+    SENDING,
+    Cause,
+    Delivery,
+    DeliveryKey,
+    DeliveryState,
+    RoundKind,
+)
+from ..model.groups import Item, group_listing
+from ..model.holds import HoldKind
+from ..model.notification import Notification
+from ..model.reasons import Why
+from ..model.standing import standing_of
+from ..model.trail import extended
+from ..model.words import item_words, one_line, spoken_for, words_of
+from ..state.chores import RETRY_AFTER_FAULT, Chore
+from ..state.ledger import Ledger
+from .dispatch import IN_GROUP, Dispatcher
+
+MAX_LINES: Final = 50
+
+
+@dataclass
+class Bundler:
+    """Whatever joins or leaves a bundle, its message lists what it has when it goes."""
+
+    home: Home
+    evaluator: Evaluator
+    ledger: Ledger
+    dispatcher: Dispatcher
+
+    def bundle(
+        self,
+        items: Sequence[Item],
+        like: Bundle,
+        feeder: Hashable,
+        now: float,
+        *,
+        count: int | None = None,
+        quiet: frozenset[DeliveryKey] = frozenset(),
+    ) -> Chore:
+        """Put one destination's items into a new bundle, in a chore of `feeder`."""
+        bundles = self.ledger.bundles
+        formed = bundles.forming(like, feeder, items[0][1], now)
+        form = "update" if len(quiet) == len(items) else like.kind
+        reason = Why.IN_SUMMARY(
+            count=str(count or len(items) + like.counted), form=form
+        )
+        for case, then in items:
+            if item := case.still(then):
+                # What has been failing keeps its place in the queue, and its fallback.
+                due_at = item.due_at if item.state in SENDING else now
+                own = replace(formed, quiet=item.key in quiet)
+                self.dispatcher.put(case, item.carried(own, reason, now, due_at))
+            yield
+        bundles.close(formed.id)
+        bundles.unsettled[formed.id] = None
+
+    def settle(self, now: float) -> None:
+        """Give a lead to each bundle that lacks one, and follow each lead that has ended."""
+        bundles, chores = self.ledger.bundles, self.ledger.chores
+        for id_ in [*bundles.unsettled, *bundles.retries.take_due(now)]:
+            if id_ in chores or bundles.feeders.get(id_) in chores:
+                bundles.unsettled[id_] = None
+                continue
+            bundles.unsettled.pop(id_, None)
+            retry = partial(bundles.retries.set, id_, now + RETRY_AFTER_FAULT)
+            chores.start(id_, self._settle(id_, now), retry)
+
+    def _settle(self, id_: str, now: float) -> Chore:
+        bundles = self.ledger.bundles
+        bundles.close(id_)
+        former = bundles.former_leads.pop(id_, None)
+        if id_ not in bundles.leads:
+            yield from self._promote(id_, former, now)
+            return
+        case, lead = self.ledger.delivery(bundles.leads[id_])
+        if lead.state in SENDING:
+            return
+        for its_case, item in self._carried(id_):
+            if case.delivery(lead.number).state is not lead.state:
+                return  # a receipt or a retry has overtaken this
+            self.dispatcher.put(its_case, _ended_as(lead, item, now))
+            yield
+        if id_ not in bundles and bundles.leads.get(id_) == lead.key:
+            del bundles.leads[id_]
+            self.ledger.touch(case)
+
+    def _promote(self, id_: str, former: Delivery | None, now: float) -> Chore:
+        """Queue the most urgent of what a bundle carries, so that it keeps their standing."""
+        ranked = []
+        for case, item in self._carried(id_):
+            ranked.append((_urgency(case, item), item.key))
+            yield
+        still = set(self.ledger.bundles.carried(id_))
+        if not (ranked := [each for each in ranked if each[1] in still]):
+            return
+        case, item = self.ledger.delivery(max(ranked)[1])
+        lead = item.moved(DeliveryState.WAITING, now, listing=Listing())
+        channel = self.home.roster.channels.get(lead.channel or "")
+        if lead.is_quiet and not (channel and channel.updatable):
+            self.dispatcher.put(case, lead.stopped(IN_GROUP, now))
+        elif former:
+            # The message has had its turn at the throttle, and lives no longer for this.
+            tries = former.tries._replace(fell_back=item.tries.fell_back)
+            self.dispatcher.put(case, replace(lead, due_at=former.due_at, tries=tries))
+        else:
+            self.dispatcher.offer(case, lead, now, Moment.QUEUED)
+
+    def launch(self, key: DeliveryKey, now: float) -> Chore:
+        """Launch a lead, in words that list only what may still go with it."""
+        dispatcher = self.dispatcher
+        case, lead = self.ledger.delivery(key)
+        if dispatcher.readmit(case, lead, Moment.AGAIN, now) is not lead:
+            return
+        assert lead.bundle is not None
+        assert lead.listing is not None
+        # What ends from now on ends as if in flight. Otherwise a steady trickle of
+        # changes would keep a long summary from ever going.
+        yield from self.readmit_carried(lead, now)
+        items = sorted([(case, lead), *self._carried(lead.bundle.id)], key=_age)
+        if len(items) == 1 and dispatcher.drop_if_withdrawn(key, now):
+            return
+        listing = lead.listing
+        if membership := case.notification.group if lead.bundle.is_group else None:
+            members = self.ledger.groups.members(membership.uid)
+            listing = group_listing(members, lead, items)
+        elif listing.items != len(items):
+            listing = yield from self._summary(case, lead, items)
+        skipped = sum(each.skipped_before for _, each in items if each is not lead)
+        listing = replace(listing, items=len(items), skipped=skipped)
+        if listing != (lead := case.delivery(lead.number)).listing:
+            dispatcher.put(case, replace(lead, listing=listing))
+        dispatcher.launch(key, now)
+
+    def readmit_carried(self, lead: Delivery, now: float) -> Chore:
+        """Ask the gates again about what goes with a lead, and part with what moves."""
+        for case, item in self._carried(lead.bundle.id) if lead.bundle else ():
+            item = self.dispatcher.readmit(case, item, Moment.AGAIN, now)  # noqa: PLW2901
+            if item.state is DeliveryState.CARRIED and (
+                (item.party, item.destination) != (lead.party, lead.destination)
+            ):
+                self.dispatcher.put(case, self.dispatcher.rebundled(item, now))
+            yield
+
+    def items_of(self, case: Case, lead: Delivery) -> list[Item]:
+        """Return a lead, and what its bundle carries."""
+        return [(case, lead), *(self._carried(lead.bundle.id) if lead.bundle else ())]
+
+    def _carried(self, id_: str) -> Iterator[Item]:
+        return map(self.ledger.delivery, self.ledger.bundles.carried(id_))
+
+    def _summary(
+        self, case: Case, lead: Delivery, items: Sequence[Item]
+    ) -> Chore[Listing]:
+        """Return the first of the items' lines, by place, each with how often it came."""
+        assert lead.bundle is not None
+        places: dict[str | None, Counter[str]] = defaultdict(Counter)
+        for its_case, item in sorted(items, key=lambda each: -each[1].priority):
+            places[its_case.notification.place][
+                one_line(item_words(its_case, item))
+            ] += 1
+            yield
+        lines = (
+            (place, *line) for place, each in places.items() for line in each.items()
+        )
+        listing = Listing(
+            count=len(items) + lead.bundle.counted,
+            lines=tuple(islice(lines, MAX_LINES)),
+        )
+        is_digest = lead.bundle.kind is HoldKind.DIGEST
+        if not (rule := is_digest and self.home.roster.rules.get(lead.bundle.batch)):
+            return listing
+        lead = replace(lead, listing=(listing := replace(listing, type="digest")))
+        if rule.template is None:
+            return listing
+        words = words_of(case, lead)
+        text = self.evaluator.render(
+            rule.template,
+            replace(spoken_for(case, lead), title=words.title, message=words.message),
+            self.home.roster.people.get(lead.party),
+            [_as_listed(*item) for item in items],
+            channel=lead.channel,
+        )
+        return replace(listing, text=text)
+
+
+def _age(item: Item) -> DeliveryKey:
+    return item[1].key
+
+
+def _urgency(case: Case, item: Delivery) -> tuple[object, ...]:
+    standing = standing_of(
+        case.notification, item.round, item.cause, item.priority, item.bundle
+    )
+    is_open = not item.round.is_follow_up
+    is_news = item.round.kind is not RoundKind.REMINDER
+    return not item.is_quiet, standing, item.priority, is_open, is_news, item.due_at
+
+
+def _ended_as(lead: Delivery, item: Delivery, now: float) -> Delivery:
+    """Return a carried delivery in the state in which its lead has ended."""
+    return item.moved(
+        lead.state,
+        now,
+        reason=item.reason if lead.state in MADE else lead.reason,
+        ending=lead.ending,
+        awaits=lead.awaits,
+        confirmed_at=lead.confirmed_at,
+        tries=item.tries._replace(made=lead.tries.made),
+        trail=reduce(
+            extended,
+            (mark for mark in lead.trail if mark.reason.why is Why.RETRYING),
+            item.whole_trail,
+        ),
+    )
+
+
+def _as_listed(case: Case, item: Delivery) -> Notification:
+    """Return an item for a digest's template, which must not word an end as an alarm."""
+    if item.cause not in (Cause.ALL_CLEAR, Cause.LATE) or item.text is None:
+        return case.notification
+    return replace(case.notification, title=item.text.title, message=item.text.message)

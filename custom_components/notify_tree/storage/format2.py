@@ -1,0 +1,126 @@
+"""The step from format 2 to format 3, which rewrites only what is still live.
+
+Format 2 sent a summary as a notification of its own. Now its items are a bundle. A
+row may still be of format 1 here, so this touches only what both formats share.
+"""
+
+import sqlite3
+from typing import Any, Final
+
+import orjson
+
+type Row = dict[str, Any]
+
+_CRITICAL: Final = 3
+_RECHECK: Final = 1800.0
+_MADE: Final = ("sent", "handed_over")
+_FORMAT_1_OCCASIONS: Final = {
+    "during quiet hours": "quiet_hours",
+    "while snoozed": "snooze",
+}
+_SUMMARIES: Final = "SELECT uid FROM notifications WHERE kind = 'summary'"
+_STATEMENTS: Final = (
+    f"DELETE FROM live WHERE uid IN ({_SUMMARIES})",
+    f"DELETE FROM unindexed WHERE uid IN ({_SUMMARIES})",
+    "DELETE FROM notifications WHERE kind = 'summary'",
+    "DELETE FROM memory WHERE shelf = 'incident_beginnings'",
+    # An answer now covers only what was shown, and nothing is to run for the rest.
+    """DELETE FROM memory
+    WHERE shelf = 'answer_orders' AND json_valid(value) AND NOT value ->> 'was_shown'""",
+    """UPDATE memory SET value = json_remove(value, '$.was_shown')
+    WHERE shelf = 'answer_orders' AND json_valid(value)""",
+    # A window keeps a count with each time.
+    """UPDATE memory SET value = (
+        SELECT json_group_array(json_array(each.value, 1)) FROM json_each(memory.value) AS each
+    ) WHERE shelf IN ('throttle_windows', 'recent_incidents') AND json_valid(value)""",
+    # The steady clock starts no earlier than the last notification.
+    """INSERT INTO memory
+    SELECT 'clock', 'reading', json_object('time', raised_at, 'offset', 0)
+    FROM notifications WHERE body ->> 'site' IS NULL ORDER BY rowid DESC LIMIT 1""",
+)
+
+
+def upgrade(connection: sqlite3.Connection) -> None:
+    """Bring the rows of a database of format 2 to format 3, in the caller's transaction."""
+    _upgrade_deliveries(connection)
+    _upgrade_incidents(connection)
+    for statement in _STATEMENTS:
+        connection.execute(statement)
+
+
+def _upgrade_deliveries(connection: sqlite3.Connection) -> None:
+    rows = connection.execute(
+        """SELECT deliveries.rowid, body FROM live CROSS JOIN deliveries USING (uid)
+        WHERE json_valid(body)"""
+    ).fetchall()
+    summaries: dict[str, tuple[Row, Row | None]] = {}
+    for rowid, body in rows:
+        row = orjson.loads(body) | {"bundle": None}
+        is_waiting = row["state"] == "waiting"
+        if uid := row.get("carrier"):
+            if uid not in summaries:
+                summaries[uid] = _summary(connection, uid)
+            row["bundle"], made = summaries[uid]
+            # Its summary's receipt is not awaited any more, and so counts as good.
+            row["awaits"] = None
+            if is_waiting:
+                row["state"] = made["state"] if made else "carried"
+        elif is_waiting and row.get("awaits"):
+            row["state"] = "ringing"
+        connection.execute(
+            "UPDATE deliveries SET state = ?, body = ? WHERE rowid = ?",
+            (row["state"], orjson.dumps(row).decode(), rowid),
+        )
+
+
+def _summary(connection: sqlite3.Connection, uid: str) -> tuple[Row, Row | None]:
+    """Return the bundle that a summary becomes, and its delivery if that has gone."""
+
+    def bodies(table: str) -> list[Row]:
+        query = f"SELECT body FROM {table} WHERE uid = ? AND json_valid(body)"
+        return [orjson.loads(body) for (body,) in connection.execute(query, (uid,))]
+
+    listing = next((plan["listing"] or {} for plan in bodies("plans")), {})
+    hold = listing.get("hold") or _format_1_hold(listing.get("occasion", ""))
+    deliveries = bodies("deliveries")
+    bundle = {"id": uid, "kind": hold["kind"], "batch": hold["batch"]}
+    if hold["kind"] == "runaway":
+        bundle["counted"] = max(listing["count"] - listing["items"], 0)
+    bundle["quiet"] = any(each.get("cause") == "refresh" for each in deliveries)
+    return bundle, next((each for each in deliveries if each["state"] in _MADE), None)
+
+
+def _format_1_hold(occasion: str) -> Row:
+    if not occasion.endswith(" digest"):
+        return {"kind": _FORMAT_1_OCCASIONS.get(occasion, "backlog"), "batch": ""}
+    rule = occasion.removeprefix("in your ").removesuffix(" digest")
+    return {"kind": "digest", "batch": rule.replace(" ", "_")}
+
+
+def _upgrade_incidents(connection: sqlite3.Connection) -> None:
+    """Give each open incident the record of its problem, and an unanswered alarm a recheck."""
+    rows = connection.execute(
+        """SELECT uid, n.body ->> 'priority', plans.body
+        FROM live CROSS JOIN notifications AS n USING (uid) CROSS JOIN plans USING (uid)
+        WHERE json_valid(n.body) AND json_valid(plans.body)
+            AND n.body ->> 'conduct' IS NOT NULL"""
+    ).fetchall()
+    for uid, priority, body in rows:
+        plan = orjson.loads(body)
+        plan["problem"] = {
+            "is_alarm": priority == _CRITICAL,
+            "cleared": plan.pop("cleared"),
+            "has_data": not plan.pop("in_doubt"),
+        }
+        connection.execute(
+            "UPDATE plans SET body = ? WHERE uid = ?",
+            (orjson.dumps(plan).decode(), uid),
+        )
+        if priority == _CRITICAL:
+            connection.execute(
+                """UPDATE notifications SET body = json_set(body, '$.conduct.recheck', ?)
+                WHERE uid = ? AND NOT EXISTS (
+                    SELECT 1 FROM facts WHERE uid = notifications.uid AND kind = 'Answered'
+                )""",
+                (_RECHECK, uid),
+            )

@@ -1,0 +1,203 @@
+"""Each destination has one daily budget, whose reserve is for new alarms and steps."""
+
+from dataclasses import replace
+from itertools import count
+
+import pytest
+
+from custom_components.notify_tree.channels.base import Facilities
+from custom_components.notify_tree.channels.ntfy import NtfyChannel
+from custom_components.notify_tree.engine import (
+    DAY,
+    HOUR,
+    MINUTE,
+    Accepted,
+    Actor,
+    ActorKind,
+    Arrived,
+    Failure,
+    Priority,
+    Quota,
+)
+from lab.servers import Ntfy
+from tests.engine.incidents import AREAS, clear, incident
+from tests.engine.world import PUSH, SMS, World, person
+
+from .conftest import NEIGHBOUR, rang, texts, with_neighbour
+from .walk import CALL, critical_options
+
+ALARM = {"priority": Priority.CRITICAL}
+INTRUDER = {"type": "intruder", "raised_by": Actor(ActorKind.AUTOMATION, "intruder")}
+ADMIN = person("admin", admin=True, at=())
+
+
+def paid_home(*numbers, channels=(SMS, CALL), receipt=Arrived()):  # noqa: B008
+    people = [person(each, apps=(), phone=each) for each in numbers]
+    world, references = (
+        World([*people, ADMIN], [*channels, PUSH], parents=AREAS),
+        count(),
+    )
+    world.provider = lambda each: Accepted(
+        reference=str(next(references)) if each.is_call else None
+    )
+    world.reporter = lambda _: receipt
+    return world
+
+
+def said(world, destination):
+    return [
+        world.words(d).message for _, d in world.sent if d.destination == destination
+    ]
+
+
+async def test_four_rooms_ring_with_twenty_pushes_left(home, fleet):
+    rooms = [
+        fleet.add(1, "smoke", area)[0] for area in ("kitchen", "garage", "flat", "hall")
+    ]
+    await home.start({"alerts": {"smoke": {"preset": "smoke", "to": "bob"}}})
+    home.relay.report_quota(480, to="bob")
+    for room in rooms:
+        await fleet.set("on", room)
+        await home.advance(40, step=10)
+
+    assert len(rang(home, "bob")) == 4
+
+
+def test_reminders_leave_the_reserve_for_a_fire():
+    world, left = World([person("ann")], parents=AREAS), [500]
+
+    def relay(_delivery):
+        left[0] -= 1
+        return Accepted(quota=Quota(left[0], world.wall + DAY))
+
+    world.provider = relay
+    options = replace(critical_options(None, True), has_default_repeat=False)
+    for number in range(4):
+        clear(
+            world, incident(world, f"Leak {number}", conduct=options, repeat=(600.0,))
+        )
+    world.advance(23 * HOUR)
+    assert left == [25]
+
+    incident(world, "Fire", alert="smoke", conduct=options)
+    assert said(world, "app:ann")[-1] == "Fire"
+
+
+@pytest.mark.parametrize("receipt", [Arrived(), Failure("nobody picked up")])
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_flood_has_a_bounded_price_and_an_intruder_is_the_next_call(receipt, restart):
+    world = paid_home("a", "b", "c", receipt=receipt)
+    for number in range(300):
+        world.raise_(f"Flood {number}", **ALARM)
+    world.advance(12)
+    if restart:
+        world.restart()
+    calls = len(said(world, "voice:a"))
+
+    world.raise_("Intruder", via=("call",), **ALARM, **INTRUDER)
+    world.advance(3 * HOUR)
+
+    assert said(world, "voice:a")[calls] == "Intruder"
+    for number in "abc":
+        *singles, summary = said(world, f"sms:{number}")
+        assert (len(singles), summary.count("Flood")) == (25, 50)
+        assert len(said(world, f"voice:{number}")) <= 20
+    world.raise_("Second intruder", **ALARM, **INTRUDER)
+    assert said(world, "sms:a")[-1] == "Second intruder"
+
+
+def test_a_flood_of_weeks_never_takes_the_reserve():
+    world = paid_home("a", channels=[SMS])
+    for number in range(4 * 24 * 4):
+        world.raise_(f"Flood {number}", ack=False, **ALARM)
+        world.advance(15 * MINUTE)
+    times = [at for at, each in world.sent if each.destination == "sms:a"]
+
+    assert all(b - a >= DAY for a, b in zip(times, times[45:], strict=False))
+    world.raise_("Intruder", **ALARM, **INTRUDER)
+    assert said(world, "sms:a")[-1] == "Intruder"
+
+
+async def test_a_reminder_every_second_stays_within_the_budget(home, freezer, twilio):
+    await home.start(with_neighbour(twilio))
+    await home.send(
+        "Wake up", user="bob", to="neighbour", priority="critical", repeat="1s"
+    )
+    await home.advance(120, step=1)
+
+    assert len(texts(twilio)) == 25
+
+
+def test_a_leak_that_nobody_answers_for_two_weeks_is_about_a_hundred_reminders():
+    world = paid_home("a")
+    case = incident(world, "Leak", conduct=critical_options(None, True))
+    clear(world, case)
+    world.advance(14 * DAY)
+
+    assert len(said(world, "sms:a")) == len(said(world, "voice:a")) == 90
+    assert len(case.deliveries) < 12
+
+
+def test_the_admins_are_told_once_when_a_budget_is_nearly_spent():
+    world = paid_home("oma", channels=[SMS])
+    for number in range(60):
+        world.raise_("Hello", type=f"type{number}")
+        if number == 42:
+            world.restart()
+
+    [warning] = said(world, "app:admin")
+    assert warning.startswith(
+        "Oma has had nearly all the messages that a day allows by sms"
+    )
+    assert len(said(world, "sms:oma")) == 45
+
+
+def test_an_alarm_that_finds_its_budget_spent_goes_once_there_is_room():
+    world = paid_home("a", channels=[replace(SMS, daily_limit=2)])
+    for name in "ABC":
+        world.raise_(name, type=name, to=("a",), **ALARM)
+    assert said(world, "sms:a") == ["A", "B"]
+    assert "C" in said(world, "app:admin")
+
+    world.advance(DAY + 5 * MINUTE)
+    assert said(world, "sms:a") == ["A", "B", "C"]
+
+
+async def test_daily_limit_sets_another_budget(home, twilio):
+    section = with_neighbour(twilio) | {
+        "channels": {"sms": twilio.channel(daily_limit=12)}
+    }
+    await home.start(section)
+    for number in range(9):
+        await home.send("Hello", type=f"hello_{number}", to="neighbour")
+    for number in range(9):
+        await home.send(
+            "Fire", type=f"fire_{number}", to="neighbour", priority="critical"
+        )
+
+    assert [text[:4] for text in texts(twilio, NEIGHBOUR)] == ["Hell"] * 7 + [
+        "Fire"
+    ] * 5
+
+
+async def test_an_ntfy_account_has_its_own_quota(serve, home):
+    token = "tk_" + "a" * 29
+    settings = {"visitor-message-daily-limit": 60}
+    ntfy = serve(Ntfy, users={"ann": "secret"}, token=token, settings=settings)
+    await home.start({"channels": {"topic": ntfy.channel("home", token=token)}})
+    for number in range(14):
+        await home.send("Hello", type=f"hello_{number}", via="topic")
+
+    # The server exempts this host, so it reports all 60 as left after the first.
+    assert len(ntfy.messages("home")) == 11
+    assert [push["title"] for push in home.pushes()] == [
+        "A daily budget is nearly spent"
+    ]
+
+
+@pytest.mark.parametrize(("login", "quota"), [({}, 250), ({"token": "tk_1"}, None)])
+def test_only_ntfy_sh_with_no_account_is_taken_to_allow_250(login, quota):
+    options = {"url": "https://ntfy.sh", "token": None, "username": None} | login
+    assert (
+        NtfyChannel(Facilities(None, None, None), "topic", options).daily_quota == quota
+    )

@@ -1,0 +1,52 @@
+"""Random walks keep the promise, and the oracle finds an engine that does not."""
+
+import pytest
+
+from custom_components.notify_tree import clock
+from custom_components.notify_tree.engine.admission import table
+from custom_components.notify_tree.engine.followup import problems
+from custom_components.notify_tree.engine.model import groups, policy
+from custom_components.notify_tree.engine.routing import intake
+
+from .oracle import breaches
+from .walk import AlarmWalk
+
+SEEDS_IN_A_TEST = 50
+
+
+@pytest.mark.parametrize("first", range(0, 300, SEEDS_IN_A_TEST))
+def test_no_alarm_is_late_or_lost(first):
+    for seed in range(first, first + SEEDS_IN_A_TEST):
+        assert breaches(AlarmWalk(seed).walk()) == [], f"seed {seed}"
+
+
+def every_gate_stops_alarms(patch):
+    asked = {key: table._ASKED[table.ORDINARY, *key[1:]] for key in table._ASKED}
+    patch.setattr(table, "_ASKED", asked)
+
+
+def no_reserve(patch):
+    asked = {
+        key: [ask for ask in asks if ask.__name__ != "reserve"]
+        for key, asks in table._ASKED.items()
+    }
+    patch.setattr(table, "_ASKED", asked)
+
+
+@pytest.mark.parametrize(
+    ("sabotage", "finding"),
+    [
+        (every_gate_stops_alarms, "no first"),
+        (lambda patch: patch.setattr(groups, "REPEAT_WITHIN", 600), "no first"),
+        (lambda patch: patch.setattr(problems, "PROMPT_RETURNS", 0), "no return"),
+        (lambda patch: patch.setattr(intake, "ALARM_RECHECK", 0), "no recheck"),
+        (lambda patch: patch.setattr(intake, "ALARM_REPEAT", ()), "no reminder"),
+        (no_reserve, "reserve paid"),
+        (lambda patch: patch.setitem(policy.DAILY_LIMITS, "sms", 500), "had over 50"),
+        (lambda patch: patch.setattr(clock, "_JUMP", float("inf")), "no step"),
+    ],
+)
+def test_the_oracle_finds_a_broken_rule(monkeypatch, sabotage, finding):
+    sabotage(monkeypatch)
+    found = (each for seed in range(300) for each in breaches(AlarmWalk(seed).walk()))
+    assert any(finding in each for each in found)
