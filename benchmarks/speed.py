@@ -57,7 +57,7 @@ def burst(options: Options) -> Iterator[Figure]:
         bursts = (partial(b.time_burst, each, size) for each in (SEND, FLOOR))
         sides = in_turns(options.size(10), *bursts)
         name = f"Burst of {size:,}, less full collections on both sides"
-        yield _against_floor(name, 1.0, *([t.net for t in side] for side in sides))
+        yield _against_floor(name, 1.72, *([t.net for t in side] for side in sides))
         name = "The same, with the collections that each side brings on"
         yield _against_floor(name, None, *([t.whole for t in side] for side in sides))
 

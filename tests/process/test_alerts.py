@@ -97,8 +97,9 @@ def test_the_opening_example(make_house, serve, ntfy, twilio):
 
     house.phones["bob"].press_button(house.pushes("bob")[0], "Acknowledge")
     wait_for(lambda: house.history(type="leak")[0]["acknowledged_by"] == "bob")
+    assert "Acknowledged by Bob" in twilio.wait(2)[1].form["Body"]
     house.sensors["binary_sensor.leak"].set(False)
-    assert DRY in twilio.wait(2)[1].form["Body"]
+    assert DRY in twilio.wait(3)[2].form["Body"]
     assert heard(house, "alice")[-1] == heard(house, "bob")[-1] == DRY
     assert (heard(house, "carol"), ntfy.messages("our-cellar")) == ([], [])
 

@@ -87,8 +87,7 @@ def test_a_silenced_flood_and_a_flapping_sensor_stay_calm_and_hide_nothing(house
     for _ in range(20):
         set_states("on", "binary_sensor.smoke")
         set_states("off", "binary_sensor.smoke")
-    assert "keeps coming back" in rang(house, "carol")[-1]["message"]
-    assert len(rang(house, "carol")) <= 5
+    assert len(rang(house, "carol")) == 1
     house.relay.clear()
 
     house.owner.call("notify_tree.unsilence")

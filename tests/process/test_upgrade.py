@@ -231,12 +231,12 @@ def bundled_household(mailpit):
             "visitors": {
                 "match": {"type": "visitor"},
                 "to": "bob",
-                "group": {"wait": 0},
+                "group": {"wait": "1s"},
             },
             "parcels": {
                 "match": {"type": "parcel"},
                 "to": "erin",
-                "digest": {"every": 1},
+                "digest": {"every": "1s"},
             },
             "batteries": {
                 "match": {"type": "battery"},
@@ -282,6 +282,7 @@ def test_a_group_a_digest_a_summary_a_flapping_door_and_a_step_are_finished(
 
     house.copy_integration()
     house.start()
+    house.sensors[LEAK].set(True)  # the kill lost its state
     [visitors] = house.relay.wait(to="bob")
     assert visitors.json["title"] == "Visitors: 2 notifications"
     [parcels] = mailpit.wait()
