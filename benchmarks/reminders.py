@@ -18,6 +18,7 @@ def cost(options: Options) -> Iterator[Figure]:
     """Time each reminder of one grouped alarm to three phones, on a simulated clock."""
     world = World([person(key) for key in ("alice", "bob", "carol")], parents=AREAS)
     incident(world, "Leak", repeat=(GAP,))
+    world.told()
     days = [
         median(_time_reminder(world) for _ in range(int(DAY / GAP)))
         for _ in range(2 if options.quick else 14)

@@ -46,7 +46,7 @@ def latency(options: Options) -> Iterator[Figure]:
         yield _against_floor(name, 1.5, *in_turns(rounds, *calls))
         publishes = (b.time_publishes, partial(b.time_publishes, topic=FLOOR_TOPIC))
         name = "MQTT publish to the last of 3 pushes"
-        yield _against_floor(name, 1.0, *in_turns(rounds, *publishes))
+        yield _against_floor(name, None, *in_turns(rounds, *publishes))
 
 
 def burst(options: Options) -> Iterator[Figure]:

@@ -288,8 +288,11 @@ class Dispatcher:
             state = (
                 DeliveryState.SENT if outcome.confirmed else DeliveryState.HANDED_OVER
             )
-            ended = delivery.moved(state, now, awaits=outcome.reference)
-        elif outcome.permanent:
+            self.put(
+                case, delivery.moved(state, now, awaits=outcome.reference, tries=tries)
+            )
+            return
+        if outcome.permanent:
             self.lanes.answered(key)
             tries = tries._replace(error=outcome.cause)
             ended = _ended(
