@@ -180,19 +180,19 @@ async def test_a_question_lapses_and_a_late_answer_still_counts(hass, home):
 
 
 async def test_a_fault_in_one_stage_stops_no_step(home, monkeypatch, caplog):
-    await home.start({"rules": {"leak": LEAK_RULE}})
-    for message in ("Cursed", "Leak"):
-        await home.send(message, type="leak")
-    review = Closer.review
+    review, faulty = Closer.review, {"Cursed"}
 
     def cursed(self, case, now):
-        if case.notification.message == "Cursed":
+        if case.notification.message in faulty:
             raise KeyError("a secret")
         review(self, case, now)
 
-    with monkeypatch.context() as patch:
-        patch.setattr(Closer, "review", cursed)
-        await home.advance(120)
+    monkeypatch.setattr(Closer, "review", cursed)
+    await home.start({"rules": {"leak": LEAK_RULE}})
+    for message in ("Cursed", "Leak"):
+        await home.send(message, type="leak")
+    await home.advance(120)
+    faulty.clear()
     assert sorted(home.messages("carol")) == ["Cursed", "Leak"]
     assert "KeyError" in caplog.text and "KeyError: " not in caplog.text
     home.dismiss("engine_fault")

@@ -57,6 +57,8 @@ class _Ticket:
     is_first_alarm: bool
     # The senders of alarms take turns, so that no alarm waits behind a flood.
     turn: int = 0
+    # It was tried before it came to this lane, as after a restart.
+    had_turn: bool = False
     late: bool = False
     # It came while its lane was down, and tries before failed tickets of the same priority.
     probes: bool = False
@@ -104,7 +106,7 @@ class _Lane:
 
     def give_turn(self, ticket: _Ticket) -> None:
         if ticket.critical:
-            ticket.turn = self.turn + self.alarms[ticket.sender]
+            ticket.turn = self.turn + self.alarms[ticket.sender] + ticket.had_turn
 
     def add(self, ticket: _Ticket) -> None:
         self.give_turn(ticket)
@@ -272,6 +274,7 @@ class Lanes:
             urgent,
             place.sender,
             place.is_first_alarm,
+            had_turn=delivery.tries.made > 0,
         )
         ticket.late = not critical and delivery.updated_at - ticket.due_at > LATE_AFTER
         self._tickets[key] = ticket
