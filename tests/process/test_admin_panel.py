@@ -99,7 +99,10 @@ def test_the_timeline_and_the_tree(house, open_panel):
     says(line(forecast, "Carol"), "Left out.*not placed at or above")
     expect(forecast.get_by_text("Left out", exact=True)).to_have_count(1)
     later = forecast.get_by_role("region", name="If nobody answers")
-    says(later, "step 3.*Skipped.*Nadia has no phone.*Reminders follow with gaps of 10 min")
+    says(
+        later,
+        "step 3.*Skipped.*Nadia has no phone.*Reminders follow with gaps of 10 min",
+    )
 
     # When it will really go, a step that comes early, and who is told if nobody is.
     ask("chore")

@@ -201,3 +201,17 @@ def test_only_ntfy_sh_with_no_account_is_taken_to_allow_250(login, quota):
     assert (
         NtfyChannel(Facilities(None, None, None), "topic", options).daily_quota == quota
     )
+
+
+@pytest.mark.parametrize("limit", [6, 20])
+def test_an_alarms_reminders_do_not_hold_the_next_rooms_alarm(limit):
+    world = paid_home("a", channels=[replace(CALL, daily_limit=limit)])
+    toast = incident(world, "Toast", repeat=(3 * MINUTE,))
+    world.advance(2 * HOUR)
+    world.engine.resolve([toast.uid], None, world.now)
+    world.advance(HOUR)
+    assert len(said(world, "voice:a")) >= limit / 2
+
+    incident(world, "Fire", "attic")
+
+    assert said(world, "voice:a")[-1] == "Fire"

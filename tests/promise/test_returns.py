@@ -255,3 +255,18 @@ async def test_reminders_slow_down(home, fleet):
         minutes += [minute] * len(rang(home, "bob"))
 
     assert minutes == [10, 20, 30, 60, 120, 180, 420, 660]
+
+
+async def test_an_answer_to_the_past_does_not_swallow_a_return_that_waits(home, fleet):
+    [sensor] = fleet.add(1, "smoke")
+    await home.start(SMOKE)
+    await trip(home, fleet, sensor, 5)
+    await home.advance(70, step=10)
+    await fleet.set("on")
+    await acknowledge(home)
+    home.told()
+
+    await home.advance(50, step=10)
+
+    [message] = rang(home)
+    assert message.startswith("S0 in Kitchen detects smoke")

@@ -158,9 +158,8 @@ class Composer:
             notes.append(say("note.returned"))
         if is_incident and kind is RoundKind.STEP:
             home = own.site or self._hass.config.location_name
-            notes.append(
-                say("note.step", home=home, time=self._spoken(own.occurred_at, now))
-            )
+            since = own.group.began_at if own.group else own.occurred_at
+            notes.append(say("note.step", home=home, time=self._spoken(since, now)))
             reached, unreached = self._view.asked_before(case, delivery)
             if reached:
                 notes.append(say("note.unanswered", names=listed(reached)))

@@ -40,8 +40,15 @@ def paid_runaway(
     # A summary is how it goes, and another hold asks again when it ends.
     if (bundle and not bundle.is_group) or candidate.held_by:
         return None
-    if context.budgets.has_used_half(
-        candidate.notification, channel.limit, candidate.destination, now
+    budgets, destination = context.budgets, candidate.destination
+    # An alarm's reminders must not cost the next room its call. The end of the reserve
+    # still stays for other senders.
+    on_firsts = (
+        context.standing(candidate, now) is Standing.FIRST
+        and budgets.limit_left(channel, destination, now) > channel.reserve // 2
+    )
+    if budgets.has_used_half(
+        candidate.notification, channel.limit, destination, now, on_firsts=on_firsts
     ):
         return _summarised(context, candidate, now)
     return None

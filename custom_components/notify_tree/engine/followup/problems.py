@@ -140,12 +140,21 @@ class Problems:
             return
         self._end_if_due(case, now)
         problem, is_due = case.problem, self.escalator.is_due
-        if case.state is State.OPEN and is_due(problem.ring_at, now):
-            self._ring(case, now)
+        if is_due(problem.ring_at, now):
+            if case.state is State.OPEN:
+                self._ring(case, now)
+            elif problem.is_alarm and case.facts.answer:
+                # The answer was to a message from before the return.
+                returned = replace(problem, ring_at=None, returns=problem.returns + 1)
+                self._raise_again(case, returned, now)
+                return
         if (at := _refresh_at(case)) and at <= now:
             self._say_that_it_is_over(case, now)
         if is_due(_recheck_at(case), now):
-            (self._remind_daily if problem.is_rechecked else self._recheck)(case, now)
+            if problem.is_rechecked:
+                self._remind_daily(case, now)
+            else:
+                self._raise_again(case, replace(problem, is_rechecked=True), now)
 
     def deadlines(self, case: Case) -> Iterator[float]:
         """Return when `review` has something to do."""
@@ -216,10 +225,10 @@ class Problems:
                 )
                 self.dispatcher.offer(case, refresh, now, Moment.CHOSEN)
 
-    def _recheck(self, case: Case, now: float) -> None:
+    def _raise_again(self, case: Case, problem: Problem, now: float) -> None:
         """Raise once more what is still there after its answer."""
         ruling = self.intake.rule_on(self.drafter.redraft(case.notification, now), True)
-        self.intake.open(ruling, now, replace(case.problem, is_rechecked=True))
+        self.intake.open(ruling, now, replace(problem, is_untold=False))
         self.ledger.record(
             case, Resolved(uid=case.uid, at=now, by=SYSTEM, superseded=True)
         )

@@ -170,6 +170,10 @@ class Dispatcher:
         is_runaway = objection.hold and objection.hold.kind is HoldKind.RUNAWAY
         if is_runaway or (objection.throttle and objection.effect is Ending.CALMED):
             admission.budgets.hold_back(candidate.notification, now)
+            if admission.standing(candidate, now) is Standing.FIRST:
+                admission.budgets.count_summarised_first(
+                    candidate.notification, candidate.destination, now
+                )
         return objection
 
     def count(self, queued: Candidate, now: float) -> int:

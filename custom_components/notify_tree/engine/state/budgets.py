@@ -9,8 +9,8 @@ from ..model.delivery import Cause, Delivery, DeliveryKey, Purpose
 from ..model.holds import HoldKind
 from ..model.notification import DAY, HOUR, MINUTE, SYSTEM, Notification, Priority
 from ..model.outcome import HIGH_RESERVE, Accepted, Outcome, Quota
-from ..model.policy import ChannelPolicy
-from ..model.standing import REPEAT_WITHIN
+from ..model.policy import DAILY_LIMITS, ChannelPolicy
+from ..model.standing import REPEAT_WITHIN, Standing, standing_of
 from ..model.window import Tally, Window
 from .memory import TROUBLES, Memory
 
@@ -36,6 +36,10 @@ def sender_of(notification: Notification) -> str:
 def runaway_key(sender: str, destination: str | None) -> str:
     """Name what a sender has spent, or had skipped, at a destination."""
     return f"runaway|{sender}|{destination}"
+
+
+def _firsts_key(sender: str, destination: str | None) -> str:
+    return f"firsts|{sender}|{destination}"
 
 
 def _total_key(destination: str | None) -> str:
@@ -91,9 +95,12 @@ class Budgets:
         limit: int,
         destination: str | None,
         now: float,
+        *,
+        on_firsts: bool = False,
     ) -> bool:
-        """Return whether a notification's sender has spent half of a limit."""
-        key = runaway_key(sender_of(notification), destination)
+        """Return whether a sender has spent half of a limit, or on new alarms and steps."""
+        name = _firsts_key if on_firsts else runaway_key
+        key = name(sender_of(notification), destination)
         return self._count(key, _DAY, now) >= limit / 2
 
     def is_runaway(
@@ -132,6 +139,11 @@ class Budgets:
         is_own = bundle is None or bundle.kind in (HoldKind.GROUP, HoldKind.RUNAWAY)
         if is_own and (delivery.cause is not Cause.UPDATE or delivery.is_quiet):
             keys.append(runaway_key(sender_of(notification), delivery.destination))
+        standing = standing_of(
+            notification, delivery.round, delivery.cause, delivery.priority, bundle
+        )
+        if standing is Standing.FIRST and delivery.reach in DAILY_LIMITS:
+            keys.append(_firsts_key(sender_of(notification), delivery.destination))
         self._attempts[delivery.key] = keys
         self._running.update(keys)
 
@@ -164,6 +176,13 @@ class Budgets:
         ):
             self._rang[_words(notification, destination)] = now
         self._warn_if_low(channel, delivery, now)
+
+    def count_summarised_first(
+        self, notification: Notification, destination: str | None, now: float
+    ) -> None:
+        """Count a new alarm that went into a summary, so that a flood stays a flood."""
+        key = _firsts_key(sender_of(notification), destination)
+        self._memory.put(_SPENT, key, _DAY.added(self._spent.get(key, ()), now))
 
     def hold_back(self, notification: Notification, now: float) -> None:
         """Note that a runaway is still at it. It has calmed after a whole silent turn."""
