@@ -9,7 +9,7 @@ import sys
 
 from lab import DEV
 
-from . import alerts, memory, reading, reminders, scale, speed, stalls
+from . import alerts, disk, memory, reading, reminders, scale, speed, stalls
 from .bench import Options
 from .figure import Figure
 
@@ -27,6 +27,7 @@ BENCHMARKS = {
     "history": scale.history,
     "search": reading.long_history,
     "large": reading.large_messages,
+    "rows": disk.rows,
     "memory": memory.memory,
     "growth": memory.growth,
     "kept": memory.kept,

@@ -24,6 +24,7 @@ from pytest_homeassistant_custom_component.common import (
 )
 
 from custom_components.notify_tree.const import DOMAIN, EVENT
+from custom_components.notify_tree.runtime import DATA_YAML
 from lab.house import FLOORS
 
 
@@ -108,6 +109,11 @@ class Household:
             await self._tick(down_for)
         assert await self.hass.config_entries.async_setup(entry_id)
         await self.settle()
+
+    async def restart_with(self, section):
+        """Start again with a section that `reload` might refuse."""
+        self.hass.data[DATA_YAML] = self._write(section)[DOMAIN]
+        await self.restart()
 
     async def stop(self):
         faulted = "engine_fault" in self.repairs()

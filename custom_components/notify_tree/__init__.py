@@ -15,12 +15,13 @@ from homeassistant.helpers.typing import ConfigType
 import probatio
 
 from . import panel, problems
+from .actions import classic, editor, own
 from .answers.keypad_hook import async_remove_cloudhook
 from .broker import Broker
 from .config import async_load_settings
 from .const import DOMAIN, LOGGER, PANEL_PATH
 from .runtime import DATA_YAML, NotifyTreeConfigEntry, Runtime, client_id
-from .sources import actions, calls, classic, editor
+from .sources import calls
 from .storage.keeper import Keeper, remove_files
 
 PLATFORMS: Final = [
@@ -39,7 +40,7 @@ CONFIG_SCHEMA: Final = probatio.Schema(
 async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     """Register the actions, and make an entry for a YAML section that has none."""
     hass.data[DATA_YAML] = config.get(DOMAIN)
-    actions.async_register(hass)
+    own.async_register(hass)
     classic.async_register(hass)
     await panel.async_setup(hass)
     if DOMAIN in config and not hass.config_entries.async_has_entries(DOMAIN):

@@ -12,7 +12,7 @@ from homeassistant.core import HomeAssistant
 
 from .alerts import Alerts
 from .config.settings import ChannelSettings
-from .engine import NEXT_HOME, Audience, FixedAudience, Person, Roster, Rule
+from .engine import Audience, FixedAudience, Person, Roster, Rule
 from .runtime import NotifyTreeConfigEntry
 
 _PUBLIC_OPTIONS: Final = ("port", "encryption", "verify_ssl")
@@ -108,7 +108,7 @@ def _rule(rule: Rule, roster: Roster) -> dict[str, Any]:
         "at": rule.at,
         "priorities": rule.priorities and [p.word for p in sorted(rule.priorities)],
         "has_condition": rule.has_condition,
-        "to": _audience(rule.to, roster),
+        "to": rule.to and _audience(rule.to, roster),
         "via": rule.via,
         "priority": None if rule.priority is None else rule.priority.word,
         "template": rule.template,
@@ -123,7 +123,7 @@ def _rule(rule: Rule, roster: Roster) -> dict[str, Any]:
 
 def _audience(audience: Audience, roster: Roster) -> list[str]:
     """Return groups and keys. Any other name, or a template, may hold an address."""
-    public = {*FixedAudience, NEXT_HOME, *roster.audiences, *roster.people}
+    public = {*FixedAudience, *roster.audiences, *roster.people}
     return [
         name if name in public else REDACTED
         for name in (*audience.names, *audience.templates)

@@ -20,14 +20,14 @@ from homeassistant.helpers.start import async_at_started
 from homeassistant.util.hass_dict import HassKey
 from homeassistant.util.signal_type import SignalType
 
-from . import problems
+from . import ha_internals, problems
 from .alerts import Alerts
 from .answers import Answers
 from .broker import Broker
 from .channels.base import Facilities
 from .cluster import Cluster
 from .config import async_load_settings
-from .config.section import async_read_section
+from .config.section import UnreadSection, async_read_section
 from .config.settings import MqttSettings, Problem, Settings
 from .const import DOMAIN, LOGGER
 from .coordinator import Coordinator
@@ -47,13 +47,14 @@ from .engine import (
     Request,
     Stored,
 )
+from .history import History
 from .outbox.compose import Composer
 from .outbox.notes import Notes
 from .outbox.sender import Listeners, Outbox
 from .outbox.snapshots import Snapshots
 from .phrases import joined, say
 from .reporting.events import async_report_troubles
-from .reporting.history import History
+from .sources.complaints import async_complain_of_unknown_names
 from .sources.foreign_alerts import ForeignAlerts
 from .sources.mqtt import MqttSource
 from .storage.keeper import Keeper, snapshot_folder
@@ -175,6 +176,10 @@ class Runtime:
         self._unsubscribes += (
             coordinator.async_listen(self._on_kept, Renamed, Remember),
             coordinator.async_listen(self._on_decisions),
+            async_at_started(hass, ha_internals.async_check),
+            coordinator.async_listen(
+                partial(async_complain_of_unknown_names, coordinator), Notification
+            ),
             async_track_time_interval(
                 hass, self._async_upkeep, _UPKEEP_INTERVAL, cancel_on_shutdown=True
             ),
@@ -182,6 +187,7 @@ class Runtime:
         await self.snapshots.async_setup()
         await coordinator.directory.async_start()
         self.languages.async_start()
+        await self._async_notice_mistyped_section()
         settings = await self._async_load(hass.data.get(DATA_YAML))
         self._mqtt.async_start()
         self._defer_until_automations_listen()
@@ -242,6 +248,15 @@ class Runtime:
             await self.languages.async_stop()
             await self.snapshots.async_unload()
             await self.coordinator.keeper.async_close()
+
+    async def _async_notice_mistyped_section(self) -> None:
+        """Keep a `notify_tree:` that is now misspelt from counting as deleted."""
+        had_yaml = self.coordinator.store.shelf(Shelf.LAST_CONFIGURATION).get("yaml")
+        if had_yaml and self.hass.data.get(DATA_YAML) is None:
+            try:
+                await async_read_section(self.hass)
+            except HomeAssistantError as error:
+                self.hass.data[DATA_YAML] = UnreadSection(_why_refused(error))
 
     async def _async_load(self, yaml: object) -> Settings:
         store = self.coordinator.store

@@ -58,7 +58,7 @@ class NotifyTreeSwitch(NotifyTreeEntity[bool], SwitchEntity):
         raise NotImplementedError
 
     def _is_vital(self) -> bool:
-        """Return whether it is critical or escalates, which no mere resident may end."""
+        """Return whether it guards against harm, so that no mere resident may end it."""
         raise NotImplementedError
 
 

@@ -243,9 +243,12 @@ export interface Preferences {
   min_priority: Record<string, Priority>;
   muted_types: string[];
   muted_places: string[];
+  /** Whether each of the user's devices gets their messages. */
+  devices: Record<string, boolean>;
 }
 
 export interface Settings extends Preferences {
+  device_names: Record<string, string | null>;
   /** The least priority that each channel takes for anyone. */
   floors: Record<string, Priority>;
   snoozes: { uid: string; name: string; until: string; scope: SnoozeScope }[];

@@ -39,11 +39,11 @@ async def test_own_rule_matches_nothing_else_of_its_type(home, sensors):
     ("keys", "told"),
     [
         ({"to": "alice"}, ["alice"]),
-        ({"to": "alice", "escalate": {"after": "1h"}}, ["alice", "carol"]),
-        ({"to": "alice", "preset": "smoke"}, ["alice"]),
+        ({"to": "alice", "escalate": {"after": "1h"}}, ["alice"]),
+        ({"to": "alice", "preset": "smoke"}, ["alice", "carol"]),
     ],
 )
-async def test_rules_add_their_audience_only_to_a_to_that_acts_as_a_rules(
+async def test_rules_add_their_audience_to_an_alerts_only_for_an_alarm(
     home, keys, told
 ):
     await home.start(door(**keys) | {"rules": {"all": {"to": "carol"}}})
@@ -84,15 +84,9 @@ async def test_named_audience_works_wherever_to_does(home):
 
 
 async def test_person_wins_over_an_audience_of_the_same_name(home):
-    contacts = {"next_home": {"email": "next@example.com"}}
-    await home.start(
-        door(to="bob") | {"audiences": {"bob": "carol"}, "contacts": contacts}
-    )
+    await home.start(door(to="bob") | {"audiences": {"bob": "carol"}})
     assert home.told() == ["bob"]
-    assert set(home.repairs()) == {
-        "audience_shadowed:bob",
-        "audience_shadowed:next_home",
-    }
+    assert list(home.repairs()) == ["audience_shadowed:bob"]
 
 
 async def test_next_home_is_a_name_in_to(home, notification):

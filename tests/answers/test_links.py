@@ -267,24 +267,6 @@ async def test_an_ntfy_button_answers_as_the_channel_and_ntfy_follows(
     assert last["sequence_id"] == asked["sequence_id"] and "actions" not in last
 
 
-@pytest.mark.parametrize("waits", [False, True])
-async def test_a_shared_channels_links_outlast_its_name(
-    freezer, home, outside, slack, waits
-):
-    await home.start({"channels": {"team": slack.channel(allow_answers=True)}})
-    if waits:
-        slack.fail(503)
-    asked = await home.send("Leak", ack=True)
-    slack.recover()
-    await home.reload({"channels": {"crew": slack.channel(allow_answers=True)}})
-    await home.advance(2)
-
-    [post] = slack.accepted()
-    [link] = re.findall(r"<(\S+)\|Acknowledge>", post.body.decode())
-    await outside.request("POST", link)
-    assert await standing(home, asked) == ("acknowledged", "crew", "link", None)
-
-
 async def test_slack_has_links_only_while_it_allows_answers(
     freezer, home, outside, slack
 ):
@@ -304,3 +286,13 @@ async def test_slack_has_links_only_while_it_allows_answers(
     await home.reload(config(True))
     await outside.request("POST", link)
     assert await standing(home, asked) == ("acknowledged", "team", "link", None)
+
+
+async def test_a_deleted_contacts_link_stays_dead_when_her_key_returns(
+    home, outside, resend, link
+):
+    await home.reload({"channels": {"mail": resend.channel()}})
+    await home.reload(by_mail(resend))
+    for method in ("GET", "POST"):
+        assert (await outside.request(method, link)).status == 404
+    assert await standing(home) == OPEN

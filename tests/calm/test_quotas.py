@@ -62,7 +62,7 @@ async def test_the_last_pushes_are_for_new_criticals(home):
     assert home.messages("bob") == ["Last high", "Fire", "Flood"]
     assert titles(home, "alice") == [
         "A daily budget is nearly spent",
-        "Reached nobody: general",
+        "A message reached nobody",
     ]
 
 

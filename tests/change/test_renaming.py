@@ -1,8 +1,8 @@
-"""A name that changes takes along what is its bearer's, and a reused name takes nothing."""
+"""Identity is declared: no address makes an heir, and what is deleted stays gone."""
 
 import pytest
 
-from custom_components.notify_tree.engine import Preferences, Priority
+from custom_components.notify_tree.engine import Preferences
 
 from .conftest import NIGHT, delete_person, mailed, outcomes
 
@@ -26,155 +26,12 @@ async def inbox(home, key):
     return [each["message"] for each in await home.inbox(key)]
 
 
-async def test_a_step_follows_a_shared_channel(home, slack, change):
-    def config(name):
-        rules = escalating(to="bob", via=name)
-        return {"channels": {name: slack.channel()}, "rules": rules}
-
-    await home.start(config("chat"))
-    await home.send("Leak", priority="critical")
-    await change(config("family"))
-    await home.advance(minutes=6, step=60)
-    assert (len(slack.accepted()), home.told()) == (1, ["alice"])
-
-
-async def test_a_step_follows_one_of_its_two_channels(home, resend, change):
-    def config(name):
-        return {
-            "channels": {name: resend.channel()},
-            "contacts": {"dana": {"email": "dana@example.com"}},
-            "rules": escalating(to="dana", via=["push", name]),
-        }
-
-    await home.start(config("mail"))
-    await home.send("Leak", priority="critical")
-    await change(config("post"))
-    await home.advance(minutes=6, step=60)
-    assert mailed(resend) == [("dana@example.com", "Leak")]
-
-
-async def test_a_reminder_follows_the_channel_that_its_caller_named(
-    home, slack, change
-):
-    await home.start({"channels": {"chat": slack.channel()}})
-    await home.send("Bins", to="bob", via="chat", ack=True, repeat="5m")
-    await change({"channels": {"family": slack.channel()}})
-    await home.advance(minutes=6, step=60)
-    assert len(slack.accepted()) == 2
-
-
-async def test_a_step_follows_an_audience(home, change):
-    def config(name):
-        return {"audiences": {name: ["bob"]}, "rules": escalating(to=name)}
-
-    await home.start(config("carers"))
-    await home.send("Medicine missed", priority="critical")
-    await change(config("nurses"))
-    await home.advance(minutes=6, step=60)
-    assert home.told() == ["alice", "bob"]
-
-
 async def test_an_edited_step_is_for_the_next_notification(home, change):
     await home.start({"rules": escalating(to="bob")})
     await home.send("Leak", priority="high")
     await change({"rules": escalating(to="carol")})
     await home.advance(minutes=6, step=60)
     assert home.told() == ["alice", "bob"]
-
-
-@pytest.mark.parametrize(
-    ("names", "readers"),
-    [(("parents", "chat"), "parents"), (("other", "chat"), "street")],
-    ids=["renamed in turn", "addresses corrected"],
-)
-async def test_a_channel_keeps_its_messages_when_names_and_addresses_move(
-    home, slack, change, names, readers
-):
-    def config(*names):
-        hooks = (f"{slack.url}/services/{each}" for each in ("parents", "street"))
-        channels = (slack.channel(webhook_url=hook) for hook in hooks)
-        return {"channels": dict(zip(names, channels, strict=True))}
-
-    await home.start(config("chat", "other"))
-    slack.fail(503)
-    await home.send("Private", to="alice", via="chat")
-    await change(config(*names))
-    slack.recover()
-    await home.advance(600, step=60)
-    assert [each.to for each in slack.accepted()] == [f"/services/{readers}"]
-
-
-@pytest.mark.parametrize(("event", "runs"), [("pager", 1), ("siren", 0)])
-async def test_an_action_channel_is_known_by_its_sequence(
-    hass, home, change, event, runs
-):
-    def config(name, event):
-        sequence = [{"event": event, "event_data": {"text": "{{ notification.id }}"}}]
-        return {
-            "channels": {
-                name: {"type": "action", "person": "bob", "sequence": sequence}
-            },
-            "people": {"bob": {"quiet_hours": NIGHT, "via": name}},
-        }
-
-    fired = []
-    hass.bus.async_listen(event, fired.append)
-    await home.start(config("pager", "pager"))
-    await home.send("Parcel", to="bob")
-    await change(config("beeper", event))
-    await home.advance(hours=9, step=3600)
-    assert len(fired) == runs
-
-
-async def test_action_channels_that_are_renamed_in_turn_each_run_once(hass, home):
-    def config(*names):
-        own = {"type": "action", "person": "bob"}
-        channels = (own | {"sequence": [{"event": each}]} for each in ("one", "two"))
-        return {
-            "channels": dict(zip(names, channels, strict=True)),
-            "people": {"bob": {"quiet_hours": NIGHT}},
-        }
-
-    fired = []
-    for event in ("one", "two"):
-        hass.bus.async_listen(event, fired.append)
-    await home.start(config("a", "b"))
-    await home.send("Parcel")
-    await home.reload(config("b", "c"))
-    await home.advance(hours=9, step=3600)
-    assert sorted(each.event_type for each in fired) == ["one", "two"]
-
-
-@pytest.mark.parametrize("backup", ["spare", None])
-async def test_two_mail_channels_are_told_apart(home, resend, change, backup):
-    def config(usual, backup):
-        channels = {backup: resend.channel(min_priority="critical")} if backup else {}
-        return {
-            "channels": channels | {usual: resend.channel()},
-            "people": {"bob": {"email": "bob@example.com"}},
-            "rules": escalating(to="bob", via=usual),
-        }
-
-    await home.start(config("mail", "backup"))
-    only_alarms = Preferences(min_priority={"backup": Priority.CRITICAL})
-    home.runtime.coordinator.async_set_preferences("bob", only_alarms)
-    await home.send("Smoke", priority="high")
-    await change(config("post", backup))
-    await home.advance(minutes=6, step=60)
-    assert mailed(resend) == [("bob@example.com", "Smoke")]
-
-
-async def test_a_persons_least_priority_follows_a_channel(home, resend, change):
-    def config(name):
-        people = {"bob": {"email": "bob@example.com"}}
-        return {"channels": {name: resend.channel()}, "people": people}
-
-    await home.start(config("mail"))
-    only_alarms = Preferences(min_priority={"mail": Priority.HIGH})
-    home.runtime.coordinator.async_set_preferences("bob", only_alarms)
-    await change(config("post"))
-    await home.send("Bins", to="bob")
-    assert (home.told(), mailed(resend)) == (["bob"], [])
 
 
 @pytest.mark.parametrize("in_one_edit", [True, False])
@@ -211,34 +68,76 @@ async def test_a_person_gets_nothing_of_a_deleted_person_whose_key_they_take(
     assert (home.told(), await inbox(home, "aupair")) == (["carol"], ["For Carol"])
 
 
-@pytest.mark.parametrize(
-    ("name", "email"), [("Dana", "new@example.com"), ("Daniela", "dana@example.com")]
-)
-async def test_a_contact_who_is_given_a_login_keeps_what_is_theirs(
-    home, resend, change, name, email
-):
+async def test_a_new_contact_at_the_same_address_inherits_nothing(home, resend, change):
     channels = {"channels": {"mail": resend.channel()}}
-    dana = {"email": "dana@example.com", "quiet_hours": NIGHT, "via": "mail"}
-    await home.start(channels | {"contacts": {"dana": dana}})
-    await home.send("Parcel", to="dana")
-    await home.add_person(name)
-    await home.advance(3)
-    person = dana | {"person": name.lower(), "email": email}
-    await change(channels | {"people": {"dana": person}})
+    shared = {
+        "email": "flat@example.com",
+        "phone": "+15555550123",
+        "quiet_hours": NIGHT,
+    }
+    await home.start(channels | {"contacts": {"ann": shared}})
+    await home.send("For Ann", to="ann")
+    await change(channels | {"contacts": {"bert": shared}})
     await home.advance(hours=9, step=3600)
-    assert mailed(resend) == [(email, "Parcel")]
-    assert await inbox(home, "dana") == ["Parcel"]
+    assert (mailed(resend), await inbox(home, "bert")) == ([], [])
 
 
-@pytest.mark.parametrize("in_one_edit", [True, False])
-async def test_a_contact_is_known_by_their_own_channel(home, in_one_edit):
-    own = {"type": "action", "person": "gran", "sequence": [{"event": "pager"}]}
-    channels = {"channels": {"pager": own}}
-    await home.start(channels | {"contacts": {"gran": {}}})
-    await home.send("Parcel", to="gran")
-    if not in_one_edit:
-        await home.reload({})
-    await home.add_person("Edith")
+async def test_a_key_that_returns_gets_no_inbox_step_or_reminder(home, resend, change):
+    without = {"channels": {"mail": resend.channel()}}
+    with_dana = without | {"contacts": {"dana": {"email": "dana@example.com"}}}
+    await home.start(with_dana)
+    await home.send("Private", to=["dana", "bob"], repeat="10m")
+    await change(without)
+    await change(with_dana)
+    await home.advance(minutes=11, step=60)
+    assert (len(mailed(resend)), await inbox(home, "dana")) == (1, [])
+    assert len(home.pushes("bob")) == 2
+
+
+async def test_a_person_who_is_made_anew_gets_nothing_of_their_namesake(home):
+    await home.start()
+    await home.send("For the first Bob", to="bob")
+    await delete_person(home, "bob")
+    await home.add_person("Bob")
     await home.advance(3)
-    await home.reload(channels | {"people": {"gran": {"person": "edith"}}})
-    assert await inbox(home, "gran") == ["Parcel"]
+    assert await inbox(home, "bob") == []
+
+
+async def test_nobody_counts_as_deleted_who_is_only_hidden_or_unreadable(home, resend):
+    channels = {"channels": {"mail": resend.channel()}}
+    contacts = {"dana": {"email": "dana@example.com"}}
+    await home.start(channels | {"contacts": contacts})
+    await home.send("Kept", to=["dana", "bob"])
+    await home.restart_with(channels | {"contact": contacts})
+    await home.reload(channels | {"contacts": contacts, "discover_people": False})
+    await home.reload(channels | {"contacts": contacts})
+    assert (await inbox(home, "dana"), await inbox(home, "bob")) == (["Kept"], ["Kept"])
+
+
+async def test_a_shared_channel_whose_key_returns_gets_nothing_that_waited(
+    home, slack, change
+):
+    config = {"channels": {"chat": slack.channel()}}
+    await home.start(config)
+    slack.fail(503)
+    await home.send("Private", to="alice", via="chat", repeat="5m")
+    await change({})
+    slack.recover()
+    await change(config)
+    await home.advance(600, step=60)
+    assert slack.accepted() == []
+
+
+async def test_a_shared_channel_keeps_its_messages_at_a_corrected_address(
+    home, slack, change
+):
+    def config(hook):
+        return {"channels": {"chat": slack.channel(webhook_url=f"{slack.url}/{hook}")}}
+
+    await home.start(config("services/typo"))
+    slack.fail(503)
+    await home.send("Bins")
+    await change(config("services/right"))
+    slack.recover()
+    await home.advance(600, step=60)
+    assert [each.to for each in slack.accepted()] == ["/services/right"]

@@ -48,12 +48,6 @@ async def test_it_follows_a_corrected_address(resend, waits_for_dana):
     assert [to for to, _ in mailed(resend)] == ["new@example.com"]
 
 
-async def test_it_follows_a_contact_to_a_new_key(home, resend, waits_for_dana):
-    await waits_for_dana(neighbour={"email": "old@example.com"})
-    assert [to for to, _ in mailed(resend)] == ["old@example.com"]
-    assert "Parcel" in [each["message"] for each in await home.inbox("neighbour")]
-
-
 async def test_a_critical_goes_by_its_channel_under_a_new_name(home, resend):
     contacts = {"dana": {"email": "dana@example.com"}}
     await home.start(with_mail(resend, contacts=contacts))
@@ -344,3 +338,31 @@ async def test_switching_a_rule_off_never_hastens_a_step(home):
     assert [each["step"] for each in home.happened("escalated")] == [1]
     await home.advance(minutes=57)
     assert [each["step"] for each in home.happened("escalated")] == [1, 2]
+
+
+@pytest.mark.parametrize("wait", ["quiet hours", "an outage"])
+@pytest.mark.parametrize(
+    ("sms", "named", "texts"),
+    [({}, {}, 1), ({"min_priority": "high"}, {}, 0), ({}, {"via": "mail"}, 0)],
+)
+async def test_it_is_routed_afresh_when_its_way_is_gone(
+    home, resend, twilio, wait, sms, named, texts
+):
+    def config(**address):
+        wishes = {"quiet_hours": NIGHT} if wait == "quiet hours" else {}
+        channels = {"mail": resend.channel(), "sms": twilio.channel(**sms)}
+        return {"channels": channels, "contacts": {"dana": address | wishes}}
+
+    await home.start(config(email="dana@example.com"))
+    resend.fail(503)
+    for message in ("Parcel", "Bins"):
+        await home.send(message, to="dana", **named)
+    await home.reload(config(phone="+15555550123"))
+    resend.recover()
+    await home.advance(hours=9, step=1800)
+    bodies = " ".join(each.form["Body"] for each in twilio.accepted())
+    assert (mailed(resend), bodies.count("Parcel"), bodies.count("Bins")) == (
+        [],
+        texts,
+        texts,
+    )

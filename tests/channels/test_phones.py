@@ -2,8 +2,8 @@
 
 import pytest
 
-from custom_components.notify_tree.channels import companion
 from custom_components.notify_tree.channels.text import WORD_JOINER
+from custom_components.notify_tree.ha_internals import mobile_app
 
 from .helpers import body, delivery, with_channels
 
@@ -315,14 +315,15 @@ async def test_cores_action_is_used_if_its_internals_change(home, hass, monkeypa
     hass.config_entries.async_update_entry(
         alice, data=alice.data | {"device_name": "Carol"}
     )
-    monkeypatch.setattr(companion, "_PUSH_CHANNELS", "renamed")
-    monkeypatch.setattr(companion, "_NOTIFIER", "renamed")
+    monkeypatch.setattr(mobile_app, "_PUSH_CHANNELS", "renamed")
+    monkeypatch.setattr(mobile_app, "_NOTIFIER", "renamed")
 
     await home.send("Water")
 
     assert home.told() == ["bob"]
     assert (await delivery(home, "push"))["state"] == "handed_over"
     assert "same name" in (await delivery(home, "push", "carol"))["reason"]
+    assert list(home.repairs()) == ["changed_phones"]
 
 
 async def test_long_links_and_answers_leave_room_for_the_text(home, relay):

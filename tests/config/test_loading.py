@@ -102,7 +102,7 @@ async def test_at_start_the_rest_runs_and_the_admins_are_told_once(home):
     [push] = home.pushes()
     assert "rules.r: unknown key 'too'; did you mean 'to'?" in push["message"]
     assert home.told() == ["alice"]
-    await home.send("Wet")
+    await home.send("Wet", priority="critical")
     assert home.told() == ["alice", "bob", "carol"]
     await home.reload({})
     assert home.repairs() == {}

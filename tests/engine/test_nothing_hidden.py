@@ -5,7 +5,6 @@ from dataclasses import replace
 from custom_components.notify_tree.engine import (
     DAY,
     HOUR,
-    NEXT_HOME,
     TROUBLES,
     Accepted,
     AlertOptions,
@@ -276,7 +275,7 @@ def test_high_member_rings_after_a_low_one():
 
 
 def test_next_home_question_is_not_dropped_without_a_lifetime():
-    world = World([BOB], [PUSH], [Rule(name="r", to=Audience((NEXT_HOME,)))])
+    world = World([BOB], [PUSH], [Rule(name="r", to=Audience(("next_home",)))])
     case = world.raise_("Parcel", ack=True)
     world.advance(31 * DAY)
     world.present.add("bob")

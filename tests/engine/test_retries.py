@@ -195,7 +195,7 @@ def test_an_alarm_whose_deliveries_all_fail_goes_to_the_admins():
     world.provider = lambda each: REFUSED if each.person == "ben" else Accepted()
     world.raise_(to=("ben",))
     assert world.told() == []
-    world.raise_(title="Leak", to=("ben",), priority=Priority.HIGH)
+    world.raise_(title="Leak", to=("ben",), priority=Priority.CRITICAL)
     assert [world.words(each).title for _, each in world.sent] == [
         "Reached nobody: Leak"
     ]

@@ -1,6 +1,7 @@
 """Routing agrees with a naive reading of the contract, in random homes."""
 
 from collections import Counter
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -73,7 +74,7 @@ def random_home(random):
             types=maybe(some((*TYPES, "chore.*"))),
             at=maybe(some(nodes), 0.3),
             priorities=maybe(frozenset(some(Priority, 3)), 0.3),
-            to=Audience(some(audiences + [each.key for each in people])),
+            to=maybe(Audience(some(audiences + [each.key for each in people])), 0.7),
             via=maybe(some(names, 3)),
             priority=maybe(random.choice(list(Priority)), 0.3),
             digest=maybe(Digest(every=600), 0.25),
@@ -116,7 +117,12 @@ def reference(world, parents, source, type_, raised):
         and (not rule.priorities or raised in rule.priorities)
     ] or [Rule(name="")]
     expected = {}
-    for rule in (rule for rule in matching if rule.enabled):
+    written = tuple(name for each in matching if each.to for name in each.to.names)
+    shared = {each.name for each in roster.shared}
+    for own in (rule for rule in matching if rule.enabled):
+        rule = replace(own, to=own.to or Audience(written or ("scope",)))
+        if not own.to and own.via and {"scope", "everyone"}.isdisjoint(rule.to.names):
+            rule = replace(rule, via=tuple(set(own.via) - shared) or None)
         priority = raised if critical or rule.priority is None else rule.priority
         at_once = rule.digest is None or priority is Priority.CRITICAL
         people = [

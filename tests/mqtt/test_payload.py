@@ -119,7 +119,6 @@ def test_source_in_the_topic_wins(topic, source):
         ('// Boiler\n {"id": leak}', "line 2, column 9"),
         ("{message: Water}", "line 1, column 2"),
         ('{"message": "One"}{"message": "Two"}', "line 1, column 19"),
-        ('{"message": "\\ud83d"}', "Broken JSON"),
         (b"Caf\xe9", "not UTF-8 text, at byte 4"),
         ("Water".encode("utf-16"), "not UTF-8"),
         ("Water".encode("utf-16-le"), "not UTF-8"),
@@ -129,7 +128,7 @@ def test_source_in_the_topic_wins(topic, source):
         ({"message": {"a": 1}}, "message: must be text"),
         ({"linkquality": 3, "id": "x" * 257}, "256"),
         pytest.param("x" * (MAX_BYTES + 1), "256 KiB", id="too large"),
-        pytest.param(nested(20_000), "depth", id="far too deep"),
+        pytest.param('{"a":' + "[" * 200_000, "16 levels|Broken", id="far too deep"),
     ],
 )
 def test_refusal_names_the_cause(payload, cause):
@@ -163,7 +162,6 @@ def test_priority_may_be_on_ntfys_scale(written, priority):
 @pytest.mark.parametrize(
     ("key", "value"),
     [
-        ("priority", 9),
         ("id", "x" * 257),
         ("image", "snapshot.jpg"),
         ("occurred_at", "yesterday"),
@@ -201,10 +199,31 @@ def test_unreadable_field_never_widens_who_hears(field, priority, to):
     ("written", "gaps"),
     [("10m", (600,)), (["1m", "1h"], (60, 3600)), (5, ()), (True, ()), ("daily", ())],
 )
-def test_repeat_stays_in_the_payload_and_is_a_field_if_it_is_a_duration(written, gaps):
+def test_repeat_is_a_field_if_it_is_a_duration_and_else_in_the_payload(written, gaps):
     request, causes = read_noting({"message": "Pump", "repeat": written})
 
-    assert (request.repeat, request.payload, causes) == (gaps, {"repeat": written}, [])
+    payload = {} if gaps else {"repeat": written}
+    assert (request.repeat, request.payload, causes) == (gaps, payload, [])
+
+
+@pytest.mark.parametrize("written", [9, "critcal", "P1"])
+def test_unreadable_priority_counts_as_high(written):
+    request, [cause] = read_noting({"message": "Pump", "priority": written})
+
+    assert (request.priority.word, request.payload) == ("high", {"priority": written})
+    assert cause.startswith("priority: ")
+
+
+def test_numbers_as_python_writes_them_are_taken():
+    odd = {"level": float("nan"), "rate": float("-inf"), "serial": 10**30}
+    request, causes = read_noting({"message": "Flood", "priority": "critical", **odd})
+
+    assert (request.priority.word, causes) == ("critical", [])
+    assert request.payload == {"level": None, "rate": None, "serial": 1e30}
+
+
+def test_half_a_character_costs_only_itself():
+    assert read('{"message": "Wet \\ud83d"}').message.startswith("Wet ")
 
 
 @pytest.mark.parametrize("data", [{"friendly_name": "Shed plug"}, "Shed plug", [1]])

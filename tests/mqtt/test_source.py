@@ -13,7 +13,7 @@ from pytest_homeassistant_custom_component.common import MockConfigEntry
 from custom_components.notify_tree.broker import Broker
 from custom_components.notify_tree.channels.text import WORD_JOINER
 from custom_components.notify_tree.runtime import client_id
-from custom_components.notify_tree.sources.mqtt_complaints import async_complain
+from custom_components.notify_tree.sources.complaints import async_complain_of_payload
 from lab.broker import Mosquitto
 from lab.waiting import async_wait_for
 
@@ -162,7 +162,9 @@ async def test_refusals_are_told_again_the_next_day(freezer, home):
     await home.start()
     for hours in (0, 23, 1):
         await home.advance(hours=hours)
-        async_complain(home.runtime.coordinator, RAISE, "Broken JSON", refused=True)
+        async_complain_of_payload(
+            home.runtime.coordinator, RAISE, "Broken JSON", refused=True
+        )
         await home.settle()
 
     assert home.told() == ["alice"] * 2
@@ -218,8 +220,9 @@ async def test_publisher_reaches_only_configured_people(mosquitto, home, resend)
 
     await publish(home, mosquitto, RAISE, {"message": "Hi", "to": "eve@example.com"})
 
-    assert (resend.requests, home.told()) == ([], [])
-    assert [state for *_, state in await home.deliveries()] == ["skipped"]
+    assert (resend.requests, home.told()) == ([], ["alice"])
+    [record] = await home.history(type="general")
+    assert [each["state"] for each in record["deliveries"]] == ["skipped"]
 
 
 async def test_queue_is_raised_at_start_and_retained_replays_are_not(

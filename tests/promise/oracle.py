@@ -39,6 +39,11 @@ class Duty:
     over_at: float = inf
 
     @property
+    def earliest(self):
+        """A return may ring sooner than it must, and so meet the budget as it is then."""
+        return self.since if self.kind == "return" else self.due
+
+    @property
     def may_use_reserve(self):
         return self.kind in ("first", "step")
 
@@ -79,7 +84,7 @@ class Oracle:
             min(duty.void_at, self.record.end) <= deadline
             or self._has_rung(duty, deadline)
             or self._is_repeat(duty, deadline)
-            or self._is_spent(duty.way, duty.due, deadline, duty.may_use_reserve)
+            or self._is_spent(duty.way, duty.earliest, deadline, duty.may_use_reserve)
         ):
             return None
         return f"{duty.subject.name}: no {duty.kind} by {duty.way} at {duty.due:.0f}"
@@ -270,6 +275,14 @@ class Story:
 
     def _count_if_rung(self, since, until):
         """A return that rang sooner than it had to is one of the three."""
+        # One that came and went under a silence rings at its end, in the past tense.
+        ends = [
+            each.end
+            for each in self._oracle.silences_of(self._subject)
+            if each.start <= since and until < each.end
+        ]
+        rings = self._oracle.rings_of[self._subject.name]
+        self._returns += any(0 <= e.at - end <= AT_ONCE for e in rings for end in ends)
         if rang := [each for each in self._rings if since <= each <= until]:
             self._pending = None
             self._returns += 1
@@ -282,7 +295,7 @@ class Story:
             self._returns = 0
             self._ring("first", at, at)
             return
-        last = max((each for each in self._rings if each <= at), default=-inf)
+        last = max((each for each in self._rings if each < at), default=-inf)
         wait = RETURN_MUST_LAST if self._returns >= PROMPT_RETURNS else 0
         self._pending = ("return", at, max(at + wait, last + REPEAT_WITHIN))
 

@@ -6,7 +6,7 @@ import threading
 from homeassistant.exceptions import ServiceValidationError
 import pytest
 
-from custom_components.notify_tree.engine import NEXT_HOME, Audience, Rule
+from custom_components.notify_tree.engine import Audience, Rule
 from custom_components.notify_tree.engine.cluster.membership import Membership
 from custom_components.notify_tree.engine.routing.rules import Rulebook
 from custom_components.notify_tree.engine.sending.dispatch import Dispatcher
@@ -41,7 +41,7 @@ async def test_steps_run_whichever_stage_has_a_fault(home, freezer, monkeypatch,
 
 
 @pytest.mark.parametrize(
-    "where", [(Overrides, "silence_of"), (Rulebook, "_matches")], ids=lambda e: e[1]
+    "where", [(Overrides, "silence_of"), (Rulebook, "_as_matched")], ids=lambda e: e[1]
 )
 async def test_an_alarm_rings_whichever_gate_or_rule_has_a_fault(
     home, monkeypatch, where
@@ -68,7 +68,7 @@ async def test_a_listeners_fault_stops_no_step(home, freezer):
 
 def test_what_waits_for_an_arrival_is_not_taken_by_someone_another_rule_names():
     rules = [
-        Rule(name="next", to=Audience((NEXT_HOME,))),
+        Rule(name="next", to=Audience(("next_home",))),
         Rule(name="carol", to=Audience(("carol",))),
     ]
     world = World([person("ann"), person("carol", at=())], rules=rules)

@@ -66,8 +66,8 @@ async def test_a_thread_keeps_one_entry_for_each_person(home):
 
 async def test_unknown_names_are_skipped_and_the_rest_get_it(home):
     await home.start()
-    await home.send("Hello", to=["Bob", "zed"], via=["PUSH", "fax"])
-    assert await home.deliveries() == [
+    id_ = await home.send("Hello", to=["Bob", "zed"], via=["PUSH", "fax"])
+    assert await home.deliveries(id_) == [
         ("zed", None, "skipped"),
         (None, "fax", "skipped"),
         ("bob", "push", "sent"),
@@ -114,7 +114,7 @@ async def test_a_channel_that_raises_fails_alone(hass, home, caplog):
 
 async def test_an_alarm_that_nobody_can_receive_is_not_silent(home):
     await home.start({"contacts": {"gran": None}})
-    await home.send("Wet", title="Leak", to="gran", priority="high")
+    await home.send("Wet", title="Leak", to="gran", priority="critical")
     assert [(p["push_token"], p["title"]) for p in home.pushes()] == [
         ("alice", "Reached nobody: Leak")
     ]

@@ -61,12 +61,14 @@ async def test_conditions_see_the_notification_and_the_home(hass, home):
         assert home.told() == told
 
 
-async def test_a_condition_that_errors_matches_only_critical(home):
+async def test_a_condition_that_errors_matches_an_alarm_and_keeps_the_rest_to_the_admins(
+    home,
+):
     await home.start(
         {"rules": {"r": {"match": {"condition": "{{ 1 / 0 }}"}, "to": "bob"}}}
     )
     await home.send("Wet")
-    assert home.told() == EVERYBODY
+    assert home.told() == ["alice"]
     await home.send("Wet", priority="critical")
     assert home.told() == ["bob"]
     assert list(home.repairs()) == ["condition_failed:r"]

@@ -5,7 +5,6 @@ import shutil
 import sqlite3
 import threading
 
-from homeassistant.config_entries import ConfigEntryState
 import pytest
 from pytest_homeassistant_custom_component.common import async_fire_time_changed_exact
 
@@ -49,8 +48,14 @@ async def test_a_newer_file_is_left_untouched(home, path):
         connection.execute("PRAGMA user_version = 999")
     before = path.read_bytes()
     await home.start()
-    assert home.entry.state is ConfigEntryState.SETUP_ERROR
+    await home.send("Fire", priority="critical", to="bob")
+    assert home.messages("bob") == ["Fire"]
+    await home.restart()
     assert (path.read_bytes(), list(home.repairs())) == (before, ["newer_database"])
+
+    path.unlink()
+    await home.restart()
+    assert (list(path.parent.glob("*.temporary*")), home.repairs()) == ([], {})
 
 
 async def test_with_a_full_disk_sending_goes_on_and_is_saved_later(home, freezer):
@@ -140,7 +145,7 @@ async def test_removal_deletes_what_was_stored(hass, home, path):
     assert list(path.parent.glob("notify_tree*")) == []
 
 
-@pytest.mark.parametrize("damage", [b'"message";"Secret', b'"message":"\xffecret'])
+@pytest.mark.parametrize("damage", [b'"message";"Secret', b'"message":\xffSecret'])
 async def test_a_damaged_row_is_set_aside_and_never_quoted(
     hass, home, path, damage, caplog
 ):
@@ -151,7 +156,7 @@ async def test_a_damaged_row_is_set_aside_and_never_quoted(
     caplog.clear()
     await hass.config_entries.async_setup(home.entry.entry_id)
     assert (await home.call("send", message="Wet"))["stored"] is True
-    assert list(home.repairs()) == ["corrupt_database"]
+    assert list(home.repairs()) == ["damaged_rows"]
     assert "ecret words" not in caplog.text
 
 

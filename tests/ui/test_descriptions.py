@@ -14,12 +14,12 @@ import probatio
 import pytest
 
 from custom_components import notify_tree
+from custom_components.notify_tree.actions.own import ACTIONS
 from custom_components.notify_tree.channels.registry import CHANNEL_TYPES
 from custom_components.notify_tree.const import DOMAIN
 from custom_components.notify_tree.engine import Grounds, Happening
 from custom_components.notify_tree.problems import MENDED_IN_A_FORM
 from custom_components.notify_tree.schema.request import FIELDS, parse_request
-from custom_components.notify_tree.sources.actions import ACTIONS
 from lab import ROOT
 
 FOLDER = Path(notify_tree.__file__).parent

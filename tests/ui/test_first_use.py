@@ -157,7 +157,7 @@ async def test_the_action_editor_offers_the_home_as_it_is_now(freezer, hass, hom
 async def test_a_typed_name_stays_whole_and_a_typo_is_reported(home):
     await home.start({"people": {"bob": {"name": "Smith, John"}}})
     response = await home.call("send", message="Hi", to=["Smith, John", "Alise"])
-    assert (home.told(), response["unknown"]) == (["bob"], ["Alise"])
+    assert (home.told(), response["unknown"]) == (["alice", "bob"], ["Alise"])
     assert "unknown" not in await home.call("send", message="Hi", to="x", user="bob")
 
 

@@ -20,12 +20,14 @@ async def test_the_logbook_tells_the_story_without_the_text(
     recorder_mock, hass, home, hass_ws_client
 ):
     assert await async_setup_component(hass, "logbook", {})
-    await home.start({"people": {"alice": {"at": []}, "carol": {"at": []}}})
+    await home.start(
+        {"people": {"alice": {"at": []}, "carol": {"at": []}}, "contacts": {"gran": {}}}
+    )
     words = {"title": "Secret", "answers": ["Secret answer"]}
     id_ = await home.send("Secret", type="leak", source="area:kitchen", **words)
     await home.call("acknowledge", id=id_, answer="Secret answer", user="bob")
     await home.send("Secret", type="medicine", to="bob")
-    await home.send("x" * 40_000, to="nobody")  # More than the recorder keeps
+    await home.send("x" * 40_000, to="gran")  # More than the recorder keeps
     await async_wait_recording_done(hass)
 
     client, since = await hass_ws_client(), dt_util.utcnow() - timedelta(hours=1)

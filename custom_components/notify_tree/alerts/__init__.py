@@ -41,6 +41,7 @@ class Alerts:
         self._coordinator = coordinator
         self._listeners: list[Callable[[], None]] = []
         self._incidents = incidents = Incidents(coordinator, self._tell_listeners)
+        incidents.async_adopt_strays()
         self._reports = Reports(hass, coordinator)
         self._watches: dict[str, Watch] = {}
         self._startup = Startup(

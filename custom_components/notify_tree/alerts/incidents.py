@@ -46,6 +46,18 @@ class Incidents:
             if self.open_case(uid) is None:
                 self.async_forget_episode(uid)
 
+    @callback
+    def async_adopt_strays(self) -> None:
+        """Account for the open incidents that the shelf has lost, as on a full disk."""
+        strays = [(pair, case) for pair, case in self.unresolved() if case.is_wrong]
+        for (alert, entity_id), case in sorted(strays, key=lambda each: each[1].uid):
+            known = self.of(alert).get(entity_id, CALM)
+            if self.open_case(known.uid) is None:
+                self.async_put(alert, entity_id, Incident(uid=case.uid))
+            elif case.uid != known.uid:
+                raiser = case.notification.raised_by or SYSTEM
+                self._coordinator.async_resolve([case.uid], raiser)
+
     def of(self, alert: str) -> Mapping[str, Incident]:
         """Return an alert's incidents, raised or not yet, by entity."""
         return self._known.get(alert, {})

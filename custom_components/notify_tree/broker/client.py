@@ -15,9 +15,10 @@ from ..channels.base import ChannelError
 from ..config.settings import MqttSettings
 from ..const import LOGGER
 from ..engine import Failure
+from ..ha_internals.mqtt_entry import MQTT_DOMAIN
 from ..phrases import say
 from .connection import Connection
-from .endpoint import MQTT_DOMAIN, async_find_endpoint
+from .endpoint import async_find_endpoint
 from .errors import BrokerError, RefusedError
 from .session import Session, SessionPlan
 from .subscription import Handler, Subscription, TopicRoute, find_route, routes_of

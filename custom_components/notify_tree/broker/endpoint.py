@@ -5,25 +5,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 import ssl
 from tempfile import TemporaryDirectory
-from typing import Any, Final
+from typing import Final
 
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.util.ssl import create_client_context
 from paho.mqtt.enums import MQTTProtocolVersion
 
 from ..config.settings import MqttSettings
+from ..ha_internals.mqtt_entry import PLAIN_PORT, SharedBroker, async_shared_broker
 
-MQTT_DOMAIN: Final = "mqtt"
-PLAIN_PORT: Final = 1883
 TLS_PORT: Final = 8883
-
-# As the MQTT integration names them in its config entry.
-PROTOCOLS: Final = {
-    "3.1": MQTTProtocolVersion.MQTTv31,
-    "3.1.1": MQTTProtocolVersion.MQTTv311,
-    "5": MQTTProtocolVersion.MQTTv5,
-}
-PUBLIC_AUTHORITIES: Final = "auto"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
@@ -79,34 +70,27 @@ def async_find_endpoint(hass: HomeAssistant, settings: MqttSettings) -> Endpoint
             password=settings.password,
             tls=Tls() if settings.tls else None,
         )
-    entries = hass.config_entries.async_entries(
-        MQTT_DOMAIN, include_ignore=False, include_disabled=False
-    )
-    if not entries or "broker" not in (shared := entries[0].data | entries[0].options):
+    if (shared := async_shared_broker(hass)) is None:
         return None
-    return _overridden(_from_entry(shared), settings)
+    return _overridden(_endpoint_of(shared), settings)
 
 
-def _from_entry(entry: Mapping[str, Any]) -> Endpoint:
-    """Read the MQTT integration's config entry, with that integration's defaults."""
-    tls = None
-    if (authority := entry.get("certificate")) is not None:
-        tls = Tls(
-            authority=None if authority == PUBLIC_AUTHORITIES else authority,
-            certificate=entry.get("client_cert"),
-            key=entry.get("client_key"),
-            check_hostname=not entry.get("tls_insecure"),
-        )
-    websockets = entry.get("transport") == "websockets"
+def _endpoint_of(shared: SharedBroker) -> Endpoint:
+    tls = Tls(
+        authority=shared.authority,
+        certificate=shared.certificate,
+        key=shared.key,
+        check_hostname=shared.check_hostname,
+    )
     return Endpoint(
-        host=entry["broker"],
-        port=int(entry.get("port", PLAIN_PORT)),
-        username=entry.get("username"),
-        password=entry.get("password"),
-        protocol=PROTOCOLS[entry.get("protocol", "3.1.1")],
-        tls=tls,
-        websocket_path=entry.get("ws_path", "/") if websockets else None,
-        websocket_headers=entry.get("ws_headers", {}),
+        host=shared.host,
+        port=shared.port,
+        username=shared.username,
+        password=shared.password,
+        protocol=MQTTProtocolVersion(shared.protocol),
+        tls=tls if shared.uses_tls else None,
+        websocket_path=shared.websocket_path,
+        websocket_headers=shared.websocket_headers,
     )
 
 

@@ -1,7 +1,6 @@
 """A sequence of Home Assistant actions, run for each message."""
 
 import asyncio
-import json
 from typing import Any, Final, override
 
 from homeassistant.core import HomeAssistant, valid_entity_id
@@ -23,7 +22,6 @@ from .base import LOCAL, Channel, ChannelError, Message
 from .calls import CALL_ERRORS, async_is_available, call_error
 from .companion import disarm
 from .failures import temporary
-from .text import fingerprint
 
 # A sequence that takes longer, such as a siren with a delay, runs on unwatched.
 _WATCH_FOR: Final = 10
@@ -60,16 +58,6 @@ class ActionChannel(Channel):
     @override
     def address(self) -> str:
         return f"{LOCAL}sequence:{self.name}"
-
-    @property
-    @override
-    def identity(self) -> str:
-        written = json.dumps(
-            self.options["sequence"],
-            default=lambda each: getattr(each, "template", None) or str(each),
-            skipkeys=True,
-        )
-        return fingerprint(written)
 
     @override
     async def async_send(self, message: Message) -> Accepted:

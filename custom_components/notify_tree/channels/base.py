@@ -183,11 +183,6 @@ class Channel(ABC):
         return ""
 
     @property
-    def identity(self) -> str:
-        """Name the channel apart from its name, if its address holds its name."""
-        return ""
-
-    @property
     def daily_quota(self) -> int | None:
         """Return how many messages a day the provider is documented to allow."""
         return None

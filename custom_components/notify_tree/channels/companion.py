@@ -1,10 +1,8 @@
-"""All that is known of the companion apps' commands and of mobile_app's internals.
+"""The companion apps' commands, and a push to one phone.
 
-Core's action hides the relay's failures, so we post to the relay ourselves. Nothing
-is imported from mobile_app: it need not be set up, and it pulls in the cloud.
+Core's action hides the relay's failures, so we post to the relay ourselves.
 """
 
-import asyncio
 from collections.abc import Mapping
 from functools import lru_cache
 from http import HTTPStatus
@@ -12,31 +10,30 @@ import re
 import time
 from typing import Any, Final
 
-from homeassistant.components.notify.legacy import BaseNotificationService
 from homeassistant.config_entries import ConfigEntry, ConfigEntryState
 from homeassistant.core import Context, HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError, ServiceNotFound
 from homeassistant.helpers import device_registry as dr
-from homeassistant.util import dt as dt_util, slugify
+from homeassistant.util import dt as dt_util
 
 from ..engine import Accepted, Quota
+from ..ha_internals.mobile_app import (
+    APP_DOMAIN,
+    async_action_of,
+    async_push_by_notifier,
+    async_push_locally,
+    async_relay_request,
+)
 from ..phrases import say
 from .base import ChannelError
 from .failures import permanent, spent, temporary
 from .text import WORD_JOINER
 from .web import ProviderReply, async_request
 
-APP_DOMAIN: Final = "mobile_app"
 CLEAR: Final = "clear_notification"
 SPEAK: Final = "TTS"
 
-# The keys of core's `hass.data["mobile_app"]`.
-_LIVE_ACTIVITIES: Final = "live_activity_tokens"
-_NOTIFIER: Final = "notify"
-_PUSH_CHANNELS: Final = "push_channel"
-
 _RELAY: Final = say("provider.push_relay")
-_CONFIRMATION_POLL: Final = 0.1
 _COMMAND: Final = re.compile(
     r"(command|kiosk)_\w+|TTS|clear_(badge|notification)|delete_alert|remove_channel"
     r"|request_location_updates?|test_push_source|update_(complications|widgets)"
@@ -61,19 +58,6 @@ def disarm(text: str) -> str:
 
 
 @callback
-def async_apps_by_user(hass: HomeAssistant) -> dict[str, tuple[str, ...]]:
-    """Return the entry ids of the phones that take pushes, loaded or not."""
-    apps: dict[str, tuple[str, ...]] = {}
-    for entry in hass.config_entries.async_entries(APP_DOMAIN, include_disabled=False):
-        app = entry.data.get("app_data", {})
-        if (user := entry.data.get("user_id")) and (
-            _has_relay(app) or "push_websocket_channel" in app
-        ):
-            apps[user] = (*apps.get(user, ()), entry.entry_id)
-    return apps
-
-
-@callback
 def async_get_phone(hass: HomeAssistant, entry_id: str) -> ConfigEntry:
     """Return a phone that is ready for a push, or raise ChannelError."""
     phone = hass.config_entries.async_get_entry(entry_id)
@@ -85,48 +69,24 @@ def async_get_phone(hass: HomeAssistant, entry_id: str) -> ConfigEntry:
 
 
 @callback
-def async_push_token(hass: HomeAssistant, entry_id: str) -> str | None:
-    """Return what the relay knows a phone by, which is the same at every site."""
-    phone = hass.config_entries.async_get_entry(entry_id)
-    return phone.data.get("app_data", {}).get("push_token") if phone else None
-
-
-@callback
 def async_phone_name(hass: HomeAssistant, entry_id: str) -> str | None:
     """Return what people call a phone, unless it has been removed."""
     devices = dr.async_entries_for_config_entry(dr.async_get(hass), entry_id)
     return next((each.name_by_user or each.name for each in devices), None)
 
 
-def is_apple(phone: ConfigEntry) -> bool:
-    """Return whether a phone takes iOS's options rather than Android's."""
-    return phone.data.get("manufacturer") == "Apple"
-
-
-@callback
-def async_can_speak(hass: HomeAssistant, entry_id: str) -> bool:
-    """Return whether a phone reads a `TTS` push aloud, as only Android's app does."""
-    phone = hass.config_entries.async_get_entry(entry_id)
-    return phone is not None and phone.data.get("os_name") == "Android"
-
-
 async def async_push(
     hass: HomeAssistant, phone: ConfigEntry, push: dict[str, Any], context: Context
 ) -> Accepted:
     """Send what core's action would take: `message`, `title` and `data`."""
-    try:
-        socket = hass.data[APP_DOMAIN][_PUSH_CHANNELS].get(phone.data["webhook_id"])
-        if socket and socket.support_confirm and await _async_confirmed(socket, push):
-            return Accepted()
-        request = _relay_request(hass, phone, push)
-    except AttributeError, KeyError, TypeError:
-        request = None  # core's internals have changed
+    if await async_push_locally(hass, phone, push):
+        return Accepted()
+    request = async_relay_request(hass, phone, push, clears=push["message"] == CLEAR)
     if request is None:
         return await _async_push_through_core(hass, phone, push, context)
-
-    url = phone.data["app_data"]["push_url"]
+    url, body = request
     reply = await async_request(
-        hass, _RELAY, "POST", url, json=request, allow_redirects=True
+        hass, _RELAY, "POST", url, json=body, allow_redirects=True
     )
     if not reply.ok:
         raise _relay_error(reply)
@@ -134,58 +94,11 @@ async def async_push(
     return Accepted(confirmed=reply.body.startswith(b"{"), quota=_quota(answer))
 
 
-async def _async_confirmed(socket: Any, push: dict[str, Any]) -> bool:
-    """Send a push on a phone's own socket, and return whether the phone confirmed it.
-
-    Core closes a socket that stays silent for 10 s. Its own second try would hide
-    the relay's failures, so it is given none, and the caller makes that try.
-    """
-    pending, sent = socket.pending_confirms, dict(push)
-    socket.async_send_notification(sent, lambda _: asyncio.sleep(0))
-    # Core tells nobody of a confirmation.
-    while sent["hass_confirm_id"] in pending:  # noqa: ASYNC110
-        await asyncio.sleep(_CONFIRMATION_POLL)
-    return socket.on_teardown is not None
-
-
-def _has_relay(app: Mapping[str, Any]) -> bool:
-    return "push_url" in app and "push_token" in app
-
-
-def _relay_request(
-    hass: HomeAssistant, phone: ConfigEntry, push: dict[str, Any]
-) -> dict[str, Any] | None:
-    """Return what core would post to the relay, or None if core must send it."""
-    core, registration = hass.data[APP_DOMAIN], phone.data
-    app, webhook_id = registration["app_data"], registration["webhook_id"]
-    if webhook_id in core[_PUSH_CHANNELS] or not _has_relay(app):
-        return None
-    if is_apple(phone):
-        data = push.get("data", {})
-        activities = core[_LIVE_ACTIVITIES].get(webhook_id, ())
-        if data.get("live_update") or (
-            push["message"] == CLEAR and data.get("tag") in activities
-        ):
-            return None
-    info = {
-        "app_id": registration["app_id"],
-        "app_version": registration["app_version"],
-        "webhook_id": webhook_id,
-    }
-    if "os_version" in registration:
-        info["os_version"] = registration["os_version"]
-    return {**push, "push_token": app["push_token"], "registration_info": info}
-
-
 async def _async_push_through_core(
     hass: HomeAssistant, phone: ConfigEntry, push: dict[str, Any], context: Context
 ) -> Accepted:
-    notifier = hass.data.get(APP_DOMAIN, {}).get(_NOTIFIER)
     try:
-        if isinstance(notifier, BaseNotificationService):
-            # Unlike the action, this tells apart two phones with one name.
-            await notifier.async_send_message(**push, target=[phone.data["webhook_id"]])
-        else:
+        if not await async_push_by_notifier(hass, phone, push):
             await hass.services.async_call(
                 "notify", _own_action(hass, phone), push, blocking=True, context=context
             )
@@ -198,14 +111,11 @@ async def _async_push_through_core(
 
 def _own_action(hass: HomeAssistant, phone: ConfigEntry) -> str:
     """Return a phone's notify action, unless that may lead to someone else's."""
-
-    def action(entry: ConfigEntry) -> str:
-        return slugify(f"{APP_DOMAIN}_{entry.data.get('device_name')}")
-
+    action = async_action_of(hass, phone.entry_id)
     phones = hass.config_entries.async_entries(APP_DOMAIN, include_disabled=False)
-    if any(action(other) == action(phone) for other in phones if other is not phone):
+    if [async_action_of(hass, each.entry_id) for each in phones].count(action) > 1:
         raise temporary(say("failure.phone.same_name"))
-    return action(phone)
+    return action
 
 
 def _relay_error(reply: ProviderReply) -> ChannelError:

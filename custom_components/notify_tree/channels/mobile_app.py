@@ -9,8 +9,9 @@ from homeassistant.config_entries import ConfigEntry
 from homeassistant.helpers.json import json_bytes
 
 from ..engine import Accepted, Priority, Purpose, Reach
+from ..ha_internals.mobile_app import is_apple
 from .base import Channel, ChannelError, Message
-from .companion import CLEAR, async_get_phone, async_push, disarm, is_apple
+from .companion import CLEAR, async_get_phone, async_push, disarm
 from .markup import escaped, styled
 from .push_options import ALARM_STREAM, chosen_sound, filled, is_blank, is_live, lasting
 from .text import cut, fingerprint, fits_json, fitting, json_size, label

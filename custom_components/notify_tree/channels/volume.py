@@ -5,10 +5,10 @@ import time
 from typing import Final
 
 from homeassistant.core import Context
-from homeassistant.helpers.entity_component import DATA_INSTANCES
 from homeassistant.util.hass_dict import HassKey
 
 from ..const import DOMAIN
+from ..ha_internals.media_player import async_volume
 from .base import ChannelError, Facilities
 from .devices import async_call_device
 
@@ -57,14 +57,7 @@ class Volumes:
         volume, at = self._restored.get(player, (None, 0))
         if 0 <= time.time() - at < _REPORT_LAG:
             return volume
-        # The state of a player that is off, as an idle Cast device is, has no volume.
-        component = self._hass.data.get(DATA_INSTANCES, {}).get(PLAYER)
-        entity = component.get_entity(player) if component else None
-        # A device's own code, which may count on the device being on.
-        with suppress(Exception):
-            volume = getattr(entity, "volume_level", None)
-            return None if volume is None else float(volume)
-        return None
+        return async_volume(self._hass, player)
 
     async def _async_set(self, player: str, volume: float, context: Context) -> None:
         await async_call_device(

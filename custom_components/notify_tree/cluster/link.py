@@ -11,12 +11,12 @@ from homeassistant.core import HomeAssistant, callback
 from .. import problems
 from ..broker import Broker, Received
 from ..channels.base import LOCAL, ChannelError
-from ..channels.companion import async_push_token
 from ..channels.telegram import async_get_chat
 from ..config.settings import ClusterSettings
 from ..const import DOMAIN, LOGGER
 from ..coordinator import Coordinator
 from ..engine import Bulletin, Decision, Profile, Reach, address_of, destination_of
+from ..ha_internals.mobile_app import async_push_token
 from .wire import MalformedError, OtherVersionError, Wire, WrongKeyError
 
 # Not under the prefix, which each site has for itself.

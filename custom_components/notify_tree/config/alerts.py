@@ -11,7 +11,16 @@ from homeassistant.helpers.template import Template, is_template_string
 import probatio
 
 from ..channels.companion import CLEAR
-from ..engine import Actor, ActorKind, AlertOptions, Audience, Choice, Request, Rule
+from ..engine import (
+    Actor,
+    ActorKind,
+    AlertOptions,
+    Audience,
+    Choice,
+    Priority,
+    Request,
+    Rule,
+)
 from ..phrases import say
 from ..readings import OneOf
 from ..schema import values
@@ -39,6 +48,8 @@ _SELECTORS: Final = ("domain", "device_class", "at")
 _PASSED_ON: Final = ("type", "priority", "via", "ack")
 _RENDERED: Final = ("url", "image", "data")
 _TEXTS: Final = ("title", "message", "reminder_message", "done_message")
+# Without one of these, an alert would watch something else.
+_INDISPENSABLE: Final = ("preset", "entity_id", *_SELECTORS, *CRITERION_KEYS)
 _ACKNOWLEDGED: Final = "acknowledged"
 
 
@@ -256,6 +267,29 @@ async def async_read_alert(
     )
 
 
+async def async_salvage_alert(
+    hass: HomeAssistant, key: str, raw: Any, names: Names
+) -> AlertSettings:
+    """Return an invalid alert. A critical one does without each part that is wrong."""
+    written, has_dropped = dict(lower_keys(raw)), False
+    while True:
+        try:
+            alert = await async_read_alert(hass, key, written, names)
+        except probatio.Invalid as error:
+            unknown = (each for each in written if each not in _keys(names))
+            wrong = str(error.path[0]) if error.path else next(unknown, "")
+            # An unknown key may have been the test, unless a preset brings one.
+            is_known = wrong in _keys(names) or "preset" in written
+            if wrong not in written or wrong in _INDISPENSABLE or not is_known:
+                raise
+            del written[wrong]
+            has_dropped = True
+        else:
+            if has_dropped and alert.request.priority is not Priority.CRITICAL:
+                raise probatio.Invalid(key)
+            return alert
+
+
 def _conduct(
     key: str, given: Mapping[str, Any], written: Mapping[str, Any]
 ) -> AlertOptions:
@@ -280,8 +314,9 @@ def _rule(
 ) -> Rule | None:
     """Return an alert's own rule, or None if the alert needs no rule."""
     parts = {each: given[each] for each in ("escalate", "digest") if given.get(each)}
+    # Other sites hear of an incident unless its notification has a `to` of its own.
     if "to" in given and (parts or "to" not in written):
-        parts["to"] = given["to"]
+        parts |= {"to": given["to"], "is_exclusive": "to" in written}
     return Rule(name=f"alerts.{key}", alert=key, **parts) if parts else None
 
 

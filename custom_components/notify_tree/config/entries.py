@@ -12,6 +12,7 @@ from ..const import SUBENTRY_KEY, SUBENTRY_SECTIONS
 from ..phrases import say
 from ..schema import values
 from ..schema.mapping import invalid_path, lower_keys, unknown_key
+from .section import UnreadSection
 from .settings import Problem
 
 _SECTIONS: Final = tuple(SUBENTRY_SECTIONS.values())
@@ -44,8 +45,16 @@ class Entries:
         self.options: Mapping[str, Any] = {}
         self._entries: dict[tuple[str, str], Entry] = {}
         with self.checking("notify_tree"):
+            if isinstance(yaml, UnreadSection):
+                raise probatio.Invalid(yaml.cause)
             self.options = lower_keys(yaml)
+        # Whether a whole section cannot be read, so that nobody knows what it asks for.
+        self.is_partial = bool(self.problems)
         for section, written in self.options.items():
+            if section in _SECTIONS:
+                self.is_partial |= not isinstance(written or {}, Mapping)
+            elif section not in _OPTIONS:
+                self.is_partial |= isinstance(written, Mapping | list)
             with self.checking(section):
                 if section in _SECTIONS:
                     self._add_section(section, written)

@@ -14,7 +14,7 @@ from ..engine import Audience, Person, other_names
 from ..phrases import say
 from ..schema import values
 from ..schema.mapping import Validator
-from .alerts import async_read_alert
+from .alerts import async_read_alert, async_salvage_alert
 from .broker import default_prefix, read_cluster, read_mqtt
 from .channels import PUSH, async_read_channel, link_channel
 from .entries import Entries
@@ -49,6 +49,9 @@ async def async_load_settings(
         former=former_references,
     )
     _check_people(entries, people, names, gone | persons)
+    for each in entries.of("contacts"):
+        if each.subentry_id and each.key in people:
+            people[each.key] = replace(people[each.key], identity=each.subentry_id)
 
     templates = {}
     for each in entries.of("templates"):
@@ -61,7 +64,7 @@ async def async_load_settings(
         hass, entries, "rules", names, async_read_rule, async_salvage_rule
     )
     alerts = await _async_read_all(
-        hass, entries, "alerts", names, async_read_alert, async_read_alert
+        hass, entries, "alerts", names, async_read_alert, async_salvage_alert
     )
     channels = await _async_read_channels(hass, entries, names)
 
@@ -84,6 +87,7 @@ async def async_load_settings(
         keep_days=_option(entries, "keep_days", values.integer(1)),
         displays=_option(entries, "displays", values.one_or_many(values.text), ()),
         problems=entries.problems,
+        is_partial=entries.is_partial,
         names=names,
     )
 
@@ -186,6 +190,11 @@ def _aliases(
     return aliases | {person.key: person.key for person in (*found, *people.values())}
 
 
+def _made_in(channel: ChannelSettings, subentry_id: str | None) -> ChannelSettings:
+    policy = replace(channel.policy, identity=subentry_id or "")
+    return replace(channel, policy=policy, subentry_id=subentry_id)
+
+
 async def _async_read_channels(
     hass: HomeAssistant, entries: Entries, names: Names
 ) -> dict[str, ChannelSettings]:
@@ -197,7 +206,7 @@ async def _async_read_channels(
     found = await _async_read_all(hass, entries, "channels", names, read, read)
     # The default also stands in for an invalid entry of its name.
     return {PUSH: await async_read_channel(hass, PUSH, None)} | {
-        each.key: replace(found[each.key], subentry_id=each.subentry_id)
+        each.key: _made_in(found[each.key], each.subentry_id)
         for each in entries.of("channels")
         if each.key in found
     }

@@ -7,19 +7,12 @@ from typing import Any, Final
 from homeassistant.helpers.template import is_template_string
 import probatio
 
-from ..engine import (
-    NEXT_HOME,
-    Audience,
-    FixedAudience,
-    Roster,
-    comparable_name,
-    other_names,
-)
+from ..engine import Audience, FixedAudience, Roster, comparable_name, other_names
 from ..phrases import say
 from ..schema import values
 from ..schema.mapping import unknown
 
-_BUILT_IN: Final = (*FixedAudience, NEXT_HOME)
+_BUILT_IN: Final = tuple(FixedAudience)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -32,6 +32,13 @@ def _via(value: Any) -> tuple[str, ...] | None:
     return tuple(map(str.casefold, values.words(value))) or None
 
 
+def _devices(value: Any) -> tuple[str, ...]:
+    """Return devices, each by its name or id, as places are written."""
+    names = values.one_or_many(values.text)(value)
+    return tuple(f"device:{name.removeprefix('device:')}" for name in names)
+
+
+_APP_DEVICES: Final = {"integration": "mobile_app", "multiple": True}
 CONTACT_FIELDS: Final = (
     Field("name", values.text, selector({"text": {}})),
     Field("email", values.email, selector({"text": {"type": "email"}})),
@@ -46,6 +53,7 @@ CONTACT_FIELDS: Final = (
 PERSON_FIELDS: Final = (
     Field("person", _person_entity, selector({"entity": {"domain": PERSON_DOMAIN}})),
     *CONTACT_FIELDS,
+    Field("exclude_devices", _devices, selector({"device": _APP_DEVICES})),
 )
 
 

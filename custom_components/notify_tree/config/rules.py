@@ -1,6 +1,6 @@
 """An entry of `rules:` or `templates:`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -68,17 +68,46 @@ async def async_read_rule(
 async def async_salvage_rule(
     hass: HomeAssistant, key: str, raw: Any, names: Names
 ) -> tuple[Rule, Sequence[Any]]:
-    """Return an invalid rule that still claims its matches, for nobody, or raise Invalid."""
-    written = lower_keys(raw)
-    if "match" not in written and written.keys() - _keys(names).keys():
-        raise probatio.Invalid(say("invalid.mistyped_match"))
-    kept = {"match": written.get("match")}
-    for each in ("priority", "enabled"):
+    """Return an invalid rule that still claims whatever it may have matched."""
+    written = dict(lower_keys(raw)) if isinstance(raw, Mapping) else {}
+    match = written.get("match")
+    match = dict(lower_keys(match)) if isinstance(match, Mapping) else {}
+    # As when a device in it is deleted. With no condition to ask, each test fails.
+    if match.get("condition") is not None and not await _async_is_valid(hass, match):
+        written["match"] = match = match | {"condition": None}
         with suppress(probatio.Invalid):
-            read({each: written.get(each)}, _keys(names))
-            kept[each] = written.get(each)
-    rule, conditions = await async_read_rule(hass, key, kept, names)
+            rule, _ = await async_read_rule(hass, key, written, names)
+            return replace(rule, has_condition=True), ()
+    kept = _valid_part(written, _keys(names), ("priority", "enabled"))
+    valid = _valid_part(match, _MATCH, _MATCH)
+    is_mistyped = "match" not in written and bool(written.keys() - _keys(names))
+    if (
+        is_mistyped
+        or valid != match
+        or not isinstance(written.get("match") or {}, Mapping)
+    ):
+        # It now matches more than was meant, and must not make alarms of it all.
+        kept = {}
+    rule, conditions = await async_read_rule(hass, key, kept | {"match": valid}, names)
     return replace(rule, to=NOBODY_LEFT), conditions
+
+
+async def _async_is_valid(hass: HomeAssistant, match: Mapping[str, Any]) -> bool:
+    with suppress(probatio.Invalid):
+        await async_read_conditions(hass, match["condition"])
+        return True
+    return False
+
+
+def _valid_part(
+    written: Mapping[str, Any], validators: Mapping[str, Validator], keys: Iterable[str]
+) -> dict[str, Any]:
+    kept = {}
+    for each in written.keys() & keys:
+        with suppress(probatio.Invalid):
+            read({each: written[each]}, validators)
+            kept[each] = written[each]
+    return kept
 
 
 def read_template(raw: Any) -> TemplateSettings:

@@ -1,5 +1,6 @@
 """Reads our section of configuration.yaml again."""
 
+from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Final
 
@@ -11,6 +12,13 @@ from ..const import DOMAIN
 
 # Lets `notify-tree` and `notifytree` through, and neither `notify` nor `notify_me`.
 _LIKENESS: Final = 0.85
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadSection:
+    """Stands for a section that is there, and cannot be read."""
+
+    cause: str
 
 
 async def async_read_section(hass: HomeAssistant) -> object:

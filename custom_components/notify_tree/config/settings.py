@@ -5,12 +5,22 @@ from dataclasses import dataclass, field
 from typing import Any, Final
 
 from ..const import DOMAIN
-from ..engine import ANY_CHANNEL, MINUTE, Audience, ChannelPolicy, Person, Rule
+from ..engine import (
+    ANY_CHANNEL,
+    MINUTE,
+    NOBODY_LEFT,
+    Audience,
+    ChannelPolicy,
+    Person,
+    Rule,
+)
 from .alerts import AlertSettings
 from .names import Names
 from .rules import TemplateSettings
 
 TAKEOVER_AFTER: Final = 2 * MINUTE
+# A section that cannot be read may have had a rule that keeps anything private.
+_UNREAD_RULES: Final = Rule(name=f"{DOMAIN}.unread", to=NOBODY_LEFT)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -76,12 +86,14 @@ class Settings:
     # Logins, each by its name, username or id.
     displays: Sequence[str]
     problems: Sequence[Problem]
+    # A whole section could not be read.
+    is_partial: bool
     names: Names
 
     def places(self) -> Iterator[str]:
         """Return every place that is named, as it is written."""
         for person in self.people.values():
-            yield from person.at
+            yield from (*person.at, *person.exclude_devices)
         for channel in self.channels.values():
             yield from channel.policy.at
         for rule in self.rules:
@@ -96,6 +108,8 @@ class Settings:
         for key, alert in self.alerts.items():
             if alert.rule:
                 yield f"alerts.{key}", alert.rule
+        if self.is_partial:
+            yield DOMAIN, _UNREAD_RULES
 
     def addressees(self) -> Iterator[tuple[str, str]]:
         """Return every name of a person or an audience, after the entry that has it."""
@@ -128,9 +142,13 @@ class Settings:
 
     def is_skipped(self, section: str, key: str) -> bool:
         """Return whether an entry, its section or the whole configuration is invalid."""
-        return self.is_invalid(f"{section}.{key}") or any(
-            each.path in (section, DOMAIN) for each in self.problems
-        )
+        return self.is_partial or self.is_invalid(f"{section}.{key}")
+
+    @property
+    def has_every_party(self) -> bool:
+        """Return whether a person or a channel that is missing was surely deleted."""
+        sections = ("people", "contacts", "channels")
+        return not (self.is_partial or any(map(self.is_invalid, sections)))
 
     def is_invalid(self, path: str) -> bool:
         """Return whether an entry, such as `rules.leak`, has a problem."""

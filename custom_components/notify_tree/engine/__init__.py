@@ -76,7 +76,6 @@ from .model.plan import Plan
 from .model.policy import (
     ANY_CHANNEL,
     EVERY_DAY,
-    NEXT_HOME,
     NOBODY_LEFT,
     Audience,
     ChannelPolicy,
@@ -122,7 +121,6 @@ __all__ = [
     "LONGEST_CRITICAL_SILENCE",
     "LONGEST_SILENCE",
     "MINUTE",
-    "NEXT_HOME",
     "NOBODY_LEFT",
     "NODE_KINDS",
     "PEERS",

@@ -73,7 +73,7 @@ class Decider:
         """Bring all that waits into line with the home as it is now."""
         self._roster = roster = self._parts.home.roster
         self._clock_offset = self._parts.home.clock_offset
-        self._parts.renamer.follow(roster)
+        self._parts.identities.follow(roster)
         self.readmit(now)
         self._parts.ledger.chores.start(_LIVE, self._touch_live(now))
 

@@ -205,6 +205,11 @@ class Engine:
     ) -> Case:
         """Take a thread away from a command's targets, and send it to their phones."""
         cases = [case for case in self._cases(uids) if case.facts.resolution is None]
+        if any(
+            case.notification.conduct and case.bars(command.raised_by)
+            for case in self._parts.threads.shown_under(command.thread or "")
+        ):
+            raise Refusal(Grounds.INCIDENT_CLEAR)
         for case in () if by.trusted else cases:
             if case.notification.priority is Priority.CRITICAL:
                 raise Refusal(Grounds.CRITICAL_CLEAR)

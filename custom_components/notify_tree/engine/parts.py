@@ -11,10 +11,10 @@ from .followup.closing import Closer
 from .followup.deferral import Deferral
 from .followup.escalation import Escalator
 from .followup.fallback import Fallback
+from .followup.identities import Identities
 from .followup.lapsing import Lapser
 from .followup.past import PastTense
 from .followup.problems import Problems
-from .followup.renaming import Renamer
 from .followup.resending import Resender
 from .followup.undelivered import UndeliveredNotice
 from .holding.backlog import Backlog
@@ -77,7 +77,9 @@ class Parts:
         self.fallback = Fallback(
             home, ledger, router, rounds, dispatcher, started_at=now
         )
-        self.undelivered = UndeliveredNotice(ledger, router, rounds, started_at=now)
+        self.undelivered = UndeliveredNotice(
+            ledger, router, rounds, drafter, self.intake, started_at=now
+        )
         self.escalator = Escalator(ledger, router, rounds, self.undelivered, now)
         past = PastTense(admission, evaluator)
         self.problems = Problems(
@@ -90,6 +92,6 @@ class Parts:
         self.answering = Answering(home, ledger, admission, dispatcher)
         self.lapser = Lapser(ledger, dispatcher)
         self.resender = Resender(admission, dispatcher)
-        self.renamer = Renamer(ledger, dispatcher, throttles)
+        self.identities = Identities(ledger, dispatcher, throttles)
         self.cluster = Membership()
         self.view = View(ledger, dispatcher.lanes, settings, rulebook)

@@ -94,9 +94,9 @@ class View:
         return self._settings.is_off(rule)
 
     def is_vital(self, request: Request) -> bool:
-        """Return whether a request is critical, or a rule may make it so or escalate it."""
-        is_critical = request.priority is Priority.CRITICAL
-        return is_critical or self._rulebook.may_make_vital(request)
+        """Return whether a request is high or critical, or a rule may make it vital."""
+        is_urgent = request.priority >= Priority.HIGH
+        return is_urgent or self._rulebook.may_make_vital(request)
 
     def party_now(self, party: str) -> str:
         """Return what a party is called now, since it may have been renamed."""
@@ -163,6 +163,12 @@ class View:
         membership, listed = case.notification.group, case.listed_with(party)
         members = self._ledger.groups.members(membership.uid) if membership else ()
         return [each for each in members if each.uid in listed]
+
+    def fellows(self, case: Case, party: str) -> list[Case]:
+        """Return the members of a case's group that are in a party's inbox."""
+        membership = case.notification.group
+        members = self._ledger.groups.members(membership.uid) if membership else ()
+        return [each for each in members if each.parties.get(party) is False]
 
     def silences(self, now: float) -> list[Silence]:
         """Return the silences that are running, the last to end first."""

@@ -111,7 +111,7 @@ class PersonFlow(SomeoneFlow):
     def inputs(self, page: str) -> Sequence[Input]:
         person = [] if self.saved else [replace(_PLAIN["person"], required=True)]
         offer = [_REPLACE_OWN] if self._is_overruled else []
-        return [*person, *self.reach(_PLAIN["name"]), *offer]
+        return [*person, *self.reach(_PLAIN["name"], _PLAIN["exclude_devices"]), *offer]
 
     @override
     async def async_accept(self, raw: dict[str, Any]) -> tuple[str, dict[str, Any]]:

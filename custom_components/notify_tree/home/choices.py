@@ -4,7 +4,7 @@ from typing import Final
 
 from homeassistant.helpers.selector import SelectOptionDict
 
-from ..engine import HOME, NEXT_HOME, FixedAudience, Roster
+from ..engine import HOME, FixedAudience, Roster
 from ..phrases import say
 from .places import Places
 
@@ -33,7 +33,6 @@ def recipients(roster: Roster, *, named_audiences: bool = True) -> Choices:
     audiences = (
         *(roster.audiences if named_audiences else ()),
         *FixedAudience,
-        NEXT_HOME,
     )
     known = people(roster)
     return known | {str(each): str(each) for each in audiences if each not in known}

@@ -34,12 +34,12 @@ from homeassistant.util import dt as dt_util
 from homeassistant.util.event_type import EventType
 
 from .. import problems
-from ..channels.companion import APP_DOMAIN
 from ..clock import SteadyClock
 from ..config.settings import Settings
 from ..const import LOGGER, PERSON_DOMAIN
 from ..engine import ChannelPolicy, Person, Refusal, Roster, Rule
-from ..storage.store import Store
+from ..ha_internals.mobile_app import APP_DOMAIN
+from ..storage.store import Shelf, Store
 from .people import Persons
 from .places import Places
 from .references import async_report_broken
@@ -74,6 +74,7 @@ class Directory:
         self._on_arrival = on_arrival
         self.tree = Places(hass, store)
         self._clock = clock
+        self._store = store
         self._configured: tuple[Settings, Sequence[ChannelPolicy]] | None = None
         self._roster: Roster | None = None
         self._admins: set[str] = set()
@@ -153,7 +154,7 @@ class Directory:
 
     def _build_roster(self) -> Roster:
         if self._configured is None:
-            return Roster(self.tree, (), ())
+            return Roster(self.tree, (), (), is_complete=False)
         settings, channels = self._configured
         self._dangling = {}
         people = self.persons.find(
@@ -165,7 +166,7 @@ class Directory:
             self.tree,
             [
                 self._placed(each, "people" if each.entity_id else "contacts", each.key)
-                for each in people
+                for each in map(self._without_excluded, people)
             ],
             [self._placed(channel, "channels", channel.name) for channel in channels],
             [
@@ -173,7 +174,32 @@ class Directory:
                 for _, rule in settings.all_rules()
             ],
             settings.audiences,
+            is_complete=settings.has_every_party,
+            identities=self.persons.identities(),
         )
+
+    def _without_excluded(self, person: Person) -> Person:
+        """Return a person with only the phones that get their messages."""
+        excluded = set(self._nodes(person.exclude_devices, "people", person.key))
+        chosen = self._store.shelf(Shelf.DEVICE_CHOICES)
+        apps = tuple(
+            each
+            for each in person.apps
+            if chosen.get(each, excluded.isdisjoint(self._devices_of(each)))
+        )
+        speaking = tuple(each for each in person.speaking_apps if each in apps)
+        return replace(person, apps=apps, speaking_apps=speaking)
+
+    def _devices_of(self, phone: str) -> list[str]:
+        devices = dr.async_entries_for_config_entry(dr.async_get(self._hass), phone)
+        return [f"device:{each.id}" for each in devices]
+
+    @callback
+    def async_choose_device(self, phone: str, *, gets_messages: bool) -> None:
+        """Keep a person's own choice for a device, which wins over `exclude_devices`."""
+        self._store.put(Shelf.DEVICE_CHOICES, phone, gets_messages)
+        self._roster = None
+        self._refresh()
 
     def _placed[T: (Person, ChannelPolicy, Rule)](
         self, entry: T, section: str, name: str

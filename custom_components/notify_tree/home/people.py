@@ -6,9 +6,13 @@ from dataclasses import replace
 from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers import entity_registry as er
 
-from ..channels.companion import async_apps_by_user, async_can_speak
 from ..const import PERSON_DOMAIN
 from ..engine import FixedAudience, Person
+from ..ha_internals.mobile_app import (
+    async_action_of,
+    async_apps_by_user,
+    async_can_speak,
+)
 from ..storage.store import Shelf, Store
 
 
@@ -56,6 +60,7 @@ class Persons:
                 user_id=user_id,
                 admin=user_id in admins,
                 apps=phones,
+                app_actions=tuple(async_action_of(self._hass, each) for each in phones),
                 speaking_apps=tuple(
                     phone for phone in phones if async_can_speak(self._hass, phone)
                 ),
@@ -82,6 +87,12 @@ class Persons:
             ):
                 key += "_2"
             yield joined(Person(key=key), state)
+
+    def identities(self) -> set[str]:
+        """Return the lasting id of every person who exists, loaded or not."""
+        entries = er.async_get(self._hass).entities.values()
+        registered = (e.unique_id for e in entries if e.platform == PERSON_DOMAIN)
+        return {*self._states(), *registered}
 
     def _states(self) -> Mapping[str, State]:
         """Return each person's last state, by their lasting id."""

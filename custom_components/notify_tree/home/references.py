@@ -4,7 +4,7 @@ from homeassistant.core import HomeAssistant, callback
 
 from .. import problems
 from ..config.settings import Settings
-from ..engine import NEXT_HOME, FixedAudience, Roster
+from ..engine import FixedAudience, Roster
 
 
 @callback
@@ -13,7 +13,7 @@ def async_report_broken(
 ) -> None:
     """Say, of each broken reference, what now happens. A typo has its own Repair."""
     names = settings.names
-    audiences = (*names.audiences, NEXT_HOME)
+    audiences = names.audiences
     broken = {
         "dangling_person": [
             # The name is left out, since it may be an address.

@@ -92,7 +92,6 @@ class Outbox:
                 settings.policy,
                 reach=channel.reach,
                 address=channel.address,
-                identity=channel.identity,
                 updatable=channel.updatable,
                 pace=channel.pace,
                 aloud=channel.aloud,

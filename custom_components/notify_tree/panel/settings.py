@@ -5,7 +5,9 @@ from typing import Final
 
 from homeassistant.const import WEEKDAYS
 
+from ..channels.companion import async_phone_name
 from ..engine import ChannelPolicy, Grounds, Person, QuietHours, Refusal
+from ..ha_internals.mobile_app import async_apps_by_user
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
@@ -20,7 +22,7 @@ async def _settings(runtime: Runtime, caller: Caller, _fields: Fields) -> Record
     person = caller.require_person(None)
     own = runtime.coordinator.view.preferences(person.key)
     hours = own.quiet_hours_of(person)
-    channels = _channels_of(runtime, person)
+    channels, phones = _channels_of(runtime, person), _phones_of(runtime, person)
     ends = {
         each.uid: each.until
         for each in own.snoozes
@@ -38,6 +40,8 @@ async def _settings(runtime: Runtime, caller: Caller, _fields: Fields) -> Record
         "floors": {
             name: channel.min_priority.word for name, channel in channels.items()
         },
+        "devices": {each: each in person.apps for each in phones},
+        "device_names": {each: async_phone_name(runtime.hass, each) for each in phones},
         "muted_types": own.muted_types,
         "muted_places": own.muted_places,
         "snoozes": [
@@ -80,6 +84,10 @@ async def _save_settings(runtime: Runtime, caller: Caller, fields: Fields) -> No
             for place in fields["muted_places"]
         )
         own = replace(own, muted_places=tuple(dict.fromkeys(nodes)))
+    for phone in _phones_of(runtime, person):
+        is_on = fields.get("devices", {}).get(phone)
+        if is_on not in (None, phone in person.apps):
+            coordinator.directory.async_choose_device(phone, gets_messages=is_on)
     coordinator.async_set_preferences(person.key, own)
     await coordinator.async_flush()
 
@@ -90,6 +98,11 @@ async def _end_snooze(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     others = tuple(each for each in own.snoozes if each.uid != fields["uid"])
     coordinator.async_set_preferences(person.key, replace(own, snoozes=others))
     await coordinator.async_flush()
+
+
+def _phones_of(runtime: Runtime, person: Person) -> tuple[str, ...]:
+    """Return every device of a person's login, also those that are left out."""
+    return async_apps_by_user(runtime.hass).get(person.user_id or "", ())
 
 
 def _channels_of(runtime: Runtime, person: Person) -> dict[str, ChannelPolicy]:
@@ -125,6 +138,7 @@ COMMANDS: Final = {
         {
             "quiet_hours": _quiet_hours,
             "min_priority": {WORD: values.priority},
+            "devices": {WORD: bool},
             "muted_types": WORDS,
             "muted_places": WORDS,
         },

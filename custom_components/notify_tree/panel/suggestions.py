@@ -25,6 +25,7 @@ from ..engine import (
     FixedAudience,
     Person,
     Preview,
+    Priority,
 )
 from ..language import home_language
 from ..phrases import say
@@ -138,7 +139,7 @@ def _suggestion(
             class_of(entry, states.get(id_)) or draft.name
             for id_, entry in entries.items()
         )
-    own = draft.rule.to if draft.rule else Audience()
+    own = (draft.rule and draft.rule.to) or Audience()
     return {
         "preset": draft.name,
         "name": draft.label,
@@ -157,13 +158,16 @@ def _preview(runtime: Runtime, draft: AlertSettings, to: Audience) -> Preview:
 
 
 def _told_first(runtime: Runtime, draft: AlertSettings, own: Audience) -> Record:
-    """Return whom the home's rules tell, and the draft's own rule, if any."""
+    """Return whom a draft tells at first, by the manual's table of who hears."""
     coordinator = runtime.coordinator
     by_rules = coordinator.async_explain(draft.request)
     rules = coordinator.directory.roster.rules
-    audiences = [rules[name].to for name in by_rules.rules]
+    audiences = [to for name in by_rules.rules if (to := rules[name].to)]
+    is_alarm = draft.request.priority is Priority.CRITICAL
+    if draft.rule and draft.rule.is_exclusive and not is_alarm:
+        audiences = []
     previews = [by_rules] if audiences else []
-    if draft.rule or not audiences:
+    if (draft.rule and draft.rule.to) or not audiences:
         audiences.append(own)
         previews.append(_preview(runtime, draft, own))
     return _told(runtime, previews, audiences)

@@ -8,6 +8,7 @@ from homeassistant.helpers.json import json_encoder_default
 import orjson
 import probatio
 
+from ..const import DOMAIN
 from ..engine import Actor, Choice, Request
 from ..phrases import say
 from . import values
@@ -34,6 +35,13 @@ def _optional(value: Any) -> str | None:
 def _name(value: Any) -> str | None:
     if len((name := _optional(value)) or "") > MAX_NAME:
         raise probatio.Invalid(say("invalid.too_long", limit=MAX_NAME))
+    return name
+
+
+def _type(value: Any) -> str | None:
+    # Our own types pass rules and holds that no other may.
+    if (name := _name(value)) and name.casefold().startswith(f"{DOMAIN}."):
+        raise probatio.Invalid(say("invalid.own_type"))
     return name
 
 
@@ -148,7 +156,7 @@ FIELDS: Final[Mapping[str, Validator]] = {
     "message": _words,
     "title": _words,
     "source": _source,
-    "type": _name,
+    "type": _type,
     "priority": values.priority,
     "id": _name,
     "thread": _name,

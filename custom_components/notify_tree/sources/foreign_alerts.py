@@ -18,7 +18,7 @@ from ..channels.companion import CLEAR
 from ..channels.push_options import lasting
 from ..coordinator import Coordinator
 from ..engine import Actor, ActorKind, Case, Notification, Priority, Request, Text
-from .alert_calls import AlertCall, is_alert, is_firing, lag_of
+from ..ha_internals.core_alert import AlertCall, is_alert, is_firing, lag_of
 
 
 @dataclass(slots=True)

@@ -11,7 +11,7 @@ from ..broker import Broker, Received
 from ..const import LOGGER
 from ..coordinator import Coordinator
 from ..engine import Actor, ActorKind, Answerer, Refusal, Request
-from .mqtt_complaints import async_complain
+from .complaints import async_complain_of_payload
 from .mqtt_payload import Reply, Unreadable, Verb, read_message
 
 # Without a letter, a digit or a brace, a payload had nothing to say.
@@ -61,13 +61,15 @@ class MqttSource:
             self._reject(message.topic, str(cause))
             # A reply that comes late is routine, and so is deleting a retained message.
             if _CONTENT.search(message.payload) and not isinstance(wish, Reply):
-                async_complain(
+                async_complain_of_payload(
                     self._coordinator, message.topic, str(cause), refused=True
                 )
             return None
         for fault in ignored:
             LOGGER.warning("Ignored part of a message on %r: %s", message.topic, fault)
-            async_complain(self._coordinator, message.topic, fault, refused=False)
+            async_complain_of_payload(
+                self._coordinator, message.topic, fault, refused=False
+            )
         return self._coordinator.async_flush()
 
     async def _async_apply(self, reply: Reply, publisher: Actor) -> None:

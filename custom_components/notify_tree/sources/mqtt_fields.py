@@ -11,7 +11,7 @@ from ..schema.request import FIELDS, parse_request
 
 _ALIASES: Final = {"subject": "title", "sourcenode": "source"}
 _OTHERS_MESSAGES: Final = ("msg", "text", "body")
-# Other programs mean something else by these keys, so templates get them too.
+# Other programs mean something else by these keys, so what does not fit is no fault.
 _SHARED_KEYS: Final = ("data", "repeat")
 # Without any of these, the notification could reach people whom it was not for.
 _NARROWING: Final = frozenset({"source", "to", "type", "via"})
@@ -54,6 +54,9 @@ def read_fields(
             request = parse_request(fields | {"payload": payload}, publisher)
         except probatio.Invalid as error:
             ignored.setdefault("payload", error)
+    if "priority" in ignored:
+        # Whoever writes a priority may well mean an urgent one.
+        request = replace(request, priority=Priority.HIGH)
     if ignored.keys() & _NARROWING and request.priority is not Priority.CRITICAL:
         request = replace(request, to=request.to or (FixedAudience.ADMINS,))
     return request, list(ignored.values())
@@ -68,15 +71,15 @@ def _sorted_out(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]
             continue
         name = key.strip().lower()
         name = _ALIASES.get(name, name)
-        if name in _SHARED_KEYS or name not in FIELDS or name in fields:
+        if name == "data" or name not in FIELDS or name in fields:
             others[key] = value
         if name in FIELDS and value is not None:
             fields.setdefault(name, value)
+    if written.get("data") is not None:
+        others["data"] = written["data"]
     for key in _SHARED_KEYS:
-        if written.get(key) is not None:
-            others[key] = written[key]
         if key in fields and not _is_valid(key, fields[key]):
-            del fields[key]
+            others[key] = fields.pop(key)
     for key in _OTHERS_MESSAGES:
         if isinstance(others.get(key), str):
             fields.setdefault("message", others[key])

@@ -3,22 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from json import JSONDecodeError
+import json
 import re
 from typing import Any, Final, cast
 
-from homeassistant.util.json import json_loads
 import probatio
 
 from ..engine import Actor, Request
 from ..phrases import joined, say
 from ..schema.mapping import describe_invalid
-from ..schema.request import MAX_BYTES
+from ..schema.request import MAX_BYTES, MAX_DEPTH
 from .mqtt_fields import read_fields
 
 KINDS: Final = frozenset({"area", "device", "floor", "label"})
 REPLY_KEYS: Final = ("id", "thread", "person", "answer")
 
+_MOST_DIGITS: Final = 19
 _FENCE: Final = "```"
 # What comes before a brace that opens neither a template nor a {placeholder}. Read
 # as text, a fenced or commented object would lose its priority and its audience.
@@ -84,7 +84,7 @@ def _text(payload: bytes) -> str:
         )
     try:
         # Firmware in C often sends a string's terminator along.
-        text = payload.decode().removeprefix("\N{BYTE ORDER MARK}").rstrip("\0")
+        text = payload.decode("utf-8-sig").rstrip("\0")
     except UnicodeDecodeError as error:
         raise Unreadable(say("payload.not_utf8", position=error.start + 1)) from error
     if "\0" in text:
@@ -103,8 +103,11 @@ def _object(text: str) -> dict[str, Any] | None:
         blank = re.sub(r".", " ", before[0])
         text = blank + text[before.end() :].rstrip().removesuffix(_FENCE)
     try:
-        return cast(dict[str, Any], json_loads(text))
-    except JSONDecodeError as error:
+        # Python writes NaN, which only its own parser reads. JSON has null for it.
+        written = json.loads(text, parse_constant=lambda _: None, parse_int=_integer)
+    except RecursionError:
+        raise Unreadable(say("invalid.too_deep", limit=MAX_DEPTH)) from None
+    except json.JSONDecodeError as error:
         raise Unreadable(
             say(
                 "payload.broken_json",
@@ -113,6 +116,12 @@ def _object(text: str) -> dict[str, Any] | None:
                 cause=error.msg,
             )
         ) from error
+    return cast(dict[str, Any], written)
+
+
+def _integer(digits: str) -> int | float:
+    """Return a number that can be stored, which has at most 64 bits."""
+    return int(digits) if len(digits) <= _MOST_DIGITS else float(digits)
 
 
 def _source(place: str) -> str:

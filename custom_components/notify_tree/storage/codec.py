@@ -1,13 +1,17 @@
 """The engine's dataclasses as JSON. Their field names are the storage format.
 
+A field that is empty, as its default is, is left out. So such a default is part of the
+format too.
+
 A phrase is written as its English, which SQL and older releases can read. The
 dataclass then gets one more field, with the key and details of each such text.
 """
 
+from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import is_dataclass
-from functools import partial
-from typing import Any, Final
+from dataclasses import MISSING, fields, is_dataclass
+from functools import cache, partial
+from typing import Any, Final, cast
 
 from mashumaro.codecs import BasicDecoder
 import orjson
@@ -22,8 +26,23 @@ _KEY: Final = "@"
 _decoders: dict[type, BasicDecoder[Any]] = {}
 
 
+@cache
+def _defaults(type_: Any) -> list[tuple[str, object]]:
+    """Return a dataclass's fields, each with its default or with MISSING."""
+    return [
+        (f.name, f.default if f.default_factory is MISSING else f.default_factory())
+        for f in fields(type_)
+    ]
+
+
 def _plain(phrases: dict[str, Phrase], value: object) -> object:
-    """Return the plain value for a subclass or a set, and collect the phrases."""
+    """Return the plain value for a dataclass, a subclass or a set, and collect the phrases."""
+    if is_dataclass(value):
+        return {
+            name: each
+            for name, default in _defaults(cast("Hashable", type(value)))
+            if (each := getattr(value, name)) or each != default
+        }
     match value:
         case tuple() | list():
             return list(value)
@@ -44,7 +63,7 @@ def _plain(phrases: dict[str, Phrase], value: object) -> object:
 def _dump(value: object) -> tuple[bytes, dict[str, Phrase]]:
     """Return a value's JSON, and its phrases by their English."""
     phrases: dict[str, Phrase] = {}
-    option = orjson.OPT_PASSTHROUGH_SUBCLASS
+    option = orjson.OPT_PASSTHROUGH_SUBCLASS | orjson.OPT_PASSTHROUGH_DATACLASS
     return orjson.dumps(value, partial(_plain, phrases), option), phrases
 
 
@@ -91,13 +110,15 @@ def encode(value: object) -> str:
     return (_dump(_with_phrases(value))[0] if phrases else text).decode()
 
 
-def decode[T](type_: type[T], text: str) -> T:
-    """Return the dataclass that some JSON stands for."""
+def decode[T](type_: type[T], text: str, **columns: object) -> T:
+    """Return the value that some JSON stands for, with the fields that columns have."""
     if type_ not in _decoders:
         _decoders[type_] = BasicDecoder(type_)
     decoder: BasicDecoder[T] = _decoders[type_]
     row, upgrade = orjson.loads(text), UPGRADES.get(type_)
-    if PHRASES in row:
+    if columns:
+        row |= columns
+    if isinstance(row, dict) and PHRASES in row:
         phrases = {}
         for english, recipe in row.pop(PHRASES).items():
             # A phrase that only another release has stays English.

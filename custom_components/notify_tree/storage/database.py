@@ -1,11 +1,12 @@
 """The SQLite file, and the threads that use it."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 import sqlite3
 from typing import Concatenate, Final
@@ -14,6 +15,7 @@ from ..const import LOGGER
 from ..engine import Stored
 from ..phrases import say
 from . import migrations, reads
+from .damage import DamageError, Row, malformed_json_found, set_aside
 from .transaction import transaction
 
 _SIDE_FILES: Final = ("", "-wal", "-shm")
@@ -26,15 +28,15 @@ def is_corruption(error: BaseException) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-@contextmanager
-def _rows_checked() -> Iterator[None]:
-    """Count a row that cannot be decoded as damage, which SQLite cannot see."""
-    try:
-        yield
-    except ValueError, LookupError:
-        error = sqlite3.DatabaseError(say("storage.damaged"))
-        error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
-        raise error from None
+def _past_damage[T](
+    run: Callable[[], T], set_aside: Callable[[Sequence[Row]], None]
+) -> T:
+    """Run a job, and again each time that rows which it cannot read are set aside."""
+    while True:
+        try:
+            return run()
+        except DamageError as error:
+            set_aside(error.rows)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +57,7 @@ class _Reader:
 
     def run[T](self, job: Callable[[sqlite3.Connection], T]) -> T:
         connection = self._connection = self._connection or self._connect()
-        with transaction(connection), _rows_checked():
+        with transaction(connection), malformed_json_found(connection):
             return job(connection)
 
     def close(self) -> None:
@@ -70,9 +72,12 @@ class Database:
     A long read so delays neither a commit nor an answer.
     """
 
-    def __init__(self, path: Path) -> None:
-        """Do no I/O yet."""
+    def __init__(
+        self, path: Path, on_damage: Callable[[Sequence[Row]], None] = lambda _: None
+    ) -> None:
+        """Do no I/O yet. `on_damage` hears, on the writing thread, of rows set aside."""
         self.path = path
+        self._on_damage = on_damage
         self._writing = ThreadPoolExecutor(1, "notify_tree_write")
         self._writer: sqlite3.Connection | None = None
         self._reader = _Reader("notify_tree_read", self._connect)
@@ -106,16 +111,24 @@ class Database:
         """Run a job that changes the file."""
 
         def run() -> T:
-            return job(self._writer or self._connect_writer(), *args, **kwargs)
+            connection = self._writer or self._connect_writer()
+            with malformed_json_found(connection):
+                return job(connection, *args, **kwargs)
 
-        return self._submit(self._writing, run)
+        return self._submit(self._writing, lambda: _past_damage(run, self._set_aside))
 
     def async_read[T](
         self, job: Callable[[sqlite3.Connection], T], *, urgent: bool
     ) -> asyncio.Future[T]:
         """Run a job on one consistent view of what is committed."""
         reader = self._finder if urgent else self._reader
-        return self._submit(reader.thread, lambda: reader.run(job))
+
+        def set_aside(rows: Sequence[Row]) -> None:
+            self._writing.submit(self._set_aside, rows).result()
+
+        return self._submit(
+            reader.thread, lambda: _past_damage(lambda: reader.run(job), set_aside)
+        )
 
     async def async_freeze(self) -> None:
         """Keep the file unchanged for a backup; commits only lengthen its log."""
@@ -158,17 +171,23 @@ class Database:
 
     def _open(self, now: float) -> Opened:
         try:
-            with _rows_checked():
-                return Opened(reads.stored(self._connect_writer(), now))
+            read = partial(reads.stored, self._connect_writer(), now)
+            return Opened(_past_damage(read, self._set_aside))
         except sqlite3.DatabaseError as error:
             if not is_corruption(error):
                 raise
             return Opened(Stored(), self._start_afresh(now))
 
+    def _set_aside(self, rows: Sequence[Row]) -> None:
+        if not set_aside(self._writer or self._connect_writer(), rows):
+            # Or the job would meet the same rows for ever.
+            raise sqlite3.DatabaseError(say("storage.damaged"))
+        self._on_damage(rows)
+
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.path)
-        # sqlite3's own decoding would quote a damaged row in the error.
-        connection.text_factory = bytes.decode
+        # sqlite3's own decoding would fail a whole query, and quote the damaged row.
+        connection.text_factory = partial(str, encoding="utf-8", errors="replace")
         connection.create_function("casefold", 1, str.casefold, deterministic=True)
         return connection
 

@@ -75,8 +75,11 @@ def _name_form(details: Row) -> None:
 
 
 def _plan(row: Row) -> Row:
-    for directive in (*row["directives"], *(e["first"] for e in row["escalations"])):
-        directive["to"].setdefault("by_caller", directive["reason"]["why"] == "named")
+    firsts = (each["first"] for each in row.get("escalations", ()))
+    for directive in (*row.get("directives", ()), *firsts):
+        # Only format 1 has no `cause`. A later format leaves `by_caller` out if false.
+        if "cause" not in directive:
+            directive["to"]["by_caller"] = directive["reason"]["why"] == "named"
     return row
 
 

@@ -4,10 +4,13 @@ Format 2 sent a summary as a notification of its own. Now its items are a bundle
 row may still be of format 1 here, so this touches only what both formats share.
 """
 
+from contextlib import suppress
 import sqlite3
 from typing import Any, Final
 
 import orjson
+
+from .damage import UNREADABLE
 
 type Row = dict[str, Any]
 
@@ -20,6 +23,8 @@ _FORMAT_1_OCCASIONS: Final = {
 }
 _SUMMARIES: Final = "SELECT uid FROM notifications WHERE kind = 'summary'"
 _STATEMENTS: Final = (
+    # See `damage.py`.
+    "CREATE TABLE damaged (source TEXT NOT NULL, key TEXT, content)",
     f"DELETE FROM live WHERE uid IN ({_SUMMARIES})",
     f"DELETE FROM unindexed WHERE uid IN ({_SUMMARIES})",
     "DELETE FROM notifications WHERE kind = 'summary'",
@@ -33,10 +38,18 @@ _STATEMENTS: Final = (
     """UPDATE memory SET value = (
         SELECT json_group_array(json_array(each.value, 1)) FROM json_each(memory.value) AS each
     ) WHERE shelf IN ('throttle_windows', 'recent_incidents') AND json_valid(value)""",
+    # Only a person's mark was declared. A contact takes the identity that it has now.
+    """INSERT INTO memory
+    SELECT 'identities', key, json_quote(
+        iif(value ->> 0 = 'gone', ':deleted', substr(value ->> 0, length('identity:') + 1))
+    ) FROM memory WHERE shelf = 'people_marks' AND json_valid(value)
+        AND (value ->> 0 = 'gone' OR value ->> 0 LIKE 'identity:%')""",
+    "DELETE FROM memory WHERE shelf IN ('people_marks', 'channel_marks', 'audience_marks')",
     # The steady clock starts no earlier than the last notification.
     """INSERT INTO memory
     SELECT 'clock', 'reading', json_object('time', raised_at, 'offset', 0)
-    FROM notifications WHERE body ->> 'site' IS NULL ORDER BY rowid DESC LIMIT 1""",
+    FROM notifications WHERE json_valid(body) AND body ->> 'site' IS NULL
+    ORDER BY rowid DESC LIMIT 1""",
 )
 
 
@@ -55,22 +68,24 @@ def _upgrade_deliveries(connection: sqlite3.Connection) -> None:
     ).fetchall()
     summaries: dict[str, tuple[Row, Row | None]] = {}
     for rowid, body in rows:
-        row = orjson.loads(body) | {"bundle": None}
-        is_waiting = row["state"] == "waiting"
-        if uid := row.get("carrier"):
-            if uid not in summaries:
-                summaries[uid] = _summary(connection, uid)
-            row["bundle"], made = summaries[uid]
-            # Its summary's receipt is not awaited any more, and so counts as good.
-            row["awaits"] = None
-            if is_waiting:
-                row["state"] = made["state"] if made else "carried"
-        elif is_waiting and row.get("awaits"):
-            row["state"] = "ringing"
-        connection.execute(
-            "UPDATE deliveries SET state = ?, body = ? WHERE rowid = ?",
-            (row["state"], orjson.dumps(row).decode(), rowid),
-        )
+        # A row that is left as it is will be set aside when it is read.
+        with suppress(*UNREADABLE):
+            row = orjson.loads(body) | {"bundle": None}
+            is_waiting = row["state"] == "waiting"
+            if uid := row.get("carrier"):
+                if uid not in summaries:
+                    summaries[uid] = _summary(connection, uid)
+                row["bundle"], made = summaries[uid]
+                # Its summary's receipt is not awaited any more, and so counts as good.
+                row["awaits"] = None
+                if is_waiting:
+                    row["state"] = made["state"] if made else "carried"
+            elif is_waiting and row.get("awaits"):
+                row["state"] = "ringing"
+            connection.execute(
+                "UPDATE deliveries SET state = ?, body = ? WHERE rowid = ?",
+                (row["state"], orjson.dumps(row).decode(), rowid),
+            )
 
 
 def _summary(connection: sqlite3.Connection, uid: str) -> tuple[Row, Row | None]:
@@ -106,21 +121,23 @@ def _upgrade_incidents(connection: sqlite3.Connection) -> None:
             AND n.body ->> 'conduct' IS NOT NULL"""
     ).fetchall()
     for uid, priority, body in rows:
-        plan = orjson.loads(body)
-        plan["problem"] = {
-            "is_alarm": priority == _CRITICAL,
-            "cleared": plan.pop("cleared"),
-            "has_data": not plan.pop("in_doubt"),
-        }
-        connection.execute(
-            "UPDATE plans SET body = ? WHERE uid = ?",
-            (orjson.dumps(plan).decode(), uid),
-        )
-        if priority == _CRITICAL:
+        # A row that is left as it is will be set aside when it is read.
+        with suppress(*UNREADABLE):
+            plan = orjson.loads(body)
+            plan["problem"] = {
+                "is_alarm": priority == _CRITICAL,
+                "cleared": plan.pop("cleared"),
+                "has_data": not plan.pop("in_doubt"),
+            }
             connection.execute(
-                """UPDATE notifications SET body = json_set(body, '$.conduct.recheck', ?)
-                WHERE uid = ? AND NOT EXISTS (
-                    SELECT 1 FROM facts WHERE uid = notifications.uid AND kind = 'Answered'
-                )""",
-                (_RECHECK, uid),
+                "UPDATE plans SET body = ? WHERE uid = ?",
+                (orjson.dumps(plan).decode(), uid),
             )
+            if priority == _CRITICAL:
+                connection.execute(
+                    """UPDATE notifications SET body = json_set(body, '$.conduct.recheck', ?)
+                    WHERE uid = ? AND NOT EXISTS (
+                        SELECT 1 FROM facts WHERE uid = notifications.uid AND kind = 'Answered'
+                    )""",
+                    (_RECHECK, uid),
+                )

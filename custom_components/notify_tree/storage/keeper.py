@@ -11,7 +11,7 @@ import time
 from typing import Concatenate, Final
 
 from homeassistant.core import HomeAssistant, callback
-from homeassistant.exceptions import ConfigEntryError, HomeAssistantError
+from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.storage import STORAGE_DIR
 
 from .. import problems
@@ -19,7 +19,8 @@ from ..const import DOMAIN, LOGGER
 from ..engine import DAY, JournalEntry, Stored
 from ..phrases import say
 from . import marks, search, writes
-from .database import Database, is_corruption
+from .damage import Row
+from .database import Database, Opened, is_corruption
 from .journal import SLOW_COMMIT, Journal
 from .migrations import NewerFormatError
 
@@ -55,34 +56,40 @@ class Keeper:
         self._reload = reload
         # Whether we run without what is stored.
         self.unread = False
-        # Refills a file that had to be replaced.
+        # Refills a file that has lost rows, or had to be replaced.
         self.live_entries: Callable[[], Iterable[Iterable[JournalEntry]]] = tuple
-        self.database = Database(database_path(hass))
+        self.database = Database(database_path(hass), self._hear_of_damage)
         self.journal = Journal(self.database, self._on_trouble)
         self._reported = self._closing = False
         self._replacing: asyncio.Task[None] | None = None
         self._indexing: asyncio.Task[None] | None = None
 
     async def async_open(self) -> Stored:
-        """Return what was stored. A file that we cannot read stops the set-up."""
+        """Return what was stored. Whatever the file is like, the set-up goes on."""
         try:
-            opened = await self.database.async_open(time.time())
-        except NewerFormatError as error:
-            await self.database.async_close()
-            problems.async_report(self._hass, "newer_database")
-            raise ConfigEntryError(
-                translation_domain=DOMAIN, translation_key="newer_database"
-            ) from error
+            opened = await self._async_open_either()
         except (sqlite3.Error, OSError) as error:
             # A full disk must not silence the house: run from memory, and keep trying.
             self.unread = True
             self._on_trouble(error)
             return Stored()
-        problems.async_withdraw(self._hass, "newer_database")
         if opened.set_aside:
             self._report_corruption(opened.set_aside)
         self.async_index()
         return opened.stored
+
+    async def _async_open_either(self) -> Opened:
+        """Open the database, or a temporary one if it is a later release's."""
+        path = database_path(self._hass)
+        temporary = Database(path.with_name(f"{path.name}.temporary"))
+        try:
+            opened = await self.database.async_open(time.time())
+        except NewerFormatError:
+            problems.async_report(self._hass, "newer_database")
+            self.database.path = temporary.path
+            return await self.database.async_open(time.time())
+        await self._hass.async_add_executor_job(temporary.remove)
+        return opened
 
     async def async_close(self) -> None:
         """Commit what waits, and close the file."""
@@ -204,6 +211,20 @@ class Keeper:
             self._on_trouble(error)
             return
         self._report_corruption(name)
+        self._write_again()
+
+    def _hear_of_damage(self, rows: Sequence[Row]) -> None:
+        self._hass.loop.call_soon_threadsafe(self._on_damage, rows)
+
+    @callback
+    def _on_damage(self, rows: Sequence[Row]) -> None:
+        tables = ", ".join(sorted({row.table for row in rows}))
+        LOGGER.error("%s unreadable rows of %s were set aside", len(rows), tables)
+        problems.async_report_incident(self._hass, "damaged_rows", tables=tables)
+        self._write_again()
+
+    def _write_again(self) -> None:
+        """Write all that is in memory, of which the file may have lost something."""
         for entries in self.live_entries():
             self.journal.add(entries)
             self.journal.commit_soon()

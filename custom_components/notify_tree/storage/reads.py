@@ -7,47 +7,33 @@ from itertools import batched, dropwhile, islice, pairwise
 import sqlite3
 from typing import Any, Final
 
-import orjson
-
 from ..engine import (
     DEDUP_WINDOW,
-    ENDED_PROBLEMS,
     FACT_TYPES,
     GENERATED_IDS_KEPT,
-    PEERS,
-    PREFERENCES,
-    REPORTS,
-    SILENCES,
     Case,
     Claims,
     Delivery,
     LeftOut,
     Notification,
-    Peer,
     Plan,
-    Preferences,
-    Problem,
-    Report,
-    Silence,
     Stored,
     is_person,
 )
 from ..phrases import beginning
 from . import search
 from .codec import PHRASES, decode, encode
+from .damage import Inspection
+from .shelves import SHELVES
 
 _AMONG: Final = "uid IN (SELECT value FROM json_each(?))"
 # At start. Each notification may have 256 KiB, until it is abridged.
 _READ_AT_ONCE: Final = 20
 _HEADLINE_LENGTH: Final = 80
-# The other shelves hold plain JSON.
-_TYPED_SHELVES: Final[dict[str, type]] = {
-    PREFERENCES: Preferences,
-    SILENCES: Silence,
-    ENDED_PROBLEMS: Problem,
-    PEERS: Peer,
-    REPORTS: Report,
-}
+_COLUMNS: Final = ("uid", "id", "kind", "type", "source", "thread")
+_NOTIFICATION: Final = ", ".join(("body", *_COLUMNS))
+_NEWEST_UID: Final = f"""
+    SELECT max(uid) FROM notifications WHERE uid GLOB '{"[0-9a-f]" * 14}*'"""
 # Calling Python for every row would take its lock from the event loop.
 _TYPE_FITS: Final = (
     "iif(n.type GLOB '*[^ -~]*', casefold(n.type), lower(n.type)) GLOB ?"
@@ -93,32 +79,62 @@ class Listed:
 
 
 def cases(connection: sqlite3.Connection, uids: Collection[str]) -> list[Case]:
-    """Return whole cases, oldest first."""
+    """Return whole cases, oldest first, or raise DamageError."""
 
     def rows(columns: str, table: str, order: str = "uid") -> sqlite3.Cursor:
         query = f"SELECT uid, {columns} FROM {table} WHERE {_AMONG} ORDER BY {order}"
         return connection.execute(query, (encode(list(uids)),))
 
-    found = {
-        uid: Case(decode(Notification, body), live=bool(live))
-        for uid, body, live in rows("body, uid IN live", "notifications")
-    }
+    found: dict[str, Case] = {}
+    inspection = Inspection()
+    for uid, live, *row in rows(f"uid IN live, {_NOTIFICATION}", "notifications"):
+        with inspection.of("notifications", uid):
+            found[uid] = Case(_notification(*row), live=bool(live))
     uids = found.keys()
     for uid, body in rows("body", "plans"):
-        found[uid].plan = decode(Plan, body)
-    for uid, kind, body in rows("kind, body", "facts"):
-        case = found[uid]
-        if kind == LeftOut.__name__:
-            case.left_out = decode(LeftOut, body).bystanders
-        else:
-            case.facts = case.facts.merged(decode(FACT_TYPES[kind], body))
-    for uid, body in rows("body", "deliveries", "uid, number"):
-        found[uid].deliveries.append(decode(Delivery, body))
+        with inspection.of("plans", uid):
+            found[uid].plan = decode(Plan, body)
+    for uid, rowid, kind, body in rows("rowid, kind, body", "facts"):
+        with inspection.of("facts", uid, rowid):
+            _add_fact(found[uid], kind, body)
+    for uid, number, state, channel, body in rows(
+        "number, state, channel, body", "deliveries", "uid, number"
+    ):
+        with inspection.of("deliveries", uid, number):
+            found[uid].deliveries.append(
+                decode(
+                    Delivery, body, uid=uid, number=number, state=state, channel=channel
+                )
+            )
     for uid, site, body in rows("site, body", "claims"):
-        found[uid].claims[site] = decode(Claims, body)
+        with inspection.of("claims", uid, site):
+            found[uid].claims[site] = decode(Claims, body)
     for uid, party, replaced in rows("party, replaced", "inbox"):
-        found[uid].parties[party] = bool(replaced)
+        with inspection.of("inbox", uid, party):
+            found[uid].parties[party] = bool(int(replaced))
+    inspection.conclude()
     return list(found.values())
+
+
+def _notification(body: str, *columns: object) -> Notification:
+    return decode(Notification, body, **dict(zip(_COLUMNS, columns, strict=True)))
+
+
+def _add_fact(case: Case, kind: str, body: str) -> None:
+    if kind == LeftOut.__name__:
+        case.left_out = decode(LeftOut, body).bystanders
+    else:
+        case.facts = case.facts.merged(decode(FACT_TYPES[kind], body))
+
+
+def _shelves(connection: sqlite3.Connection) -> dict[str, dict[str, Any]]:
+    shelves: dict[str, dict[str, Any]] = defaultdict(dict)
+    inspection = Inspection()
+    for shelf, key, value in connection.execute("SELECT * FROM memory"):
+        with inspection.of("memory", shelf, key):
+            shelves[shelf][key] = decode(SHELVES[shelf], value)
+    inspection.conclude()
+    return shelves
 
 
 def stored(connection: sqlite3.Connection, now: float) -> Stored:
@@ -134,11 +150,8 @@ def stored(connection: sqlite3.Connection, now: float) -> Stored:
         ) WHERE raised_at > :since""",
         {"since": now - DEDUP_WINDOW, "recent": GENERATED_IDS_KEPT},
     )
-    shelves: dict[str, dict[str, Any]] = defaultdict(dict)
-    for shelf, key, value in connection.execute("SELECT * FROM memory"):
-        type_ = _TYPED_SHELVES.get(shelf)
-        shelves[shelf][key] = decode(type_, value) if type_ else orjson.loads(value)
-    (last_uid,) = connection.execute("SELECT max(uid) FROM notifications").fetchone()
+    shelves = _shelves(connection)
+    (last_uid,) = connection.execute(_NEWEST_UID).fetchone()
     found = []
     for some in batched(sorted(uid for (uid,) in uids), _READ_AT_ONCE, strict=False):
         for case in cases(connection, some):
@@ -247,7 +260,7 @@ def recent_types(
     # Only a headline that may be a phrase needs its whole notification.
     query = f"""
         SELECT type, substr(coalesce(body ->> 'title', body ->> 'message'), 1, :length),
-            iif(body -> '{PHRASES}' IS NULL, NULL, body)
+            iif(body -> '{PHRASES}' IS NULL, NULL, uid)
         FROM notifications WHERE uid IN (
             SELECT max(uid) FROM notifications
             WHERE kind = 'event' AND uid IN ({newest} ORDER BY uid DESC LIMIT :among)
@@ -255,8 +268,8 @@ def recent_types(
         ) ORDER BY uid DESC"""
     values = {"person": person, "among": among, "length": _HEADLINE_LENGTH}
     return {
-        type_: _headline(decode(Notification, body)) if body else headline
-        for type_, headline, body in connection.execute(query, values)
+        type_: _headline(cases(connection, [uid])[0].notification) if uid else headline
+        for type_, headline, uid in connection.execute(query, values).fetchall()
     }
 
 
@@ -303,8 +316,12 @@ def latest_by_source(connection: sqlite3.Connection) -> list[Case]:
 
 def unread(connection: sqlite3.Connection) -> dict[str, int]:
     """Return how many entries each person has not read."""
-    rows = connection.execute("SELECT party, count FROM unread")
-    return {party: count for party, count in rows if is_person(party)}
+    counts, inspection = {}, Inspection()
+    for party, count in connection.execute("SELECT party, count FROM unread"):
+        with inspection.of("unread", party):
+            counts[party] = int(count)
+    inspection.conclude()
+    return {party: count for party, count in counts.items() if is_person(party)}
 
 
 def volume(

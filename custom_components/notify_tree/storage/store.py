@@ -15,11 +15,12 @@ class Shelf(StrEnum):
     ANSWER_RUNS = auto()
     CHANNEL_NOTES = auto()
     CLOCK = auto()
+    COMPLAINTS = "mqtt_complaints"
+    DEVICE_CHOICES = auto()
     INCIDENT_EPISODES = auto()
     INCIDENTS = auto()
     LAST_CONFIGURATION = auto()
     LAST_REPORTS = auto()
-    MQTT_COMPLAINTS = auto()
     OPT_OUTS = auto()
     PERSON_KEYS = auto()
     PLACE_BINDINGS = auto()

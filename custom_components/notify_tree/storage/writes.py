@@ -28,12 +28,14 @@ from .transaction import transaction
 
 # Without it, SQLite would write a row's JSON anew for each use of `value`.
 _ROWS: Final = "WITH rows AS MATERIALIZED (SELECT value FROM json_each(?))"
+# What has a column of its own is not repeated in the body.
 _ADD_NOTIFICATIONS: Final = f"""
     {_ROWS} INSERT OR IGNORE INTO notifications
     SELECT value ->> 'uid', value ->> 'id', value ->> 'kind', value ->> 'type',
         value ->> 'source', value ->> 'thread',
-        (value ->> 'raised_at') + (value ->> 'clock_offset'),
-        NOT value ->> 'id_generated', value
+        (value ->> 'raised_at') + ifnull(value ->> 'clock_offset', 0),
+        value ->> 'id_generated' IS NULL,
+        json_remove(value, '$.uid', '$.id', '$.kind', '$.type', '$.source', '$.thread')
     FROM rows"""
 _REDATE: Final = """
     UPDATE notifications SET
@@ -55,7 +57,8 @@ _SET_CLAIMS: Final = """
 _SET_DELIVERIES: Final = f"""
     {_ROWS} INSERT INTO deliveries
     SELECT value ->> 'uid', value ->> 'number', value ->> 'state',
-        value ->> 'channel', value
+        value ->> 'channel',
+        json_remove(value, '$.uid', '$.number', '$.state', '$.channel')
     FROM rows WHERE true
     ON CONFLICT DO UPDATE
     SET state = excluded.state, channel = excluded.channel, body = excluded.body"""

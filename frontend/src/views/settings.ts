@@ -75,7 +75,8 @@ export class SettingsView extends AppElement {
         const settings = { ...saved, ...this.unconfirmed };
         return html`
           ${this.renderQuietHours(settings)} ${this.renderThresholds(settings)}
-          ${this.renderMutes(settings)} ${this.renderSnoozes(settings)}
+          ${this.renderDevices(settings)} ${this.renderMutes(settings)}
+          ${this.renderSnoozes(settings)}
           <p class="hint">${say("settings.promise")}</p>
           <notify-tree-own-rehearsal
             .app=${this.app}
@@ -158,6 +159,24 @@ export class SettingsView extends AppElement {
             </label>
           `,
         )}
+      </section>
+    `;
+  }
+
+  private renderDevices({ devices, device_names }: Settings) {
+    const rows = Object.entries(devices);
+    if (!rows.length) return nothing;
+    const isAnyOn = rows.some(([, on]) => on);
+    return html`
+      <section class="card stack">
+        <h2>${say("settings.devices")}</h2>
+        <p class="hint">${say("settings.devicesHint")}</p>
+        ${rows.map(([id, on]) =>
+          toggle(device_names[id] ?? id, on, (chosen) =>
+            this.save({ devices: { ...devices, [id]: chosen } }),
+          ),
+        )}
+        ${isAnyOn ? nothing : html`<p role="alert">${say("settings.noDevice")}</p>`}
       </section>
     `;
   }

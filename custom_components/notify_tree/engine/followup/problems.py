@@ -8,7 +8,7 @@ from ..admission.candidate import Moment
 from ..admission.noise import UPDATE_EVERY
 from ..home.questions import Home
 from ..model.case import Case
-from ..model.delivery import MADE, Cause, Delivery, Round, RoundKind
+from ..model.delivery import MADE, Cause, Delivery, DeliveryState, Round, RoundKind
 from ..model.facts import Resolved, State
 from ..model.notification import DAY, MINUTE, SYSTEM, Notification, Priority
 from ..model.problem import NO_PROBLEM, Cleared, Problem
@@ -143,7 +143,7 @@ class Problems:
         if is_due(problem.ring_at, now):
             if case.state is State.OPEN:
                 self._ring(case, now)
-            elif problem.is_alarm and case.facts.answer:
+            elif problem.is_alarm and case.facts.answer and not self._was_shown(case):
                 # The answer was to a message from before the return.
                 returned = replace(problem, ring_at=None, returns=problem.returns + 1)
                 self._raise_again(case, returned, now)
@@ -155,6 +155,19 @@ class Problems:
                 self._remind_daily(case, now)
             else:
                 self._raise_again(case, replace(problem, is_rechecked=True), now)
+
+    def _was_shown(self, case: Case) -> bool:
+        """Return whether any message has rung with a problem since it last returned."""
+        since, membership = case.problem.beginnings[-1][0], case.notification.group
+        members = self.ledger.groups.members(membership.uid) if membership else [case]
+        return any(
+            each.state in MADE
+            and not each.is_quiet
+            and each.updated_at >= since
+            and (member is case or (each.listing and case.uid in each.listing.members))
+            for member in members
+            for each in member.messages()
+        )
 
     def deadlines(self, case: Case) -> Iterator[float]:
         """Return when `review` has something to do."""
@@ -253,7 +266,7 @@ def _rang_at(case: Case) -> float:
     rings = [
         each
         for each in case.messages()
-        if each.state in MADE
+        if (each.state in MADE or each.state is DeliveryState.RINGING)
         and each.round.kind in (RoundKind.FIRST, RoundKind.RETURN)
         and not each.is_quiet
         # What went in the past tense does not make a return a repeat.

@@ -29,7 +29,7 @@ class Resender:
             for failed in list(case.messages()):
                 if failed.state is not DeliveryState.FAILED:
                     continue
-                current = readdressed(self.admission.home.roster, case, failed, now)
+                current = readdressed(self.admission, case, failed, now)
                 is_meant = channel in (None, failed.channel, current.channel)
                 if is_meant and is_still_owed(case, current, now):
                     count += 1
@@ -39,10 +39,9 @@ class Resender:
 
     def review(self, case: Case, now: float) -> None:
         """Send the blocked deliveries whose way is open again, and give up the needless."""
-        roster = self.admission.home.roster
         for number in [d.number for d in case.deliveries if d.ending in MENDABLE]:
             blocked = case.delivery(number)
-            current = readdressed(roster, case, blocked, now)
+            current = readdressed(self.admission, case, blocked, now)
             if (
                 now >= _given_up_at(case, blocked)
                 or not is_still_owed(case, current, now)

@@ -1,10 +1,11 @@
 """The admins are told of a high or critical notification that reached nobody."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Final
 
+from ...phrases import beginning, say
 from ..model.case import Case
 from ..model.decisions import Happening
 from ..model.delivery import (
@@ -18,16 +19,19 @@ from ..model.delivery import (
 )
 from ..model.facts import State
 from ..model.holds import Ending
-from ..model.notification import MINUTE, Priority
+from ..model.notification import MINUTE, UNDELIVERED_TYPE, ActorKind, Priority, Request
 from ..model.plan import Directive
 from ..model.policy import ADMINS
 from ..model.reasons import Why
+from ..routing.drafter import Drafter
+from ..routing.intake import Intake
 from ..routing.rounds import Rounds
 from ..routing.router import Router
 from ..state.ledger import Ledger
 
 # A critical message that has been failing for so long has, for now, reached nobody.
 ALARM_AFTER: Final = 5 * MINUTE
+_QUOTED_LENGTH: Final = 80
 
 _NO_ALARM: Final = frozenset(
     {Ending.CHOSEN, Ending.RULE_OFF, Ending.COVERED, Ending.GROUPED, Ending.CALMED}
@@ -41,6 +45,8 @@ class UndeliveredNotice:
     ledger: Ledger
     router: Router
     rounds: Rounds
+    drafter: Drafter
+    intake: Intake
     started_at: float
 
     def is_due(self, case: Case, now: float) -> bool:
@@ -51,6 +57,7 @@ class UndeliveredNotice:
             or case.plan.deferred
             or not case.is_event
             or case.notification.rehearsal
+            or case.notification.type == UNDELIVERED_TYPE
             or any(now < self._counts_until(each, highest) for each in case.messages())
             or highest < Priority.HIGH
             or case.state not in (State.OPEN, State.EXPIRED)
@@ -70,6 +77,10 @@ class UndeliveredNotice:
         failed = _failed(case)
         self.ledger.replan(case, alarmed=True)
         self.ledger.announce(Happening.FAILED, case)
+        if case.private and _highest_priority(case) is not Priority.CRITICAL:
+            draft = self.drafter.draft(_without_text(case), now)
+            self.intake.open(self.intake.rule_on(draft, False), now)
+            return
         directive = Directive(
             cause=Cause.SILENT_ALARM,
             reason=Why.NO_SILENT_ALARM(),
@@ -110,6 +121,24 @@ class UndeliveredNotice:
 
     def _patience_with(self, waiting: Delivery) -> float:
         return max(waiting.waiting_since, self.started_at) + ALARM_AFTER
+
+
+def _without_text(case: Case) -> Request:
+    """Return the notice about a private notification, which only its sender may read."""
+    lost, sender = case.notification, case.notification.raised_by
+    request = Request(
+        type=UNDELIVERED_TYPE,
+        title=say("undelivered.title"),
+        message=say("undelivered.admins"),
+        priority=Priority.HIGH,
+        to=ADMINS.names,
+    )
+    if not (sender and sender.kind is ActorKind.PERSON and sender.id):
+        return request
+    words = beginning(lost.title or lost.message, _QUOTED_LENGTH)
+    return replace(
+        request, message=say("undelivered.sender", words=words), to=(sender.id,)
+    )
 
 
 def _highest_priority(case: Case) -> Priority:

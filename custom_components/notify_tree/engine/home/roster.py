@@ -1,8 +1,9 @@
 """People, channels and rules with their places resolved, indexed for routing."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Final
 
 from ..model.delivery import destination_of, party_of
@@ -10,7 +11,6 @@ from ..model.facts import Bystander
 from ..model.notification import HOME
 from ..model.policy import (
     IN_SCOPE,
-    NEXT_HOME,
     Audience,
     ChannelPolicy,
     FixedAudience,
@@ -22,6 +22,9 @@ from ..model.reasons import Why
 from .tree import Tree, lineage, nearest
 
 _BYSTANDERS_KEPT: Final = 64
+_CONTENTS: Final = attrgetter(
+    "people", "channels", "rules", "audiences", "is_complete", "identities"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,8 +72,13 @@ class Roster:
         channels: Iterable[ChannelPolicy],
         rules: Iterable[Rule] = (),
         audiences: Mapping[str, Audience] | None = None,
+        *,
+        is_complete: bool = True,
+        identities: Set[str] = frozenset(),
     ) -> None:
-        """Build the indexes."""
+        """Build the indexes. `identities` exist, even if nobody here has them."""
+        self.is_complete = is_complete
+        self.identities = identities
         self._tree = tree
         self.people = {person.key: person for person in people}
         self.channels = {channel.name: channel for channel in channels}
@@ -99,6 +107,11 @@ class Roster:
             return [person]
         return self._known_as.get(comparable_name(name), [])
 
+    def unknown(self, names: Iterable[str]) -> list[str]:
+        """Return the names that are neither a person's nor an audience's."""
+        audiences = (*FixedAudience, *self.audiences)
+        return [n for n in names if n.casefold() not in audiences and not self.named(n)]
+
     def spelled_out(self, audience: Audience) -> Audience:
         """Return an audience with the members of named audiences in their names' place."""
         if not self.audiences:
@@ -119,8 +132,7 @@ class Roster:
         if whole.templates or (audience.by_caller and whole.names == audience.names):
             return False
         return not any(
-            name.casefold() in (*FixedAudience, NEXT_HOME) or self.named(name)
-            for name in whole.names
+            name.casefold() in FixedAudience or self.named(name) for name in whole.names
         )
 
     def bystanders(
@@ -152,8 +164,11 @@ class Roster:
 
     def is_like(self, other: Roster) -> bool:
         """Return whether another roster has the same people, channels and rules."""
-        mine = (self.people, self.channels, self.rules, self.audiences)
-        return mine == (other.people, other.channels, other.rules, other.audiences)
+        return _CONTENTS(self) == _CONTENTS(other)
+
+    def is_deleted(self, identity: str) -> bool:
+        """Return whether a party that is missing here is surely gone."""
+        return self.is_complete and identity not in self.identities
 
     def channel_named(self, name: str) -> ChannelPolicy | None:
         """Return the channel of a name in any letter case."""
@@ -194,7 +209,8 @@ class Roster:
 
 def other_names(person: Person) -> set[str]:
     """Return what a person is known by, beside their key."""
-    names = [person.name, person.email, person.phone]
+    names = [person.name, person.email, person.phone, *person.app_actions]
+    names += (f"notify.{each}" for each in person.app_actions)
     if person.entity_id:
         # The last is what the entity was called, if it has been renamed since.
         object_id = person.entity_id.partition(".")[2]

@@ -122,12 +122,18 @@ class Case:
         is_covered = silence.include_critical or priority is not Priority.CRITICAL
         return silence.until if is_covered else 0
 
-    def bars(self, actor: Actor | None) -> bool:
-        """Return whether it is live, and someone may neither answer nor end it."""
+    def is_open_to(self, actor: Actor | None) -> bool:
+        """Return whether someone may know of it and answer it."""
         if actor is None or actor.trusted or actor == self.notification.raised_by:
-            return False
-        is_addressed = actor.kind is ActorKind.PERSON and actor.id in self.parties
-        return self.live and self.is_event and not is_addressed
+            return True
+        return actor.kind is ActorKind.PERSON and actor.id in self.parties
+
+    def bars(self, actor: Actor | None) -> bool:
+        """Return whether it is live, and someone may not end it by raising another."""
+        notification = self.notification
+        if notification.conduct:
+            return self.live and actor != notification.raised_by
+        return self.live and self.is_event and not self.is_open_to(actor)
 
     def copy(self, *, reminding: bool) -> Case:
         """Return a case that can be changed apart, perhaps without its reminders."""

@@ -230,6 +230,8 @@ class Delivery:
     text: Text | None = None
     # How many a throttle skipped since the last message.
     skipped_before: int = 0
+    # The only channels that it may move to, should its own way go.
+    via: tuple[str, ...] | None = None
     # With named recipients, the only shared channels that a fallback may use.
     shared_via: tuple[str, ...] | None = None
     # The provider's name for it, while its receipt is awaited.

@@ -10,6 +10,7 @@ class Grounds(StrEnum):
 
     AMBIGUOUS_PLACE = auto()
     CRITICAL_CLEAR = auto()
+    INCIDENT_CLEAR = auto()
     LOOP = auto()
     NO_SUCH_ANSWER = auto()
     NO_SUCH_CHANNEL = auto()

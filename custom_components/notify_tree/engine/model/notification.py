@@ -13,8 +13,14 @@ DEFAULT_TYPE: Final = "general"
 CONFIGURATION_TYPE: Final = "notify_tree.configuration"
 # Our own word to the admins that a destination's daily budget is nearly spent.
 BUDGET_TYPE: Final = "notify_tree.budget"
+# Our own word, to the admins or the sender, that a private notification reached nobody.
+UNDELIVERED_TYPE: Final = "notify_tree.undelivered"
+# No rule applies to these, since a rule may be what has gone wrong.
+UNRULED_TYPES: Final = (CONFIGURATION_TYPE, BUDGET_TYPE, UNDELIVERED_TYPE)
 # Our own word to whoever has just answered, and so is awake, that the answer failed.
 ANSWER_FAILED_TYPE: Final = "notify_tree.answer_failed"
+# With a group's uid after it, the tag of the group's message.
+GROUP_TAG: Final = "group-"
 
 MINUTE: Final = 60.0
 HOUR: Final = 60 * MINUTE
@@ -252,7 +258,7 @@ class Notification(Content):
     def tag(self) -> str:
         """Return the name under which a phone replaces or clears it."""
         if self.group:
-            return f"group-{self.group.uid}"
+            return GROUP_TAG + self.group.uid
         if self.thread and self.home_site and self.site is None:
             # As the other sites name it, since they may share a phone.
             return f"{self.home_site}/{self.thread}"

@@ -14,8 +14,6 @@ from .notification import DAY, HOME, Grouping, Priority
 from .outcome import ALARM_RESERVE
 
 ANY_CHANNEL: Final = "*"
-# Not a FixedAudience, since a person who has this name wins over it.
-NEXT_HOME: Final = "next_home"
 EVERY_DAY: Final = frozenset(range(7))
 
 
@@ -28,6 +26,7 @@ class FixedAudience(StrEnum):
     PRESENT = "present"
     AWAY = "away"
     PENDING = "pending"
+    NEXT_HOME = "next_home"
 
 
 class Reach(StrEnum):
@@ -111,7 +110,11 @@ class Rule:
     at: tuple[str, ...] | None = None
     priorities: frozenset[Priority] | None = None
     has_condition: bool = False
-    to: Audience = IN_SCOPE
+    # It could not be read, or its condition has failed, so its `to` is not the real one.
+    is_broken: bool = False
+    to: Audience | None = None
+    # Its `to` is written in its alert, and so keeps the other rules' people out.
+    is_exclusive: bool = False
     via: tuple[str, ...] | None = None
     priority: Priority | None = None
     template: str | None = None
@@ -145,13 +148,17 @@ class Person:
     language: str | None = None
     # Their entry is invalid, so their wishes are unknown.
     critical_only: bool = False
+    # Devices of their login that get none of their messages.
+    exclude_devices: tuple[str, ...] = ()
     # Found in Home Assistant, not configured.
-    # Lasts through a change of their key or their entity's id.
-    identity: str | None = None
+    # Their Home Assistant person, or the entry that a form made. Else their key is all.
+    identity: str = ""
     user_id: str | None = None
     admin: bool = False
     apps: tuple[str, ...] = ()
     speaking_apps: tuple[str, ...] = ()
+    # The names of their phones' notify actions, which mean them.
+    app_actions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -174,7 +181,7 @@ class ChannelPolicy:
     # Given by the channel's type, not configured.
     reach: Reach = Reach.FIXED
     address: str = ""
-    # Lasts through a change of its name, where its address does not.
+    # The entry that a form made, if one did. Else its name is all.
     identity: str = ""
     updatable: bool = False
     pace: float = 0

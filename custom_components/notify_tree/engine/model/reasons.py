@@ -40,6 +40,7 @@ class Why(StrEnum):
     SUPPRESSED = auto()
     AWAITS_ARRIVAL = auto()
     RESPITE = auto()
+    BROKEN_RULE = auto()
     GATHERING = auto()
     GROUPING = auto()
     RUNAWAY = auto()

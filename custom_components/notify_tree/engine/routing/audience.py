@@ -6,7 +6,7 @@ from typing import Final
 
 from ..home.questions import Evaluator, Home
 from ..model.notification import Notification
-from ..model.policy import NEXT_HOME, Audience, FixedAudience, Person
+from ..model.policy import Audience, FixedAudience, Person
 from ..state.ledger import Ledger
 
 _FIXED: Final = {each.value: each for each in FixedAudience}
@@ -59,7 +59,10 @@ class Audiences:
             names.extend(self.evaluator.audience(template, notification))
         for name in names:
             word = name.casefold()
-            if group := _FIXED.get(word):
+            group, people = _FIXED.get(word), []
+            if group is FixedAudience.NEXT_HOME:
+                self._add_next_home(recipients, scope)
+            elif group:
                 people = self._fixed(group, scope)
                 # A named audience is private, whatever it is made of.
                 if not is_named:
@@ -68,8 +71,6 @@ class Audiences:
             elif not (people := roster.named(name)):
                 if (named := roster.audiences.get(word)) and not is_named:
                     self._add(recipients, named, notification, scope, is_named=True)
-                elif word == NEXT_HOME:
-                    self._add_next_home(recipients, scope)
                 else:
                     recipients.unknown.append(name)
             for person in people:
@@ -100,7 +101,7 @@ class Audiences:
                 return [
                     person for person in everybody if self.ledger.is_pending(person.key)
                 ]
-            case FixedAudience.PRESENT | FixedAudience.AWAY:
+            case _:
                 people, present = (
                     roster.people_in(scope),
                     group is FixedAudience.PRESENT,

@@ -214,7 +214,8 @@ def _may_repeat(notification: Notification, case: Case) -> bool:
     # An untrusted user who takes an id first must not make a later alarm count as a repeat.
     first = known.raised_by
     is_taken = first is not None and not first.trusted and first != raiser
-    return known.site == notification.site and not (is_taken or case.bars(raiser))
+    is_own = known.site == notification.site and case.is_open_to(raiser)
+    return is_own and not (is_taken or case.bars(raiser))
 
 
 def _skip_those_told(case: Case, routes: list[Route]) -> None:

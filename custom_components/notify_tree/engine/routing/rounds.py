@@ -36,6 +36,7 @@ def _delivery_for(
         text=text,
         skipped_before=skipped_before,
         bundle=None if route.objection else route.bundle,
+        via=route.directive.via,
         shared_via=None if route.public else route.directive.via or (),
     )
     return delivery.stopped(route.objection, now) if route.objection else delivery

@@ -6,8 +6,7 @@ from typing import Final
 from ..home.questions import Evaluator, Home
 from ..model.delivery import Cause
 from ..model.notification import (
-    BUDGET_TYPE,
-    CONFIGURATION_TYPE,
+    UNRULED_TYPES,
     Actor,
     ActorKind,
     Content,
@@ -18,10 +17,11 @@ from ..model.notification import (
     Request,
 )
 from ..model.plan import Directive, Escalation
-from ..model.policy import ADMINS, IN_SCOPE, Audience, Reach, Rule
+from ..model.policy import ADMINS, IN_SCOPE, Audience, FixedAudience, Reach, Rule
 from ..model.preferences import matching_glob
 from ..model.reasons import Why
 from ..state.overrides import Overrides
+from .hearers import audience_for
 
 _NO_RULE: Final = Rule(name="")
 _IN_SCOPE: Final = Why.IN_SCOPE()
@@ -45,14 +45,19 @@ class Rulebook:
             return [self._to_phones(notification)], []
         if notification.rehearsal:
             return [_to_those_named(notification)], []
-        rules = [
-            rule
+        matched = (
+            self._as_matched(rule, notification)
             for rule in self.home.roster.rules.values()
-            if self._matches(rule, notification)
-        ] or [_NO_RULE]
-        directives = [_directive(rule, notification) for rule in rules]
-        if notification.to and not notification.via:
-            directives = [self._kept_private(each) for each in directives]
+        )
+        rules = list(filter(None, matched)) or [_NO_RULE]
+        is_alarm = notification.priority is Priority.CRITICAL or any(
+            each.priority is Priority.CRITICAL and not self.settings.is_off(each.name)
+            for each in rules
+        )
+        directives = []
+        for rule in rules:
+            to = audience_for(rule, rules, notification, is_alarm=is_alarm)
+            directives.append(_directive(self._for(rule, to), notification, to))
         if is_spoken:
             return [
                 replace(d, cause=Cause.SPEECH, template=None) for d in directives
@@ -67,32 +72,39 @@ class Rulebook:
         return directives, escalations
 
     def may_make_vital(self, request: Request) -> bool:
-        """Return whether some rule could make a request critical, or escalate it."""
+        """Return whether some rule could make a request high or critical, or escalate it."""
         return any(
-            rule.is_vital and _fits(rule, request)
+            (rule.is_vital or rule.priority is Priority.HIGH) and _fits(rule, request)
             for rule in self.home.roster.rules.values()
         )
 
-    def _matches(self, rule: Rule, notification: Notification) -> bool:
-        critical = notification.priority is Priority.CRITICAL
-        if notification.type in (CONFIGURATION_TYPE, BUDGET_TYPE) or (
-            critical and self.settings.is_off(rule.name)
+    def _as_matched(self, rule: Rule, notification: Notification) -> Rule | None:
+        """Return a rule as it applies to a notification, if it does."""
+        is_alarm = notification.priority is Priority.CRITICAL
+        if (
+            notification.type in UNRULED_TYPES
+            or (is_alarm and self.settings.is_off(rule.name))
+            or (rule.at is not None and set(rule.at).isdisjoint(notification.path))
+            or not _fits(rule, notification)
         ):
-            return False
-        if rule.at is not None and set(rule.at).isdisjoint(notification.path):
-            return False
-        if not _fits(rule, notification):
-            return False
-        if not rule.has_condition:
-            return True
-        holds = self.evaluator.holds(rule.name, notification)
-        return critical if holds is None else holds
+            return None
+        holds = not rule.has_condition or self.evaluator.holds(rule.name, notification)
+        if holds is None and not is_alarm:
+            # It may have been the rule that keeps this notification private.
+            return Rule(
+                name=rule.name, priority=rule.priority, to=ADMINS, is_broken=True
+            )
+        return None if holds is False else rule
 
-    def _kept_private(self, directive: Directive) -> Directive:
-        """Drop the shared channels that a rule named for its own audience."""
+    def _for(self, rule: Rule, to: Audience) -> Rule:
+        """Return a rule without its shared channels, if it tells only others' people."""
+        if not rule.via:
+            return rule
+        is_own = rule.to is not None and not to.by_caller and _covers(to, rule.to)
+        if is_own or (not rule.to and _is_public(to)):
+            return rule
         shared = {channel.name for channel in self.home.roster.shared}
-        via = tuple(name for name in directive.via or () if name not in shared)
-        return replace(directive, via=via or None)
+        return replace(rule, via=tuple(n for n in rule.via if n not in shared) or None)
 
     def _to_phones(self, notification: Notification) -> Directive:
         channels = self.home.roster.channels.values()
@@ -107,7 +119,19 @@ class Rulebook:
 
 def without_rules(notification: Notification) -> Directive:
     """Return the directive of a notification that no rule matches."""
-    return _directive(_NO_RULE, notification)
+    to = audience_for(_NO_RULE, (), notification, is_alarm=True)
+    return _directive(_NO_RULE, notification, to)
+
+
+def _covers(audience: Audience, part: Audience) -> bool:
+    return {*part.names, *part.templates} <= {*audience.names, *audience.templates}
+
+
+def _is_public(audience: Audience) -> bool:
+    public = (FixedAudience.SCOPE, FixedAudience.EVERYONE)
+    return not audience.by_caller and any(
+        n.casefold() in public for n in audience.names
+    )
 
 
 def _to_those_named(notification: Notification) -> Directive:
@@ -137,17 +161,19 @@ def _is_astray(notification: Notification, priority: Priority) -> bool:
     return notification.source_problem is not None
 
 
-def _directive(rule: Rule, notification: Notification) -> Directive:
+def _directive(rule: Rule, notification: Notification, to: Audience) -> Directive:
     priority = notification.priority
     if rule.priority is not None and priority is not Priority.CRITICAL:
         priority = rule.priority
     via, by_caller = notification.via or rule.via, notification.alert is None
     if notification.to:
-        to, reason = Audience(notification.to, by_caller=by_caller), _NAMED
+        reason = _NAMED
     elif _is_astray(notification, priority):
         to, reason, via = ADMINS, Why.UNKNOWN_SOURCE(), None
+    elif rule.is_broken and to is ADMINS:
+        reason = Why.BROKEN_RULE(rule=rule.name)
     else:
-        to, reason = rule.to, Why.RULE(rule=rule.name) if rule.name else _IN_SCOPE
+        reason = Why.RULE(rule=rule.name) if rule.name else _IN_SCOPE
     return Directive(
         reason=reason,
         priority=priority,

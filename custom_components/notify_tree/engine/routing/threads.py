@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ..model.case import Case
 from ..model.decisions import Addressed, Read, Replaced
 from ..model.delivery import FIRST_ROUND, SENDING, UNDER_WAY, Cause, DeliveryState
-from ..model.notification import GroupMembership, Notification, Priority
+from ..model.notification import GROUP_TAG, GroupMembership, Notification, Priority
 from ..model.plan import Escalation
 from ..sending.dispatch import REPLACED, Dispatcher
 from ..state.ledger import DEDUP_WINDOW, Ledger
@@ -41,14 +41,23 @@ class Threads:
             and not case.bars(notification.raised_by)
         ]
 
+    def shown_under(self, tag: str) -> list[Case]:
+        """Return the cases that a message with a tag would replace on a phone."""
+        ledger = self.ledger
+        return [
+            *ledger.in_thread(tag),
+            *ledger.groups.members(tag.removeprefix(GROUP_TAG)),
+            *filter(None, [ledger.cases.get(tag)]),
+        ]
+
     def kept_apart(self, draft: Notification) -> Notification:
         """Take a draft out of a thread in which its raiser may not end what is there."""
 
-        def is_barred(thread: object) -> bool:
-            cases = self.ledger.in_thread(thread) if isinstance(thread, str) else ()
+        def is_barred(name: object) -> bool:
+            cases = self.shown_under(name) if isinstance(name, str) else ()
             return any(case.bars(draft.raised_by) for case in cases)
 
-        if draft.raised_by is None or draft.raised_by.trusted:
+        if not (is_barred(draft.thread) or is_barred(draft.data.get("tag"))):
             return draft
         # On a phone, the same tag would be enough to take an alarm's place.
         data = {k: v for k, v in draft.data.items() if k != "tag" or not is_barred(v)}

@@ -1,7 +1,11 @@
 """What waits is for a person or a shared channel, wherever they are reached by then."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Final
 
+from ..admission.candidate import Moment
+from ..admission.table import Admission
 from ..home.roster import Roster, destinations, reaches
 from ..model.case import Case
 from ..model.delivery import UNDER_WAY, UNTRIED, Cause, Delivery
@@ -9,23 +13,26 @@ from ..model.holds import Ending, Objection
 from ..model.policy import ChannelPolicy, Person, Reach
 from ..model.reasons import Why
 
+# These were routed, and so can be routed afresh. The rest follow a message that has gone.
+_ROUTED: Final = (Cause.RAISE, Cause.STEP)
+_REWRITES: Final = (Cause.REFRESH, Cause.UPDATE, Cause.CLEAR)
 
-def readdressed(roster: Roster, case: Case, delivery: Delivery, now: float) -> Delivery:
-    """Return a delivery by the way that has taken the place of its own, if any has."""
+type _Way = tuple[ChannelPolicy, str]
+
+
+def readdressed(
+    admission: Admission, case: Case, delivery: Delivery, now: float
+) -> Delivery:
+    """Return a delivery by the nearest way that its party has now, if its own is gone."""
+    roster = admission.home.roster
     person = roster.people.get(delivery.person or "")
     channel = roster.channels.get(delivery.channel or "")
-    if (delivery.person and not person) or reaches(
-        channel, person, delivery.destination
+    if (delivery.person and not person) or (
+        channel
+        and reaches(channel, person, delivery.destination)
+        and _is_allowed(roster, person, channel, delivery)
     ):
         return delivery
-    ways = [
-        (each, destination)
-        for each in ([channel] if channel else _stand_ins(roster, person))
-        for destination in destinations(each, person)
-        if reaches(each, person, destination)
-        and (destination == delivery.destination or _may_move(delivery, each))
-    ]
-    ways.sort(key=lambda way: way[1] != delivery.destination)
     taken = {
         each.destination: each.channel or ""
         for each in case.deliveries
@@ -33,36 +40,93 @@ def readdressed(roster: Roster, case: Case, delivery: Delivery, now: float) -> D
         and each.number != delivery.number
         and each.state in UNDER_WAY
     }
-    for each, destination in ways:
-        if destination not in taken:
-            # The calls that a number has missed count, whichever channel made them.
-            missed = delivery.tries.missed if destination == delivery.destination else 0
-            return replace(
-                delivery.marked(Why.READDRESSED(), now),
-                channel=each.name,
-                destination=destination,
-                moved_from=delivery.moved_from or delivery.destination,
-                tries=UNTRIED._replace(made=delivery.tries.made, missed=missed),
-            )
-    if ways and delivery.state in UNDER_WAY:
-        reason = Why.SAME_DESTINATION(other=taken[ways[0][1]])
-        return delivery.unbundled().stopped(Objection(reason, Ending.MERGED), now)
+    ways = sorted(
+        _ways(roster, person, delivery), key=lambda way: _distance(delivery, *way)
+    )
+    for way, destination in ways:
+        moved = _moved(delivery, way, destination, now)
+        is_alike = way.name == delivery.channel or way.reach == delivery.reach
+        if destination in taken:
+            if is_alike and delivery.state in UNDER_WAY and way.reach is not Reach.APP:
+                reason = Why.SAME_DESTINATION(other=taken[destination])
+                objection = Objection(reason, Ending.MERGED)
+                return delivery.unbundled().stopped(objection, now)
+        elif is_alike or _is_wanted(admission, case, moved, now):
+            return moved
     return delivery
 
 
-def _stand_ins(roster: Roster, person: Person | None) -> list[ChannelPolicy]:
-    """Return the channels that could be a deleted channel under a new name."""
+def _is_allowed(
+    roster: Roster, person: Person | None, channel: ChannelPolicy, delivery: Delivery
+) -> bool:
+    return not person or delivery.cause not in _ROUTED or roster.allows(person, channel)
+
+
+def _ways(roster: Roster, person: Person | None, delivery: Delivery) -> Iterator[_Way]:
+    """Yield the ways that a delivery may take. A shared channel has only itself."""
     if person is None:
-        return [each for each in roster.shared if each.enabled]
-    linked = {link.channel.name: link.channel for link in roster.links(person)}
-    enabled = (each for each in linked.values() if each.enabled)
-    return sorted(enabled, key=lambda each: not roster.allows(person, each))
+        channels = [each for each in roster.shared if each.name == delivery.channel]
+    else:
+        linked = {link.channel.name: link.channel for link in roster.links(person)}
+        # As in routing, a `via` of which nothing is left allows every personal channel.
+        via = [each for each in map(roster.channel_named, delivery.via or ()) if each]
+        channels = [each for each in linked.values() if each in via or not via]
+    for channel in channels:
+        is_alike = channel.name == delivery.channel or (
+            channel.reach == delivery.reach and channel.reach is not Reach.FIXED
+        )
+        if (
+            channel.enabled
+            and _is_allowed(roster, person, channel, delivery)
+            and (is_alike or delivery.cause in _ROUTED)
+        ):
+            yield from (
+                (channel, each)
+                for each in destinations(channel, person)
+                if each == delivery.destination or delivery.cause not in _REWRITES
+            )
 
 
-def _may_move(delivery: Delivery, channel: ChannelPolicy) -> bool:
-    """Return whether a delivery may go to another address of a channel."""
-    if delivery.cause in (Cause.REFRESH, Cause.UPDATE, Cause.CLEAR):
-        return False
-    # Another channel's fixed address has other readers.
-    is_alike = channel.reach == delivery.reach and channel.reach is not Reach.FIXED
-    return is_alike or channel.name == delivery.channel
+def _distance(
+    delivery: Delivery, channel: ChannelPolicy, destination: str
+) -> tuple[bool, ...]:
+    """Return how unlike its own a way is, and put what costs money last."""
+    return (
+        destination != delivery.destination,
+        channel.name != delivery.channel,
+        channel.reach != delivery.reach,
+        channel.reach is Reach.VOICE,
+        channel.is_paid,
+    )
+
+
+def _moved(
+    delivery: Delivery, channel: ChannelPolicy, destination: str, now: float
+) -> Delivery:
+    # The calls that a number has missed count, whichever channel made them.
+    missed = delivery.tries.missed if destination == delivery.destination else 0
+    return replace(
+        delivery.marked(Why.READDRESSED(), now),
+        channel=channel.name,
+        destination=destination,
+        moved_from=delivery.moved_from or delivery.destination,
+        tries=UNTRIED._replace(made=delivery.tries.made, missed=missed),
+    )
+
+
+def _is_wanted(admission: Admission, case: Case, moved: Delivery, now: float) -> bool:
+    """Return whether the gates would let a message go by another kind of way, in time."""
+    objection = admission.admit(admission.candidate(case, moved), Moment.AGAIN, now)
+    return objection is None or objection.hold is not None
+
+
+def sharers(case: Case, delivery: Delivery) -> list[Delivery]:
+    """Return the deliveries of other parties that rely on one to their common address."""
+    return [
+        each
+        for each in case.deliveries
+        if each.ending is Ending.MERGED
+        and (each.round, each.destination) == (delivery.round, delivery.destination)
+        and each.party != delivery.party
+        and not case.parties.get(each.party)
+    ]

@@ -14,6 +14,7 @@ from ..model.decisions import Attempt, Happening
 from ..model.delivery import (
     MADE,
     PENDING,
+    UNDER_WAY,
     Cause,
     Delivery,
     DeliveryKey,
@@ -29,8 +30,7 @@ from ..model.standing import Standing, standing_of
 from ..state.budgets import sender_of
 from ..state.ledger import Refusals
 from ..state.throttle import all_clear_key, channel_key, rehearsal_key
-from .addressing import readdressed
-from .heirs import heirs
+from .addressing import readdressed, sharers
 from .inquiries import Inquiries
 from .lanes import Lanes, Place
 
@@ -227,7 +227,7 @@ class Dispatcher:
         """
         admission, before = self._admission, delivery
         objection = None
-        delivery = readdressed(admission.home.roster, case, delivery, now)
+        delivery = readdressed(admission, case, delivery, now)
         if delivery.state is DeliveryState.CARRIED and _has_outlived(
             case, delivery, now
         ):
@@ -242,10 +242,26 @@ class Dispatcher:
             self.put(case, delivery)
         # Every change of the home comes by as AGAIN, unless an attempt was under way.
         if moment is Moment.AGAIN or delivery is not before or delivery.tries.made:
-            for heir in heirs(admission.home.roster, case, before, delivery, now):
-                self.put(case, self.rebundled(heir, now) if heir.bundle else heir)
-                self.settle(case, case.delivery(heir.number), Moment.AGAIN, now)
+            for sharer in sharers(case, before):
+                self._serve(case, sharer, before, now)
         return delivery, objection
+
+    def _serve(
+        self, case: Case, sharer: Delivery, shared: Delivery, now: float
+    ) -> None:
+        """Give a party a message of its own, if the shared message no longer reaches it."""
+        number, person, channel = case.next_number, sharer.person, sharer.channel
+        own = replace(shared, number=number, person=person, channel=channel)
+        own = readdressed(self._admission, case, own, now)
+        if own.state not in PENDING or any(
+            (each.round, each.destination) == (own.round, own.destination)
+            and each.state in UNDER_WAY
+            for each in case.deliveries
+        ):
+            return
+        self.put(case, replace(sharer, ending=Ending.DROPPED))
+        self.put(case, self.rebundled(own, now) if own.bundle else own)
+        self.settle(case, case.delivery(number), Moment.AGAIN, now)
 
     def readmit(
         self, case: Case, delivery: Delivery, moment: Moment, now: float

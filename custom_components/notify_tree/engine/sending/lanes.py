@@ -88,9 +88,9 @@ class _Lane:
         # Made at its first failure, which most lanes never have.
         self.resting: Timers[_Ticket] | None = None
         self.flying: list[_Ticket] = []
-        # The turn that is being served, and how many alarms each sender has here.
+        # The turn that is being served, and how many first or later alarms a sender has.
         self.turn = 0
-        self.alarms: Counter[str] = Counter()
+        self.alarms: Counter[tuple[str, bool]] = Counter()
         self.urgent_tickets = 0
         self.first_expiry = inf
         self.failures = 0
@@ -106,7 +106,11 @@ class _Lane:
 
     def give_turn(self, ticket: _Ticket) -> None:
         if ticket.critical:
-            ticket.turn = self.turn + self.alarms[ticket.sender] + ticket.had_turn
+            ticket.turn = (
+                self.turn
+                + self.alarms[ticket.sender, ticket.is_first_alarm]
+                + ticket.had_turn
+            )
 
     def add(self, ticket: _Ticket) -> None:
         self.give_turn(ticket)
@@ -118,7 +122,7 @@ class _Lane:
             heapq.heappush(self.ready, ticket.rank())
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
         self.urgent_tickets += ticket.urgent
-        self.alarms[ticket.sender] += ticket.critical
+        self.alarms[ticket.sender, ticket.is_first_alarm] += ticket.critical
 
     def set_in_flight(self, ticket: _Ticket) -> None:
         self._take_from_ready(ticket)
@@ -131,7 +135,7 @@ class _Lane:
     def remove(self, ticket: _Ticket) -> None:
         ticket.gone = True
         self.urgent_tickets -= ticket.urgent
-        self.alarms[ticket.sender] -= ticket.critical
+        self.alarms[ticket.sender, ticket.is_first_alarm] -= ticket.critical
         thread = self.threads[ticket.tag]
         was_first = thread[0] is ticket
         thread.remove(ticket)

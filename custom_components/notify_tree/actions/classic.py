@@ -21,13 +21,13 @@ from ..channels.companion import CLEAR, SPEAK, is_command
 from ..const import DOMAIN, LOGGER
 from ..coordinator import Coordinator
 from ..engine import MINUTE, Kind, Medium, Priority, Refusal, Request
+from ..ha_internals.core_alert import AlertCall, async_identify
 from ..language import SIGNAL_HOME_LANGUAGE, home_language
 from ..outbox.loop_guard import refuse_loop
 from ..phrases import say
 from ..runtime import async_await_runtime
-from .alert_calls import AlertCall, async_identify
-from .calls import Caller, async_get_caller, refusals_explained
-from .foreign_alerts import ForeignAlerts, raiser_of
+from ..sources.calls import Caller, async_get_caller, refusals_explained
+from ..sources.foreign_alerts import ForeignAlerts, raiser_of
 from .meaning import in_plain_words, is_silent_update, read_call, written_fields
 
 _SPOKEN_WITHIN: Final = MINUTE

@@ -11,15 +11,15 @@ from typing import Final
 from homeassistant.helpers.json import json_bytes
 from homeassistant.util import dt as dt_util
 
-from ..coordinator import Coordinator
-from ..engine import DAY, MINUTE, Case, Delivery, DeliveryState
-from ..outbox.channel_status import ChannelStatuses
-from ..phrases import beginning
-from ..storage import reads
-from ..storage.reads import Filter
-from . import records
-from .reach import Reporter
-from .records import Record
+from .coordinator import Coordinator
+from .engine import DAY, MINUTE, Case, Delivery, DeliveryState
+from .outbox.channel_status import ChannelStatuses
+from .phrases import beginning
+from .reporting import records
+from .reporting.reach import Reporter
+from .reporting.records import Record
+from .storage import reads
+from .storage.reads import Filter, Listed
 
 STUCK_AFTER: Final = 5 * MINUTE
 VOLUME_DAYS: Final = 7
@@ -75,10 +75,22 @@ class History:
             return [
                 records.entry_record(each.case, each.members, person)
                 | {"read": each.read}
-                for each in await self._read(reads.entries, some, person)
+                for each in await self._async_listed(person, some)
             ]
 
         return await _async_bounded(read, uids)
+
+    async def _async_listed(self, person: str, uids: Sequence[str]) -> list[Listed]:
+        """Return a person's entries. While the disk lags, memory has the open ones."""
+        found = {}
+        if not (keeper := self._coordinator.keeper).unread:
+            stored = await self._read(reads.entries, uids, person)
+            found = {each.case.uid: each for each in stored}
+        for uid in uids if keeper.journal.troubled else ():
+            if (case := self._view.cases.get(uid)) and person in case.parties:
+                is_read = uid in found and found[uid].read
+                found[uid] = Listed(case, is_read, self._view.fellows(case, person))
+        return [found[uid] for uid in uids if uid in found]
 
     async def async_unread_entries(self, person: str, most: int) -> int:
         """Count a person's unread entries up to a limit. A group counts once."""

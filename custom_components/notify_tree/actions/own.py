@@ -19,24 +19,15 @@ from homeassistant.helpers.dispatcher import async_dispatcher_connect
 
 from ..config.section import async_read_section
 from ..const import DOMAIN
-from ..engine import (
-    NEXT_HOME,
-    Answered,
-    Decision,
-    Fact,
-    FixedAudience,
-    Grounds,
-    Refusal,
-    Resolved,
-)
+from ..engine import Answered, Decision, Fact, Grounds, Refusal, Resolved
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import DATA_YAML, SIGNAL_CHANGED, Runtime, async_await_runtime
 from ..schema import actions as schemas, values
 from ..schema.mapping import lower_keys
+from ..sources.calls import Caller, async_get_caller, refusals_explained
+from ..sources.marking import async_mark_all_read
 from ..storage.reads import Filter
-from .calls import Caller, async_get_caller, refusals_explained
-from .marking import async_mark_all_read
 
 type Fields = Mapping[str, Any]
 
@@ -62,15 +53,8 @@ async def _send(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
 
 
 def _unknown_recipients(runtime: Runtime, fields: Fields) -> list[str]:
-    if not (to := lower_keys(fields).get("to")):
-        return []
-    roster = runtime.coordinator.directory.roster
-    audiences = (*roster.audiences, *FixedAudience, NEXT_HOME)
-    return [
-        name
-        for name in values.words(to)
-        if name.casefold() not in audiences and not roster.named(name)
-    ]
+    to = values.words(lower_keys(fields).get("to") or [])
+    return runtime.coordinator.directory.roster.unknown(to)
 
 
 def _with_whole_names(runtime: Runtime, fields: Fields) -> Fields:

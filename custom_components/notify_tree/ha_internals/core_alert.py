@@ -7,8 +7,7 @@ the call is nobody's.
 # ruff: noqa: SLF001
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 import time
@@ -16,13 +15,31 @@ from typing import Any, Final
 
 from homeassistant.components.notify.const import ATTR_DATA, ATTR_MESSAGE, ATTR_TITLE
 from homeassistant.const import EVENT_CALL_SERVICE, STATE_IDLE, STATE_OFF, STATE_ON
-from homeassistant.core import HomeAssistant, ServiceCall, State, split_entity_id
+from homeassistant.core import (
+    HomeAssistant,
+    ServiceCall,
+    State,
+    callback,
+    split_entity_id,
+)
 from homeassistant.exceptions import TemplateError
 from homeassistant.helpers.entity_component import DATA_INSTANCES
 from homeassistant.helpers.template import Template
 
 from ..const import DOMAIN
+from .changes import ReportingChange
 
+REPAIR: Final = "changed_alert"
+
+_ATTRIBUTES: Final = (
+    "_notifiers",
+    "_data",
+    "_context",
+    "_can_ack",
+    "_cancel",
+    "_message_template",
+    "_title_template",
+)
 _CORE: Final = "alert"
 _ALERT2: Final = "alert2"
 # Core's `off` is an alert that was acknowledged.
@@ -43,6 +60,19 @@ class AlertCall:
     can_acknowledge: bool = True
 
 
+@callback
+def async_is_readable(hass: HomeAssistant) -> bool:
+    """Return whether core's alerts, if there are any, have all that we read of them."""
+    alerts = list(_entities(hass))
+    is_found = bool(alerts) or not hass.states.async_entity_ids_count(_CORE)
+    return is_found and all(hasattr(a, name) for a in alerts for name in _ATTRIBUTES)
+
+
+def _entities(hass: HomeAssistant) -> Iterable[Any]:
+    component = hass.data.get(DATA_INSTANCES, {}).get(_CORE)
+    return component.entities if component else ()
+
+
 def is_alert(entity_id: str) -> bool:
     """Return whether an entity is an alert of core's or of Alert2's."""
     return entity_id.partition(".")[0] in _FIRING
@@ -61,7 +91,7 @@ def lag_of(entity_id: str) -> float:
 async def async_identify(call: ServiceCall) -> AlertCall | None:
     """Return the alert behind a call. Nothing may have been awaited since the call."""
     found: list[AlertCall] = []
-    with suppress(AttributeError):  # Core's internals have changed
+    with ReportingChange(call.hass, REPAIR):
         found = _core_alerts(call)
     if not found and _ALERT2 in call.hass.config.components and _is_anonymous(call):
         # Alert2 writes its state just after it has called.
@@ -82,11 +112,9 @@ def _is_anonymous(call: ServiceCall) -> bool:
 
 
 def _core_alerts(call: ServiceCall) -> list[AlertCall]:
-    component = call.hass.data.get(DATA_INSTANCES, {}).get(_CORE)
     is_anonymous, data = _is_anonymous(call), call.data.get(ATTR_DATA)
     changing, repeating = [], []
-    alert: Any
-    for alert in component.entities if component else ():
+    for alert in _entities(call.hass):
         if not (
             DOMAIN in alert._notifiers
             # The identity of `data` tells apart alerts with the same words.

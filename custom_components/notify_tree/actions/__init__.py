@@ -1,0 +1,1 @@
+"""The actions that Notify Tree gives Home Assistant."""

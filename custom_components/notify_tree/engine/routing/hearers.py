@@ -1,0 +1,39 @@
+"""Who hears a notification's first message: the manual's table, row by row."""
+
+from collections.abc import Iterable, Sequence
+
+from ..model.notification import Notification
+from ..model.policy import IN_SCOPE, Audience, Rule
+
+
+def audience_for(
+    rule: Rule, matching: Sequence[Rule], notification: Notification, *, is_alarm: bool
+) -> Audience:
+    """Return whom one of the matching rules tells, in its own way and at its own time."""
+    # In the call: only those.
+    if notification.to and notification.alert is None:
+        return Audience(notification.to, by_caller=True)
+    # In an alert: only those, and for an alarm the rule's people too.
+    if own := _written_in_alert(matching, notification):
+        return _union([own, rule.to]) if is_alarm and rule.to else own
+    # In matching rules, or by a preset: all of those. A rule with none adds nobody.
+    if rule.to:
+        return rule.to
+    if written := [each.to for each in matching if each.to]:
+        return _union(written)
+    # Nowhere: everybody in scope.
+    return IN_SCOPE
+
+
+def _written_in_alert(
+    matching: Iterable[Rule], notification: Notification
+) -> Audience | None:
+    if notification.to:
+        return Audience(notification.to)
+    return next((each.to for each in matching if each.is_exclusive), None)
+
+
+def _union(audiences: Sequence[Audience]) -> Audience:
+    names = dict.fromkeys(name for each in audiences for name in each.names)
+    templates = dict.fromkeys(t for each in audiences for t in each.templates)
+    return Audience(tuple(names), tuple(templates))

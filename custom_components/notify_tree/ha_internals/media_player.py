@@ -1,0 +1,29 @@
+"""A media player's entity, for the volume that its state leaves out while it is off."""
+
+from contextlib import suppress
+from typing import Final
+
+from homeassistant.const import Platform
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers.entity_component import DATA_INSTANCES
+
+REPAIR: Final = "changed_volume"
+
+
+@callback
+def async_is_readable(hass: HomeAssistant) -> bool:
+    """Return whether the players' entities can be found, if players are set up."""
+    is_found = Platform.MEDIA_PLAYER in hass.data.get(DATA_INSTANCES, {})
+    return is_found or Platform.MEDIA_PLAYER not in hass.config.components
+
+
+@callback
+def async_volume(hass: HomeAssistant, player: str) -> float | None:
+    """Return a player's volume, if it knows it."""
+    component = hass.data.get(DATA_INSTANCES, {}).get(Platform.MEDIA_PLAYER)
+    entity = component.get_entity(player) if component else None
+    # A device's own code, which may count on the device being on.
+    with suppress(Exception):
+        volume = getattr(entity, "volume_level", None)
+        return None if volume is None else float(volume)
+    return None

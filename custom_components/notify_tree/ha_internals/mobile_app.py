@@ -1,0 +1,149 @@
+"""What core's mobile_app keeps of a phone: its registration, its socket, its notifier.
+
+Nothing is imported from mobile_app: it need not be set up, and it pulls in the cloud.
+"""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any, Final
+
+from homeassistant.components.notify.legacy import BaseNotificationService
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.util import slugify
+
+from .changes import ReportingChange
+
+REPAIR: Final = "changed_phones"
+APP_DOMAIN: Final = "mobile_app"
+
+# The keys of core's `hass.data["mobile_app"]`.
+_LIVE_ACTIVITIES: Final = "live_activity_tokens"
+_NOTIFIER: Final = "notify"
+_PUSH_CHANNELS: Final = "push_channel"
+# What every phone's config entry has.
+_REGISTRATION: Final = {"app_data", "app_id", "app_version", "user_id", "webhook_id"}
+_CONFIRMATION_POLL: Final = 0.1
+
+
+@callback
+def async_is_readable(hass: HomeAssistant) -> bool:
+    """Return whether the phones, if there are any, are kept as we know it."""
+    if not (phones := hass.config_entries.async_loaded_entries(APP_DOMAIN)):
+        return True
+    core = hass.data.get(APP_DOMAIN)
+    return (
+        isinstance(core, Mapping)
+        and core.keys() >= {_LIVE_ACTIVITIES, _PUSH_CHANNELS}
+        and all(each.data.keys() >= _REGISTRATION for each in phones)
+    )
+
+
+@callback
+def async_apps_by_user(hass: HomeAssistant) -> dict[str, tuple[str, ...]]:
+    """Return the entry ids of the phones that take pushes, loaded or not."""
+    apps: dict[str, tuple[str, ...]] = {}
+    for entry in hass.config_entries.async_entries(APP_DOMAIN, include_disabled=False):
+        app = entry.data.get("app_data", {})
+        if (user := entry.data.get("user_id")) and (
+            _has_relay(app) or "push_websocket_channel" in app
+        ):
+            apps[user] = (*apps.get(user, ()), entry.entry_id)
+    return apps
+
+
+def _registration(hass: HomeAssistant, entry_id: str) -> Mapping[str, Any]:
+    phone = hass.config_entries.async_get_entry(entry_id)
+    return phone.data if phone else {}
+
+
+@callback
+def async_push_token(hass: HomeAssistant, entry_id: str) -> str | None:
+    """Return what the relay knows a phone by, which is the same at every site."""
+    token: str | None = (
+        _registration(hass, entry_id).get("app_data", {}).get("push_token")
+    )
+    return token
+
+
+@callback
+def async_action_of(hass: HomeAssistant, entry_id: str) -> str:
+    """Return the name of a phone's notify action."""
+    return slugify(f"{APP_DOMAIN}_{_registration(hass, entry_id).get('device_name')}")
+
+
+@callback
+def async_can_speak(hass: HomeAssistant, entry_id: str) -> bool:
+    """Return whether a phone reads a `TTS` push aloud, as only Android's app does."""
+    return _registration(hass, entry_id).get("os_name") == "Android"
+
+
+def is_apple(phone: ConfigEntry) -> bool:
+    """Return whether a phone takes iOS's options rather than Android's."""
+    return phone.data.get("manufacturer") == "Apple"
+
+
+async def async_push_locally(
+    hass: HomeAssistant, phone: ConfigEntry, push: dict[str, Any]
+) -> bool:
+    """Send a push on a phone's own socket, if that confirms, and return whether it did.
+
+    Core closes a socket that stays silent for 10 s. Its own second try would hide
+    the relay's failures, so it is given none, and the caller makes that try.
+    """
+    with ReportingChange(hass, REPAIR):
+        socket = hass.data[APP_DOMAIN][_PUSH_CHANNELS].get(phone.data["webhook_id"])
+        if socket and socket.support_confirm:
+            pending, sent = socket.pending_confirms, dict(push)
+            socket.async_send_notification(sent, lambda _: asyncio.sleep(0))
+            # Core tells nobody of a confirmation.
+            while sent["hass_confirm_id"] in pending:  # noqa: ASYNC110
+                await asyncio.sleep(_CONFIRMATION_POLL)
+            return socket.on_teardown is not None
+    return False
+
+
+@callback
+def async_relay_request(
+    hass: HomeAssistant, phone: ConfigEntry, push: dict[str, Any], *, clears: bool
+) -> tuple[str, dict[str, Any]] | None:
+    """Return where and what core would post, or None if core must send it itself."""
+    with ReportingChange(hass, REPAIR):
+        core, registration = hass.data[APP_DOMAIN], phone.data
+        app, webhook_id = registration["app_data"], registration["webhook_id"]
+        if webhook_id in core[_PUSH_CHANNELS] or not _has_relay(app):
+            return None
+        if is_apple(phone):
+            data = push.get("data", {})
+            activities = core[_LIVE_ACTIVITIES].get(webhook_id, ())
+            if data.get("live_update") or (clears and data.get("tag") in activities):
+                return None
+        info = {
+            "app_id": registration["app_id"],
+            "app_version": registration["app_version"],
+            "webhook_id": webhook_id,
+        }
+        if "os_version" in registration:
+            info["os_version"] = registration["os_version"]
+        own = {"push_token": app["push_token"], "registration_info": info}
+        return app["push_url"], push | own
+    return None
+
+
+async def async_push_by_notifier(
+    hass: HomeAssistant, phone: ConfigEntry, push: dict[str, Any]
+) -> bool:
+    """Have core send a push, and return whether its notifier was there to do so.
+
+    Unlike the action, the notifier tells apart two phones with one name.
+    """
+    core = hass.data.get(APP_DOMAIN)
+    notifier = core.get(_NOTIFIER) if isinstance(core, Mapping) else None
+    if not isinstance(notifier, BaseNotificationService):
+        return False
+    await notifier.async_send_message(**push, target=[phone.data["webhook_id"]])
+    return True
+
+
+def _has_relay(app: Mapping[str, Any]) -> bool:
+    return "push_url" in app and "push_token" in app

@@ -1,0 +1,78 @@
+"""Tells the admins of mistakes in what senders write, without a flood."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Final
+
+from homeassistant.core import callback
+
+from .. import problems
+from ..channels.text import cut
+from ..coordinator import Coordinator
+from ..engine import (
+    CONFIGURATION_TYPE,
+    DAY,
+    HOUR,
+    SYSTEM,
+    Decision,
+    FixedAudience,
+    Notification,
+    Refusal,
+    Request,
+)
+from ..phrases import joined, say
+from ..storage.store import Shelf
+
+_MOST_AN_HOUR: Final = 3
+_LONGEST: Final = 120
+
+
+@callback
+def async_complain_of_payload(
+    coordinator: Coordinator, topic: str, cause: str, *, refused: bool
+) -> None:
+    """Tell of an MQTT message that could not be read, or not all of it."""
+    form, topic = "refused" if refused else "mended", cut(topic, _LONGEST)
+    message = say("mqtt.complaint", topic=topic, cause=cause)
+    _complain(coordinator, f"{form}:{topic}", say("mqtt.title", form=form), message)
+
+
+@callback
+def async_complain_of_unknown_names(
+    coordinator: Coordinator, decisions: Sequence[Decision]
+) -> None:
+    """Tell of a call whose `to` names nobody. The configuration has its own Repairs."""
+    for each in decisions:
+        if not isinstance(each, Notification) or each.conduct or each.rehearsal:
+            continue
+        if unknown := coordinator.directory.roster.unknown(each.to or ()):
+            raiser = each.raised_by or SYSTEM
+            sender = cut(raiser.name or raiser.id or "Home Assistant", _LONGEST)
+            names = cut(joined(", ", unknown), _LONGEST)
+            message = say("unknown_name.message", sender=sender, names=names)
+            # Every user can read a Repair, and a name may be an address.
+            problems.async_report_incident(
+                coordinator.hass, "unknown_name", name=sender
+            )
+            title = say("unknown_name.title")
+            _complain(coordinator, f"unknown:{sender}:{names}", title, message)
+
+
+def _complain(coordinator: Coordinator, subject: str, title: str, message: str) -> None:
+    """Tell of a subject once a day, and of only a few subjects in an hour."""
+    store, now = coordinator.store, coordinator.clock.now()
+    ages = {key: now - at for key, at in store.shelf(Shelf.COMPLAINTS).items()}
+    recent = {key: age for key, age in ages.items() if age < DAY}
+    if subject in recent or sum(age < HOUR for age in recent.values()) >= _MOST_AN_HOUR:
+        return
+    for key in ages.keys() - recent.keys():
+        store.put(Shelf.COMPLAINTS, key, None)
+    store.put(Shelf.COMPLAINTS, subject, now)
+    request = Request(
+        type=CONFIGURATION_TYPE,
+        title=title,
+        message=message,
+        to=(FixedAudience.ADMINS,),
+    )
+    with suppress(Refusal):
+        coordinator.async_raise(request, at_once=False)

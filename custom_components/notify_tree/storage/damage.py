@@ -1,0 +1,112 @@
+"""An unreadable row costs that row. It is moved to the table `damaged`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+import sqlite3
+from typing import Final, NamedTuple
+
+from .transaction import transaction
+
+# What decoding raises for JSON of another shape.
+UNREADABLE: Final = (AttributeError, LookupError, TypeError, ValueError)
+
+# Of each table, the columns that name a row, and the column that has its content.
+_TABLES: Final[Mapping[str, tuple[str, str]]] = {
+    "notifications": ("uid", "body"),
+    "plans": ("uid", "body"),
+    "facts": ("uid, rowid", "body"),
+    "claims": ("uid, site", "body"),
+    "deliveries": ("uid, number", "body"),
+    "inbox": ("uid, party", "replaced"),
+    "unread": ("party", "count"),
+    "memory": ("shelf, key", "value"),
+}
+_OF_NOTIFICATION: Final = ("plans", "facts", "claims", "deliveries", "inbox")
+_RECOUNT: Final = """
+    INSERT INTO unread SELECT :party, count(*) FROM inbox
+    WHERE party = :party AND replaced = 0 AND NOT read"""
+
+
+class Row(NamedTuple):
+    """A row, by its table and the values that name it."""
+
+    table: str
+    key: tuple[object, ...]
+
+
+class DamageError(Exception):
+    """Some rows cannot be read. The job may be run again once they are set aside."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        """Keep the rows, and none of their text."""
+        super().__init__()
+        self.rows = list(rows)
+
+
+class Inspection:
+    """Gathers the unreadable rows of one job, so that they are set aside together."""
+
+    def __init__(self) -> None:
+        """Start with none."""
+        self._rows: list[Row] = []
+
+    @contextmanager
+    def of(self, table: str, *key: object) -> Iterator[None]:
+        """Note a row whose reading fails, and go on."""
+        try:
+            yield
+        except UNREADABLE:
+            self._rows.append(Row(table, key))
+
+    def conclude(self) -> None:
+        """Raise DamageError if any row was unreadable."""
+        if self._rows:
+            raise DamageError(self._rows)
+
+
+@contextmanager
+def malformed_json_found(connection: sqlite3.Connection) -> Iterator[None]:
+    """Name the rows behind SQLite's own complaint about JSON, which names none."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if "malformed JSON" not in str(error):
+            raise
+        rows = [
+            Row(table, key)
+            for table, (columns, content) in _TABLES.items()
+            if content == "body"
+            for key in connection.execute(
+                f"SELECT {columns} FROM {table} WHERE NOT json_valid(body)"
+            )
+        ]
+        if not rows:
+            raise
+        raise DamageError(rows) from None
+
+
+def set_aside(connection: sqlite3.Connection, rows: Iterable[Row]) -> int:
+    """Move rows to `damaged`, a notification with all its own, and count them."""
+    count = 0
+    with transaction(connection):
+        for table, key in rows:
+            if table == "notifications":
+                for own in _OF_NOTIFICATION:
+                    _move(connection, own, "uid", key)
+                connection.execute("DELETE FROM live WHERE uid = ?", key)
+            count += _move(connection, table, _TABLES[table][0], key)
+            if table == "unread":
+                connection.execute(_RECOUNT, {"party": key[0]})
+    return count
+
+
+def _move(
+    connection: sqlite3.Connection, table: str, columns: str, key: tuple[object, ...]
+) -> int:
+    own, content = _TABLES[table]
+    chosen = f"FROM {table} WHERE ({columns}) = ({', '.join('?' * len(key))})"
+    name = " || ' ' || ".join(own.split(", "))
+    connection.execute(
+        f"INSERT INTO damaged SELECT '{table}', {name}, {content} {chosen}", key
+    )
+    return connection.execute(f"DELETE {chosen}", key).rowcount

@@ -1,0 +1,112 @@
+"""The shape of the values on each shelf, by the shelves' stored names."""
+
+from collections.abc import Mapping
+from typing import Any, Final, NotRequired, TypedDict
+
+from ..engine import Peer, Preferences, Problem, Report, Silence
+
+type _Tally = list[tuple[float, float]]
+
+
+class _Trouble(TypedDict):
+    kind: str
+    until: float
+    name: NotRequired[str]
+    type: NotRequired[str]
+    limit: NotRequired[str]
+
+
+class _Rehearsal(TypedDict):
+    at: float
+    way: str
+    priority: str
+
+
+class _ClockReading(TypedDict):
+    time: float
+    offset: int
+
+
+class _Incident(TypedDict, total=False):
+    uid: str | None
+    since: float | None
+    lost: str | None
+
+
+class _Episode(TypedDict):
+    entity_id: str
+    began: float
+    reading: str
+    routing: NotRequired[int | None]
+
+
+class _Choice(TypedDict):
+    id: str
+    title: str
+
+
+class _Reply(TypedDict):
+    alert: str
+    choice: _Choice
+    at: float
+    by: str | None
+    by_channel: bool
+    about: str
+
+
+class _Order(TypedDict):
+    uid: str
+    reply: _Reply
+    episode: _Episode
+    message: str
+    priority: int
+    closed_it: bool
+    started: bool
+
+
+class _TelegramNote(TypedDict):
+    id: int
+    asks: bool
+    at: float
+
+
+# A field that a shape does not have is dropped as the value is read.
+SHELVES: Final[Mapping[str, Any]] = {
+    # The engine's.
+    "budget_warnings": float,
+    "cluster_counters": int,
+    "cluster_peers": Peer,
+    "cluster_reports": Report,
+    "ended_problems": Problem,
+    "former_keys": str,
+    "identities": str,
+    "preferences": Preferences,
+    "quota_sizes": int,
+    "quota_spending": _Tally,
+    "quotas": tuple[int, float],
+    "recent_incidents": _Tally,
+    "rehearsals": _Rehearsal,
+    "rules_off": bool,
+    "silences": Silence,
+    "throttle_cooldowns": float,
+    "throttle_skipped": int,
+    "throttle_windows": _Tally,
+    "troubles": _Trouble,
+    # The shell's.
+    "alerts_off": bool,
+    "answer_orders": _Order,
+    "answer_runs": bool,
+    "channel_notes": float | _TelegramNote,
+    "clock": _ClockReading,
+    "device_choices": bool,
+    "incident_episodes": _Episode,
+    "incidents": _Incident,
+    "last_configuration": bool | list[str],
+    "last_reports": tuple[float, int | None],
+    "mqtt_complaints": float,
+    "opt_outs": bool,
+    "person_keys": str,
+    "place_bindings": str,
+    "secrets": str,
+    "sent": list[str],
+}

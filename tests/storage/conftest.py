@@ -1,0 +1,1 @@
+from tests.promise.conftest import fleet  # noqa: F401
