@@ -87,10 +87,10 @@ def test_what_waits_for_an_arrival_is_not_taken_by_someone_another_rule_names():
 async def test_large_messages_that_wait_have_a_limit_that_alarms_pass(home):
     await home.start()
     await home.call("silence", type="log", duration="1h")
-    for _ in range(39):
+    for _ in range(19):
         await home.call("send", message="x" * 250_000, type="log", settle=False)
 
-    with pytest.raises(ServiceValidationError, match="10 MB"):
+    with pytest.raises(ServiceValidationError, match="5 MB"):
         await home.send("x" * 250_000, type="log")
     await home.send("Small", to="bob")
     await home.send("x" * 250_000, priority="critical", to="bob", ack=False)

@@ -16,7 +16,7 @@ from .dispatch import Dispatcher
 
 MAX_WAITING: Final = 100_000
 # Of the large notifications that wait, or await an answer.
-MAX_LARGE_MB: Final = 10
+MAX_LARGE_MB: Final = 5
 
 # Room is made for many at once, since finding the lowest means looking at all.
 _ROOM: Final = 0.01
