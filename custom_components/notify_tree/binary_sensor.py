@@ -9,8 +9,10 @@ from homeassistant.components.binary_sensor import (
 )
 from homeassistant.const import EntityCategory
 from homeassistant.core import HomeAssistant
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
+from .alerts import SIGNAL_ALERTS
 from .entity import Follower, NotifyTreeEntity, Reading
 from .runtime import NotifyTreeConfigEntry, Runtime
 
@@ -27,7 +29,7 @@ async def async_setup_entry(
     follower = Follower(entry, async_add_entities, kinds)
     await follower.async_start()
     entry.async_on_unload(
-        entry.runtime_data.alerts.async_listen(follower.async_changed)
+        async_dispatcher_connect(hass, SIGNAL_ALERTS, follower.async_changed)
     )
 
 

@@ -1,10 +1,12 @@
 """From a problem to its all-clear."""
 
 from homeassistant.const import EVENT_HOMEASSISTANT_STARTED
-from homeassistant.core import CoreState
+from homeassistant.core import CoreState, callback
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.setup import async_setup_component
 import pytest
 
+from custom_components.notify_tree.alerts import SIGNAL_ALERTS
 from custom_components.notify_tree.engine import Notification
 from custom_components.notify_tree.engine.sending import overflow
 
@@ -262,7 +264,8 @@ async def test_switch_ends_incidents_quietly_and_is_remembered(home, sensors, he
     await home.start(door())
     await sensors.set(DOOR, "on")
     alerts, changes = home.runtime.alerts, []
-    alerts.async_listen(lambda: changes.append(alerts.incidents("door")))
+    note = callback(lambda: changes.append(alerts.incidents("door")))
+    async_dispatcher_connect(home.hass, SIGNAL_ALERTS, note)
     assert alerts.incidents("door") == [DOOR]
 
     alerts.async_switch("door", on=False)

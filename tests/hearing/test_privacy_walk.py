@@ -159,7 +159,9 @@ class Edits:
             self.judge(self.contacts.get(key, key), inbox, "an inbox")
         for party, url in self.links[-4:]:
             page = (await self.outside.request("GET", url)).page
-            self.judge(party if party in self.contacts.values() else None, page, "a link")
+            self.judge(
+                party if party in self.contacts.values() else None, page, "a link"
+            )
 
     async def walk(self, steps=24):
         self.is_mistyped = False

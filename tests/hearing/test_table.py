@@ -222,3 +222,43 @@ async def test_a_form_excludes_a_device(hass, home):
     await Forms(home).add("person", person="person.alice", more=more)
     await home.send("Private", to="alice")
     assert home.told() == ["alice"]
+
+
+@pytest.mark.parametrize("mistake", [{"repeat": 5}, {"escalte": STEP}])
+async def test_a_mistake_costs_no_alarm_that_a_rule_makes(home, fleet, mistake):
+    [sensor] = fleet.add(1)
+    alerts = {"leak": {"entity_id": sensor, "to": "bob", **mistake}}
+    rules = {"r": {"match": {"type": "leak"}, "priority": "critical"}}
+    await home.start({"alerts": alerts, "rules": rules})
+    home.told()
+    await fleet.set("on")
+    assert home.told() == ["bob"]
+
+
+async def test_a_broken_rule_adds_everybody_in_scope_to_an_alerts_alarm(home, fleet):
+    fleet.add(1)
+    rule = {"match": {"type": "leak"}, "to": "carol", "escalate": {"after": 5}}
+    alerts = {"leak": {"preset": "leak", "to": "bob"}}
+    await home.start({"alerts": alerts, "rules": {"r": rule}})
+    home.told()
+    await fleet.set("on")
+    assert home.told() == EVERYBODY
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        {"rules": {"r": {**MEDICINE, "match": {"type": "medicine", "at": "area:x"}}}},
+        {"people": {"rules": {"r": MEDICINE}}},
+    ],
+)
+async def test_a_mistyped_place_or_indentation_keeps_a_type_private(home, section):
+    await home.start(section)
+    await home.send("Pills", type="medicine", source="area:kitchen")
+    assert await readers(home, "Pills") == ["alice"]
+
+
+async def test_a_person_whose_place_is_mistyped_gets_nothing_in_their_inbox(home):
+    await home.start({"people": {"carol": {"att": "area:garage"}}})
+    await home.send("Bins")
+    assert await readers(home, "Bins") == ["alice", "bob"]

@@ -183,3 +183,12 @@ async def test_on_a_full_disk_an_alarm_needs_its_people(hass, home, fleet):
     [entry] = await history.async_entries("bob", history.needing("bob"))
     assert (entry["message"], entry["needs_me"]) == ("S0 in Kitchen is wet", True)
     assert list(home.repairs()) == ["not_stored"]
+
+
+@pytest.mark.parametrize("table", ["notifications", "plans"])
+async def test_an_alarm_outlives_the_damage_of_its_own_row(hass, home, waiting, table):
+    await home.stop()
+    run_sql(hass, f"UPDATE {table} SET body = {JUNK[0]}")
+    await hass.config_entries.async_setup(home.entry.entry_id)
+    await home.advance(minutes=6, step=60)
+    assert "S0" in home.messages("carol")[0]

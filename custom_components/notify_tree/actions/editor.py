@@ -15,6 +15,7 @@ from ..const import DOMAIN
 from ..coordinator import Coordinator
 from ..engine import Roster
 from ..home import choices
+from ..home.directory import SIGNAL_HOME
 from ..language import SIGNAL_HOME_LANGUAGE, home_language
 
 
@@ -48,7 +49,7 @@ async def async_follow_home(
 
     describe()
     stops = ExitStack()
-    stops.callback(directory.async_listen(describe))
+    stops.callback(async_dispatcher_connect(hass, SIGNAL_HOME, describe))
     stops.callback(async_dispatcher_connect(hass, SIGNAL_HOME_LANGUAGE, describe))
     return stops.close
 

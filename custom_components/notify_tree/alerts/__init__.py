@@ -1,13 +1,16 @@
 """Alerts: watch states, raise an incident for each entity, and resolve it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Final
 
-from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers.dispatcher import async_dispatcher_send
+from homeassistant.util.signal_type import SignalType
 
 from ..config.criteria import Silence
 from ..config.settings import Settings
+from ..const import DOMAIN
 from ..coordinator import Coordinator
 from ..engine import (
     Answered,
@@ -29,6 +32,8 @@ from .sequences import Sequences
 from .startup import Startup
 from .watch import Watch
 
+# Sent when an incident is raised or ended, or an alert is switched.
+SIGNAL_ALERTS: Final = SignalType[()](f"{DOMAIN}_alerts")
 _ENDS: Final = (Answered, Resolved)
 
 
@@ -39,7 +44,6 @@ class Alerts:
         """Restore the incidents. Nothing is watched before `async_configure`."""
         self._hass = hass
         self._coordinator = coordinator
-        self._listeners: list[Callable[[], None]] = []
         self._incidents = incidents = Incidents(coordinator, self._tell_listeners)
         incidents.async_adopt_strays()
         self._reports = Reports(hass, coordinator)
@@ -133,12 +137,6 @@ class Alerts:
         there = (each for each in watched if source in lineage(tree, each))
         return watch.author.sample(source, next(there, watched[0]))
 
-    @callback
-    def async_listen(self, listener: Callable[[], None]) -> CALLBACK_TYPE:
-        """Hear when an incident is raised or ended, or an alert is switched."""
-        self._listeners.append(listener)
-        return lambda: self._listeners.remove(listener)
-
     def _lookout_for(self, watches: dict[str, Watch]) -> Lookout:
         tree = self._coordinator.directory.tree
         return Lookout(
@@ -169,5 +167,4 @@ class Alerts:
         self._lookout.async_review_all()
 
     def _tell_listeners(self) -> None:
-        for listener in self._listeners.copy():
-            listener()
+        async_dispatcher_send(self._hass, SIGNAL_ALERTS)

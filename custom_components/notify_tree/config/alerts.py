@@ -1,7 +1,8 @@
 """An entry of `alerts:`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import partial
 from typing import Any, Final
 
@@ -12,6 +13,7 @@ import probatio
 
 from ..channels.companion import CLEAR
 from ..engine import (
+    ADMINS,
     Actor,
     ActorKind,
     AlertOptions,
@@ -20,6 +22,7 @@ from ..engine import (
     Priority,
     Request,
     Rule,
+    matching_glob,
 )
 from ..phrases import say
 from ..readings import OneOf
@@ -268,26 +271,35 @@ async def async_read_alert(
 
 
 async def async_salvage_alert(
-    hass: HomeAssistant, key: str, raw: Any, names: Names
+    rules: Iterable[Rule], hass: HomeAssistant, key: str, raw: Any, names: Names
 ) -> AlertSettings:
-    """Return an invalid alert. A critical one does without each part that is wrong."""
+    """Return an invalid alert. One that may be an alarm does without each wrong part."""
     written, has_dropped = dict(lower_keys(raw)), False
     while True:
         try:
             alert = await async_read_alert(hass, key, written, names)
+            break
         except probatio.Invalid as error:
             unknown = (each for each in written if each not in _keys(names))
             wrong = str(error.path[0]) if error.path else next(unknown, "")
             # An unknown key may have been the test, unless a preset brings one.
-            is_known = wrong in _keys(names) or "preset" in written
-            if wrong not in written or wrong in _INDISPENSABLE or not is_known:
+            meant = get_close_matches(wrong, _keys(names), n=1)
+            is_test = meant[0] in _INDISPENSABLE if meant else True
+            is_spare = not is_test or ("preset" in written and wrong not in meant)
+            if wrong not in written or not is_spare:
                 raise
             del written[wrong]
             has_dropped = True
-        else:
-            if has_dropped and alert.request.priority is not Priority.CRITICAL:
-                raise probatio.Invalid(key)
-            return alert
+    if not has_dropped or alert.request.priority is Priority.CRITICAL:
+        return alert
+    if not any(
+        rule.priority is Priority.CRITICAL
+        and matching_glob(rule.types or "*", alert.request.type)
+        for rule in rules
+    ):
+        raise probatio.Invalid(key)
+    # The rule may not match after all, and the part that is gone may have been `to`.
+    return alert if "to" in written else replace(alert, to=ADMINS)
 
 
 def _conduct(

@@ -85,6 +85,10 @@ class Entries:
         if written is not None and not isinstance(written, Mapping):
             raise probatio.Invalid(say("invalid.section"))
         for key, raw in (written or {}).items():
+            # A slip of indentation has put one section inside another.
+            self.is_partial |= (
+                key in _SECTIONS and isinstance(raw, Mapping) and key != section
+            )
             with self.checking(section, str(key)):
                 self._add(Entry(section, values.name(key), raw))
 

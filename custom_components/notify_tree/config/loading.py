@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from homeassistant.config_entries import ConfigEntry
@@ -63,8 +64,9 @@ async def async_load_settings(
     rules = await _async_read_all(
         hass, entries, "rules", names, async_read_rule, async_salvage_rule
     )
+    salvage_alert = partial(async_salvage_alert, [rule for rule, _ in rules.values()])
     alerts = await _async_read_all(
-        hass, entries, "alerts", names, async_read_alert, async_salvage_alert
+        hass, entries, "alerts", names, async_read_alert, salvage_alert
     )
     channels = await _async_read_channels(hass, entries, names)
 

@@ -74,6 +74,7 @@ from .model.notification import (
 from .model.outcome import Accepted, Arrived, Failure, Outcome, Quota, Receipt
 from .model.plan import Plan
 from .model.policy import (
+    ADMINS,
     ANY_CHANNEL,
     EVERY_DAY,
     NOBODY_LEFT,
@@ -103,6 +104,7 @@ from .state.overrides import PREFERENCES, REHEARSALS, RULES_OFF, SILENCES
 from .view import View
 
 __all__ = [
+    "ADMINS",
     "ADMINS_ROUND",
     "ALARM_REPEAT",
     "ALL_CLEAR_ROUND",

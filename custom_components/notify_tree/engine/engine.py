@@ -42,6 +42,8 @@ class Stored:
     cases: Sequence[Case] = ()
     shelves: dict[str, dict[str, Any]] = field(default_factory=dict)
     last_uid: str = ""
+    # The live cases whose plans were damaged.
+    unplanned: Sequence[str] = ()
 
 
 class Engine:
@@ -55,6 +57,7 @@ class Engine:
         self._parts = Parts(home, evaluator, drafter, stored.shelves, now)
         self._decider = Decider(self._parts, now)
         self.view = self._parts.view
+        self._unplanned = stored.unplanned
         self.recall(stored.cases)
 
     def recall(self, cases: Iterable[Case]) -> None:
@@ -74,6 +77,8 @@ class Engine:
         self._decider.resumed = True
         self._parts.escalator.deferred_before = -inf
         for case in self._parts.ledger.live_cases():
+            if case.uid in self._unplanned:
+                self._parts.intake.plan_again(case)
             if (
                 case.plan.escalations
                 or case.plan.remind_at

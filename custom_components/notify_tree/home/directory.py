@@ -27,17 +27,21 @@ from homeassistant.helpers import (
     label_registry as lr,
 )
 from homeassistant.helpers.debounce import Debouncer
-from homeassistant.helpers.dispatcher import async_dispatcher_connect
+from homeassistant.helpers.dispatcher import (
+    async_dispatcher_connect,
+    async_dispatcher_send,
+)
 from homeassistant.helpers.event import TrackStates, async_track_state_change_filtered
 from homeassistant.helpers.start import async_at_started
 from homeassistant.util import dt as dt_util
 from homeassistant.util.event_type import EventType
+from homeassistant.util.signal_type import SignalType
 
 from .. import problems
 from ..clock import SteadyClock
 from ..config.settings import Settings
-from ..const import LOGGER, PERSON_DOMAIN
-from ..engine import ChannelPolicy, Person, Refusal, Roster, Rule
+from ..const import DOMAIN, LOGGER, PERSON_DOMAIN
+from ..engine import NOBODY_LEFT, ChannelPolicy, Person, Refusal, Roster, Rule
 from ..ha_internals.mobile_app import APP_DOMAIN
 from ..storage.store import Shelf, Store
 from .people import Persons
@@ -51,6 +55,8 @@ REGISTRY_EVENTS: Final[Sequence[EventType[Any]]] = (
     dr.EVENT_DEVICE_REGISTRY_UPDATED,
     er.EVENT_ENTITY_REGISTRY_UPDATED,
 )
+# Sent shortly after the home or the settings change.
+SIGNAL_HOME: Final = SignalType[()](f"{DOMAIN}_home")
 _USER_EVENTS: Final = (EVENT_USER_ADDED, EVENT_USER_UPDATED, EVENT_USER_REMOVED)
 _IDENTITY: Final = ("id", "user_id", "friendly_name")
 # Registries change in bursts. Routing never waits for this; only Repairs and entities.
@@ -80,7 +86,6 @@ class Directory:
         self._admins: set[str] = set()
         self.persons = Persons(hass, store)
         self._dangling: dict[str, dict[str, str]] = {}
-        self._listeners: list[Callable[[], None]] = []
         self._refresher = Debouncer(
             hass,
             LOGGER,
@@ -110,12 +115,6 @@ class Directory:
         """Stop following the home."""
         while self._unsubscribes:
             self._unsubscribes.pop()()
-
-    @callback
-    def async_listen(self, listener: Callable[[], None]) -> CALLBACK_TYPE:
-        """Call a listener shortly after the home or the settings change."""
-        self._listeners.append(listener)
-        return lambda: self._listeners.remove(listener)
 
     @callback
     def async_configure(
@@ -169,10 +168,7 @@ class Directory:
                 for each in map(self._without_excluded, people)
             ],
             [self._placed(channel, "channels", channel.name) for channel in channels],
-            [
-                self._placed(rule, "rules", rule.name)
-                for _, rule in settings.all_rules()
-            ],
+            [self._placed_rule(rule) for _, rule in settings.all_rules()],
             settings.audiences,
             is_complete=settings.has_every_party,
             identities=self.persons.identities(),
@@ -200,6 +196,19 @@ class Directory:
         self._store.put(Shelf.DEVICE_CHOICES, phone, gets_messages)
         self._roster = None
         self._refresh()
+
+    def _placed_rule(self, rule: Rule) -> Rule:
+        """Return a rule. With a mistyped place, it still keeps its types private."""
+        placed = self._placed(rule, "rules", rule.name)
+        is_mistyped = any(
+            f"{rule.name}:{each}" in self._dangling
+            and ":" in each
+            and not self.tree.has_existed(each)
+            for each in rule.at or ()
+        )
+        if is_mistyped and rule.to and rule.types:
+            return Rule(name=rule.name, types=rule.types, to=NOBODY_LEFT)
+        return placed
 
     def _placed[T: (Person, ChannelPolicy, Rule)](
         self, entry: T, section: str, name: str
@@ -231,8 +240,7 @@ class Directory:
         if self._configured:
             async_report_broken(self._hass, self._configured[0], self._roster)
         self._on_change()
-        for listener in self._listeners:
-            listener()
+        async_dispatcher_send(self._hass, SIGNAL_HOME)
 
     @callback
     def _changed(self, _cause: object = None) -> None:

@@ -14,6 +14,7 @@ from homeassistant.const import (
 )
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.helpers import importlib, translation
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.util.hass_dict import HassKey
 
 from .. import phrases, problems
@@ -22,7 +23,7 @@ from ..const import DOMAIN, LOGGER
 from ..engine import Person
 from ..language import async_set_home_language, home_language
 from ..phrases import ENGLISH, Language, base_of
-from .directory import Directory
+from .directory import SIGNAL_HOME, Directory
 
 # The key of a user's language and formats, in the frontend's store and within that.
 _PROFILE: Final = "language"
@@ -59,7 +60,7 @@ class Languages:
     def async_start(self) -> None:
         """Follow the home's language, its people, and the integrations that load."""
         self._unsubscribes += (
-            self._directory.async_listen(self._changed),
+            async_dispatcher_connect(self._hass, SIGNAL_HOME, self._changed),
             self._hass.bus.async_listen(EVENT_CORE_CONFIG_UPDATE, self._changed),
             self._hass.bus.async_listen(
                 EVENT_COMPONENT_LOADED, self._changed, self._needs_ha_words

@@ -80,6 +80,10 @@ class Places:
                 self._store.put(Shelf.PLACE_BINDINGS, key, entry.id if entry else node)
         return node
 
+    def has_existed(self, written: str) -> bool:
+        """Return whether a configured reference has ever been found."""
+        return _comparable(written) in self._store.shelf(Shelf.PLACE_BINDINGS)
+
     def unbind_others(self, written: Iterable[str]) -> None:
         """Forget the references that are not in `written`, so each is read afresh if it returns."""
         kept = set(map(_comparable, written))

@@ -22,6 +22,9 @@ _TABLES: Final[Mapping[str, tuple[str, str]]] = {
     "memory": ("shelf, key", "value"),
 }
 _OF_NOTIFICATION: Final = ("plans", "facts", "claims", "deliveries", "inbox")
+# Its alert then raises it afresh, if the problem is still there.
+_FORGET_INCIDENT: Final = """
+    DELETE FROM memory WHERE shelf = 'incidents' AND instr(value, ?)"""
 _RECOUNT: Final = """
     INSERT INTO unread SELECT :party, count(*) FROM inbox
     WHERE party = :party AND replaced = 0 AND NOT read"""
@@ -94,6 +97,7 @@ def set_aside(connection: sqlite3.Connection, rows: Iterable[Row]) -> int:
                 for own in _OF_NOTIFICATION:
                     _move(connection, own, "uid", key)
                 connection.execute("DELETE FROM live WHERE uid = ?", key)
+                connection.execute(_FORGET_INCIDENT, key)
             count += _move(connection, table, _TABLES[table][0], key)
             if table == "unread":
                 connection.execute(_RECOUNT, {"party": key[0]})

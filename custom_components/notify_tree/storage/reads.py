@@ -158,7 +158,11 @@ def stored(connection: sqlite3.Connection, now: float) -> Stored:
             case.abridge()
             case.forget_old_rounds()
             found.append(case)
-    return Stored(found, shelves, last_uid or "")
+    unplanned = connection.execute(
+        """SELECT uid FROM live WHERE uid NOT IN (SELECT uid FROM plans)
+        AND uid IN (SELECT key FROM damaged WHERE source = 'plans')"""
+    )
+    return Stored(found, shelves, last_uid or "", [uid for (uid,) in unplanned])
 
 
 def matching(connection: sqlite3.Connection, wanted: Filter) -> list[str]:

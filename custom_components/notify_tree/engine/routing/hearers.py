@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..model.notification import Notification
-from ..model.policy import IN_SCOPE, Audience, Rule
+from ..model.policy import IN_SCOPE, NOBODY_LEFT, Audience, Rule
 
 
 def audience_for(
@@ -15,7 +15,10 @@ def audience_for(
         return Audience(notification.to, by_caller=True)
     # In an alert: only those, and for an alarm the rule's people too.
     if own := _written_in_alert(matching, notification):
-        return _union([own, rule.to]) if is_alarm and rule.to else own
+        if not (is_alarm and rule.to):
+            return own
+        # Whom a broken rule names is unknown, so everybody in scope stands in.
+        return _union([own, IN_SCOPE if rule.to == NOBODY_LEFT else rule.to])
     # In matching rules, or by a preset: all of those. A rule with none adds nobody.
     if rule.to:
         return rule.to

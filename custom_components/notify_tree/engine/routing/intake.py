@@ -113,6 +113,18 @@ class Intake:
         steps = [d for each in plan.escalations for d in each.directives_so_far()]
         self.repeat(case, ruling._replace(directives=ruling.directives + steps), now)
 
+    def plan_again(self, case: Case) -> None:
+        """Give a case that has lost its plan the steps and reminders of today's rules."""
+        known = case.notification
+        ruling = self.rule_on(replace(known, priority=known.raised_priority), known.ack)
+        self.ledger.replan(
+            case,
+            clock=known.raised_at,
+            escalations=tuple(ruling.escalations),
+            directives=tuple(ruling.directives),
+            remind_at=known.raised_at + known.repeat[0] if known.repeat else None,
+        )
+
     def original_of(self, ruling: Ruling, now: float) -> Case | None:
         """Return the case that a notification only repeats."""
         notification = ruling.notification

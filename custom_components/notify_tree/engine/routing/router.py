@@ -48,8 +48,10 @@ class Route(Candidate):
 
     @property
     def addresses(self) -> bool:
-        """Return whether its party has the notification; a person always does."""
-        return self.person is not None or not self.skipped
+        """Return whether its party has the notification. A person does, even unsent."""
+        # An entry that cannot be read may have placed its person somewhere else.
+        is_doubtful = self.person and self.person.critical_only and self.public
+        return (self.person is not None and not is_doubtful) or not self.skipped
 
     def skip(self, reason: Reason, ending: Ending = Ending.DROPPED) -> Route:
         """Send nothing."""
