@@ -5,7 +5,7 @@ import { build } from "esbuild";
 import ts from "typescript";
 
 const FOLDER = "../custom_components/notify_tree/panel";
-const MAX_BYTES = { panel: 150_000, card: 50_000 };
+const MAX_BYTES = { panel: 180_000, card: 55_000 };
 
 function fail(message) {
   stderr.write(`${message}\n`);

@@ -13,7 +13,8 @@ from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .alerts import SIGNAL_ALERTS
-from .entity import Follower, NotifyTreeEntity, Reading
+from .entity import ONLY, Follower, NotifyTreeEntity, Reading
+from .reporting.records import iso_time
 from .runtime import NotifyTreeConfigEntry, Runtime
 
 PARALLEL_UPDATES: Final = 0
@@ -25,7 +26,7 @@ async def async_setup_entry(
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Set up the binary sensors."""
-    kinds = (ChannelProblem, AlertProblem, SiteConnectivity)
+    kinds = (ChannelProblem, AlertProblem, SiteConnectivity, OnHoliday)
     follower = Follower(entry, async_add_entities, kinds)
     await follower.async_start()
     entry.async_on_unload(
@@ -111,3 +112,17 @@ class SiteConnectivity(NotifyTreeBinarySensor):
         cluster = runtime.coordinator.settings.cluster
         sites = cluster.hear if cluster else ()
         return {site: Reading(value=runtime.cluster.is_online(site)) for site in sites}
+
+
+class OnHoliday(NotifyTreeBinarySensor):
+    """On while a holiday is running."""
+
+    kind = "holiday"
+
+    @classmethod
+    @override
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[bool]]:
+        coordinator = runtime.coordinator
+        holiday = coordinator.view.holiday(coordinator.clock.now())
+        until = {"until": holiday and iso_time(holiday.until)}
+        return {ONLY: Reading(value=holiday is not None, attributes=until)}

@@ -1,4 +1,4 @@
-# The lists of people, channels and places are filled in by sources/editor.py.
+# The lists of people, channels and places are filled in by actions/editor.py.
 send:
   fields:
     message: &message
@@ -169,6 +169,24 @@ unsilence:
       example: 01JGZ8Y5Q4M3N2P1R0S9T8V7W6
       selector:
         text:
+
+start_holiday:
+  fields:
+    until:
+      required: true
+      example: "2027-08-15"
+      selector:
+        datetime:
+    cover:
+      required: true
+      example: neighbour
+      selector:
+        select:
+          multiple: true
+          mode: dropdown
+          options: []
+
+end_holiday:
 
 inbox:
   fields:

@@ -111,11 +111,11 @@ def test_a_runaway_is_named_and_a_critical_still_arrives_after_a_crash(house):
     assert repairs(house) == ["runaway"]
 
 
-def test_a_step_follows_names_that_changed_while_the_house_was_down(house, serve):
+def test_a_step_whose_channel_was_replaced_while_down_goes_by_the_new_one(house, serve):
     mailpit = serve(Mailpit)
 
     def section(channel, audience):
-        step = {"after": "10m", "to": audience, "via": ["push", channel]}
+        step = {"after": "10m", "to": audience, "via": [channel]}
         return {
             "channels": {channel: mailpit.channel()},
             "contacts": {"dana": {"email": "dana@example.com", "at": []}},
@@ -127,7 +127,7 @@ def test_a_step_follows_names_that_changed_while_the_house_was_down(house, serve
     house.send(message="Gran has fallen", priority="critical")
     house.wait_until_idle()
     house.kill()
-    house.configure(section("post", "nurses"))
+    house.configure(section("post", "carers"))
     house.start()
     house.relay.clear()
     house.travel(timedelta(minutes=11))

@@ -40,8 +40,8 @@ class Duty:
 
     @property
     def earliest(self):
-        """A return may ring sooner than it must, and so meet the budget as it is then."""
-        return self.since if self.kind == "return" else self.due
+        """These may ring sooner than they must, and so meet the budget as it is then."""
+        return self.since if self.kind in ("return", "reminder") else self.due
 
     @property
     def may_use_reserve(self):

@@ -59,6 +59,7 @@ def _offered(roster: Roster, places: choices.Choices) -> dict[str, choices.Choic
     channels = choices.channels(roster)
     return {
         "to": choices.recipients(roster),
+        "cover": choices.people(roster),
         "person": choices.people(roster),
         "via": channels,
         "channel": channels,

@@ -19,7 +19,7 @@ from homeassistant.helpers.dispatcher import async_dispatcher_connect
 
 from ..config.section import async_read_section
 from ..const import DOMAIN
-from ..engine import Answered, Decision, Fact, Grounds, Refusal, Resolved
+from ..engine import Answered, Decision, Fact, Grounds, Referred, Refusal, Resolved
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import DATA_YAML, SIGNAL_CHANGED, Runtime, async_await_runtime
@@ -83,7 +83,7 @@ async def _ask(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
         "id": notification.id,
         "answer": answer and answer.choice,
         "person": answer and answer.by,
-        "acknowledged": answer is not None,
+        "acknowledged": answer is not None and not isinstance(answer, Referred),
     }
 
 
@@ -144,6 +144,16 @@ async def _silence(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
 
 async def _unsilence(runtime: Runtime, _caller: Caller, fields: Fields) -> None:
     runtime.coordinator.async_unsilence(fields.get("id"))
+    await runtime.coordinator.async_flush()
+
+
+async def _start_holiday(runtime: Runtime, caller: Caller, fields: Fields) -> None:
+    caller.start_holiday(fields)
+    await runtime.coordinator.async_flush()
+
+
+async def _end_holiday(runtime: Runtime, _caller: Caller, _fields: Fields) -> None:
+    runtime.coordinator.async_apply(lambda engine, _now: engine.set_holiday(None))
     await runtime.coordinator.async_flush()
 
 
@@ -225,6 +235,10 @@ ACTIONS: Final = {
     "resolve": _Action(_resolve, schemas.RESOLVE, _NONE, trusted_only=True),
     "silence": _Action(_silence, schemas.SILENCE, trusted_only=True),
     "unsilence": _Action(_unsilence, schemas.UNSILENCE, _NONE, trusted_only=True),
+    "start_holiday": _Action(
+        _start_holiday, schemas.START_HOLIDAY, _NONE, trusted_only=True
+    ),
+    "end_holiday": _Action(_end_holiday, schemas.NOTHING, _NONE, trusted_only=True),
     "history": _Action(_history, schemas.HISTORY, _ONLY, trusted_only=True),
     "explain": _Action(_explain, dict, _ONLY, trusted_only=True),
     "status": _Action(_status, schemas.NOTHING, _ONLY, trusted_only=True),

@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.util.signal_type import SignalType
 
-from ..config.criteria import Silence
+from ..config.criteria import CheckIn, Silence
 from ..config.settings import Settings
 from ..const import DOMAIN
 from ..coordinator import Coordinator
@@ -87,7 +87,7 @@ class Alerts:
             startup.async_compared(*pair)
         reports.async_keep_only(
             lambda name: (
-                isinstance(watches[name].alert.test, Silence)
+                isinstance(watches[name].alert.test, Silence | CheckIn)
                 if name in watches
                 else is_skipped(name)
             )

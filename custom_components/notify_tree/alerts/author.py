@@ -1,35 +1,39 @@
 """Writes an alert's notifications: in the household's templates, or in default words."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Final
 from zlib import crc32
 
 from homeassistant.const import ATTR_FRIENDLY_NAME, STATE_UNAVAILABLE
 from homeassistant.core import HomeAssistant, State
 from homeassistant.exceptions import TemplateError
-from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.template import Template, render_complex
 from homeassistant.util import dt as dt_util
 import probatio
 
+from ..catalogue import Nature
 from ..config.alerts import AlertSettings
 from ..coordinator import Coordinator
 from ..engine import HOME, FixedAudience, Notification, Priority, Request, Text
 from ..home.templating import describe_failure, render_names
-from ..phrases import joined, say
+from ..phrases import joined, listed, say
 from ..readings import MISSING
 from ..schema.request import FIELDS
 from ..schema.values import verbatim
 from . import wording
+from .alarm_panel import triggered_by
 from .debounce import CALM
 from .devices import device_of
 from .faults import Faults
 from .incidents import Episode, Incidents
-from .traits import class_of
+from .traits import kind_of
 from .wording import Narrator
 
 type Variables = Mapping[str, Any]
+
+# In a payload, the names of the sensors that set an alarm panel off.
+_SENSORS: Final = "triggered_by"
 
 
 class Author:
@@ -50,7 +54,7 @@ class Author:
         self._incidents = incidents
         self._faults = faults
         self._alert = alert
-        self._narrator = Narrator(hass, self._clock, self._tree, alert)
+        self._narrator = Narrator(hass, self._clock, coordinator.directory, alert)
         request, held_by = alert.request, alert.conduct.suppressed_by
         ways = (request.type, request.priority, request.via, alert.to, alert.rule)
         self.routing = crc32(ascii((ways, held_by)).encode())
@@ -72,23 +76,27 @@ class Author:
         alert, state, lost = self._alert, self._shown(entity_id), self._lost(entity_id)
         episode = Episode(entity_id, began, self._narrator.reading(state), self.routing)
         known = self.variables(episode)
-        entry = er.async_get(self._hass).async_get(entity_id)
+        kind, sensors = (
+            kind_of(self._hass, alert, state),
+            triggered_by(self._hass, state),
+        )
+        message = self._narrator.problem(state, began, lost=bool(lost))
         request = replace(
             alert.request,
             source=HOME if lost else entity_id,
             thread=f"{alert.name}:{entity_id}",
             title=self._text("title", known) or alert.conduct.name,
-            message=self._text("message", known)
-            or self._narrator.problem(
-                state, self._clock.now() - began, lost=bool(lost)
-            ),
-            payload=known | {"since": known["since"].isoformat()},
+            message=self._text("message", known) or _with_sensors(message, sensors),
+            payload=known
+            | {"since": known["since"].isoformat()}
+            | ({_SENSORS: sensors} if sensors else {}),
             to=self._audience(known),
             ack=True if lost else alert.request.ack,
             conduct=replace(
                 alert.conduct,
-                device_class=class_of(entry, state),
-                offline=state.state == STATE_UNAVAILABLE,
+                device_class=kind,
+                is_relay=kind == Nature.RELAY,
+                offline=alert.watches_devices or state.state == STATE_UNAVAILABLE,
             ),
             **self._extras(known),
         )
@@ -112,13 +120,17 @@ class Author:
             return None
         alert, state = self._alert, self._shown(episode.entity_id)
         then, own = self._narrator.as_it_was(state, episode.reading), alert.texts
+        sensors = notification.payload.get(_SENSORS, ())
         if cleared_at is not None:
             past = self._narrator.past(then, episode.began, cleared_at)
+            past = _with_sensors(past, sensors)
             lines = (notification.message, past) if "message" in own else (past,)
             return Text(notification.title, joined("\n", lines))
         message = self._text("reminder_message", self.variables(episode))
-        if not (message or "message" in own or self._lost(episode.entity_id)):
-            message = self._narrator.lasting(then, state, episode.began)
+        keeps_words = "message" in own or alert.conduct.question
+        if not (message or keeps_words or self._lost(episode.entity_id)):
+            lasting = self._narrator.lasting(then, state, episode.began)
+            message = _with_sensors(lasting, sensors)
         return Text(notification.title, message) if message else None
 
     def all_clear(self, notification: Notification, ended: float) -> Text | None:
@@ -213,3 +225,8 @@ class Author:
             return result
         self._faults.async_failed(key, known["entity_id"], cause)
         return None
+
+
+def _with_sensors(message: str, sensors: Sequence[str]) -> str:
+    names = say("alert.triggered_by", names=listed(sensors)) if sensors else None
+    return joined("\n", (message, names))

@@ -54,7 +54,7 @@ def _futility(watch: Watch) -> dict[str, str] | None:
     found = None
     for entity_id, state in watch.states.items():
         has_data = state and state.state not in MISSING
-        if state and has_data and (cause := watch.judge.probe.futility(state)):
+        if state and has_data and (cause := watch.judge.futility(state)):
             found = found or {"entity_id": entity_id, "cause": cause}
         elif not watch.alert.entity_ids:
             return None

@@ -1,7 +1,15 @@
 """The device of an entity, and its other entities."""
 
+from collections.abc import Set
+
+from homeassistant.components.binary_sensor import BinarySensorDeviceClass
+from homeassistant.const import STATE_OFF, Platform
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import device_registry as dr, entity_registry as er
+
+from ..catalogue import Nature, row_of
+from ..readings import MISSING
+from .traits import class_of
 
 
 def device_of(hass: HomeAssistant, entity_id: str) -> dr.BaseDeviceEntry | None:
@@ -26,3 +34,26 @@ def device_entities(
         for entry in er.async_entries_for_device(er.async_get(hass), device.id)
         if not own_only or entry.config_entry_id in (None, device.config_entry_id)
     ]
+
+
+def signs_of_life(hass: HomeAssistant, entity_id: str) -> dict[str, Set[str]]:
+    """Return the entities that tell whether a device is alive, each with its dead states."""
+    signs: dict[str, Set[str]] = {}
+    for entry in device_entities(hass, entity_id, own_only=True):
+        if row := row_of(entry):
+            if row.nature is Nature.LIFE:
+                signs[entry.entity_id] = row.states
+        elif entry.domain == Platform.BINARY_SENSOR and (
+            class_of(entry, None) == BinarySensorDeviceClass.CONNECTIVITY
+        ):
+            signs[entry.entity_id] = {STATE_OFF}
+    return signs
+
+
+def is_said_to_be_dead(hass: HomeAssistant, entity_id: str) -> bool:
+    """Return whether the signs of life of an entity's device all say that it is gone."""
+    signs = signs_of_life(hass, entity_id)
+    states = [state for each in signs if (state := hass.states.get(each))]
+    # A device on Wi-Fi has its Ethernet off, so one sign that is on is enough.
+    known = [each for each in states if each.state not in MISSING]
+    return bool(known) and all(each.state in signs[each.entity_id] for each in known)

@@ -20,10 +20,20 @@ def attribute(hass: HomeAssistant, entity: State, name: str) -> str | None:
     return _first(hass, entity, f"state_attributes.{name}.name")
 
 
-def device_class(hass: HomeAssistant, entity: State) -> str | None:
-    """Return the name of an entity's device class, such as "smoke"."""
-    kind = entity.attributes.get(ATTR_DEVICE_CLASS)
-    return _word(hass, f"{entity.domain}.entity_component.{kind}.name")
+def device_class(hass: HomeAssistant, kind: str) -> str | None:
+    """Return the name of a binary sensor's device class, such as "smoke"."""
+    return _word(hass, _class_key(kind))
+
+
+def class_names(hass: HomeAssistant, kind: str) -> set[str]:
+    """Return what an entity's name may call its class, in English or the home's language."""
+    languages = (ENGLISH.code, hass.config.language)
+    names = (cached_ha_word(hass, each, _class_key(kind)) for each in languages)
+    return {each.casefold() for each in (kind.replace("_", " "), *names) if each}
+
+
+def _class_key(kind: str) -> str:
+    return f"binary_sensor.entity_component.{kind}.name"
 
 
 def _first(hass: HomeAssistant, entity: State, ending: str) -> str | None:

@@ -16,6 +16,7 @@ from ..phrases import say
 from ..readings import MISSING, Finding
 from . import wording
 from .probes import Station, probe_for
+from .traits import row_read_by
 
 # For conditions that announce no change, such as the time of day.
 POLL_INTERVAL: Final = timedelta(seconds=5)
@@ -67,6 +68,11 @@ class Judge:
         self._suspect(entity_id, suspect=False)
         self.probe.async_forget(entity_id)
 
+    def futility(self, state: State) -> str | None:
+        """Return why an entity can never be a problem, and the cure, if it cannot."""
+        is_known = row_read_by(self._hass, self._alert, state)
+        return None if is_known else self.probe.futility(state)
+
     @callback
     def async_judge(
         self, entity_id: str, state: State | None, *, raised: bool
@@ -76,7 +82,10 @@ class Judge:
         if self._hass.state is CoreState.running or (
             state and state.state not in MISSING
         ):
-            finding = self.probe.async_test(entity_id, state, raised=raised)
+            if state and (row := row_read_by(self._hass, self._alert, state)):
+                finding = row.judge(state)
+            else:
+                finding = self.probe.async_test(entity_id, state, raised=raised)
         else:
             finding = Finding.UNKNOWN
         if not self._alert.conditions:

@@ -185,8 +185,8 @@ class Lookout:
             fresh += (
                 (name, entity_id)
                 for name in sorted(wanted)
-                # A device that seems offline may have gained or lost an entity.
-                if name not in before or self._watches[name].is_down(entity_id)
+                # A device may have gained or lost an entity that tells of its life.
+                if name not in before or self._watches[name].alert.watches_devices
             )
         # First, so that a successor does not wait behind its device's old incident.
         self._dismiss(dropped)

@@ -7,15 +7,24 @@ from homeassistant.const import CONF_ENTITY_ID, PERCENTAGE, EntityCategory
 from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers import config_validation as cv, entity_registry as er
 
+from ..catalogue import Nature, row_of
 from ..config.alerts import AlertSettings
 from ..config.criteria import Limits
-from ..config.presets import Lookalike, Omission
+from ..config.presets import Omission
 from .devices import device_entities
 from .traits import class_of, unit_of
 
 # Helpers that take their value and their device class from other entities.
 _COPYING: Final = frozenset(
     {"battery_notes", "compensation", "filter", "min_max", "statistics"}
+)
+
+_LOOKALIKES: Final = {
+    Nature.RAIN: Omission.RAIN,
+    Nature.SETTING: Omission.SETTING,
+    Nature.STORE: Omission.STORE,
+} | dict.fromkeys(
+    (Nature.TEST, Nature.PUMP, Nature.AIR, Nature.OTHER_PURPOSE), Omission.OTHER_PURPOSE
 )
 
 
@@ -38,8 +47,8 @@ def omission_by_nature(
         return None
     if entry.entity_category is EntityCategory.CONFIG and not alert.watches_devices:
         return Omission.SETTING
-    lookalikes = (each for each in alert.preset.lookalikes if _is_like(entry, each))
-    return next((each.omission for each in lookalikes), None)
+    row = None if alert.watches_devices else row_of(entry)
+    return _LOOKALIKES.get(row.nature) if row else None
 
 
 def originals_of(hass: HomeAssistant, entry: er.RegistryEntry | None) -> list[str]:
@@ -61,11 +70,3 @@ def originals_of(hass: HomeAssistant, entry: er.RegistryEntry | None) -> list[st
         and other.domain == entry.domain
         and class_of(other, None) == class_of(entry, None)
     ]
-
-
-def _is_like(entry: er.RegistryEntry, lookalike: Lookalike) -> bool:
-    if lookalike.platforms and entry.platform not in lookalike.platforms:
-        return False
-    if lookalike.in_unique_id:
-        return lookalike.in_unique_id in str(entry.unique_id)
-    return entry.translation_key in lookalike.translation_keys

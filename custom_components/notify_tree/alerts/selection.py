@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from homeassistant.core import HomeAssistant, split_entity_id
 from homeassistant.helpers import entity_registry as er
 
+from ..catalogue import Nature, row_of
 from ..config.alerts import AlertSettings
 from ..config.presets import Omission
 from ..const import DOMAIN
@@ -50,6 +51,7 @@ class Selection:
         # domains.
         self._by_place: dict[str, list[AlertSettings]] = defaultdict(list)
         self._by_kind: dict[str, list[AlertSettings]] = defaultdict(list)
+        self._by_nature: dict[Nature, list[AlertSettings]] = defaultdict(list)
         self._everywhere: list[AlertSettings] = []
         self._by_name: dict[str, AlertSettings] = {}
         # By alert and device, the entities that stand for the device.
@@ -79,6 +81,8 @@ class Selection:
         has_data = entry and state and state.state not in MISSING
         kept = () if device_class or has_data else watching
         for alert in self._candidates(entity_id, device_class, kept):
+            if alert.name in verdict.watchers:
+                continue
             if (
                 alert.watches_devices and not self._stands_for_device(alert, entity_id)
             ) or not self._fits(alert, entity_id, any_class=alert.name in kept):
@@ -100,6 +104,8 @@ class Selection:
             *self._by_kind.get(device_class or "", ()),
             *(self._by_name[name] for name in kept if name in self._by_name),
         ]
+        if row := row_of(self._registry.async_get(entity_id)):
+            candidates += self._by_nature.get(row.nature, ())
         for node in self._path(entity_id) if self._by_place else ():
             candidates += self._by_place.get(node, ())
         return candidates
@@ -109,11 +115,13 @@ class Selection:
     ) -> bool:
         """Return whether an entity is of an alert's kind, and at its places."""
         classes = () if any_class else alert.device_classes
-        return (
-            alert.suits(entity_id.partition(".")[0])
+        row = row_of(self._registry.async_get(entity_id)) if alert.natures else None
+        is_of_kind = (row is not None and row.nature in alert.natures) or (
+            alert.chooses_by_kind
+            and alert.suits(entity_id.partition(".")[0])
             and (not classes or self._class(entity_id) in classes)
-            and (alert.at is None or self._is_under(entity_id, alert.at))
         )
+        return is_of_kind and (alert.at is None or self._is_under(entity_id, alert.at))
 
     def _omission(
         self, alert: AlertSettings, entity_id: str, verdict: Verdict
@@ -154,7 +162,7 @@ class Selection:
         """Return whether an entity is watched in place of all of its device's."""
         entry = self._registry.async_get(entity_id)
         if entry is None or entry.device_id is None:
-            return is_safety_sensor(entity_id, self._class(entity_id))
+            return is_safety_sensor(self._hass, entity_id)
         if (key := (alert.name, entry.device_id)) not in self._sentinels:
             self._sentinels[key] = self._choose_sentinels(alert, entity_id)
         return entity_id in self._sentinels[key]
@@ -166,7 +174,7 @@ class Selection:
             key=lambda e: (bool(e.entity_category), e.created_at, str(e.unique_id)),
         )
         fitting = [e.entity_id for e in entries if self._fits(alert, e.entity_id)]
-        safety = [each for each in fitting if is_safety_sensor(each, self._class(each))]
+        safety = [each for each in fitting if is_safety_sensor(self._hass, each)]
         return safety or fitting[:1]
 
     def _class(self, entity_id: str) -> str | None:
@@ -182,18 +190,20 @@ class Selection:
                 # An unknown place, kept as written, matches nothing until an entity of
                 # that id appears.
                 self.nodes[written] = written
+        for written in (*alert.entity_ids, *alert.include):
+            self.by_entity[self.nodes[written]].append(alert)
         if alert.entity_ids:
-            for written in alert.entity_ids:
-                self.by_entity[self.nodes[written]].append(alert)
             return
         self._by_name[alert.name] = alert
+        for nature in alert.natures:
+            self._by_nature[nature].append(alert)
         if alert.at:
             for written in alert.at:
                 self._by_place[self.nodes[written]].append(alert)
         elif kinds := alert.device_classes or alert.domains:
             for kind in kinds:
                 self._by_kind[kind].append(alert)
-        else:
+        elif alert.chooses_by_kind:
             self._everywhere.append(alert)
 
     def _is_under(self, entity_id: str, places: Iterable[str]) -> bool:

@@ -11,11 +11,15 @@ from homeassistant.const import (
     ATTR_UNIT_OF_MEASUREMENT,
     Platform,
 )
-from homeassistant.core import State, split_entity_id
+from homeassistant.core import HomeAssistant, State, split_entity_id
+from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.entity_registry import RegistryEntry
 from homeassistant.util import dt as dt_util
 
+from ..catalogue import ALARMS, Nature, Row, row_of
+from ..config.alerts import AlertSettings
 from ..config.presets import SAFETY_CLASSES
+from ..readings import as_number
 
 _DATE: Final = re.compile(r"\d{4}-\d\d-\d\d")
 _TRAITS: Final = frozenset(
@@ -58,12 +62,31 @@ def shown_traits(state: State | None) -> object:
     return shown_class(state), unit_of(None, state), members_of(state)
 
 
-def is_safety_sensor(entity_id: str, device_class: str | None) -> bool:
+def is_safety_sensor(hass: HomeAssistant, entity_id: str) -> bool:
     """Return whether an entity warns of fire, gas or water."""
+    entry = er.async_get(hass).async_get(entity_id)
+    if row := row_of(entry):
+        return row.nature in ALARMS
     return (
-        device_class in SAFETY_CLASSES
+        class_of(entry, hass.states.get(entity_id)) in SAFETY_CLASSES
         and split_entity_id(entity_id)[0] == Platform.BINARY_SENSOR
     )
+
+
+def row_read_by(hass: HomeAssistant, alert: AlertSettings, state: State) -> Row | None:
+    """Return the catalogue's row, if an alert reads a state by it."""
+    if not alert.reads or as_number(state.state) is not None:
+        return None
+    row = row_of(er.async_get(hass).async_get(state.entity_id))
+    return row if row and row.nature in alert.reads else None
+
+
+def kind_of(hass: HomeAssistant, alert: AlertSettings, state: State) -> str | None:
+    """Return an entity's device class, or the class that it would have by its nature."""
+    if row := row_read_by(hass, alert, state):
+        nature = row.nature_in(state)
+        return "moisture" if nature is Nature.LEAK else nature.value
+    return class_of(er.async_get(hass).async_get(state.entity_id), state)
 
 
 def as_instant(reading: object) -> float | None:

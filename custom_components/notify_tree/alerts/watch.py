@@ -8,12 +8,14 @@ from homeassistant.const import ATTR_RESTORED, STATE_UNAVAILABLE
 from homeassistant.core import CALLBACK_TYPE, CoreState, HomeAssistant, State, callback
 from homeassistant.helpers.event import async_call_later
 
+from ..catalogue import Nature
 from ..config.alerts import AlertSettings
 from ..const import LOGGER
 from ..coordinator import Coordinator
 from ..engine import MINUTE, SENDING, Refusal
 from ..outbox.loop_guard import refuse_loop
 from ..readings import Finding
+from .alarm_panel import disarmer
 from .author import Author
 from .debounce import CALM, Debounce, Incident
 from .devices import device_entities
@@ -24,7 +26,7 @@ from .pacing import Pacer
 from .probes import Station
 from .reports import Reports
 from .startup import Startup
-from .traits import is_safety_sensor, shown_class
+from .traits import is_safety_sensor, kind_of
 
 RETRY_REFUSED: Final = MINUTE
 # Long enough for all of a device's entities to report a new battery or a return.
@@ -54,7 +56,16 @@ class Watch:
         self._faults = faults = Faults(hass, alert.name)
         tree = coordinator.directory.tree
         self.judge = Judge(
-            Station(hass, self._clock, tree, alert, faults, reports, self.async_review)
+            Station(
+                hass,
+                self._clock,
+                tree,
+                alert,
+                faults,
+                reports,
+                incidents,
+                self.async_review,
+            )
         )
         self.author = Author(hass, coordinator, incidents, faults, alert)
         self.states: dict[str, State | None] = {}
@@ -69,12 +80,14 @@ class Watch:
         """Watch an entity, which has this state now."""
         # A problem that waits for its turn counts, however soon it is over.
         self._pacer.async_hurry(entity_id)
-        self.states[entity_id] = state
+        before, self.states[entity_id] = self.states.get(entity_id), state
+        if state and self.alert.preset and state.state == self.alert.preset.answered_by:
+            self._take_disarming(before, state)
         if state and self.alert.watches_devices:
             # Only an entity that no integration provides can be deleted by a user.
             if state.attributes.get(ATTR_RESTORED):
                 self._guards.pop(entity_id, None)
-            elif is_safety_sensor(entity_id, shown_class(state)):
+            elif is_safety_sensor(self._hass, entity_id):
                 self._guards[entity_id] = self.author.subject(state)
         self.judge.probe.async_follow(entity_id, state)
         self.async_review(entity_id)
@@ -99,13 +112,6 @@ class Watch:
         self.async_observe(entity_id, None)
         return True
 
-    def is_down(self, entity_id: str) -> bool:
-        """Return whether an entity stands for its device, and is unavailable."""
-        state = self.states.get(entity_id)
-        return self.alert.watches_devices and (
-            state is None or state.state == STATE_UNAVAILABLE
-        )
-
     def misses(self, entity_id: str) -> bool:
         """Return whether an entity is watched because it was deleted."""
         return self.alert.watches_devices and bool(self._incident(entity_id).lost)
@@ -127,6 +133,7 @@ class Watch:
         finding = self._find(entity_id, state, incident)
         if finding is Finding.PROBLEM and incident.uid:
             incident = self._after_edit(entity_id, incident)
+            incident = self._after_relay(state, incident)
         incident, due = self._debounce.follow(incident, finding, now)
         if due is None or due > now:
             self._incidents.async_put(name, entity_id, incident)
@@ -144,6 +151,17 @@ class Watch:
             self._raise(entity_id, state, incident)
         if finding is not Finding.UNKNOWN:
             self._startup.async_compared(name, entity_id)
+
+    def _take_disarming(self, before: State | None, state: State) -> None:
+        coordinator = self._coordinator
+        who = disarmer(self._hass, coordinator.directory.roster, before, state)
+        uids = [
+            case.uid
+            for (alert, _), case in self._incidents.unresolved({state.entity_id})
+            if alert == self.alert.name and case.unanswered
+        ]
+        if who and uids:
+            coordinator.async_answer(uids, who)
 
     def _incident(self, entity_id: str) -> Incident:
         return self._incidents.of(self.alert.name).get(entity_id, CALM)
@@ -180,6 +198,17 @@ class Watch:
         self._incidents.async_withdraw(self.alert.name, entity_id)
         waited = min(episode.began, self._clock.now() - self.alert.raise_after)
         return Incident(since=waited, lost=incident.lost)
+
+    def _after_relay(self, state: State | None, incident: Incident) -> Incident:
+        """Take back a relay's incident when its own sensor trips, which is a new alarm."""
+        case = self._incidents.open_case(incident.uid)
+        conduct = case and case.notification.conduct
+        if not (state and conduct and conduct.is_relay):
+            return incident
+        if kind_of(self._hass, self.alert, state) == Nature.RELAY:
+            return incident
+        self._incidents.async_withdraw(self.alert.name, state.entity_id)
+        return Incident(since=self._clock.now() - self.alert.raise_after)
 
     def _device_has_incident(self, entity_id: str) -> bool:
         """Return whether another entity has already said what this entity would."""

@@ -1,6 +1,7 @@
 """What an alert says when its author gave no words."""
 
 from dataclasses import dataclass, field
+import re
 import time
 from typing import Any, Final
 
@@ -19,15 +20,17 @@ from homeassistant.const import (
 from homeassistant.core import HomeAssistant, State
 from homeassistant.util import dt as dt_util
 
+from ..catalogue import EVENT_TYPE, Nature
 from ..clock import SteadyClock
 from ..config.alerts import AlertSettings
-from ..config.criteria import Limits, Silence
+from ..config.criteria import CheckIn, Limits, Silence
 from ..engine import Tree, lineage, place_name, spoken_time
-from ..phrases import duration, joined, number, say
-from ..readings import MISSING, OneOf, as_number
+from ..home.directory import Directory
+from ..phrases import duration, joined, listed, number, say
+from ..readings import MISSING, Finding, OneOf, as_number
 from ..schema.values import verbatim
 from . import ha_words
-from .traits import as_instant
+from .traits import as_instant, kind_of, row_read_by
 
 # The binary sensors whose "on" is best said as a verb: the verb for on, and for off.
 _VERBS: Final = {
@@ -43,6 +46,12 @@ _VERBS: Final = {
 )
 # The states of any domain that can follow "is" in every language.
 _ADJECTIVES: Final = frozenset({"closed", "locked", "open", "unlocked"})
+_FAULTS: Final = frozenset({"error", "fault", "problem"})
+# The classes whose name, at the end of an entity's, names its reading and not the thing.
+_NAMED_FOR_THEIR_READING: Final = _VERBS.keys() - {"light", "power"} | {
+    *("battery_charging", "cold", "connectivity", "heat", "moisture", "moving"),
+    *("running", "safety"),
+}
 # The binary sensors whose states are verbs in some languages, and cannot follow "is".
 _ACTIVITIES: Final = frozenset({"battery_charging", "moving", "running"})
 # By whether an alert has `above`, and `below`.
@@ -89,19 +98,27 @@ class Narrator:
     """Says how an alert's entities are, were and have been."""
 
     def __init__(
-        self, hass: HomeAssistant, clock: SteadyClock, tree: Tree, alert: AlertSettings
+        self,
+        hass: HomeAssistant,
+        clock: SteadyClock,
+        directory: Directory,
+        alert: AlertSettings,
     ) -> None:
         """Keep the alert."""
         self._hass = hass
         self._clock = clock
-        self._tree = tree
+        self._directory = directory
         self._alert = alert
         self._is_silence = isinstance(alert.test, Silence)
 
     def subject(self, state: State) -> str:
         """Return an entity's name, with its area unless the name has it."""
-        known = variables(self._tree, state)
+        known = variables(self._directory.tree, state)
         name, area = str(known["name"]), known["area"]
+        kind = self._kind(state)
+        if kind in _NAMED_FOR_THEIR_READING:
+            # "Sink moisture" is the sink, and it is the sink that is wet.
+            name = self._without_class(name, kind) or area or name
         return (
             name
             if area.casefold() in name.casefold()
@@ -110,20 +127,23 @@ class Narrator:
 
     def reading(self, state: State) -> str:
         """Return the value that the alert tests."""
-        value = state.attributes.get(self._alert.attribute or "", state.state)
+        value = state.attributes.get(self._attribute(state) or "", state.state)
         return verbatim(str(value))[:_LONGEST_READING]
 
     def as_it_was(self, state: State, reading: str) -> State:
         """Return a state with an earlier reading."""
-        attribute = self._alert.attribute
+        attribute = self._attribute(state)
         if attribute is None or reading in MISSING:
             return State(state.entity_id, reading, state.attributes)
         attributes = {**state.attributes, attribute: reading}
         return State(state.entity_id, state.state, attributes)
 
-    def problem(self, state: State, lasted: float, *, lost: bool = False) -> str:
+    def problem(self, state: State, began: float, *, lost: bool = False) -> str:
         """Return how an entity is, as its problem is raised."""
-        subject = self.subject(state)
+        subject, lasted = self.subject(state), self._clock.now() - began
+        if isinstance(self._alert.test, CheckIn):
+            time_ = _time_of_day(self._clock.wall(began))
+            return say("check_in.missed", names=self._asked(), time=time_)
         if lost:
             return say("alert.deleted", subject=subject)
         if not self._is_silence:
@@ -135,7 +155,7 @@ class Narrator:
         """Return how long a problem has lasted, given its first and its latest state."""
         lasted, test = self._clock.now() - began, self._alert.test
         if self._is_silence:
-            return self.problem(now, lasted)
+            return self.problem(now, began)
         clause, subject = self._clause(then), self.subject(then)
         if now.state in MISSING and self.reading(then) not in MISSING:
             missing = self._state_word(now)
@@ -149,11 +169,13 @@ class Narrator:
             return clause.said("lasting", subject, duration=duration(lasted))
         bounds = test.bounds if isinstance(test, Limits) else {}
         how = _BEYOND["above" in bounds, "below" in bounds]
-        reading = self.problem(now, lasted)
+        reading = self.problem(now, began)
         return say(f"alert.beyond.{how}", reading=reading, duration=duration(lasted))
 
     def past(self, then: State, began: float, ended: float) -> str:
         """Return what was wrong with an entity, for how long and when."""
+        if isinstance(self._alert.test, CheckIn):
+            return self.over(then)
         clause = _Clause("silent") if self._is_silence else self._clause(then)
         subject = self.subject(then)
         at, end = (_time_of_day(self._clock.wall(each)) for each in (began, ended))
@@ -164,6 +186,8 @@ class Narrator:
     def over(self, state: State) -> str:
         """Return how an entity is, as its problem ends."""
         test, subject = self._alert.test, self.subject(state)
+        if isinstance(test, CheckIn):
+            return say("check_in.over", names=self._asked())
         if self._is_silence:
             return say("alert.silent.over", subject=subject)
         if self._alert.watches_devices:
@@ -171,13 +195,45 @@ class Narrator:
         if isinstance(test, OneOf) and test.states <= MISSING:
             return say("alert.available", subject=subject)
         clause = self._clause(state)
-        has_own_end = clause.verb in ("at", "attribute")
+        has_own_end = clause.verb in ("at", "attribute", "mains", "relays")
         return clause.said("over" if has_own_end else "now", subject)
 
+    def _asked(self) -> str:
+        """Return the names of the people whom a check-in is about."""
+        to = self._alert.to or (self._alert.rule and self._alert.rule.to)
+        people = (
+            p for n in (to.names if to else ()) for p in self._directory.roster.named(n)
+        )
+        return listed([each.name for each in people] or [self._alert.conduct.name])
+
+    def _attribute(self, state: State) -> str | None:
+        """Return the attribute that is tested, if the state is not."""
+        is_event = self._alert.reads and state.domain == Platform.EVENT
+        return self._alert.attribute or (EVENT_TYPE if is_event else None)
+
+    def _kind(self, state: State) -> str:
+        """Return the class of binary sensor that an entity is, or is told as."""
+        is_binary = state.domain == Platform.BINARY_SENSOR
+        if self._alert.watches_devices or not (
+            is_binary or row_read_by(self._hass, self._alert, state)
+        ):
+            return ""
+        return kind_of(self._hass, self._alert, state) or ""
+
+    def _without_class(self, name: str, kind: str) -> str:
+        words = "|".join(map(re.escape, ha_words.class_names(self._hass, kind)))
+        return re.sub(rf"(?i)(^|[\s:-]+)({words})(\s+detected)?$", "", name)
+
+    def _is_named_for(self, state: State, kind: str) -> bool:
+        name = state.name.casefold()
+        return any(each in name for each in ha_words.class_names(self._hass, kind))
+
     def _clause(self, state: State) -> _Clause:
-        attribute = self._alert.attribute or ""
-        if self._alert.watches_devices and state.state == STATE_UNAVAILABLE:
+        alert, attribute = self._alert, self._alert.attribute or ""
+        if alert.watches_devices:
             return _Clause("offline")
+        if Nature.UPS in alert.reads:
+            return _Clause("mains")
         if (value := state.attributes.get(attribute)) is not None:
             name = ha_words.attribute(self._hass, state, attribute) or _spaced(
                 attribute
@@ -185,17 +241,39 @@ class Narrator:
             return _Clause("attribute", {"attribute": name, "value": _spoken(value)})
         if as_number(state.state) is not None:
             return _Clause("at", {"amount": _amount(self._hass, state)})
-        kind = str(state.attributes.get(ATTR_DEVICE_CLASS) or "")
-        is_binary = state.domain == Platform.BINARY_SENSOR
-        has_kind = bool(kind) and is_binary and state.state in (STATE_ON, STATE_OFF)
-        if has_kind and kind in _VERBS:
-            what = ha_words.device_class(self._hass, state) or _spaced(kind)
-            return _Clause(_VERBS[kind][state.state == STATE_OFF], {"what": what})
-        is_adjective = (
-            has_kind and kind not in _ACTIVITIES
-        ) or state.state in _ADJECTIVES | MISSING
-        word = self._state_word(state)
-        return _Clause("is" if is_adjective else "state", {"state": word})
+        kind, shown = self._kind(state), state.state
+        if (row := row_read_by(self._hass, alert, state)) and shown not in MISSING:
+            shown = STATE_ON if row.judge(state) is Finding.PROBLEM else STATE_OFF
+        if kind and shown in (STATE_ON, STATE_OFF):
+            return self._binary_clause(state, kind, shown, is_known=row is not None)
+        if shown in _FAULTS:
+            return _Clause("faulty")
+        verb = "is" if shown in _ADJECTIVES | MISSING else "state"
+        return _Clause(verb, {"state": self._state_word(state)})
+
+    def _binary_clause(
+        self, state: State, kind: str, shown: str, *, is_known: bool
+    ) -> _Clause:
+        if kind == Nature.RELAY:
+            return _Clause("relays")
+        # A stove is hot, and a heat alarm detects heat.
+        verbs = _VERBS.get("smoke" if is_known and kind == Nature.HEAT else kind)
+        is_named_for = self._is_named_for(state, kind)
+        if verbs and not (kind == "power" and is_named_for):
+            verb = verbs[shown == STATE_OFF]
+            if is_named_for:
+                verb = verb.replace("detects", "detected")
+            what = ha_words.device_class(self._hass, kind) or _spaced(kind)
+            return _Clause(verb, {"what": what})
+        as_binary = State(
+            f"{Platform.BINARY_SENSOR}.{state.object_id}"
+            if is_known
+            else state.entity_id,
+            shown,
+            {} if verbs else {ATTR_DEVICE_CLASS: kind},
+        )
+        word = self._state_word(as_binary)
+        return _Clause("state" if kind in _ACTIVITIES else "is", {"state": word})
 
     def _state_word(self, state: State) -> str:
         if state.state in (STATE_UNAVAILABLE, STATE_UNKNOWN):

@@ -70,9 +70,9 @@ class Answers:
             return _NO_OFFER
         match delivery.reach:
             case Reach.APP:
-                return push.offer(case.notification, delivery)
+                return push.offer(case.seen_by(delivery.party), delivery)
             case Reach.SMS:
-                return self._replies.offer(case.notification, delivery)
+                return self._replies.offer(case.seen_by(delivery.party), delivery)
             case Reach.VOICE:
                 return self._keypad.offer(case, delivery)
             case _ if self._chats.carries(delivery):

@@ -30,8 +30,9 @@ def choice_id(notification: Notification, pick: Pick) -> str | None:
 
 
 def outcome(case: Case) -> str:
-    """Return who was first, of a notification that is no longer open."""
-    if answer := case.facts.answer:
+    """Return who has answered what, or else that the notification is resolved."""
+    answer = case.facts.answer if case.facts.resolution else case.facts.last_word
+    if answer:
         return answer_sentence(case.notification, answer)
     return say("answer.resolved")
 

@@ -42,7 +42,7 @@ class Keypad:
     def offer(self, case: Case, delivery: Delivery) -> Offer:
         """Return a call's keys, or how else to answer if Twilio cannot reach us."""
         if url := self._hook.url:
-            return Offer(reply_hint=_menu(case.notification), keypad_url=url)
+            return Offer(reply_hint=_menu(case.seen_by(delivery.party)), keypad_url=url)
         if self._coordinator.view.lacks_login(delivery.person):
             home = line(self._hass.config.location_name, _NAME_LENGTH)
             return Offer(reply_hint=say("call.answer_by_household", home=home))
@@ -56,9 +56,9 @@ class Keypad:
             return None
         case, call = running
         language = coordinator.languages.of(call.person, call.channel)
-        by_key = _keys(case.notification)
+        by_key = _keys(asked := case.seen_by(call.party))
         if key not in by_key:
-            again = language.say("call.wrong_key", keys=_menu(case.notification))
+            again = language.say("call.wrong_key", keys=_menu(asked))
             return twiml.document(twiml.keypad(url, twiml.speech(again, language)))
         # This ends the call for the engine, so a replay finds no call.
         coordinator.async_take_receipt(call, Arrived())

@@ -40,7 +40,7 @@ class Links:
             return Offer()
         expires_at = int(case.notification.wall(delivery.due_at) + VALID_FOR)
         buttons = []
-        for pick, title in picks(case.notification).items():
+        for pick, title in picks(case.seen_by(party)).items():
             token = tokens.sign(
                 tokens.Grant(case.uid, party, pick, expires_at), self._key
             )

@@ -106,7 +106,7 @@ class Pages:
         self, case: Case, members: Sequence[Case], party: str, pick: Pick, name: str
     ) -> Page:
         """Return the page that asks to confirm. Its form posts to the page's own URL."""
-        button = self._tag("button", picks(case.notification)[pick])
+        button = self._tag("button", picks(case.seen_by(party))[pick])
         note = self._tag("small", say("page.answering_as", name=name))
         form = f'<form method="post">{button}{note}</form>'
         return self._about(case, members, party, form)
@@ -132,7 +132,7 @@ class Pages:
     def _about(
         self, case: Case, members: Sequence[Case], party: str, ending: str
     ) -> Page:
-        notification, words = case.notification, _words(case, members, party)
+        notification, words = case.seen_by(party), _words(case, members, party)
         title, message = self._language.translate((words.title, words.message))
         priority = notification.priority
         occurred_at = notification.wall(notification.occurred_at)
@@ -176,12 +176,13 @@ def _words(case: Case, members: Sequence[Case], party: str) -> Text:
     alike = [each for each in members if each.state is case.state]
     if (tie := case.notification.group) and len(alike) > 1:
         return words_of_members(alike, tie.name, over=case.state is State.RESOLVED)
+    is_question = case.seen_by(party).message != case.notification.message
     told = [
         delivery
         for delivery in case.messages()
         if delivery.party == party
         and delivery.round != ALL_CLEAR_ROUND
-        and (delivery.text or delivery.round == ADMINS_ROUND)
+        and (delivery.text or delivery.round == ADMINS_ROUND or is_question)
     ]
     return item_words(case, told[-1]) if told else own_words(case)
 

@@ -99,7 +99,7 @@ async def _async_apply(
         coordinator.async_snooze(uids, person.key, SNOOZE_FOR)
         return
     case = coordinator.view.cases[uid]
-    notification = case.notification
+    notification = case.seen_by(person.key if person else None)
     pick = pick_of(notification, verb)
     answerer = Answerer(
         way="push",

@@ -176,7 +176,7 @@ class Replies:
             ]
             if told and case.notification.wants_answer:
                 offered = codes.codes_of(
-                    case.notification, sender.destination, self._key
+                    case.seen_by(told[0]), sender.destination, self._key
                 )
                 for pick, code in offered.items():
                     yield _Asked(case, told[0], pick, code)

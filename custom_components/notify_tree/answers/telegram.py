@@ -41,7 +41,7 @@ class Chats:
 
     def offer(self, case: Case, delivery: Delivery) -> Offer:
         """Return a message's buttons, if its chat may have any."""
-        offer = push.offer(case.notification, delivery)
+        offer = push.offer(case.seen_by(delivery.party), delivery)
         if delivery.reach == Reach.TELEGRAM:
             return offer
         channel = self._coordinator.directory.roster.channels.get(
@@ -96,11 +96,12 @@ class Chats:
             for name in channels:
                 if party_of(None, name) in case.parties:
                     answerer = Answerer(way=_WAY, channel=name, name=person.name)
-        choice = choice_id(case.notification, push.pick_of(case.notification, verb))
+        asked = case.seen_by(party_of(answerer.person, answerer.channel))
+        choice = choice_id(asked, push.pick_of(asked, verb))
         verdict = coordinator.async_answer(uids, answerer, choice)
         await coordinator.async_flush()
         facts = verdict.case.facts
-        is_over = facts.answer or facts.resolution
+        is_over = facts.last_word or facts.resolution
         return outcome(verdict.case) if is_over else REPLACED
 
     def _open_channels(self, chat_id: Any) -> list[str]:

@@ -109,7 +109,7 @@ class NtfyChannel(Channel):
 
     async def _async_quota(self) -> Quota | None:
         """Return what is left of the account's own daily quota."""
-        match (await self._async_request("GET", "v1/account")).json():
+        match (await self.async_call_server("GET", "v1/account")).json():
             case {
                 "limits": {"messages": int(size)},
                 "stats": {"messages_remaining": int(left)},
@@ -121,7 +121,7 @@ class NtfyChannel(Channel):
         topic = self.options["topic"]
         if message.purpose is Purpose.CLEAR:
             path = f"{topic}/{_sequence_id(message.tag)}/clear"
-            reply = await self._async_request("PUT", path)
+            reply = await self.async_call_server("PUT", path)
             if reply.status == HTTPStatus.NOT_FOUND:
                 # A server from before 2026 cannot clear, and is otherwise well.
                 return Accepted(confirmed=False)
@@ -133,16 +133,18 @@ class NtfyChannel(Channel):
                 return await self._async_upload(post, message.picture)
         if message.picture and fitting(message.picture.public_url, _LINK_BYTES):
             post["attach"] = message.picture.public_url
-        reply = await self._async_request("POST", "", json={"topic": topic, **post})
+        reply = await self.async_call_server("POST", "", json={"topic": topic, **post})
         if reply.status == HTTPStatus.BAD_REQUEST and post.pop("attach", None):
-            reply = await self._async_request("POST", "", json={"topic": topic, **post})
+            reply = await self.async_call_server(
+                "POST", "", json={"topic": topic, **post}
+            )
         return _accepted(reply)
 
     @override
     async def async_check(self) -> None:
         # The server checks the right to publish first, and then refuses the priority.
         probe = {"topic": self.options["topic"], "priority": _NO_SUCH_PRIORITY}
-        reply = await self._async_request("POST", "", json=probe)
+        reply = await self.async_call_server("POST", "", json=probe)
         if reply.json().get("code") != _BAD_PRIORITY_CODE:
             raise _error(reply)
 
@@ -156,7 +158,7 @@ class NtfyChannel(Channel):
         }
         # In a query, the server reads a backslash and an n as a line break.
         query["message"] = query["message"].replace("\\n", f"\\{WORD_JOINER}n")
-        reply = await self._async_request(
+        reply = await self.async_call_server(
             "PUT",
             self.options["topic"],
             params={**query, "filename": picture.filename},
@@ -164,7 +166,7 @@ class NtfyChannel(Channel):
         )
         return _accepted(reply)
 
-    async def _async_request(
+    async def async_call_server(
         self, method: str, path: str, **request: Any
     ) -> ProviderReply:
         options, headers = self.options, {}

@@ -65,6 +65,7 @@ class Wire:
                 report.claims,
                 report.answer,
                 report.resolution,
+                *report.referrals,
             )
             uids = {part.uid for part in parts if part}
             if len(uids) != 1 or not _UID.fullmatch(uids.pop()):

@@ -11,6 +11,7 @@ from homeassistant.core import HomeAssistant, valid_domain, valid_entity_id
 from homeassistant.helpers.template import Template, is_template_string
 import probatio
 
+from ..catalogue import Nature
 from ..channels.companion import CLEAR
 from ..engine import (
     ADMINS,
@@ -24,6 +25,7 @@ from ..engine import (
     Rule,
     matching_glob,
 )
+from ..language import home_language
 from ..phrases import say
 from ..readings import OneOf
 from ..schema import values
@@ -36,6 +38,7 @@ from .criteria import (
     CRITERION_KEYS,
     NEVER_ON,
     ON_OFF,
+    CheckIn,
     Criterion,
     Limits,
     Outage,
@@ -48,12 +51,18 @@ from .presets import PRESETS, Preset
 from .rules import read_digest, read_group, read_steps
 
 _SELECTORS: Final = ("domain", "device_class", "at")
+_KINDS: Final = ("entity_id", "domain", "device_class")
+_OWN_TESTS: Final = ("state", "attribute", "template", "silent_for")
 _PASSED_ON: Final = ("type", "priority", "via", "ack")
 _RENDERED: Final = ("url", "image", "data")
 _TEXTS: Final = ("title", "message", "reminder_message", "done_message")
 # Without one of these, an alert would watch something else.
 _INDISPENSABLE: Final = ("preset", "entity_id", *_SELECTORS, *CRITERION_KEYS)
 _ACKNOWLEDGED: Final = "acknowledged"
+_CHECK_IN_ANSWERS: Final = (
+    Choice("fine", say("check_in.fine")),
+    Choice("help", say("check_in.help"), escalate=True),
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -66,6 +75,11 @@ class AlertSettings:
     label: str
     preset: Preset | None
     entity_ids: tuple[str, ...]
+    # Watched beside whatever the other keys choose.
+    include: tuple[str, ...]
+    # The catalogue's entities that it finds by itself, and those that it reads by their rows.
+    natures: frozenset[Nature]
+    reads: frozenset[Nature]
     domains: tuple[str, ...]
     device_classes: tuple[str, ...]
     at: tuple[str, ...] | None
@@ -101,7 +115,21 @@ class AlertSettings:
     def places(self) -> Iterable[str]:
         """Return every place that is named, as it is written."""
         limits = self.test.entity_ids if isinstance(self.test, Limits) else ()
-        return (*self.entity_ids, *(self.at or ()), *self.exclude, *limits)
+        return (
+            *self.entity_ids,
+            *self.include,
+            *(self.at or ()),
+            *self.exclude,
+            *limits,
+        )
+
+    @property
+    def chooses_by_kind(self) -> bool:
+        """Return whether it finds entities by more than their ids and the catalogue."""
+        is_bare_place = self.at and not (self.preset and self.preset.natures)
+        return bool(
+            self.domains or self.device_classes or self.watches_devices or is_bare_place
+        )
 
     def suits(self, domain: str) -> bool:
         """Return whether an entity of a domain is meant.
@@ -187,6 +215,7 @@ def _keys(names: Names) -> dict[str, Validator]:
         "preset": values.one_of(*PRESETS),
         "name": _label,
         "entity_id": _listed(_entity_id),
+        "include": _listed(_entity_id),
         "domain": _listed(_slug),
         "device_class": _listed(_slug),
         "at": values.nodes,
@@ -224,7 +253,9 @@ async def async_read_alert(
         watches = {} if "entity_id" in written else preset.watches
         given = read({**watches, **preset.defaults}, keys) | written
     test = read_criterion(written, preset)
-    _check_selection(given, preset, test)
+    _check_selection(given, preset)
+    if isinstance(test, CheckIn):
+        given = _as_check_in(given)
     conditions = []
     if "condition" in given:
         with under("condition"):
@@ -234,6 +265,15 @@ async def async_read_alert(
             hass, given.get("answers", []), lenient=names.lenient
         )
     conduct, rule = _conduct(key, given, written), _rule(key, given, written)
+    conduct = replace(
+        conduct,
+        name=_translatable(hass, written.get("preset"), conduct.name),
+        needs_cover=bool(preset and preset.needs_cover),
+    )
+    if isinstance(test, CheckIn):
+        answers = answers or {each: [] for each in _CHECK_IN_ANSWERS}
+        conduct = replace(conduct, question=say("check_in.question"))
+    natures = preset.natures if preset else frozenset()
     fields = {each: given[each] for each in _PASSED_ON if given.get(each) is not None}
     fields.setdefault("type", key)
     if conduct.until_acknowledged:
@@ -244,6 +284,9 @@ async def async_read_alert(
         label=label,
         preset=preset,
         entity_ids=given.get("entity_id", ()),
+        include=given.get("include", ()),
+        natures=natures if written.keys().isdisjoint(_KINDS) else frozenset(),
+        reads=natures if written.keys().isdisjoint(_OWN_TESTS) else frozenset(),
         domains=given.get("domain", ()),
         device_classes=given.get("device_class", ()),
         at=given.get("at"),
@@ -302,6 +345,31 @@ async def async_salvage_alert(
     return alert if "to" in written else replace(alert, to=ADMINS)
 
 
+def _as_check_in(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a check-in's keys, with its steps made alarms for the helpers."""
+    for key in ("entity_id", "to"):
+        if key not in given:
+            raise probatio.Invalid(say("invalid.needed"), [key])
+    steps = (
+        replace(step, to=step.to or ADMINS, priority=Priority.CRITICAL)
+        for step in given["escalate"]
+    )
+    return {**given, "escalate": tuple(steps), "ack": True}
+
+
+def _translatable(hass: HomeAssistant, preset: str | None, name: str) -> str:
+    """Return a name as a phrase, if it is only what we call its preset."""
+    if preset is None:
+        return name
+    usual = [say(f"preset.{preset}")]
+    if not PRESETS[preset].needs_entities:
+        usual.append(say(f"suggestion.{preset}"))
+    if name.casefold() == preset.replace("_", " "):
+        return usual[0]
+    translate = home_language(hass).translate
+    return next((each for each in usual if name in (each, translate(each))), name)
+
+
 def _conduct(
     key: str, given: Mapping[str, Any], written: Mapping[str, Any]
 ) -> AlertOptions:
@@ -332,9 +400,7 @@ def _rule(
     return Rule(name=f"alerts.{key}", alert=key, **parts) if parts else None
 
 
-def _check_selection(
-    given: Mapping[str, Any], preset: Preset | None, test: Criterion
-) -> None:
+def _check_selection(given: Mapping[str, Any], preset: Preset | None) -> None:
     if "entity_id" in given:
         refuse_beside(given, "entity_id", (*_SELECTORS, "exclude"))
     elif given.get("at") == ():
@@ -344,5 +410,5 @@ def _check_selection(
             say("invalid.preset_entities"),
             ["entity_id"],
         )
-    elif not (isinstance(test, Outage) or any(key in given for key in _SELECTORS)):
+    elif not (preset or any(key in given for key in (*_SELECTORS, "include"))):
         raise probatio.Invalid(say("invalid.nothing_to_watch"))

@@ -11,7 +11,7 @@ import probatio
 from ..engine import Choice
 from ..phrases import say
 from ..schema import values
-from ..schema.mapping import cores_errors_as_invalid, lower_keys, under
+from ..schema.mapping import Key, cores_errors_as_invalid, lower_keys, under
 from ..schema.request import FIELDS
 
 # Empty for an answer that only records, and None where the actions are invalid.
@@ -26,6 +26,9 @@ async def async_read_answers(
     choices: Sequence[Choice] = FIELDS["answers"]([label for label, _ in written])
     answers: dict[Choice, Actions] = dict.fromkeys(choices)
     for index, (_, sequence) in enumerate(written):
+        if sequence and choices[index].escalate:
+            problem = say("invalid.beside", key=Key("escalate"))
+            raise probatio.Invalid(problem, [index, "sequence"])
         try:
             with under(index, "sequence"):
                 answers[choices[index]] = await _async_read_sequence(hass, sequence)

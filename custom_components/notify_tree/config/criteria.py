@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import time
 from typing import Any, Final
 
 from homeassistant.const import STATE_OFF, STATE_ON, Platform, UnitOfTemperature
@@ -64,10 +65,17 @@ class Silence:
 
 @dataclass(frozen=True, slots=True)
 class Outage:
-    """A problem is a device whose entities are all unavailable."""
+    """A problem is a device that is offline."""
 
 
-type Criterion = OneOf | Limits | Template | Silence | Outage
+@dataclass(frozen=True, slots=True)
+class CheckIn:
+    """A problem is no sign of life from any of the entities, by a time of day."""
+
+    by: time
+
+
+type Criterion = OneOf | Limits | Template | Silence | Outage | CheckIn
 
 
 def _state(value: Any) -> str:
@@ -94,6 +102,7 @@ CRITERION_KEYS: Final[Mapping[str, Validator]] = {
     "attribute": values.text,
     "template": values.template,
     "silent_for": positive_duration,
+    "by": values.time_of_day,
 }
 
 
@@ -101,6 +110,11 @@ def read_criterion(written: Mapping[str, Any], preset: Preset | None) -> Criteri
     """Return the test that an alert's validated keys, or else its preset, describe."""
     if preset and not preset.test and written.keys().isdisjoint(CRITERION_KEYS):
         return Outage()
+    if preset and "by" in preset.test:
+        refuse_beside(written, "by", CRITERION_KEYS.keys() - {"by"})
+        return CheckIn((read(preset.test, CRITERION_KEYS) | dict(written))["by"])
+    if "by" in written:
+        raise probatio.Invalid(say("invalid.only_check_in"), ["by"])
     given = {**(_left_of(preset, written) if preset else {}), **written}
     if "template" in given:
         refuse_beside(given, "template", CRITERION_KEYS.keys() - {"template"})

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, Final
 
+from ..catalogue import FIRE_ALARMS, Nature
+
 
 class Omission(StrEnum):
     """Why an alert leaves out an entity of the kind that it watches."""
@@ -19,19 +21,8 @@ class Omission(StrEnum):
     COPY = auto()
     NOT_PERCENT = auto()
     RAIN = auto()
+    STORE = auto()
     OTHER_PURPOSE = auto()
-
-
-@dataclass(frozen=True, slots=True)
-class Lookalike:
-    """Entities that have a preset's device class, and mean something else."""
-
-    omission: Omission
-    # The integrations that it applies to. Empty means every integration.
-    platforms: tuple[str, ...] = ()
-    translation_keys: tuple[str, ...] = ()
-    # For an integration that gives no translation key.
-    in_unique_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,7 +36,12 @@ class Preset:
     test: Mapping[str, Any] = field(default_factory=dict)
     # Replaced key by key.
     defaults: Mapping[str, Any] = field(default_factory=dict)
-    lookalikes: tuple[Lookalike, ...] = ()
+    # The catalogue's entities that it watches too, whatever their class.
+    natures: frozenset[Nature] = frozenset()
+    # Whether a holiday's cover is told.
+    needs_cover: bool = False
+    # The state that acknowledges, when someone sets it.
+    answered_by: str | None = None
     # Whether only the user can tell its entities from others of their class.
     needs_entities: bool = False
     # Whether a binary sensor that is on stands for a number that fails the test.
@@ -67,11 +63,8 @@ PRESETS: Final[Mapping[str, Preset]] = {
         watches={"domain": ["binary_sensor"], "device_class": ["moisture"]},
         test={"state": ["on"]},
         defaults=_ALARM,
-        lookalikes=(
-            Lookalike(Omission.RAIN, (), ("rain", "rain_sensor", "raining")),
-            Lookalike(Omission.RAIN, ("ecowitt",), in_unique_id="rain_"),
-            Lookalike(Omission.OTHER_PURPOSE, ("romy",), ("water_tank_present",)),
-        ),
+        natures=frozenset({Nature.LEAK}),
+        needs_cover=True,
     ),
     "smoke": Preset(
         watches={
@@ -80,9 +73,31 @@ PRESETS: Final[Mapping[str, Preset]] = {
         },
         test={"state": ["on"]},
         defaults=_ALARM | {"to": ["everyone"]},
-        lookalikes=(
-            Lookalike(Omission.OTHER_PURPOSE, ("deconz",), in_unique_id="in_test_mode"),
-        ),
+        natures=FIRE_ALARMS,
+        needs_cover=True,
+    ),
+    "burglar": Preset(
+        watches={"domain": ["alarm_control_panel"]},
+        test={"state": ["triggered"]},
+        defaults=_ALARM | {"to": ["everyone"]},
+        needs_cover=True,
+        answered_by="disarmed",
+    ),
+    "power": Preset(
+        test={"state": ["off"]},
+        defaults={"for": "30s", "priority": "high"},
+        natures=frozenset({Nature.UPS}),
+        needs_cover=True,
+    ),
+    "check_in": Preset(
+        test={"by": "10:00"},
+        defaults={
+            "priority": "high",
+            "escalate": [{"after": "15m", "to": ["admins"]}],
+            "repeat": ["20m", "10m", "10m", "30m", "1h", "1h", "4h"],
+            "done_message": False,
+        },
+        needs_entities=True,
     ),
     "door": Preset(
         watches={
@@ -92,29 +107,12 @@ PRESETS: Final[Mapping[str, Preset]] = {
         # A cover that is stuck on its way is not closed.
         test={"state": ["on", "open", "opening", "closing"]},
         defaults={"for": "10m", "repeat": ["30m"]},
-        lookalikes=(
-            Lookalike(Omission.OTHER_PURPOSE, ("vicare",), ("valve",)),
-            Lookalike(
-                Omission.OTHER_PURPOSE,
-                ("tesla_fleet", "teslemetry", "tessie"),
-                ("charge_state_charge_port_door_open",),
-            ),
-        ),
     ),
     "battery": Preset(
         watches={"domain": ["sensor", "binary_sensor"], "device_class": ["battery"]},
         test={"below": 15, "clear_above": 25},
         defaults={"priority": "low", "digest": {"daily": "09:00"}},
-        lookalikes=(
-            Lookalike(
-                Omission.SETTING, ("tibber",), ("storage_target_state_of_charge",)
-            ),
-            Lookalike(
-                Omission.OTHER_PURPOSE,
-                ("growatt_server",),
-                ("storage_load_percentage",),
-            ),
-        ),
+        natures=frozenset({Nature.BATTERY}),
         takes_flags=True,
         once_a_device=True,
         hubs=("ambient_station", "ecowitt"),
@@ -128,5 +126,6 @@ PRESETS: Final[Mapping[str, Preset]] = {
         test={"above": -10, "unit": "°C"},
         defaults={"for": "30m", "priority": "high"},
         needs_entities=True,
+        needs_cover=True,
     ),
 }

@@ -164,6 +164,7 @@ def read_steps(names: Names, raw: Any) -> tuple[Step, ...]:
         "to": names.audience,
         "via": names.via,
         "priority": values.priority,
+        "message": lambda raw: values.template(raw).template,
     }
     steps = values.one_or_many(lambda step: Step(**read(step, keys, ["after"])))(raw)
     for index, (earlier, later) in enumerate(pairwise(steps), 1):

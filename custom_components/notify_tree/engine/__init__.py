@@ -48,9 +48,19 @@ from .model.delivery import (
     party_of,
 )
 from .model.errors import Grounds, Refusal
-from .model.facts import FACT_TYPES, Answered, Bystander, Fact, LeftOut, Resolved, State
+from .model.facts import (
+    FACT_TYPES,
+    Answered,
+    Bystander,
+    Fact,
+    LeftOut,
+    Referred,
+    Resolved,
+    State,
+)
 from .model.groups import words_of_members
 from .model.holds import HoldKind
+from .model.holiday import Holiday
 from .model.notification import (
     ANSWER_FAILED_TYPE,
     CONFIGURATION_TYPE,
@@ -167,6 +177,7 @@ __all__ = [
     "Grouping",
     "Happening",
     "HoldKind",
+    "Holiday",
     "Inquiry",
     "JournalEntry",
     "Kind",
@@ -192,6 +203,7 @@ __all__ = [
     "Reason",
     "Receipt",
     "Redated",
+    "Referred",
     "Refusal",
     "Remember",
     "Renamed",

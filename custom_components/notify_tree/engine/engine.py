@@ -20,6 +20,7 @@ from .model.decisions import Decision, JournalEntry, Read
 from .model.delivery import Delivery, DeliveryKey, is_person
 from .model.errors import Grounds, Refusal
 from .model.facts import Resolved, State
+from .model.holiday import Holiday
 from .model.notification import SYSTEM, Actor, Priority, Request, Text
 from .model.outcome import Outcome, Receipt
 from .model.policy import Audience, FixedAudience
@@ -29,7 +30,7 @@ from .parts import Parts
 from .routing.drafter import Drafter
 from .routing.intake import Ruling
 from .sending.overflow import make_room
-from .state.overrides import PREFERENCES, RULES_OFF, SILENCES
+from .state.overrides import HOLIDAY, PREFERENCES, RULES_OFF, SILENCES
 
 # How many live cases a copy has beside the cases of its request's id and thread.
 _MOST_COPIED: Final = 200
@@ -264,6 +265,10 @@ class Engine:
         """Hold a place or a type for everybody."""
         self._parts.ledger.memory.put(SILENCES, silence.id, silence)
         self.reconsider(now)
+
+    def set_holiday(self, holiday: Holiday | None) -> None:
+        """Start a holiday, in place of any other, or with None end it."""
+        self._parts.ledger.memory.put(HOLIDAY, HOLIDAY, holiday)
 
     def unsilence(self, id_: str | None, now: float) -> None:
         """End a silence, or with no id all of them."""

@@ -8,6 +8,7 @@ from .model.case import Case
 from .model.delivery import FIRST_ROUND, Delivery, DeliveryState, party_of
 from .model.facts import Bystander
 from .model.holds import Ending
+from .model.holiday import Holiday
 from .model.notification import Priority, Request
 from .model.preferences import Preferences
 from .model.resending import is_still_owed
@@ -138,20 +139,26 @@ class View:
         found = self._settings.home.roster.people.get(person or "")
         return found is not None and found.user_id is None
 
+    def is_outsider(self, person: str | None) -> bool:
+        """Return whether a message is for a contact who is placed nowhere in the home."""
+        found = self._settings.home.roster.people.get(person or "")
+        return found is not None and not (found.entity_id or found.at)
+
     def asked_before(self, case: Case, step: Delivery) -> tuple[list[str], list[str]]:
         """Return who was to be asked before a step: those reached, and those not."""
         cases = self.members(case, step.party) or [case]
         messages = [each for member in cases for each in member.messages()]
         told = {each.destination for each in messages if each.has_told}
+        replied = [each.by for each in case.facts.referrals]
         reached: dict[str, bool] = {}
         for each in messages:
             is_earlier = each.created_at <= step.created_at and each.round != step.round
-            if is_earlier and each.person and each.person != step.person:
+            if is_earlier and each.person not in (None, step.person, *replied):
                 # Two people may share an address, which gets one message.
                 has_it = each.has_told or (
                     each.ending is Ending.MERGED and each.destination in told
                 )
-                reached[each.person] = reached.get(each.person, False) or has_it
+                reached[each.party] = reached.get(each.party, False) or has_it
         people = self._settings.home.roster.people
         names = [
             (people[key].name, has) for key, has in reached.items() if key in people
@@ -169,6 +176,10 @@ class View:
         membership = case.notification.group
         members = self._ledger.groups.members(membership.uid) if membership else ()
         return [each for each in members if each.parties.get(party) is False]
+
+    def holiday(self, now: float) -> Holiday | None:
+        """Return the holiday, if one is running."""
+        return self._settings.holiday(now)
 
     def silences(self, now: float) -> list[Silence]:
         """Return the silences that are running, the last to end first."""

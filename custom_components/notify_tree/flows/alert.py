@@ -37,7 +37,7 @@ _CLEARED: Final[Mapping[str, Any]] = {
     "until": "cleared",
 }
 # The parts of a preset's test that are worth a place on the page.
-_THRESHOLDS: Final = ("above", "below", "unit")
+_THRESHOLDS: Final = ("above", "below", "unit", "by")
 
 _WORDS: Final = selector({"text": {"multiple": True}})
 _TEST: Final = (
@@ -81,7 +81,7 @@ _ANSWERS: Final = Input(
     "answers",
     rows(
         "answers",
-        {"title": TEXT, "sequence": selector({"action": {}})},
+        {"title": TEXT, "escalate": BOOLEAN, "sequence": selector({"action": {}})},
         "title",
         label_field="title",
     ),
@@ -139,6 +139,7 @@ class AlertFlow(EntryFlow):
                     pickers.entities(),
                     pickers.places("at"),
                     pickers.places("exclude"),
+                    replace(pickers.entities(), key="include"),
                     *more(Input("device_class", _WORDS), Input("domain", _WORDS)),
                 ]
             case "when":
@@ -160,6 +161,8 @@ class AlertFlow(EntryFlow):
         if "preset" not in self.draft:
             return [*_TEST, duration("for"), *more(*rare, *_RARE_TEST)]
         thresholds = self._preset.test.keys() & _THRESHOLDS
+        if "by" in thresholds:
+            return [Input("by", controls.TIME), *more(rare[0])]
         test = [each for each in _TEST if each.key in thresholds]
         return [*test, duration("for"), *more(*rare)]
 

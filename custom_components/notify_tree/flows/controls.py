@@ -22,7 +22,7 @@ BOOLEAN: Final = selector({"boolean": {}})
 CONDITION: Final = selector({"condition": {}})
 NUMBER: Final = selector({"number": {"mode": "box", "step": "any"}})
 _COUNT: Final = selector({"number": {"min": 1, "max": 10_000, "mode": "box"}})
-_TIME: Final = selector({"time": {}})
+TIME: Final = selector({"time": {}})
 _DURATION: Final = selector({"duration": {}})
 
 KEY: Final = Input(SUBENTRY_KEY, TEXT, required=True)
@@ -82,8 +82,8 @@ GROUP: Final = Input(
 )
 QUIET_HOURS: Final = within(
     "quiet_hours",
-    Input("quiet_from", _TIME, path=("quiet_hours", "from")),
-    Input("quiet_to", _TIME, path=("quiet_hours", "to")),
+    Input("quiet_from", TIME, path=("quiet_hours", "from")),
+    Input("quiet_to", TIME, path=("quiet_hours", "to")),
     Input(
         "quiet_days",
         fixed_choice("weekday", (day[:3] for day in DAY_NAMES), multiple=True),
@@ -98,7 +98,7 @@ THROTTLE: Final = within(
 )
 DIGEST: Final = within(
     "digest",
-    Input("daily", _TIME, path=("digest", "daily")),
+    Input("daily", TIME, path=("digest", "daily")),
     Input("weekly", TEXT, path=("digest", "weekly")),
     duration("every", "digest", "every"),
     Input("min_items", _COUNT, path=("digest", "min_items")),

@@ -113,6 +113,7 @@ class Pickers:
             "to": self.to().selector,
             "via": self.via().selector,
             "priority": PRIORITY,
+            "message": selector({"template": {}}),
         }
         return Input(
             "escalate",

@@ -146,6 +146,24 @@ class Templating:
         """Return a message in a template's words, or None if it failed."""
         if (sources := self._texts.get(template)) is None:
             return None
+        return self._text(template, sources, notification, person, items, channel)
+
+    def render_step(
+        self, source: str, notification: Notification, person: Person | None
+    ) -> Text | None:
+        """Return a message in a step's own words, or None if their template failed."""
+        sources = TemplateSettings(message=source)
+        return self._text("escalate.message", sources, notification, person, (), None)
+
+    def _text(
+        self,
+        template: str,
+        sources: TemplateSettings,
+        notification: Notification,
+        person: Person | None,
+        items: Sequence[Notification],
+        channel: str | None,
+    ) -> Text | None:
         variables = _variables(notification) | {
             "person": person
             and {"key": person.key, "name": person.name, "entity_id": person.entity_id},

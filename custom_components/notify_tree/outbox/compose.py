@@ -156,7 +156,7 @@ class Composer:
             notes.append(say("note.flapping"))
         elif is_again or (is_incident and kind is RoundKind.RETURN):
             notes.append(say("note.returned"))
-        if is_incident and kind is RoundKind.STEP:
+        if is_step := is_incident and kind is RoundKind.STEP:
             home = own.site or self._hass.config.location_name
             since = own.group.began_at if own.group else own.occurred_at
             notes.append(say("note.step", home=home, time=self._spoken(since, now)))
@@ -165,7 +165,9 @@ class Composer:
                 notes.append(say("note.unanswered", names=listed(reached)))
             if unreached:
                 notes.append(say("note.unreached", names=listed(unreached)))
-        elif now - (at := _occurred_at(about, delivery)) >= LATE_AFTER:
+        elif not about.site and self._view.is_outsider(delivery.person):
+            notes.append(say("note.home", home=self._hass.config.location_name))
+        if not is_step and now - (at := _occurred_at(about, delivery)) >= LATE_AFTER:
             notes.append(say("note.late", time=self._spoken(at, now)))
         if skipped := delivery.skipped_before + (
             delivery.listing.skipped if delivery.listing else 0

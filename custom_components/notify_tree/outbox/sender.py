@@ -85,6 +85,10 @@ class Outbox:
                 self._channels[name].async_open()
         return changed
 
+    def channel(self, name: str) -> Channel | None:
+        """Return a configured channel, for what is no delivery: a probe or a heartbeat."""
+        return self._channels.get(name)
+
     def policies(self) -> list[ChannelPolicy]:
         """Return each channel's configured policy, with what its type adds."""
         return [

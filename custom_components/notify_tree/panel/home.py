@@ -8,7 +8,7 @@ from ..home.places import Places
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
-from . import silences
+from . import holiday, silences
 from .commands import Command, Fields
 from .pages import brief
 
@@ -28,6 +28,7 @@ async def _overview(runtime: Runtime, caller: Caller, _fields: Fields) -> Record
         "person": person,
         "unread": unread or 0,
         "silences": silences.running(runtime),
+        "holiday": holiday.running(runtime),
         "people": _by_name({each.key: each.name for each in people}),
         "places": _by_name({node: tree.name(node) for node in _places(tree)}),
     }
@@ -89,4 +90,6 @@ def _parents(tree: Places, node: str) -> list[str]:
 
 
 COMMANDS: Final = {"overview": Command(_overview)}
-ADMIN_COMMANDS: Final = {"tree": Command(_tree)} | silences.ADMIN_COMMANDS
+ADMIN_COMMANDS: Final = (
+    {"tree": Command(_tree)} | silences.ADMIN_COMMANDS | holiday.ADMIN_COMMANDS
+)

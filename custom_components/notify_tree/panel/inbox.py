@@ -21,7 +21,7 @@ _LONGEST_SNOOZE_MINUTES: Final = 7 * DAY / MINUTE
 _MARK: Final = probatio.All(
     int, probatio.Range(min=marks.SHARED_MARKS[0], max=marks.SHARED_MARKS[-1])
 )
-_OUTCOME: Final = ("state", "acknowledged_by_name", "answer", "answers")
+_OUTCOME: Final = ("state", "acknowledged_by_name", "answer", "answers", "referrals")
 
 
 async def _inbox(runtime: Runtime, caller: Caller, fields: Fields) -> Record:

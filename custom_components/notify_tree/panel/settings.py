@@ -124,6 +124,7 @@ def _hours_record(hours: QuietHours | None) -> Record | None:
         "from": f"{hours.start:%H:%M}",
         "to": f"{hours.end:%H:%M}",
         "days": [WEEKDAYS[day] for day in sorted(hours.days)],
+        "let_through": hours.let_through.word,
     }
 
 

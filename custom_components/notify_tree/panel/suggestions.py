@@ -12,7 +12,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
 import probatio
 
-from ..alerts.traits import class_of
+from ..alerts.traits import kind_of
 from ..alerts.trial import async_would_watch
 from ..config.alerts import AlertSettings, async_read_alert
 from ..config.criteria import Criterion
@@ -40,11 +40,13 @@ from .commands import Command, Fields
 _NAMES: Final = {
     "leak": say("suggestion.leak"),
     "smoke": say("suggestion.smoke"),
+    "burglar": say("suggestion.burglar"),
+    "power": say("suggestion.power"),
     "door": say("suggestion.door"),
     "battery": say("suggestion.battery"),
     "offline": say("suggestion.offline"),
 }
-_ESCALATING: Final = ("leak", "smoke")
+_ESCALATING: Final = ("leak", "smoke", "burglar")
 _STEP_AFTER: Final = "2m"
 
 
@@ -136,8 +138,8 @@ def _suggestion(
         found = Counter({draft.name: len(devices)})
     else:
         found = Counter(
-            class_of(entry, states.get(id_)) or draft.name
-            for id_, entry in entries.items()
+            (state and kind_of(runtime.hass, draft, state)) or draft.name
+            for state in map(states.get, entries)
         )
     own = (draft.rule and draft.rule.to) or Audience()
     return {

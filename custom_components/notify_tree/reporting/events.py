@@ -20,7 +20,7 @@ def async_announce(hass: HomeAssistant, announce: Announce) -> None:
     case, delivery, answer = (
         announce.case,
         announce.delivery,
-        announce.case.facts.answer,
+        announce.case.facts.last_word,
     )
     data = records.fields(case.notification)
     data["event"] = announce.happening.value

@@ -19,6 +19,7 @@ from ..engine import (
     Silence,
     State,
     Why,
+    answer_sentence,
     is_person,
     words_of_members,
 )
@@ -144,7 +145,12 @@ def case_record(case: Case, only_of: str | None = None) -> Record:
     resolver = resolution.by if resolution else None
     if resolution and resolution.site and not resolver:
         resolver = Actor(ActorKind.SITE, resolution.site, resolution.site)
-    return fields(case.notification) | {
+    return fields(case.seen_by(only_of)) | {
+        "referrals": [
+            {"person": each.by, "name": each.name, "answer": each.choice}
+            | {"text": answer_sentence(notification, each)}
+            for each in case.facts.referrals
+        ],
         "raised_by": _actor(case.notification.raised_by),
         "resolved_by": _actor(resolver),
         "group": tie.uid if (tie := case.notification.group) else None,

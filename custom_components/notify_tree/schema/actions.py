@@ -1,9 +1,11 @@
 """The fields of the actions, other than a notification's fields."""
 
 from collections.abc import Callable, Mapping
+from datetime import timedelta
 import time
 from typing import Any, Final
 
+from homeassistant.util import dt as dt_util
 import probatio
 
 from ..engine import HOUR, LONGEST_CRITICAL_SILENCE, LONGEST_SILENCE, MINUTE
@@ -75,6 +77,28 @@ def _silence(raw: Any) -> dict[str, Any]:
     return fields
 
 
+def _until(value: Any) -> float:
+    """Validate a moment to come, or how long it is until then. A date means all of it."""
+    if (day := dt_util.parse_date(str(value).strip())) and day.year < 3000:
+        until = dt_util.start_of_local_day(day + timedelta(days=1)).timestamp()
+    else:
+        try:
+            until = time.time() + values.duration(value)
+        except probatio.Invalid:
+            until = values.timestamp(value)
+    if until <= time.time():
+        raise probatio.Invalid(say("invalid.past"))
+    return until
+
+
+def _holiday(raw: Any) -> dict[str, Any]:
+    def cover(value: Any) -> tuple[str, ...]:
+        return values.at_least_one(values.text)(values.words(value))
+
+    return read(raw, {"until": _until, "cover": cover}, required=("until", "cover"))
+
+
+START_HOLIDAY: Final[Schema] = _holiday
 SILENCE: Final[Schema] = _silence
 UNSILENCE: Final = _schema({"id": values.text})
 ASK: Final[Schema] = _ask

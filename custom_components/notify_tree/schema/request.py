@@ -87,15 +87,19 @@ def answer_label(value: Any) -> str:
 def _choice(value: Any) -> Choice:
     if not isinstance(value, Mapping):
         return Choice(answer_label(value), answer_label(value))
-    if not (given := read(value, {"id": answer_label, "title": answer_label})):
+    keys = {"id": answer_label, "title": answer_label, "escalate": values.boolean}
+    given = read(value, keys)
+    if not (id_ := given.get("id") or given.get("title")):
         raise probatio.Invalid(say("invalid.answer"))
-    return Choice(given.get("id") or given["title"], given.get("title") or given["id"])
+    return Choice(id_, given.get("title") or id_, given.get("escalate", False))
 
 
 def _answers(value: Any) -> tuple[Choice, ...]:
     if _count(value) > MAX_ANSWERS:
         raise probatio.Invalid(say("invalid.too_many_answers", limit=MAX_ANSWERS))
-    choices = values.one_or_many(_choice)(value)
+    # The action editor keeps a row that was emptied.
+    rows = [each for each in values.one_or_many(lambda row: row)(value) if each != ""]
+    choices = values.one_or_many(_choice)(rows)
     if len({choice.id for choice in choices}) < len(choices):
         raise probatio.Invalid(say("invalid.answer_twice"))
     return choices

@@ -9,7 +9,7 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.util import dt as dt_util
 import probatio
 
-from ..engine import DAY, EVERY_DAY, HOUR, MINUTE, QuietHours
+from ..engine import DAY, EVERY_DAY, HOUR, MINUTE, Priority, QuietHours
 from ..phrases import say
 from .mapping import lower_keys, read, unknown
 
@@ -106,7 +106,7 @@ def weekday(value: Any) -> int:
 
 def weekly(value: Any) -> tuple[int, time]:
     """Validate a weekday and a time of day."""
-    day, *at = str(value).replace(",", " ").split(maxsplit=1) or [""]
+    day, *at = re.sub(r"(?i),|\bat\b", " ", str(value)).split(maxsplit=1) or [""]
     if not at:
         raise probatio.Invalid(say("invalid.weekly"))
     return weekday(day), time_of_day(at[0])
@@ -117,13 +117,25 @@ def _days(value: Any) -> frozenset[int]:
     return frozenset(map(weekday, days)) or EVERY_DAY
 
 
+def _let_through(value: Any) -> Priority:
+    allowed = {each.word: each for each in (Priority.HIGH, Priority.CRITICAL)}
+    if (word := str(value).strip().casefold()) not in allowed:
+        raise unknown("priority", word, allowed)
+    return allowed[word]
+
+
 def quiet_hours(value: Any) -> QuietHours:
-    """Validate `{from, to, days}`."""
-    keys = {"from": time_of_day, "to": time_of_day, "days": _days}
+    """Validate `{from, to, days, let_through}`."""
+    keys = {
+        "from": time_of_day,
+        "to": time_of_day,
+        "days": _days,
+        "let_through": _let_through,
+    }
     hours = read(value, keys, required=("from", "to"))
     if hours["from"] == hours["to"]:
         raise probatio.Invalid(say("invalid.quiet_hours"))
-    return QuietHours(hours["from"], hours["to"], hours.get("days", EVERY_DAY))
+    return QuietHours(hours.pop("from"), hours.pop("to"), **hours)
 
 
 def timestamp(value: Any) -> float:

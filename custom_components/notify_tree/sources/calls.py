@@ -18,6 +18,7 @@ from ..engine import (
     ActorKind,
     Answerer,
     Grounds,
+    Holiday,
     Notification,
     Person,
     Refusal,
@@ -26,7 +27,7 @@ from ..engine import (
 )
 from ..outbox.loop_guard import refuse_loop
 from ..phrases import say
-from ..schema.mapping import describe_invalid
+from ..schema.mapping import describe_invalid, under, unknown
 from ..schema.request import parse_request
 
 _STARTS: Final = ("automation_triggered", "script_started")
@@ -95,6 +96,20 @@ class Caller(NamedTuple):
         )
         self.coordinator.async_apply(lambda engine, now: engine.silence(silence, now))
         return silence.id
+
+    def start_holiday(self, fields: Mapping[str, Any]) -> None:
+        """Begin the holiday that some validated fields describe."""
+        roster = self.coordinator.directory.roster
+        for name in roster.unknown(fields["cover"]):
+            with under("cover"):
+                raise unknown("person", name, list(roster.people))
+        cover = tuple(
+            key
+            for name in fields["cover"]
+            for key in [each.key for each in roster.named(name)] or [name]
+        )
+        holiday = Holiday(until=fields["until"], cover=cover)
+        self.coordinator.async_apply(lambda engine, _now: engine.set_holiday(holiday))
 
     def acting_as(self, name: str | None) -> Person | None:
         """Return the person named, if the caller may act for them, or the caller's."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Final, NotRequired, TypedDict
 
-from ..engine import Peer, Preferences, Problem, Report, Silence
+from ..engine import Holiday, Peer, Preferences, Problem, Report, Silence
 
 type _Tally = list[tuple[float, float]]
 
@@ -79,6 +79,7 @@ SHELVES: Final[Mapping[str, Any]] = {
     "cluster_reports": Report,
     "ended_problems": Problem,
     "former_keys": str,
+    "holiday": Holiday,
     "identities": str,
     "preferences": Preferences,
     "quota_sizes": int,

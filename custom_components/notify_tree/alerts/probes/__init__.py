@@ -2,8 +2,9 @@
 
 from homeassistant.helpers.template import Template
 
-from ...config.criteria import Limits, Outage, Silence
+from ...config.criteria import CheckIn, Limits, Outage, Silence
 from .base import Probe, Station
+from .check_in import CheckInProbe
 from .limits import LimitsProbe
 from .outage import OutageProbe
 from .silence import SilenceProbe
@@ -16,6 +17,8 @@ __all__ = ["Probe", "Station", "probe_for"]
 def probe_for(station: Station) -> Probe:
     """Return the probe that runs an alert's test."""
     match test := station.alert.test:
+        case CheckIn():
+            return CheckInProbe(station, test)
         case Limits():
             return LimitsProbe(station, test)
         case Outage():

@@ -11,6 +11,7 @@ from ...config.alerts import AlertSettings
 from ...engine import Tree
 from ...readings import Finding
 from ..faults import Faults
+from ..incidents import Incidents
 from ..reports import Reports
 
 
@@ -24,6 +25,7 @@ class Station:
     alert: AlertSettings
     faults: Faults
     reports: Reports
+    incidents: Incidents
     # To call with an entity when something other than its state bears on it.
     review: Callable[[str], None]
 

@@ -105,6 +105,13 @@ class LimitsProbe(Probe[Limits]):
             self._station.faults.async_failed("unit", entity_id, str(error))
             return Finding.UNKNOWN
         self._station.faults.async_worked("unit", entity_id)
+        # Some devices say -1% when they do not know.
+        if (
+            shown_class(state) == "battery"
+            and not self._attribute
+            and (number or 0) < 0
+        ):
+            return Finding.UNKNOWN
         return threshold.judge(number, raised=raised) if threshold else Finding.UNKNOWN
 
     @override

@@ -8,7 +8,8 @@ from homeassistant.helpers.event import async_track_state_change_event
 
 from ...config.criteria import Outage
 from ...readings import Finding
-from ..devices import device_entities
+from ..devices import device_entities, is_said_to_be_dead, signs_of_life
+from ..traits import is_safety_sensor
 from .base import Probe, Station
 
 
@@ -17,7 +18,7 @@ def _is_up(state: State | None) -> bool:
 
 
 class OutageProbe(Probe[Outage]):
-    """A device's other entities are followed only while the watched entity is down."""
+    """Follows a device's signs of life, and its other entities while this one is down."""
 
     @override
     def __init__(self, station: Station, test: Outage) -> None:
@@ -28,15 +29,17 @@ class OutageProbe(Probe[Outage]):
     @override
     def async_follow(self, entity_id: str, state: State | None) -> None:
         self.async_forget(entity_id)
-        if _is_up(state):
-            return
+        is_up = _is_up(state)
+        others = (
+            signs_of_life(self._hass, entity_id) if is_up else self._others(entity_id)
+        )
 
         @callback
         def changed(_event: object) -> None:
             self._station.review(entity_id)
 
         self._untrack[entity_id] = async_track_state_change_event(
-            self._hass, self._others(entity_id), changed
+            self._hass, others, changed
         )
 
     @callback
@@ -50,12 +53,18 @@ class OutageProbe(Probe[Outage]):
     def async_test(
         self, entity_id: str, state: State | None, *, raised: bool
     ) -> Finding:
+        is_running = self._hass.state is CoreState.running
+        if is_said_to_be_dead(self._hass, entity_id):
+            return Finding.PROBLEM if is_running else Finding.UNKNOWN
         if _is_up(state):
             return Finding.FINE
         others = [self._hass.states.get(each) for each in self._others(entity_id)]
-        if any(map(_is_up, others)):
+        # A safety sensor that is down guards nothing, however well its device is.
+        if any(map(_is_up, others)) and not (
+            state and is_safety_sensor(self._hass, entity_id)
+        ):
             return Finding.FINE
-        if self._hass.state is CoreState.running and (state or any(others)):
+        if is_running and (state or any(others)):
             return Finding.PROBLEM
         return Finding.UNKNOWN
 

@@ -33,7 +33,10 @@ def min_priority(
     """Stop what is too slight for a channel, or for its person on that channel."""
     if (channel := candidate.channel) is None:
         return None
-    if candidate.priority < (least := channel.min_priority):
+    # A check-in's question must reach someone who has only a landline.
+    conduct = candidate.notification.conduct
+    is_question = conduct and conduct.question and candidate.cause is Cause.RAISE
+    if candidate.priority < (least := channel.min_priority) and not is_question:
         why = Why.CHANNEL_MIN_PRIORITY
         return Objection(why(channel=channel.name, priority=least.phrase))
     if (person := candidate.person) is None:
@@ -66,7 +69,7 @@ def channel_quiet(
     """Stop what a speaker's quiet hours cover, which would be stale at their end."""
     if not (candidate.channel and (hours := candidate.channel.quiet_hours)):
         return None
-    if context.quiet_until(hours, now):
+    if candidate.priority < hours.let_through and context.quiet_until(hours, now):
         return Objection(
             Why.CHANNEL_QUIET(channel=candidate.channel.name), Ending.CHOSEN
         )
@@ -143,7 +146,9 @@ def pause(context: Context, candidate: Candidate, now: float) -> Objection | Non
     ):
         return context.holding(Hold(HoldKind.SNOOZE, until), now, person=person.name)
     hours = own.quiet_hours_of(person)
-    if hours and (until := context.quiet_until(hours, now)):
+    if hours is None or candidate.priority >= hours.let_through:
+        return None
+    if until := context.quiet_until(hours, now):
         hold = Hold(HoldKind.QUIET_HOURS, until)
         return context.holding(hold, now, person=person.name)
     return None

@@ -77,6 +77,7 @@ def report_on(case: Case, site: str, alias: Alias, now: float, version: int) -> 
         answer=answer and _from(site, answer),
         resolution=resolution and _from(site, replace(resolution, by=None)),
         at=now,
+        referrals=tuple(_from(site, each) for each in case.facts.referrals),
     )
 
 
@@ -106,6 +107,7 @@ def shifted(report: Report, by: int, clock_offset: int) -> Report:
         ),
         answer=answer and replace(answer, at=answer.at + by),
         resolution=resolution and replace(resolution, at=resolution.at + by),
+        referrals=tuple(replace(each, at=each.at + by) for each in report.referrals),
     )
 
 
@@ -122,7 +124,7 @@ def disclaimer(report: Report, site: str, version: int) -> Report:
     return replace(report, claims=claims)
 
 
-def _from[F: (Answered, Resolved)](site: str, fact: F) -> F:
+def _from[F: Answered | Resolved](site: str, fact: F) -> F:
     return fact if fact.site else replace(fact, site=site)
 
 

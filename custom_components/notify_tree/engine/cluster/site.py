@@ -200,7 +200,7 @@ class Site(Membership):
         )
 
     def _merge(self, case: Case, report: Report, now: float) -> None:
-        for fact in (report.answer, report.resolution):
+        for fact in (report.answer, report.resolution, *report.referrals):
             if fact:
                 self._ledger.record(case, fact)
         facts = case.facts

@@ -12,7 +12,7 @@ from ..model.case import Case
 from ..model.decisions import Read
 from ..model.delivery import PENDING, SENDING, Round, RoundKind, party_of
 from ..model.errors import Grounds, Refusal
-from ..model.facts import Answered
+from ..model.facts import Answered, Referred
 from ..model.holds import Ending, HoldKind
 from ..model.notification import Notification
 from ..model.policy import Person, Reach
@@ -81,22 +81,31 @@ class Answering:
         person = self.person(answerer.person) if answerer.person else None
         party = party_of(person.key if person else None, answerer.channel)
         cases = self._with_shown(cases, answerer, party)
+        if not all(map(_is_relay, cases)):
+            cases = self._with_fellows(cases, _is_relay)
         if not (person and person.admin):
             cases = [case for case in cases if answerer.may_answer(case, party, choice)]
         if not cases:
             raise Refusal(Grounds.NOT_ADDRESSED)
-        if not (unanswered := [case for case in cases if case.facts.open]):
+        if not (unanswered := [case for case in cases if _takes(case, party)]):
             return Verdict(first=False, case=cases[-1])
         choices = [_choice_id(case.notification, choice) for case in unanswered]
         if choice is not None and not any(choices):
             known = ", ".join(each.id for each in unanswered[-1].notification.answers)
             raise Refusal(Grounds.NO_SUCH_ANSWER, answers=known or "none")
+        escalates = any(
+            each.escalate and each.id in choices
+            for each in unanswered[-1].notification.answers
+        )
         name = person.name if person else answerer.name or answerer.channel
+        by, newest = person.key if person else answerer.channel, unanswered[-1]
+        if escalates and any(each.by == by for each in newest.facts.referrals):
+            return Verdict(first=False, case=newest)
         for case, choice_id in zip(unanswered, choices, strict=True):
-            fact = Answered(
+            fact = (Referred if escalates else Answered)(
                 uid=case.uid,
                 at=now,
-                by=person.key if person else answerer.channel,
+                by=by,
                 by_channel=person is None and answerer.channel is not None,
                 name=name or say("actor.automation"),
                 way=answerer.way,
@@ -113,7 +122,8 @@ class Answering:
                     "priority": priority,
                 }
                 self.ledger.memory.put(REHEARSALS, person.key, proof)
-        self._remind_of_repeats(unanswered, party, now)
+        if not escalates:
+            self._remind_of_repeats(unanswered, party, now)
         return Verdict(first=True, case=unanswered[-1])
 
     def _remind_of_repeats(
@@ -222,6 +232,17 @@ class Answering:
                 round_ = Round(RoundKind.SNOOZE, int(pause.hold.until or now))
                 again = each.again(case.next_number, round_, now)
                 self.dispatcher.put(case, again.stopped(pause, now))
+
+
+def _is_relay(case: Case) -> bool:
+    return bool(case.notification.conduct and case.notification.conduct.is_relay)
+
+
+def _takes(case: Case, party: str) -> bool:
+    """Return whether a case takes a party's answer. Help that was called for must come."""
+    conduct = case.notification.conduct
+    is_helped = conduct and conduct.question and case.facts.referrals
+    return case.facts.open and not (is_helped and case.has_asked(party))
 
 
 def _choice_id(notification: Notification, written: str | None) -> str | None:

@@ -9,7 +9,8 @@ from ..model.delivery import PENDING, SENDING, Delivery, Round, RoundKind
 from ..model.facts import State
 from ..model.holds import Ending, HoldKind
 from ..model.notification import Priority, Text
-from ..model.plan import Escalation
+from ..model.plan import Directive, Escalation
+from ..model.policy import ADMINS, Step
 from ..model.reasons import Reason, Why
 from ..routing.rounds import Rounds
 from ..routing.router import Router
@@ -41,13 +42,16 @@ class Escalator:
 
     def review(self, case: Case, now: float) -> None:
         """Run the rounds that are due."""
-        if case.plan.next_step_at is None and case.plan.remind_at is None:
+        is_referred = len(case.facts.referrals) > case.plan.referrals
+        if not (is_referred or case.plan.next_step_at or case.plan.remind_at):
             return
         if case.state is not State.OPEN or case.notification.has_expired(now):
             self.ledger.replan(case, escalations=(), remind_at=None)
             return
         if case.is_resting or case.plan.deferred:
             return
+        if is_referred:
+            self._run_next_step(case, now)
         for index in range(len(case.plan.escalations)):
             while self._step_is_due(case, case.plan.escalations[index], now):
                 self._run_step(case, index, now)
@@ -81,6 +85,20 @@ class Escalator:
             or any(each.reaches_someone(last) for each in case.claims.values())
         )
 
+    def _run_next_step(self, case: Case, now: float) -> None:
+        """Run the next step at once. With none left, one to the admins is added."""
+        escalations = case.plan.escalations
+        if all(each.finished for each in escalations):
+            escalations = _with_step_to_admins(case)
+            self.ledger.replan(case, escalations=escalations)
+        _, index = min(
+            (each.steps[each.done].after, index)
+            for index, each in enumerate(escalations)
+            if not each.finished
+        )
+        self._run_step(case, index, now)
+        self._bring_along_group(case, case.plan.escalations[index], now)
+
     def _bring_along_group(self, case: Case, ran: Escalation, now: float) -> None:
         """Run the same step for a member's fellows, so that its message lists them all."""
         membership = case.notification.group
@@ -100,7 +118,9 @@ class Escalator:
         escalation = escalations[index] = replace(
             escalations[index], done=step, joined=False
         )
-        self.ledger.replan(case, escalations=tuple(escalations))
+        self.ledger.replan(
+            case, escalations=tuple(escalations), referrals=len(case.facts.referrals)
+        )
         self.ledger.decide(
             Announce(Happening.ESCALATED, case, rule=escalation.rule, step=step)
         )
@@ -129,9 +149,11 @@ class Escalator:
     ) -> bool:
         """Tell everybody whom a case has addressed so far, and return whether that is anybody."""
         steps = (d for each in case.plan.escalations for d in each.directives_so_far())
-        directives = [
-            replace(d, reason=reason) for d in (*case.plan.directives, *steps)
-        ]
+        # Whoever has answered a check-in with a call for help is not asked again.
+        conduct = case.notification.conduct
+        has_replied = conduct and conduct.question and case.facts.referrals
+        firsts = () if has_replied else case.plan.directives
+        directives = [replace(d, reason=reason) for d in (*firsts, *steps)]
         if round_.kind is RoundKind.DAILY:
             directives = [replace(d, priority=Priority.NORMAL) for d in directives]
         routes = self.router.route(case.notification, directives, now, round_)
@@ -157,6 +179,20 @@ class Escalator:
             text = self.rounds.evaluator.restate(case.notification, None)
         self.rounds.commit(case, fresh, now, text)
         return bool(fresh)
+
+
+def _with_step_to_admins(case: Case) -> tuple[Escalation, ...]:
+    """Return a case's escalations, and a further step in one that belongs to no rule."""
+    conduct = case.notification.conduct
+    priority = Priority.CRITICAL if conduct and conduct.question else case.priority
+    ruled = [each for each in case.plan.escalations if each.rule]
+    done = sum(each.done for each in case.plan.escalations if not each.rule)
+    own = Escalation(
+        first=Directive(reason=Why.REFERRED(), priority=priority),
+        steps=(Step(after=0, to=ADMINS),) * (done + 1),
+        done=done,
+    )
+    return (*ruled, own)
 
 
 def _will_ring(pending: Delivery) -> bool:

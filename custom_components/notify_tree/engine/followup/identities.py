@@ -13,7 +13,7 @@ from ..model.plan import Directive
 from ..model.policy import Step
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
-from ..state.overrides import FORMER_KEYS, PREFERENCES, REHEARSALS
+from ..state.overrides import FORMER_KEYS, HOLIDAY, PREFERENCES, REHEARSALS
 from ..state.throttle import Throttles
 
 # Each party's identity, as it was last seen.
@@ -53,6 +53,9 @@ class Identities:
         for shelf in (IDENTITIES, PREFERENCES, REHEARSALS):
             memory.move(shelf, moves)
         self.throttles.rename(moves)
+        if holiday := memory.shelf(HOLIDAY).get(HOLIDAY):
+            cover = tuple(moves.get(each, each) for each in holiday.cover)
+            memory.put(HOLIDAY, HOLIDAY, replace(holiday, cover=cover))
         for former, party in {**memory.shelf(FORMER_KEYS), **moves}.items():
             now = party if former in moves else moves.get(party, party)
             memory.put(FORMER_KEYS, former, now)

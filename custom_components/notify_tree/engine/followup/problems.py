@@ -101,7 +101,17 @@ class Problems:
         for each in earlier if is_alarm else ():
             self._succeed(each, draft, now)
         self.ledger.memory.put(ENDED_PROBLEMS, thread, None)
+        self._share_answer(case)
         return case
+
+    def _share_answer(self, case: Case) -> None:
+        """Give a relay the answer of an alarm that still sounds, and that it repeats."""
+        own = case.notification.conduct
+        for other in self.ledger.watched.values() if own and own.is_relay else ():
+            its, answer = other.notification.conduct, other.facts.answer
+            is_source = own and its and its.alert == own.alert and not its.is_relay
+            if answer and is_source and other.is_wrong:
+                self.ledger.record(case, replace(answer, uid=case.uid, choice=None))
 
     def _carried_over(
         self, last: Case | None, thread: str, now: float, *, is_alarm: bool

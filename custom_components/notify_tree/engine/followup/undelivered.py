@@ -51,7 +51,7 @@ class UndeliveredNotice:
 
     def is_due(self, case: Case, now: float) -> bool:
         """Return whether a notification has reached nobody, and nothing else will come."""
-        highest = _highest_priority(case)
+        highest = case.priority
         if (
             case.plan.alarmed
             or case.plan.deferred
@@ -77,14 +77,14 @@ class UndeliveredNotice:
         failed = _failed(case)
         self.ledger.replan(case, alarmed=True)
         self.ledger.announce(Happening.FAILED, case)
-        if case.private and _highest_priority(case) is not Priority.CRITICAL:
+        if case.private and case.priority is not Priority.CRITICAL:
             draft = self.drafter.draft(_without_text(case), now)
             self.intake.open(self.intake.rule_on(draft, False), now)
             return
         directive = Directive(
             cause=Cause.SILENT_ALARM,
             reason=Why.NO_SILENT_ALARM(),
-            priority=_highest_priority(case),
+            priority=case.priority,
             to=ADMINS,
         )
         routes = [
@@ -105,7 +105,7 @@ class UndeliveredNotice:
 
     def deadlines(self, case: Case) -> Iterator[float]:
         """Return when a case's deliveries get stuck, if they still wait then."""
-        highest = _highest_priority(case)
+        highest = case.priority
         return (self._counts_until(each, highest) for each in case.deliveries)
 
     def _counts_until(self, delivery: Delivery, highest: Priority) -> float:
@@ -139,10 +139,6 @@ def _without_text(case: Case) -> Request:
     return replace(
         request, message=say("undelivered.sender", words=words), to=(sender.id,)
     )
-
-
-def _highest_priority(case: Case) -> Priority:
-    return max([case.notification.priority, *(d.priority for d in case.messages())])
 
 
 def _failed(case: Case) -> set[tuple[str | None, str | None]]:

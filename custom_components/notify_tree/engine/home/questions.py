@@ -50,6 +50,11 @@ class Evaluator(Protocol):
         `cleared_at` is when its problem ended, if it has ended and awaits an answer.
         """
 
+    def render_step(
+        self, source: str, notification: Notification, person: Person | None
+    ) -> Text | None:
+        """Return a message in a step's own words, or None if their template failed."""
+
     def render(
         self,
         template: str,

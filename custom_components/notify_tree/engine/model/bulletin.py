@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from .claims import Claims
-from .facts import Answered, Resolved
+from .facts import Answered, Referred, Resolved
 from .notification import Notification
 
 
@@ -18,6 +18,7 @@ class Report:
     answer: Answered | None
     resolution: Resolved | None
     at: float
+    referrals: tuple[Referred, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

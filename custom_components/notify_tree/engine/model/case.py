@@ -69,6 +69,16 @@ class Case:
         return facts.state
 
     @property
+    def priority(self) -> Priority:
+        """Return its highest priority so far, which a step may have raised."""
+        return max([self.notification.priority, *(d.priority for d in self.messages())])
+
+    @property
+    def has_escalated(self) -> bool:
+        """Return whether a step has run, or an answer has asked for one."""
+        return any([self.facts.referrals, *(e.done for e in self.plan.escalations)])
+
+    @property
     def problem(self) -> Problem:
         """Return the record of an incident's problem."""
         return self.plan.problem
@@ -203,6 +213,23 @@ class Case:
             now
             if now.number == then.number and _HOW_IT_WAITS(now) == _HOW_IT_WAITS(then)
             else None
+        )
+
+    def seen_by(self, party: str | None) -> Notification:
+        """Return the notification for a party. A check-in asks one, and alarms the rest."""
+        notification = self.notification
+        question = notification.conduct and notification.conduct.question
+        if not question or party is None:
+            return notification
+        if self.has_asked(party):
+            return replace(notification, message=question)
+        return replace(notification, answers=(), priority=self.priority)
+
+    def has_asked(self, party: str) -> bool:
+        """Return whether the first round was for a party, and not just a step."""
+        return any(
+            (each.party, each.round, each.cause) == (party, FIRST_ROUND, Cause.RAISE)
+            for each in self.deliveries
         )
 
     def needs(self, party: str) -> bool:

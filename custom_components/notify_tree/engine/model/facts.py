@@ -26,6 +26,11 @@ class Answered:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Referred(Answered):
+    """Someone gave an answer that escalates, such as "I need help". It ends nothing."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Resolved:
     """The matter is over. Whoever was told gets the all-clear, if any."""
 
@@ -46,7 +51,7 @@ class Lapsed:
     at: float
 
 
-type Fact = Answered | Resolved | Lapsed
+type Fact = Answered | Referred | Resolved | Lapsed
 
 
 class Bystander(NamedTuple):
@@ -72,6 +77,7 @@ class LeftOut:
 
 FACT_TYPES: Final[Mapping[str, type[Fact]]] = {
     "Answered": Answered,
+    "Referred": Referred,
     "Resolved": Resolved,
     "Lapsed": Lapsed,
 }
@@ -107,6 +113,8 @@ class Facts:
     answer: Answered | None = None
     resolution: Resolved | None = None
     lapse: Lapsed | None = None
+    # One for each person, oldest first.
+    referrals: tuple[Referred, ...] = ()
 
     @property
     def open(self) -> bool:
@@ -116,13 +124,23 @@ class Facts:
     @property
     def all(self) -> list[Fact]:
         """Return each fact."""
-        return [fact for fact in (self.answer, self.resolution, self.lapse) if fact]
+        facts = (self.answer, self.resolution, self.lapse, *self.referrals)
+        return [fact for fact in facts if fact]
+
+    @property
+    def last_word(self) -> Answered | None:
+        """Return the answer, or else the latest answer that escalated."""
+        return self.answer or (self.referrals[-1] if self.referrals else None)
 
     def merged(self, fact: Fact) -> Facts:
         """Return these with one more fact. Of two facts of a kind, the earlier wins."""
         state = LIFECYCLE.get((self.state, type(fact)), self.state)
         if isinstance(fact, Lapsed):
             return replace(self, state=state, lapse=fact)
+        if isinstance(fact, Referred):
+            known = {each.by: each for each in self.referrals}
+            known[fact.by] = _earliest(known.get(fact.by), fact)
+            return replace(self, referrals=tuple(sorted(known.values(), key=_rank)))
         if isinstance(fact, Answered):
             return replace(self, state=state, answer=_earliest(self.answer, fact))
         return replace(self, state=state, resolution=_earliest(self.resolution, fact))
@@ -131,7 +149,7 @@ class Facts:
 NO_FACTS: Final = Facts()
 
 
-def _earliest[F: (Answered, Resolved)](known: F | None, new: F) -> F:
+def _earliest[F: Answered | Resolved](known: F | None, new: F) -> F:
     if known is None:
         return new
     return min(known, new, key=_rank)

@@ -44,7 +44,12 @@ def must_ring(
         and case.facts.open
         and not case.parties.get(each.party)
     ]
-    if priority is not Priority.CRITICAL or round_.kind is RoundKind.REMINDER:
+    is_relay = member.conduct and member.conduct.is_relay
+    if (
+        priority is not Priority.CRITICAL
+        or round_.kind is RoundKind.REMINDER
+        or is_relay
+    ):
         return not heard
     area, sort = area_of(member), _sort_of(member)
     is_repeat = (
@@ -142,15 +147,17 @@ def subject_of(member: Case) -> str:
     return device or notification.thread or notification.uid
 
 
+def _weight(member: Case) -> tuple[bool, Priority, str]:
+    """Put the fire's own room, the urgent and the new first: a phone shows few lines."""
+    conduct = member.notification.conduct
+    is_relay = conduct and conduct.is_relay
+    return not is_relay, member.notification.priority, member.uid
+
+
 def listing_of(told: Iterable[tuple[Case, Text]], *, over: bool) -> Listing:
     """Return what a group's message says of some members."""
     subjects: dict[str, tuple[Case, Text]] = {}
-    # The most urgent and the newest first, since a phone shows only the first lines.
-    for case, text in sorted(
-        told,
-        key=lambda each: (each[0].notification.priority, each[0].uid),
-        reverse=True,
-    ):
+    for case, text in sorted(told, key=lambda each: _weight(each[0]), reverse=True):
         subjects.setdefault(subject_of(case), (case, text))
     first = [case.notification for case, _ in subjects.values()]
     if all(each.conduct and each.conduct.offline for each in first):

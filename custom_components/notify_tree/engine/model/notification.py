@@ -95,6 +95,12 @@ class AlertOptions:
     device_class: str | None = None
     # Whether the problem is that the entity is unavailable.
     offline: bool = False
+    # Its entity only repeats another alarm, as a linked smoke alarm does.
+    is_relay: bool = False
+    # A holiday's cover is told of it.
+    needs_cover: bool = False
+    # A check-in's words for the people whom it asks. Only they get its answers.
+    question: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -153,6 +159,8 @@ class Choice:
 
     id: str
     title: str
+    # It acknowledges nothing, and runs the next step at once.
+    escalate: bool = False
 
 
 @dataclass(frozen=True, slots=True)

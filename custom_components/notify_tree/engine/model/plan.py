@@ -24,6 +24,8 @@ class Directive:
     via_by_caller: bool = False
     rule: str | None = None
     template: str | None = None
+    # A step's own words, as the source of a template.
+    message: str | None = None
     throttle: Throttle | None = None
     digest: Digest | None = None
 
@@ -63,12 +65,15 @@ class Escalation:
             priority = wanted.priority
         return Directive(
             cause=Cause.STEP,
-            reason=Why.STEP(step=str(step), rule=self.rule),
+            reason=Why.STEP(step=str(step), rule=self.rule)
+            if self.rule
+            else Why.REFERRED(),
             priority=priority,
             to=wanted.to or first.to,
             via=wanted.via,
             rule=first.rule,
             template=first.template,
+            message=wanted.message,
         )
 
     def directives_so_far(self) -> list[Directive]:
@@ -88,6 +93,8 @@ class Plan:
     directives: tuple[Directive, ...] = ()
     reminders: int = 0
     remind_at: float | None = None
+    # How many answers that escalate have had their step.
+    referrals: int = 0
     # The admins were told that it reached nobody.
     alarmed: bool = False
     problem: Problem = NO_PROBLEM

@@ -51,6 +51,8 @@ class QuietHours:
     start: time
     end: time
     days: frozenset[int] = EVERY_DAY
+    # The lowest priority that passes.
+    let_through: Priority = Priority.CRITICAL
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -96,6 +98,8 @@ class Step:
     to: Audience | None = None
     via: tuple[str, ...] | None = None
     priority: Priority | None = None
+    # The source of a template.
+    message: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

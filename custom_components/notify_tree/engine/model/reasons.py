@@ -14,6 +14,8 @@ class Why(StrEnum):
     NAMED = auto()
     RULE = auto()
     STEP = auto()
+    REFERRED = auto()
+    HOLIDAY = auto()
     REMINDER = auto()
     RETURNED = auto()
     STILL_THERE = auto()

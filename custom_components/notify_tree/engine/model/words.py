@@ -31,15 +31,36 @@ def item_words(case: Case, delivery: Delivery) -> Text:
     if delivery.round.kind is RoundKind.ADMINS:
         return _reached_nobody(case, own_words(case))
     words = delivery.text or own_words(case)
+    question = notification.conduct and notification.conduct.question
+    if question and delivery.is_telling and case.has_asked(delivery.party):
+        return Text(notification.title, question)
     if delivery.cause in (Cause.UPDATE, Cause.ANSWER_NEWS) and answer:
         ticked = joined(" ", ("✓", answer_sentence(notification, answer)))
         return Text(words.title, joined("\n", (ticked, words.message)))
-    return words if delivery.round == ALL_CLEAR_ROUND else _past(case) or words
+    if delivery.round == ALL_CLEAR_ROUND or delivery.text is None:
+        return words
+    if (past := _past(case)) and delivery.round.kind is RoundKind.STEP:
+        # A step's own words may say where the key is, which still holds.
+        past = Text(past.title, joined("\n", (words.message, past.message)))
+    return _with_referrals(case, past or words)
 
 
 def own_words(case: Case) -> Text:
     """Return what a notification says, where no template has reworded it."""
-    return _past(case) or Text(case.notification.title, case.notification.message)
+    notification = case.notification
+    is_outdated = case.facts.referrals and (
+        notification.conduct and notification.conduct.question
+    )
+    words = Text(notification.title, "" if is_outdated else notification.message)
+    return _with_referrals(case, _past(case) or words)
+
+
+def _with_referrals(case: Case, words: Text) -> Text:
+    """Return words that begin with who has answered what, for answers that escalate."""
+    if not case.facts.referrals:
+        return words
+    lines = (answer_sentence(case.notification, each) for each in case.facts.referrals)
+    return Text(words.title, joined("\n", (*lines, words.message)))
 
 
 def _past(case: Case) -> Text | None:

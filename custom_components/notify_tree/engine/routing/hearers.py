@@ -28,6 +28,16 @@ def audience_for(
     return IN_SCOPE
 
 
+def needs_cover(
+    matching: Sequence[Rule], notification: Notification, *, is_alarm: bool
+) -> bool:
+    """Return whether a holiday's cover hears too: of a threat, or an alarm that names nobody."""
+    if notification.conduct and notification.conduct.needs_cover:
+        return True
+    names_nobody = not (notification.to or any(each.to for each in matching))
+    return is_alarm and names_nobody
+
+
 def _written_in_alert(
     matching: Iterable[Rule], notification: Notification
 ) -> Audience | None:

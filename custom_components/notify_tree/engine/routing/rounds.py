@@ -80,6 +80,9 @@ class Rounds:
                             route.template, case.notification, route.person, channel=own
                         )
                     words = texts[key]
+                if source := route.directive.message:
+                    step = self.evaluator.render_step
+                    words = step(source, case.notification, route.person) or words
             place = (case.uid, case.next_number)
             if route.objection is None and not route.bundle:
                 skipped_before += self.dispatcher.count(route, now)

@@ -21,7 +21,7 @@ from ..model.policy import ADMINS, IN_SCOPE, Audience, FixedAudience, Reach, Rul
 from ..model.preferences import matching_glob
 from ..model.reasons import Why
 from ..state.overrides import Overrides
-from .hearers import audience_for
+from .hearers import audience_for, needs_cover
 
 _NO_RULE: Final = Rule(name="")
 _IN_SCOPE: Final = Why.IN_SCOPE()
@@ -69,6 +69,14 @@ class Rulebook:
             and not self.settings.is_off(rule.name)
             and not _is_astray(notification, directive.priority)
         ]
+        holiday = self.settings.holiday(notification.raised_at)
+        if holiday and needs_cover(rules, notification, is_alarm=is_alarm):
+            cover = Directive(
+                reason=Why.HOLIDAY(),
+                priority=Priority.CRITICAL if is_alarm else notification.priority,
+                to=Audience(holiday.cover, by_caller=True),
+            )
+            directives.append(cover)
         return directives, escalations
 
     def may_make_vital(self, request: Request) -> bool:

@@ -57,6 +57,8 @@ class _Ticket:
     is_first_alarm: bool
     # The senders of alarms take turns, so that no alarm waits behind a flood.
     turn: int = 0
+    # How many its sender had waiting. In one turn, the sender with fewer goes first.
+    behind: int = 0
     # It was tried before it came to this lane, as after a restart.
     had_turn: bool = False
     late: bool = False
@@ -70,10 +72,11 @@ class _Ticket:
     def rank(self) -> _Rank:
         """Return what orders it in a queue. No two tickets have the same `order`."""
         urgency = self.priority + self.is_first_alarm
-        return self.late, -urgency, not self.probes, self.turn, self.order, self
+        place = (self.turn, self.behind, self.order)
+        return self.late, -urgency, not self.probes, place, self
 
 
-type _Rank = tuple[bool, int, bool, int, int, _Ticket]
+type _Rank = tuple[bool, int, bool, tuple[int, int, int], _Ticket]
 
 
 class _Lane:
@@ -106,11 +109,8 @@ class _Lane:
 
     def give_turn(self, ticket: _Ticket) -> None:
         if ticket.critical:
-            ticket.turn = (
-                self.turn
-                + self.alarms[ticket.sender, ticket.is_first_alarm]
-                + ticket.had_turn
-            )
+            ticket.behind = self.alarms[ticket.sender, ticket.is_first_alarm]
+            ticket.turn = self.turn + ticket.behind + ticket.had_turn
 
     def add(self, ticket: _Ticket) -> None:
         self.give_turn(ticket)

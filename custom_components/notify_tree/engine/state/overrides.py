@@ -1,9 +1,10 @@
-"""What people have set while running: preferences, silences and the rules' switches."""
+"""What people have set while running: preferences, silences, a holiday and switches."""
 
 from collections.abc import Mapping
 from typing import Final
 
 from ..home.questions import Home
+from ..model.holiday import Holiday
 from ..model.notification import ANSWER_FAILED_TYPE, Notification, Priority
 from ..model.preferences import Preferences
 from ..model.silence import Silence
@@ -12,6 +13,8 @@ from .memory import Memory
 PREFERENCES: Final = "preferences"
 # When each person last answered a rehearsal, by which way, and its priority.
 REHEARSALS: Final = "rehearsals"
+# The shelf, and its only key.
+HOLIDAY: Final = "holiday"
 RULES_OFF: Final = "rules_off"
 SILENCES: Final = "silences"
 # The key that each former key has become.
@@ -27,6 +30,7 @@ class Overrides:
         """Keep live views of the shelves."""
         self.home = home
         self._preferences: Mapping[str, Preferences] = memory.shelf(PREFERENCES)
+        self._holidays: Mapping[str, Holiday] = memory.shelf(HOLIDAY)
         self._rules_off = memory.shelf(RULES_OFF)
         self._silences: Mapping[str, Silence] = memory.shelf(SILENCES)
 
@@ -40,6 +44,11 @@ class Overrides:
         return configured is not None and (
             not configured.enabled or rule in self._rules_off
         )
+
+    def holiday(self, now: float) -> Holiday | None:
+        """Return the holiday, if one is running."""
+        found = self._holidays.get(HOLIDAY)
+        return found if found and now + self.home.clock_offset < found.until else None
 
     def silences(self, now: float) -> list[Silence]:
         """Return the silences that are running, the last to end first."""

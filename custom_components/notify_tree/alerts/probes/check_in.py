@@ -1,0 +1,119 @@
+"""The test of the preset `check_in`."""
+
+from datetime import datetime, time, timedelta
+from typing import Final, override
+
+from homeassistant.const import STATE_OFF, Platform
+from homeassistant.core import CALLBACK_TYPE, CoreState, State, callback
+from homeassistant.helpers.event import async_track_time_interval
+from homeassistant.util import dt as dt_util
+
+from ...config.criteria import CheckIn
+from ...engine import Case
+from ...readings import MISSING, Finding
+from ..reports import Report
+from .base import Probe, Station
+
+# A trip to the bathroom before this is no sign of having got up.
+DAY_BEGINS: Final = time(4)
+# The key of the last sign from any of the entities.
+_ANY_ENTITY: Final = ""
+# A timer for the moment itself would miss a jump of the clock.
+_LOOK_EVERY: Final = timedelta(seconds=30)
+
+
+class CheckInProbe(Probe[CheckIn]):
+    """All the entities are one problem, whose incident belongs to one of them."""
+
+    @override
+    def __init__(self, station: Station, test: CheckIn) -> None:
+        super().__init__(station, test)
+        self._states: dict[str, State | None] = {}
+        self._stop_looking: CALLBACK_TYPE | None = None
+
+    @callback
+    @override
+    def async_follow(self, entity_id: str, state: State | None) -> None:
+        before, self._states[entity_id] = self._states.get(entity_id), state
+        if self._stop_looking is None:
+            self._stop_looking = async_track_time_interval(
+                self._hass, self._review_all, _LOOK_EVERY
+            )
+        # A new alert knows nothing of this morning, and so first asks tomorrow.
+        if _is_sign_of_life(before, state) or self._last_sign() is None:
+            self._note_sign(self._station.clock.now())
+            self._review_all()
+
+    @callback
+    @override
+    def async_forget(self, entity_id: str) -> None:
+        self._states.pop(entity_id, None)
+        if self._stop_looking and not self._states:
+            self._stop_looking()
+            self._stop_looking = None
+
+    @callback
+    @override
+    def async_test(
+        self, entity_id: str, state: State | None, *, raised: bool
+    ) -> Finding:
+        case = self._open_case(entity_id)
+        if case and case.facts.open and case.has_escalated:
+            return (
+                Finding.PROBLEM
+            )  # helpers have been called, and only an answer ends that
+        if raised and not (case and case.facts.open):
+            self._note_sign(self._station.clock.now())  # someone has seen to it
+        if not raised and entity_id != self._holder():
+            return Finding.FINE
+        begin, due = self._today()
+        if (self._last_sign() or 0) >= begin or self._station.clock.now() < due:
+            return Finding.FINE
+        is_running = self._hass.state is CoreState.running
+        return Finding.PROBLEM if is_running else Finding.UNKNOWN
+
+    @override
+    def began(self, entity_id: str) -> float | None:
+        return self._today()[0]
+
+    def _holder(self) -> str:
+        """Return the entity that has the incident, or that gets the next one."""
+        incidents = self._station.incidents.of(self._station.alert.name)
+        raised = (key for key, each in incidents.items() if each.uid)
+        return next(raised, min(self._states))
+
+    def _open_case(self, entity_id: str) -> Case | None:
+        incidents = self._station.incidents
+        incident = incidents.of(self._station.alert.name).get(entity_id)
+        return incidents.open_case(incident.uid if incident else None)
+
+    def _today(self) -> tuple[float, float]:
+        """Return when this day began, and when its sign of life is due."""
+        now, steady = dt_util.now(), self._station.clock.steady
+        day = now.date() - timedelta(days=now.time() < DAY_BEGINS)
+        due_day = day + timedelta(days=self._test.by <= DAY_BEGINS)
+        return (
+            steady(datetime.combine(day, DAY_BEGINS, now.tzinfo).timestamp()),
+            steady(datetime.combine(due_day, self._test.by, now.tzinfo).timestamp()),
+        )
+
+    def _last_sign(self) -> float | None:
+        last = self._station.reports.last(self._station.alert.name, _ANY_ENTITY)
+        return last.at if last else None
+
+    def _note_sign(self, at: float) -> None:
+        alert = self._station.alert.name
+        self._station.reports.async_note(alert, _ANY_ENTITY, Report(at, None))
+
+    @callback
+    def _review_all(self, _now: object = None) -> None:
+        for entity_id in sorted(self._states):
+            self._station.review(entity_id)
+
+
+def _is_sign_of_life(before: State | None, after: State | None) -> bool:
+    """Return whether someone has changed an entity. A sensor goes off by itself."""
+    if not (before and after) or {before.state, after.state} & MISSING:
+        return False
+    is_lapse = after.domain == Platform.BINARY_SENSOR and after.state == STATE_OFF
+    return before.state != after.state and not is_lapse

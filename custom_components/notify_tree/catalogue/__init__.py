@@ -1,0 +1,132 @@
+"""What an entity really is, where its device class does not say. The rows are data."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from pathlib import Path
+import re
+from typing import Any, Final
+
+from homeassistant.const import STATE_ON, STATE_UNKNOWN, Platform
+from homeassistant.core import State
+from homeassistant.helpers.config_validation import ensure_list
+from homeassistant.helpers.entity_registry import RegistryEntry
+from homeassistant.util.yaml import load_yaml
+
+from ..readings import MISSING, Finding
+
+ROWS_FILE: Final = Path(__file__).with_name("devices.yaml")
+EVENT_TYPE: Final = "event_type"
+_ANY_INTEGRATION: Final = "*"
+
+
+class Nature(StrEnum):
+    """What a row can say that an entity is."""
+
+    SMOKE = auto()
+    HEAT = auto()
+    GAS = auto()
+    CARBON_MONOXIDE = auto()
+    LEAK = auto()
+    # It only repeats another smoke, gas or CO alarm.
+    RELAY = auto()
+    TEST = auto()
+    RAIN = auto()
+    PUMP = auto()
+    AIR = auto()
+    OTHER_PURPOSE = auto()
+    SETTING = auto()
+    # A battery's level, in words or with no device class.
+    BATTERY = auto()
+    # A battery that nobody replaces.
+    STORE = auto()
+    # It tells whether its device is alive.
+    LIFE = auto()
+    NOT_LIFE = auto()
+    # It tells that the mains are gone.
+    UPS = auto()
+
+
+FIRE_ALARMS: Final = frozenset(
+    {Nature.SMOKE, Nature.HEAT, Nature.GAS, Nature.CARBON_MONOXIDE, Nature.RELAY}
+)
+ALARMS: Final = FIRE_ALARMS | {Nature.LEAK}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Row:
+    """One kind of entity of one integration."""
+
+    nature: Nature
+    translation_keys: frozenset[str]
+    unique_id: re.Pattern[str] | None
+    device_class: str | None
+    states: frozenset[str]
+    words: frozenset[str]
+    relayed: frozenset[str]
+
+    def fits(self, entry: RegistryEntry) -> bool:
+        """Return whether an entity of the row's integration and domain is meant."""
+        return (
+            (
+                not self.translation_keys
+                or entry.translation_key in self.translation_keys
+            )
+            and (
+                not self.unique_id or bool(self.unique_id.search(str(entry.unique_id)))
+            )
+            and self.device_class in (None, entry.original_device_class)
+        )
+
+    def judge(self, state: State | None) -> Finding:
+        """Return whether a state is the problem that the entity tells of."""
+        if state and state.domain == Platform.EVENT and state.state == STATE_UNKNOWN:
+            return Finding.FINE  # it has never fired
+        if state is None or state.state in MISSING:
+            return Finding.UNKNOWN
+        reading = _reading(state)
+        is_problem = reading in self.states | self.relayed or self.words & {
+            *reading.split()
+        }
+        return Finding.PROBLEM if is_problem else Finding.FINE
+
+    def nature_in(self, state: State) -> Nature:
+        """Return what the entity is just now, since some alarms also relay others."""
+        return Nature.RELAY if _reading(state) in self.relayed else self.nature
+
+
+def _reading(state: State) -> str:
+    is_event = state.domain == Platform.EVENT
+    return str(state.attributes.get(EVENT_TYPE)) if is_event else state.state
+
+
+def _read_rows() -> Mapping[tuple[str, str], list[Row]]:
+    rows = defaultdict(list)
+    written: Any = load_yaml(ROWS_FILE)
+    for each in written:
+        row = Row(
+            nature=Nature(each["is"]),
+            translation_keys=frozenset(ensure_list(each.get("translation_key"))),
+            unique_id=re.compile(each["unique_id"]) if "unique_id" in each else None,
+            device_class=each.get("device_class"),
+            states=frozenset(each.get("states", [STATE_ON])),
+            words=frozenset(each.get("words", ())),
+            relayed=frozenset(each.get("relayed", ())),
+        )
+        rows[each["integration"], each["domain"]].append(row)
+    return dict(rows)
+
+
+_ROWS: Final = _read_rows()
+
+
+def row_of(entry: RegistryEntry | None) -> Row | None:
+    """Return an entity's row. A class that the user chose under "Show as" wins."""
+    if entry is None or entry.device_class:
+        return None
+    for integration in (entry.platform, _ANY_INTEGRATION):
+        for row in _ROWS.get((integration, entry.domain), ()):
+            if row.fits(entry):
+                return row
+    return None
