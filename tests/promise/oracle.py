@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from math import inf
 
-from .record import Span, Subject, Way
+from .record import COVER, Span, Subject, Way
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 REPEAT_WITHIN = 2 * MINUTE
@@ -188,7 +188,8 @@ class Oracle:
     def _hastened(self, duty):
         """Find a step that came early, though its alarm had reached someone at once."""
         subject = duty.subject
-        if duty.kind != "step" or subject.sender.is_alert:
+        is_referred = any(event == "refer" for _, event in subject.events)
+        if duty.kind != "step" or subject.sender.is_alert or is_referred:
             return None
         rings = self.rings_of[subject.name]
         at_once = {each.way for each in rings if each.at <= duty.since + AT_ONCE}
@@ -222,6 +223,12 @@ class Oracle:
             (duty.subject.name, duty.way.person)
             for duty in self.duties
             if duty.may_use_reserve
+        )
+        # An answer that escalates runs a step, if only one to the admins.
+        firsts.update(
+            (name, "ann")
+            for name, subject in self.record.subjects.items()
+            if any(event == "refer" for _, event in subject.events)
         )
         for way, messages in self.by_way.items():
             used = Counter()
@@ -304,6 +311,11 @@ class Story:
         self._returns += kind == "return"
         self._is_rechecked = kind == "recheck"
         self._owe(kind, self._sender.first, since, due)
+        is_covered = (
+            self._sender.is_alert and since >= self._oracle.record.holiday_since
+        )
+        if is_covered and kind == "first":
+            self._owe(kind, (COVER,), since, due)
         self._begin(since, due)
 
     def _begin(self, since, due):
@@ -342,6 +354,13 @@ class Story:
                 duty.void_at = at
             duty.over_at = at
         self._open, self._open_since, self._on_since = [], None, None
+
+    def _refer(self, at):
+        """An answer that escalates makes the next step due at once."""
+        later = [e for e in self._open if e.kind == "step" and e.due > at + AT_ONCE]
+        soonest = min((each.due for each in later), default=inf)
+        for duty in later:
+            duty.due = at if duty.due == soonest else duty.due
 
     def _answer(self, at):
         was_open = self._open_since is not None

@@ -19,6 +19,10 @@ class Way:
     reach: str
 
 
+# How a holiday's cover is reached. She hears of the alerts, and no sender names her.
+COVER = Way("dora", "sms")
+
+
 @dataclass(frozen=True)
 class Sender:
     """An alert or an automation that raises alarms, as the household wrote it."""
@@ -89,4 +93,5 @@ class Record:
     downtimes: list[Span] = field(default_factory=list)
     # When each phone's quota was whole again.
     quota_resets: list[float] = field(default_factory=list)
+    holiday_since: float = inf
     end: float = 0

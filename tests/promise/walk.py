@@ -22,9 +22,11 @@ from custom_components.notify_tree.engine import (
     Arrived,
     Audience,
     ChannelPolicy,
+    Choice,
     Digest,
     Failure,
     Grouping,
+    Holiday,
     Preferences,
     Priority,
     Purpose,
@@ -43,7 +45,7 @@ from custom_components.notify_tree.engine import (
 from tests.engine.world import MAIL, PUSH, SMS, World, person
 
 from . import oracle
-from .record import Message, Record, Sender, Span, Subject, Way
+from .record import COVER, Message, Record, Sender, Span, Subject, Way
 
 CALL = ChannelPolicy(name="call", reach=Reach.VOICE, min_priority=Priority.CRITICAL)
 CHANNELS = {"app": PUSH, "email": MAIL, "sms": SMS, "voice": CALL}
@@ -54,6 +56,7 @@ REACHES = {
 }
 AREAS = ("area:den", "area:yard", "area:loft")
 ALERTS, AUTOMATIONS = ("leak", "smoke"), ("intruder", "flood")
+ANSWERS = (Choice("ok", "On it"), Choice("help", "I can't go", escalate=True))
 SENSORS_EACH = 5
 PUSH_QUOTA = 500
 CALL_LASTS = 18
@@ -76,7 +79,7 @@ class AlarmWalk(World):
             self._add_sender(name)
         parents = dict.fromkeys(AREAS, ()) | self._add_sensors()
         self._uids, self._began, self._on, self._buttons = {}, {}, set(), []
-        self._silences, self._calls = {}, {}
+        self._silences, self._calls, self._referred = {}, {}, set()
         self._left = {
             key: self.random.choice((PUSH_QUOTA, PUSH_QUOTA, 70, 32)) for key in REACHES
         }
@@ -92,7 +95,7 @@ class AlarmWalk(World):
         to = (first, others.pop()) if self.random.random() < 0.3 else (first,)
         via = self.maybe([("push", "sms"), ("push", "call"), ("mail", "sms", "call")])
         steps = tuple(
-            Step(after=after, to=Audience((key,)))
+            Step(after=after, to=Audience((key,)), message=self.maybe(["Come over"]))
             for after, key in zip((2 * MINUTE, 10 * MINUTE), others, strict=False)
             if self.random.random() < 0.6
         )
@@ -122,7 +125,9 @@ class AlarmWalk(World):
         raiser = Actor(
             ActorKind.ALERT if name in ALERTS else ActorKind.AUTOMATION, name
         )
-        request = Request(type=name, priority=Priority.CRITICAL, raised_by=raiser)
+        request = Request(
+            type=name, priority=Priority.CRITICAL, raised_by=raiser, answers=ANSWERS
+        )
         if name in ALERTS:
             options = critical_options(group, until_acknowledged)
             request = replace(request, incident=True, conduct=options)
@@ -153,6 +158,7 @@ class AlarmWalk(World):
             )
             for key, reaches in REACHES.items()
         ]
+        people.append(person(COVER.person, at=(), apps=(), phone=COVER.person))
         channels = [
             replace(
                 each,
@@ -172,6 +178,9 @@ class AlarmWalk(World):
     def restate(self, notification, cleared_at):
         tense = "is still on" if cleared_at is None else "was on"
         return Text(None, f"{notification.message.split()[0]} {tense}")
+
+    def render_step(self, source, notification, _person):
+        return Text(None, f"{notification.message} {source}")
 
     def _provide(self, delivery):
         now, (reach, _, address) = self.elapsed, delivery.destination.partition(":")
@@ -282,7 +291,7 @@ class AlarmWalk(World):
     def do_wait(self):
         self.advance(self.random.choice(WAITS))
 
-    def do_answer(self):
+    def do_answer(self, choice=None):
         """Press the button of a recent message, which answers what that message showed."""
         if not self._buttons:
             return
@@ -297,11 +306,24 @@ class AlarmWalk(World):
             return
         if uid not in self.engine.view.cases:
             return
+        if choice and not self._referred.isdisjoint(message.subjects):
+            return
         for name in message.subjects:
-            self._note(name, "answer")
+            self._note(name, "refer" if choice else "answer")
+        self._referred.update(message.subjects if choice else ())
         self.engine.answer(
-            [uid], Answerer(way="push", person=message.way.person), None, self.now
+            [uid], Answerer(way="push", person=message.way.person), choice, self.now
         )
+
+    def do_refer(self):
+        self.do_answer("help")
+
+    def do_holiday(self):
+        if not self.record.holiday_since < inf:
+            self.record.holiday_since = self.elapsed
+            self.engine.set_holiday(
+                Holiday(until=self.wall + 99 * DAY, cover=("dora",))
+            )
 
     def do_resolve(self):
         sends = [name for name in self._uids if name.startswith(AUTOMATIONS)]
@@ -407,6 +429,7 @@ def critical_options(group, until_acknowledged):
         recheck=None,
         has_default_repeat=True,
         suppressed_by=("bridge",),
+        needs_cover=True,
     )
 
 
@@ -428,6 +451,8 @@ DEEDS = {
     AlarmWalk.do_chores: 2,
     AlarmWalk.do_wait: 12,
     AlarmWalk.do_answer: 7,
+    AlarmWalk.do_refer: 1.5,
+    AlarmWalk.do_holiday: 0.7,
     AlarmWalk.do_resolve: 1,
     AlarmWalk.do_silence: 2,
     AlarmWalk.do_unsilence: 1,

@@ -1,0 +1,221 @@
+"""A burglar, a power cut, a check-in, answers that escalate, and a holiday."""
+
+from homeassistant.exceptions import ServiceValidationError, Unauthorized
+from homeassistant.setup import async_setup_component
+import pytest
+
+from tests.answers.conftest import outside  # noqa: F401
+from tests.answers.test_calls import Phone
+from tests.promise.conftest import NEIGHBOUR, rang, texts, with_neighbour
+
+PANEL, MOTION = "alarm_control_panel.house", "binary_sensor.annex"
+BURGLAR = {"preset": "burglar", "to": "bob", "escalate": {"after": "5m", "to": "carol"}}
+HELP = {"title": "I can't go", "escalate": True}
+
+
+async def trigger(home, **options):
+    """Arm core's manual panel, and set it off."""
+    panel = {"platform": "manual", "name": "House", "code_arm_required": False}
+    panel |= {"arming_time": 0, "delay_time": 0, "trigger_time": 60} | options
+    config = {"alarm_control_panel": panel}
+    assert await async_setup_component(home.hass, "alarm_control_panel", config)
+    await home.start({"alerts": {"burglar": BURGLAR}})
+    for action in ("alarm_arm_away", "alarm_trigger"):
+        await home.call(f"alarm_control_panel.{action}", entity_id=PANEL)
+    assert rang(home, "bob") == ["House is triggered"]
+
+
+@pytest.mark.parametrize("disarms", [False, True])
+async def test_the_sirens_time_out_is_no_answer(home, sensors, disarms):
+    await trigger(home, disarm_after_trigger=disarms)
+    await home.advance(61)
+    await home.advance(minutes=5, step=30)
+    assert rang(home, "carol")[0].startswith("House was triggered from 12:00 to 12:01")
+
+
+@pytest.mark.parametrize("after", [10, 90])
+async def test_disarming_answers_a_burglar_alarm(home, sensors, after):
+    await trigger(home)
+    await home.advance(after, step=10)
+    await home.call("alarm_control_panel.alarm_disarm", entity_id=PANEL, user="alice")
+    await home.advance(minutes=6, step=60)
+    [alarm] = await home.history()
+    assert (alarm["acknowledged_by"], alarm["state"]) == ("alice", "resolved")
+    assert home.pushes("carol") == []
+
+
+async def test_alarmo_names_the_sensor_also_after_the_time_out(home, sensors):
+    await sensors.add("binary_sensor.patio", "on", name="Patio door")
+    await sensors.add(PANEL, "armed_away", name="House", entry={"platform": "alarmo"})
+    await home.start({"alerts": {"burglar": BURGLAR}})
+    open_sensors = {"binary_sensor.patio": "open", "group_id": "1"}
+    await sensors.set(PANEL, "triggered", open_sensors=open_sensors)
+    await sensors.set(PANEL, "armed_away", open_sensors=None)
+    await home.advance(minutes=5)
+    assert rang(home, "bob") == ["House is triggered\nSet off by Patio door"]
+    assert "Set off by Patio door" in rang(home, "carol")[0]
+
+
+async def test_a_ups_on_battery_is_a_power_cut_and_is_told_late(home, sensors):
+    entry = {"platform": "nut", "translation_key": "ups_status"}
+    await sensors.add("sensor.ups", "OL CHRG", entry=entry)
+    await sensors.add("binary_sensor.other", "off")
+    await home.start({"alerts": {"power": {"preset": "power", "to": "bob"}}})
+    home.relay.fail(503)
+    await sensors.set("sensor.ups", "OB DISCHRG")
+    await home.advance(minutes=10, step=30)
+    await sensors.set("sensor.ups", "OL CHRG")
+    home.relay.recover()
+    await home.advance(60, step=10)
+    [told] = home.messages("bob")
+    assert told.startswith("The power was off from 12:00 to 12:10")
+
+
+async def test_power_takes_any_entity_that_is_off(home, sensors, heard):
+    await sensors.add("binary_sensor.mains", "on", "power", name="Mains power")
+    power = {"preset": "power", "entity_id": "binary_sensor.mains"}
+    await home.start({"alerts": {"power": power}})
+    await sensors.set("binary_sensor.mains", "off")
+    await home.advance(29)
+    assert heard() == []
+    await home.advance(1)
+    await sensors.set("binary_sensor.mains", "on")
+    assert heard() == ["The power is off", "The power is back"]
+
+
+@pytest.fixture
+async def oma(freezer, home, sensors, outside, twilio):  # noqa: F811
+    """Oma has only a landline. It is 10:00 on the day before summer time, less a minute."""
+    await home.hass.config.async_set_time_zone("Europe/Berlin")
+    freezer.move_to("2027-03-26 20:00:00+01:00")
+    await sensors.add(MOTION, "off", "motion")
+    await sensors.add("binary_sensor.kettle", "off")
+    phone = Phone(home, outside, twilio)
+    check_in = {
+        "preset": "check_in",
+        "entity_id": [MOTION, "binary_sensor.kettle"],
+        "to": "oma",
+        "escalate": {"after": "10m", "to": "alice"},
+    }
+    await home.start(phone.config() | {"alerts": {"oma": check_in}})
+    await home.advance(hours=13, minutes=59)
+    assert twilio.calls == []
+    return phone
+
+
+async def test_a_check_in_over_three_days(home, sensors, twilio, oma):
+    await sensors.set("binary_sensor.kettle", "on", "off")
+    await home.restart(down_for=120)
+    await home.advance(hours=22, minutes=58, step=3600)
+    assert twilio.calls == []
+
+    # The night was an hour short, and it is 10:00 again.
+    await home.advance(60, step=30)
+    [call] = twilio.calls
+    assert "Are you all right?" in call.spoken[0]
+    assert await oma.press(call, "1") == "Oma answered: I am fine. Thank you."
+    await home.advance(hours=23, minutes=59, step=3600)
+    assert (len(twilio.calls), home.pushes()) == (1, [])
+
+    await home.advance(60, step=30)
+    twilio.calls[1].end()
+    await sensors.set(MOTION, "on")
+    await home.advance(hours=1, step=60)
+    assert (len(twilio.calls), home.pushes()) == (2, [])
+
+
+async def test_after_a_step_only_an_answer_ends_a_check_in(home, sensors, twilio, oma):
+    await home.advance(60, step=30)
+    twilio.calls[0].end()
+    await home.advance(minutes=10, step=30)
+    [alarm] = home.pushes("alice")
+    assert alarm["message"].startswith("There has been no sign of life from Oma since")
+    assert alarm["data"]["push"]["interruption-level"] == "critical"
+    await sensors.set(MOTION, "on")
+    await home.advance(minutes=10, step=30)
+    assert len(rang(home)) == 2
+    await home.press("alice", alarm, "Acknowledge")
+    await home.advance(60, step=30)
+    assert (await home.history())[0]["state"] == "resolved"
+
+
+async def test_i_need_help_is_an_alarm_that_only_a_helper_ends(
+    home, sensors, twilio, oma
+):
+    await home.advance(60, step=30)
+    assert await oma.press(twilio.calls[0], "2") == (
+        "Oma answered: I need help. Thank you."
+    )
+    [alarm] = home.pushes("alice")
+    assert alarm["message"].startswith("Oma answered: I need help\n(At")
+    assert [each["title"] for each in alarm["data"]["actions"]] == ["Acknowledge"]
+    await sensors.set(MOTION, "on")
+    late = await home.call("acknowledge", thread=f"oma:{MOTION}", person="oma")
+    await home.restart()
+    await home.advance(minutes=21, step=60)
+    assert (late["first"], len(twilio.calls)) == (False, 1)
+    assert rang(home)[1].startswith("Oma answered: I need help")
+
+
+async def test_an_answer_that_escalates_runs_the_next_step_and_then_tells_the_admins(
+    home, sensors
+):
+    step = {"after": "10m", "to": "carol", "message": "{{ person.name }}: key in shed"}
+    await home.start({"rules": {"r": {"to": "bob", "escalate": step}}})
+    await home.send("Gate", answers=["Going", HELP], priority="high")
+    for _ in range(2):
+        await home.press("bob", home.pushes("bob")[0], "I can't go")
+    assert home.messages("carol") == ["Bob answered: I can't go\nCarol: key in shed"]
+    assert home.pushes("alice") == []
+
+    await home.restart()
+    await home.press("carol", home.pushes("carol")[0], "I can't go")
+    assert home.messages("alice") == [
+        "Bob answered: I can't go\nCarol answered: I can't go\nGate"
+    ]
+    assert home.happened("acknowledged") == []
+    await home.press("alice", home.pushes("alice")[0], "Going")
+    assert (await home.history())[0]["answer"] == "Going"
+
+
+async def test_a_steps_own_words_outlast_the_problem(home, sensors, twilio):
+    await sensors.add("binary_sensor.sink", "on", "moisture", name="Sink")
+    step = {"after": "5m", "to": "neighbour", "message": "The key is in the shed"}
+    await home.start(with_neighbour(twilio, leak={"preset": "leak", "escalate": step}))
+    await sensors.set("binary_sensor.sink", "off")
+    await home.advance(minutes=5)
+    assert "The key is in the shed\nSink was wet" in texts(twilio)[0]
+
+
+async def test_a_holidays_cover_hears_of_threats_until_it_ends(home, sensors, twilio):
+    await sensors.add("binary_sensor.sink", "off", "moisture", name="Sink")
+    await home.start(with_neighbour(twilio, leak={"preset": "leak", "to": "bob"}))
+    await home.call("start_holiday", until="2027-01-13", cover=NEIGHBOUR)
+    await home.restart()
+    await home.send("Bins")
+    await home.send("Private", priority="critical", to="bob", ack=False)
+    await home.send("Siren", priority="critical", ack=False)
+    await sensors.set("binary_sensor.sink", "on")
+    assert texts(twilio) == [
+        "Siren\n(From test home)",
+        "Leak\nSink is wet\n(From test home)",
+    ]
+    assert home.hass.states.get("binary_sensor.notify_tree_holiday").state == "on"
+
+    await home.call("resolve", thread="leak:binary_sensor.sink")
+    await home.advance(hours=36, step=3600)
+    await home.advance(2, step=1)
+    await home.hass.async_block_till_done(wait_background_tasks=True)
+    await home.send("Later", priority="critical", ack=False)
+    assert len(texts(twilio)) == 2
+    assert home.hass.states.get("binary_sensor.notify_tree_holiday").state == "off"
+
+
+async def test_a_holiday_is_checked_and_is_for_admins(home, sensors):
+    await home.start()
+    with pytest.raises(ServiceValidationError, match="did you mean 'carol'"):
+        await home.call("start_holiday", until="3d", cover="karol")
+    with pytest.raises(ServiceValidationError, match="until: is in the past"):
+        await home.call("start_holiday", until="2027-01-01", cover="carol")
+    with pytest.raises(Unauthorized):
+        await home.call("end_holiday", user="bob")
