@@ -10,6 +10,7 @@ COMMAND = re.compile(
     r"|request_location_updates?|update_(complications|widgets)"
 )
 ANDROID_LOW_CHANNEL = "Low priority"
+LONGEST_TTL = 28 * 24 * 3600 * 1000
 
 
 def is_command(push: Mapping[str, Any]) -> bool:
@@ -39,6 +40,13 @@ def counts_toward_quota(push: Mapping[str, Any]) -> bool:
     if android or not isinstance(sound, Mapping):
         return True
     return not (sound.get("critical") and float(sound.get("volume", 0)) > 0)
+
+
+def has_bad_ttl(push: Mapping[str, Any]) -> bool:
+    """Return whether the relay refuses a push's `ttl`. It ignores an empty one."""
+    ttl = _part(push, "data").get("ttl")
+    is_valid = type(ttl) in (int, float) and 0 < ttl <= LONGEST_TTL
+    return bool(ttl) and not is_valid
 
 
 def words(push: Mapping[str, Any]) -> str:

@@ -15,7 +15,7 @@ from uuid import uuid4
 
 from aiohttp import web
 
-from .pushes import counts_toward_quota
+from .pushes import counts_toward_quota, has_bad_ttl
 from .waiting import TIMEOUT, async_wait_for_count, now, wait_for_count
 from .web import WebServer
 
@@ -209,6 +209,8 @@ class Relay(StandIn):
 
     def success(self, request: Request) -> web.Response:
         """Accept a push, unless it counts and the phone's quota is spent."""
+        if has_bad_ttl(request.json):
+            return web.json_response({"errorType": "InternalError"}, status=500)
         today = self.clock().date()
         tally = self._tally(request.to, today)
         status, answer = 201, {"messageId": uuid4().hex}

@@ -44,16 +44,22 @@ class Call:
         gather = self.script.find("Gather")
         return None if gather is None else gather.attrib["action"]
 
-    def end(self, status: str = "completed", answered_by: str = "human") -> None:
+    def end(
+        self, status: str = "completed", answered_by: str = "human", seconds: int = 60
+    ) -> None:
         """End the call. Twilio says who picked up only if it was asked to detect that."""
         is_detected = status == "completed" and "MachineDetection" in self.form
         self.resource |= {
             "status": status,
+            "duration": str(seconds if status == "completed" else 0),
             "answered_by": answered_by if is_detected else None,
         }
 
     def press(self, key: str, auth_token: str | None = None) -> dict[str, Any]:
         """Return the `url`, `data` and `headers` that Twilio posts for a key."""
+        gather = self.script.find("Gather")
+        if gather is not None and key and key == gather.get("finishOnKey", "#"):
+            raise ValueError(f"{key} posts nothing, and ends the call")
         form = {
             "AccountSid": self.resource["account_sid"],
             "CallSid": self.resource["sid"],
@@ -136,6 +142,7 @@ class Twilio(StandIn):
             "sid": f"{'CA' if is_call else 'SM'}{uuid4().hex}",
             "account_sid": self.account_sid,
             "status": "queued",
+            "duration": None,
             "to": request.to,
             "from": form.get("From"),
         }

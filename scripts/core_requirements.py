@@ -3,12 +3,13 @@
 from importlib.resources import files
 import json
 
-# What a bare start, the companion app, MQTT, Telegram and the logbook import between them.
+# What a bare start, the companion app, MQTT, the messengers and the logbook import.
 COMPONENTS = [
     "assist_pipeline",
     "backup",
     "camera",
     "conversation",
+    "discord",
     "ffmpeg",
     "frontend",
     "hardware",
@@ -20,6 +21,7 @@ COMPONENTS = [
     "mqtt",
     "radio_frequency",
     "recorder",
+    "signal_messenger",
     "stream",
     "telegram_bot",
     "tts",

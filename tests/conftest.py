@@ -8,6 +8,8 @@ import pytest
 
 # Imported first, or the harness's own `custom_components` package hides ours.
 import custom_components  # noqa: F401
+from lab.messengers import Signal
+from lab.pushover import Pushover
 from lab.servers import Mailpit, Mosquitto, Ntfy
 from lab.standins import AMPLE_QUOTA, Relay, Resend, Slack
 from lab.twilio import Twilio
@@ -112,6 +114,18 @@ def ample_quota(relay):
 @pytest.fixture
 def twilio(socket_enabled):
     with Twilio() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def pushover(socket_enabled):
+    with Pushover() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def signal(socket_enabled):
+    with Signal() as stand_in:
         yield stand_in
 
 

@@ -36,6 +36,7 @@ GIVEN = {
 # For each type of channel, the fixture that plays its server, and the keys that lead there.
 SERVERS = {
     "smtp": ("mailpit", ("host", "port", "encryption")),
+    "pushover": ("pushover", ("url", "token")),
     "resend": ("resend", ("url",)),
     "slack": ("slack", ("webhook_url",)),
     "twilio": ("twilio", ("url", "account_sid", "auth_token", "sender")),

@@ -95,6 +95,7 @@ def _person(person: Person) -> dict[str, Any]:
         "email": person.email and REDACTED,
         "phone": person.phone and REDACTED,
         "telegram": person.telegram and REDACTED,
+        "addresses": dict.fromkeys(person.addresses, REDACTED),
         "via": person.via,
         "min_priority": {key: each.word for key, each in person.min_priority.items()},
         "has_quiet_hours": person.quiet_hours is not None,

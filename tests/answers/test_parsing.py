@@ -11,8 +11,8 @@ import jwt
 import pytest
 from twilio.request_validator import RequestValidator
 
-from custom_components.notify_tree.answers import codes, tokens, twilio
-from custom_components.notify_tree.channels import twiml
+from custom_components.notify_tree.answers import codes, tokens
+from custom_components.notify_tree.channels import twilio_sdk
 from custom_components.notify_tree.engine import Choice, Notification
 
 KEY = "k" * 43
@@ -190,19 +190,19 @@ def test_no_slip_of_one_digit_or_swap_gives_another_answer():
         ("https://home.example", "https://other.example", False),
     ],
 )
-def test_the_signature_agrees_with_twilios_sdk(base, signed, valid):
+def test_a_signature_is_for_one_address_with_or_without_its_port(base, signed, valid):
     form = {"To": "+15555550100", "Body": "Café 😀 & more", "FromCity": ""}
     signature = RequestValidator("token").compute_signature(f"{signed}/sms?a=1", form)
-    assert twilio.is_signed(signature, "token", base, "/sms?a=1", form.items()) is valid
+    assert twilio_sdk.is_signed(signature, "token", f"{base}/sms?a=1", form) is valid
 
 
 def test_no_noise_passes_for_a_signature():
     random = Random(8)
     for _ in range(1000):
-        form = [(noise(random), noise(random))]
+        form = {noise(random): noise(random)}
         path = f"/{noise(random)}"
-        assert not twilio.is_signed(
-            noise(random), "token", "https://a.example", path, form
+        assert not twilio_sdk.is_signed(
+            noise(random), "token", f"https://a.example{path}", form
         )
 
 
@@ -210,6 +210,6 @@ def test_any_text_stays_text_in_twiml():
     random = Random(9)
     for _ in range(500):
         text = f"</Message><Redirect>&amp;{noise(random)}"
-        [message] = ET.fromstring(twiml.document(twiml.message(text)).encode())
+        [message] = ET.fromstring(twilio_sdk.text_back(text).encode())
         assert (message.tag, len(message)) == ("Message", 0)
         assert message.text.startswith("</Message><Redirect>&amp;")

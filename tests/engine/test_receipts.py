@@ -14,12 +14,10 @@ from custom_components.notify_tree.engine import (
     Answerer,
     Arrived,
     Audience,
-    ChannelPolicy,
     Failure,
     Grouping,
     Happening,
     Priority,
-    Reach,
     Roster,
     Rule,
     Step,
@@ -27,9 +25,8 @@ from custom_components.notify_tree.engine import (
 )
 from tests.cluster.test_standby import Pair
 
-from .world import MAIL, PUSH, SMS, World, person
+from .world import CALL, MAIL, PUSH, SMS, World, person
 
-CALL = ChannelPolicy(name="call", reach=Reach.VOICE)
 OMA = person("oma", apps=(), phone="oma", email="mail", via=("sms", "call"))
 ADMIN = person("admin", admin=True, at=())
 LOST = Failure("blocked", permanent=True)

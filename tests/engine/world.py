@@ -4,6 +4,8 @@ from contextlib import closing
 from datetime import UTC, datetime
 import sqlite3
 
+from custom_components.notify_tree.channels.twilio import TwilioChannel
+from custom_components.notify_tree.channels.twilio_voice import TwilioVoiceChannel
 from custom_components.notify_tree.clock import SteadyClock
 from custom_components.notify_tree.engine import (
     HOME,
@@ -29,7 +31,12 @@ from custom_components.notify_tree.storage import migrations, reads, writes
 NOON = datetime(2027, 1, 4, 12, tzinfo=UTC).timestamp()  # a Monday
 PUSH = ChannelPolicy(name="push", reach=Reach.APP, updatable=True)
 MAIL = ChannelPolicy(name="mail", reach=Reach.EMAIL)
-SMS = ChannelPolicy(name="sms", reach=Reach.SMS)
+SMS = ChannelPolicy(
+    name="sms", reach=Reach.SMS, receipt_waits=TwilioChannel.receipt_waits
+)
+CALL = ChannelPolicy(
+    name="call", reach=Reach.VOICE, receipt_waits=TwilioVoiceChannel.receipt_waits
+)
 
 
 def person(key, **details):

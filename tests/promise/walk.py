@@ -10,6 +10,7 @@ from math import inf
 from random import Random
 import sys
 
+from custom_components.notify_tree.channels.twilio_voice import TwilioVoiceChannel
 from custom_components.notify_tree.engine import (
     DAY,
     HOUR,
@@ -47,7 +48,12 @@ from tests.engine.world import MAIL, PUSH, SMS, World, person
 from . import oracle
 from .record import COVER, Message, Record, Sender, Span, Subject, Way
 
-CALL = ChannelPolicy(name="call", reach=Reach.VOICE, min_priority=Priority.CRITICAL)
+CALL = ChannelPolicy(
+    name="call",
+    reach=Reach.VOICE,
+    receipt_waits=TwilioVoiceChannel.receipt_waits,
+    min_priority=Priority.CRITICAL,
+)
 CHANNELS = {"app": PUSH, "email": MAIL, "sms": SMS, "voice": CALL}
 REACHES = {
     "ann": ("app", "email"),

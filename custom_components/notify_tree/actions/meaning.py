@@ -48,13 +48,12 @@ def read_call(call: Mapping[str, Any], raised_by: Actor) -> Request:
     """Return the request that a call stands for, or raise probatio.Invalid."""
     data = {k: v for k, v in call.get(ATTR_DATA, {}).items() if k != DOMAIN}
     options, targets = filled(data), call.get(ATTR_TARGET, ())
-    rings = push_options.rings_through_silence(options)
     fields = {
         "message": call[ATTR_MESSAGE],
         "title": call.get(ATTR_TITLE),
         "to": [each for each in targets if not is_blank(each)] or None,
         "thread": options.get("tag") or None,
-        "priority": Priority.CRITICAL.word if rings else None,
+        "priority": _priority(options),
         "url": _link(options.get("url")) or _link(options.get("clickAction")),
         "image": _picture(options.get("image")),
         "data": data,
@@ -104,6 +103,12 @@ def _has_yet_to_ring(case: Case) -> bool:
         for each in case.messages()
         if case.notification.medium is None
     )
+
+
+def _priority(options: Mapping[str, Any]) -> str | None:
+    if push_options.rings_through_silence(options):
+        return Priority.CRITICAL.word
+    return Priority.HIGH.word if push_options.is_time_sensitive(options) else None
 
 
 def _link(value: Any) -> str | None:

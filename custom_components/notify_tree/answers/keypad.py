@@ -5,17 +5,21 @@ from typing import Final
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 
-from ..channels import twiml
+from ..channels import twilio_sdk
 from ..channels.base import Offer
+from ..channels.text import spoken
+from ..channels.twilio_voice import asked_again, sid_of
 from ..coordinator import Coordinator
 from ..engine import (
     Answerer,
     Arrived,
     Case,
     Delivery,
+    KeyPressed,
     Notification,
     Refusal,
     address_of,
+    words_of,
 )
 from ..phrases import joined, line, say
 from .common import Pick, choice_id, outcome, picks
@@ -51,20 +55,28 @@ class Keypad:
     async def async_take(self, call_sid: str, key: str, url: str) -> str | None:
         """Apply a signed key, and return what to say. None if no such call is running."""
         coordinator = self._coordinator
-        view = coordinator.view
-        if (running := view.call(call_sid)) is None:
+        if (running := self._running(call_sid)) is None:
             return None
         case, call = running
         language = coordinator.languages.of(call.person, call.channel)
         by_key = _keys(asked := case.seen_by(call.party))
         if key not in by_key:
-            again = language.say("call.wrong_key", keys=_menu(asked))
-            return twiml.document(twiml.keypad(url, twiml.speech(again, language)))
+            if key:
+                coordinator.async_take_receipt(call, KeyPressed())
+            words = words_of(case, call)
+            speech = spoken(*language.translate((words.title, words.message)))
+            return asked_again(language, speech, language.translate(_menu(asked)), url)
         # This ends the call for the engine, so a replay finds no call.
         coordinator.async_take_receipt(call, Arrived())
         coordinator.async_decide()
         said = language.translate(await self._async_answer(case, call, by_key[key]))
-        return twiml.document(twiml.speech(said, language))
+        return twilio_sdk.speech(language, said)
+
+    def _running(self, call_sid: str) -> tuple[Case, Delivery] | None:
+        for case, each in self._coordinator.view.queued():
+            if each.awaits and sid_of(each.awaits) == call_sid:
+                return case, each
+        return None
 
     async def _async_answer(self, case: Case, call: Delivery, pick: Pick) -> str:
         coordinator = self._coordinator

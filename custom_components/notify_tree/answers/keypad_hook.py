@@ -70,12 +70,12 @@ class KeypadHook:
 
     async def _async_handle(self, request: web.Request, on_key: OnKey) -> web.Response:
         try:
-            form = parse_qsl(await request.text(), keep_blank_values=True)
+            form = dict(parse_qsl(await request.text(), keep_blank_values=True))
         except UnicodeError, LookupError:
-            form = []
+            form = {}
         signature = request.headers.get(twilio.SIGNATURE, "")
         if url := self._signed_url(signature, form):
-            sid, key = (dict(form).get(name, "") for name in ("CallSid", "Digits"))
+            sid, key = (form.get(name, "") for name in ("CallSid", "Digits"))
             if script := await on_key(sid, key, url):
                 return web.Response(text=script, content_type="text/xml")
         elif not self._warned:

@@ -1,4 +1,4 @@
-"""Links that answer without a login: in mail, in Slack and behind ntfy's buttons."""
+"""Links that answer without a login: in mail, in messengers and behind ntfy's buttons."""
 
 from http import HTTPStatus
 from typing import Final
@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant
 from ..channels.base import Button, Offer
 from ..const import DOMAIN
 from ..coordinator import Coordinator
-from ..engine import Answerer, Case, Delivery, Reach, Refusal, party_of
+from ..engine import Answerer, Case, Delivery, Refusal, party_of
 from . import tokens
 from .common import VALID_FOR, base_url, choice_id, picks
 from .page import Page, Pages
@@ -30,8 +30,7 @@ class Links:
     def offer(self, case: Case, delivery: Delivery) -> Offer:
         """Return a message's links, if it may have any."""
         # Whoever reads a shared channel answers as the channel, never as a person.
-        shared = delivery.reach == Reach.FIXED
-        party = party_of(None, delivery.channel) if shared else delivery.party
+        party = delivery.party
         if party not in case.parties or self._answerer(party) is None:
             return Offer()
         lax = self._coordinator.settings.allow_http_links

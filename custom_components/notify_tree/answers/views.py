@@ -17,7 +17,7 @@ from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.http import KEY_HASS, HomeAssistantView
 from homeassistant.util.hass_dict import HassKey
 
-from ..channels import twiml
+from ..channels import twilio_sdk
 from ..const import DOMAIN
 from ..language import home_language
 from . import links, page, sms, twilio
@@ -111,12 +111,12 @@ class SmsView(HomeAssistantView):
         body = await request.clone(client_max_size=_LONGEST_FORM).read()
         if (desk := request.app[KEY_HASS].data[_DESK]) is None:
             return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE)
-        form = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
+        form = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
         signature = request.headers.get(twilio.SIGNATURE, "")
         if not (channels := desk.replies.signers(signature, request.raw_path, form)):
             return web.Response(status=HTTPStatus.FORBIDDEN)
-        number, reply = (dict(form).get(name, "") for name in ("From", "Body"))
-        if desk.opt_outs.async_note_reply(channels, dict(form)):
+        number, reply = (form.get(name, "") for name in ("From", "Body"))
+        if desk.opt_outs.async_note_reply(channels, form):
             return _text_back(None)
         try:
             text = await desk.run(desk.replies.async_take(channels, number, reply))
@@ -126,5 +126,4 @@ class SmsView(HomeAssistantView):
 
 
 def _text_back(text: str | None) -> web.Response:
-    verbs = [twiml.message(text)] if text else []
-    return web.Response(text=twiml.document(*verbs), content_type="text/xml")
+    return web.Response(text=twilio_sdk.text_back(text), content_type="text/xml")

@@ -37,7 +37,7 @@ def _sequence(value: Any) -> Any:
 
 
 class ActionChannel(Channel):
-    """Runs the household's own sequence, with a `notification` variable."""
+    """Runs the household's own sequence, with `notification` and `links`."""
 
     for_programs = True
     fields = (Field("sequence", _sequence, ActionSelector(), required=True),)
@@ -115,9 +115,14 @@ class ActionChannel(Channel):
             for key in ("title", "message")
             if (text := notification.get(key))
         }
+        links = [
+            {"title": str(each.title), "url": each.link}
+            for each in message.offer.buttons
+            if each.link
+        ]
         try:
             result = await self._script.async_run(
-                {"notification": notification | words}, message.context
+                {"notification": notification | words, "links": links}, message.context
             )
         except CALL_ERRORS as err:
             return call_error(err)

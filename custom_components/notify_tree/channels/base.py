@@ -10,9 +10,12 @@ from homeassistant.core import Context, HomeAssistant, callback
 from ..engine import Accepted, Failure, Priority, Purpose, Reach, Receipt, Text
 from ..phrases import ENGLISH, Language
 from ..schema.field import Field
+from .text import cut, label, one_line, spoken
 
 # Begins an address that leads somewhere else at each site, such as an action's name.
 LOCAL: Final = "local:"
+# How many characters of a message matter more than its links.
+_LEAST_WORDS: Final = 160
 
 
 class ChannelError(Exception):
@@ -74,7 +77,7 @@ class Message:
 
     # The same on every retry, and on no other message. Letters, digits and dashes.
     key: str
-    # A mobile_app entry's id, an e-mail address or a phone number. Empty if fixed.
+    # A mobile_app entry's id, or the person's address. Empty if fixed.
     address: str = ""
     purpose: Purpose = Purpose.MESSAGE
     title: str | None = None
@@ -117,6 +120,27 @@ class Message:
         """Return a phrase in the reader's language."""
         return self.wording.say(key, **details)
 
+    @property
+    def is_alarm(self) -> bool:
+        """Return whether it must ring through silence."""
+        return self.priority is Priority.CRITICAL and not self.silent
+
+    @property
+    def speech(self) -> str:
+        """Return the words for a voice, of which a lone emoji would leave none."""
+        return spoken(self.title, self.text) or self.say("speech.no_words")
+
+    def with_links(self, words: str, limit: int) -> str:
+        """Return words and then the answers' links, within a length. Only words are cut."""
+        links = "".join(
+            f"\n{one_line(label(each.title))}: {each.link}"
+            for each in self.offer.buttons
+            if each.link
+        )
+        if len(links) > limit - _LEAST_WORDS:
+            links = ""
+        return cut(words, limit - len(links)) + links
+
 
 class Publish(Protocol):
     """Publishes on our broker connection, and returns once the broker has it."""
@@ -141,9 +165,9 @@ class Channel(ABC):
     """Formats a message, sends it once, and classifies a failure."""
 
     fields: ClassVar[tuple[Field, ...]] = ()
-    # A type whose reach depends on its options has FIXED here, so it takes a shared
-    # channel's keys.
-    reach: Reach = Reach.FIXED
+    # A type that overrides `reach_with` has FIXED here, so it takes a shared channel's
+    # keys.
+    reach: ClassVar[Reach] = Reach.FIXED
     # The default of the `min_priority` key.
     min_priority: ClassVar[Priority] = Priority.LOW
     # Whether the `person` key is taken, to make it personal.
@@ -160,6 +184,8 @@ class Channel(ABC):
     identical_retries: ClassVar[bool] = False
     # Whether it sends a snapshot's bytes, and so wants Picture.content.
     embeds_picture: ClassVar[bool] = False
+    # The seconds between the inquiries about an accepted message, after the first.
+    receipt_waits: ClassVar[tuple[float, ...]] = ()
 
     def __init__(
         self, facilities: Facilities, name: str, options: Mapping[str, Any]
@@ -177,9 +203,17 @@ class Channel(ABC):
         """Check what concerns several fields at once, or raise probatio.Invalid."""
         return options
 
+    @classmethod
+    def reach_with(cls, options: Mapping[str, Any]) -> Reach:
+        """Return which address a channel with some options sends to."""
+        return cls.reach
+
     @property
     def address(self) -> str:
-        """Name a fixed address, alike for all channels that lead there. No secrets."""
+        """Name a fixed address, or the service that listed addresses are on.
+
+        It is alike for all channels that lead there, and holds no secret.
+        """
         return ""
 
     @property
@@ -198,6 +232,10 @@ class Channel(ABC):
     async def async_inquire(self, reference: str) -> Receipt:
         """Ask once what became of an accepted message, or raise ChannelError."""
         return None
+
+    async def async_cancel(self, reference: str) -> None:
+        """Stop a message that was accepted with `repeats`, or raise ChannelError."""
+        raise NotImplementedError
 
     async def async_check(self) -> None:  # noqa: B027
         """Try the connection and credentials without sending, or raise ChannelError."""

@@ -38,8 +38,11 @@ _COMMAND: Final = re.compile(
     r"(command|kiosk)_\w+|TTS|clear_(badge|notification)|delete_alert|remove_channel"
     r"|request_location_updates?|test_push_source|update_(complications|widgets)"
 )
-# iOS knows a kiosk command by its beginning alone, in any letter case.
-_TAKEN_FOR_COMMAND: Final = re.compile(rf"\s*+(({_COMMAND.pattern})\s*\Z|(?i:kiosk_))")
+# iOS knows a kiosk command by its beginning alone, in any letter case. It knows the
+# camera's commands only over local push.
+_TAKEN_FOR_COMMAND: Final = re.compile(
+    rf"\s*+(({_COMMAND.pattern}|(show|hide)_camera)\s*\Z|(?i:kiosk_))"
+)
 # The relay answers 500 for these too, but no retry would help.
 _HOPELESS: Final = {
     "InvalidToken": say("failure.phone.unregistered"),

@@ -13,7 +13,17 @@ from ..ha_internals.mobile_app import is_apple
 from .base import Channel, ChannelError, Message
 from .companion import CLEAR, async_get_phone, async_push, disarm
 from .markup import escaped, styled
-from .push_options import ALARM_STREAM, chosen_sound, filled, is_blank, is_live, lasting
+from .push_options import (
+    ALARM_STREAM,
+    LONGEST_TTL,
+    chosen_sound,
+    filled,
+    is_blank,
+    is_live,
+    lasting,
+    ttl_of,
+)
+from .recent import note_key, remember
 from .text import cut, fingerprint, fits_json, fitting, json_size, label
 
 # A push holds 4096 bytes, of which the relay's own keys take some.
@@ -25,7 +35,7 @@ _IOS_TAG_BYTES: Final = 64
 _IOS_BUTTONS: Final = 10
 _ANDROID_BUTTONS: Final = 3
 
-_AT_ONCE: Final = {"priority": "high", "ttl": 0}
+_AT_ONCE: Final = {"priority": "high", "ttl": LONGEST_TTL}
 _ANDROID: Final[Mapping[Priority, Mapping[str, Any]]] = {
     Priority.LOW: {"channel": "Low priority", "importance": "low"},
     Priority.NORMAL: {},
@@ -50,6 +60,7 @@ _HUSHING: Final = frozenset(
     {"alert_once", "apns", "presentation_options", "silent", "sound"}
 )
 _MEDIA: Final = frozenset({"attachment", "audio", "image", "video"})
+_ICON: Final = "icon_url"
 
 
 class MobileAppChannel(Channel):
@@ -61,14 +72,20 @@ class MobileAppChannel(Channel):
     @override
     async def async_send(self, message: Message) -> Accepted:
         phone = async_get_phone(self.hass, message.address)
+        accepted = await self._async_send(phone, message)
+        if _ends_picture(message):
+            await self._async_clear_picture(phone, message)
+        return accepted
+
+    async def _async_send(self, phone: ConfigEntry, message: Message) -> Accepted:
         apple = is_apple(phone)
         match message.purpose:
             case Purpose.MESSAGE:
                 data = _message_data(message, apple)
-                is_alarm = _is_alarm(message)
+                is_alarm = message.is_alarm
                 if apple and is_alarm and is_live(data):
                     return await self._async_ring_beside_activity(phone, message, data)
-                if (is_alarm or _is_high_with_picture(message)) and _has_media(data):
+                if is_alarm or _is_high_with_picture(message):
                     return await self._async_ring_first(phone, message, data)
                 push = _push(message, data, apple)
             case Purpose.COMMAND:
@@ -94,17 +111,25 @@ class MobileAppChannel(Channel):
         if is_apple(phone):
             lazy = _push(message, _lazy(data), apple=True)
             return await async_push(hass, phone, lazy, context)
-        bare = {key: value for key, value in data.items() if key not in _MEDIA}
-        alarm = _push(message, bare, apple=False)
-        accepted = await async_push(hass, phone, alarm, context)
-        if not (accepted.quota and accepted.quota.is_low):
-            # It keeps its channel, since Android ends the sound of a push that moves.
-            picture = _push(message, _silenced(data, apple=False), apple=False)
+        bare = {k: value for k, value in data.items() if k not in _MEDIA | {_ICON}}
+        first = _push(message, bare, apple=False)
+        accepted = await async_push(hass, phone, first, context)
+        if _has_media(data) and not (accepted.quota and accepted.quota.is_low):
+            if message.is_alarm:
+                remember(self.facilities.notes, _picture_note(message))
+            picture = _push(message, _picture_data(message, data), apple=False)
             # A retry would ring again.
             with suppress(ChannelError):
                 second = await async_push(hass, phone, picture, context)
                 return replace(accepted, quota=second.quota)
         return accepted
+
+    async def _async_clear_picture(self, phone: ConfigEntry, message: Message) -> None:
+        if self.facilities.notes.pop(_picture_note(message), None):
+            clear = {"message": CLEAR, "data": {"tag": _picture_tag(message)}}
+            # The message itself has gone, and must not go twice.
+            with suppress(ChannelError):
+                await async_push(self.hass, phone, clear, message.context)
 
     async def _async_ring_beside_activity(
         self, phone: ConfigEntry, message: Message, data: dict[str, Any]
@@ -120,8 +145,35 @@ class MobileAppChannel(Channel):
         return accepted
 
 
-def _is_alarm(message: Message) -> bool:
-    return message.priority is Priority.CRITICAL and not message.silent
+def _ends_picture(message: Message) -> bool:
+    """Return whether a message takes away or replaces what an alarm's picture was of."""
+    if message.purpose is Purpose.COMMAND:
+        return message.text == CLEAR
+    return message.purpose is Purpose.CLEAR or not (
+        message.purpose is Purpose.UPDATE or message.silent or message.is_alarm
+    )
+
+
+def _picture_tag(message: Message) -> str:
+    return f"picture-{fingerprint(message.tag)}"
+
+
+def _picture_note(message: Message) -> str:
+    return note_key("mobile_app", message.address, message.tag)
+
+
+def _picture_data(message: Message, data: dict[str, Any]) -> dict[str, Any]:
+    """Return the options of the push that brings Android the picture.
+
+    It shows only after its download, perhaps after the answer, when `alert_once` mutes
+    it no more. So it goes on the silent channel. Android ends the sound of a push that
+    moves there, so an alarm's picture is a push of its own.
+    """
+    if not message.is_alarm:
+        return data | _ANDROID_QUIET
+    media = {key: value for key, value in data.items() if key in _MEDIA}
+    own = {"tag": _picture_tag(message), **_AT_ONCE, **_ANDROID_QUIET}
+    return {**_basics(message, apple=False), **lasting(message.data), **media, **own}
 
 
 def _is_high_with_picture(message: Message) -> bool:
@@ -136,7 +188,9 @@ def _has_media(data: dict[str, Any]) -> bool:
 
 def _lazy(data: dict[str, Any]) -> dict[str, Any]:
     """Return options with which iOS loads an attachment only when the push is opened."""
-    if not _has_media(data):
+    # iOS would download an icon first too, and has no way to put that off.
+    data = {key: value for key, value in data.items() if key != _ICON}
+    if not (_has_media(data) or str(data.get("entity_id")).startswith("camera.")):
         return data
     return data | {"attachment": filled(data.get("attachment")) | {"lazy": True}}
 
@@ -150,7 +204,7 @@ def _push(message: Message, data: dict[str, Any], apple: bool) -> dict[str, Any]
     """Return a push whose words fit beside its data, and show as they were written."""
     shown = disarm if apple else _shown_on_android
 
-    push: dict[str, Any] = {"data": _with_valid_tag(data, apple)}
+    push: dict[str, Any] = {"data": _acceptable(data, apple)}
     if message.title and message.text:
         push["title"] = _fitted(message.title, _TITLE_BYTES, shown)
     room = _PUSH_BYTES - len(json_bytes(push))
@@ -184,13 +238,13 @@ def _command(message: Message, apple: bool) -> dict[str, Any]:
     if message.title:
         push["title"] = message.title
     if message.data:
-        push["data"] = _with_valid_tag(dict(message.data), apple)
+        push["data"] = _acceptable(dict(message.data), apple)
     return push
 
 
 def _clear(message: Message, apple: bool) -> dict[str, Any]:
     data = {**_haste(message, apple), "tag": message.data.get("tag", message.tag)}
-    return {"message": CLEAR, "data": _with_valid_tag(data, apple)}
+    return {"message": CLEAR, "data": _acceptable(data, apple)}
 
 
 def _message_data(message: Message, apple: bool) -> dict[str, Any]:
@@ -210,7 +264,7 @@ def _message_data(message: Message, apple: bool) -> dict[str, Any]:
         data["actions"] = _actions(message, apple)
     if message.silent:
         return _silenced(data, apple)
-    return _ringing(data, apple) if _is_alarm(message) else data
+    return _ringing(data, apple) if message.is_alarm else data
 
 
 def _ringing(data: dict[str, Any], apple: bool) -> dict[str, Any]:
@@ -278,8 +332,10 @@ def _actions(message: Message, apple: bool) -> Any:
     return [*theirs, *ours[: max(most - len(theirs), 0)]]
 
 
-def _with_valid_tag(data: dict[str, Any], apple: bool) -> dict[str, Any]:
-    """Shorten a tag for which Apple would refuse the whole push."""
+def _acceptable(data: dict[str, Any], apple: bool) -> dict[str, Any]:
+    """Mend what Apple or the relay would refuse the whole push for."""
+    if not apple and "ttl" in data:
+        data["ttl"] = ttl_of(data["ttl"])
     tag = data.get("tag")
     if apple and isinstance(tag, str) and len(tag.encode()) > _IOS_TAG_BYTES:
         data["tag"] = fingerprint(tag)

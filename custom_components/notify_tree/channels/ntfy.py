@@ -23,6 +23,7 @@ from ..schema.mapping import Key
 from .base import Channel, ChannelError, Message, Picture
 from .failures import bad_credentials, spent, temporary
 from .fields import LOGIN, PASSWORD, TEXT, check_login, server, token
+from .recent import note_key, remember
 from .text import WORD_JOINER, cut, fingerprint, fitting, json_size, label, one_line
 from .web import ProviderReply, async_request
 
@@ -118,15 +119,36 @@ class NtfyChannel(Channel):
         return None
 
     async def _async_publish(self, message: Message) -> Accepted:
-        topic = self.options["topic"]
+        notes = self.facilities.notes
+        note = note_key("ntfy", self.address, message.tag)
+        earlier: str | None = notes.get(note, {}).get("id")
+        sequence_id = earlier or _sequence_id(message.tag)
         if message.purpose is Purpose.CLEAR:
-            path = f"{topic}/{_sequence_id(message.tag)}/clear"
-            reply = await self.async_call_server("PUT", path)
-            if reply.status == HTTPStatus.NOT_FOUND:
-                # A server from before 2026 cannot clear, and is otherwise well.
-                return Accepted(confirmed=False)
-            return _accepted(reply)
-        post = _post(message)
+            cleared = await self._async_clear(sequence_id)
+            notes.pop(note, None)
+            return cleared
+        if _must_ring(message):
+            # Android makes no sound for an id that it is showing already.
+            sequence_id = fingerprint(message.key)
+        accepted = await self._async_post(message, sequence_id)
+        remember(notes, note, id=sequence_id)
+        if earlier is None or earlier == sequence_id:
+            return accepted
+        # A retry would ring again.
+        with suppress(ChannelError):
+            await self._async_clear(earlier)
+        return replace(accepted, cost=2)
+
+    async def _async_clear(self, sequence_id: str) -> Accepted:
+        path = f"{self.options['topic']}/{sequence_id}/clear"
+        reply = await self.async_call_server("PUT", path)
+        if reply.status == HTTPStatus.NOT_FOUND:
+            # A server from before 2026 cannot clear, and is otherwise well.
+            return Accepted(confirmed=False)
+        return _accepted(reply)
+
+    async def _async_post(self, message: Message, sequence_id: str) -> Accepted:
+        topic, post = self.options["topic"], _post(message, sequence_id)
         if message.picture and message.picture.content:
             # Whatever goes wrong with the picture, the text still has to go.
             with suppress(ChannelError):
@@ -169,6 +191,7 @@ class NtfyChannel(Channel):
     async def async_call_server(
         self, method: str, path: str, **request: Any
     ) -> ProviderReply:
+        """Make a request with the channel's login, at a path below the server's URL."""
         options, headers = self.options, {}
         if options["token"]:
             headers["Authorization"] = f"Bearer {options['token']}"
@@ -181,11 +204,16 @@ class NtfyChannel(Channel):
         )
 
 
-def _post(message: Message) -> dict[str, Any]:
+def _must_ring(message: Message) -> bool:
+    is_quiet = message.silent or message.priority is Priority.LOW
+    return message.purpose is Purpose.MESSAGE and not is_quiet
+
+
+def _post(message: Message, sequence_id: str) -> dict[str, Any]:
     """Return the fields of a message, leaving room for a picture's URL."""
     is_update = message.purpose is Purpose.UPDATE
     post: dict[str, Any] = {
-        "sequence_id": _sequence_id(message.tag),
+        "sequence_id": sequence_id,
         "priority": _PRIORITIES[Priority.LOW if is_update else message.priority],
     }
     if message.title and message.text:

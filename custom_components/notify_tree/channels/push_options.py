@@ -22,6 +22,8 @@ _LASTING: Final = frozenset(
     | {"tag", "url", "visibility"}
 )
 _NO_SOUND: Final = "none"
+# Four weeks in milliseconds: the longest that Google keeps a push for an offline phone.
+LONGEST_TTL: Final = 28 * 24 * 3600 * 1000
 
 
 def is_blank(value: Any) -> bool:
@@ -71,6 +73,23 @@ def rings_through_silence(data: Mapping[str, Any]) -> bool:
     return rings_on_ios(data) or any(
         stream in (ALARM_STREAM, f"{ALARM_STREAM}_max") for stream in streams
     )
+
+
+def is_time_sensitive(data: Mapping[str, Any]) -> bool:
+    """Return whether a push is meant to pass an iPhone's Focus."""
+    return _level(data) == "time-sensitive"
+
+
+def ttl_of(written: Any) -> int:
+    """Return a caller's `ttl` as the relay takes it.
+
+    Blueprints write 0 to mean "at once", but Google would drop the push for a phone
+    that is offline. The relay refuses text.
+    """
+    with suppress(probatio.Invalid):
+        if 1 <= (milliseconds := values.number(written)) <= LONGEST_TTL:
+            return int(milliseconds)
+    return LONGEST_TTL
 
 
 def is_live(data: Mapping[str, Any]) -> bool:

@@ -9,6 +9,7 @@ from .mobile_app import MobileAppChannel
 from .mqtt import MqttChannel
 from .notify import NotifyChannel
 from .ntfy import NtfyChannel
+from .pushover import PushoverChannel
 from .resend import ResendChannel
 from .slack import SlackChannel
 from .smtp import SmtpChannel
@@ -23,6 +24,7 @@ CHANNEL_TYPES: Final[Mapping[str, type[Channel]]] = {
     "resend": ResendChannel,
     "twilio": TwilioChannel,
     "twilio_voice": TwilioVoiceChannel,
+    "pushover": PushoverChannel,
     "telegram": TelegramChannel,
     "ntfy": NtfyChannel,
     "slack": SlackChannel,

@@ -23,7 +23,7 @@ from homeassistant.helpers.selector import (
 )
 from homeassistant.util.ssl import client_context, client_context_no_verify
 
-from ..engine import Accepted, Reach
+from ..engine import Accepted, Failure, Reach
 from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
@@ -121,6 +121,9 @@ class SmtpChannel(Channel):
                 own_address = client.get_transport_info("sockname")[0]
                 client.local_hostname = _greeting(own_name, own_address)
                 if encryption == "starttls":
+                    await client.ehlo()
+                    if not client.supports_extension("starttls"):
+                        raise _wrong_encryption("failure.smtp.no_starttls", final=True)
                     await client.starttls()
                 if options["username"]:
                     await client.login(options["username"], options["password"])
@@ -217,10 +220,14 @@ def _refusal(err: aiosmtplib.SMTPResponseException) -> ChannelError:
     return permanent(cause)
 
 
+def _wrong_encryption(cause: str, *, final: bool) -> ChannelError:
+    return ChannelError(Failure(say(cause), permanent=final, option="encryption"))
+
+
 def _connection_error(err: OSError) -> ChannelError:
     match err.__cause__ or err:
         case SSLCertVerificationError():
             return temporary(say("failure.smtp.certificate"))
         case SSLError():
-            return temporary(say("failure.smtp.no_tls"))
+            return _wrong_encryption("failure.smtp.no_tls", final=False)
     return temporary(say("failure.smtp.unreachable"))

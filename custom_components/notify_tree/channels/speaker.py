@@ -1,4 +1,4 @@
-"""Speech on media players and Assist satellites."""
+"""Speech on media players, Assist satellites and Echos."""
 
 import asyncio
 from collections import defaultdict
@@ -36,11 +36,14 @@ from .calls import async_is_available
 from .devices import async_call_device, async_require
 from .failures import permanent, temporary
 from .fields import TEXT
-from .text import cut, spoken
-from .volume import PLAYER, Volumes
+from .speaker_kinds import async_makes_own_speech, async_voice_of, async_volume_extra
+from .text import cut
+from .volume import PLAYER, Mute, Volume
 
 _SATELLITE: Final = "assist_satellite"
 _TTS: Final = "tts"
+_NOTIFY: Final = "notify"
+_DOMAINS: Final = (PLAYER, _SATELLITE, _NOTIFY)
 # About half a minute of speech, which is how long an alarm may have to wait.
 _LENGTH: Final = 400
 _SYNTHESIS_TIMEOUT: Final = 20
@@ -48,6 +51,9 @@ _PLAY_TIMEOUT: Final = MINUTE
 # A player fetches and buffers the audio before it begins.
 _LEAD_IN: Final = 2.0
 _UNKNOWN_DURATION: Final = 15.0
+_CHARACTERS_A_SECOND: Final = 12
+# For an alarm on a player that is turned all the way down.
+_AUDIBLE: Final = 0.5
 # The right to speak on each entity, which several channels may name.
 _FLOORS: Final = HassKey[dict[str, asyncio.Lock]](f"{DOMAIN}_speakers")
 
@@ -70,8 +76,8 @@ class SpeakerChannel(Channel):
     fields = (
         Field(
             "entity_id",
-            values.at_least_one(values.entity_of(PLAYER, _SATELLITE)),
-            selector({"entity": {"domain": [PLAYER, _SATELLITE], "multiple": True}}),
+            values.at_least_one(values.entity_of(*_DOMAINS)),
+            selector({"entity": {"domain": [*_DOMAINS], "multiple": True}}),
             required=True,
         ),
         Field("tts", values.entity_of(_TTS), selector({"entity": {"domain": _TTS}})),
@@ -92,7 +98,7 @@ class SpeakerChannel(Channel):
         self._endings: set[asyncio.Task[None]] = set()
         self._closing = asyncio.Event()
         self._floors = self.hass.data.setdefault(_FLOORS, defaultdict(asyncio.Lock))
-        self._volumes = Volumes(self.facilities)
+        self._volume, self._mute = Volume(self.facilities), Mute(self.facilities)
         self._unsubscribe: CALLBACK_TYPE | None = None
 
     @classmethod
@@ -100,7 +106,8 @@ class SpeakerChannel(Channel):
     async def async_validate(
         cls, hass: HomeAssistant, options: dict[str, Any]
     ) -> dict[str, Any]:
-        has_player = any(map(_is_player, options["entity_id"]))
+        voices = (async_voice_of(hass, each) for each in options["entity_id"])
+        has_player = any(map(_is_player, voices))
         if not options["tts"] and (has_player or options["voice"]):
             raise probatio.Invalid(say("speaker.needs_tts"), path=["tts"])
         if options["volume"] and not has_player:
@@ -123,28 +130,33 @@ class SpeakerChannel(Channel):
 
     @override
     async def async_check(self) -> None:
-        for entity_id in (*self._entities, *filter(None, [self.options["tts"]])):
+        for entity_id in (*self._voices(), *filter(None, [self.options["tts"]])):
             async_require(self.hass, entity_id)
 
     @override
     async def async_send(self, message: Message) -> Accepted:
-        if not any(async_is_available(self.hass, each) for each in self._entities):
-            async_require(self.hass, self._entities[0])
-        words = cut(spoken(message.title, message.text), _LENGTH)
-        audio = await self._async_synthesise(words, message.language)
-        attempts = (
-            self._async_speak(each, words, audio, message.context)
-            for each in self._entities
-        )
+        voices = self._voices()
+        if not any(async_is_available(self.hass, each) for each in voices):
+            async_require(self.hass, voices[0])
+        if not message.is_alarm:
+            muted = [each for each in voices if self._is_silenced(each)]
+            if not (voices := [each for each in voices if each not in muted]):
+                raise temporary(say("speaker.muted", entity=muted[0]))
+        words, audio = cut(message.speech, _LENGTH), None
+        if any(map(self._takes_audio, voices)):
+            audio = await self._async_synthesise(words, message.language)
+        attempts = (self._async_speak(each, words, audio, message) for each in voices)
         errors = [error for error in await asyncio.gather(*attempts) if error]
-        if len(errors) == len(self._entities):
+        if len(errors) == len(voices):
             raise errors[0]
         if errors:
             # A retry would repeat it in the other rooms, and hold up what comes next.
             raise permanent(say("speaker.partly", cause=errors[0].failure.cause))
-        if audio and any(map(_is_player, self._entities)):
-            return Accepted(confirmed=False, busy_for=audio.seconds)
-        return Accepted()
+        # Only a satellite returns once it has spoken.
+        if all(split_entity_id(each)[0] == _SATELLITE for each in voices):
+            return Accepted()
+        seconds = _LEAD_IN + len(words) / _CHARACTERS_A_SECOND
+        return Accepted(confirmed=False, busy_for=audio.seconds if audio else seconds)
 
     @override
     async def async_close(self) -> None:
@@ -152,6 +164,20 @@ class SpeakerChannel(Channel):
             self._unsubscribe()
         self._closing.set()
         await asyncio.gather(*self._endings, return_exceptions=True)
+
+    def _voices(self) -> list[str]:
+        return sorted({async_voice_of(self.hass, each) for each in self._entities})
+
+    def _is_silenced(self, entity_id: str) -> bool:
+        """Return whether someone has muted a player, or turned it all the way down."""
+        return _is_player(entity_id) and (
+            self._mute.usual(entity_id)
+            or (not self.options["volume"] and self._volume.usual(entity_id) == 0)
+        )
+
+    def _takes_audio(self, entity_id: str) -> bool:
+        is_echo = split_entity_id(entity_id)[0] == _NOTIFY
+        return not (is_echo or async_makes_own_speech(self.hass, entity_id))
 
     @callback
     def _on_state(self, event: Event[EventStateChangedData]) -> None:
@@ -164,10 +190,11 @@ class SpeakerChannel(Channel):
 
         async def settle() -> None:
             async with floor:
-                await self._volumes.async_give_back(entity_id, Context())
+                await self._async_restore(entity_id, Context())
 
         # Whoever has the floor restores the volume on leaving it.
-        if self._volumes.is_owed(entity_id) and not floor.locked():
+        is_owed = self._volume.is_owed(entity_id) or self._mute.is_owed(entity_id)
+        if is_owed and not floor.locked():
             self._end_with(settle())
 
     def _end_with(self, job: Coroutine[None, None, None]) -> asyncio.Task[None]:
@@ -218,46 +245,57 @@ class SpeakerChannel(Channel):
         return wanted
 
     async def _async_speak(
-        self, entity_id: str, words: str, audio: _Audio | None, context: Context
+        self, entity_id: str, words: str, audio: _Audio | None, message: Message
     ) -> ChannelError | None:
         """Speak on one entity when it is free, and return what went wrong."""
         try:
             if audio and _is_player(entity_id):
-                await self._async_play(entity_id, audio, context)
-            else:
-                data = {
-                    "message": words,
-                    **({"media_id": audio.media_id} if audio else {}),
-                }
-                async with self._floors[entity_id]:
-                    await async_call_device(
-                        self.hass, entity_id, "announce", data, context, _PLAY_TIMEOUT
-                    )
+                await self._async_play(entity_id, audio, message)
+                return None
+            is_echo = split_entity_id(entity_id)[0] == _NOTIFY
+            action, data = "send_message" if is_echo else "announce", {"message": words}
+            if audio and self._takes_audio(entity_id):
+                data["media_id"] = audio.media_id
+            async with self._floors[entity_id]:
+                await async_call_device(
+                    self.hass, entity_id, action, data, message.context, _PLAY_TIMEOUT
+                )
         except ChannelError as error:
             return error
         return None
 
-    async def _async_play(
-        self, entity_id: str, audio: _Audio, context: Context
-    ) -> None:
-        data = {
+    async def _async_play(self, player: str, audio: _Audio, message: Message) -> None:
+        data: dict[str, Any] = {
             "media_content_id": audio.media_id,
             "media_content_type": "music",
             "announce": True,
         }
-        floor, seconds = self._floors[entity_id], 0.0
+        floor, seconds, context = self._floors[player], 0.0, message.context
         await floor.acquire()
         try:
-            async_require(self.hass, entity_id)
-            if volume := self.options["volume"]:
-                await self._volumes.async_borrow(entity_id, volume, context)
+            async_require(self.hass, player)
+            volume, is_audible = self.options["volume"], True
+            is_down = self._volume.usual(player) == 0
+            if message.is_alarm and is_down:
+                volume = volume or _AUDIBLE
+            if volume and (extra := async_volume_extra(self.hass, player, volume)):
+                data["extra"] = extra
+            elif volume:
+                # Words at the wrong volume beat none.
+                is_set = await self._volume.async_borrow(player, volume, context)
+                is_audible = is_set or not is_down
+            if message.is_alarm and self._mute.usual(player):
+                is_audible &= await self._mute.async_borrow(player, False, context)
+            # Even so, since some players announce through their mute.
             await async_call_device(
-                self.hass, entity_id, "play_media", data, context, _PLAY_TIMEOUT
+                self.hass, player, "play_media", data, context, _PLAY_TIMEOUT
             )
             seconds = audio.seconds
         finally:
-            ending = self._end_with(self._async_give_back(entity_id, seconds, context))
+            ending = self._end_with(self._async_give_back(player, seconds, context))
             ending.add_done_callback(lambda _: floor.release())
+        if not is_audible:
+            raise permanent(say("speaker.muted", entity=player))
 
     async def _async_give_back(
         self, entity_id: str, seconds: float, context: Context
@@ -267,7 +305,11 @@ class SpeakerChannel(Channel):
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._closing.wait(), seconds)
         finally:
-            await self._volumes.async_give_back(entity_id, context)
+            await self._async_restore(entity_id, context)
+
+    async def _async_restore(self, player: str, context: Context) -> None:
+        await self._volume.async_give_back(player, context)
+        await self._mute.async_give_back(player, context)
 
 
 def _duration(audio: bytes) -> float:

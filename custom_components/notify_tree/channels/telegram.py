@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 import re
-import time
 from typing import Any, Final, override
 
 from homeassistant.core import Context, HomeAssistant, ServiceResponse, callback
@@ -21,6 +20,7 @@ from ..schema.field import Field
 from .base import LOCAL, Channel, ChannelError, Message, Picture
 from .calls import CALL_ERRORS, async_is_available, call_error
 from .failures import permanent, temporary
+from .recent import note_key, remember
 from .text import cut, fingerprint, fitting, label, printable
 
 BOT_DOMAIN: Final = "telegram_bot"
@@ -34,8 +34,6 @@ _TIMEOUT: Final = 15
 _PICTURE_TIMEOUT: Final = MINUTE
 _LENGTH: Final = 4096
 _LINK_BYTES: Final = 1000
-# So many of the latest messages can still be edited.
-_REMEMBERED: Final = 500
 _PLAIN: Final = {"parse_mode": "plain_text", "disable_web_page_preview": True}
 _UNCHANGED: Final = "not modified"
 _WAIT: Final = re.compile(r"Retry in (\d+) seconds")
@@ -105,9 +103,12 @@ class TelegramChannel(Channel):
     @override
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        if not self.options["entity_id"]:
-            self.reach = Reach.TELEGRAM
         self._pictures: set[asyncio.Task[None]] = set()
+
+    @classmethod
+    @override
+    def reach_with(cls, options: Mapping[str, Any]) -> Reach:
+        return Reach.FIXED if options["entity_id"] else Reach.TELEGRAM
 
     @property
     @override
@@ -126,7 +127,7 @@ class TelegramChannel(Channel):
     @override
     async def async_send(self, message: Message) -> Accepted:
         chat = self._chat(self.options["entity_id"] or message.address)
-        note = f"telegram|{fingerprint(f'{chat.bot}|{chat.id}|{message.tag}')}"
+        note = note_key("telegram", chat.bot, chat.id, message.tag)
         earlier = self.facilities.notes.get(note)
         if message.purpose is Purpose.CLEAR:
             await self._async_take_buttons(chat, earlier, message.context)
@@ -171,11 +172,7 @@ class TelegramChannel(Channel):
         return chat
 
     def _remember(self, note: str, posted: int, message: Message) -> None:
-        notes = self.facilities.notes
-        notes[note] = {"id": posted, "asks": bool(_keys(message)), "at": time.time()}
-        ours = [key for key in notes if key.startswith("telegram|")]
-        if len(ours) > _REMEMBERED:
-            del notes[min(ours, key=lambda key: notes[key]["at"])]
+        remember(self.facilities.notes, note, id=posted, asks=bool(_keys(message)))
 
     async def _async_take_buttons(
         self, chat: Chat, earlier: Mapping[str, Any] | None, context: Context
@@ -217,6 +214,9 @@ class TelegramChannel(Channel):
             if picture.is_snapshot:
                 # The bot reads no file outside `allowlist_external_dirs`.
                 data["url"] = get_url(self.hass) + picture.url
+                # It fetches from this very Home Assistant, whose certificate seldom
+                # names its internal address.
+                data["verify_ssl"] = False
                 await async_call_bot(
                     self.hass, "send_photo", data, context, _PICTURE_TIMEOUT
                 )

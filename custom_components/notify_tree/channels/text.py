@@ -20,6 +20,13 @@ _LONGEST_CHARACTER: Final = 16
 _LONGEST_ESCAPE: Final = len(r"\u0000")
 _LABEL_BYTES: Final = 100
 _CONTROL: Final = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+_UNSPOKEN: Final = re.compile(
+    # A web address, less the punctuation that ends its sentence.
+    r"(?i:\b(?:https?://|www\.))\S*[^\s.,;:!?)]"
+    # Emoji and pictograms, and what joins and styles them.
+    r"|[\u200d\u20e3\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\ufe0f"
+    r"\U0001f000-\U0001faff\U000e0020-\U000e007f]"
+)
 
 
 def json_size(text: str) -> int:
@@ -72,7 +79,7 @@ def spoken(title: str | None, text: str) -> str:
     """Return a title and the lines of a text for a voice, with a pause after each."""
     return " ".join(
         line if unicodedata.category(line[-1]).startswith("P") else f"{line}."
-        for each in f"{title or ''}\n{text}".splitlines()
+        for each in _UNSPOKEN.sub(" ", f"{title or ''}\n{text}").splitlines()
         if (line := one_line(each).lstrip("• "))
     )
 

@@ -45,6 +45,8 @@ class TwilioChannel(TwilioAccountChannel):
     reach = Reach.SMS
     resource = "Messages"
     refusal = "failure.twilio.sms"
+    # Two hours in all.
+    receipt_waits = (10, 15, 30, 60, 120, 240, 480, 840, 1800, 1800, 1800)
 
     @override
     async def async_send(self, message: Message) -> Accepted:

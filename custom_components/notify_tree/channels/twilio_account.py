@@ -6,10 +6,12 @@ from typing import Any, ClassVar, Final, override
 from urllib.parse import quote
 
 from aiohttp import encode_basic_auth, hdrs
+from homeassistant.core import HomeAssistant
 
 from ..engine import Accepted, Failure
 from ..phrases import say
 from ..schema.field import Field
+from . import twilio_sdk
 from .base import Channel, ChannelError
 from .failures import bad_credentials
 from .fields import PASSWORD, TEXT, server, token
@@ -42,6 +44,14 @@ class TwilioAccountChannel(Channel):
     resource: ClassVar[str]
     # The phrase for a refusal, whose forms are the error codes that have advice.
     refusal: ClassVar[str]
+
+    @classmethod
+    @override
+    async def async_validate(
+        cls, hass: HomeAssistant, options: dict[str, Any]
+    ) -> dict[str, Any]:
+        await twilio_sdk.async_import(hass)
+        return options
 
     @override
     async def async_check(self) -> None:

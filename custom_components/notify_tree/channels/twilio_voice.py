@@ -1,20 +1,25 @@
 """Phone calls through Twilio."""
 
-from typing import Final, override
+from collections.abc import Mapping
+from math import ceil
+from typing import Any, Final, override
 
 from ..engine import Accepted, Arrived, Failure, Priority, Reach, Receipt
-from ..phrases import say
+from ..phrases import Language, say
 from ..schema import values
 from ..schema.field import Field
-from . import twiml
+from . import twilio_sdk
 from .base import Message
 from .failures import permanent
 from .fields import PHONE
-from .text import cut, spoken
+from .text import cut
 from .twilio_account import TwilioAccountChannel, account_fields
 
 # Under a minute of speech. Twice this, with the keys, fits Twilio's 4,000 characters.
 _SPOKEN_SIZE: Final = 600
+_CHARACTERS_A_SECOND: Final = 15
+# The callee says hello, and Twilio listens to that before it speaks.
+_GREETING_SECONDS: Final = 3
 _DIALLING: Final = {
     "Timeout": "30",
     # Twilio is silent while it tells a person from voicemail, so that must be brief.
@@ -31,6 +36,8 @@ class TwilioVoiceChannel(TwilioAccountChannel):
     min_priority = Priority.CRITICAL
     resource = "Calls"
     refusal = "failure.twilio.call"
+    # Five minutes in all.
+    receipt_waits = (5,) * 11 + (10,) * 24
 
     @override
     async def async_send(self, message: Message) -> Accepted:
@@ -38,18 +45,17 @@ class TwilioVoiceChannel(TwilioAccountChannel):
         call = await self.async_create(ends | _DIALLING | {"Twiml": _script(message)})
         if not call.reference:
             raise permanent(say("failure.twilio.no_sid"))
-        return call
+        # The reference is stored, so the length of a reading outlives a restart.
+        words = _words(message.speech)
+        reading = _GREETING_SECONDS + ceil(len(words) / _CHARACTERS_A_SECOND)
+        return Accepted(reference=f"{call.reference} {reading}")
 
     @override
     async def async_inquire(self, reference: str) -> Receipt:
-        call = await self.async_read(reference)
+        call = await self.async_read(sid_of(reference))
         match call.get("status"):
-            case "completed" if str(call.get("answered_by")).startswith(
-                ("machine", "fax")
-            ):
-                return Failure(say("failure.call.voicemail"))
             case "completed":
-                return Arrived()
+                return _heard(call, reading=reference.partition(" ")[2])
             case "no-answer" | "canceled":
                 return Failure(say("failure.call.unanswered"))
             case "busy":
@@ -59,15 +65,37 @@ class TwilioVoiceChannel(TwilioAccountChannel):
         return None
 
 
+def sid_of(reference: str) -> str:
+    """Return Twilio's name for a call."""
+    return reference.partition(" ")[0]
+
+
+def asked_again(language: Language, speech: str, keys: str, url: str) -> str:
+    """Return the TwiML for after a wrong key, which may have cut the message short."""
+    said = language.say("call.wrong_key", keys=f"{_words(speech)} {keys}".strip())
+    return twilio_sdk.speech(language, said, keypad_url=url)
+
+
+def _heard(call: Mapping[str, Any], reading: str) -> Receipt:
+    """Return whether a person stayed for so many seconds, in a call that is over."""
+    answered_by, duration = str(call.get("answered_by")), str(call.get("duration"))
+    if answered_by.startswith(("machine", "fax")):
+        return Failure(say("failure.call.voicemail"))
+    if answered_by != "human":
+        return Failure(say("failure.call.no_person"))
+    if not duration.isdecimal():
+        return None  # Twilio has yet to fill it in
+    if int(duration) < int(reading or _GREETING_SECONDS):
+        return Failure(say("failure.call.hung_up"))
+    return Arrived()
+
+
+def _words(speech: str) -> str:
+    return cut(speech, _SPOKEN_SIZE, twilio_sdk.size)
+
+
 def _script(message: Message) -> str:
-    offer, language = message.offer, message.wording
-    words = cut(spoken(message.title, message.text), _SPOKEN_SIZE, twiml.size)
-    said = " ".join(filter(None, (words, offer.reply_hint)))
-    twice = (
-        twiml.speech(said, language),
-        twiml.pause(),
-        twiml.speech(message.say("call.again", text=said), language),
-    )
-    if offer.keypad_url:
-        return twiml.document(twiml.keypad(offer.keypad_url, *twice))
-    return twiml.document(*twice)
+    offer = message.offer
+    said = " ".join(filter(None, (_words(message.speech), offer.reply_hint)))
+    again = message.say("call.again", text=said)
+    return twilio_sdk.speech(message.wording, said, again, keypad_url=offer.keypad_url)

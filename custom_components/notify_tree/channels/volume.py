@@ -1,28 +1,33 @@
-"""A media player's volume, which speech borrows and must give back."""
+"""A media player's volume and mute, which speech borrows and must give back."""
 
-from contextlib import suppress
+from collections.abc import Callable
 import time
-from typing import Final
+from typing import Any, ClassVar, Final
 
-from homeassistant.core import Context
+from homeassistant.core import Context, HomeAssistant
 from homeassistant.util.hass_dict import HassKey
 
 from ..const import DOMAIN
-from ..ha_internals.media_player import async_volume
+from ..ha_internals.media_player import async_is_muted, async_volume
 from .base import ChannelError, Facilities
 from .devices import async_call_device
 
 PLAYER: Final = "media_player"
 
 _TIMEOUT: Final = 3
-# For so long after its volume is put back, a player may still report ours.
+# For so long after a setting is put back, a player may still report ours.
 _REPORT_LAG: Final = 10.0
-# By player, the volume that was last put back, and when.
-_RESTORED: Final = HassKey[dict[str, tuple[float, float]]](f"{DOMAIN}_volumes")
+# By note, the value that was last put back, and when.
+_RESTORED: Final = HassKey[dict[str, tuple[Any, float]]](f"{DOMAIN}_volumes")
 
 
-class Volumes:
-    """A usual volume stays in the notes until its player has taken it back."""
+class Setting:
+    """A usual value stays in the notes until its player has taken it back."""
+
+    note: ClassVar[str]
+    action: ClassVar[str]
+    field: ClassVar[str]
+    read: ClassVar[Callable[[HomeAssistant, str], Any]]
 
     def __init__(self, facilities: Facilities) -> None:
         """Share the notes with every other speaker channel."""
@@ -31,44 +36,58 @@ class Volumes:
         self._restored = self._hass.data.setdefault(_RESTORED, {})
 
     def is_owed(self, player: str) -> bool:
-        """Return whether a player may still be at the volume of our speech."""
-        return _note(player) in self._notes
+        """Return whether a player may still be as our speech left it."""
+        return self._key(player) in self._notes
 
-    async def async_borrow(self, player: str, volume: float, context: Context) -> None:
-        """Set a volume if the player allows. Words at the wrong volume beat none."""
-        if not self.is_owed(player) and (usual := self._usual(player)) is not None:
-            self._notes[_note(player)] = usual
-        with suppress(ChannelError):
-            await self._async_set(player, volume, context)
+    def usual(self, player: str) -> Any:
+        """Return a player's own value, or None if it does not say."""
+        if self.is_owed(player):
+            return self._notes[self._key(player)]
+        value, at = self._restored.get(self._key(player), (None, 0))
+        if 0 <= time.time() - at < _REPORT_LAG:
+            return value
+        return type(self).read(self._hass, player)
+
+    async def async_borrow(self, player: str, value: Any, context: Context) -> bool:
+        """Set a value, and return whether the player took it."""
+        if (usual := self.usual(player)) is not None:
+            self._notes[self._key(player)] = usual
+        try:
+            await self._async_set(player, value, context)
+        except ChannelError:
+            return False
+        return True
 
     async def async_give_back(self, player: str, context: Context) -> None:
-        """Put a borrowed volume back. After a temporary failure it is still owed."""
-        if (usual := self._notes.get(_note(player))) is None:
+        """Put a borrowed value back. After a temporary failure it is still owed."""
+        if (usual := self._notes.get(key := self._key(player))) is None:
             return
         try:
             await self._async_set(player, usual, context)
         except ChannelError as error:
             if not error.failure.permanent:
                 return
-        del self._notes[_note(player)]
-        self._restored[player] = (usual, time.time())
+        del self._notes[key]
+        self._restored[key] = (usual, time.time())
 
-    def _usual(self, player: str) -> float | None:
-        volume, at = self._restored.get(player, (None, 0))
-        if 0 <= time.time() - at < _REPORT_LAG:
-            return volume
-        return async_volume(self._hass, player)
-
-    async def _async_set(self, player: str, volume: float, context: Context) -> None:
+    async def _async_set(self, player: str, value: Any, context: Context) -> None:
         await async_call_device(
-            self._hass,
-            player,
-            "volume_set",
-            {"volume_level": volume},
-            context,
-            _TIMEOUT,
+            self._hass, player, self.action, {self.field: value}, context, _TIMEOUT
         )
 
+    def _key(self, player: str) -> str:
+        return f"{self.note}|{player}"
 
-def _note(player: str) -> str:
-    return f"speaker|{player}"
+
+class Volume(Setting):
+    """From 0 to 1."""
+
+    note, action, field = "speaker", "volume_set", "volume_level"
+    read = async_volume
+
+
+class Mute(Setting):
+    """Setting the volume leaves it as it is."""
+
+    note, action, field = "speaker|mute", "volume_mute", "is_volume_muted"
+    read = async_is_muted

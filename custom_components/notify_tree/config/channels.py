@@ -16,7 +16,7 @@ from ..engine import HOME, ChannelPolicy, Reach
 from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
-from ..schema.mapping import lower_keys, read, read_fields, under
+from ..schema.mapping import Key, lower_keys, read, read_fields, under
 from .fields import LANGUAGE, PRIORITY
 from .names import Names
 from .settings import ChannelSettings
@@ -70,8 +70,12 @@ async def async_read_channel(
     options = {field.key: policy.pop(field.key) for field in channel.fields}
     if policy["fallback"] == key:
         raise probatio.Invalid(say("invalid.own_fallback"), path=["fallback"])
+    reach = channel.reach_with(options)
+    if reach is not Reach.FIXED and policy.get("person"):
+        problem = say("invalid.not_with", key=Key("personal"))
+        raise probatio.Invalid(problem, path=["person"])
     return ChannelSettings(
-        policy=ChannelPolicy(name=key, **policy),
+        policy=ChannelPolicy(name=key, reach=reach, **policy),
         type=type_,
         options=await channel.async_validate(hass, options),
     )

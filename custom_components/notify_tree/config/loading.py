@@ -20,7 +20,14 @@ from .broker import default_prefix, read_cluster, read_mqtt
 from .channels import PUSH, async_read_channel, link_channel
 from .entries import Entries
 from .names import Names
-from .people import check_key, check_person, read_contact, read_person, salvage
+from .people import (
+    check_addresses,
+    check_key,
+    check_person,
+    read_contact,
+    read_person,
+    salvage,
+)
 from .rules import async_read_rule, async_salvage_rule, read_template
 from .settings import ChannelSettings, MqttSettings, Problem, Settings
 from .suppression import break_cycles
@@ -69,6 +76,10 @@ async def async_load_settings(
         hass, entries, "alerts", names, async_read_alert, salvage_alert
     )
     channels = await _async_read_channels(hass, entries, names)
+    for each in entries.of("people", "contacts"):
+        if person := people.get(each.key):
+            with entries.checking(each.section, each.key):
+                check_addresses(person, (its.policy for its in channels.values()))
 
     prefix = default_prefix(entries.options.get("cluster"))
     mqtt = _option(

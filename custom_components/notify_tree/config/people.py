@@ -1,6 +1,6 @@
 """An entry of `people:` or `contacts:`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Final
@@ -12,7 +12,7 @@ import probatio
 
 from ..channels.telegram import CHAT
 from ..const import PERSON_DOMAIN
-from ..engine import ANY_CHANNEL, FixedAudience, Person
+from ..engine import ANY_CHANNEL, ChannelPolicy, FixedAudience, Person, Reach
 from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
@@ -32,6 +32,15 @@ def _via(value: Any) -> tuple[str, ...] | None:
     return tuple(map(str.casefold, values.words(value))) or None
 
 
+def _addresses(value: Any) -> dict[str, str]:
+    addresses = {}
+    for channel, address in lower_keys(value).items():
+        if address is not None:
+            with under(channel):
+                addresses[channel] = values.text(address)
+    return addresses
+
+
 def _devices(value: Any) -> tuple[str, ...]:
     """Return devices, each by its name or id, as places are written."""
     names = values.one_or_many(values.text)(value)
@@ -44,6 +53,7 @@ CONTACT_FIELDS: Final = (
     Field("email", values.email, selector({"text": {"type": "email"}})),
     Field("phone", values.phone, selector({"text": {"type": "tel"}})),
     Field("telegram", *CHAT),
+    Field("addresses", _addresses),
     Field("at", values.nodes),
     Field("via", _via),
     Field("min_priority", values.min_priorities, PRIORITY),
@@ -96,6 +106,17 @@ def check_person(person: Person, names: Names, persons: Mapping[str, str]) -> No
     with under("min_priority"):
         for channel in person.min_priority.keys() - {ANY_CHANNEL}:
             names.channel(channel)
+    with under("addresses"):
+        for channel in person.addresses:
+            names.channel(channel)
+
+
+def check_addresses(person: Person, channels: Iterable[ChannelPolicy]) -> None:
+    """Refuse an address that its channel would never use."""
+    for channel in channels:
+        if channel.name in person.addresses and channel.reach is not Reach.LISTED:
+            problem = say("invalid.address_unused", form=channel.reach)
+            raise probatio.Invalid(problem, path=["addresses", channel.name])
 
 
 def _made(key: str, fields: Mapping[str, Any], *, contact: bool) -> Person:

@@ -81,7 +81,17 @@ from .model.notification import (
     Request,
     Text,
 )
-from .model.outcome import Accepted, Arrived, Failure, Outcome, Quota, Receipt
+from .model.outcome import (
+    Accepted,
+    Acknowledged,
+    Arrived,
+    Failure,
+    KeyPressed,
+    Outcome,
+    Quota,
+    Receipt,
+    Stopped,
+)
 from .model.plan import Plan
 from .model.policy import (
     ADMINS,
@@ -146,6 +156,7 @@ __all__ = [
     "SYSTEM",
     "TROUBLES",
     "Accepted",
+    "Acknowledged",
     "Actor",
     "ActorKind",
     "Addressed",
@@ -180,6 +191,7 @@ __all__ = [
     "Holiday",
     "Inquiry",
     "JournalEntry",
+    "KeyPressed",
     "Kind",
     "LeftOut",
     "Mark",
@@ -218,6 +230,7 @@ __all__ = [
     "Silence",
     "State",
     "Step",
+    "Stopped",
     "Stored",
     "Text",
     "Throttle",

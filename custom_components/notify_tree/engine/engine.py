@@ -1,6 +1,7 @@
 """The engine: give it an event and the time, then take its decisions."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from math import inf
@@ -22,7 +23,7 @@ from .model.errors import Grounds, Refusal
 from .model.facts import Resolved, State
 from .model.holiday import Holiday
 from .model.notification import SYSTEM, Actor, Priority, Request, Text
-from .model.outcome import Outcome, Receipt
+from .model.outcome import Acknowledged, Outcome, Receipt
 from .model.policy import Audience, FixedAudience
 from .model.preferences import Preferences
 from .model.silence import Silence
@@ -165,7 +166,12 @@ class Engine:
 
     def take_receipt(self, delivery: Delivery, receipt: Receipt, now: float) -> None:
         """Take what is known of a delivery that a provider has accepted."""
-        self._parts.receipts.take(delivery, receipt, now)
+        receipts = self._parts.receipts
+        if isinstance(receipt, Acknowledged) and receipts.answers(delivery):
+            answerer = Answerer(way=receipt.way, person=delivery.person)
+            with suppress(Refusal):
+                self.answer([delivery.uid], answerer, None, now)
+        receipts.take(delivery, receipt, now)
 
     def answer(
         self, uids: Collection[str], answerer: Answerer, choice: str | None, now: float

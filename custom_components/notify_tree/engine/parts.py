@@ -94,4 +94,6 @@ class Parts:
         self.resender = Resender(admission, dispatcher)
         self.identities = Identities(ledger, dispatcher, throttles)
         self.cluster = Membership()
-        self.view = View(ledger, dispatcher.lanes, settings, rulebook)
+        self.view = View(
+            ledger, dispatcher.lanes, dispatcher.inquiries, settings, rulebook
+        )

@@ -14,6 +14,7 @@ from .model.preferences import Preferences
 from .model.resending import is_still_owed
 from .model.silence import Silence
 from .routing.rules import Rulebook
+from .sending.inquiries import Inquiries
 from .sending.lanes import Lanes
 from .state.ledger import Ledger
 from .state.overrides import FORMER_KEYS, Overrides
@@ -25,6 +26,7 @@ class View:
 
     _ledger: Ledger
     _lanes: Lanes
+    _inquiries: Inquiries
     _settings: Overrides
     _rulebook: Rulebook
 
@@ -70,11 +72,10 @@ class View:
         }
         return list(failed.values())
 
-    def call(self, reference: str) -> tuple[Case, Delivery] | None:
-        """Return the running call that a provider knows by a reference."""
-        return next(
-            (each for each in self.queued() if each[1].awaits == reference), None
-        )
+    @property
+    def may_have_missed_answers(self) -> bool:
+        """Return whether a provider has yet to say who acknowledged while we were down."""
+        return bool(self._inquiries.unheard)
 
     @property
     def waiting(self) -> int:

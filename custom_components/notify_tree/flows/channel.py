@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import partialmethod
+from secrets import token_hex
 from typing import Any, Final, override
 
 from homeassistant.config_entries import SubentryFlowResult
@@ -14,7 +15,7 @@ from ..channels.registry import CHANNEL_TYPES
 from ..config.channels import PUSH, async_read_channel, channel_fields, link_channel
 from ..config.settings import ChannelSettings
 from ..const import DOMAIN, SUBENTRY_KEY
-from ..engine import Failure
+from ..engine import Failure, Priority
 from .controls import BOOLEAN, KEY, QUIET_HOURS, THROTTLE, more
 from .form import EntryFlow, FormError
 from .inputs import Input
@@ -78,12 +79,16 @@ class ChannelFlow(EntryFlow):
         inputs = (
             [] if self.saved else [replace(KEY, default=_USUAL_NAMES.get(page, page))]
         )
+        proposed = _proposed(page)
         for field in channel_fields(page):
             if field.key in _SECTIONS:
                 inputs += _SECTIONS[field.key]
                 continue
             found = picked.get(field.key) or Input.of(field)
-            inputs += more(found) if field.key in _FOLDED else [found]
+            if field.key in proposed and not self.saved:
+                found = replace(found, default=proposed[field.key])
+            is_folded = field.key in _FOLDED and field.key not in proposed
+            inputs += more(found) if is_folded else [found]
         return [*inputs, _UNCHECKED] if self._check_failed else inputs
 
     @override
@@ -124,8 +129,19 @@ class ChannelFlow(EntryFlow):
             await channel.async_close()
 
 
+def _proposed(type_: str) -> dict[str, str]:
+    """Return what a new channel's form starts with, where YAML's default would not do."""
+    if type_ == "twilio":
+        return {"min_priority": Priority.HIGH.word}  # Each SMS costs money
+    if type_ == "ntfy":
+        return {"topic": f"home-{token_hex(12)}"}  # The topic is the password
+    return {}
+
+
 def _failed_check(settings: ChannelSettings, failure: Failure) -> FormError:
     options, cause = settings.options, failure.cause
+    if failure.option:
+        return FormError("cannot_connect", failure.option, cause=cause)
     secrets = [key for key in _CREDENTIALS if options.get(key)]
     if failure.bad_credentials and secrets:
         return FormError("invalid_auth", secrets[0], cause=cause)

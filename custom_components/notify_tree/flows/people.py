@@ -10,31 +10,40 @@ import probatio
 from ..config.fields import PRIORITY
 from ..config.people import (
     PERSON_FIELDS,
+    check_addresses,
     check_key,
     check_person,
     read_contact,
     read_person,
 )
 from ..const import PERSON_DOMAIN, SUBENTRY_KEY
-from ..engine import ANY_CHANNEL, Person, Roster, comparable_name
+from ..engine import ANY_CHANNEL, HOME, Person, Reach, Roster, comparable_name
 from ..phrases import say
 from ..schema import values
 from ..schema.mapping import read, under
-from .controls import BOOLEAN, QUIET_HOURS, more
+from .controls import BOOLEAN, QUIET_HOURS, TEXT, more
 from .form import FormError, OnePageFlow
 from .inputs import Input
-from .pickers import each_row, rows
+from .pickers import each_row, pick, rows
 
 _PLAIN: Final = {each.key: Input.of(each) for each in PERSON_FIELDS if each.selector}
 _LEAST: Final = "min_priority"
 _BY_CHANNEL: Final = "by_channel"
 _REPLACE_OWN: Final = Input("replace_own", BOOLEAN)
+_LIVES_HERE: Final = Input("lives_here", BOOLEAN)
+_ADDRESSES: Final = "addresses"
 
 
 def _priority_of_channel(row: dict[str, Any]) -> tuple[str, str]:
     keys = ("channel", "priority")
     given = read(row, dict.fromkeys(keys, values.text), required=keys)
     return given["channel"], given["priority"]
+
+
+def _address_on_channel(row: dict[str, Any]) -> tuple[str, str]:
+    keys = ("channel", "address")
+    given = read(row, dict.fromkeys(keys, values.text), required=keys)
+    return given["channel"], given["address"]
 
 
 class SomeoneFlow(OnePageFlow):
@@ -57,10 +66,27 @@ class SomeoneFlow(OnePageFlow):
             _PLAIN["email"],
             _PLAIN["phone"],
             _PLAIN["telegram"],
+            *self._addresses(),
             _PLAIN["language"],
             pickers.places("at"),
             *QUIET_HOURS,
             *more(*folded, pickers.via(personal_only=True), _PLAIN[_LEAST], by_channel),
+        ]
+
+    def _addresses(self) -> list[Input]:
+        """Return the input of `addresses`, in a home that has any use for it."""
+        channels = self.roster.channels.values()
+        listed = {e.name: e.name for e in channels if e.reach is Reach.LISTED}
+        if not (listed or self.saved.get(_ADDRESSES)):
+            return []
+        columns = {"channel": pick(listed), "address": TEXT}
+        return [
+            Input(
+                _ADDRESSES,
+                rows(_ADDRESSES, columns, *columns),
+                show=lambda own: [{"channel": k, "address": v} for k, v in own.items()],
+                store=lambda given: dict(each_row(_address_on_channel)(given)),
+            )
         ]
 
     @override
@@ -80,6 +106,7 @@ class SomeoneFlow(OnePageFlow):
 
     def refuse_shared_channels(self, person: Person) -> None:
         """Refuse a channel that never carries one person's messages."""
+        check_addresses(person, self.roster.channels.values())
         for name in person.via or ():
             if (channel := self.roster.channels.get(name)) and channel.shared:
                 raise FormError("shared_channel", "via", cause=name)
@@ -174,7 +201,23 @@ class ContactFlow(SomeoneFlow):
 
     @override
     def inputs(self, page: str) -> Sequence[Input]:
-        return [replace(_PLAIN["name"], required=True), *self.reach()]
+        return [replace(_PLAIN["name"], required=True), _LIVES_HERE, *self.reach()]
+
+    @override
+    def shown(self) -> Mapping[str, Any]:
+        # Whoever is placed anywhere in the home is one of `everyone`.
+        places = self.draft.get("at")
+        at = None if places and values.nodes(places) == (HOME,) else places
+        return {**super().shown(), "at": at, _LIVES_HERE.key: bool(places)}
+
+    @override
+    def taken(self, inputs: Sequence[Input], part: dict[str, Any]) -> dict[str, Any]:
+        lives_here = part.pop(_LIVES_HERE.key, None)
+        if lives_here:
+            part.setdefault("at", [HOME])
+        elif lives_here is False and "at" in part and self.saved.get("at"):
+            raise probatio.Invalid(say("form.lives_at_places"), path=["at"])
+        return super().taken(inputs, part)
 
     @override
     async def async_accept(self, raw: dict[str, Any]) -> tuple[str, dict[str, Any]]:

@@ -27,3 +27,13 @@ def async_volume(hass: HomeAssistant, player: str) -> float | None:
         volume = getattr(entity, "volume_level", None)
         return None if volume is None else float(volume)
     return None
+
+
+@callback
+def async_is_muted(hass: HomeAssistant, player: str) -> bool:
+    """Return whether a player is known to be muted."""
+    component = hass.data.get(DATA_INSTANCES, {}).get(Platform.MEDIA_PLAYER)
+    entity = component.get_entity(player) if component else None
+    with suppress(Exception):
+        return bool(getattr(entity, "is_volume_muted", False))
+    return False

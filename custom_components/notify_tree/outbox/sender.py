@@ -23,6 +23,7 @@ from ..engine import (
     Inquiry,
     Outcome,
     Receipt,
+    Stopped,
 )
 from ..phrases import say
 from .channel_status import ChannelStatuses
@@ -94,13 +95,13 @@ class Outbox:
         return [
             replace(
                 settings.policy,
-                reach=channel.reach,
                 address=channel.address,
                 updatable=channel.updatable,
                 pace=channel.pace,
                 aloud=channel.aloud,
                 for_programs=channel.for_programs,
                 daily_quota=channel.daily_quota,
+                receipt_waits=channel.receipt_waits,
             )
             for name, settings in self._settings.items()
             for channel in (self._channels[name],)
@@ -151,6 +152,9 @@ class Outbox:
         if channel := self._channels.get(name):
             try:
                 receipt = await channel.async_inquire(delivery.awaits or "")
+                if receipt is None and inquiry.cancels:
+                    await channel.async_cancel(delivery.awaits or "")
+                    receipt = Stopped()
             except Exception as error:  # noqa: BLE001 - the engine asks again
                 cause = _failure_of(name, error).cause
                 LOGGER.debug("Channel %s gave no receipt: %s", name, cause)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Final
 
-from ..model.delivery import destination_of, party_of
+from ..model.delivery import destination_of, listed_destination, party_of
 from ..model.facts import Bystander
 from ..model.notification import HOME
 from ..model.policy import (
@@ -44,6 +44,9 @@ def destinations(channel: ChannelPolicy, person: Person | None) -> list[str]:
         addresses = [channel.fixed_address] if is_theirs else []
     elif person is None:
         addresses = []
+    elif channel.reach is Reach.LISTED:
+        address = person.addresses.get(channel.name)
+        return [listed_destination(channel, address)] if address else []
     elif channel.reach is Reach.APP:
         addresses = person.apps
     elif channel.reach is Reach.TELEGRAM:

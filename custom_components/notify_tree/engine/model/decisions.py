@@ -103,6 +103,8 @@ class Inquiry(NamedTuple):
 
     delivery: Delivery
     channel: str | None
+    # With no outcome yet, the provider is to stop repeating it.
+    cancels: bool = False
 
 
 class Announce(NamedTuple):

@@ -164,9 +164,24 @@ def destination_of(reach: str, address: str) -> str:
     return f"{reach}:{address}"
 
 
+def listed_destination(channel: ChannelPolicy, address: str = "") -> str:
+    """Name an address on one service. A number on Signal is not that number on WhatsApp."""
+    return destination_of(Reach.LISTED, f"{channel.fixed_address}|{address}")
+
+
+def is_same_kind(channel: ChannelPolicy, destination: str | None) -> bool:
+    """Return whether a channel sends to a destination's kind of personal address."""
+    if channel.reach is Reach.LISTED:
+        return (destination or "").startswith(listed_destination(channel))
+    is_personal = channel.reach is not Reach.FIXED
+    return is_personal and (destination or "").startswith(f"{channel.reach}:")
+
+
 def address_of(destination: str | None) -> str:
     """Return the address that a channel must be told; a fixed address it knows."""
     reach, _, address = (destination or "").partition(":")
+    if reach == Reach.LISTED:
+        return address.partition("|")[2]
     return "" if reach == Reach.FIXED else address
 
 
@@ -236,6 +251,8 @@ class Delivery:
     shared_via: tuple[str, ...] | None = None
     # The provider's name for it, while its receipt is awaited.
     awaits: str | None = None
+    # While `awaits` is set, the provider is ringing with it again and again.
+    repeats: bool = False
     # When a receipt said that it had arrived.
     confirmed_at: float | None = None
 

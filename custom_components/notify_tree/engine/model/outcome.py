@@ -33,6 +33,10 @@ class Accepted:
     busy_for: float = 0
     # The provider's name for the message, if its outcome follows in a receipt.
     reference: str | None = None
+    # The provider rings with it until it is acknowledged there, or we cancel it.
+    repeats: bool = False
+    # How many of the provider's daily quota it used.
+    cost: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +53,33 @@ class Failure:
     opted_out: bool = False
     # The request went unanswered, so the provider may have acted on it.
     may_have_left: bool = False
+    # The channel's option that is at fault, if the channel can tell.
+    option: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Arrived:
-    """The phone has the message, or a person has picked up the call."""
+    """The phone has the message, or a person has heard the call."""
+
+
+@dataclass(frozen=True, slots=True)
+class KeyPressed:
+    """A call goes on, and a key has shown that a person is listening."""
+
+
+@dataclass(frozen=True, slots=True)
+class Acknowledged:
+    """The recipient has acknowledged the message in the provider's own app."""
+
+    # What the history calls this way of answering.
+    way: str
+
+
+@dataclass(frozen=True, slots=True)
+class Stopped:
+    """The provider no longer repeats the message, and nobody acknowledged it there."""
 
 
 type Outcome = Accepted | Failure
 # None while the provider has no outcome, or cannot be asked.
-type Receipt = Arrived | Failure | None
+type Receipt = Arrived | KeyPressed | Acknowledged | Stopped | Failure | None

@@ -37,6 +37,8 @@ class Reach(StrEnum):
     SMS = "sms"
     VOICE = "voice"
     TELEGRAM = "telegram"
+    # Whatever a person's `addresses` have under the channel's name.
+    LISTED = "listed"
     FIXED = "fixed"
 
 
@@ -145,6 +147,8 @@ class Person:
     phone: str | None = None
     # The notify entity of their chat.
     telegram: str | None = None
+    # By channel name.
+    addresses: Mapping[str, str] = field(default_factory=dict)
     via: tuple[str, ...] | None = None
     # By channel name, with ANY_CHANNEL for the rest.
     min_priority: Mapping[str, Priority] = field(default_factory=dict)
@@ -193,6 +197,8 @@ class ChannelPolicy:
     aloud: bool = False
     for_programs: bool = False
     daily_quota: int | None = None
+    # The waits between the inquiries about an accepted message.
+    receipt_waits: tuple[float, ...] = ()
 
     @property
     def is_paid(self) -> bool:
@@ -217,7 +223,7 @@ class ChannelPolicy:
 
     @property
     def fixed_address(self) -> str:
-        """Return where it sends, if its reach is FIXED."""
+        """Return where it sends, or the service on which its listed addresses are."""
         return self.address or self.name
 
     @property

@@ -8,7 +8,7 @@ from ..admission.candidate import Moment
 from ..admission.table import Admission
 from ..home.roster import Roster, destinations, reaches
 from ..model.case import Case
-from ..model.delivery import UNDER_WAY, UNTRIED, Cause, Delivery
+from ..model.delivery import UNDER_WAY, UNTRIED, Cause, Delivery, is_same_kind
 from ..model.holds import Ending, Objection
 from ..model.policy import ChannelPolicy, Person, Reach
 from ..model.reasons import Why
@@ -45,7 +45,7 @@ def readdressed(
     )
     for way, destination in ways:
         moved = _moved(delivery, way, destination, now)
-        is_alike = way.name == delivery.channel or way.reach == delivery.reach
+        is_alike = _is_alike(way, delivery)
         if destination in taken:
             if is_alike and delivery.state in UNDER_WAY and way.reach is not Reach.APP:
                 reason = Why.SAME_DESTINATION(other=taken[destination])
@@ -54,6 +54,11 @@ def readdressed(
         elif is_alike or _is_wanted(admission, case, moved, now):
             return moved
     return delivery
+
+
+def _is_alike(channel: ChannelPolicy, delivery: Delivery) -> bool:
+    is_own = channel.name == delivery.channel
+    return is_own or is_same_kind(channel, delivery.destination)
 
 
 def _is_allowed(
@@ -72,13 +77,10 @@ def _ways(roster: Roster, person: Person | None, delivery: Delivery) -> Iterator
         via = [each for each in map(roster.channel_named, delivery.via or ()) if each]
         channels = [each for each in linked.values() if each in via or not via]
     for channel in channels:
-        is_alike = channel.name == delivery.channel or (
-            channel.reach == delivery.reach and channel.reach is not Reach.FIXED
-        )
         if (
             channel.enabled
             and _is_allowed(roster, person, channel, delivery)
-            and (is_alike or delivery.cause in _ROUTED)
+            and (_is_alike(channel, delivery) or delivery.cause in _ROUTED)
         ):
             yield from (
                 (channel, each)

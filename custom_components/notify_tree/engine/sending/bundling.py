@@ -220,6 +220,7 @@ def _ended_as(lead: Delivery, item: Delivery, now: float) -> Delivery:
         reason=item.reason if lead.state in MADE else lead.reason,
         ending=lead.ending,
         awaits=lead.awaits,
+        repeats=lead.repeats,
         confirmed_at=lead.confirmed_at,
         tries=item.tries._replace(made=lead.tries.made),
         trail=reduce(

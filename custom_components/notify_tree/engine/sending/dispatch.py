@@ -308,9 +308,8 @@ class Dispatcher:
             state = (
                 DeliveryState.SENT if outcome.confirmed else DeliveryState.HANDED_OVER
             )
-            self.put(
-                case, delivery.moved(state, now, awaits=outcome.reference, tries=tries)
-            )
+            followed = {"awaits": outcome.reference, "repeats": outcome.repeats}
+            self.put(case, delivery.moved(state, now, tries=tries, **followed))
             return
         if outcome.permanent:
             self.lanes.answered(key)

@@ -1,7 +1,8 @@
 """The outcome that follows a provider's acceptance: an SMS arrives, a call is picked up.
 
 An SMS counts as sent until its receipt says otherwise. A call stays in flight, and
-so keeps its line, until its receipt ends the attempt.
+so keeps its line, until its receipt ends the attempt. A message that the provider
+repeats is cancelled by the first inquiry after it is no longer wanted.
 """
 
 from dataclasses import dataclass, replace
@@ -9,11 +10,21 @@ from typing import Final
 
 from ...phrases import say
 from ..home.questions import Home
+from ..home.roster import reaches
 from ..model.case import Case
 from ..model.decisions import Inquiry
-from ..model.delivery import Delivery, DeliveryState
+from ..model.delivery import Delivery, DeliveryState, is_same_kind
+from ..model.facts import State
 from ..model.holds import Ending, Objection
-from ..model.outcome import Accepted, Arrived, Failure, Receipt
+from ..model.outcome import (
+    Accepted,
+    Acknowledged,
+    Arrived,
+    Failure,
+    KeyPressed,
+    Receipt,
+)
+from ..model.policy import ChannelPolicy
 from ..model.reasons import Why
 from ..state.chores import Chore
 from ..state.ledger import Ledger
@@ -35,20 +46,41 @@ class Receipts:
     def inquire(self, now: float) -> None:
         """Decide on the inquiries whose turn has come."""
         for key in self.dispatcher.inquiries.take_ready(now):
-            delivery = self.ledger.delivery(key)[1]
-            self.ledger.decide(Inquiry(delivery, self._channel_of(delivery)))
+            case, delivery = self.ledger.delivery(key)
+            channel = self._channel_of(delivery)
+            cancels = delivery.repeats and not self._is_wanted(case, delivery, now)
+            self.ledger.decide(
+                Inquiry(delivery, channel.name if channel else None, cancels)
+            )
+
+    def answers(self, asked: Delivery) -> bool:
+        """Return whether acknowledging a message at its provider answers its notification."""
+        case = self._awaiting(asked)
+        return (
+            case is not None
+            and case.notification.wants_answer
+            and not asked.in_summary
+            and self._is_still_theirs(asked)
+        )
 
     def take(self, asked: Delivery, receipt: Receipt, now: float) -> None:
         """Take what is known of a delivery, unless its outcome is in already."""
-        case = self.ledger.cases.get(asked.uid)
-        if case is None or case.delivery(asked.number).awaits != asked.awaits:
-            return
-        if receipt is None and self.dispatcher.inquiries.put_off(asked.key, now):
+        if (case := self._awaiting(asked)) is None:
             return
         delivery = case.delivery(asked.number)
-        if receipt is None and delivery.is_call:
+        if isinstance(receipt, KeyPressed):
+            self.dispatcher.put(case, replace(delivery, confirmed_at=now))
+            return
+        if receipt is None:
+            channel = self._channel_of(delivery)
+            waits = channel.receipt_waits if channel else ()
+            if self.dispatcher.inquiries.put_off(asked.key, waits, now):
+                return
+        if delivery.is_call and delivery.confirmed_at:
+            receipt = Arrived()
+        elif delivery.is_call and receipt is None:
             receipt = Failure(say("failure.call.unknown"))
-        confirmed_at = now if isinstance(receipt, Arrived) else None
+        confirmed_at = now if isinstance(receipt, Arrived | Acknowledged) else None
         if isinstance(receipt, Failure):
             fail = self._miss if delivery.is_call else self._lose
             fail(case, delivery, receipt, now)
@@ -59,6 +91,23 @@ class Receipts:
             # After its bundle has followed it, or some would await the receipt for ever.
             subject = delivery.bundle.id if delivery.bundle else case.uid
             self.ledger.chores.start(subject, self._close(case, delivery, confirmed_at))
+
+    def _awaiting(self, asked: Delivery) -> Case | None:
+        case = self.ledger.cases.get(asked.uid)
+        is_awaited = case and case.delivery(asked.number).awaits == asked.awaits
+        return case if is_awaited else None
+
+    def _is_wanted(self, case: Case, sent: Delivery, now: float) -> bool:
+        """Return whether anything in a repeating message is still worth ringing for."""
+        carried = [*self._items(sent), (case, sent.number)]
+        return self._is_still_theirs(sent) and any(
+            _still_rings(its_case, its_case.delivery(number), now)
+            for its_case, number in carried
+        )
+
+    def _is_still_theirs(self, sent: Delivery) -> bool:
+        person = self.home.roster.people.get(sent.person or "")
+        return reaches(self._channel_of(sent), person, sent.destination)
 
     def _close(self, case: Case, sent: Delivery, confirmed_at: float | None) -> Chore:
         """Stop awaiting a message. Its items come first, so a restart misses none."""
@@ -106,10 +155,27 @@ class Receipts:
             and item.bundle.id == sent.bundle.id
         ]
 
-    def _channel_of(self, delivery: Delivery) -> str | None:
-        """Return the channel that sent a delivery, or what could be its new name."""
-        channels = self.home.roster.channels.values()
-        alike = [each.name for each in channels if each.reach == delivery.reach]
-        return (
-            delivery.channel if delivery.channel in alike else next(iter(alike), None)
-        )
+    def _channel_of(self, delivery: Delivery) -> ChannelPolicy | None:
+        """Return the channel that sent a delivery, or what could be it by a new name."""
+        alike = {
+            name: each
+            for name, each in self.home.roster.channels.items()
+            if is_same_kind(each, delivery.destination)
+        }
+        return alike.get(delivery.channel or "") or next(iter(alike.values()), None)
+
+
+def _still_rings(case: Case, sent: Delivery, now: float) -> bool:
+    """Return whether a delivery is its recipient's latest word on an open matter."""
+    has_replied = any(each.by == sent.person for each in case.facts.referrals)
+    is_overtaken = any(
+        each.repeats and each.destination == sent.destination
+        for each in case.deliveries
+        if each.number > sent.number
+    )
+    return case.state is State.OPEN and not (
+        has_replied
+        or is_overtaken
+        or case.parties.get(sent.party)
+        or case.notification.has_expired(now)
+    )

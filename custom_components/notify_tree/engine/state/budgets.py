@@ -162,9 +162,10 @@ class Budgets:
         if quota := outcome.quota:
             self._note_quota(destination or "", quota, now, notification.clock_offset)
         elif keys and has_left:
-            self._count_quota(
-                destination or "", channel, now, notification.clock_offset
-            )
+            for _ in range(outcome.cost if isinstance(outcome, Accepted) else 1):
+                self._count_quota(
+                    destination or "", channel, now, notification.clock_offset
+                )
         if not (keys and has_left and self._size(channel, destination)):
             return
         # Only a limit needs the total, since a provider counts its quota itself.
