@@ -64,9 +64,14 @@ class Discord(StandIn):
         found = _CHANNEL.search(request.path)
         return found[1] if found else ""
 
+    @staticmethod
+    def content(request: Request) -> str:
+        """Return a message's text."""
+        return json.loads(request.form["payload_json"])["content"]
+
     def success(self, request: Request) -> web.Response:
         """Post a message that is short enough."""
-        if len(content := request.json["content"]) > _LONGEST_ON_DISCORD:
+        if len(content := self.content(request)) > _LONGEST_ON_DISCORD:
             return _plain_json({"code": 50035, "message": "Invalid Form Body"}, 400)
         lists = ("attachments", "embeds", "mentions", "mention_roles")
         return _plain_json(

@@ -62,7 +62,7 @@ async def the_call(home):
 
 async def test_a_call_says_it_twice_and_its_key_acknowledges_once(home, phone):
     call = await phone.ring("The floor is wet", title="Leak")
-    said = "Leak. The floor is wet. To acknowledge, press 1."
+    said = "Leak. The floor is wet. (From test home) To acknowledge, press 1."
     assert call.spoken == [said, f"Once more. {said}"]
     assert (call.form["To"], call.keypad_url) == (
         NUMBER,
@@ -84,14 +84,55 @@ async def test_a_call_says_it_twice_and_its_key_acknowledges_once(home, phone):
 async def test_each_answer_has_a_key_and_another_key_asks_again(home, phone):
     call = await phone.ring(answers=CHOICES)
     keys = "For Close it, press 1. For Leave it, press 2."
-    assert call.spoken[0] == f"Water. {keys}"
+    assert call.spoken[0] == f"Water. (From test home) {keys}"
 
-    for wrong in ("3", "0", "*", ""):
-        assert await phone.press(call, wrong) == f"That key is no answer. {keys}"
+    for wrong in ("3", "0", "*", "#", ""):
+        assert await phone.press(call, wrong) == f"That key is no answer. Water. {keys}"
     assert await standing(home) == OPEN
 
     assert await phone.press(call, "2") == "Oma answered: Leave it. Thank you."
     assert await standing(home) == ("acknowledged", "oma", "call", "leave")
+
+
+@pytest.mark.parametrize(
+    ("answered_by", "seconds", "key", "missed"),
+    [
+        ("human", 2, None, "the call ended before the message did"),
+        ("human", 10, None, "the call ended before the message did"),
+        ("unknown", 60, None, "it is not known whether a person picked up"),
+        ("human", 20, None, None),
+        ("unknown", 20, "9", None),
+    ],
+)
+async def test_a_call_is_heard_by_a_key_or_a_person_who_stays_for_one_reading(
+    home, phone, twilio, answered_by, seconds, key, missed
+):
+    call = await phone.ring("There is water on the floor of the cellar. " * 4)
+    if key:
+        await phone.press(call, key)
+    await home.restart()
+    call.end("completed", answered_by, seconds)
+    await home.advance(5)
+
+    delivery = await the_call(home)
+    if missed:
+        assert delivery["reason"] == f"Will be tried again: {missed}"
+    else:
+        assert (delivery["state"], bool(delivery["confirmed_at"])) == ("sent", True)
+    await home.advance(40, step=5)
+    assert len(twilio.calls) == (2 if missed else 1)
+    assert await standing(home) == OPEN
+
+
+async def test_a_long_call_in_any_script_fits_twilios_limit(phone):
+    call = await phone.ring("水が漏れています" * 200)
+    assert call.spoken[0].startswith("水が漏れています" * 70)
+
+
+async def test_a_trial_account_is_told_to_upgrade(home, phone, twilio):
+    twilio.fail(400, body={"code": 21219})
+    await home.send("Water", to="oma", priority="critical")
+    assert "upgrade the account" in (await the_call(home))["reason"]
 
 
 async def test_a_late_key_is_told_who_was_first(home, phone):
@@ -148,7 +189,10 @@ async def test_with_no_public_url_it_calls_and_says_how_else(hass, home, phone):
     to_contact, to_user = await phone.ring(), await phone.ring(to="bob")
 
     assert (to_contact.keypad_url, to_user.keypad_url) == (None, None)
-    assert to_contact.spoken[0] == "Water. To answer, contact someone at Elm Street."
+    assert (
+        to_contact.spoken[0]
+        == "Water. (From Elm Street) To answer, contact someone at Elm Street."
+    )
     assert to_user.spoken[0] == "Water. To answer, open Home Assistant."
 
 
@@ -171,7 +215,7 @@ async def test_only_a_critical_calls_and_a_plain_message_has_no_keys(
 ):
     await home.send("Water", to="oma", priority="high")
     assert twilio.calls == []
-    call = await phone.ring(ack=False)
+    call = await phone.ring(to="bob", ack=False)
     assert (call.keypad_url, call.spoken) == (None, ["Water.", "Once more. Water."])
 
 

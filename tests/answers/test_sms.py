@@ -60,7 +60,7 @@ async def sms(freezer, home, outside, twilio):
 
 async def test_a_reply_acknowledges_the_message_whose_code_it_has(home, sms):
     [code] = await sms.ask(id="first")
-    assert sms.latest() == f"Leak\nReply {code} to acknowledge"
+    assert sms.latest() == f"Leak\n(From test home)\nReply {code} to acknowledge"
     await sms.ask(id="second")
     await home.restart()
     assert (

@@ -353,3 +353,13 @@ async def test_send_repeats_until_it_is_acknowledged(home):
     assert home.told() == []
     with pytest.raises(ServiceValidationError, match="repeat: a bare number"):
         await home.call("ask", message="Pills?", repeat=5)
+
+
+async def test_time_sensitive_means_high_unless_a_priority_is_written(home, notify):
+    await home.start()
+    push = {"interruption-level": "time-sensitive"}
+
+    await notify("Doorbell", push=push)
+    await notify("Parcel", push=push, notify_tree={"priority": "low"})
+
+    assert [each["priority"] for each in await home.history()] == ["low", "high"]

@@ -8,6 +8,8 @@ from homeassistant.setup import async_setup_component
 from PIL import Image
 import pytest
 
+from tests.answers.conftest import outside  # noqa: F401
+
 Image.new("RGB", (8, 8), "teal").save(_file := BytesIO(), "JPEG")
 JPEG = _file.getvalue()
 

@@ -2,8 +2,15 @@
 
 import asyncio
 
-from homeassistant.components import assist_satellite, media_player, media_source, tts
+from homeassistant.components import (
+    assist_satellite,
+    media_player,
+    media_source,
+    notify,
+    tts,
+)
 from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import entity_registry as er
 from homeassistant.setup import async_setup_component
 
 # An MP3 of silence. Each frame lasts 1152 samples at 44.1 kHz.
@@ -44,12 +51,14 @@ class Player(media_player.MediaPlayerEntity):
         media_player.MediaPlayerEntityFeature.PLAY_MEDIA
         | media_player.MediaPlayerEntityFeature.MEDIA_ANNOUNCE
         | media_player.MediaPlayerEntityFeature.VOLUME_SET
+        | media_player.MediaPlayerEntityFeature.VOLUME_MUTE
     )
 
     def __init__(self, room):
         self.entity_id = f"media_player.{room}"
         self.heard = []
         self.volumes = []
+        self.extras = []
         self.reports_lower_volume = True
         # The actions that raise an error of the device's own library.
         self.broken = set()
@@ -70,6 +79,12 @@ class Player(media_player.MediaPlayerEntity):
         if is_reported:
             self.async_write_ha_state()
 
+    async def async_mute_volume(self, mute):
+        if "volume_mute" in self.broken:
+            raise RuntimeError("No reply")
+        self._attr_is_volume_muted = mute
+        self.async_write_ha_state()
+
     async def async_play_media(self, media_type, media_id, **kwargs):
         assert kwargs["announce"]
         if "play_media" in self.broken:
@@ -80,7 +95,8 @@ class Player(media_player.MediaPlayerEntity):
         stream = tts.async_get_stream(self.hass, media.url.rpartition("/")[2])
         assert b"".join([each async for each in stream.async_stream_result()]) == AUDIO
         self.heard.append(tts.parse_media_source_id(media_id)["message"])
-        self.volumes.append(self.volume_level)
+        self.volumes.append(0 if self.is_volume_muted else self.volume_level)
+        self.extras.append(kwargs.get("extra"))
 
 
 class Satellite(assist_satellite.AssistSatelliteEntity):
@@ -103,6 +119,29 @@ class Satellite(assist_satellite.AssistSatelliteEntity):
         for _ in range(50):  # Long enough for another announcement to find it busy
             await asyncio.sleep(0)
         self.announced.append(announcement)
+
+
+class Echo(notify.NotifyEntity):
+    entity_id = "notify.echo_announce"
+
+    def __init__(self):
+        self.heard = []
+
+    async def async_send_message(self, message, title=None):
+        self.heard.append(message)
+
+
+def register(hass, entity_id, integration, **details):
+    """Have the registry say that an entity, which may be there already, is an integration's."""
+    domain, _, name = entity_id.partition(".")
+    registry, state = er.async_get(hass), hass.states.get(entity_id)
+    hass.states.async_remove(entity_id)
+    entry = registry.async_get_or_create(
+        domain, integration, name, suggested_object_id=name, **details
+    )
+    assert entry.entity_id == entity_id
+    if state:
+        hass.states.async_set(entity_id, state.state, state.attributes)
 
 
 async def add(hass, entity):

@@ -47,9 +47,7 @@ async def test_action_that_is_registered_late_gets_it_once(freezer, home, hass):
     calls = async_mock_service(hass, "notify", "chat")
     await home.advance(120, step=30)
 
-    assert [call.data for call in calls] == [
-        {"title": "Leak", "message": "Water", "data": {"color": "red"}}
-    ]
+    assert [call.data for call in calls] == [{"title": "Leak", "message": "Water"}]
     assert (await delivery(home, "chat"))["state"] == "handed_over"
 
 

@@ -28,11 +28,49 @@ async def test_priority_link_thread_and_clearing(home, hass, ntfy):
     assert (await delivery(home, "cellar"))["state"] == "sent"
     await home.call("resolve", thread="leak: cellar")
 
-    *posts, last = ntfy.events("cellar")
+    posts = ntfy.messages("cellar")
     assert [post.get("priority", 3) for post in posts] == [2, 3, 4, 5]
     assert posts[0]["click"] == f"{EXTERNAL_URL}/leaks"
-    assert {post["sequence_id"] for post in posts} == {last["sequence_id"]}
-    assert last["event"] == "message_clear"
+    assert len({post["sequence_id"] for post in posts}) == 4
+    assert showing(ntfy) == []
+
+
+def showing(ntfy):
+    """Return the messages that an app is left with."""
+    shown = {}
+    for event in ntfy.events("cellar"):
+        shown.pop(event["sequence_id"], None)
+        if event["event"] == "message":
+            shown[event["sequence_id"]] = event["message"]
+    return list(shown.values())
+
+
+async def test_a_reminder_rings_under_a_new_id_and_an_answer_rewrites_it(
+    freezer, home, ntfy
+):
+    await home.start(with_channels(cellar=ntfy.channel("cellar")))
+    id_ = await home.send("Water", priority="critical", repeat="2m")
+    await home.restart()
+    await home.advance(minutes=2)
+    await home.call("acknowledge", id=id_, user="alice")
+
+    first, reminder, update = (each["sequence_id"] for each in ntfy.messages("cellar"))
+    assert first != reminder == update
+    assert showing(ntfy) == ["✓ Acknowledged by Alice\nWater"]
+
+
+async def test_clearing_the_older_message_counts_toward_the_quota(hass, serve):
+    limits = {
+        "visitor-request-limit-exempt-hosts": "",
+        "visitor-message-daily-limit": 3,
+    }
+    ntfy = serve(Ntfy, settings=limits)
+    channel = await open_channel(hass, ntfy.channel("cellar"))
+
+    sent = [await channel.async_send(message(key=key)) for key in ("a", "b")]
+
+    assert [each.cost for each in sent] == [1, 2]
+    assert (await failure_of(channel.async_send(message(key="c")))).quota.left == 0
 
 
 async def test_token_and_password_are_checked_without_sending(hass, serve):

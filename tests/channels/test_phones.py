@@ -4,6 +4,7 @@ import pytest
 
 from custom_components.notify_tree.channels.text import WORD_JOINER
 from custom_components.notify_tree.ha_internals import mobile_app
+from lab.pushes import LONGEST_TTL
 
 from .helpers import body, delivery, with_channels
 
@@ -51,8 +52,8 @@ async def test_each_priority_has_its_platforms_options(home):
     assert [(each.get("priority"), each.get("ttl")) for each in android] == [
         (None, None),
         (None, None),
-        ("high", 0),
-        ("high", 0),
+        ("high", LONGEST_TTL),
+        ("high", LONGEST_TTL),
     ]
     assert android[3]["channel"] == "alarm_stream"
     assert [each.get("interruption-level") for each in ios] == [
@@ -116,7 +117,7 @@ async def test_data_chooses_a_criticals_sound_and_cannot_hush_it(
         "channel": "alarm_stream",
         "importance": "high",
         "priority": "high",
-        "ttl": 0,
+        "ttl": LONGEST_TTL,
     }
     assert android.items() >= ringing.items()
     assert not {"alert_once", "presentation_options", "sound"} & {*ios, *android}
@@ -277,7 +278,11 @@ async def test_connected_phone_gets_local_push_instead(home, hass_ws_client):
     await home.send("Water", title="Leak", priority="high")
 
     push = (await socket.receive_json(timeout=30))["event"]
-    assert (push["title"], push["message"], push["data"]["ttl"]) == ("Leak", "Water", 0)
+    assert (push["title"], push["message"], push["data"]["ttl"]) == (
+        "Leak",
+        "Water",
+        LONGEST_TTL,
+    )
     assert home.told() == ["alice", "carol"]
     assert (await delivery(home, "push"))["state"] == "handed_over"
 
@@ -393,5 +398,29 @@ async def test_answer_replaces_a_critical_push_without_ringing_again(home):
     assert clear["message"] == "clear_notification"
     assert alarm["data"]["tag"] == clear["data"]["tag"] == ios["data"]["tag"]
     assert ios["data"]["push"] == {"interruption-level": "passive", "sound": "none"}
-    assert (android["data"]["importance"], android["data"]["ttl"]) == ("low", 0)
+    assert (android["data"]["importance"], android["data"]["ttl"]) == (
+        "low",
+        LONGEST_TTL,
+    )
     assert not {"actions", "sound"} & {*ios["data"], *android["data"]}
+
+
+@pytest.mark.parametrize("priority", ["normal", "critical"])
+@pytest.mark.parametrize(
+    ("written", "sent"),
+    [(0, LONGEST_TTL), ("0", LONGEST_TTL), ("soon", LONGEST_TTL), ("60000", 60_000)],
+)
+async def test_a_ttl_is_always_a_positive_number(home, priority, written, sent):
+    await home.start()
+    await home.send("Water", to="bob", priority=priority, data={"ttl": written})
+    await home.call(
+        "notify.notify_tree", message="TTS", target="bob", data={"ttl": written}
+    )
+    assert [each["data"]["ttl"] for each in home.pushes("bob")] == [sent, sent]
+
+
+@pytest.mark.parametrize("text", ["show_camera", "hide_camera"])
+async def test_the_cameras_commands_are_only_text(home, text):
+    await home.start()
+    await home.send(text, to="alice")
+    assert home.messages("alice") == [f"\N{WORD JOINER}{text}"]

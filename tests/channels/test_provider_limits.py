@@ -8,6 +8,7 @@ import pytest
 from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
 from custom_components.notify_tree.engine import Purpose
+from lab.pushes import rings
 from lab.servers import Ntfy
 from lab.standins import DAILY_QUOTA
 
@@ -84,7 +85,35 @@ async def test_picture_never_delays_the_ring(home, fields):
     assert (ios["image"], ios["attachment"]) == (PICTURE, {"lazy": True})
     ring, picture = (each["data"] for each in home.pushes("bob"))
     assert not ring.keys() & {"image", "alert_once"}
-    assert picture == ring | {"image": PICTURE, "alert_once": True}
+    assert picture["image"] == PICTURE
+    # It may land after the answer has taken the first push away.
+    assert [rings(each) for each in home.pushes("bob")] == [True, False]
+    # Under the alarm's tag, it would end the alarm's sound.
+    assert (picture["tag"] == ring["tag"]) is (fields["priority"] == "high")
+
+
+async def test_an_alarms_picture_goes_away_with_the_alarm(home):
+    await home.start()
+    id_ = await home.send("Someone", to="bob", priority="critical", image=PICTURE)
+    shown = {each["data"]["tag"] for each in home.pushes()}
+    await home.restart()
+
+    await home.call("resolve", id=id_)
+
+    assert home.messages()[2:] == ["clear_notification"] * 2
+    assert {each["data"]["tag"] for each in home.pushes()[2:]} == shown
+
+
+async def test_an_icon_or_a_camera_never_delays_an_alarm(home):
+    await home.start()
+    data = {"icon_url": PICTURE, "entity_id": "camera.door"}
+
+    await home.send("Someone", priority="critical", data=data)
+
+    [ios], [android] = home.pushes("alice"), home.pushes("bob")
+    assert "icon_url" not in ios["data"] | android["data"]
+    assert ios["data"]["entity_id"] == "camera.door"
+    assert ios["data"]["attachment"] == {"lazy": True}
 
 
 async def test_second_push_for_a_picture_leaves_the_reserve_alone(home, relay):

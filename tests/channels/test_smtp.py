@@ -133,7 +133,7 @@ async def test_certificate_must_be_trusted(hass, serve, monkeypatch, encryption)
 @pytest.mark.parametrize(
     ("server", "ours", "cause"),
     [
-        ("none", "starttls", "does not offer the STARTTLS"),
+        ("none", "starttls", "does not offer STARTTLS"),
         ("none", "tls", "does not speak TLS"),
         ("starttls", "none", "wants a login or encryption"),
         ("tls", "starttls", "did not answer in time; check host, port and encryption"),

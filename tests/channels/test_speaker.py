@@ -3,14 +3,16 @@
 from datetime import timedelta
 
 from homeassistant.core_config import async_process_ha_core_config
+from homeassistant.helpers import device_registry as dr
 from homeassistant.util import dt as dt_util
 import probatio
 import pytest
+from pytest_homeassistant_custom_component.common import async_mock_service
 
 from tests.ui.conftest import Forms, shown
 
 from .helpers import delivery, open_channel
-from .speakers import SECONDS, Player, Satellite, Voice, add
+from .speakers import SECONDS, Echo, Player, Satellite, Voice, add, register
 
 BEDROOM = {"type": "speaker", "entity_id": "media_player.bedroom", "tts": "tts.piper"}
 # The audio, and the time that a player is given to begin.
@@ -323,3 +325,127 @@ async def test_bad_settings_name_their_key(hass, options, key):
         await open_channel(hass, BEDROOM | options)
 
     assert key in str(refusal.value)
+
+
+async def test_an_alarm_unmutes_a_player_and_mutes_it_again(home, player):
+    await player.async_mute_volume(True)
+    await start(home)
+
+    await home.send("Fire", priority="critical")
+    await home.send("More fire", priority="critical")
+    await home.advance(2 * TURN, step=TURN)
+
+    assert (player.heard, player.volumes) == (["Fire.", "More fire."], [0.2, 0.2])
+    assert player.is_volume_muted
+
+
+async def test_a_player_that_dropped_out_is_muted_again_after_a_restart(home, player):
+    await player.async_mute_volume(True)
+    await start(home, volume=1)
+    await home.send("Fire", priority="critical")
+    player.plug(available=False)
+    await home.restart()
+
+    player.plug(available=True)
+    await home.advance(1)
+
+    assert (player.is_volume_muted, player.volume_level) == (True, 0.2)
+
+
+async def test_an_alarm_is_heard_on_a_player_that_is_turned_down(home, player):
+    await player.async_set_volume_level(0)
+    await start(home)
+    await home.send("Fire", priority="critical")
+    await home.advance(TURN)
+    assert (player.volumes, player.volume_level) == ([0.5], 0)
+
+
+async def test_a_player_that_stays_muted_has_reached_nobody(home, player):
+    await player.async_mute_volume(True)
+    player.broken.add("volume_mute")
+    await start(home)
+
+    await home.send("Fire", priority="critical")
+
+    told = await delivery(home, "bedroom")
+    assert (told["state"], "is muted" in told["reason"]) == ("failed", True)
+
+
+async def test_less_than_an_alarm_leaves_a_muted_player_alone(home, player):
+    await player.async_mute_volume(True)
+    await start(home)
+
+    await home.send("Parcel", priority="high")
+
+    assert (player.heard, player.is_volume_muted) == ([], True)
+    assert "is muted" in (await delivery(home, "bedroom"))["reason"]
+
+
+@pytest.mark.parametrize("named", ["notify.echo_announce", "media_player.echo"])
+async def test_an_echo_speaks_through_its_announce_entity(home, hass, voice, named):
+    echo = await add(hass, Echo())
+    device = dr.async_get(hass).async_get_or_create(
+        config_entry_id="phone-alice", identifiers={("alexa_devices", "echo")}
+    )
+    its = {"integration": "alexa_devices", "device_id": device.id}
+    register(hass, "media_player.echo", **its)
+    register(hass, "notify.echo_speak", translation_key="speak", **its)
+    register(hass, echo.entity_id, translation_key="announce", **its)
+    await home.start({"channels": {"echo": {"type": "speaker", "entity_id": named}}})
+
+    await home.send("Smoke in the hall", title="Fire", priority="critical")
+
+    assert (echo.heard, voice.asked) == (["Fire. Smoke in the hall."], [])
+    assert (await delivery(home, "echo"))["state"] == "handed_over"
+
+
+async def test_an_echo_speaks_an_alarm_while_the_engine_is_down(
+    home, hass, voice, player
+):
+    echo = await add(hass, Echo())
+    voice.broken.add("en_GB")
+    await start(home, entity_id=[player.entity_id, echo.entity_id])
+
+    await home.send("Fire", priority="critical")
+
+    assert (echo.heard, player.heard) == (["Fire."], [])
+    assert "Only some" in (await delivery(home, "bedroom"))["reason"]
+
+
+async def test_a_voip_satellite_makes_its_own_speech(home, hass, voice):
+    await add(hass, Satellite())
+    register(hass, "assist_satellite.hall", "voip")
+    calls = async_mock_service(hass, "assist_satellite", "announce")
+    await start(home, entity_id="assist_satellite.hall")
+
+    await home.send("Fire", priority="critical")
+
+    assert [each.data for each in calls] == [
+        {"entity_id": "assist_satellite.hall", "message": "Fire."}
+    ]
+
+
+@pytest.mark.parametrize(
+    ("integration", "key"),
+    [("sonos", "volume"), ("music_assistant", "announce_volume")],
+)
+async def test_an_announcement_has_its_own_volume_where_it_can(
+    home, hass, player, integration, key
+):
+    register(hass, player.entity_id, integration)
+    await start(home, volume=0.8)
+    await home.send("Parcel")
+    assert (player.extras, player.volumes) == ([{key: 80}], [0.2])
+
+
+@pytest.mark.parametrize(
+    ("text", "heard"),
+    [
+        ("🔥 It is 60 °C ⚠️\nSee https://a.example/b?c=d", "It is 60 °C. See."),
+        ("👨‍👩‍👧", "There is a notification."),
+    ],
+)
+async def test_emoji_and_web_addresses_are_not_spoken(home, player, text, heard):
+    await start(home)
+    await home.send(text)
+    assert player.heard == [heard]

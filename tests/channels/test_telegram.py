@@ -4,7 +4,10 @@ from homeassistant.config_entries import ConfigSubentryData
 from homeassistant.core import EventOrigin
 from homeassistant.helpers import entity_registry as er
 import pytest
-from pytest_homeassistant_custom_component.common import MockConfigEntry
+from pytest_homeassistant_custom_component.common import (
+    MockConfigEntry,
+    async_capture_events,
+)
 
 from lab.telegram import Telegram
 from lab.waiting import async_wait_for
@@ -180,6 +183,7 @@ async def test_picture_follows_the_text_and_a_url_is_never_fetched(
     await start(home)
     hass.config.internal_url = str((await hass_client_no_auth()).make_url(""))
     camera.awake.clear()
+    calls = async_capture_events(hass, "call_service")
 
     await home.send("Someone", image="camera.door", priority="high", to="bob")
     [text] = bot.shown(BOB)
@@ -190,6 +194,9 @@ async def test_picture_follows_the_text_and_a_url_is_never_fetched(
 
     assert (photo.photo, photo.reply_to, photo.silent) == (JPEG, text.id, True)
     assert (link.text, slack.requests) == (f"{slack.url}/map.png", [])
+    # Left out, it raises a Repair from 2026.12 on.
+    [upload] = (each.data for each in calls if each.data["service"] == "send_photo")
+    assert upload["service_data"]["verify_ssl"] is False
 
 
 @pytest.mark.parametrize(

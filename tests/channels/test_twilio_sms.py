@@ -1,5 +1,8 @@
 """An SMS from its sender to its receipt, against Twilio's stand-in."""
 
+import subprocess
+import sys
+
 import probatio
 import pytest
 
@@ -109,3 +112,11 @@ async def test_our_own_signs_do_not_cost_the_seven_bit_alphabet(hass, twilio):
     for text in bodies:
         await channel.async_send(message(text, address=PHONE))
     assert [each.form["Body"] for each in twilio.requests] == list(bodies.values())
+
+
+def test_a_home_with_no_twilio_channel_does_not_import_its_package():
+    script = (
+        "import sys, custom_components.notify_tree.runtime;"
+        "sys.exit('twilio' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

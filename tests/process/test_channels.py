@@ -3,6 +3,7 @@
 from PIL import Image
 
 from lab.servers import http
+from lab.waiting import wait_for
 
 
 def test_local_push_and_a_snapshot_reach_their_channels(house, mailpit, ntfy):
@@ -36,3 +37,47 @@ def test_local_push_and_a_snapshot_reach_their_channels(house, mailpit, ntfy):
         if each["channel"] == "push"
     }
     assert states == {"alice": "sent", "bob": "handed_over", "carol": "sent"}
+
+
+def test_pushover_is_answered_across_a_crash_and_signal_by_its_link(
+    make_house, pushover, signal
+):
+    house = make_house(probe=True)
+    step = {"after": "2m", "to": "carol"}
+    house.boot(
+        {
+            "allow_http_links": True,
+            "channels": {
+                "pushover": pushover.channel(),
+                "signal": {"type": "notify", "action": "signal", "personal": True},
+            },
+            "people": {
+                "alice": {"addresses": {"pushover": "u" * 30}},
+                "bob": {"addresses": {"signal": "+15555550102"}},
+            },
+            "rules": {"leak": {"to": ["alice", "bob"], "escalate": [step]}},
+        },
+        notify=[signal.notifier()],
+    )
+
+    def standing(id_):
+        [record] = house.history(id=id_)
+        return record["acknowledged_by"], record["acknowledged_via"]
+
+    house.send(id="one", priority="critical", title="Leak", message="Water")
+    text = signal.wait(to="+15555550102")[0].json["message"]
+    assert text.startswith("Leak\nWater\nAcknowledge: ")
+    http("POST", text.rpartition(" ")[2])
+    assert standing("one") == ("bob", "link")
+    wait_for(lambda: any(each.cancelled for each in pushover.emergencies))
+
+    house.send(id="two", priority="critical", message="More water")
+    wait_for(lambda: any(each.polls for each in pushover.emergencies[1:]))
+    house.kill()
+    pushover.emergencies[1].acknowledged = True
+    house.start()
+
+    wait_for(lambda: standing("two") == ("alice", "pushover"))
+    house.probe("travel", offset=300)
+    house.wait_until_idle()
+    assert house.pushes("carol") == []

@@ -3,6 +3,8 @@
 from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 import pytest
 
+from lab.pushes import LONGEST_TTL
+
 EVERYBODY = ["alice", "bob", "carol"]
 
 
@@ -138,7 +140,7 @@ async def test_the_classic_action_maps_its_fields(home):
     assert (push["push_token"], push["data"]["color"], push["data"]["ttl"]) == (
         "bob",
         "red",
-        0,
+        LONGEST_TTL,
     )
     assert "notify_tree" not in push["data"]
     assert (record["thread"], record["type"]) == ("door", "door")

@@ -30,9 +30,7 @@ async def test_mail_sms_ntfy_a_tenant_and_a_neighbour_need_no_yaml(
     await home.start()
     runtime, basement = home.runtime, ["floor:basement"]
     await forms.add("channel", key="Mail", **mailpit.channel())
-    await forms.add(
-        "channel", key="sms", **twilio.channel(), more={"min_priority": "high"}
-    )
+    await forms.add("channel", key="sms", **twilio.channel(), min_priority="high")
     await forms.add("channel", key="cellar", **ntfy.channel("cellar"), at=basement)
     await forms.add("person", **BOB)
     await forms.add("person", person="person.carol", at=basement)
@@ -118,7 +116,9 @@ async def test_what_failed_on_a_revoked_token_arrives_once_it_is_mended(
     assert step["reason"] == "reconfigure_successful"
     await home.call("retry", channel="sms")
     await refreshed(home)
-    assert [each.form["Body"] for each in twilio.accepted(NUMBER)] == ["Leak"]
+    assert [each.form["Body"] for each in twilio.accepted(NUMBER)] == [
+        "Leak\n(From test home)"
+    ]
     assert hass.states.get(sensor).state == "off"
     assert home.repairs() == {}
 

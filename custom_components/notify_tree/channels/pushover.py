@@ -52,6 +52,7 @@ class PushoverChannel(Channel):
         server("https://api.pushover.net"),
     )
     reach = Reach.LISTED
+    has_login = True
     embeds_picture = True
     # Pushover allows one every 5 s. They outlast the three hours of ringing.
     receipt_waits = (5,) * 120 + (15,) * 720

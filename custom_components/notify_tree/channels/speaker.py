@@ -143,11 +143,20 @@ class SpeakerChannel(Channel):
             if not (voices := [each for each in voices if each not in muted]):
                 raise temporary(say("speaker.muted", entity=muted[0]))
         words, audio = cut(message.speech, _LENGTH), None
-        if any(map(self._takes_audio, voices)):
-            audio = await self._async_synthesise(words, message.language)
+        errors: list[ChannelError] = []
+        try:
+            if any(map(self._takes_audio, voices)):
+                audio = await self._async_synthesise(words, message.language)
+        except ChannelError as error:
+            # An alarm still goes to whatever has a voice of its own.
+            errors = [error for each in voices if _is_player(each)]
+            voices = [each for each in voices if not _is_player(each)]
+            if not (voices and message.is_alarm):
+                raise
         attempts = (self._async_speak(each, words, audio, message) for each in voices)
-        errors = [error for error in await asyncio.gather(*attempts) if error]
-        if len(errors) == len(voices):
+        results = await asyncio.gather(*attempts)
+        errors += filter(None, results)
+        if all(results):
             raise errors[0]
         if errors:
             # A retry would repeat it in the other rooms, and hold up what comes next.

@@ -64,9 +64,9 @@ class _Order(TypedDict):
     started: bool
 
 
-class _TelegramNote(TypedDict):
-    id: int
-    asks: bool
+class _MessageNote(TypedDict):
+    id: NotRequired[int | str]
+    asks: NotRequired[bool]
     at: float
 
 
@@ -97,7 +97,7 @@ SHELVES: Final[Mapping[str, Any]] = {
     "alerts_off": bool,
     "answer_orders": _Order,
     "answer_runs": bool,
-    "channel_notes": float | _TelegramNote,
+    "channel_notes": bool | float | _MessageNote,
     "clock": _ClockReading,
     "device_choices": bool,
     "incident_episodes": _Episode,

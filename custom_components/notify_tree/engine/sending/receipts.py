@@ -100,7 +100,9 @@ class Receipts:
     def _is_wanted(self, case: Case, sent: Delivery, now: float) -> bool:
         """Return whether anything in a repeating message is still worth ringing for."""
         carried = [*self._items(sent), (case, sent.number)]
-        return self._is_still_theirs(sent) and any(
+        # A person may be missing for a moment, as while Home Assistant reloads them.
+        is_missing = sent.person not in self.home.roster.people
+        return (is_missing or self._is_still_theirs(sent)) and any(
             _still_rings(its_case, its_case.delivery(number), now)
             for its_case, number in carried
         )
