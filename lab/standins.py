@@ -20,6 +20,7 @@ from .waiting import TIMEOUT, async_wait_for_count, now, wait_for_count
 from .web import WebServer
 
 DAILY_QUOTA = 500
+PROBE_TAG = "notify-tree-probe-"
 # For runs that send thousands of pushes to measure something other than the quota.
 AMPLE_QUOTA = 10**9
 RATE_LIMITED = {
@@ -87,6 +88,10 @@ class StandIn(WebServer):
         """Return the provider's answer to a request that meets no fault."""
         raise NotImplementedError
 
+    def log_for(self, request: Request) -> list[Request]:
+        """Return the list in which a request is recorded."""
+        return self.requests
+
     def fail(
         self,
         status: int,
@@ -141,7 +146,7 @@ class StandIn(WebServer):
         body = await request.read()
         seen = Request(now(), request.path, request.headers, body)
         seen.to = self.recipient(seen)
-        self.requests.append(seen)
+        self.log_for(seen).append(seen)
         faults = (self._faults.get(seen.to), self._faults.get(None))
         fault = next((fault for fault in faults if fault and fault.strikes()), None)
         response = await _refuse(fault) if fault else self.success(seen)
@@ -182,6 +187,8 @@ class Relay(StandIn):
         self.push_url = f"{self.url}/api/sendPush"
         self.daily_quota = daily_quota
         self.clock = clock
+        # The safety check's probes, which show nothing, and so are kept out of `requests`.
+        self.probes: list[Request] = []
         # The phone of each "rate limited" notice that the relay pushed by itself.
         self.notices: list[str] = []
         self._tallies: dict[tuple[date, str], Tally] = {}
@@ -206,6 +213,15 @@ class Relay(StandIn):
     def recipient(self, request: Request) -> str:
         """Return the push token."""
         return request.json["push_token"]
+
+    def log_for(self, request: Request) -> list[Request]:
+        """Return `probes` for a probe."""
+        tag = str((request.json.get("data") or {}).get("tag"))
+        return self.probes if tag.startswith(PROBE_TAG) else self.requests
+
+    def kill_token(self, token: str) -> None:
+        """Refuse a phone's pushes as the relay does once its app has been removed."""
+        self.fail(500, to=token, body={"errorType": "InvalidToken"})
 
     def success(self, request: Request) -> web.Response:
         """Accept a push, unless it counts and the phone's quota is spent."""

@@ -176,6 +176,7 @@ class Household:
         for entry in self.hass.config_entries.async_loaded_entries(DOMAIN):
             runtime, busy = entry.runtime_data, True
             while busy:
+                await runtime.safety.async_wait()
                 await runtime.outbox.async_wait()
                 await runtime.coordinator.async_flush()
                 await asyncio.sleep(0)

@@ -16,6 +16,7 @@ from .alerts import SIGNAL_ALERTS
 from .entity import ONLY, Follower, NotifyTreeEntity, Reading
 from .reporting.records import iso_time
 from .runtime import NotifyTreeConfigEntry, Runtime
+from .safety import SIGNAL_SAFETY
 
 PARALLEL_UPDATES: Final = 0
 
@@ -26,12 +27,13 @@ async def async_setup_entry(
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Set up the binary sensors."""
-    kinds = (ChannelProblem, AlertProblem, SiteConnectivity, OnHoliday)
+    kinds = (ChannelProblem, AlertProblem, SiteConnectivity, OnHoliday, SafetyProblem)
     follower = Follower(entry, async_add_entities, kinds)
     await follower.async_start()
-    entry.async_on_unload(
-        async_dispatcher_connect(hass, SIGNAL_ALERTS, follower.async_changed)
-    )
+    for signal in (SIGNAL_ALERTS, SIGNAL_SAFETY):
+        entry.async_on_unload(
+            async_dispatcher_connect(hass, signal, follower.async_changed)
+        )
 
 
 class NotifyTreeBinarySensor(NotifyTreeEntity[bool], BinarySensorEntity):
@@ -126,3 +128,16 @@ class OnHoliday(NotifyTreeBinarySensor):
         holiday = coordinator.view.holiday(coordinator.clock.now())
         until = {"until": holiday and iso_time(holiday.until)}
         return {ONLY: Reading(value=holiday is not None, attributes=until)}
+
+
+class SafetyProblem(NotifyTreeBinarySensor):
+    """On while the safety check finds something broken."""
+
+    kind = "safety"
+    _attr_device_class = BinarySensorDeviceClass.PROBLEM
+
+    @classmethod
+    @override
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[bool]]:
+        is_whole = runtime.safety.is_whole
+        return {ONLY: Reading(value=not is_whole, available=is_whole is not None)}

@@ -106,6 +106,8 @@ class Coordinator:
         self._deadline: asyncio.TimerHandle | None = None
         self._timer: asyncio.Handle | None = None
         self._wake_at = inf
+        # When the engine last decided without a fault.
+        self.decided_at = self.clock.now()
 
     @callback
     def async_start(self) -> None:
@@ -180,6 +182,12 @@ class Coordinator:
     def async_explain(self, request: Request) -> Preview:
         """Say what raising a request would do."""
         return foresee(self._engine, request, self.clock.now())
+
+    @callback
+    def async_explain_alone(self, request: Request) -> Preview:
+        """Say what it would do with no silence, no spent budget and nothing else going on."""
+        now = self.clock.now()
+        return foresee(self._engine.copy_of_settings(now), request, now)
 
     @callback
     def async_rule_on(self, request: Request) -> Ruling:
@@ -339,6 +347,7 @@ class Coordinator:
                 sleep = min(at - now, sleep)
         finally:
             self._wake_within(sleep)
+        self.decided_at = now
         kinds = set(map(type, decisions))
         for listener, only in self._listeners.copy():
             if not (only and kinds.isdisjoint(only)):

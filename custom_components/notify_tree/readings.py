@@ -10,7 +10,7 @@ MISSING: Final = frozenset({"unavailable", "unknown"})
 _SYNONYMS: Final = {"true": "on", "yes": "on", "false": "off", "no": "off"}
 
 
-class Finding(Enum):
+class Assessment(Enum):
     """What an alert makes of an entity at one moment."""
 
     PROBLEM = auto()
@@ -43,13 +43,13 @@ class OneOf:
 
     states: frozenset[str]
 
-    def judge(self, value: object, *, raised: bool) -> Finding:
+    def judge(self, value: object, *, raised: bool) -> Assessment:
         """Return what a reading means."""
         if value is None:
-            return Finding.UNKNOWN
+            return Assessment.UNKNOWN
         if (state := comparable(value)) in self.states:
-            return Finding.PROBLEM
-        return Finding.UNKNOWN if not state or state in MISSING else Finding.FINE
+            return Assessment.PROBLEM
+        return Assessment.UNKNOWN if not state or state in MISSING else Assessment.FINE
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,10 +61,10 @@ class Threshold:
     clear_above: float | None = None
     clear_below: float | None = None
 
-    def judge(self, value: object, *, raised: bool) -> Finding:
+    def judge(self, value: object, *, raised: bool) -> Assessment:
         """Return what a reading means."""
         if (number := as_number(value)) is None:
-            return Finding.UNKNOWN
+            return Assessment.UNKNOWN
         if raised and self.clear_below is not None:
             too_high = number >= self.clear_below
         else:
@@ -73,4 +73,4 @@ class Threshold:
             too_low = number <= self.clear_above
         else:
             too_low = self.below is None or number < self.below
-        return Finding.PROBLEM if too_high and too_low else Finding.FINE
+        return Assessment.PROBLEM if too_high and too_low else Assessment.FINE

@@ -54,6 +54,8 @@ from .outbox.sender import Listeners, Outbox
 from .outbox.snapshots import Snapshots
 from .phrases import joined, say
 from .reporting.events import async_report_troubles
+from .safety import Safety
+from .safety.heartbeat import without_renewals
 from .sources.complaints import async_complain_of_unknown_names
 from .sources.foreign_alerts import ForeignAlerts
 from .sources.mqtt import MqttSource
@@ -161,10 +163,15 @@ class Runtime:
                 coordinator.async_take_receipt,
                 self.answers.opt_outs.async_note_outcome,
             ),
+            coordinator.store,
+            coordinator.clock,
+        )
+        self.safety = Safety(
+            hass, coordinator, self.alerts, self.outbox, entry.entry_id
         )
         self.history = History(coordinator, self.outbox.health)
         self._mqtt = MqttSource(coordinator, self.broker)
-        self._parts: list[Part] = [self.answers, self.alerts]
+        self._parts: list[Part] = [self.answers, self.alerts, self.safety]
         self._configuring = asyncio.Lock()
         self._unsubscribes: list[CALLBACK_TYPE] = []
         self._sending = True
@@ -279,7 +286,8 @@ class Runtime:
         coordinator.settings = settings
         coordinator.templating.async_configure(settings, conditions)
         changed = self.outbox.async_configure(settings.channels)
-        coordinator.directory.async_configure(settings, self.outbox.policies())
+        channels = without_renewals(self.outbox.policies(), settings.heartbeat)
+        coordinator.directory.async_configure(settings, channels)
         coordinator.async_apply(
             lambda engine, now: engine.reconfigure(changed, now), at_once=False
         )

@@ -231,6 +231,12 @@ retry:
           mode: dropdown
           options: [push]
 
+check:
+  fields:
+    probe:
+      selector:
+        boolean:
+
 status:
 
 reload:

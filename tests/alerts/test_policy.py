@@ -3,7 +3,7 @@
 from random import Random
 
 from custom_components.notify_tree.alerts.debounce import CALM, Debounce, Incident
-from custom_components.notify_tree.readings import Finding
+from custom_components.notify_tree.readings import Assessment
 
 
 def test_an_incident_turns_only_on_data_that_has_long_said_so():
@@ -13,11 +13,11 @@ def test_an_incident_turns_only_on_data_that_has_long_said_so():
         incident, now, contrary = CALM, 0, []
         for _ in range(60):
             now += random.randint(0, 3)
-            finding = random.choice(list(Finding))
+            finding = random.choice(list(Assessment))
             raised = incident.uid is not None
-            known = finding is not Finding.UNKNOWN
+            known = finding is not Assessment.UNKNOWN
             if known:
-                agrees = (finding is Finding.PROBLEM) == raised
+                agrees = (finding is Assessment.PROBLEM) == raised
                 contrary = [] if agrees else [*contrary, now]
             wait = patience.clear_after if raised else patience.raise_after
             expected = known and bool(contrary) and now - contrary[0] >= wait

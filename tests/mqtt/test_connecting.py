@@ -1,4 +1,4 @@
-"""Finding the broker, logging in, and saying why that fails."""
+"""Assessment the broker, logging in, and saying why that fails."""
 
 import asyncio
 from contextlib import asynccontextmanager, suppress

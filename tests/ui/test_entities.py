@@ -21,6 +21,8 @@ CONFIG = {
     "rules": {"chores": {"match": {"type": "chore"}}},
 }
 ALWAYS = {
+    "binary_sensor.notify_tree_holiday",
+    "binary_sensor.notify_tree_safety",
     "binary_sensor.notify_tree_channel_push",
     "notify.notify_tree",
     "sensor.notify_tree_open_incidents",

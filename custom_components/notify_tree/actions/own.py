@@ -201,6 +201,18 @@ async def _status(runtime: Runtime, _caller: Caller, _fields: Fields) -> Record:
     return await runtime.history.async_status()
 
 
+async def _check(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
+    safety = runtime.safety
+    await safety.async_check(probe=fields.get("probe", False))
+    keys = ("kind", "level", "subject", "text", "cure")
+    return {
+        "whole": bool(safety.is_whole),
+        "findings": [
+            {key: str(getattr(each, key)) for key in keys} for each in safety.findings
+        ],
+    }
+
+
 async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
     coordinator, channel, uids = runtime.coordinator, None, None
     if name := fields.get("channel"):
@@ -242,6 +254,7 @@ ACTIONS: Final = {
     "history": _Action(_history, schemas.HISTORY, _ONLY, trusted_only=True),
     "explain": _Action(_explain, dict, _ONLY, trusted_only=True),
     "status": _Action(_status, schemas.NOTHING, _ONLY, trusted_only=True),
+    "check": _Action(_check, schemas.CHECK, trusted_only=True),
     "retry": _Action(_retry, schemas.RETRY, trusted_only=True),
     "reload": _Action(_reload, schemas.NOTHING, _NONE, trusted_only=True),
 }

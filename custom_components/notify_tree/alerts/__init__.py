@@ -1,6 +1,6 @@
 """Alerts: watch states, raise an incident for each entity, and resolve it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Final
 
@@ -128,6 +128,24 @@ class Alerts:
     def coverage(self, name: str) -> Coverage:
         """Return what an alert watches and leaves out. Switched off, it does neither."""
         return self._lookout.coverage(name)
+
+    def watched(self, name: str) -> Collection[str]:
+        """Return a live view of the entities that an alert watches."""
+        watch = self._watch_of(name)
+        return watch.states.keys() if watch else ()
+
+    def is_left_out(self, entity_id: str) -> bool:
+        """Return whether some alert knowingly leaves an entity out."""
+        return self._lookout.is_left_out(entity_id)
+
+    def defect(self, name: str) -> str | None:
+        """Return why an alert that is on cannot do its job, as its Repair does."""
+        return self._lookout.defect(name) if self.is_enabled(name) else None
+
+    def request_for(self, name: str, entity_id: str) -> Request | None:
+        """Return all that routes the incident that an alert would raise for an entity."""
+        watch = self._watch_of(name)
+        return watch.author.sample(entity_id, entity_id) if watch else None
 
     def sample(self, name: str, source: str) -> Request | None:
         """Return what an alert would raise at a source, unless it watches nothing."""

@@ -7,7 +7,7 @@ from homeassistant.core import HomeAssistant, callback
 
 from .. import problems
 from ..config.presets import Omission
-from ..phrases import say
+from ..phrases import joined, say
 from ..readings import MISSING
 from .watch import Watch
 
@@ -22,6 +22,20 @@ class Coverage:
     def reason(self, entity_id: str) -> str:
         """Return why an entity is left out, as a sentence."""
         return say(f"omission.{self.left_out[entity_id]}")
+
+
+def defect_of(watch: Watch, dangling: Mapping[tuple[str, str], str]) -> str | None:
+    """Return why an alert cannot do its job, as part of a sentence."""
+    alert = watch.alert
+    for (name, place), cause in dangling.items():
+        # What it was meant to leave out is harmless if it does not exist.
+        if name == alert.name and place not in alert.exclude:
+            return say("defect.unknown_place", place=place, cause=cause)
+    if not any(watch.states.values()):
+        return say("defect.watches_nothing")
+    if futility := _futility(watch):
+        return joined(" ", (futility["entity_id"], futility["cause"]))
+    return watch.faults.defect
 
 
 @callback

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Final
 
-from ..readings import Finding
+from ..readings import Assessment
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,16 +29,16 @@ class Debounce:
     clear_after: float = 0.0
 
     def follow(
-        self, incident: Incident, finding: Finding, now: float
+        self, incident: Incident, finding: Assessment, now: float
     ) -> tuple[Incident, float | None]:
         """Return an incident after a finding, and when to raise or end it, if ever.
 
         Missing data does neither, and leaves a running clock running.
         """
-        if finding is Finding.UNKNOWN:
+        if finding is Assessment.UNKNOWN:
             return incident, None
         raised = incident.uid is not None
-        if (finding is Finding.PROBLEM) is raised:
+        if (finding is Assessment.PROBLEM) is raised:
             return replace(incident, since=None), None
         since = now if incident.since is None else incident.since
         wait = self.clear_after if raised else self.raise_after

@@ -7,8 +7,10 @@ from homeassistant.core import CoreState, HomeAssistant, callback
 
 from .. import problems
 from ..const import LOGGER
+from ..phrases import say
 
 _KIND: Final = "alert_failed"
+_DECIDING_KEYS: Final = ("template", "unit", "condition")
 
 
 class Faults:
@@ -19,6 +21,12 @@ class Faults:
         self._hass = hass
         self._alert = alert
         self._failing: dict[str, set[str]] = defaultdict(set)
+
+    @property
+    def defect(self) -> str | None:
+        """Return what fails, if it is part of the test and not only of the words."""
+        keys = (key for key in _DECIDING_KEYS if self._failing.get(key))
+        return next((say("defect.fails", key_name=key) for key in keys), None)
 
     @callback
     def async_failed(self, key: str, entity_id: str, cause: str) -> None:

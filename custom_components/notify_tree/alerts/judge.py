@@ -13,7 +13,7 @@ from ..const import LOGGER
 from ..engine import Priority
 from ..home.templating import check
 from ..phrases import say
-from ..readings import MISSING, Finding
+from ..readings import MISSING, Assessment
 from . import wording
 from .probes import Station, probe_for
 from .traits import row_read_by
@@ -76,7 +76,7 @@ class Judge:
     @callback
     def async_judge(
         self, entity_id: str, state: State | None, *, raised: bool
-    ) -> Finding:
+    ) -> Assessment:
         """Return what the alert makes of an entity."""
         # Everything is unavailable for a while as Home Assistant starts or stops.
         if self._hass.state is CoreState.running or (
@@ -87,15 +87,15 @@ class Judge:
             else:
                 finding = self.probe.async_test(entity_id, state, raised=raised)
         else:
-            finding = Finding.UNKNOWN
+            finding = Assessment.UNKNOWN
         if not self._alert.conditions:
             return finding
-        self._suspect(entity_id, suspect=finding is Finding.PROBLEM)
-        if finding is Finding.PROBLEM:
+        self._suspect(entity_id, suspect=finding is Assessment.PROBLEM)
+        if finding is Assessment.PROBLEM:
             return self._check_conditions(state or State(entity_id, STATE_UNAVAILABLE))
         return finding
 
-    def _check_conditions(self, state: State) -> Finding:
+    def _check_conditions(self, state: State) -> Assessment:
         if self._checker is None:
             return self._condition_failed(state, say("cause.not_set_up"))
         try:
@@ -107,18 +107,18 @@ class Judge:
             return self._condition_failed(state, say("cause.see_log"))
         self._faults.async_worked("condition", state.entity_id)
         if holds:
-            return Finding.PROBLEM
+            return Assessment.PROBLEM
         states = map(self._hass.states.get, self._condition_entities)
         if any(each is None or each.state in MISSING for each in states):
-            return Finding.UNKNOWN
-        return Finding.EXCUSED
+            return Assessment.UNKNOWN
+        return Assessment.EXCUSED
 
-    def _condition_failed(self, state: State, cause: str) -> Finding:
+    def _condition_failed(self, state: State, cause: str) -> Assessment:
         self._faults.async_failed("condition", state.entity_id, cause)
         critical = self._alert.request.priority is Priority.CRITICAL
         if critical and self._hass.state is CoreState.running:
-            return Finding.PROBLEM
-        return Finding.UNKNOWN
+            return Assessment.PROBLEM
+        return Assessment.UNKNOWN
 
     def _suspect(self, entity_id: str, *, suspect: bool) -> None:
         if suspect:

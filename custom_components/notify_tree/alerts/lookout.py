@@ -30,7 +30,7 @@ from ..config.presets import Omission
 from ..const import LOGGER
 from ..home.directory import REGISTRY_EVENTS
 from ..home.places import Places
-from .coverage import Coverage, async_report_useless
+from .coverage import Coverage, async_report_useless, defect_of
 from .incidents import Incidents, Pair
 from .selection import Selection
 from .startup import Startup
@@ -129,6 +129,15 @@ class Lookout:
             if name in omissions
         }
         return Coverage(sorted(watch.states if watch else ()), left_out)
+
+    def is_left_out(self, entity_id: str) -> bool:
+        """Return whether some alert knowingly leaves an entity out."""
+        return entity_id in self._omissions
+
+    def defect(self, name: str) -> str | None:
+        """Return why an alert cannot do its job."""
+        watch = self._watches.get(name)
+        return defect_of(watch, self._selection.dangling) if watch else None
 
     @callback
     def _survey(self) -> None:

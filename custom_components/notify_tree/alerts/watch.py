@@ -14,7 +14,7 @@ from ..const import LOGGER
 from ..coordinator import Coordinator
 from ..engine import MINUTE, SENDING, Refusal
 from ..outbox.loop_guard import refuse_loop
-from ..readings import Finding
+from ..readings import Assessment
 from .alarm_panel import disarmer
 from .author import Author
 from .debounce import CALM, Debounce, Incident
@@ -53,7 +53,7 @@ class Watch:
         self._startup = startup
         self.alert = alert
         self._debounce = Debounce(alert.raise_after, alert.clear_after)
-        self._faults = faults = Faults(hass, alert.name)
+        self.faults = faults = Faults(hass, alert.name)
         tree = coordinator.directory.tree
         self.judge = Judge(
             Station(
@@ -100,7 +100,7 @@ class Watch:
         self._guards.pop(entity_id, None)
         self._cancel_timer(entity_id)
         self.judge.async_forget(entity_id)
-        self._faults.async_forget(entity_id)
+        self.faults.async_forget(entity_id)
 
     @callback
     def async_lose(self, entity_id: str) -> bool:
@@ -131,7 +131,7 @@ class Watch:
         if incident.lost and state and state.state != STATE_UNAVAILABLE:
             incident = replace(incident, lost=None)
         finding = self._find(entity_id, state, incident)
-        if finding is Finding.PROBLEM and incident.uid:
+        if finding is Assessment.PROBLEM and incident.uid:
             incident = self._after_edit(entity_id, incident)
             incident = self._after_relay(state, incident)
         incident, due = self._debounce.follow(incident, finding, now)
@@ -143,13 +143,13 @@ class Watch:
             self._incidents.async_put(name, entity_id, incident)
             return
         elif incident.uid is not None:
-            self._clear(entity_id, incident, is_fine=finding is Finding.FINE)
+            self._clear(entity_id, incident, is_fine=finding is Assessment.FINE)
         elif self._device_has_incident(entity_id):
             self._incidents.async_put(name, entity_id, incident)
             self._review_after(RETRY_SECOND_OF_DEVICE, entity_id)
         else:
             self._raise(entity_id, state, incident)
-        if finding is not Finding.UNKNOWN:
+        if finding is not Assessment.UNKNOWN:
             self._startup.async_compared(name, entity_id)
 
     def _take_disarming(self, before: State | None, state: State) -> None:
@@ -166,23 +166,25 @@ class Watch:
     def _incident(self, entity_id: str) -> Incident:
         return self._incidents.of(self.alert.name).get(entity_id, CALM)
 
-    def _find(self, entity_id: str, state: State | None, incident: Incident) -> Finding:
+    def _find(
+        self, entity_id: str, state: State | None, incident: Incident
+    ) -> Assessment:
         if incident.lost:
-            return Finding.PROBLEM
+            return Assessment.PROBLEM
         finding = self.judge.async_judge(entity_id, state, raised=bool(incident.uid))
         # A restart is no loss of data, or it would end every suppression.
         if self._hass.state is CoreState.running and (
             case := self._incidents.open_case(incident.uid)
         ):
-            has_data = finding is not Finding.UNKNOWN
+            has_data = finding is not Assessment.UNKNOWN
             if case.problem.has_data is not has_data:
                 self._coordinator.async_apply(
                     lambda engine, _now: engine.set_data_available(
                         case.uid, has_data=has_data
                     )
                 )
-        if finding is not Finding.PROBLEM and self._startup.doubts_good_news:
-            return Finding.UNKNOWN
+        if finding is not Assessment.PROBLEM and self._startup.doubts_good_news:
+            return Assessment.UNKNOWN
         return finding
 
     def _after_edit(self, entity_id: str, incident: Incident) -> Incident:

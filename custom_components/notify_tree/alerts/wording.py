@@ -27,7 +27,7 @@ from ..config.criteria import CheckIn, Limits, Silence
 from ..engine import Tree, lineage, place_name, spoken_time
 from ..home.directory import Directory
 from ..phrases import duration, joined, listed, number, say
-from ..readings import MISSING, Finding, OneOf, as_number
+from ..readings import MISSING, Assessment, OneOf, as_number
 from ..schema.values import verbatim
 from . import ha_words
 from .traits import as_instant, kind_of, row_read_by
@@ -243,7 +243,7 @@ class Narrator:
             return _Clause("at", {"amount": _amount(self._hass, state)})
         kind, shown = self._kind(state), state.state
         if (row := row_read_by(self._hass, alert, state)) and shown not in MISSING:
-            shown = STATE_ON if row.judge(state) is Finding.PROBLEM else STATE_OFF
+            shown = STATE_ON if row.judge(state) is Assessment.PROBLEM else STATE_OFF
         if kind and shown in (STATE_ON, STATE_OFF):
             return self._binary_clause(state, kind, shown, is_known=row is not None)
         if shown in _FAULTS:

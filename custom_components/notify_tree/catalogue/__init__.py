@@ -14,7 +14,7 @@ from homeassistant.helpers.config_validation import ensure_list
 from homeassistant.helpers.entity_registry import RegistryEntry
 from homeassistant.util.yaml import load_yaml
 
-from ..readings import MISSING, Finding
+from ..readings import MISSING, Assessment
 
 ROWS_FILE: Final = Path(__file__).with_name("devices.yaml")
 EVENT_TYPE: Final = "event_type"
@@ -79,17 +79,17 @@ class Row:
             and self.device_class in (None, entry.original_device_class)
         )
 
-    def judge(self, state: State | None) -> Finding:
+    def judge(self, state: State | None) -> Assessment:
         """Return whether a state is the problem that the entity tells of."""
         if state and state.domain == Platform.EVENT and state.state == STATE_UNKNOWN:
-            return Finding.FINE  # it has never fired
+            return Assessment.FINE  # it has never fired
         if state is None or state.state in MISSING:
-            return Finding.UNKNOWN
+            return Assessment.UNKNOWN
         reading = _reading(state)
         is_problem = reading in self.states | self.relayed or self.words & {
             *reading.split()
         }
-        return Finding.PROBLEM if is_problem else Finding.FINE
+        return Assessment.PROBLEM if is_problem else Assessment.FINE
 
     def nature_in(self, state: State) -> Nature:
         """Return what the entity is just now, since some alarms also relay others."""

@@ -158,6 +158,8 @@ class Channel(ABC):
     aloud: ClassVar[bool] = False
     # Whether the provider refuses a retry whose body differs.
     identical_retries: ClassVar[bool] = False
+    # Whether `async_check` reaches the provider, and so proves that an outage is over.
+    has_login: ClassVar[bool] = False
     # Whether it sends a snapshot's bytes, and so wants Picture.content.
     embeds_picture: ClassVar[bool] = False
 

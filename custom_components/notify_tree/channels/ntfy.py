@@ -58,6 +58,7 @@ _ASK_QUOTA_EVERY: Final = HOUR
 class NtfyChannel(Channel):
     """Publishes to one topic, where a tag's messages replace each other."""
 
+    has_login = True
     fields = (
         Field("topic", _topic, TEXT, required=True),
         server("https://ntfy.sh"),

@@ -27,6 +27,7 @@ _CAUSES: Final = {
 class ResendChannel(Channel):
     """Sends each mail under an idempotency key, so that a retry adds no copy."""
 
+    has_login = True
     fields = (
         Field("api_key", token, PASSWORD, required=True),
         SENDER,

@@ -30,6 +30,7 @@ _CAUSES: Final = {
 class SlackChannel(Channel):
     """Posts plain text, which can neither format, ping nor disguise a link."""
 
+    has_login = True
     fields = (Field("webhook_url", values.http_url, PASSWORD, required=True),)
     pace = 1
 

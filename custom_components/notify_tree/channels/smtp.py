@@ -53,6 +53,7 @@ _DOMAIN_NAME: Final = re.compile(
 class SmtpChannel(Channel):
     """Sends each mail over a connection of its own."""
 
+    has_login = True
     fields = (
         Field("host", values.host, TEXT, required=True),
         Field(

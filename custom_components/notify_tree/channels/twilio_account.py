@@ -38,6 +38,7 @@ def failure_of(key: str, code: int) -> Failure:
 class TwilioAccountChannel(Channel):
     """Creates a resource in an account, and reads it again for its outcome."""
 
+    has_login = True
     # `Messages` or `Calls`.
     resource: ClassVar[str]
     # The phrase for a refusal, whose forms are the error codes that have advice.

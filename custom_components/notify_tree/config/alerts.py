@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from functools import partial
 from typing import Any, Final
 
-from homeassistant.const import Platform
+from homeassistant.const import STATE_UNAVAILABLE, Platform
 from homeassistant.core import HomeAssistant, valid_domain, valid_entity_id
 from homeassistant.helpers.template import Template, is_template_string
 import probatio
@@ -111,6 +111,13 @@ class AlertSettings:
     def watches_devices(self) -> bool:
         """Return whether an entity stands for its whole device."""
         return isinstance(self.test, Outage)
+
+    @property
+    def tells_of_outages(self) -> bool:
+        """Return whether its problem is that an entity is unavailable."""
+        return self.watches_devices or (
+            isinstance(self.test, OneOf) and STATE_UNAVAILABLE in self.test.states
+        )
 
     def places(self) -> Iterable[str]:
         """Return every place that is named, as it is written."""

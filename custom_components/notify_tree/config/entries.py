@@ -21,6 +21,8 @@ _OPTIONS: Final = (
     "cluster",
     "discover_people",
     "allow_http_links",
+    "heartbeat",
+    "safety_report",
     "keep_days",
     "displays",
 )
@@ -60,6 +62,7 @@ class Entries:
                     self._add_section(section, written)
                 elif section not in _OPTIONS:
                     raise unknown_key(section, (*_SECTIONS, *_OPTIONS))
+        self.options = {**config_entry.options, **self.options}
         for subentry in config_entry.subentries.values():
             raw: Any = dict(subentry.data)
             section = SUBENTRY_SECTIONS[subentry.subentry_type]

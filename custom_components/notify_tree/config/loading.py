@@ -19,6 +19,7 @@ from .alerts import async_read_alert, async_salvage_alert
 from .broker import default_prefix, read_cluster, read_mqtt
 from .channels import PUSH, async_read_channel, link_channel
 from .entries import Entries
+from .heartbeat import DEFAULT_REPORT, read_heartbeat, read_safety_report
 from .names import Names
 from .people import check_key, check_person, read_contact, read_person, salvage
 from .rules import async_read_rule, async_salvage_rule, read_template
@@ -70,6 +71,7 @@ async def async_load_settings(
     )
     channels = await _async_read_channels(hass, entries, names)
 
+    ntfy = {key: e.options["url"] for key, e in channels.items() if e.type == "ntfy"}
     prefix = default_prefix(entries.options.get("cluster"))
     mqtt = _option(
         entries, "mqtt", lambda raw: read_mqtt(raw, prefix), MqttSettings(prefix=prefix)
@@ -85,6 +87,10 @@ async def async_load_settings(
         mqtt=mqtt,
         cluster=_option(entries, "cluster", lambda raw: read_cluster(raw, mqtt)),
         discover_people=discover,
+        heartbeat=_option(entries, "heartbeat", lambda raw: read_heartbeat(raw, ntfy)),
+        safety_report=_option(
+            entries, "safety_report", read_safety_report, DEFAULT_REPORT
+        ),
         allow_http_links=_option(entries, "allow_http_links", values.boolean, False),
         keep_days=_option(entries, "keep_days", values.integer(1)),
         displays=_option(entries, "displays", values.one_or_many(values.text), ()),

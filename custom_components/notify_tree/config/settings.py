@@ -11,10 +11,12 @@ from ..engine import (
     NOBODY_LEFT,
     Audience,
     ChannelPolicy,
+    Digest,
     Person,
     Rule,
 )
 from .alerts import AlertSettings
+from .heartbeat import HeartbeatSettings
 from .names import Names
 from .rules import TemplateSettings
 
@@ -81,6 +83,8 @@ class Settings:
     mqtt: MqttSettings | None
     cluster: ClusterSettings | None
     discover_people: bool
+    heartbeat: HeartbeatSettings | None
+    safety_report: Digest | None
     allow_http_links: bool
     keep_days: int | None
     # Logins, each by its name, username or id.

@@ -36,11 +36,13 @@ from .model.delivery import (
     FIRST_ROUND,
     PENDING,
     SENDING,
+    UNDER_WAY,
     Cause,
     Delivery,
     DeliveryKey,
     DeliveryState,
     Purpose,
+    Round,
     RoundKind,
     address_of,
     destination_of,
@@ -59,7 +61,7 @@ from .model.facts import (
     State,
 )
 from .model.groups import words_of_members
-from .model.holds import HoldKind
+from .model.holds import Ending, HoldKind
 from .model.holiday import Holiday
 from .model.notification import (
     ANSWER_FAILED_TYPE,
@@ -68,6 +70,7 @@ from .model.notification import (
     HOME,
     HOUR,
     MINUTE,
+    SAFETY_TYPE,
     SYSTEM,
     Actor,
     ActorKind,
@@ -102,11 +105,11 @@ from .model.policy import (
 from .model.preferences import Preferences, matching_glob
 from .model.problem import Problem
 from .model.reasons import Reason, Why
-from .model.schedule import spoken_time
+from .model.schedule import next_digest, spoken_time
 from .model.silence import LONGEST_CRITICAL_SILENCE, LONGEST_SILENCE, Silence
 from .model.trail import Mark
 from .model.words import answer_sentence, item_words, own_words, spoken_for, words_of
-from .preview import Preview, foresee
+from .preview import Foreseen, Preview, foresee
 from .routing.intake import ALARM_REPEAT, Ruling
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
 from .state.memory import TROUBLES
@@ -141,10 +144,12 @@ __all__ = [
     "REHEARSALS",
     "REPORTS",
     "RULES_OFF",
+    "SAFETY_TYPE",
     "SENDING",
     "SILENCES",
     "SYSTEM",
     "TROUBLES",
+    "UNDER_WAY",
     "Accepted",
     "Actor",
     "ActorKind",
@@ -168,11 +173,13 @@ __all__ = [
     "DeliveryKey",
     "DeliveryState",
     "Digest",
+    "Ending",
     "Engine",
     "Fact",
     "Failure",
     "Fault",
     "FixedAudience",
+    "Foreseen",
     "Grounds",
     "Grouping",
     "Happening",
@@ -212,6 +219,7 @@ __all__ = [
     "Request",
     "Resolved",
     "Roster",
+    "Round",
     "RoundKind",
     "Rule",
     "Ruling",
@@ -235,6 +243,7 @@ __all__ = [
     "item_words",
     "lineage",
     "matching_glob",
+    "next_digest",
     "other_names",
     "own_words",
     "party_of",

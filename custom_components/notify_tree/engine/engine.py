@@ -138,6 +138,12 @@ class Engine:
             return original
         return self._parts.intake.open(ruling, now)
 
+    def copy_of_settings(self, now: float) -> Engine:
+        """Return an engine that knows the people's wishes, and of nothing that has happened."""
+        parts, view = self._parts, self.view
+        shelves = {name: dict(view.shelf(name)) for name in (PREFERENCES, RULES_OFF)}
+        return Engine(parts.home, parts.evaluator, Stored([], shelves), 0, now)
+
     def copy_for(self, request: Request, now: float) -> Engine:
         """Return an engine, alone, with copies of all that bears on a request."""
         ledger = self._parts.ledger

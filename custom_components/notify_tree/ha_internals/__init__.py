@@ -6,13 +6,13 @@ no longer works. A use that fails later raises the same Repair.
 
 from homeassistant.core import HomeAssistant, callback
 
-from . import core_alert, media_player, mobile_app, mqtt_entry
+from . import core_alert, media_player, mobile_app, mqtt_discovery, mqtt_entry
 from .changes import async_report_change
 
 
 @callback
 def async_check(hass: HomeAssistant) -> None:
     """Raise a Repair for each part that is not as we know it."""
-    for part in (core_alert, media_player, mobile_app, mqtt_entry):
+    for part in (core_alert, media_player, mobile_app, mqtt_discovery, mqtt_entry):
         if not part.async_is_readable(hass):
             async_report_change(hass, part.REPAIR)

@@ -1,33 +1,37 @@
-"""How each channel is doing, from the outcomes of its attempts."""
+"""How each channel is doing, from the outcomes of its attempts and probes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
 import time
-from typing import NamedTuple
+from typing import Final
 
 from homeassistant.core import HomeAssistant, callback
 
 from .. import problems
+from ..channels.base import Channel
+from ..clock import SteadyClock
 from ..const import LOGGER
 from ..engine import (
+    MINUTE,
     Decision,
     Delivery,
     DeliveryState,
     Failure,
     Outcome,
+    Reach,
     Roster,
     View,
+    address_of,
     destinations,
 )
+from ..ha_internals.mobile_app import async_push_token
+from ..storage.shelves import ChannelFault
+from ..storage.store import Shelf, Store
 
-
-class Fault(NamedTuple):
-    """Why and when a destination's last attempt failed."""
-
-    cause: str
-    at: float
-    # A message was lost to it, so only a success shows that it is over.
-    lasting: bool
+# In place of a destination, for what a probe of the channel itself has found.
+WHOLE_CHANNEL: Final = ""
+# Shorter outages of a provider or a sensor are everyday life.
+OUTAGE_COUNTS_AFTER: Final = 30 * MINUTE
 
 
 @dataclass(slots=True)
@@ -37,8 +41,7 @@ class ChannelStatus:
     last_sent_at: float | None = None
     last_error: str | None = None
     last_error_at: float | None = None
-    bad_credentials: bool = False
-    faults: dict[str | None, Fault] = field(default_factory=dict)
+    faults: dict[str, ChannelFault] = field(default_factory=dict)
 
     @property
     def problem(self) -> bool:
@@ -47,48 +50,80 @@ class ChannelStatus:
 
 
 class ChannelStatuses:
-    """Logs a channel's failure once, and once its recovery."""
+    """A fault lasts, also across restarts, until a message or a probe gets through."""
 
-    def __init__(self, hass: HomeAssistant) -> None:
-        """Start with every channel well."""
+    def __init__(
+        self,
+        hass: HomeAssistant,
+        store: Store,
+        clock: SteadyClock,
+        channel_named: Callable[[str], Channel | None],
+    ) -> None:
+        """Start with the stored faults."""
         self._hass = hass
+        self._store = store
+        self._clock = clock
+        self._channel_named = channel_named
         self._channels: dict[str, ChannelStatus] = {}
         self._roster: Roster | None = None
+        now = clock.now()
+        for key, stored in list(store.shelf(Shelf.CHANNEL_FAULTS).items()):
+            name, _, destination = key.partition("|")
+            status, fault = self.of(name), stored
+            status.last_error, status.last_error_at = fault.cause, clock.wall(fault.at)
+            # Nobody knows how the provider did while we were down.
+            if (
+                seen := fault.at - fault.since
+            ) < OUTAGE_COUNTS_AFTER and not fault.permanent:
+                fault = replace(fault, since=now - seen, at=now)
+            self._put(name, destination, fault)
 
     def of(self, channel: str) -> ChannelStatus:
         """Return a channel's health."""
-        if (health := self._channels.get(channel)) is None:
-            health = self._channels[channel] = ChannelStatus()
-        return health
+        return self._channels.setdefault(channel, ChannelStatus())
 
     @callback
     def async_note(
         self, channel: str, destination: str | None, outcome: Outcome
     ) -> None:
         """Take the outcome of an attempt."""
-        health = self.of(channel)
         if isinstance(outcome, Failure):
-            self._failed(channel, health, outcome)
-            health.faults[destination] = Fault(
-                outcome.cause, time.time(), outcome.permanent
-            )
+            self._fail(channel, destination or WHOLE_CHANNEL, outcome)
             return
-        health.last_sent_at = time.time()
-        if health.bad_credentials:
-            health.bad_credentials = False
-            health.faults.clear()
-            problems.async_withdraw(self._hass, "bad_credentials", channel)
-        elif destination not in health.faults:
-            return
-        health.faults.pop(destination, None)
-        if not health.problem:
-            LOGGER.info("The channel %s works again", channel)
+        status = self.of(channel)
+        status.last_sent_at = time.time()
+        self._end(
+            channel,
+            [
+                key
+                for key, fault in status.faults.items()
+                if key in (destination, WHOLE_CHANNEL) or fault.bad_credentials
+            ],
+        )
+
+    @callback
+    def async_note_probe(
+        self, channel: str, destination: str, failure: Failure | None
+    ) -> None:
+        """Take the outcome of a probe of a phone, or of the whole channel."""
+        if failure:
+            self._fail(channel, destination, failure)
+        else:
+            self._end(channel, self.ended_by_probe(channel, destination))
+
+    def ended_by_probe(self, channel: str, probed: str) -> dict[str, ChannelFault]:
+        """Return the faults that a probe would disprove by getting through."""
+        return {
+            destination: fault
+            for destination, fault in self.of(channel).faults.items()
+            if self._probe_for(channel, destination, fault) == probed
+        }
 
     @callback
     def async_review(
         self, decisions: Sequence[Decision], view: View, roster: Roster
     ) -> None:
-        """Drop the faults that no attempt will end: nothing waits, or the address is gone."""
+        """Drop the faults of addresses that are gone, and brief faults that nothing can test."""
         troubled = {name: each for name, each in self._channels.items() if each.faults}
         is_changed, self._roster = roster is not self._roster, roster
         if not troubled:
@@ -98,38 +133,85 @@ class ChannelStatuses:
             for each in decisions
             if isinstance(each, Delivery) and each.state is DeliveryState.FAILED
         }
-        for name, health in troubled.items():
-            for destination, fault in list(health.faults.items()):
-                if is_changed and destination not in _destinations(roster, name):
-                    del health.faults[destination]
+        for name, status in troubled.items():
+            for destination, fault in list(status.faults.items()):
+                if is_changed and _is_gone(roster, name, destination):
+                    self._put(name, destination, None)
                 elif (name, destination) in lost:
-                    health.faults[destination] = fault._replace(lasting=True)
-                elif not (fault.lasting or view.is_awaited(name, destination)):
-                    del health.faults[destination]
+                    self._put(name, destination, replace(fault, lost_message=True))
+                elif not (
+                    fault.permanent
+                    or fault.lost_message
+                    or fault.at - fault.since >= OUTAGE_COUNTS_AFTER
+                    or view.is_awaited(name, destination)
+                    or self._probe_for(name, destination, fault) is not None
+                ):
+                    self._put(name, destination, None)
 
     @callback
     def async_forget(self, channel: str) -> None:
         """Start afresh with a channel that was changed or removed."""
-        self._channels.pop(channel, None)
-        problems.async_withdraw(self._hass, "bad_credentials", channel)
+        for destination in list(self.of(channel).faults):
+            self._put(channel, destination, None)
+        del self._channels[channel]
 
-    def _failed(self, channel: str, health: ChannelStatus, failure: Failure) -> None:
-        if not health.problem or failure.cause != health.last_error:
+    def _probe_for(
+        self, name: str, destination: str, fault: ChannelFault
+    ) -> str | None:
+        """Return the destination of the probe that can disprove a fault, if one can."""
+        if (channel := self._channel_named(name)) is None or fault.is_quota:
+            return None
+        if channel.reach is Reach.APP:
+            has_relay = async_push_token(self._hass, address_of(destination))
+            return destination if has_relay else None
+        # A login says nothing of whether one person's address is right.
+        is_about_address = (
+            fault.permanent and not fault.bad_credentials and address_of(destination)
+        )
+        if destination == WHOLE_CHANNEL or (channel.has_login and not is_about_address):
+            return WHOLE_CHANNEL
+        return None
+
+    def _fail(self, channel: str, destination: str, failure: Failure) -> None:
+        status, now = self.of(channel), self._clock.now()
+        if not status.problem or failure.cause != status.last_error:
             LOGGER.warning("The channel %s is failing: %s", channel, failure.cause)
-        health.last_error, health.last_error_at = failure.cause, time.time()
-        if failure.bad_credentials:
-            health.bad_credentials = True
+        status.last_error, status.last_error_at = failure.cause, time.time()
+        before = status.faults.get(destination)
+        fault = ChannelFault(
+            cause=failure.cause,
+            since=before.since if before else now,
+            at=now,
+            permanent=failure.permanent,
+            bad_credentials=failure.bad_credentials,
+            is_quota=failure.quota is not None,
+        )
+        self._put(channel, destination, fault)
+
+    def _end(self, channel: str, ended: Collection[str]) -> None:
+        for destination in ended:
+            self._put(channel, destination, None)
+        if ended and not self.of(channel).problem:
+            LOGGER.info("The channel %s works again", channel)
+
+    def _put(self, channel: str, destination: str, fault: ChannelFault | None) -> None:
+        faults = self.of(channel).faults
+        if fault:
+            faults[destination] = fault
+        else:
+            del faults[destination]
+        self._store.put(Shelf.CHANNEL_FAULTS, f"{channel}|{destination}", fault)
+        if cause := next((f.cause for f in faults.values() if f.bad_credentials), None):
             problems.async_report(
-                self._hass,
-                "bad_credentials",
-                channel,
-                channel=channel,
-                cause=failure.cause,
+                self._hass, "bad_credentials", channel, channel=channel, cause=cause
             )
+        else:
+            problems.async_withdraw(self._hass, "bad_credentials", channel)
 
 
-def _destinations(roster: Roster, name: str) -> set[str]:
+def _is_gone(roster: Roster, name: str, destination: str) -> bool:
     if (channel := roster.channels.get(name)) is None:
-        return set()
+        return roster.is_complete
     owners = (None, *roster.people.values())
-    return {each for owner in owners for each in destinations(channel, owner)}
+    known = {each for owner in owners for each in destinations(channel, owner)}
+    return destination not in {WHOLE_CHANNEL, *known}

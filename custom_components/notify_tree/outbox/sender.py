@@ -11,6 +11,7 @@ from homeassistant.util.async_ import create_eager_task
 
 from ..channels.base import Channel, ChannelError, Facilities
 from ..channels.registry import CHANNEL_TYPES
+from ..clock import SteadyClock
 from ..config.settings import ChannelSettings
 from ..const import LOGGER
 from ..engine import (
@@ -25,6 +26,7 @@ from ..engine import (
     Receipt,
 )
 from ..phrases import say
+from ..storage.store import Store
 from .channel_status import ChannelStatuses
 from .compose import Composer
 from .loop_guard import ChannelCall
@@ -53,6 +55,8 @@ class Outbox:
         facilities: Facilities,
         composer: Composer,
         listeners: Listeners,
+        store: Store,
+        clock: SteadyClock,
     ) -> None:
         """Start with no channels."""
         self._hass: HomeAssistant = facilities.hass
@@ -63,7 +67,7 @@ class Outbox:
         self._channels: dict[str, Channel] = {}
         # Not Home Assistant's background tasks, which a stop cancels without grace.
         self._tasks: dict[asyncio.Task[None], str] = {}
-        self.health = ChannelStatuses(self._hass)
+        self.health = ChannelStatuses(self._hass, store, clock, self.channel)
 
     @callback
     def async_configure(self, settings: Mapping[str, ChannelSettings]) -> list[str]:
@@ -75,8 +79,8 @@ class Outbox:
             if _connection(before.get(name)) != _connection(settings.get(name))
         ]
         for name in changed:
-            self.health.async_forget(name)
             if retired := self._channels.pop(name, None):
+                self.health.async_forget(name)
                 in_flight = [task for task, its in self._tasks.items() if its == name]
                 self._spawn(_async_retire(retired, in_flight), "")
             if new := settings.get(name):
@@ -152,7 +156,7 @@ class Outbox:
             try:
                 receipt = await channel.async_inquire(delivery.awaits or "")
             except Exception as error:  # noqa: BLE001 - the engine asks again
-                cause = _failure_of(name, error).cause
+                cause = failure_of(name, error).cause
                 LOGGER.debug("Channel %s gave no receipt: %s", name, cause)
         # A person who does not pick up is no fault of the channel.
         if isinstance(receipt, Failure) and receipt.permanent:
@@ -176,7 +180,7 @@ class Outbox:
                 )
                 outcome = await channel.async_send(message)
         except Exception as error:  # noqa: BLE001 - a fault must stay in its channel
-            outcome = _failure_of(name, error)
+            outcome = failure_of(name, error)
         if self._channels.get(name) is channel:
             self._note(name, delivery.destination, outcome)
         elif isinstance(outcome, Failure):
@@ -185,7 +189,8 @@ class Outbox:
         self._listeners.on_outcome(delivery.key, outcome)
 
 
-def _failure_of(channel: str, error: Exception) -> Failure:
+def failure_of(channel: str, error: Exception) -> Failure:
+    """Return an error as a failure whose cause may be shown."""
     if isinstance(error, ChannelError):
         return error.failure
     failure = Failure(say("failure.unexpected", error=type(error).__name__))

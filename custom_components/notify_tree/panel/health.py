@@ -58,7 +58,7 @@ def _channel(runtime: Runtime, name: str) -> Record:
                 "names": reporter.reached_at(policy, destination),
                 "way": reporter.way(name, destination),
                 "reason": fault.cause,
-                "at": iso_time(fault.at),
+                "at": iso_time(runtime.coordinator.clock.wall(fault.at)),
             }
             for destination, fault in runtime.outbox.health.of(name).faults.items()
         ],

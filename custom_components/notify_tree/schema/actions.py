@@ -119,4 +119,5 @@ HISTORY: Final = _schema(
     limit=PAGE_SIZE,
 )
 RETRY: Final = _schema({"id": values.text, "channel": values.text})
+CHECK: Final = _schema({"probe": values.boolean})
 NOTHING: Final = _schema({})

@@ -1,11 +1,35 @@
 """The shape of the values on each shelf, by the shelves' stored names."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Final, NotRequired, TypedDict
 
 from ..engine import Holiday, Peer, Preferences, Problem, Report, Silence
 
 type _Tally = list[tuple[float, float]]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChannelFault:
+    """Why a destination's last attempt failed, and when the first and the last did."""
+
+    cause: str
+    since: float
+    at: float
+    permanent: bool = False
+    bad_credentials: bool = False
+    is_quota: bool = False
+    lost_message: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FindingRecord:
+    """What the safety check remembers of a finding that is broken, or was dismissed."""
+
+    since: float
+    gone_at: float | None = None
+    # By person, the uid of the notification that told them.
+    told: dict[str, str] = field(default_factory=dict)
 
 
 class _Trouble(TypedDict):
@@ -94,12 +118,15 @@ SHELVES: Final[Mapping[str, Any]] = {
     "throttle_windows": _Tally,
     "troubles": _Trouble,
     # The shell's.
+    "alarm_answers": float,
     "alerts_off": bool,
     "answer_orders": _Order,
     "answer_runs": bool,
+    "channel_faults": ChannelFault,
     "channel_notes": float | _TelegramNote,
     "clock": _ClockReading,
     "device_choices": bool,
+    "findings": FindingRecord,
     "incident_episodes": _Episode,
     "incidents": _Incident,
     "last_configuration": bool | list[str],
@@ -108,6 +135,10 @@ SHELVES: Final[Mapping[str, Any]] = {
     "opt_outs": bool,
     "person_keys": str,
     "place_bindings": str,
+    "probes": float,
+    "ringing_ways": bool,
+    "safety": float | str,
     "secrets": str,
     "sent": list[str],
+    "unconfirmed_probes": float,
 }

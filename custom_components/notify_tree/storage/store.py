@@ -10,13 +10,16 @@ from ..engine import Remember
 class Shelf(StrEnum):
     """The shell's shelves, by their stored names. All other shelves are the engine's."""
 
+    ALARM_ANSWERS = auto()
     ALERTS_OFF = auto()
     ANSWER_ORDERS = auto()
     ANSWER_RUNS = auto()
+    CHANNEL_FAULTS = auto()
     CHANNEL_NOTES = auto()
     CLOCK = auto()
     COMPLAINTS = "mqtt_complaints"
     DEVICE_CHOICES = auto()
+    FINDINGS = auto()
     INCIDENT_EPISODES = auto()
     INCIDENTS = auto()
     LAST_CONFIGURATION = auto()
@@ -24,8 +27,12 @@ class Shelf(StrEnum):
     OPT_OUTS = auto()
     PERSON_KEYS = auto()
     PLACE_BINDINGS = auto()
+    PROBES = auto()
+    RINGING_WAYS = auto()
+    SAFETY = auto()
     SECRETS = auto()
     SENT = auto()
+    UNCONFIRMED_PROBES = auto()
 
 
 class Store:
@@ -43,7 +50,7 @@ class Store:
         return self._shelves[shelf]
 
     def put(self, shelf: Shelf, key: str, value: Any) -> None:
-        """Keep JSON, or forget it if it is None. Never change a kept value in place."""
+        """Keep a value of its shelf's shape, or forget it if it is None. Never change one in place."""
         values = self._shelves[shelf]
         if values.get(key) == value:
             return

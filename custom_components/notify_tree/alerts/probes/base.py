@@ -9,7 +9,7 @@ from homeassistant.core import HomeAssistant, State, callback
 from ...clock import SteadyClock
 from ...config.alerts import AlertSettings
 from ...engine import Tree
-from ...readings import Finding
+from ...readings import Assessment
 from ..faults import Faults
 from ..incidents import Incidents
 from ..reports import Reports
@@ -55,7 +55,7 @@ class Probe[T = object]:
     @callback
     def async_test(
         self, entity_id: str, state: State | None, *, raised: bool
-    ) -> Finding:
+    ) -> Assessment:
         """Return what the test makes of an entity."""
         raise NotImplementedError
 

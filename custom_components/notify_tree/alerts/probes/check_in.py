@@ -10,7 +10,7 @@ from homeassistant.util import dt as dt_util
 
 from ...config.criteria import CheckIn
 from ...engine import Case
-from ...readings import MISSING, Finding
+from ...readings import MISSING, Assessment
 from ..reports import Report
 from .base import Probe, Station
 
@@ -56,21 +56,21 @@ class CheckInProbe(Probe[CheckIn]):
     @override
     def async_test(
         self, entity_id: str, state: State | None, *, raised: bool
-    ) -> Finding:
+    ) -> Assessment:
         case = self._open_case(entity_id)
         if case and case.facts.open and case.has_escalated:
             return (
-                Finding.PROBLEM
+                Assessment.PROBLEM
             )  # helpers have been called, and only an answer ends that
         if raised and not (case and case.facts.open):
             self._note_sign(self._station.clock.now())  # someone has seen to it
         if not raised and entity_id != self._holder():
-            return Finding.FINE
+            return Assessment.FINE
         begin, due = self._today()
         if (self._last_sign() or 0) >= begin or self._station.clock.now() < due:
-            return Finding.FINE
+            return Assessment.FINE
         is_running = self._hass.state is CoreState.running
-        return Finding.PROBLEM if is_running else Finding.UNKNOWN
+        return Assessment.PROBLEM if is_running else Assessment.UNKNOWN
 
     @override
     def began(self, entity_id: str) -> float | None:

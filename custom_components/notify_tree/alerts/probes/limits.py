@@ -11,7 +11,7 @@ from homeassistant.util.unit_conversion import BaseUnitConverter, TemperatureCon
 
 from ...config.criteria import Limits
 from ...phrases import say
-from ...readings import Finding, OneOf, Threshold, as_number
+from ...readings import Assessment, OneOf, Threshold, as_number
 from ..traits import shown_class
 from .base import Probe, Station
 
@@ -91,9 +91,9 @@ class LimitsProbe(Probe[Limits]):
     @override
     def async_test(
         self, entity_id: str, state: State | None, *, raised: bool
-    ) -> Finding:
+    ) -> Assessment:
         if state is None:
-            return Finding.UNKNOWN
+            return Assessment.UNKNOWN
         if self._takes_flags and state.domain == Platform.BINARY_SENSOR:
             return _FLAG.judge(state.state, raised=raised)
         own = self._unit(state)
@@ -103,7 +103,7 @@ class LimitsProbe(Probe[Limits]):
             threshold = self._threshold(unit)
         except _InconvertibleError as error:
             self._station.faults.async_failed("unit", entity_id, str(error))
-            return Finding.UNKNOWN
+            return Assessment.UNKNOWN
         self._station.faults.async_worked("unit", entity_id)
         # Some devices say -1% when they do not know.
         if (
@@ -111,8 +111,10 @@ class LimitsProbe(Probe[Limits]):
             and not self._attribute
             and (number or 0) < 0
         ):
-            return Finding.UNKNOWN
-        return threshold.judge(number, raised=raised) if threshold else Finding.UNKNOWN
+            return Assessment.UNKNOWN
+        return (
+            threshold.judge(number, raised=raised) if threshold else Assessment.UNKNOWN
+        )
 
     @override
     def futility(self, state: State) -> str | None:

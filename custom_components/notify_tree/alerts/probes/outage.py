@@ -7,7 +7,7 @@ from homeassistant.core import CALLBACK_TYPE, CoreState, State, callback
 from homeassistant.helpers.event import async_track_state_change_event
 
 from ...config.criteria import Outage
-from ...readings import Finding
+from ...readings import Assessment
 from ..devices import device_entities, is_said_to_be_dead, signs_of_life
 from ..traits import is_safety_sensor
 from .base import Probe, Station
@@ -52,21 +52,21 @@ class OutageProbe(Probe[Outage]):
     @override
     def async_test(
         self, entity_id: str, state: State | None, *, raised: bool
-    ) -> Finding:
+    ) -> Assessment:
         is_running = self._hass.state is CoreState.running
         if is_said_to_be_dead(self._hass, entity_id):
-            return Finding.PROBLEM if is_running else Finding.UNKNOWN
+            return Assessment.PROBLEM if is_running else Assessment.UNKNOWN
         if _is_up(state):
-            return Finding.FINE
+            return Assessment.FINE
         others = [self._hass.states.get(each) for each in self._others(entity_id)]
         # A safety sensor that is down guards nothing, however well its device is.
         if any(map(_is_up, others)) and not (
             state and is_safety_sensor(self._hass, entity_id)
         ):
-            return Finding.FINE
+            return Assessment.FINE
         if is_running and (state or any(others)):
-            return Finding.PROBLEM
-        return Finding.UNKNOWN
+            return Assessment.PROBLEM
+        return Assessment.UNKNOWN
 
     def _others(self, entity_id: str) -> list[str]:
         return [

@@ -8,7 +8,7 @@ from homeassistant.core import CALLBACK_TYPE, CoreState, State, callback
 from homeassistant.helpers.event import async_call_later, async_track_state_report_event
 
 from ...config.criteria import Silence
-from ...readings import MISSING, Finding
+from ...readings import MISSING, Assessment
 from ..reports import Report
 from ..traits import as_instant
 from .base import Probe, Station
@@ -51,7 +51,7 @@ class SilenceProbe(Probe[Silence]):
     @override
     def async_test(
         self, entity_id: str, state: State | None, *, raised: bool
-    ) -> Finding:
+    ) -> Assessment:
         reports, alert = self._station.reports, self._station.alert
         now = self._station.clock.now()
         last = reports.last(alert.name, entity_id)
@@ -63,9 +63,9 @@ class SilenceProbe(Probe[Silence]):
             self._timers[entity_id] = async_call_later(
                 self._hass, left, self._reviewer(entity_id)
             )
-            return Finding.FINE
+            return Assessment.FINE
         running = self._hass.state is CoreState.running
-        return Finding.PROBLEM if running else Finding.UNKNOWN
+        return Assessment.PROBLEM if running else Assessment.UNKNOWN
 
     @override
     def began(self, entity_id: str) -> float | None:

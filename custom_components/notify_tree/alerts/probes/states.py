@@ -7,7 +7,7 @@ from homeassistant.core import State, callback
 
 from ...config.criteria import NEVER_ON, ON_OFF
 from ...phrases import say
-from ...readings import MISSING, Finding, OneOf, as_number, comparable
+from ...readings import MISSING, Assessment, OneOf, as_number, comparable
 from .base import Probe
 
 
@@ -18,7 +18,7 @@ class StatesProbe(Probe[OneOf]):
     @override
     def async_test(
         self, entity_id: str, state: State | None, *, raised: bool
-    ) -> Finding:
+    ) -> Assessment:
         return self._test.judge(state and self._reading(state), raised=raised)
 
     @override

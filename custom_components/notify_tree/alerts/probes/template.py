@@ -13,7 +13,7 @@ from homeassistant.helpers.template import Template, result_as_boolean
 
 from ...const import LOGGER
 from ...home.templating import describe_failure
-from ...readings import MISSING, Finding
+from ...readings import MISSING, Assessment
 from .. import wording
 from .base import Probe, Station
 
@@ -57,19 +57,19 @@ class TemplateProbe(Probe[Template]):
     @override
     def async_test(
         self, entity_id: str, state: State | None, *, raised: bool
-    ) -> Finding:
+    ) -> Assessment:
         if state is None or state.state in MISSING:
-            return Finding.UNKNOWN
+            return Assessment.UNKNOWN
         tree, faults = self._station.tree, self._station.faults
         try:
             result = self._test.async_render(wording.variables(tree, state))
         except TemplateError as error:
             faults.async_failed("template", entity_id, describe_failure(error))
-            return Finding.UNKNOWN
+            return Assessment.UNKNOWN
         faults.async_worked("template", entity_id)
         if result is None or str(result) in MISSING:
-            return Finding.UNKNOWN
-        return Finding.PROBLEM if result_as_boolean(result) else Finding.FINE
+            return Assessment.UNKNOWN
+        return Assessment.PROBLEM if result_as_boolean(result) else Assessment.FINE
 
 
 def _log_quietly(_level: int, message: str) -> None:

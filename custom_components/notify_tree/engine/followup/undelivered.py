@@ -19,7 +19,14 @@ from ..model.delivery import (
 )
 from ..model.facts import State
 from ..model.holds import Ending
-from ..model.notification import MINUTE, UNDELIVERED_TYPE, ActorKind, Priority, Request
+from ..model.notification import (
+    MINUTE,
+    SAFETY_TYPE,
+    UNDELIVERED_TYPE,
+    ActorKind,
+    Priority,
+    Request,
+)
 from ..model.plan import Directive
 from ..model.policy import ADMINS
 from ..model.reasons import Why
@@ -57,7 +64,7 @@ class UndeliveredNotice:
             or case.plan.deferred
             or not case.is_event
             or case.notification.rehearsal
-            or case.notification.type == UNDELIVERED_TYPE
+            or case.notification.type in (UNDELIVERED_TYPE, SAFETY_TYPE)
             or any(now < self._counts_until(each, highest) for each in case.messages())
             or highest < Priority.HIGH
             or case.state not in (State.OPEN, State.EXPIRED)

@@ -15,8 +15,10 @@ CONFIGURATION_TYPE: Final = "notify_tree.configuration"
 BUDGET_TYPE: Final = "notify_tree.budget"
 # Our own word, to the admins or the sender, that a private notification reached nobody.
 UNDELIVERED_TYPE: Final = "notify_tree.undelivered"
+# Our own word that the safety check has found something broken.
+SAFETY_TYPE: Final = "notify_tree.safety"
 # No rule applies to these, since a rule may be what has gone wrong.
-UNRULED_TYPES: Final = (CONFIGURATION_TYPE, BUDGET_TYPE, UNDELIVERED_TYPE)
+UNRULED_TYPES: Final = (CONFIGURATION_TYPE, BUDGET_TYPE, UNDELIVERED_TYPE, SAFETY_TYPE)
 # Our own word to whoever has just answered, and so is awake, that the answer failed.
 ANSWER_FAILED_TYPE: Final = "notify_tree.answer_failed"
 # With a group's uid after it, the tag of the group's message.

@@ -1,0 +1,251 @@
+"""Takes a snapshot of the home, from Home Assistant, the alerts and the channels."""
+
+import asyncio
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from homeassistant.core import callback
+
+from ..alerts import Alerts
+from ..channels.companion import async_phone_name
+from ..config.alerts import AlertSettings
+from ..coordinator import Coordinator
+from ..engine import (
+    HOUR,
+    PREFERENCES,
+    REHEARSALS,
+    RULES_OFF,
+    Answered,
+    Decision,
+    Person as RosterPerson,
+    Priority,
+    Reach,
+    address_of,
+    lineage,
+)
+from ..ha_internals.mobile_app import async_push_token
+from ..outbox.channel_status import WHOLE_CHANNEL
+from ..outbox.sender import Outbox
+from ..storage.store import Shelf
+from .heartbeat import Heartbeat
+from .phones import async_read_phone
+from .previews import AlertPreview, async_preview
+from .probes import Probes
+from .sensors import Sensors
+from .snapshot import Alert, Fault, Person, Snapshot, Way
+
+
+class Gatherer:
+    """The previews are slow, so they are kept until something that bears on them changes."""
+
+    def __init__(
+        self,
+        coordinator: Coordinator,
+        alerts: Alerts,
+        outbox: Outbox,
+        sensors: Sensors,
+        probes: Probes,
+        heartbeat: Heartbeat,
+    ) -> None:
+        """Keep the sources."""
+        self._hass = coordinator.hass
+        self._coordinator = coordinator
+        self._alerts = alerts
+        self._outbox = outbox
+        self._sensors = sensors
+        self._probes = probes
+        self._heartbeat = heartbeat
+        self._previews: dict[str, AlertPreview] = {}
+        self._previewed: object = None
+
+    async def async_gather(self) -> Snapshot:
+        """Return the home as it is now."""
+        coordinator, settings = self._coordinator, self._coordinator.settings
+        watched = {key: frozenset(self._alerts.watched(key)) for key in settings.alerts}
+        if (inputs := self._inputs(watched)) != self._previewed:
+            self._previews = {
+                key: await async_preview(coordinator, self._alerts, alert, watched[key])
+                for key, alert in settings.alerts.items()
+            }
+            await self._sensors.async_scan()
+            self._previewed = inputs
+        alerts = [self._alert(a, watched[key]) for key, a in settings.alerts.items()]
+        sensors = await self._sensors.async_read(
+            {
+                each.key: watched[each.key]
+                for each in alerts
+                # To an alert such as `offline`, a dead sensor is the very thing it tells of.
+                if each.is_urgent and not settings.alerts[each.key].tells_of_outages
+            }
+        )
+        await asyncio.sleep(0)
+        return Snapshot(
+            now=coordinator.clock.now(),
+            clock_offset=coordinator.clock.offset,
+            time_zone=coordinator.directory.time_zone,
+            sensors=sensors,
+            alerts=[*alerts, *self._unread_alerts()],
+            people=self._people(alerts),
+            faults=list(self._faults()),
+            has_heartbeat=settings.heartbeat is not None,
+            heartbeat_error=self._heartbeat.error,
+        )
+
+    @callback
+    def async_note_answers(self, decisions: Sequence[Decision]) -> None:
+        """Remember who has answered an alarm, which proves them as a rehearsal does."""
+        coordinator = self._coordinator
+        for fact in decisions:
+            if isinstance(fact, Answered) and not fact.by_channel:
+                case = coordinator.view.cases.get(fact.uid)
+                person = coordinator.directory.roster.people.get(fact.by or "")
+                if case and person and case.priority is Priority.CRITICAL:
+                    coordinator.store.put(Shelf.ALARM_ANSWERS, _id(person), fact.at)
+
+    def _inputs(self, watched: Mapping[str, Collection[str]]) -> object:
+        """Return all that the previews depend on. The hour stands in for templates."""
+        coordinator = self._coordinator
+        return (
+            # Any edit of the settings, the people or a registry makes a new roster.
+            coordinator.directory.roster,
+            dict(coordinator.view.shelf(PREFERENCES)),
+            dict(coordinator.view.shelf(RULES_OFF)),
+            watched,
+            self._hass.states.async_entity_ids_count(),
+            coordinator.clock.now() // HOUR,
+        )
+
+    def _alert(self, alert: AlertSettings, watched: Collection[str]) -> Alert:
+        preview = self._previews[alert.name]
+        return Alert(
+            key=alert.name,
+            name=alert.conduct.name or alert.label,
+            is_urgent=preview.is_urgent,
+            is_critical=alert.request.priority is Priority.CRITICAL
+            or any(each.is_alarm for each in preview.messages),
+            is_on=self._alerts.is_enabled(alert.name),
+            silenced_until=self._silenced_until(preview, watched),
+            defect=self._alerts.defect(alert.name),
+            watched=len(watched),
+            messages=preview.messages,
+        )
+
+    def _unread_alerts(self) -> Iterator[Alert]:
+        """Return what stands for the alerts that a mistake has kept from running."""
+        settings, seen = self._coordinator.settings, set()
+        for problem in settings.problems:
+            section, _, rest = problem.path.partition(".")
+            key = rest.partition(".")[0] or problem.path
+            is_lost = section == "alerts" or (settings.is_partial and not rest)
+            if is_lost and key not in settings.alerts and key not in seen:
+                seen.add(key)
+                yield Alert(
+                    key=key,
+                    name=key,
+                    is_urgent=False,
+                    is_critical=False,
+                    is_on=True,
+                    silenced_until=None,
+                    defect=problem.message,
+                    watched=0,
+                    messages=(),
+                )
+
+    def _silenced_until(
+        self, preview: AlertPreview, watched: Collection[str]
+    ) -> float | None:
+        coordinator, sample = self._coordinator, preview.notification
+        if not (sample and preview.is_urgent):
+            return None
+        for silence in coordinator.view.silences(coordinator.clock.now()):
+            if replace(silence, at=None).covers(sample, sample.priority) and (
+                silence.at is None
+                or any(
+                    silence.at in lineage(coordinator.directory.tree, e)
+                    for e in watched
+                )
+            ):
+                return silence.until
+        return None
+
+    def _people(self, alerts: Sequence[Alert]) -> dict[str, Person]:
+        roster, store = self._coordinator.directory.roster, self._coordinator.store
+        addressed = {
+            recipient.party
+            for alert in alerts
+            for message in alert.messages
+            if message.is_alarm
+            for recipient in message.recipients
+        }
+        ids = set(map(_id, roster.people.values()))
+        for shelf in (Shelf.RINGING_WAYS, Shelf.ALARM_ANSWERS):
+            for id_ in store.shelf(shelf).keys() - ids:
+                if roster.is_deleted(id_):
+                    store.put(shelf, id_, None)
+        return {
+            # Whoever is placed in the home gets the alarms that `send` raises.
+            key: self._person(person, is_needed=bool(person.at) or key in addressed)
+            for key, person in roster.people.items()
+        }
+
+    def _person(self, person: RosterPerson, *, is_needed: bool) -> Person:
+        coordinator, ways = self._coordinator, list(self._ways(person))
+        store = coordinator.store
+        if any(each.rings for each in ways):
+            store.put(Shelf.RINGING_WAYS, _id(person), True)
+        answers = [store.shelf(Shelf.ALARM_ANSWERS).get(_id(person))]
+        if rehearsal := coordinator.view.shelf(REHEARSALS).get(person.key):
+            answers.append(coordinator.clock.steady(rehearsal["at"]))
+        return Person(
+            key=person.key,
+            name=person.name,
+            is_admin=person.admin,
+            is_needed=is_needed,
+            has_had_ringing_way=_id(person) in store.shelf(Shelf.RINGING_WAYS),
+            ways=ways,
+            phones=[
+                async_read_phone(self._hass, each, self._probes.unconfirmed_since(each))
+                for each in person.apps
+            ],
+            answered_at=max(filter(None, answers), default=None),
+        )
+
+    def _ways(self, person: RosterPerson) -> Iterator[Way]:
+        roster = self._coordinator.directory.roster
+        for link in roster.links(person):
+            channel, destination = link.channel, link.destination
+            if destination and channel.enabled and roster.allows(person, channel):
+                phone = channel.reach is Reach.APP and address_of(destination)
+                yield Way(
+                    key=(channel.name, destination),
+                    name=(phone and async_phone_name(self._hass, phone))
+                    or channel.name,
+                    rings=channel.reach is not Reach.EMAIL,
+                )
+
+    def _faults(self) -> Iterator[Fault]:
+        coordinator, now = self._coordinator, self._coordinator.clock.now()
+        for name, channel in coordinator.directory.roster.channels.items():
+            for destination, fault in self._outbox.health.of(name).faults.items():
+                # A phone with only local push is out of reach whenever it is out.
+                is_out = channel.reach is Reach.APP and not async_push_token(
+                    self._hass, address_of(destination)
+                )
+                # A spent quota has a warning of its own, and ends by itself.
+                if is_out or fault.is_quota or not channel.enabled:
+                    continue
+                is_waiting = coordinator.view.is_awaited(name, destination)
+                is_whole = fault.bad_credentials or destination == WHOLE_CHANNEL
+                yield Fault(
+                    channel=name,
+                    destination=None if is_whole else destination,
+                    cause=fault.cause,
+                    since=fault.since,
+                    duration=(now if is_waiting else fault.at) - fault.since,
+                    is_permanent=fault.permanent,
+                    has_repair=fault.bad_credentials,
+                )
+
+
+def _id(person: RosterPerson) -> str:
+    return person.identity or person.key
