@@ -9,7 +9,7 @@ import sys
 
 from lab import DEV
 
-from . import alerts, disk, memory, reading, reminders, scale, speed, stalls
+from . import alerts, disk, memory, reading, reminders, safety, scale, speed, stalls
 from .bench import Options
 from .figure import Figure
 
@@ -33,6 +33,7 @@ BENCHMARKS = {
     "kept": memory.kept,
     "waiting": memory.waiting,
     "alerts": alerts.measure,
+    "safety": safety.measure,
 }
 
 

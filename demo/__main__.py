@@ -1,4 +1,4 @@
-"""Play a leak and a failing bridge in a real Home Assistant, with every server on loopback."""
+"""Play a leak, a failing bridge and a dead phone in a real Home Assistant, with every server on loopback."""
 
 import argparse
 from contextlib import suppress
@@ -10,7 +10,7 @@ from homeassistant.const import RESTART_EXIT_CODE
 from lab.hass import PASSWORD
 from lab.process import tool
 
-from . import bridge, leak, past
+from . import bridge, dead_phone, leak, past
 from .mismatch import Mismatch
 from .stage import Stage, stage
 
@@ -33,6 +33,8 @@ def main() -> int:
             leak.play(running)
             print(f"\n==> A bridge with {bridge.DEVICES} devices fails\n")
             bridge.play(running)
+            print("\n==> A phone dies, and nobody would have known\n")
+            dead_phone.play(running)
         except (Mismatch, TimeoutError) as error:
             log = "".join(running.house.complaints()[:5])
             print(f"\nThe demo failed. {error}\n{log}", file=sys.stderr)

@@ -1,8 +1,5 @@
 """A bridge fails and takes 80 devices with it, which is one message for each person."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime, timedelta
 from itertools import cycle
 import time
 
@@ -18,14 +15,13 @@ AVAILABILITY = "bridge/state"
 TEMPERATURE = "bridge/temperature"
 # Longer than the alert's `for` and the rule's `wait`, so that a second ring would show.
 LISTEN_SECONDS = 4
-WAKING_HOURS = range(8, 21)
 
 
 def play(stage: Stage) -> None:
     """Pair the devices, and have the bridge fail and return."""
     _pair(stage)
     print(f"  {DEVICES} thermometers join through MQTT discovery")
-    with _by_day(stage):
+    with stage.by_day():
         stage.house.wait_until_idle()
         failure = _switch(stage, "offline", "unavailable")
         _print_rings("The bridge goes offline", failure)
@@ -60,17 +56,6 @@ def _pair(stage: Stage) -> None:
         topic = f"homeassistant/sensor/{key}/config"
         stage.broker.publish(topic, discovery, retain=True)
     _wait_for_thermometers(stage, "20")
-
-
-@contextmanager
-def _by_day(stage: Stage) -> Iterator[None]:
-    """At night, set the clock back to the evening: Bob's quiet hours would hold his push."""
-    hours = 0
-    while (datetime.now(stage.zone).hour - hours) % 24 not in WAKING_HOURS:
-        hours += 1
-    stage.house.travel(timedelta(hours=-hours))
-    yield
-    stage.house.travel(timedelta())
 
 
 def _switch(stage: Stage, availability: str, state: str) -> dict[str, list[str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 import os
 from pathlib import Path
 from string import Template
@@ -15,6 +16,7 @@ from lab.standins import Relay
 from lab.twilio import Twilio
 
 CONFIGURATION = Path(__file__).with_name("household.yaml")
+WAKING_HOURS = range(8, 20)
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,16 @@ class Stage:
     ntfy: Ntfy
     twilio: Twilio
     zone: ZoneInfo
+
+    @contextmanager
+    def by_day(self) -> Iterator[None]:
+        """At night, set the clock back to the evening, when nothing waits for the morning."""
+        hours = 0
+        while (datetime.now(self.zone).hour - hours) % 24 not in WAKING_HOURS:
+            hours += 1
+        self.house.travel(timedelta(hours=-hours))
+        yield
+        self.house.travel(timedelta())
 
 
 def _local_zone() -> ZoneInfo:

@@ -1,4 +1,4 @@
-"""Play a bad week to the release and to this checkout. Exits with 1 on a missed target."""
+"""Play a bad week to the defaults, and with `group`. Exits with 1 on a missed target."""
 
 import argparse
 import json

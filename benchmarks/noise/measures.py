@@ -12,6 +12,7 @@ ALARM_ALLOWANCE = MINUTE
 RUNAWAY_ALLOWANCE = 100
 # A message on a 15-minute schedule may come a moment before the full 15 minutes.
 SCHEDULE_SLACK = 1
+SAFETY_WORDS = ("might not get through", "Weekly safety check", "Assistant was down")
 AUTOMATION_WORDS = (RUNAWAY_WORDS, BURGLAR_WORDS, *(words for _, words, _ in ROUTINE))
 
 
@@ -61,6 +62,12 @@ def runaway_pace(log: Sequence[Push]) -> int:
         _busiest(times[RUNAWAY_ALLOWANCE:], 15 * MINUTE - SCHEDULE_SLACK)[0]
         for times in _runaway_times(log)
     )
+
+
+def safety_rings(log: Sequence[Push]) -> int:
+    """Return the most that warnings, reports and "was down" rang for a person."""
+    rings = _rings(log, lambda words: any(each in words for each in SAFETY_WORDS))
+    return max(map(len, rings.values()))
 
 
 def least_quota_left(log: Sequence[Push]) -> int:

@@ -10,8 +10,7 @@ from . import measures
 from .measures import Push
 from .week import START, Alarm
 
-SIDES = {"release": "Release", "defaults": "Defaults", "group": "With group"}
-NEW_SIDES = ("defaults", "group")
+SIDES = {"defaults": "Defaults", "group": "With group"}
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Row:
     values: Mapping[str, int]
     at_most: int | None = None
     at_least: int | None = None
-    judged: tuple[str, ...] = NEW_SIDES
+    judged: tuple[str, ...] = tuple(SIDES)
 
     @property
     def missed(self) -> bool:
@@ -61,7 +60,7 @@ def rows(logs: Mapping[str, Sequence[Push]], alarms: Sequence[Alarm]) -> list[Ro
         ),
         Row(
             "Alerts' rings for one person in any 10 minutes, at the defaults",
-            {side: busiest[side] for side in ("release", "defaults")},
+            {"defaults": busiest["defaults"]},
             at_most=25,
             judged=("defaults",),
         ),
@@ -84,6 +83,10 @@ def rows(logs: Mapping[str, Sequence[Push]], alarms: Sequence[Alarm]) -> list[Ro
             f"Pushes left of a phone's daily {DAILY_QUOTA}, at the worst moment",
             {side: measures.least_quota_left(logs[side]) for side in SIDES},
             at_least=25,
+        ),
+        Row(
+            "Rings from the safety check, for one admin",
+            {side: measures.safety_rings(logs[side]) for side in SIDES},
         ),
         Row(
             "All rings, on all phones",

@@ -17,7 +17,7 @@ from .week import START, bad_day, bad_week
 
 
 def main(side: str, length: str, seed: str) -> None:
-    """Play a `week` or a `day` to the `release`, the `defaults` or `group`."""
+    """Play a `week` or a `day` to the `defaults`, or to `group`."""
     logging.basicConfig(level=logging.ERROR)
     # Core complains of a missing JPEG library, which no camera here needs.
     logging.getLogger("homeassistant.components.camera").setLevel(logging.CRITICAL)
@@ -34,8 +34,6 @@ def main(side: str, length: str, seed: str) -> None:
     with TemporaryDirectory(prefix="notify-tree-noise-") as name:
         folder = Path(name)
         installation = Hass(folder)
-        if side == "release":
-            installation.copy_release()
         installation.configure(
             notify_tree_section(grouped=side == "group"),
             automation=[RUNAWAY_AUTOMATION],

@@ -1,4 +1,4 @@
-"""Adds the integration. All its settings are subentries, or YAML."""
+"""Adds the integration. Its settings are subentries and options, or YAML."""
 
 from typing import Any, override
 
@@ -15,6 +15,7 @@ from .config.section import async_read_section
 from .const import DOMAIN, NAME
 from .flows.alert import AlertFlow
 from .flows.channel import ChannelFlow
+from .flows.options import HomeOptionsFlow
 from .flows.people import ContactFlow, PersonFlow
 from .flows.rule import AudienceFlow, RuleFlow, TemplateFlow
 from .runtime import DATA_YAML
@@ -38,6 +39,12 @@ class NotifyTreeConfigFlow(ConfigFlow, domain=DOMAIN):
             "audience": AudienceFlow,
             "template": TemplateFlow,
         }
+
+    @staticmethod
+    @callback
+    @override
+    def async_get_options_flow(config_entry: ConfigEntry) -> HomeOptionsFlow:
+        return HomeOptionsFlow()
 
     @override
     async def async_step_user(

@@ -84,7 +84,6 @@ def test_the_worst_moment_of_the_quota_outlasts_its_reset():
 @pytest.mark.parametrize(
     ("side", "extra", "missed"),
     [
-        ("release", [push(0, left=0)] * 200, False),
         ("defaults", [push(0)] * 25, False),
         ("defaults", [push(0)] * 26, True),
         ("group", [push(0)] * 11, True),
@@ -92,7 +91,7 @@ def test_the_worst_moment_of_the_quota_outlasts_its_reset():
         ("defaults", [push(0, PUMP)] * 102, True),
     ],
 )
-def test_only_the_new_code_is_held_to_the_targets(side, extra, missed):
+def test_each_side_is_held_to_its_targets(side, extra, missed):
     logs = {each: to_all(1000, FIRE.words) for each in report.SIDES}
     logs[side] += extra
     assert any(row.missed for row in report.rows(logs, [FIRE])) is missed

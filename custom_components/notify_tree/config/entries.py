@@ -62,7 +62,8 @@ class Entries:
                     self._add_section(section, written)
                 elif section not in _OPTIONS:
                     raise unknown_key(section, (*_SECTIONS, *_OPTIONS))
-        self.options = {**config_entry.options, **self.options}
+        self.yaml_options = {k: v for k, v in self.options.items() if v is not None}
+        self.options = {**config_entry.options, **self.yaml_options}
         for subentry in config_entry.subentries.values():
             raw: Any = dict(subentry.data)
             section = SUBENTRY_SECTIONS[subentry.subentry_type]

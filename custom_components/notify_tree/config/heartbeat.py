@@ -39,7 +39,12 @@ class HeartbeatSettings:
     after: float = 0
 
 
-def read_heartbeat(raw: Any, ntfy_servers: Mapping[str, str]) -> HeartbeatSettings:
+def ntfy_servers(channels: Mapping[str, Any]) -> dict[str, str]:
+    """Return the URL of each ntfy channel, from the channels' settings."""
+    return {key: e.options["url"] for key, e in channels.items() if e.type == "ntfy"}
+
+
+def read_heartbeat(raw: Any, servers: Mapping[str, str]) -> HeartbeatSettings:
     """Validate `heartbeat`, given the URL of each ntfy channel."""
     keys = {
         "url": values.http_url,
@@ -56,8 +61,8 @@ def read_heartbeat(raw: Any, ntfy_servers: Mapping[str, str]) -> HeartbeatSettin
         raise probatio.Invalid(
             say("invalid.heartbeat", **{key: Key(key) for key in keys})
         )
-    if (server := ntfy_servers.get(given["channel"])) is None:
-        error = unknown("ntfy_channel", given["channel"], ntfy_servers)
+    if (server := servers.get(given["channel"])) is None:
+        error = unknown("ntfy_channel", given["channel"], servers)
         error.prepend(["channel"])
         raise error
     after = given.get("after", DEFAULT_AFTER)

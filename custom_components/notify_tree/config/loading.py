@@ -19,7 +19,7 @@ from .alerts import async_read_alert, async_salvage_alert
 from .broker import default_prefix, read_cluster, read_mqtt
 from .channels import PUSH, async_read_channel, link_channel
 from .entries import Entries
-from .heartbeat import DEFAULT_REPORT, read_heartbeat, read_safety_report
+from .heartbeat import DEFAULT_REPORT, ntfy_servers, read_heartbeat, read_safety_report
 from .names import Names
 from .people import check_key, check_person, read_contact, read_person, salvage
 from .rules import async_read_rule, async_salvage_rule, read_template
@@ -71,7 +71,7 @@ async def async_load_settings(
     )
     channels = await _async_read_channels(hass, entries, names)
 
-    ntfy = {key: e.options["url"] for key, e in channels.items() if e.type == "ntfy"}
+    ntfy = ntfy_servers(channels)
     prefix = default_prefix(entries.options.get("cluster"))
     mqtt = _option(
         entries, "mqtt", lambda raw: read_mqtt(raw, prefix), MqttSettings(prefix=prefix)

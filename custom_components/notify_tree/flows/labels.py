@@ -35,6 +35,15 @@ class Labels:
         texts = await async_get_translations(hass, language, _CATEGORY, [DOMAIN])
         return cls(texts, f"component.{DOMAIN}.{_CATEGORY}.{kind}.step.{page}", inputs)
 
+    @classmethod
+    async def async_load_options(
+        cls, hass: HomeAssistant, page: str, inputs: Sequence[Input]
+    ) -> Labels:
+        """Return the labels of a page of the integration's own options."""
+        language = hass.config.language
+        texts = await async_get_translations(hass, language, "options", [DOMAIN])
+        return cls(texts, f"component.{DOMAIN}.options.step.{page}", inputs)
+
     def at(self, path: Sequence[Any]) -> str | None:
         """Return the label of the input, or the section, that holds a part of the entry."""
         if (found := input_at(self._inputs, path)) is None:

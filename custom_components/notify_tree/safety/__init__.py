@@ -119,6 +119,7 @@ class Safety:
             # While integrations load or unload, much looks broken that is not.
             if self._hass.state is not CoreState.running or self._is_stopped:
                 return
+            self._downtime.async_tell()
             home = await self._gatherer.async_gather()
             findings = check(home)
             await self._warnings.async_update(home, findings)
@@ -137,7 +138,6 @@ class Safety:
     async def _async_run(self) -> None:
         self._downtime.async_note_alive()
         if self._hass.state is CoreState.running:
-            self._downtime.async_tell()
             # First, so that a failure of one odd message is not taken for a dead way.
             await self._probes.async_run()
             await self.async_check()
