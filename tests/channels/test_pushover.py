@@ -211,7 +211,8 @@ async def test_the_token_is_checked_without_sending_and_refusals_are_told_apart(
     for attempt in (channel.async_check(), channel.async_send(message(address=KEY))):
         assert (await failure_of(attempt)).quota.left == 0
     pushover.fail(200, body="<html>Log in to the Wi-Fi")
-    assert kind(await failure_of(channel.async_send(message()))) == "temporary"
+    portal = await failure_of(channel.async_send(message()))
+    assert (kind(portal), portal.retry_after) == ("temporary", 5)
 
 
 async def test_no_key_is_in_the_log_the_history_or_the_diagnostics(

@@ -1,5 +1,7 @@
 """Messages to Pushover, which repeats an alarm until it is acknowledged there."""
 
+import asyncio
+from dataclasses import replace
 from base64 import b64encode
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -38,10 +40,12 @@ _PRIORITIES: Final = {
     Priority.HIGH: "1",
     Priority.CRITICAL: "2",
 }
-# Every minute, for as long as Pushover allows.
+# Every minute. Pushover stops after 50 repeats, whatever `expire` says.
 _REPEATING: Final = {"retry": "60", "expire": "10800"}
 # A day's share of the 10,000 a month, so that one flood cannot cost a month of alarms.
 _DAILY_QUOTA: Final = 300
+# What Pushover asks of a client whose request has failed.
+_RETRY_AFTER: Final = 5
 
 
 class PushoverChannel(Channel):
@@ -54,8 +58,14 @@ class PushoverChannel(Channel):
     reach = Reach.LISTED
     has_login = True
     embeds_picture = True
-    # Pushover allows one every 5 s. They outlast the three hours of ringing.
+    # Pushover allows one every 5 s. They outlast `expire`.
     receipt_waits = (5,) * 120 + (15,) * 720
+
+    @override
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        # Pushover allows two connections. With one each, no poll holds up an alarm.
+        self._sending, self._asking = asyncio.Lock(), asyncio.Lock()
 
     @property
     @override
@@ -109,7 +119,11 @@ class PushoverChannel(Channel):
         await self._async_request(hdrs.METH_POST, f"{_path_of(reference)}/cancel")
 
     async def _async_post(self, form: Mapping[str, str]) -> Accepted:
-        sent = await self._async_request(hdrs.METH_POST, "messages", form)
+        try:
+            sent = await self._async_request(hdrs.METH_POST, "messages", form)
+        except ChannelError as error:
+            wait = error.failure.retry_after or _RETRY_AFTER
+            raise ChannelError(replace(error.failure, retry_after=wait)) from None
         # Pushover calls this a success.
         if "no active devices" in str(sent.get("info")):
             raise permanent(say("failure.pushover.no_device"))
@@ -121,13 +135,10 @@ class PushoverChannel(Channel):
         self, method: str, path: str, form: Mapping[str, str] | None = None
     ) -> Mapping[str, Any]:
         fields = {"token": self.options["token"], **(form or {})}
-        reply = await async_request(
-            self.hass,
-            "Pushover",
-            method,
-            f"{self.options['url']}/1/{path}.json",
-            **{"params" if method == hdrs.METH_GET else "data": fields},
-        )
+        request = {"params" if method == hdrs.METH_GET else "data": fields}
+        url = f"{self.options['url']}/1/{path}.json"
+        async with self._sending if form else self._asking:
+            reply = await async_request(self.hass, "Pushover", method, url, **request)
         if not (reply.ok and reply.json().get("status") == 1):
             raise _error(reply)
         return reply.json()

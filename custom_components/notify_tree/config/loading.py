@@ -19,6 +19,7 @@ from .alerts import async_read_alert, async_salvage_alert
 from .broker import default_prefix, read_cluster, read_mqtt
 from .channels import PUSH, async_read_channel, link_channel
 from .entries import Entries
+from .heartbeat import DEFAULT_REPORT, ntfy_servers, read_heartbeat, read_safety_report
 from .names import Names
 from .people import (
     check_addresses,
@@ -81,6 +82,7 @@ async def async_load_settings(
             with entries.checking(each.section, each.key):
                 check_addresses(person, (its.policy for its in channels.values()))
 
+    ntfy = ntfy_servers(channels)
     prefix = default_prefix(entries.options.get("cluster"))
     mqtt = _option(
         entries, "mqtt", lambda raw: read_mqtt(raw, prefix), MqttSettings(prefix=prefix)
@@ -96,6 +98,10 @@ async def async_load_settings(
         mqtt=mqtt,
         cluster=_option(entries, "cluster", lambda raw: read_cluster(raw, mqtt)),
         discover_people=discover,
+        heartbeat=_option(entries, "heartbeat", lambda raw: read_heartbeat(raw, ntfy)),
+        safety_report=_option(
+            entries, "safety_report", read_safety_report, DEFAULT_REPORT
+        ),
         allow_http_links=_option(entries, "allow_http_links", values.boolean, False),
         keep_days=_option(entries, "keep_days", values.integer(1)),
         displays=_option(entries, "displays", values.one_or_many(values.text), ()),
