@@ -59,6 +59,7 @@ def random_home(random):
             email=maybe(random.choice(("a@x.org", "A@X.org", "b@x.org")), 0.7),
             phone=maybe(random.choice(("+1", "+2", "+3")), 0.7),
             telegram=maybe(f"notify.chat{number}"),
+            addresses={name: random.choice("12") for name in some(names)},
             apps=some([f"app{number}a", f"app{number}b"]),
             via=maybe(some(names, 3), 0.2),
             min_priority=maybe({"*": random.choice(list(Priority))}, 0.2) or {},
@@ -158,12 +159,14 @@ def addresses(channel, rule, people, priority, scope, parents):
             and (person.via is None or channel.name in person.via)
             and priority >= person.min_priority.get("*", Priority.LOW)
         ):
+            listed = person.addresses.get(channel.name)
             own = {
                 Reach.APP: person.apps,
                 Reach.EMAIL: [person.email and person.email.lower()],
                 Reach.SMS: [person.phone],
                 Reach.VOICE: [person.phone],
                 Reach.TELEGRAM: [person.telegram],
+                Reach.LISTED: [listed and f"{channel.address}|{listed}"],
             }
             yield from filter(None, own[channel.reach])
 

@@ -1,9 +1,9 @@
 """Messages to Pushover, which repeats an alarm until it is acknowledged there."""
 
 import asyncio
-from dataclasses import replace
 from base64 import b64encode
 from collections.abc import Mapping
+from dataclasses import replace
 from http import HTTPStatus
 import time
 from typing import Any, Final, override
