@@ -46,6 +46,7 @@ async def async_get_config_entry_diagnostics(
         "broker": {"enabled": broker.enabled, "connected": broker.connected},
         "sites_online": cluster
         and {site: runtime.cluster.is_online(site) for site in cluster.hear},
+        "adopt_phones": runtime.adoption.is_on,
         "discover_people": settings.discover_people,
         "allow_http_links": settings.allow_http_links,
         "keep_days": settings.keep_days,

@@ -21,6 +21,7 @@ from homeassistant.util.hass_dict import HassKey
 from homeassistant.util.signal_type import SignalType
 
 from . import ha_internals, problems
+from .adoption import Adoption
 from .alerts import Alerts
 from .answers import Answers
 from .broker import Broker
@@ -171,7 +172,8 @@ class Runtime:
         )
         self.history = History(coordinator, self.outbox.health)
         self._mqtt = MqttSource(coordinator, self.broker)
-        self._parts: list[Part] = [self.answers, self.alerts, self.safety]
+        self.adoption = Adoption(coordinator, entry)
+        self._parts: list[Part] = [self.answers, self.alerts, self.safety, self.adoption]
         self._configuring = asyncio.Lock()
         self._unsubscribes: list[CALLBACK_TYPE] = []
         self._sending = True

@@ -28,7 +28,12 @@ from ..phrases import say
 from ..runtime import async_await_runtime
 from ..sources.calls import Caller, async_get_caller, refusals_explained
 from ..sources.foreign_alerts import ForeignAlerts, raiser_of
-from .meaning import in_plain_words, is_silent_update, read_call, written_fields
+from ..sources.meaning import (
+    in_plain_words,
+    is_silent_update,
+    read_call,
+    written_fields,
+)
 
 _SPOKEN_WITHIN: Final = MINUTE
 _MOST_REMEMBERED: Final = 32

@@ -19,6 +19,7 @@ _SECTIONS: Final = tuple(SUBENTRY_SECTIONS.values())
 _OPTIONS: Final = (
     "mqtt",
     "cluster",
+    "adopt_phones",
     "discover_people",
     "allow_http_links",
     "heartbeat",

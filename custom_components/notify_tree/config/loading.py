@@ -86,6 +86,7 @@ async def async_load_settings(
         alerts=break_cycles(alerts, entries.problems),
         mqtt=mqtt,
         cluster=_option(entries, "cluster", lambda raw: read_cluster(raw, mqtt)),
+        adopt_phones=_option(entries, "adopt_phones", values.boolean),
         discover_people=discover,
         heartbeat=_option(entries, "heartbeat", lambda raw: read_heartbeat(raw, ntfy)),
         safety_report=_option(

@@ -82,6 +82,8 @@ class Settings:
     alerts: Mapping[str, AlertSettings]
     mqtt: MqttSettings | None
     cluster: ClusterSettings | None
+    # None where YAML leaves it to the entry's option.
+    adopt_phones: bool | None
     discover_people: bool
     heartbeat: HeartbeatSettings | None
     safety_report: Digest | None

@@ -64,6 +64,7 @@ from .model.groups import words_of_members
 from .model.holds import Ending, HoldKind
 from .model.holiday import Holiday
 from .model.notification import (
+    ADOPTED_TYPE,
     ANSWER_FAILED_TYPE,
     CONFIGURATION_TYPE,
     DAY,
@@ -108,6 +109,7 @@ from .model.reasons import Reason, Why
 from .model.schedule import next_digest, spoken_time
 from .model.silence import LONGEST_CRITICAL_SILENCE, LONGEST_SILENCE, Silence
 from .model.trail import Mark
+from .model.window import Window
 from .model.words import answer_sentence, item_words, own_words, spoken_for, words_of
 from .preview import Foreseen, Preview, foresee
 from .routing.intake import ALARM_REPEAT, Ruling
@@ -119,6 +121,7 @@ from .view import View
 __all__ = [
     "ADMINS",
     "ADMINS_ROUND",
+    "ADOPTED_TYPE",
     "ALARM_REPEAT",
     "ALL_CLEAR_ROUND",
     "ANSWER_FAILED_TYPE",
@@ -233,6 +236,7 @@ __all__ = [
     "Verdict",
     "View",
     "Why",
+    "Window",
     "address_of",
     "answer_sentence",
     "comparable_name",

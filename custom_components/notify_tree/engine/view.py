@@ -60,6 +60,10 @@ class View:
         """Return whether another attempt at a destination is to come."""
         return self._lanes.has_any(channel, destination or "")
 
+    def is_in_flight(self, delivery: Delivery) -> bool:
+        """Return whether a delivery is being sent."""
+        return self._lanes.in_flight(delivery.key)
+
     @staticmethod
     def owed(case: Case, now: float) -> list[Delivery]:
         """Return what a retry would send again."""

@@ -1,7 +1,8 @@
 """Every use of Home Assistant's private parts, which any release may change.
 
-Each module has `async_is_readable`. It is asked at the start, and a Repair says what
-no longer works. A use that fails later raises the same Repair.
+A module has `async_is_readable`. It is asked at the start, and a Repair says what
+no longer works. A use that fails later raises the same Repair. `adoption.py` is
+checked only while it is in use, each time that it takes an action.
 """
 
 from homeassistant.core import HomeAssistant, callback

@@ -130,6 +130,14 @@ def async_relay_request(
     return None
 
 
+@callback
+def async_notifier(hass: HomeAssistant) -> BaseNotificationService | None:
+    """Return what carries out the phones' actions, if it is where we know it."""
+    core = hass.data.get(APP_DOMAIN)
+    notifier = core.get(_NOTIFIER) if isinstance(core, Mapping) else None
+    return notifier if isinstance(notifier, BaseNotificationService) else None
+
+
 async def async_push_by_notifier(
     hass: HomeAssistant, phone: ConfigEntry, push: dict[str, Any]
 ) -> bool:
@@ -137,9 +145,7 @@ async def async_push_by_notifier(
 
     Unlike the action, the notifier tells apart two phones with one name.
     """
-    core = hass.data.get(APP_DOMAIN)
-    notifier = core.get(_NOTIFIER) if isinstance(core, Mapping) else None
-    if not isinstance(notifier, BaseNotificationService):
+    if (notifier := async_notifier(hass)) is None:
         return False
     await notifier.async_send_message(**push, target=[phone.data["webhook_id"]])
     return True

@@ -40,6 +40,7 @@ from ..engine import (
 from ..home.languages import Languages
 from ..phrases import ENGLISH, Language, listed, say
 from ..reporting import records
+from .as_written import as_written
 from .snapshots import Snapshots
 
 LATE_AFTER: Final = 5 * MINUTE
@@ -73,6 +74,8 @@ class Composer:
         self, case: Case, delivery: Delivery, channel: Channel, context: Context
     ) -> Message:
         """Return a delivery's message."""
+        if push := as_written(case, delivery, context):
+            return push
         notification, purpose = spoken_for(case, delivery), delivery.purpose
         # To a channel, a quiet update is a silent message, with its buttons.
         is_refresh = delivery.is_quiet

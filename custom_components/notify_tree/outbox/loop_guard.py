@@ -30,10 +30,15 @@ class ChannelCall:
         _channel_call.reset(self._token)
 
 
-def refuse_loop(context: Context | None) -> None:
-    """Raise Refusal if a channel is the cause. A notify group drops the context."""
+def is_channels_call(context: Context | None) -> bool:
+    """Return whether a channel is the cause. A notify group drops the context."""
     is_marked = context is not None and (
         context.id.endswith(_MARK) or (context.parent_id or "").endswith(_MARK)
     )
-    if is_marked or _channel_call.get():
+    return is_marked or bool(_channel_call.get())
+
+
+def refuse_loop(context: Context | None) -> None:
+    """Raise Refusal if a channel is the cause."""
+    if is_channels_call(context):
         raise Refusal(Grounds.LOOP)

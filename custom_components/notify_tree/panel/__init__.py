@@ -12,6 +12,7 @@ from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 
 from ..const import DOMAIN, NAME, PANEL_PATH
 from . import (
+    adoption,
     alerts,
     card,
     feed,
@@ -43,7 +44,8 @@ COMMANDS: Final = (
     | settings.COMMANDS
 )
 ADMIN_COMMANDS: Final = (
-    alerts.ADMIN_COMMANDS
+    adoption.ADMIN_COMMANDS
+    | alerts.ADMIN_COMMANDS
     | health.ADMIN_COMMANDS
     | home.ADMIN_COMMANDS
     | known_types.ADMIN_COMMANDS

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, Final, NamedTuple
 
 from homeassistant.const import ATTR_ENTITY_ID, EVENT_CALL_SERVICE
-from homeassistant.core import CALLBACK_TYPE, Context, Event, HomeAssistant, callback
+from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, callback
 from homeassistant.exceptions import ServiceValidationError, Unauthorized, UnknownUser
 from homeassistant.util.ulid import ulid_now
 import probatio
@@ -70,7 +70,7 @@ class Caller(NamedTuple):
             )
         if self.context.user_id:
             return Actor(ActorKind.USER, self.context.user_id, self.name, self.trusted)
-        return _runner(self.coordinator.hass, self.context.origin_event)
+        return runner_of(self.coordinator.hass, self.context)
 
     def request(self, fields: Mapping[str, Any]) -> Request:
         """Return the request that the caller's fields describe."""
@@ -154,9 +154,9 @@ def async_follow_runners(hass: HomeAssistant) -> CALLBACK_TYPE:
     return stop
 
 
-def _runner(hass: HomeAssistant, origin: Event[Any] | None) -> Actor:
+def runner_of(hass: HomeAssistant, context: Context) -> Actor:
     """Return the automation or script that began a context, by its first event."""
-    if origin is None:
+    if (origin := context.origin_event) is None:
         return SYSTEM
     entity_id = origin.data.get(ATTR_ENTITY_ID)
     if origin.event_type == EVENT_CALL_SERVICE:

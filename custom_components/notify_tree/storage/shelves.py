@@ -122,6 +122,7 @@ SHELVES: Final[Mapping[str, Any]] = {
     "alerts_off": bool,
     "answer_orders": _Order,
     "answer_runs": bool,
+    "bypasses": _Tally,
     "channel_faults": ChannelFault,
     "channel_notes": float | _TelegramNote,
     "clock": _ClockReading,

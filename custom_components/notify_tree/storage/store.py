@@ -14,6 +14,7 @@ class Shelf(StrEnum):
     ALERTS_OFF = auto()
     ANSWER_ORDERS = auto()
     ANSWER_RUNS = auto()
+    BYPASSES = auto()
     CHANNEL_FAULTS = auto()
     CHANNEL_NOTES = auto()
     CLOCK = auto()

@@ -92,7 +92,7 @@ class Context:
         # A step, a return, a redial and a group's message are never a repeat of the words.
         is_repeat = (
             standing is not Standing.ORDINARY
-            and candidate.cause is Cause.RAISE
+            and candidate.cause in (Cause.RAISE, Cause.ADOPTED)
             and candidate.bundle is None
             and not (candidate.delivery and candidate.delivery.tries.made)
             and (

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from ..model.delivery import TELLING, RoundKind
+from ..model.delivery import TELLING, Cause, RoundKind
 from ..model.holds import Ending, Hold, HoldKind, Objection
 from ..model.notification import Priority
 from ..model.outcome import ALARM_RESERVE, HIGH_RESERVE
@@ -73,7 +73,9 @@ def reserve(context: Context, candidate: Candidate, now: float) -> Objection | N
         and candidate.cause in TELLING
         and not (bundle and bundle.quiet)
     )
-    if quota_left <= HIGH_RESERVE and not is_urgent:
+    # An adopted push has no priority to speak of, so it gives way only to alarms.
+    gives_way = not is_urgent and candidate.cause is not Cause.ADOPTED
+    if quota_left <= HIGH_RESERVE and gives_way:
         return Objection(Why.QUOTA(left=str(HIGH_RESERVE)))
     if quota_left <= ALARM_RESERVE:
         kept = ALARM_RESERVE

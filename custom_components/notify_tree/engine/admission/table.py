@@ -10,7 +10,7 @@ from ..model.decisions import Fault
 from ..model.delivery import MADE, Cause, Delivery
 from ..model.holds import Objection
 from ..model.standing import Standing
-from . import calls, noise, preferences, reachability, spending
+from . import adopted, calls, noise, preferences, reachability, spending
 from .candidate import Candidate, Context, Moment
 
 type _Ask = Callable[[Context, Candidate, float], Objection | None]
@@ -34,7 +34,9 @@ _MESSAGES: Final = _NEWS | _ENDS | {Cause.LATE}
 _UPDATES: Final = {Cause.REFRESH, Cause.UPDATE, Cause.CLEAR}
 _GROUPED: Final = _MESSAGES - {Cause.SPEECH, Cause.FALLBACK} | _UPDATES
 _ADDRESSED: Final = _RULED | {Cause.SILENT_ALARM, Cause.COMMAND}
-_ALL: Final = set(Cause)
+# An adopted push meets only the gates that say so, since adoption takes nothing away.
+_ADOPTED: Final = {Cause.ADOPTED}
+_ALL: Final = set(Cause) - _ADOPTED
 # The relay counts neither commands nor clears.
 _COUNTED: Final = _ALL - {Cause.COMMAND, Cause.CLEAR}
 
@@ -48,7 +50,7 @@ _ALWAYS: Final = _WAITING | _LAUNCH
 # meets only the gates that say FIRST.
 GATES: Final = (
     # Is there a way, and do the channel and the person allow it?
-    Gate(reachability.recipient, FIRST, _ALL, _ALWAYS),
+    Gate(reachability.recipient, FIRST, _ALL | _ADOPTED, _ALWAYS),
     Gate(reachability.channel_on, FIRST, _ALL, _CHOSEN | _LAUNCH),
     Gate(reachability.medium, FIRST, _NEWS, _ALWAYS),
     Gate(calls.no_follow_up, LATER, _ENDS | _UPDATES, _CHOSEN),
@@ -60,27 +62,29 @@ GATES: Final = (
     # Does anybody want it later, or not at all?
     Gate(preferences.channel_quiet, ORDINARY, _MESSAGES, _ALWAYS),
     Gate(preferences.mute, ORDINARY, _MESSAGES, _ALWAYS),
+    Gate(adopted.mute, ORDINARY, _ADOPTED, _ALWAYS),
     # This stops only an alarm that the rule itself has made one.
-    Gate(preferences.rule_on, FIRST, _RULED, _ALWAYS),
-    Gate(preferences.rule_throttle, ORDINARY, _RULED, _CHOSEN),
+    Gate(preferences.rule_on, FIRST, _RULED | _ADOPTED, _ALWAYS),
+    Gate(preferences.rule_throttle, ORDINARY, _RULED | _ADOPTED, _CHOSEN),
     Gate(preferences.arrival, ORDINARY, _RULED, _WAITING),
-    Gate(preferences.digest, ORDINARY, _RULED, _CHOSEN),
+    Gate(preferences.digest, ORDINARY, _RULED | _ADOPTED, _CHOSEN),
     Gate(noise.same_way, ORDINARY, {Cause.ALL_CLEAR}, _CHOSEN),
     Gate(noise.silence, FIRST, _MESSAGES, _ALWAYS),
     Gate(noise.suppression, ORDINARY, _NEWS, _ALWAYS),
     Gate(noise.respite, LATER, _RULED, _ALWAYS),
     Gate(preferences.pause, ORDINARY, _MESSAGES, _ALWAYS),
+    Gate(adopted.snooze, ORDINARY, _ADOPTED, _ALWAYS),
     # This keeps an alarm for no time at all, unless it is its group's repeat.
-    Gate(noise.group, FIRST, _GROUPED, _WAITING),
+    Gate(noise.group, FIRST, _GROUPED | _ADOPTED, _WAITING),
     Gate(preferences.channel_throttle, ORDINARY, _MESSAGES | {Cause.COMMAND}, _QUEUED),
     Gate(preferences.rehearsal_cap, LATER, _MESSAGES, _QUEUED),
     # Can it go now, and within the budget?
-    Gate(reachability.address, FIRST, _ALL, _LAUNCH),
+    Gate(reachability.address, FIRST, _ALL | _ADOPTED, _LAUNCH),
     Gate(reachability.fresh, FIRST, _MESSAGES, _LAUNCH),
     Gate(reachability.credentials, FIRST, _ALL, _LAUNCH),
     Gate(spending.runaway, REPEAT, _MESSAGES - {Cause.STEP, Cause.SPEECH}, _LAUNCH),
     Gate(spending.paid_runaway, FIRST, _MESSAGES, {Moment.AGAIN, Moment.LAUNCH}),
-    Gate(spending.reserve, LATER, _COUNTED, _LAUNCH | {Moment.MENDED}),
+    Gate(spending.reserve, LATER, _COUNTED | _ADOPTED, _LAUNCH | {Moment.MENDED}),
     Gate(spending.limit, FIRST, _COUNTED, _LAUNCH | {Moment.MENDED}),
 )
 _ASKED: Final[Mapping[tuple[Standing, Cause, Moment], list[_Ask]]] = {

@@ -64,6 +64,8 @@ class Fallback:
     def _target(self, delivery: Delivery) -> ChannelPolicy | None:
         if delivery.priority < Priority.HIGH or delivery.tries.fell_back:
             return None
+        if delivery.cause is Cause.ADOPTED and delivery.rule is None:
+            return None  # its caller asked for that phone, and nothing else
         channels = self.home.roster.channels
         channel = channels.get(delivery.channel or "")
         target = channels.get(channel.fallback or "") if channel else None

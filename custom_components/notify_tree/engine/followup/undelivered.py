@@ -64,6 +64,8 @@ class UndeliveredNotice:
             or case.plan.deferred
             or not case.is_event
             or case.notification.rehearsal
+            # One dead phone in a notify group must not ring the admins at every call.
+            or case.notification.is_plain_push
             or case.notification.type in (UNDELIVERED_TYPE, SAFETY_TYPE)
             or any(now < self._counts_until(each, highest) for each in case.messages())
             or highest < Priority.HIGH

@@ -6,7 +6,7 @@ from typing import Final
 
 from ..home.questions import Home
 from ..model.bundle import Bundle
-from ..model.delivery import DeliveryKey, Purpose
+from ..model.delivery import Cause, DeliveryKey, Purpose
 from ..model.groups import Item
 from ..model.holds import HoldKind
 from ..sending.bundling import Bundler
@@ -51,6 +51,8 @@ class Backlog:
             channel is not None
             and not channel.for_programs
             and case.is_event
+            # A summary would lose an adopted push's buttons and tag.
+            and delivery.cause is not Cause.ADOPTED
             and delivery.purpose is Purpose.MESSAGE
             and (bundle is None or bundle.kind in (HoldKind.BACKLOG, HoldKind.RUNAWAY))
         )

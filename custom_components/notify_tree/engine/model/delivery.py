@@ -63,6 +63,8 @@ class Cause(StrEnum):
 
     RAISE = auto()
     STEP = auto()
+    # A call of a phone's own action, on its way to that phone.
+    ADOPTED = auto()
     SILENT_ALARM = auto()
     FALLBACK = auto()
     # An incident ended before its message could be sent.
@@ -83,6 +85,7 @@ TELLING: Final = frozenset(
     {
         Cause.RAISE,
         Cause.STEP,
+        Cause.ADOPTED,
         Cause.SILENT_ALARM,
         Cause.FALLBACK,
         Cause.LATE,

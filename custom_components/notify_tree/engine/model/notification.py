@@ -9,6 +9,8 @@ from ...phrases import say
 
 HOME: Final = "home"
 DEFAULT_TYPE: Final = "general"
+# The type of an adopted push that no automation or script is known to have sent.
+ADOPTED_TYPE: Final = "adopted"
 # Our own word to the admins that part of the configuration was skipped.
 CONFIGURATION_TYPE: Final = "notify_tree.configuration"
 # Our own word to the admins that a destination's daily budget is nearly spent.
@@ -200,6 +202,8 @@ class Content:
     conduct: AlertOptions | None = None
     # A test. It meets a real alarm's gates, and concerns only the people whom it names.
     rehearsal: bool = False
+    # For an adopted push, the mobile_app entry whose action was called.
+    phone: str | None = None
     # Unknown for what was stored in format 1.
     raised_by: Actor | None = None
 
@@ -257,6 +261,12 @@ class Notification(Content):
     def is_residents_rehearsal(self) -> bool:
         """Return whether it is a test that someone who is no admin has asked for."""
         return self.rehearsal and not (self.raised_by and self.raised_by.trusted)
+
+    @property
+    def is_plain_push(self) -> bool:
+        """Return whether it is an adopted push that no rule has made more or less urgent."""
+        is_unchanged = not self.ack and self.priority is self.raised_priority
+        return self.phone is not None and is_unchanged
 
     @property
     def alert(self) -> str | None:

@@ -14,6 +14,11 @@ def matching_glob(globs: Iterable[str], type_: str) -> str | None:
     return next((glob for glob in globs if fnmatchcase(type_, glob.casefold())), None)
 
 
+def names_type(globs: Iterable[str], type_: str) -> bool:
+    """Return whether a type is written out among some patterns, in any letter case."""
+    return type_.casefold() in map(str.casefold, globs)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Snooze:
     """A pause on a notification, its thread, its group, and its type from its source."""

@@ -103,6 +103,7 @@ class Drafter:
             incident=request.incident,
             medium=request.medium,
             rehearsal=request.rehearsal,
+            phone=request.phone,
             conduct=conduct,
             raised_by=request.raised_by or SYSTEM,
             occurred_at=now

@@ -64,7 +64,10 @@ class Intake:
         is_off = self.rulebook.settings.is_off
         asked = [d.priority for d in directives if not (d.rule and is_off(d.rule))]
         priority = max(asked, default=draft.priority)
-        if ack is None:
+        if ack is None and draft.phone:
+            # It has its caller's buttons. Only steps need one of ours, which stops them.
+            ack = bool(escalations)
+        elif ack is None:
             ack = draft.kind is Kind.EVENT and (
                 priority is Priority.CRITICAL
                 or bool(escalations or draft.repeat)

@@ -10,11 +10,11 @@ from ..admission.table import Admission
 from ..home.questions import Home
 from ..home.roster import Link, destinations
 from ..home.tree import lineage, nearest
-from ..model.delivery import FIRST_ROUND, Round
+from ..model.delivery import FIRST_ROUND, Cause, Round, destination_of
 from ..model.holds import Delay, Ending, Hold, Objection
 from ..model.notification import Notification, Priority
 from ..model.plan import Directive
-from ..model.policy import ADMINS, IN_SCOPE, Person
+from ..model.policy import ADMINS, IN_SCOPE, Person, Reach
 from ..model.reasons import Reason, Why
 from .audience import Audiences, Recipients
 
@@ -66,9 +66,13 @@ def route_for(
     link: Link | None = None,
 ) -> Route:
     """Return a route that goes at once, before any gate is asked."""
+    cause = directive.cause
+    if cause is Cause.ADOPTED and link and link.channel.reach is not Reach.APP:
+        # A rule has sent it another way, which its person's wishes apply to.
+        cause = Cause.RAISE
     return Route(
         notification=notification,
-        cause=directive.cause,
+        cause=cause,
         priority=directive.priority,
         person=person,
         channel=link.channel if link else None,
@@ -172,6 +176,8 @@ class Router:
             ways += [(person, link) for link in links]
         if roster.shared:
             ways += [(None, link) for link in self._shared(recipients, via, scope)]
+        if notification.phone and directive.cause is Cause.ADOPTED:
+            ways = [way for way in ways if _may_carry(way[1], notification.phone, via)]
         if not (ways or recipients.people or recipients.unknown):
             yield route_for(notification, directive).skip(Why.NOBODY())
         for addressee, link in ways:
@@ -216,6 +222,13 @@ class Router:
             route.ahead = queued[route.channel.name]
             route.objection = self.admission.admit(route, Moment.QUEUED, now)
             queued[route.channel.name] += route.objection is None
+
+
+def _may_carry(link: Link, phone: str, via: set[str]) -> bool:
+    """Return whether a way is an adopted push's own phone, or another that a rule names."""
+    if link.channel.reach is not Reach.APP:
+        return link.channel.name in via
+    return link.channel.enabled and link.destination == destination_of(Reach.APP, phone)
 
 
 def _row(route: Route) -> tuple[str | None, str | None]:

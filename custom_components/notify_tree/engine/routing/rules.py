@@ -18,7 +18,7 @@ from ..model.notification import (
 )
 from ..model.plan import Directive, Escalation
 from ..model.policy import ADMINS, IN_SCOPE, Audience, FixedAudience, Reach, Rule
-from ..model.preferences import matching_glob
+from ..model.preferences import matching_glob, names_type
 from ..model.reasons import Why
 from ..state.overrides import Overrides
 from .hearers import audience_for, needs_cover
@@ -157,6 +157,8 @@ def _fits(rule: Rule, content: Content) -> bool:
     """Return whether a rule takes a type at a priority, from its raiser."""
     if rule.alert and content.raised_by != Actor(ActorKind.ALERT, rule.alert):
         return False
+    if content.phone and not names_type(rule.types or (), content.type):
+        return False
     return (rule.priorities is None or content.priority in rule.priorities) and (
         rule.types is None or matching_glob(rule.types, content.type) is not None
     )
@@ -183,6 +185,7 @@ def _directive(rule: Rule, notification: Notification, to: Audience) -> Directiv
     else:
         reason = Why.RULE(rule=rule.name) if rule.name else _IN_SCOPE
     return Directive(
+        cause=Cause.ADOPTED if notification.phone else Cause.RAISE,
         reason=reason,
         priority=priority,
         to=to,

@@ -15,7 +15,8 @@ from ..model.reasons import Why
 
 # These were routed, and so can be routed afresh. The rest follow a message that has gone.
 _ROUTED: Final = (Cause.RAISE, Cause.STEP)
-_REWRITES: Final = (Cause.REFRESH, Cause.UPDATE, Cause.CLEAR)
+# These mean nothing at any other address.
+_BOUND: Final = (Cause.REFRESH, Cause.UPDATE, Cause.CLEAR, Cause.ADOPTED)
 
 type _Way = tuple[ChannelPolicy, str]
 
@@ -83,7 +84,7 @@ def _ways(roster: Roster, person: Person | None, delivery: Delivery) -> Iterator
             yield from (
                 (channel, each)
                 for each in destinations(channel, person)
-                if each == delivery.destination or delivery.cause not in _REWRITES
+                if each == delivery.destination or delivery.cause not in _BOUND
             )
 
 

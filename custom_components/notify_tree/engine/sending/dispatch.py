@@ -181,6 +181,8 @@ class Dispatcher:
         throttles, notification = self._admission.throttles, queued.notification
         if queued.gate_cause in (Cause.REFRESH, Cause.UPDATE, Cause.CLEAR):
             return 0
+        if queued.cause is Cause.ADOPTED:
+            return 0  # the cap does not stop it, so it must not use the cap up
         if notification.is_residents_rehearsal:
             key = rehearsal_key(queued.destination)
             throttles.count(key, REHEARSAL_CAP, notification, now)

@@ -1,0 +1,94 @@
+"""Takes in the pushes of a home's existing automations, or counts them as they pass."""
+
+from typing import Final
+
+from homeassistant.components.notify.const import DOMAIN as NOTIFY_DOMAIN
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.const import (
+    ATTR_DOMAIN,
+    ATTR_SERVICE,
+    ATTR_SERVICE_DATA,
+    EVENT_CALL_SERVICE,
+)
+from homeassistant.core import CALLBACK_TYPE, Event, ServiceCall, callback
+
+from ..config.settings import Settings
+from ..coordinator import Coordinator
+from ..ha_internals.adoption import PhoneActions, async_is_cores, async_is_phones_action
+from ..outbox.loop_guard import is_channels_call
+from .bypasses import Bypasses
+from .origins import Origins
+from .pushes import is_push
+from .taking import Taker
+
+# The entry's option, which holds where YAML says nothing.
+OPTION: Final = "adopt_phones"
+
+# It pushes to every phone, unless another notifier with no name has claimed it first.
+_TO_ALL_PHONES: Final = "notify"
+
+
+class Adoption:
+    """Only wiring. It counts whether or not it is on."""
+
+    def __init__(self, coordinator: Coordinator, entry: ConfigEntry) -> None:
+        """Do nothing until it is configured."""
+        self._hass = hass = coordinator.hass
+        self._entry = entry
+        self._origins = Origins(hass)
+        self._taker = Taker(coordinator)
+        self._actions = PhoneActions(hass, self._async_take)
+        self._unsubscribe: CALLBACK_TYPE | None = None
+        self.bypasses = Bypasses(coordinator)
+
+    @property
+    def is_on(self) -> bool:
+        """Return whether the phones' actions are to be ours."""
+        return self._actions.are_adopted
+
+    async def async_configure(self, settings: Settings) -> None:
+        """Take the actions or give them back, as the settings say."""
+        if self._unsubscribe is None:
+            self._unsubscribe = self._hass.bus.async_listen(
+                EVENT_CALL_SERVICE,
+                self._on_call,
+                callback(lambda data: data[ATTR_DOMAIN] == NOTIFY_DOMAIN),
+            )
+        if (is_wanted := settings.adopt_phones) is None:
+            is_wanted = self._entry.options.get(OPTION, False)
+        if is_wanted:
+            self._actions.async_adopt()
+        else:
+            self._actions.async_give_back()
+
+    async def async_stop(self) -> None:
+        """Give core its actions back, and stop counting."""
+        self._actions.async_give_back()
+        self._taker.async_stop()
+        if self._unsubscribe is not None:
+            self._unsubscribe()
+            self._unsubscribe = None
+
+    @callback
+    def _on_call(self, event: Event) -> None:
+        hass, context = self._hass, event.context
+        action, fields = event.data[ATTR_SERVICE], event.data[ATTR_SERVICE_DATA]
+        if self._actions.is_ours(action) or is_channels_call(context):
+            return
+        if not (
+            async_is_phones_action(hass, action)
+            or (action == _TO_ALL_PHONES and async_is_cores(hass, action))
+        ):
+            self._origins.note(fields, context)
+        elif is_push(fields):
+            self.bypasses.count(self._origins.behind(fields, context))
+
+    async def _async_take(self, call: ServiceCall, phone: str) -> bool:
+        # A channel of ours has made it, so it has been through the engine already.
+        if is_channels_call(call.context):
+            return False
+        context = self._origins.behind(call.data, call.context)
+        is_taken = await self._taker.async_take(call.data, phone, context)
+        if not is_taken and is_push(call.data):
+            self.bypasses.count(context)
+        return is_taken

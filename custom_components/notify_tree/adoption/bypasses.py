@@ -1,0 +1,42 @@
+"""How many pushes went past us last week, and from where. No text is kept."""
+
+from typing import Final
+
+from homeassistant.core import Context
+
+from ..coordinator import Coordinator
+from ..engine import DAY, HOUR, Window
+from ..sources.calls import runner_of
+from ..storage.store import Shelf
+
+_WEEK: Final = Window(7 * DAY, HOUR)
+# Stands for people, integrations and whoever else is no automation or script.
+_OTHERS: Final = "others"
+
+
+class Bypasses:
+    """A tally for each automation or script, which outlives a restart."""
+
+    def __init__(self, coordinator: Coordinator) -> None:
+        """Start from what was stored."""
+        self._coordinator = coordinator
+        self._tallies = coordinator.store.shelf(Shelf.BYPASSES)
+
+    def count(self, context: Context) -> None:
+        """Count one push for whoever began a context, and forget who has gone quiet."""
+        store, now = self._coordinator.store, self._coordinator.clock.now()
+        key = runner_of(self._coordinator.hass, context).id or _OTHERS
+        store.put(Shelf.BYPASSES, key, _WEEK.added(self._tallies.get(key, ()), now))
+        for each, tally in list(self._tallies.items()):
+            if not _WEEK.count(tally[-1:], now):
+                store.put(Shelf.BYPASSES, each, None)
+
+    def last_week(self) -> dict[str | None, int]:
+        """Return the counts by entity id, with None for all other callers, most first."""
+        now = self._coordinator.clock.now()
+        counts = {key: int(_WEEK.count(its, now)) for key, its in self._tallies.items()}
+        return {
+            None if key == _OTHERS else key: counts[key]
+            for key in sorted(counts, key=lambda key: (-counts[key], key))
+            if counts[key]
+        }

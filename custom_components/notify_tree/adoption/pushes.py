@@ -1,0 +1,57 @@
+"""What a call of a phone's action stands for."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Final
+
+from homeassistant.components.notify import ATTR_TITLE_DEFAULT
+from homeassistant.components.notify.const import ATTR_DATA, ATTR_MESSAGE, ATTR_TITLE
+
+from ..channels.companion import CLEAR, disarm
+from ..channels.push_options import filled, is_live
+from ..const import DOMAIN
+from ..engine import ADOPTED_TYPE, Actor, Person, Request
+from ..sources.meaning import in_plain_words, read_call
+
+# An iPhone takes these for commands when they come by local push.
+_LOCAL_COMMANDS: Final = ("hide_camera", "show_camera")
+
+
+def is_push(call: Mapping[str, Any]) -> bool:
+    """Return whether a call is words for a reader, and no command or Live Activity."""
+    message = str(call.get(ATTR_MESSAGE, ""))
+    is_command = disarm(message) != message or message in _LOCAL_COMMANDS
+    is_other = is_command or is_live(filled(call.get(ATTR_DATA)))
+    return bool(message.strip()) and not is_other
+
+
+def cleared_thread(call: Mapping[str, Any], phone: str) -> str | None:
+    """Return the thread that a call takes off a phone, if it does."""
+    return _thread(call, phone) if call[ATTR_MESSAGE] == CLEAR else None
+
+
+def read_push(
+    call: Mapping[str, Any], phone: str, owner: Person, caller: Actor, runner: Actor
+) -> Request:
+    """Return the request for a push, or raise probatio.Invalid."""
+    # A group may give the phones the fields that it gives `notify.notify_tree`.
+    data = {k: v for k, v in call.get(ATTR_DATA, {}).items() if k != DOMAIN}
+    title = call.get(ATTR_TITLE)
+    request = read_call({ATTR_MESSAGE: call[ATTR_MESSAGE], ATTR_DATA: data}, caller)
+    return in_plain_words(
+        replace(
+            request,
+            # Core sends any title but these two, even a space.
+            title=None if title in ("", ATTR_TITLE_DEFAULT) else title,
+            type=runner.id.partition(".")[2] if runner.id else ADOPTED_TYPE,
+            thread=_thread(call, phone),
+            to=(owner.key,),
+            phone=phone,
+        )
+    )
+
+
+def _thread(call: Mapping[str, Any], phone: str) -> str | None:
+    """Return a thread for each phone, since a tag replaces only what that phone shows."""
+    tag = filled(call.get(ATTR_DATA)).get("tag")
+    return None if tag is None else f"{phone}:{tag}"

@@ -1,0 +1,1 @@
+"""The phones' own actions, taken in or counted."""
