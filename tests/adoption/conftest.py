@@ -15,6 +15,11 @@ GROUPS = [
         "name": "adults",
         "services": [{"action": "mobile_app_alice"}, {"action": "mobile_app_bob"}],
     },
+    {
+        "platform": "group",
+        "name": "redefined",
+        "services": [{"action": "notify_tree", "data": {"target": "adults"}}],
+    },
     {"platform": "group", "name": "family", "services": [{"action": "adults"}]},
 ]
 CALL = {

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from homeassistant.setup import async_setup_component
 import pytest
 
 from lab.waiting import async_wait_for_count
@@ -178,3 +179,41 @@ async def test_a_failing_alarm_involves_nobody_else(freezer, home, resend):
 
     assert await home.deliveries() == [("bob", "push", "failed")]
     assert ("Fire" in home.messages(), resend.requests) == (False, [])
+
+
+async def test_an_automation_that_runs_within_an_event_is_known(hass, home):
+    """Core tells of such a run's start only after its first call has begun."""
+    automation = {
+        "alias": "Scanned",
+        "triggers": {"trigger": "tag", "tag_id": "door"},
+        "actions": {"action": BOB, "data": {"message": "Welcome"}},
+    }
+    assert await async_setup_component(hass, "automation", {"automation": automation})
+    await home.start(ON)
+
+    hass.bus.async_fire("tag_scanned", {"tag_id": "door", "device_id": None})
+    await home.settle()
+
+    assert [each["type"] for each in await home.history()] == ["scanned"]
+
+
+async def test_an_automation_that_pushes_our_events_does_not_feed_itself(hass, home):
+    automation = {
+        "triggers": {"trigger": "event", "event_type": "notify_tree_event"},
+        "actions": {"action": BOB, "data": {"message": "Something happened"}},
+        "mode": "queued",
+    }
+    assert await async_setup_component(hass, "automation", {"automation": automation})
+    home.relay.daily_quota = 60
+    await home.start(ON)
+
+    await home.send("Ours", to="alice")
+
+    assert {each["message"] for each in home.events} == {"Ours"}
+    assert len(home.pushes("bob")) == len(home.events)
+
+
+async def test_redefining_a_group_moves_its_callers(groups, home, run):
+    await home.start({"audiences": {"adults": ["alice", "bob"]}})
+    await run("washer", "Done", "notify.redefined")
+    assert (home.told(), len(await home.history())) == (["alice", "bob"], 1)

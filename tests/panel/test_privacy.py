@@ -19,6 +19,7 @@ async def test_every_other_command_is_for_admins(hass, bob):
     assert for_admins == {
         "alerts",
         "all_types",
+        *("adoption", "set_adoption"),
         *("tree", "explain", "history", "timeline", "resolve"),
         *("health", "retry", "silence", "unsilence"),
         *("alerts", "noisiest", "suggestions", "turn_on"),

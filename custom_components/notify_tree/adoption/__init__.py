@@ -1,5 +1,6 @@
 """Takes in the pushes of a home's existing automations, or counts them as they pass."""
 
+import asyncio
 from typing import Final
 
 from homeassistant.components.notify.const import DOMAIN as NOTIFY_DOMAIN
@@ -87,6 +88,9 @@ class Adoption:
         # A channel of ours has made it, so it has been through the engine already.
         if is_channels_call(call.context):
             return False
+        if call.context.origin_event is None:
+            # A run that began within another event is known only once that event is over.
+            await asyncio.sleep(0)
         context = self._origins.behind(call.data, call.context)
         is_taken = await self._taker.async_take(call.data, phone, context)
         if not is_taken and is_push(call.data):

@@ -64,7 +64,7 @@ class Taker:
                 self._withdraw(thread, caller)
             if not (is_push(call) and (owner := self._owner_of(phone))):
                 return False
-            if self._is_stuck(phone):
+            if self._stopped or self._is_stuck(phone):
                 return False
             runner = runner_of(coordinator.hass, context)
             case = self._raise(read_push(call, phone, owner, caller, runner))

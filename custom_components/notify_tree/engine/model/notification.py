@@ -264,7 +264,7 @@ class Notification(Content):
 
     @property
     def is_plain_push(self) -> bool:
-        """Return whether it is an adopted push that no rule has made more or less urgent."""
+        """Return whether it is an adopted push to which no rule gave a priority or steps."""
         is_unchanged = not self.ack and self.priority is self.raised_priority
         return self.phone is not None and is_unchanged
 

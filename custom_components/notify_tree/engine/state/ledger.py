@@ -168,8 +168,10 @@ class Ledger:
     def announce(
         self, happening: Happening, case: Case, delivery: Delivery | None = None
     ) -> None:
-        """Tell automations, unless the notification is a command or a test."""
-        if case.is_event and not case.notification.rehearsal:
+        """Tell automations, unless the notification is a command, a test or adopted."""
+        # An automation that pushes our events to a phone must not hear of its own push.
+        is_unheard = case.notification.rehearsal or case.notification.is_plain_push
+        if case.is_event and not is_unheard:
             self.decide(Announce(happening, case, delivery))
 
     def replan(self, case: Case, **changes: Any) -> None:
