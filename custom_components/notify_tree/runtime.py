@@ -172,8 +172,13 @@ class Runtime:
         )
         self.history = History(coordinator, self.outbox.health)
         self._mqtt = MqttSource(coordinator, self.broker)
-        self.adoption = Adoption(coordinator, entry)
-        self._parts: list[Part] = [self.answers, self.alerts, self.safety, self.adoption]
+        self.adoption = Adoption(coordinator)
+        self._parts: list[Part] = [
+            self.answers,
+            self.alerts,
+            self.safety,
+            self.adoption,
+        ]
         self._configuring = asyncio.Lock()
         self._unsubscribes: list[CALLBACK_TYPE] = []
         self._sending = True

@@ -4,7 +4,6 @@ import asyncio
 from typing import Final
 
 from homeassistant.components.notify.const import DOMAIN as NOTIFY_DOMAIN
-from homeassistant.config_entries import ConfigEntry
 from homeassistant.const import (
     ATTR_DOMAIN,
     ATTR_SERVICE,
@@ -22,9 +21,6 @@ from .origins import Origins
 from .pushes import is_push
 from .taking import Taker
 
-# The entry's option, which holds where YAML says nothing.
-OPTION: Final = "adopt_phones"
-
 # It pushes to every phone, unless another notifier with no name has claimed it first.
 _TO_ALL_PHONES: Final = "notify"
 
@@ -32,10 +28,9 @@ _TO_ALL_PHONES: Final = "notify"
 class Adoption:
     """Only wiring. It counts whether or not it is on."""
 
-    def __init__(self, coordinator: Coordinator, entry: ConfigEntry) -> None:
+    def __init__(self, coordinator: Coordinator) -> None:
         """Do nothing until it is configured."""
         self._hass = hass = coordinator.hass
-        self._entry = entry
         self._origins = Origins(hass)
         self._taker = Taker(coordinator)
         self._actions = PhoneActions(hass, self._async_take)
@@ -55,9 +50,7 @@ class Adoption:
                 self._on_call,
                 callback(lambda data: data[ATTR_DOMAIN] == NOTIFY_DOMAIN),
             )
-        if (is_wanted := settings.adopt_phones) is None:
-            is_wanted = self._entry.options.get(OPTION, False)
-        if is_wanted:
+        if settings.adopt_phones:
             self._actions.async_adopt()
         else:
             self._actions.async_give_back()

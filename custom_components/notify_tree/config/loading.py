@@ -86,7 +86,8 @@ async def async_load_settings(
         alerts=break_cycles(alerts, entries.problems),
         mqtt=mqtt,
         cluster=_option(entries, "cluster", lambda raw: read_cluster(raw, mqtt)),
-        adopt_phones=_option(entries, "adopt_phones", values.boolean),
+        adopt_phones=_option(entries, "adopt_phones", values.boolean, False),
+        in_yaml=frozenset(entries.yaml_options),
         discover_people=discover,
         heartbeat=_option(entries, "heartbeat", lambda raw: read_heartbeat(raw, ntfy)),
         safety_report=_option(

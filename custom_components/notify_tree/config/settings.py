@@ -82,8 +82,9 @@ class Settings:
     alerts: Mapping[str, AlertSettings]
     mqtt: MqttSettings | None
     cluster: ClusterSettings | None
-    # None where YAML leaves it to the entry's option.
-    adopt_phones: bool | None
+    adopt_phones: bool
+    # The options that YAML sets, and that no form or switch can change.
+    in_yaml: frozenset[str]
     discover_people: bool
     heartbeat: HeartbeatSettings | None
     safety_report: Digest | None

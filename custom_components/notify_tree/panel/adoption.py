@@ -5,19 +5,20 @@ from typing import Final
 from homeassistant.exceptions import ServiceValidationError
 import probatio
 
-from ..adoption import OPTION
 from ..const import DOMAIN
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
 from .commands import Command, Fields
 
+_OPTION: Final = "adopt_phones"
+
 
 async def _adoption(runtime: Runtime, _caller: Caller, _fields: Fields) -> Record:
     counts = runtime.adoption.bypasses.last_week()
     return {
         "on": runtime.adoption.is_on,
-        "in_yaml": runtime.coordinator.settings.adopt_phones is not None,
+        "in_yaml": _OPTION in runtime.coordinator.settings.in_yaml,
         "total": sum(counts.values()),
         "senders": [
             {"entity_id": entity_id, "name": _name(runtime, entity_id), "count": count}
@@ -27,11 +28,11 @@ async def _adoption(runtime: Runtime, _caller: Caller, _fields: Fields) -> Recor
 
 
 async def _set_adoption(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
-    if runtime.coordinator.settings.adopt_phones is not None:
+    if _OPTION in runtime.coordinator.settings.in_yaml:
         raise ServiceValidationError(
             translation_domain=DOMAIN, translation_key="adoption_in_yaml"
         )
-    options = {**runtime.entry.options, OPTION: fields["on"]}
+    options = {**runtime.entry.options, _OPTION: fields["on"]}
     runtime.hass.config_entries.async_update_entry(runtime.entry, options=options)
     # The entry's listener does this too, but the answer must say what holds now.
     await runtime.async_follow_subentries()
