@@ -20,6 +20,7 @@ from .answers.keypad_hook import async_remove_cloudhook
 from .broker import Broker
 from .config import async_load_settings
 from .const import DOMAIN, LOGGER, PANEL_PATH
+from .flows.titles import async_follow_titles
 from .runtime import DATA_YAML, NotifyTreeConfigEntry, Runtime, client_id
 from .sources import calls
 from .storage.keeper import Keeper, remove_files
@@ -69,6 +70,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) -
         hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, runtime.async_stop_sending),
         hass.bus.async_listen(EVENT_HOMEASSISTANT_FINAL_WRITE, runtime.async_stop),
         calls.async_follow_runners(hass),
+        async_follow_titles(entry),
         entry.add_update_listener(_async_follow_subentries),
     ):
         entry.async_on_unload(undo)

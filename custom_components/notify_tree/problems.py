@@ -131,5 +131,7 @@ def async_report_exactly(
 def async_withdraw_all(hass: HomeAssistant, *, incidents: bool) -> None:
     """Remove our Repairs, and perhaps the Repairs about something past too."""
     for (domain, issue_id), issue in list(ir.async_get(hass).issues.items()):
-        if domain == DOMAIN and (incidents or not issue.is_persistent):
+        # Loading the entry again does not read the YAML, which so stays refused.
+        lasts = issue.is_persistent or issue_id == "reload_refused"
+        if domain == DOMAIN and (incidents or not lasts):
             _delete(hass, issue_id)

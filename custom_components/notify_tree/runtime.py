@@ -1,7 +1,7 @@
 """Assembles the parts of a loaded Notify Tree, and starts, reconfigures and stops them."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
@@ -27,7 +27,7 @@ from .broker import Broker
 from .channels.base import Facilities
 from .cluster import Cluster
 from .config import async_load_settings
-from .config.section import UnreadSection, async_read_section
+from .config.section import UnreadSection, async_read_section, with_line
 from .config.settings import MqttSettings, Problem, Settings
 from .const import DOMAIN, LOGGER
 from .coordinator import Coordinator
@@ -204,7 +204,9 @@ class Runtime:
             try:
                 yaml = await async_read_section(self.hass)
                 settings = await self._async_load(yaml)
-                _refuse_invalid(settings)
+                _refuse_invalid(
+                    with_line(self.hass, yaml, p) for p in settings.problems
+                )
             except HomeAssistantError as error:
                 cause = _why_refused(error)
                 problems.async_report(self.hass, "reload_refused", cause=cause)
@@ -413,8 +415,8 @@ class Runtime:
             )
 
 
-def _refuse_invalid(settings: Settings) -> None:
-    if invalid := [each for each in settings.problems if not each.clash]:
+def _refuse_invalid(found: Iterable[Problem]) -> None:
+    if invalid := [each for each in found if not each.clash]:
         raise ServiceValidationError(
             translation_domain=DOMAIN,
             translation_key="invalid_configuration",

@@ -139,6 +139,11 @@ resolve:
   fields:
     id: *id
     thread: *thread
+    message:
+      example: The boiler is dry again
+      selector:
+        text:
+          multiline: true
 
 snooze:
   fields:

@@ -18,14 +18,19 @@ import probatio
 from .const import EVENT
 from .engine import Happening, Priority, Refusal, matching_glob
 from .home.places import Places
+from .language import home_language
+from .phrases import say
 from .schema import values
+from .schema.mapping import without_blanks
 from .schema.request import answer_label
 from .storage.store import Store
 
 _FILTERS: Final = {
-    probatio.Optional("type"): values.words,
+    probatio.Optional("type"): probatio.All(without_blanks, values.words),
     probatio.Optional("at"): values.nodes,
-    probatio.Optional("answer"): values.one_or_many(answer_label),
+    probatio.Optional("answer"): probatio.All(
+        without_blanks, values.one_or_many(answer_label)
+    ),
     probatio.Optional("priority"): values.one_or_many(
         values.one_of(*(each.word for each in Priority))
     ),
@@ -76,9 +81,10 @@ class NotificationTrigger(Trigger):
     @callback
     def _matches(self, data: Mapping[str, Any]) -> bool:
         types, places, priorities = map(self._filters.get, ("type", "at", "priority"))
+        answers = self._filters.get("answer")
         return (
             data.get("event") == self._happening
-            and (not (answers := self._filters.get("answer")) or _chose(data, answers))
+            and (not answers or self._chose(data, answers))
             and (not priorities or data["priority"] in priorities)
             and (not types or matching_glob(types, data["type"]) is not None)
             and (not places or any(self._is_on(data["path"], each) for each in places))
@@ -93,13 +99,15 @@ class NotificationTrigger(Trigger):
             )
         return False
 
-
-def _chose(data: Mapping[str, Any], answers: Iterable[str]) -> bool:
-    """Return whether an event's answer is among some, by its id or its title."""
-    names = {
-        each[key].casefold()
-        for each in data["answers"]
-        if each["id"] == data["answer"]
-        for key in ("id", "title")
-    }
-    return not names.isdisjoint(map(str.casefold, answers))
+    def _chose(self, data: Mapping[str, Any], answers: Iterable[str]) -> bool:
+        """Return whether an event's answer is among some, by its id or its button's title."""
+        names = [
+            each[key]
+            for each in data["answers"]
+            if each["id"] == data["answer"]
+            for key in ("id", "title")
+        ]
+        if data["answer"] is None and data["event"] == Happening.ACKNOWLEDGED:
+            names.append(say("button.acknowledge"))
+        names += home_language(self._hass).translate(names)
+        return not {*map(str.casefold, names)}.isdisjoint(map(str.casefold, answers))

@@ -26,7 +26,15 @@ async def test_unit_that_cannot_be_converted_is_a_repair(home, sensors, incident
     assert "in W, which cannot be converted" in repair.translation_placeholders["cause"]
     assert incidents("a") == []
     await sensors.set(ICE, "50", unit_of_measurement="°F")
+    await home.advance(2)
     assert (incidents("a"), home.repairs()) == ([ICE], {})
+
+
+@pytest.mark.parametrize("state", ["-18", "unavailable"])
+async def test_a_mistyped_unit_can_never_fire(home, sensors, state):
+    await sensors.add(ICE, state, unit_of_measurement="°C")
+    await home.start(alert("above: -10, unit: Celcius"))
+    assert list(home.repairs()) == ["alert_never_fires:a"]
 
 
 async def test_thermostats_attribute_is_in_the_homes_unit(home, sensors, incidents):
@@ -74,6 +82,8 @@ async def test_threshold_entity_that_does_not_exist_is_a_repair(home, sensors):
         ("binary_sensor.a", "off", "state: open", 'Write state: "on"'),
         ("binary_sensor.a", "off", "above: 0", "Leave out above and below"),
         ("device_tracker.a", "home", "above: -10", "is never a number"),
+        ("binary_sensor.a", "unavailable", "state: open", 'Write state: "on"'),
+        ("lock.a", "locked", "state: unlock", "Write one of these"),
         ("select.a", "idle", "state: eror", "Write one of its options"),
     ],
 )

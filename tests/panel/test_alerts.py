@@ -2,6 +2,7 @@
 
 import asyncio
 
+from homeassistant.helpers import entity_registry as er
 import pytest
 
 from tests.ui.conftest import Forms, shown
@@ -180,3 +181,15 @@ async def test_a_suggestion_names_those_whom_the_rules_tell(
         told,
         False,
     )
+
+
+async def test_a_burglar_alarm_and_a_power_cut_are_suggested_where_they_fit(
+    hass, alice
+):
+    assert (await suggested(alice)).keys().isdisjoint({"burglar", "power"})
+    hass.states.async_set("alarm_control_panel.house", "disarmed")
+    ups = er.async_get(hass).async_get_or_create(
+        "sensor", "nut", "ups", translation_key="ups_status"
+    )
+    hass.states.async_set(ups.entity_id, "OL")
+    assert {"burglar", "power"} <= (await suggested(alice)).keys()

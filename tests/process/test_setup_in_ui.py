@@ -187,19 +187,31 @@ def add_rule(page, dialog):
     type_in(page, adder(dialog, "For these types"), "chore")
     pick(page, adder(dialog, "Tell"), "Bob")
     button(dialog, "Summary").click()
-    dialog.get_by_role("textbox", name="Weekly on").fill("someday")
+    weekday(dialog).click()
+    page.get_by_role("menuitem", name="Monday").click()
     button(dialog, "Submit").click()
-    assert_refused(dialog, "Weekly on", "must be a day and a time")
-    dialog.get_by_role("textbox", name="Weekly on").fill("mon 09:00")
+    assert_refused(dialog, "Weekly on", "fill in both")
+    hour = weekly_time(dialog).locator("input").first
+    hour.fill("9")
+    hour.blur()
     submit(dialog)
+
+
+def weekday(dialog):
+    return dialog.locator("ha-select").filter(has_text="Weekly on")
+
+
+def weekly_time(dialog):
+    return dialog.locator("ha-time-input").filter(has_text="Weekly at")
 
 
 def clear_the_rules_summary(page, dialog):
     edit(page, "chores")
     button(dialog, "Summary").click()
-    weekly = dialog.get_by_role("textbox", name="Weekly on")
-    expect(weekly).to_have_value("mon 09:00")
-    weekly.clear()
+    expect(weekday(dialog)).to_contain_text("Monday")
+    # A pointer can miss a button while its section is still unfolding.
+    weekday(dialog).locator("ha-icon-button").dispatch_event("click")
+    weekly_time(dialog).locator("ha-icon-button[label=clear]").dispatch_event("click")
     save_edit(dialog)
 
 

@@ -46,17 +46,21 @@ async def test_a_leak_escalates_and_an_edit_meanwhile_loses_nothing(
     assert home.told() == []
 
 
-@pytest.mark.parametrize("preset", sorted(PRESETS.keys() - {"freezer", "battery"}))
+@pytest.mark.parametrize(
+    "preset", sorted(PRESETS.keys() - {"freezer", "battery", "check_in"})
+)
 async def test_a_preset_that_is_accepted_as_shown_saves_none_of_its_defaults(
     forms, report, preset
 ):
     await forms.add_alert(preset)
-    expected = {"key": preset, "preset": preset, "name": preset.capitalize()}
-    assert forms.subentry(preset).data == expected
+    name = {"burglar": "Burglar alarm", "power": "Power cut"}.get(preset, preset)
+    key = name.lower().replace(" ", "_")
+    expected = {"key": key, "preset": preset, "name": name.capitalize()}
+    assert forms.subentry(key).data == expected
 
 
 async def test_a_presets_defaults_can_be_cleared(freezer, home, forms, report):
-    await forms.add_alert("door", when={"for": ZERO}, then={"repeat": ""})
+    await forms.add_alert("door", when={"for": ZERO}, then={"no_repeat": True})
     await report(DOOR, "on")
     assert home.told() == ["alice", "bob", "carol"]
     await home.advance(hours=1, step=600)
@@ -64,18 +68,36 @@ async def test_a_presets_defaults_can_be_cleared(freezer, home, forms, report):
     assert "for" not in shown(await forms.edit_page("door", "when"))
 
 
-@pytest.mark.parametrize(("repeat", "reminders"), [("", 2), (ZERO, 0)])
+@pytest.mark.parametrize("digits", ["", ZERO])
+async def test_deleting_a_reminders_digits_gives_the_default(
+    freezer, home, forms, report, digits
+):
+    then = {"repeat": digits, "recheck": digits}
+    await forms.add_alert("door", when={"for": ZERO}, who={"to": ["alice"]}, then=then)
+    assert forms.subentry("door").data.keys().isdisjoint(then)
+    await report(DOOR, "on")
+    await home.advance(minutes=30, step=300)
+    assert home.told() == ["alice", "alice"]
+
+
+@pytest.mark.parametrize(
+    ("then", "reminders"),
+    [({"repeat": ""}, 2), ({"repeat": ZERO}, 2), ({"no_repeat": True}, 0)],
+)
 async def test_a_critical_preset_reminds_as_the_hint_says(
-    freezer, home, forms, report, repeat, reminders
+    freezer, home, forms, report, then, reminders
 ):
     who = {"to": ["alice"], "priority": "critical"}
-    await forms.add_alert("door", when={"for": ZERO}, who=who, then={"repeat": repeat})
+    await forms.add_alert("door", when={"for": ZERO}, who=who, then=then)
     await report(DOOR, "on")
     assert home.told() == ["alice"]
     await home.advance(minutes=25, step=300)
     assert home.told().count("alice") == reminders
-    gap = shown(await forms.edit_page("door", "then"))["repeat"]
-    assert gap["minutes"] == (10 if reminders else 0)
+    saved = dict(forms.subentry("door").data)
+    page = await forms.edit_page("door", "then")
+    assert shown(page).get("no_repeat", False) is not bool(reminders)
+    await forms.accept(page)
+    assert forms.subentry("door").data == saved
 
 
 async def test_a_changed_threshold_keeps_the_unit_that_the_form_shows(

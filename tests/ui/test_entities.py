@@ -22,6 +22,7 @@ CONFIG = {
 }
 ALWAYS = {
     "binary_sensor.notify_tree_channel_push",
+    "binary_sensor.notify_tree_holiday",
     "notify.notify_tree",
     "sensor.notify_tree_open_incidents",
     "sensor.notify_tree_queue",
@@ -57,7 +58,9 @@ async def test_entities_come_and_go_with_their_configuration(hass, home):
     [device] = dr.async_entries_for_config_entry(
         dr.async_get(hass), home.entry.entry_id
     )
-    assert len(er.async_entries_for_device(er.async_get(hass), device.id)) == 15
+    assert len(er.async_entries_for_device(er.async_get(hass), device.id)) == len(
+        ALWAYS | CONFIGURED
+    )
     assert hass.states.get("sensor.notify_tree_neighbour_unread") is None
     await home.reload({})
     await refreshed(home)

@@ -32,7 +32,7 @@ async def test_quiet_hours_and_limits_reopen_under_labels_and_can_be_cleared(
     await forms.add("person", person="person.bob", quiet_hours=NIGHT)
     await forms.add("channel", key="siren", **SIREN, throttle={"max_per_day": 500})
     for key, section, values in (
-        ("bob", "quiet_hours", NIGHT),
+        ("bob", "quiet_hours", NIGHT | {"let_through": "critical"}),
         ("siren", "throttle", {"max_per_day": 500}),
     ):
         step = await forms.edit(key)

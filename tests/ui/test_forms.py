@@ -118,7 +118,9 @@ async def test_what_failed_on_a_revoked_token_arrives_once_it_is_mended(
     assert step["reason"] == "reconfigure_successful"
     await home.call("retry", channel="sms")
     await refreshed(home)
-    assert [each.form["Body"] for each in twilio.accepted(NUMBER)] == ["Leak"]
+    assert [each.form["Body"] for each in twilio.accepted(NUMBER)] == [
+        "Leak\n(From test home)"
+    ]
     assert hass.states.get(sensor).state == "off"
     assert home.repairs() == {}
 
@@ -259,7 +261,7 @@ MISTAKES = [
         {"key": "x", "escalate": [{"after": 5}, {"after": 2}]},
         "escalate",
         "invalid",
-        "then tell (2): comes before",
+        "then tell (2), After: comes before",
     ),
     (
         "rule",
@@ -286,7 +288,7 @@ MISTAKES = [
     (
         "channel",
         {"type": "notify", "key": "x"},
-        "base",
+        "action",
         "invalid",
         "either “Notify action” or “Notify entity”",
     ),

@@ -17,9 +17,19 @@ from homeassistant.core import (
 from homeassistant.exceptions import ServiceValidationError, Unauthorized
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 
+from .. import problems
 from ..config.section import async_read_section
 from ..const import DOMAIN
-from ..engine import Answered, Decision, Fact, Grounds, Referred, Refusal, Resolved
+from ..engine import (
+    Answered,
+    Decision,
+    Fact,
+    Grounds,
+    Referred,
+    Refusal,
+    Resolved,
+    Text,
+)
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import DATA_YAML, SIGNAL_CHANGED, Runtime, async_await_runtime
@@ -121,12 +131,16 @@ async def _acknowledge(runtime: Runtime, caller: Caller, fields: Fields) -> Reco
 
 async def _resolve(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     # One site's automation must not end another's alarm that has the same id.
-    own_only = caller.context.user_id is None
+    coordinator, own_only = runtime.coordinator, caller.context.user_id is None
     # An automation may well say "it is over" of something that never began.
     with suppress(Refusal):
         uids = await _async_find(runtime, fields, own_only=own_only)
-        runtime.coordinator.async_resolve(uids, caller.actor)
-    await runtime.coordinator.async_flush()
+        all_clear = Text(None, fields["message"]) if fields.get("message") else None
+        # What a newer notification has replaced gets no all-clear of its own.
+        replaced = [uid for uid in uids if coordinator.view.cases[uid].replaced]
+        coordinator.async_resolve(replaced, caller.actor)
+        coordinator.async_resolve(uids, caller.actor, all_clear)
+    await coordinator.async_flush()
 
 
 async def _snooze(runtime: Runtime, caller: Caller, fields: Fields) -> None:
@@ -270,6 +284,7 @@ async def _async_reload_while_stopped(call: ServiceCall) -> None:
         if not (user and user.is_admin):
             raise Unauthorized(context=call.context)
     call.hass.data[DATA_YAML] = await async_read_section(call.hass)
+    problems.async_withdraw(call.hass, "reload_refused")
 
 
 @callback

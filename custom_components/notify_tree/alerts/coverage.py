@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from homeassistant.core import HomeAssistant, callback
+from homeassistant.core import HomeAssistant, State, callback
 
 from .. import problems
+from ..config.alerts import AlertSettings
 from ..config.presets import Omission
 from ..phrases import say
-from ..readings import MISSING
+from .probes.futility import Futility, Mismatch, futility_of
 from .watch import Watch
 
 
@@ -38,8 +39,15 @@ def async_report_useless(
         name = watch.alert.name
         if name not in explained and not any(watch.states.values()):
             idle[name] = {"name": name}
-        elif details := _futility(watch):
-            futile[name] = {"name": name} | details
+        elif found := never_fires(hass, watch.alert, watch.states):
+            futile[name] = {
+                "name": name,
+                "entity_id": found.entity_id,
+                "cause": found.cause,
+            }
+            if found.mismatch is Mismatch.OTHER_UNIT:
+                # The probe has met the same mistake, and one Repair is enough.
+                problems.async_withdraw(hass, "alert_failed", f"{name}:unit")
     places = {
         f"{name}:{place}": {"name": name, "place": place, "cause": cause}
         for (name, place), cause in dangling.items()
@@ -49,13 +57,20 @@ def async_report_useless(
     problems.async_report_exactly(hass, "alert_dangling_place", places)
 
 
-def _futility(watch: Watch) -> dict[str, str] | None:
-    """Return why a named entity, or every chosen entity, can never be a problem."""
-    found = None
-    for entity_id, state in watch.states.items():
-        has_data = state and state.state not in MISSING
-        if state and has_data and (cause := watch.judge.futility(state)):
-            found = found or {"entity_id": entity_id, "cause": cause}
-        elif not watch.alert.entity_ids:
+def never_fires(
+    hass: HomeAssistant, alert: AlertSettings, states: Mapping[str, State | None]
+) -> Futility | None:
+    """Return why a named entity, or every chosen entity, can never be a problem.
+
+    `states` are those of the entities that the alert watches, or would watch.
+    """
+    for entity_id, state in states.items():
+        is_named = alert.entity_ids or entity_id in alert.include
+        if is_named and state and (found := futility_of(hass, alert, state)):
+            return found
+    first = None
+    for state in states.values():
+        if not (state and (found := futility_of(hass, alert, state))):
             return None
-    return found
+        first = first or found
+    return first

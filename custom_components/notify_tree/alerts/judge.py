@@ -68,11 +68,6 @@ class Judge:
         self._suspect(entity_id, suspect=False)
         self.probe.async_forget(entity_id)
 
-    def futility(self, state: State) -> str | None:
-        """Return why an entity can never be a problem, and the cure, if it cannot."""
-        is_known = row_read_by(self._hass, self._alert, state)
-        return None if is_known else self.probe.futility(state)
-
     @callback
     def async_judge(
         self, entity_id: str, state: State | None, *, raised: bool

@@ -11,7 +11,13 @@ import probatio
 from ..engine import Choice
 from ..phrases import say
 from ..schema import values
-from ..schema.mapping import Key, cores_errors_as_invalid, lower_keys, under
+from ..schema.mapping import (
+    Key,
+    cores_errors_as_invalid,
+    lower_keys,
+    under,
+    without_blanks,
+)
 from ..schema.request import FIELDS
 
 # Empty for an answer that only records, and None where the actions are invalid.
@@ -22,7 +28,7 @@ async def async_read_answers(
     hass: HomeAssistant, raw: Any, *, lenient: bool
 ) -> dict[Choice, Actions]:
     """Return each answer with its actions. If lenient, invalid actions raise nothing."""
-    written = values.one_or_many(_split)(raw)
+    written = values.one_or_many(_split)(without_blanks(raw))
     choices: Sequence[Choice] = FIELDS["answers"]([label for label, _ in written])
     answers: dict[Choice, Actions] = dict.fromkeys(choices)
     for index, (_, sequence) in enumerate(written):

@@ -1,7 +1,9 @@
 """Reads our section of configuration.yaml again."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Final
 
 from homeassistant.config import async_hass_config_yaml
@@ -9,6 +11,8 @@ from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 
 from ..const import DOMAIN
+from ..phrases import say
+from .settings import Problem
 
 # Lets `notify-tree` and `notifytree` through, and neither `notify` nor `notify_me`.
 _LIKENESS: Final = 0.85
@@ -23,7 +27,16 @@ class UnreadSection:
 
 async def async_read_section(hass: HomeAssistant) -> object:
     """Return what is under `notify_tree:`. Raise if the file or that key has a typo."""
-    config = await async_hass_config_yaml(hass)
+    try:
+        config = await async_hass_config_yaml(hass)
+    except HomeAssistantError as error:
+        if (place := _place_of_failure(hass, error)) is None:
+            raise
+        raise HomeAssistantError(
+            translation_domain=DOMAIN,
+            translation_key="unreadable_line",
+            translation_placeholders=place,
+        ) from error
     keys = {str(key).casefold(): key for key in config}
     if DOMAIN not in config and (
         close := get_close_matches(DOMAIN, keys, 1, _LIKENESS)
@@ -34,3 +47,40 @@ async def async_read_section(hass: HomeAssistant) -> object:
             translation_placeholders={"key": keys[close[0]]},
         )
     return config.get(DOMAIN)
+
+
+def with_line(hass: HomeAssistant, section: object, problem: Problem) -> Problem:
+    """Return a problem that also says on which line its innermost written key is."""
+    found, node = None, section
+    for part in problem.path.split("."):
+        if isinstance(node, list) and part.isdecimal() and 0 < int(part) <= len(node):
+            node = node[int(part) - 1]
+            continue
+        keys = node if isinstance(node, Mapping) else {}
+        key = next((k for k in keys if str(k).casefold() == part.casefold()), None)
+        if key is None:
+            break
+        found, node = key, keys[key]
+    # The loader notes these on every key, and a form's entry has none.
+    file, line = (
+        getattr(found, f"__{each}__", None) for each in ("config_file", "line")
+    )
+    if not (file and line):
+        return problem
+    message = say("reload.at_line", cause=problem.message, **_place(hass, file, line))
+    return replace(problem, message=message)
+
+
+def _place_of_failure(
+    hass: HomeAssistant, error: BaseException
+) -> dict[str, str] | None:
+    """Return where the parser gave up. Its own words may quote a secret."""
+    if mark := getattr(error, "problem_mark", None):
+        return _place(hass, mark.name, mark.line + 1)
+    return _place_of_failure(hass, error.__cause__) if error.__cause__ else None
+
+
+def _place(hass: HomeAssistant, file: str, line: int) -> dict[str, str]:
+    path, folder = Path(file), hass.config.config_dir
+    shown = path.relative_to(folder) if path.is_relative_to(folder) else path
+    return {"file": str(shown), "line": str(line)}

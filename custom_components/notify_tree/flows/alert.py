@@ -25,27 +25,17 @@ from .controls import BOOLEAN, NUMBER, TEMPLATE, TEXT, duration, more, within
 from .form import EntryFlow, FormError
 from .inputs import Input, gather, spread
 from .pickers import each_row, pick, rows
+from .readings import async_refuse_futile, picked_states, state_input, unit_input
 
 _OTHER: Final = "other"
 _PAGES: Final = ("what", "when", "who", "then")
 # What undoes a default of a preset, when its control is cleared. A list offers every
 # other choice, so an emptied list is the preset's again, and no alarm goes quiet by it.
-_CLEARED: Final[Mapping[str, Any]] = {
-    "for": 0,
-    "repeat": False,
-    "digest": False,
-    "until": "cleared",
-}
+_CLEARED: Final[Mapping[str, Any]] = {"for": 0, "digest": False, "until": "cleared"}
 # The parts of a preset's test that are worth a place on the page.
 _THRESHOLDS: Final = ("above", "below", "unit", "by")
 
 _WORDS: Final = selector({"text": {"multiple": True}})
-_TEST: Final = (
-    Input("state", _WORDS),
-    Input("above", NUMBER),
-    Input("below", NUMBER),
-    Input("unit", TEXT),
-)
 _RARE_TEST: Final = (
     Input("clear_above", NUMBER),
     Input("clear_below", NUMBER),
@@ -55,22 +45,29 @@ _RARE_TEST: Final = (
 )
 _TEXTS: Final = within(
     "words",
-    *(
-        Input(key, TEMPLATE)
-        for key in ("title", "message", "reminder_message", "done_message")
-    ),
+    *(Input(key, TEMPLATE) for key in ("title", "message", "reminder_message")),
+    Input("done_message", TEMPLATE, show=lambda text: text or "false"),
     Input("url", TEXT),
     Input("image", TEXT),
 )
-# Zero is kept, since a critical alert has reminders and a recheck unless they are turned off.
+# Deleting a duration's digits leaves zeros, so only a switch may turn these two off.
 _REPEAT: Final = replace(
     duration("repeat"),
-    show=lambda gaps: controls.clock_face(
-        values.one_or_many(lambda gap: gap)(gaps or 0)[0]
+    show=lambda gaps: (
+        controls.clock_face(values.one_or_many(lambda gap: gap)(gaps)[0])
+        if gaps
+        else None
     ),
-    store=lambda gap: gap if values.duration(gap) else False,
+)
+_NO_REPEAT: Final = Input(
+    "no_repeat",
+    BOOLEAN,
+    path=("repeat",),
+    show=lambda gaps: None if gaps else True,
+    store=lambda is_on: False if values.boolean(is_on) else None,
 )
 _RECHECK: Final = replace(_REPEAT, key="recheck")
+_NO_RECHECK: Final = replace(_NO_REPEAT, key="no_recheck", path=("recheck",))
 _UNTIL: Final = Input(
     "until",
     BOOLEAN,
@@ -153,17 +150,32 @@ class AlertFlow(EntryFlow):
                     *_TEXTS,
                     *more(controls.GROUP, self._suppressors(), Input("type", TEXT)),
                 ]
-        return [pickers.steps(), _REPEAT, _UNTIL, _RECHECK, _ANSWERS]
+        return [
+            pickers.steps(),
+            _REPEAT,
+            _NO_REPEAT,
+            _UNTIL,
+            _RECHECK,
+            _NO_RECHECK,
+            _ANSWERS,
+        ]
 
     def _inputs_of_test(self) -> list[Input]:
         """Return the page `when`, on which a preset has only its thresholds."""
         rare = [Input("condition", controls.CONDITION), duration("clear_for")]
+        states = picked_states(self.hass, {**self._preset.watches, **self.draft})
+        test = [
+            state_input(self.hass, states),
+            Input("above", NUMBER),
+            Input("below", NUMBER),
+            unit_input(self.hass, states, self.draft.get("attribute")),
+        ]
         if "preset" not in self.draft:
-            return [*_TEST, duration("for"), *more(*rare, *_RARE_TEST)]
+            return [*test, duration("for"), *more(*rare, *_RARE_TEST)]
         thresholds = self._preset.test.keys() & _THRESHOLDS
         if "by" in thresholds:
             return [Input("by", controls.TIME), *more(rare[0])]
-        test = [each for each in _TEST if each.key in thresholds]
+        test = [each for each in test if each.key in thresholds]
         return [*test, duration("for"), *more(*rare)]
 
     def _suppressors(self) -> Input:
@@ -186,9 +198,14 @@ class AlertFlow(EntryFlow):
     def taken(self, inputs: Sequence[Input], part: dict[str, Any]) -> dict[str, Any]:
         usual = gather(inputs, spread(inputs, self._defaults))
         cleared = {key: _CLEARED[key] for key in usual.keys() & _CLEARED.keys()}
-        if "repeat" in cleared and self._is_critical:
-            # As for an alert with no preset. Only zeros turn an alarm's reminders off.
+        if "repeat" in usual and self._is_critical:
+            # As for an alarm with no preset, whose reminders come sooner than a door's.
             cleared["repeat"] = [f"{gap:g}s" for gap in ALARM_REPEAT]
+        # The control shows only the first of several gaps, and must not drop the others.
+        if isinstance(gaps := self.draft.get("repeat"), list) and (
+            part.get("repeat") == controls.clock_face(gaps[0])
+        ):
+            part["repeat"] = gaps
         return {k: v for k, v in (cleared | part).items() if v != usual.get(k)}
 
     @override
@@ -204,6 +221,10 @@ class AlertFlow(EntryFlow):
                 raise FormError("nothing_to_watch", "entity_id") from error
             raise
         self._refuse_circle(alert)
+        tree = self.runtime.coordinator.directory.tree
+        await async_refuse_futile(self.hass, tree, alert, raw)
+        # Again, since another form may have taken the name meanwhile.
+        self.free_key(key, "name")
         return raw.get("name", key), {SUBENTRY_KEY: key, **self.draft}
 
     def _refuse_circle(self, alert: AlertSettings) -> None:

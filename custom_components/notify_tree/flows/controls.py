@@ -12,8 +12,9 @@ from homeassistant.helpers.selector import Selector, selector
 
 from ..config.fields import PRIORITY
 from ..const import SUBENTRY_KEY
+from ..engine import Priority
 from ..schema import values
-from ..schema.times import DAY_NAMES
+from ..schema.times import DAY_NAMES, weekly
 from .inputs import MORE, Input
 
 TEXT: Final = selector({"text": {}})
@@ -24,6 +25,7 @@ NUMBER: Final = selector({"number": {"mode": "box", "step": "any"}})
 _COUNT: Final = selector({"number": {"min": 1, "max": 10_000, "mode": "box"}})
 TIME: Final = selector({"time": {}})
 _DURATION: Final = selector({"duration": {}})
+_DAYS: Final = [day[:3] for day in DAY_NAMES]
 
 KEY: Final = Input(SUBENTRY_KEY, TEXT, required=True)
 
@@ -86,8 +88,15 @@ QUIET_HOURS: Final = within(
     Input("quiet_to", TIME, path=("quiet_hours", "to")),
     Input(
         "quiet_days",
-        fixed_choice("weekday", (day[:3] for day in DAY_NAMES), multiple=True),
+        fixed_choice("weekday", _DAYS, multiple=True),
         path=("quiet_hours", "days"),
+    ),
+    Input(
+        "let_through",
+        fixed_choice("let_through", (Priority.HIGH.word, Priority.CRITICAL.word)),
+        path=("quiet_hours", "let_through"),
+        default=Priority.HIGH.word,
+        implied=Priority.CRITICAL.word,
     ),
 )
 THROTTLE: Final = within(
@@ -99,7 +108,19 @@ THROTTLE: Final = within(
 DIGEST: Final = within(
     "digest",
     Input("daily", TIME, path=("digest", "daily")),
-    Input("weekly", TEXT, path=("digest", "weekly")),
+    Input(
+        "weekly",
+        fixed_choice("weekday", _DAYS),
+        path=("digest", "weekly"),
+        show=lambda written: _DAYS[weekly(written)[0]],
+    ),
+    Input(
+        "weekly_at",
+        TIME,
+        path=("digest", "weekly"),
+        show=lambda written: weekly(written)[1].isoformat(),
+        completes="weekly",
+    ),
     duration("every", "digest", "every"),
     Input("min_items", _COUNT, path=("digest", "min_items")),
     duration("max_wait", "digest", "max_wait"),

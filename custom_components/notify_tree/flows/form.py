@@ -19,12 +19,14 @@ from ..config.names import Names
 from ..const import SUBENTRY_KEY, SUBENTRY_SECTIONS
 from ..engine import Roster
 from ..language import home_language
+from ..phrases import say
 from ..runtime import DATA_YAML, Runtime
 from ..schema import values
 from ..schema.mapping import under
 from .inputs import Input, form_schema, gather, input_at, spread, submitted
 from .labels import Labels
 from .pickers import Pickers
+from .titles import NAMED
 
 
 class FormError(Exception):
@@ -169,6 +171,8 @@ class EntryFlow(ConfigSubentryFlow):
             return await self.async_page(self._ahead[0])
         if self.saved:
             subentry = self._get_reconfigure_subentry()
+            if subentry.subentry_type not in NAMED:
+                title = subentry.title  # It may have been renamed in its menu
             return self.async_update_and_abort(
                 self._get_entry(), subentry, title=title, data=data
             )
@@ -186,11 +190,13 @@ class EntryFlow(ConfigSubentryFlow):
         labels = await Labels.async_load(
             self.hass, self._subentry_type, page, self.inputs(page)
         )
-        # The dialog keeps its scroll position, so only its title is sure to be in view.
-        flag = f" · ⚠ {labels.at(error.path) or ''}"
+        language = home_language(self.hass)
+        path: Sequence[Any] = error.path
         if isinstance(error, probatio.Invalid):
-            cause = labels.describe(error, home_language(self.hass))
-            error = FormError("invalid", *map(str, error.path), cause=cause)
+            path, cause = labels.place_of(error), labels.describe(error, language)
+            error = FormError("invalid", *map(str, path), cause=cause)
+        # The dialog keeps its scroll position, so only its title is sure to be in view.
+        flag = f" · ⚠ {labels.at(path) or language.translate(say('form.see_top'))}"
         return self._show(page, entered, error, flag)
 
     def _show(

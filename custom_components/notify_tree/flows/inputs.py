@@ -9,8 +9,9 @@ from homeassistant.data_entry_flow import section
 from homeassistant.helpers.selector import Selector
 import probatio
 
+from ..phrases import say
 from ..schema.field import Field
-from ..schema.mapping import under
+from ..schema.mapping import Key, under, without_blanks
 
 # The section that holds the inputs which few people need.
 MORE: Final = "more"
@@ -31,6 +32,10 @@ class Input:
     # From the entry's value to the control's, and back. `store` may raise Invalid.
     show: Callable[[Any], Any] | None = None
     store: Callable[[Any], Any] | None = None
+    # The key of an earlier input. The two values are stored as one text, such as "mon 9:00".
+    completes: str | None = None
+    # What a setting means if it leaves this value out. Alone, the input sets nothing.
+    implied: Any = None
 
     @classmethod
     def of(cls, field: Field) -> Input:
@@ -69,7 +74,7 @@ def submitted(inputs: Iterable[Input], user_input: Mapping[str, Any]) -> dict[st
         holder = user_input.get(each.section) if each.section else user_input
         value = holder.get(each.key) if isinstance(holder, Mapping) else None
         if isinstance(value, list):  # A list of texts keeps a row that was emptied
-            value = [item for item in value if item != ""]
+            value = without_blanks(value)
         values[each.key] = value
     return filled(values)
 
@@ -81,6 +86,8 @@ def spread(inputs: Iterable[Input], entry: Mapping[str, Any]) -> dict[str, Any]:
         value: Any = entry
         for key in each.location:
             value = value.get(key) if isinstance(value, Mapping) else None
+        if value is None and entry.get(each.location[0]):
+            value = each.implied
         values[each.key] = (
             each.show(value) if each.show and value is not None else value
         )
@@ -92,6 +99,11 @@ def gather(inputs: Iterable[Input], values: Mapping[str, Any]) -> dict[str, Any]
     entry: dict[str, Any] = {}
     for each in inputs:
         value = deepcopy(values.get(each.key))
+        if each.completes:
+            with under(*each.location):
+                value = _joined(each.completes, each.key, values)
+        if each.implied and (value == each.implied or each.location[0] not in entry):
+            continue
         if each.store and value is not None:
             with under(*each.location):
                 value = each.store(value)
@@ -100,6 +112,12 @@ def gather(inputs: Iterable[Input], values: Mapping[str, Any]) -> dict[str, Any]
             holder = entry.setdefault(parents[0], {}) if parents else entry
             holder[key] = value
     return entry
+
+
+def _joined(first: str, second: str, values: Mapping[str, Any]) -> str | None:
+    if (first in values) != (second in values):
+        raise probatio.Invalid(say("form.both", first=Key(first), second=Key(second)))
+    return f"{values[first]} {values[second]}" if first in values else None
 
 
 def input_at(inputs: Sequence[Input], path: Sequence[Any]) -> Input | None:

@@ -12,6 +12,7 @@ from ..engine import HOUR, LONGEST_CRITICAL_SILENCE, LONGEST_SILENCE, MINUTE
 from ..phrases import say
 from . import values
 from .mapping import Validator, lower_keys, read
+from .request import parse_request
 from .times import positive_duration
 
 type Schema = Callable[[Any], dict[str, Any]]
@@ -28,6 +29,13 @@ _LIMIT: Final[dict[str, Validator]] = {"limit": values.integer(1, 1000)}
 
 def _answer(value: Any) -> str:
     return ("Yes" if value else "No") if isinstance(value, bool) else values.text(value)
+
+
+def _all_clear(value: Any) -> str | None:
+    """Validate a message, within the limits of any other. A blank one is none."""
+    if not (text := values.verbatim(value)).strip():
+        return None
+    return parse_request({"message": text}).message
 
 
 def _since(value: Any) -> float:
@@ -103,7 +111,7 @@ SILENCE: Final[Schema] = _silence
 UNSILENCE: Final = _schema({"id": values.text})
 ASK: Final[Schema] = _ask
 ACKNOWLEDGE: Final = _schema(_WHICH | _PERSON | {"answer": _answer}, named=True)
-RESOLVE: Final = _schema(_WHICH, named=True)
+RESOLVE: Final = _schema(_WHICH | {"message": _all_clear}, named=True)
 SNOOZE: Final = _schema(
     _WHICH | _PERSON | {"duration": positive_duration}, named=True, duration=SNOOZE_FOR
 )

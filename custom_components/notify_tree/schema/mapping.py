@@ -17,6 +17,7 @@ type Validator = Callable[[Any], Any]
 _LONGEST_QUOTE: Final = 40
 _MOST_LISTED: Final = 12
 _KEY_END: Final = re.compile(r"[:=\s]")
+_BROKEN_TEMPLATE: Final = re.compile(r"(?s)invalid template \((?:\w+: )?(.*)\)")
 
 
 class Key(str):
@@ -62,13 +63,33 @@ def under(*path: str | int) -> Iterator[None]:
 
 @contextmanager
 def cores_errors_as_invalid() -> Iterator[None]:
-    """Make Invalid of what else Home Assistant's own validators raise."""
+    """Make Invalid, in plain words, of what Home Assistant's own validators raise."""
     try:
         yield
+    except probatio.Invalid as error:
+        first = (
+            error.errors[0] if isinstance(error, probatio.MultipleInvalid) else error
+        )
+        if isinstance(first, probatio.RequiredFieldInvalid):
+            raise probatio.Invalid(say("invalid.needed"), first.path) from error
+        if broken := _BROKEN_TEMPLATE.fullmatch(first.error_message):
+            problem = say("invalid.template", cause=broken[1])
+            raise probatio.Invalid(problem, first.path) from error
+        raise
     except HomeAssistantError as error:
         raise probatio.Invalid(str(error)) from error
     except TypeError as error:
         raise probatio.Invalid(say("invalid.wrong_kind")) from error
+
+
+def without_blanks(value: Any) -> list[Any]:
+    """Return one value or several as a list, less the rows that an editor left blank."""
+    rows = value if isinstance(value, list | tuple | set) else [value]
+    return [
+        row
+        for row in rows
+        if (row.strip() if isinstance(row, str) else row is not None)
+    ]
 
 
 def lower_keys(raw: Any) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from ..const import DOMAIN
 from ..engine import Actor, Choice, Request
 from ..phrases import say
 from . import values
-from .mapping import Validator, read
+from .mapping import Validator, read, without_blanks
 from .times import positive_duration
 
 MAX_BYTES: Final = 256 * 1024
@@ -95,10 +95,8 @@ def _choice(value: Any) -> Choice:
 
 
 def _answers(value: Any) -> tuple[Choice, ...]:
-    if _count(value) > MAX_ANSWERS:
+    if len(rows := without_blanks(value)) > MAX_ANSWERS:
         raise probatio.Invalid(say("invalid.too_many_answers", limit=MAX_ANSWERS))
-    # The action editor keeps a row that was emptied.
-    rows = [each for each in values.one_or_many(lambda row: row)(value) if each != ""]
     choices = values.one_or_many(_choice)(rows)
     if len({choice.id for choice in choices}) < len(choices):
         raise probatio.Invalid(say("invalid.answer_twice"))

@@ -15,7 +15,7 @@ import probatio
 
 from ..engine import ANY_CHANNEL, HOME, NODE_KINDS, Priority
 from ..phrases import say
-from .mapping import Key, lower_keys, under, unknown
+from .mapping import Key, cores_errors_as_invalid, lower_keys, under, unknown
 from .times import duration, quiet_hours, time_of_day, timestamp
 
 __all__ = ["duration", "quiet_hours", "time_of_day", "timestamp"]
@@ -199,7 +199,8 @@ def http_url(value: Any) -> str:
 
 def template(value: Any) -> Template:
     """Validate a template of Home Assistant's."""
-    return cv.template(verbatim(value))
+    with cores_errors_as_invalid():
+        return cv.template(verbatim(value))
 
 
 def node(value: Any) -> str:

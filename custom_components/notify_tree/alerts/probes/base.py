@@ -63,10 +63,6 @@ class Probe[T = object]:
         """Return when an entity's problem began, if that was before the test failed."""
         return None
 
-    def futility(self, state: State) -> str | None:
-        """Return why an entity can never fail the test, and the cure, if it cannot."""
-        return None
-
     def _reading(self, state: State) -> object:
         if self._attribute is None or state.state == STATE_UNAVAILABLE:
             return state.state

@@ -3,23 +3,18 @@
 from collections.abc import Mapping
 from typing import Final, override
 
-from homeassistant.components.sensor import UNIT_CONVERTERS
-from homeassistant.const import ATTR_UNIT_OF_MEASUREMENT, STATE_ON, Platform
+from homeassistant.const import STATE_ON, Platform
 from homeassistant.core import CALLBACK_TYPE, State, callback
 from homeassistant.helpers.event import async_track_state_change_event
-from homeassistant.util.unit_conversion import BaseUnitConverter, TemperatureConverter
 
 from ...config.criteria import Limits
 from ...phrases import say
 from ...readings import Finding, OneOf, Threshold, as_number
 from ..traits import shown_class
 from .base import Probe, Station
+from .units import converter_between, shown_unit, unit_of_reading
 
 _FLAG: Final = OneOf(frozenset({STATE_ON}))
-# Temperatures first, since differences of temperature have the same units.
-_CONVERTERS: Final[tuple[type[BaseUnitConverter], ...]] = tuple(
-    dict.fromkeys((TemperatureConverter, *UNIT_CONVERTERS.values()))
-)
 # A conversion must not carry a value that is on a threshold across it.
 _DIGITS: Final = 9
 
@@ -35,20 +30,14 @@ def _converted(
     number = as_number(value)
     if number is None or not unit or not wanted or unit == wanted:
         return number
-    for converter in (UNIT_CONVERTERS.get(shown_class(state)), *_CONVERTERS):
-        if converter and {unit, wanted} <= converter.VALID_UNITS:
-            try:
-                return round(converter.convert(number, unit, wanted), _DIGITS)
-            except ZeroDivisionError:  # Between units that are each other's inverse
-                return None
+    if converter := converter_between(state, unit, wanted):
+        try:
+            return round(converter.convert(number, unit, wanted), _DIGITS)
+        except ZeroDivisionError:  # Between units that are each other's inverse
+            return None
     raise _InconvertibleError(
         say("cause.inconvertible", entity_id=state.entity_id, unit=unit, wanted=wanted)
     )
-
-
-def _unit_of(state: State, key: str = ATTR_UNIT_OF_MEASUREMENT) -> str | None:
-    unit = state.attributes.get(key)
-    return unit if isinstance(unit, str) else None
 
 
 class LimitsProbe(Probe[Limits]):
@@ -96,7 +85,7 @@ class LimitsProbe(Probe[Limits]):
             return Finding.UNKNOWN
         if self._takes_flags and state.domain == Platform.BINARY_SENSOR:
             return _FLAG.judge(state.state, raised=raised)
-        own = self._unit(state)
+        own = unit_of_reading(self._hass, state, self._attribute)
         unit = self._test.unit or own
         try:
             number = _converted(self._reading(state), state, own, unit)
@@ -113,25 +102,6 @@ class LimitsProbe(Probe[Limits]):
         ):
             return Finding.UNKNOWN
         return threshold.judge(number, raised=raised) if threshold else Finding.UNKNOWN
-
-    @override
-    def futility(self, state: State) -> str | None:
-        if self._attribute or state.domain == Platform.SENSOR:
-            return None
-        if state.domain == Platform.BINARY_SENSOR:
-            return None if self._takes_flags else say("futile.binary_with_limits")
-        is_word = as_number(state.state) is None
-        return say("futile.word_with_limits") if is_word else None
-
-    def _unit(self, state: State) -> str | None:
-        if self._attribute is None:
-            return _unit_of(state)
-        if unit := _unit_of(state, f"{self._attribute}_unit"):
-            return unit
-        # A thermostat gives its temperatures in the home's unit, and does not say so.
-        if "temp" in self._attribute:
-            return self._hass.config.units.temperature_unit
-        return None
 
     def _threshold(self, unit: str | None) -> Threshold | None:
         """Return the current thresholds, or None if an entity of theirs has no data."""
@@ -152,7 +122,7 @@ class LimitsProbe(Probe[Limits]):
         source = self._hass.states.get(self._sources.get(written, written))
         if source is None:
             return None
-        return _converted(source.state, source, _unit_of(source), unit)
+        return _converted(source.state, source, shown_unit(source), unit)
 
     def _track(self) -> None:
         if self._untrack:

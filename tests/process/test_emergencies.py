@@ -1,0 +1,38 @@
+"""A burglar and a holiday in a real Home Assistant, with core's manual alarm panel."""
+
+from lab.waiting import wait_for, wait_for_count
+
+PANEL, HOLIDAY = "alarm_control_panel.house", "binary_sensor.notify_tree_holiday"
+MANUAL = {
+    "platform": "manual",
+    "name": "House",
+    "code_arm_required": False,
+    "arming_time": 0,
+    "delay_time": 0,
+}
+
+
+def test_a_holiday_survives_a_kill_and_its_cover_hears_of_a_burglar(house, twilio):
+    section = {
+        "channels": {"sms": twilio.channel()},
+        "contacts": {"neighbour": {"phone": "+15555550123"}},
+        "alerts": {"burglar": {"preset": "burglar"}},
+    }
+    house.boot(section, alarm_control_panel=[MANUAL])
+    house.owner.call("notify_tree.start_holiday", until="7d", cover="neighbour")
+    house.kill()
+    house.start()
+    wait_for(lambda: house.state(HOLIDAY)["state"] == "on", "the holiday's sensor")
+
+    for action in ("alarm_arm_away", "alarm_trigger"):
+        house.owner.call(f"alarm_control_panel.{action}", entity_id=PANEL)
+    wait_for_count(house.pushes, 3, "the alarm on every phone")
+    wait_for_count(twilio.accepted, 1, "the neighbour's SMS")
+    assert house.pushes("bob")[0]["data"]["channel"] == "alarm_stream"
+    assert "House is triggered" in twilio.accepted()[0].form["Body"]
+
+    house.owner.call("alarm_control_panel.alarm_disarm", entity_id=PANEL)
+    wait_for(lambda: house.history()[0]["state"] == "resolved", "the alarm's end")
+    assert [each["acknowledged_by"] for each in house.history()] == ["alice"]
+    house.owner.call("notify_tree.end_holiday")
+    wait_for(lambda: house.state(HOLIDAY)["state"] == "off", "the holiday's end")
