@@ -236,6 +236,12 @@ retry:
           mode: dropdown
           options: [push]
 
+check:
+  fields:
+    probe:
+      selector:
+        boolean:
+
 status:
 
 reload:

@@ -4,7 +4,7 @@ from typing import override
 
 from homeassistant.core import State, callback
 
-from ...readings import Finding, OneOf
+from ...readings import Assessment, OneOf
 from .base import Probe
 
 
@@ -15,5 +15,5 @@ class StatesProbe(Probe[OneOf]):
     @override
     def async_test(
         self, entity_id: str, state: State | None, *, raised: bool
-    ) -> Finding:
+    ) -> Assessment:
         return self._test.judge(state and self._reading(state), raised=raised)
