@@ -57,6 +57,7 @@ SENSORS = [
         for device_class in ("battery", "door", "moisture", "smoke", "window")
     ),
     ("sensor", "battery", "80", "%"),
+    ("alarm_control_panel", "panel", "disarmed", None),
 ]
 
 

@@ -13,6 +13,7 @@ from pytest_homeassistant_custom_component.common import (
 )
 
 from lab.waiting import async_wait_for
+from tests.ui.conftest import refreshed
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -27,9 +28,9 @@ def block(page, heading):
     return blocks(page, heading)[0]
 
 
-async def cook(home, heading):
+async def cook(home, heading, **given):
     config = block("recipes.md", heading)
-    await home.start(config.pop("notify_tree"))
+    await home.start((config.pop("notify_tree") or {}) | given)
     for domain in config:
         assert await async_setup_component(home.hass, domain, config)
     await home.settle()
@@ -44,6 +45,58 @@ async def test_leak(home, sensors):
     assert (home.told(), closings) == (["alice"], [])
     await home.advance(minutes=2)
     assert (home.told(), len(closings)) == (["bob"], 1)
+
+
+def neighbour(twilio):
+    contacts = {"neighbour": {"phone": "+15555550123"}}
+    return {"channels": {"sms": twilio.channel()}, "contacts": contacts}
+
+
+async def test_burglar(home, sensors, twilio):
+    await sensors.add("alarm_control_panel.house", "armed_away")
+    await cook(home, "A burglar", **neighbour(twilio))
+    await sensors.set("alarm_control_panel.house", "triggered")
+    assert home.told() == ["alice", "bob", "carol"]
+    await home.advance(minutes=5)
+    assert "Do not go in" in twilio.accepted()[0].form["Body"]
+
+
+async def test_power_cut(home, sensors, heard):
+    await sensors.add("binary_sensor.mains", "off", "power")
+    await cook(home, "A power cut")
+    await home.advance(30)
+    assert heard() == ["The power is off"]
+
+
+async def test_check_in(home, sensors):
+    await sensors.add("binary_sensor.annex_motion")
+    await sensors.add("binary_sensor.annex_kettle")
+    await cook(home, "A daily check-in")
+    await home.advance(hours=22, step=3600)
+    assert home.told() == ["carol"]
+    await home.advance(minutes=10, step=60)
+    assert {"alice", "bob"} <= set(home.told())
+
+
+async def test_holiday(home, sensors, twilio, heard):
+    await sensors.add("binary_sensor.sink", "off", "moisture", name="Sink")
+    leak = {"leak": {"preset": "leak", "to": "alice"}}
+    await cook(home, "A holiday", alerts=leak, **neighbour(twilio))
+    await home.send("Bins", type="chore.bins")
+    await home.call("script.leave_for_two_weeks")
+    await refreshed(home)
+    await home.send("Plants", type="chore.plants")
+    assert heard() == ["Bins"]
+    await sensors.set("binary_sensor.sink", "on")
+    assert "Sink is wet" in twilio.accepted()[0].form["Body"]
+
+
+async def test_answer_that_escalates(home, sensors, heard):
+    await sensors.add("binary_sensor.sink", "on", "moisture")
+    await home.start(block("alerts.md", "Answers that escalate")["notify_tree"])
+    await home.press("alice", home.pushes("alice")[0], "I can't go")
+    [message] = heard()
+    assert message.startswith("Alice answered: I can't go\nThe stopcock is behind")
 
 
 async def test_door_left_open(home, sensors, heard):
