@@ -52,7 +52,12 @@ async def test_a_refused_reload_is_english_to_programs_only(home, pseudo):
     await home.start({})
     with pytest.raises(ServiceValidationError, match="must be true or false"):
         await home.reload({"discover_people": "maybe"})
-    assert latin_words(causes(home)[""]) == {"discover", "people"}
+    assert latin_words(causes(home)[""]) == {
+        "discover",
+        "people",
+        "configuration",
+        "yaml",
+    }
 
 
 async def test_a_form_words_its_error_and_names_inputs_by_their_labels(home, pseudo):

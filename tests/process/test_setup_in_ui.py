@@ -387,6 +387,21 @@ def keep_a_template(page, dialog):
     delete(page, "brief")
 
 
+def keep_a_door_alert(page, dialog):
+    button(page, "Add alert").click()
+    dialog.get_by_text("Something else").click()
+    dialog.get_by_role("textbox", name="Name").fill("Garage")
+    type_in(page, adder(dialog, "Only in these places"), "binary_sensor.garage_door")
+    button(dialog, "Next").click()
+    pick(page, adder(dialog, "States"), "Open (on)")
+    button(dialog, "Next").click()
+    assert_worded(dialog, "They are told first")
+    button(dialog, "Next").click()
+    assert_worded(dialog, "Never remind")
+    submit(dialog)
+    delete(page, "Garage")
+
+
 def test_a_contact_an_audience_and_a_template_are_kept_in_the_browser(
     house, browser, serve
 ):
@@ -399,6 +414,6 @@ def test_a_contact_an_audience_and_a_template_are_kept_in_the_browser(
     house.boot({"channels": {"mail": mail}}, automation=[])
     page = open_desktop(house, browser)
     page.goto(INTEGRATION)
-    for keep in (keep_a_contact, keep_an_audience, keep_a_template):
+    for keep in (keep_a_contact, keep_an_audience, keep_a_template, keep_a_door_alert):
         keep(page, page.locator("dialog-data-entry-flow"))
     assert house.repairs() == []

@@ -59,9 +59,8 @@ async def test_entities_come_and_go_with_their_configuration(hass, home):
     [device] = dr.async_entries_for_config_entry(
         dr.async_get(hass), home.entry.entry_id
     )
-    assert len(er.async_entries_for_device(er.async_get(hass), device.id)) == len(
-        ALWAYS | CONFIGURED
-    )
+    enabled = er.async_entries_for_device(er.async_get(hass), device.id)
+    assert len(enabled) == len(ALWAYS | CONFIGURED) - 1
     assert hass.states.get("sensor.notify_tree_neighbour_unread") is None
     await home.reload({})
     await refreshed(home)

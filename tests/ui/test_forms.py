@@ -288,7 +288,7 @@ MISTAKES = [
     (
         "channel",
         {"type": "notify", "key": "x"},
-        "action",
+        "base",
         "invalid",
         "either “Notify action” or “Notify entity”",
     ),

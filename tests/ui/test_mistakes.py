@@ -134,6 +134,13 @@ async def test_a_broken_template_is_named_in_plain_words(forms):
     assert "TemplateSyntaxError" not in cause(page)
 
 
+async def test_an_error_with_no_field_is_in_the_title(forms):
+    page = await forms.add("template", key="x")
+    assert page["errors"] == {"base": "invalid"}
+    assert "a title, a message" in cause(page)
+    assert page["description_placeholders"]["flag"] == f" · ⚠ {cause(page)}"
+
+
 async def test_a_mistake_in_a_row_has_the_rows_own_labels(forms):
     await forms.add_alert("door")
     button = {"title": "No", "escalate": True, "sequence": [{"event": "x"}]}

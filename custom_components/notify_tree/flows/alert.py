@@ -163,7 +163,8 @@ class AlertFlow(EntryFlow):
     def _inputs_of_test(self) -> list[Input]:
         """Return the page `when`, on which a preset has only its thresholds."""
         rare = [Input("condition", controls.CONDITION), duration("clear_for")]
-        states = picked_states(self.hass, {**self._preset.watches, **self.draft})
+        tree = self.runtime.coordinator.directory.tree
+        states = picked_states(self.hass, tree, {**self._preset.watches, **self.draft})
         test = [
             state_input(self.hass, states),
             Input("above", NUMBER),

@@ -191,12 +191,13 @@ class EntryFlow(ConfigSubentryFlow):
             self.hass, self._subentry_type, page, self.inputs(page)
         )
         language = home_language(self.hass)
-        path: Sequence[Any] = error.path
+        culprit = labels.at(error.path)
         if isinstance(error, probatio.Invalid):
-            path, cause = labels.place_of(error), labels.describe(error, language)
-            error = FormError("invalid", *map(str, path), cause=cause)
+            cause = labels.describe(error, language)
+            culprit = culprit or cause
+            error = FormError("invalid", *map(str, error.path), cause=cause)
         # The dialog keeps its scroll position, so only its title is sure to be in view.
-        flag = f" · ⚠ {labels.at(path) or language.translate(say('form.see_top'))}"
+        flag = f" · ⚠ {culprit or language.translate(say('form.see_top'))}"
         return self._show(page, entered, error, flag)
 
     def _show(

@@ -64,12 +64,6 @@ class Labels:
                 return f"{self._of(found)} ({row + 1})"
         return self._of(found)
 
-    def place_of(self, error: probatio.Invalid) -> Sequence[Any]:
-        """Return where an error lies. With no path, that is the first input it names."""
-        named = _keys(error.error_message)
-        places = (each.location for each in self._inputs if each.key in named)
-        return tuple(error.path) or next(places, ())
-
     def describe(self, error: probatio.Invalid, language: Language) -> str:
         """Return an error with labels in place of keys."""
         found = input_at(self._inputs, error.path)

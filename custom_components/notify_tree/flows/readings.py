@@ -15,6 +15,7 @@ from ..alerts.probes.units import unit_of_reading, units_like
 from ..alerts.traits import shown_class
 from ..alerts.trial import async_would_watch
 from ..config.alerts import AlertSettings
+from ..engine import lineage
 from ..home.places import Places
 from ..phrases import say
 from ..readings import MISSING, as_number
@@ -27,19 +28,22 @@ from .pickers import pick
 _WHEREABOUTS: Final = ("home", "not_home")
 
 
-def picked_states(hass: HomeAssistant, entry: Mapping[str, Any]) -> list[State]:
-    """Return the entities that a half-made alert names, by id or by kind."""
-    ids, included, domains, classes = (
+def picked_states(
+    hass: HomeAssistant, tree: Places, entry: Mapping[str, Any]
+) -> list[State]:
+    """Return the entities that a half-made alert names, by id, kind or place."""
+    ids, included, domains, classes, places = (
         values.words(entry.get(key) or ())
-        for key in ("entity_id", "include", "domain", "device_class")
+        for key in ("entity_id", "include", "domain", "device_class", "at")
     )
     named = list(filter(None, map(hass.states.get, (*ids, *included))))
-    if ids or not (domains or classes):
+    if ids or not (domains or classes or places):
         return named
     return named + [
         state
         for state in hass.states.async_all(domains or None)
-        if not classes or shown_class(state) in classes
+        if (not classes or shown_class(state) in classes)
+        and (not places or not {*places}.isdisjoint(lineage(tree, state.entity_id)))
     ]
 
 
