@@ -57,6 +57,7 @@ SENSORS = [
         for device_class in ("battery", "door", "moisture", "smoke", "window")
     ),
     ("sensor", "battery", "80", "%"),
+    ("alarm_control_panel", "panel", "disarmed", None),
 ]
 
 
@@ -111,6 +112,9 @@ def on_loopback(request):
         section["channels"] = {
             name: repointed(channel) for name, channel in section["channels"].items()
         }
+        if "url" in section.get("heartbeat", {}):
+            local = {"url": request.getfixturevalue("monitor").url}
+            section["heartbeat"] = section["heartbeat"] | local
         if section.get("mqtt") or "cluster" in section:
             broker = request.getfixturevalue("mosquitto")
             address = {"host": broker.host, "port": broker.port, "tls": False}

@@ -137,7 +137,7 @@ class Lookout:
     def defect(self, name: str) -> str | None:
         """Return why an alert cannot do its job."""
         watch = self._watches.get(name)
-        return defect_of(watch, self._selection.dangling) if watch else None
+        return defect_of(self._hass, watch, self._selection.dangling) if watch else None
 
     @callback
     def _survey(self) -> None:

@@ -19,7 +19,7 @@ from ..config.heartbeat import HeartbeatSettings
 from ..const import LOGGER
 from ..coordinator import Coordinator
 from ..engine import DAY, MINUTE, ChannelPolicy
-from ..outbox.sender import Outbox
+from ..outbox.sender import Outbox, failure_of
 from ..phrases import duration, say
 from ..storage.store import Shelf
 from .jobs import Job
@@ -97,11 +97,12 @@ class Heartbeat:
                 await self._async_ping(settings.url)
             else:
                 await self._async_schedule_message(settings)
-        except ChannelError as error:
-            if error.failure.cause != self.error:
-                LOGGER.warning("The heartbeat is failing: %s", error.failure.cause)
-            self.error = error.failure.cause
-            if not error.failure.permanent:
+        except Exception as error:  # noqa: BLE001 - its own text may hold the URL
+            failure = failure_of("heartbeat", error)
+            if failure.cause != self.error:
+                LOGGER.warning("The heartbeat is failing: %s", failure.cause)
+            self.error = failure.cause
+            if not failure.permanent:
                 return
         else:
             self.error = None
