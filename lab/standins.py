@@ -298,3 +298,15 @@ class Slack(StandIn):
     def success(self, request: Request) -> web.Response:
         """Accept a message."""
         return web.Response(text="ok")
+
+
+class Monitor(StandIn):
+    """Takes any request, as a check's URL at healthchecks.io does."""
+
+    def recipient(self, request: Request) -> str:
+        """Return the path."""
+        return request.path
+
+    def success(self, request: Request) -> web.Response:
+        """Take the ping."""
+        return web.Response(text="OK")

@@ -2,28 +2,10 @@
 
 import json
 
-from aiohttp import web
 from homeassistant.exceptions import HomeAssistantError
 import pytest
 
 from lab.servers import http
-from lab.standins import StandIn
-
-
-class Monitor(StandIn):
-    """Takes any request, as a check's URL at healthchecks.io does."""
-
-    def recipient(self, request):
-        return request.path
-
-    def success(self, request):
-        return web.Response(text="OK")
-
-
-@pytest.fixture
-def monitor(socket_enabled):
-    with Monitor() as stand_in:
-        yield stand_in
 
 
 def scheduled(ntfy):

@@ -259,7 +259,7 @@ MISTAKES = [
         {"key": "x", "escalate": [{"after": 5}, {"after": 2}]},
         "escalate",
         "invalid",
-        "then tell (2): comes before",
+        "then tell (2), After: comes before",
     ),
     (
         "rule",

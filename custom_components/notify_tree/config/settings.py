@@ -82,6 +82,9 @@ class Settings:
     alerts: Mapping[str, AlertSettings]
     mqtt: MqttSettings | None
     cluster: ClusterSettings | None
+    adopt_phones: bool
+    # The options that YAML sets, and that no form or switch can change.
+    in_yaml: frozenset[str]
     discover_people: bool
     heartbeat: HeartbeatSettings | None
     safety_report: Digest | None

@@ -7,10 +7,9 @@ from homeassistant.config_entries import ConfigEntryState, ConfigFlowResult, Opt
 from homeassistant.helpers.selector import selector
 import probatio
 
-from ..config.entries import Entries
 from ..config.heartbeat import DEFAULT_REPORT, ntfy_servers, read_heartbeat
 from ..language import home_language
-from ..runtime import DATA_YAML, Runtime
+from ..runtime import Runtime
 from ..schema.mapping import under
 from ..schema.times import DAY_NAMES, weekly
 from .controls import BOOLEAN, TIME, duration, fixed_choice, within
@@ -99,7 +98,7 @@ class HomeOptionsFlow(OptionsFlow):
             *within("heartbeat", *heartbeat),
             *_REPORT,
         ]
-        in_yaml = Entries(self.hass.data.get(DATA_YAML), self.config_entry).yaml_options
+        in_yaml = self.config_entry.runtime_data.coordinator.settings.in_yaml
         return [each for each in inputs if each.location[0] not in in_yaml]
 
     def _show(
