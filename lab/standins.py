@@ -120,11 +120,12 @@ class StandIn(WebServer):
         self.requests.clear()
 
     def accepted(self, to: str | None = None) -> list[Request]:
-        """Return the requests that were answered with success."""
+        """Return the messages that were answered with success. A login's check is none."""
         return [
             request
             for request in self.requests
-            if request.status and request.status < 300 and to in (None, request.to)
+            if request.status and request.status < 300
+            if request.to and to in (None, request.to)
         ]
 
     def wait(

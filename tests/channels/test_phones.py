@@ -410,13 +410,18 @@ async def test_answer_replaces_a_critical_push_without_ringing_again(home):
     ("written", "sent"),
     [(0, LONGEST_TTL), ("0", LONGEST_TTL), ("soon", LONGEST_TTL), ("60000", 60_000)],
 )
-async def test_a_ttl_is_always_a_positive_number(home, priority, written, sent):
+async def test_a_messages_ttl_is_positive_and_a_commands_is_a_number(
+    home, priority, written, sent
+):
     await home.start()
     await home.send("Water", to="bob", priority=priority, data={"ttl": written})
     await home.call(
         "notify.notify_tree", message="TTS", target="bob", data={"ttl": written}
     )
-    assert [each["data"]["ttl"] for each in home.pushes("bob")] == [sent, sent]
+    assert [each["data"]["ttl"] for each in home.pushes("bob")] == [
+        sent,
+        written and sent,
+    ]
 
 
 @pytest.mark.parametrize("text", ["show_camera", "hide_camera"])

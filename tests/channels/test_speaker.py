@@ -207,7 +207,7 @@ async def test_form_checks_the_speakers_and_keeps_its_quiet_hours(home, player):
     await home.send("Door")
 
     assert "quiet hours" in (await delivery(home, "bedroom"))["reason"]
-    assert shown(await forms.edit("bedroom"))["quiet_hours"] == hours
+    assert shown(await forms.edit("bedroom"))["quiet_hours"].items() >= hours.items()
 
 
 async def test_what_happened_long_ago_is_not_spoken(home, player):

@@ -203,8 +203,10 @@ def _has_two_tags(message: Message) -> bool:
 def _push(message: Message, data: dict[str, Any], apple: bool) -> dict[str, Any]:
     """Return a push whose words fit beside its data, and show as they were written."""
     shown = disarm if apple else _shown_on_android
+    if not apple and "ttl" in data:
+        data = data | {"ttl": ttl_of(data["ttl"])}
 
-    push: dict[str, Any] = {"data": _acceptable(data, apple)}
+    push: dict[str, Any] = {"data": _with_valid_tag(data, apple)}
     if message.title and message.text:
         push["title"] = _fitted(message.title, _TITLE_BYTES, shown)
     room = _PUSH_BYTES - len(json_bytes(push))
@@ -238,13 +240,16 @@ def _command(message: Message, apple: bool) -> dict[str, Any]:
     if message.title:
         push["title"] = message.title
     if message.data:
-        push["data"] = _acceptable(dict(message.data), apple)
+        push["data"] = data = _with_valid_tag(dict(message.data), apple)
+        # It goes as it was written, unless the relay would refuse that.
+        if not apple and isinstance(ttl := data.get("ttl"), str) and ttl:
+            data["ttl"] = ttl_of(ttl)
     return push
 
 
 def _clear(message: Message, apple: bool) -> dict[str, Any]:
     data = {**_haste(message, apple), "tag": message.data.get("tag", message.tag)}
-    return {"message": CLEAR, "data": _acceptable(data, apple)}
+    return {"message": CLEAR, "data": _with_valid_tag(data, apple)}
 
 
 def _message_data(message: Message, apple: bool) -> dict[str, Any]:
@@ -332,10 +337,8 @@ def _actions(message: Message, apple: bool) -> Any:
     return [*theirs, *ours[: max(most - len(theirs), 0)]]
 
 
-def _acceptable(data: dict[str, Any], apple: bool) -> dict[str, Any]:
-    """Mend what Apple or the relay would refuse the whole push for."""
-    if not apple and "ttl" in data:
-        data["ttl"] = ttl_of(data["ttl"])
+def _with_valid_tag(data: dict[str, Any], apple: bool) -> dict[str, Any]:
+    """Shorten a tag for which Apple would refuse the whole push."""
     tag = data.get("tag")
     if apple and isinstance(tag, str) and len(tag.encode()) > _IOS_TAG_BYTES:
         data["tag"] = fingerprint(tag)
