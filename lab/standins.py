@@ -78,6 +78,8 @@ class StandIn(WebServer):
         """Start out healthy, with nothing received."""
         super().__init__()
         self.requests: list[Request] = []
+        # What only tries a phone or a login, and so is kept out of `requests`.
+        self.probes: list[Request] = []
         self._faults: dict[str | None, Fault] = {}
 
     def recipient(self, request: Request) -> str:
@@ -88,9 +90,9 @@ class StandIn(WebServer):
         """Return the provider's answer to a request that meets no fault."""
         raise NotImplementedError
 
-    def log_for(self, request: Request) -> list[Request]:
-        """Return the list in which a request is recorded."""
-        return self.requests
+    def is_probe(self, request: Request) -> bool:
+        """Return whether a request only tries a login."""
+        return False
 
     def fail(
         self,
@@ -146,7 +148,7 @@ class StandIn(WebServer):
         body = await request.read()
         seen = Request(now(), request.path, request.headers, body)
         seen.to = self.recipient(seen)
-        self.log_for(seen).append(seen)
+        (self.probes if self.is_probe(seen) else self.requests).append(seen)
         faults = (self._faults.get(seen.to), self._faults.get(None))
         fault = next((fault for fault in faults if fault and fault.strikes()), None)
         response = await _refuse(fault) if fault else self.success(seen)
@@ -187,8 +189,6 @@ class Relay(StandIn):
         self.push_url = f"{self.url}/api/sendPush"
         self.daily_quota = daily_quota
         self.clock = clock
-        # The safety check's probes, which show nothing, and so are kept out of `requests`.
-        self.probes: list[Request] = []
         # The phone of each "rate limited" notice that the relay pushed by itself.
         self.notices: list[str] = []
         self._tallies: dict[tuple[date, str], Tally] = {}
@@ -214,10 +214,9 @@ class Relay(StandIn):
         """Return the push token."""
         return request.json["push_token"]
 
-    def log_for(self, request: Request) -> list[Request]:
-        """Return `probes` for a probe."""
-        tag = str((request.json.get("data") or {}).get("tag"))
-        return self.probes if tag.startswith(PROBE_TAG) else self.requests
+    def is_probe(self, request: Request) -> bool:
+        """Return whether a push only tries a phone."""
+        return str((request.json.get("data") or {}).get("tag")).startswith(PROBE_TAG)
 
     def kill_token(self, token: str) -> None:
         """Refuse a phone's pushes as the relay does once its app has been removed."""
@@ -272,6 +271,10 @@ class Resend(StandIn):
         to = request.json.get("to", "") if request.body else ""
         return to if isinstance(to, str) else to[0]
 
+    def is_probe(self, request: Request) -> bool:
+        """Return whether a request has no mail."""
+        return not request.to
+
     def success(self, request: Request) -> web.Response:
         """Accept a mail."""
         return web.json_response({"id": str(uuid4())})
@@ -292,6 +295,10 @@ class Slack(StandIn):
     def recipient(self, request: Request) -> str:
         """Return the path."""
         return request.path
+
+    def is_probe(self, request: Request) -> bool:
+        """Return whether a request has no message."""
+        return not request.json
 
     def success(self, request: Request) -> web.Response:
         """Accept a message."""

@@ -110,6 +110,10 @@ class Twilio(StandIn):
         """Return the number."""
         return request.form.get("To", "")
 
+    def is_probe(self, request: Request) -> bool:
+        """Return whether a request is for nobody."""
+        return not request.to
+
     async def handle(self, request: web.Request) -> web.Response:
         """Describe a message or a call, or take any other request."""
         if not (found := _RESOURCE.search(request.path)):
