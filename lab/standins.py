@@ -122,12 +122,11 @@ class StandIn(WebServer):
         self.requests.clear()
 
     def accepted(self, to: str | None = None) -> list[Request]:
-        """Return the messages that were answered with success. A login's check is none."""
+        """Return the requests that were answered with success."""
         return [
             request
             for request in self.requests
-            if request.status and request.status < 300
-            if request.to and to in (None, request.to)
+            if request.status and request.status < 300 and to in (None, request.to)
         ]
 
     def wait(

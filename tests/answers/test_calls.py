@@ -250,7 +250,7 @@ async def test_requests_that_twilio_leaves_unanswered_count_as_calls(
 
     await home.advance(minutes=8, step=30)
 
-    assert sum(each.to == NUMBER for each in twilio.requests) == 10
+    assert len(twilio.requests) == 10
     assert (await the_call(home))["reason_code"] == "runaway"
 
 

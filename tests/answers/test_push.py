@@ -146,5 +146,5 @@ async def test_an_answer_stops_an_sms_that_waits_on_a_retry(freezer, home, twili
     assert ("bob", "sms", "waiting") in await home.deliveries()
     await home.press("bob", home.pushes("bob")[0], "Acknowledge")
     await home.advance(minutes=10, step=60)
-    assert sum(bool(each.to) for each in twilio.requests) == 1
+    assert len(twilio.requests) == 1
     assert ("bob", "sms", "skipped") in await home.deliveries()

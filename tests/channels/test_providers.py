@@ -162,12 +162,12 @@ async def test_check_passes_without_sending(hass, twilio, resend, slack):
     for provider in (twilio, resend, slack):
         await (await open_channel(hass, provider.channel())).async_check()
 
-    asked = [(each.path, each.body) for each in twilio.requests + resend.requests]
+    asked = [(each.path, each.body) for each in twilio.probes + resend.probes]
     assert asked == [
         (f"/2010-04-01/Accounts/{twilio.account_sid}.json", b""),
         ("/domains", b""),
     ]
-    assert [request.json for request in slack.requests] == [{}]
+    assert [request.json for request in slack.probes] == [{}]
 
 
 async def test_one_channels_retries_repeat_nothing_on_another(

@@ -26,7 +26,7 @@ async def test_delivery_is_confirmed_whatever_keeps_the_receipt(freezer, home, t
     await home.restart(down_for=3 * 3600)
 
     assert (await delivery(home, "sms"))["confirmed_at"] > sms["updated_at"]
-    assert (len(twilio.inquiries), len(twilio.accepted())) == (3, 1)
+    assert (len(twilio.inquiries), len(twilio.requests)) == (3, 1)
     assert home.runtime.outbox.health.of("sms").last_error is None
 
 
