@@ -130,7 +130,8 @@ async def test_it_goes_by_the_channel_that_a_person_changes_to(
 ):
     def config(via):
         wishes = {"quiet_hours": NIGHT} if wait == "quiet hours" else {}
-        bob = {"email": "bob@example.com", "via": via, **wishes}
+        # Placed nowhere, or the safety check would warn that nothing rings for him.
+        bob = {"email": "bob@example.com", "via": via, "at": [], **wishes}
         return with_mail(resend, people={"bob": bob})
 
     await home.start(config("push"))

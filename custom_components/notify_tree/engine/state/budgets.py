@@ -218,6 +218,9 @@ class Budgets:
     ) -> None:
         # A wall clock that is far behind must not keep a spent quota spent.
         resets_at = min(quota.resets_at - clock_offset, now + DAY)
+        # One that is ahead must not have a refused message tried again at once.
+        if quota.left == 0 and resets_at <= now:
+            resets_at = now + MINUTE
         self._memory.put(_LEFT, destination, [quota.left, resets_at])
         if quota.size:
             self._memory.put(_SIZES, destination, quota.size)
