@@ -19,7 +19,7 @@ from .actions import classic, editor, own
 from .answers.keypad_hook import async_remove_cloudhook
 from .broker import Broker
 from .config import async_load_settings
-from .const import DOMAIN, LOGGER, PANEL_PATH
+from .const import DOMAIN
 from .runtime import DATA_YAML, NotifyTreeConfigEntry, Runtime, client_id
 from .sources import calls
 from .storage.keeper import Keeper, remove_files
@@ -75,14 +75,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) -
     await runtime.async_start()
     entry.async_on_unload(await editor.async_follow_home(hass, runtime.coordinator))
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
-    try:
-        await panel.async_register(hass)
-    except ValueError:
-        LOGGER.error(
-            "A dashboard has the address /%s, so there is no panel", PANEL_PATH
-        )
-    else:
-        entry.async_on_unload(partial(panel.async_unregister, hass))
+    await panel.async_show(hass, entry)
     return True
 
 

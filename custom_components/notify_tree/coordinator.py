@@ -44,10 +44,12 @@ from .engine import (
     Text,
     Verdict,
     foresee,
+    foresee_steps,
 )
 from .home.directory import Directory
 from .home.languages import Languages
 from .home.templating import Templating
+from .phrases import say
 from .reporting.events import async_announce, async_report_fault
 from .storage import reads
 from .storage.keeper import Keeper
@@ -182,6 +184,11 @@ class Coordinator:
         return foresee(self._engine, request, self.clock.now())
 
     @callback
+    def async_explain_steps(self, case: Case) -> list[Delivery]:
+        """Say what a notification's remaining steps will do, if nobody answers."""
+        return foresee_steps(self._engine, case.uid, self.clock.now())
+
+    @callback
     def async_rule_on(self, request: Request) -> Ruling:
         """Say what the rules would make of a request."""
         return self.async_apply(lambda e, now: e.rule_on(request, now), at_once=False)
@@ -288,9 +295,10 @@ class Coordinator:
         self.async_apply(lambda engine, _now: engine.switch_rule(rule, on=on))
 
     @callback
-    def async_unsilence(self, id_: str | None) -> None:
+    def async_unsilence(self, id_: str | None, by: Actor) -> None:
         """End a silence, or with no id all of them."""
-        self.async_apply(lambda engine, now: engine.unsilence(id_, now))
+        name = by.name or say("actor.automation")
+        self.async_apply(lambda engine, now: engine.unsilence(id_, now, name))
 
     @callback
     def async_finish(self, key: DeliveryKey, outcome: Outcome) -> None:

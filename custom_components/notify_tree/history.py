@@ -12,7 +12,7 @@ from homeassistant.helpers.json import json_bytes
 from homeassistant.util import dt as dt_util
 
 from .coordinator import Coordinator
-from .engine import DAY, MINUTE, Case, Delivery, DeliveryState
+from .engine import DAY, MINUTE, ActorKind, Case, Delivery, DeliveryState
 from .outbox.channel_status import ChannelStatuses
 from .phrases import beginning
 from .reporting import records
@@ -47,8 +47,16 @@ class History:
         """Return what says whom a notification reaches, in the home's present names."""
         coordinator = self._coordinator
         return Reporter(
-            coordinator.hass, coordinator.directory.roster, self._view.party_now
+            coordinator.hass,
+            coordinator.directory.roster,
+            self._view,
+            self._clock.now(),
         )
+
+    async def async_members(self, case: Case) -> list[Case]:
+        """Return all the members of a case's group, oldest first."""
+        tie = case.notification.group
+        return await self._read(reads.in_group, tie.uid) if tie else []
 
     async def async_cases(self, wanted: Filter) -> list[Case]:
         """Return stored cases, newest first."""
@@ -150,13 +158,26 @@ class History:
         return {day.isoformat(): each for day, each in zip(dates, counts, strict=False)}
 
     async def async_noisiest(self, days: int, limit: int) -> list[Record]:
-        """Return the sources that raised most in the last days, each with a type."""
+        """Return what raised most in the last days, each with a type."""
         rows = await self._read(reads.noisiest, time.time() - days * DAY, limit)
         name_of = self._coordinator.directory.tree.name
-        return [
-            {"source": source, "name": name_of(source), "type": type_, "count": count}
-            for source, type_, count in rows
-        ]
+        alerts = self._coordinator.settings.alerts
+        found = []
+        for kind, raiser, name, type_, source, times in rows:
+            alert = alerts.get(raiser or "") if kind == ActorKind.ALERT else None
+            place = source and name_of(source)
+            called = alert.conduct.name if alert else name or raiser
+            found.append(
+                {
+                    "kind": kind,
+                    "name": called if kind else place,
+                    "source": source,
+                    "place": place,
+                    "type": type_,
+                    "count": times,
+                }
+            )
+        return found
 
     async def async_status(self) -> Record:
         """Return the queue, what is stuck, the volume, unread counts and health."""
@@ -223,6 +244,8 @@ class History:
     async def _async_matching(self, wanted: Filter) -> list[str]:
         if wanted.search:
             await self._coordinator.keeper.async_prepare_search()
+            vocabulary = self._coordinator.languages.vocabulary()
+            wanted = replace(wanted, vocabulary=vocabulary)
         return await self._read(reads.matching, wanted)
 
 

@@ -13,6 +13,8 @@ import type {
   Noise,
   Notification,
   Timeline,
+  Group,
+  Outcome,
   Overview,
   Page,
   Preferences,
@@ -25,7 +27,7 @@ import type {
   Verdict,
 } from "./model";
 import type { Health, RehearsalDraft, Rehearser, Retried } from "./health";
-import type { Forecast, Reach } from "./reach";
+import type { AlertForecast, Forecast, Reach } from "./reach";
 
 export interface InboxFilter {
   needs_me?: boolean;
@@ -36,6 +38,7 @@ export interface InboxFilter {
 export interface HistoryFilter {
   search?: string;
   source?: string;
+  of_type?: string;
   person?: string;
   /** With `person`: without what left them out. */
   addressed?: boolean;
@@ -44,10 +47,10 @@ export interface HistoryFilter {
 const IMAGE_LINK_SECONDS = 3600;
 
 export class Api {
-  /** `zone` gives the time zone for the times within the server's sentences. */
+  /** `screen` says how the server's sentences are to be worded. */
   constructor(
     readonly connection: Connection,
-    private readonly zone?: () => string | undefined,
+    private readonly screen?: () => object | undefined,
   ) {}
 
   /** Not renewed by itself: after a restart the command may not exist yet. */
@@ -103,7 +106,7 @@ export class Api {
   }
 
   send(notification: Draft) {
-    return this.call<{ stored: boolean }>("send", { notification });
+    return this.call<Outcome & { stored: boolean }>("send", { notification });
   }
 
   sent() {
@@ -135,6 +138,15 @@ export class Api {
     return this.call<null>("unsilence", { silence_id: id });
   }
 
+  /** `until` is a date, and the holiday takes in all of that day. */
+  startHoliday(until: string, cover: string[]) {
+    return this.call<null>("start_holiday", { until, cover });
+  }
+
+  endHoliday() {
+    return this.call<null>("end_holiday");
+  }
+
   board(at?: string) {
     return this.call<Board>("card", { at });
   }
@@ -164,12 +176,12 @@ export class Api {
     return this.call<TreeNode[]>("tree");
   }
 
-  explain(notification: Draft) {
-    return this.call<Forecast>("explain", { notification });
+  explain(notification: Draft, by_automation = false) {
+    return this.call<Forecast>("explain", { notification, by_automation });
   }
 
-  explainAlert(alert: string, source: string) {
-    return this.call<Forecast>("explain", { alert, notification: { source } });
+  explainAlert(alert: string, source: string, sensor?: string) {
+    return this.call<AlertForecast>("explain_alert", { alert, source, sensor });
   }
 
   history(filter: HistoryFilter, before?: string) {
@@ -180,8 +192,13 @@ export class Api {
     return this.call<Timeline>("timeline", { uid });
   }
 
-  resolve(uid: string) {
-    return this.call<null>("resolve", { uid });
+  /** The group that a notification is in. */
+  group(uid: string) {
+    return this.call<Group>("group", { uid });
+  }
+
+  resolve(uid: string, whole_group = false) {
+    return this.call<null>("resolve", { uid, whole_group });
   }
 
   /** With at most `most` of the stuck messages, and of the failed. */
@@ -191,6 +208,11 @@ export class Api {
 
   retry(which: { uid?: string; channel?: string }) {
     return this.call<Retried>("retry", which);
+  }
+
+  /** Whom a retry has left without their message. */
+  stillFailed(which: { uid?: string; channel?: string }) {
+    return this.call<{ name: string; reason: string }[]>("still_failed", which);
   }
 
   rehearsals() {
@@ -217,7 +239,7 @@ export class Api {
   private call<T>(command: string, fields: object = {}) {
     return this.connection.sendMessagePromise<T>({
       type: `notify_tree/${command}`,
-      time_zone: this.zone?.(),
+      ...this.screen?.(),
       ...fields,
     });
   }

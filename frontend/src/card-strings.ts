@@ -2,7 +2,8 @@
 
 import { language } from "./language";
 import { shared } from "./languages/en.json";
-import { HOME, type Silence } from "./model";
+import type { Clock } from "./clock";
+import { HOME, type Holiday, type Silence } from "./model";
 
 export const say = language.speaker(shared);
 
@@ -16,3 +17,6 @@ export function silenceCovers({ type, at, place }: Silence): string {
     ? say("silences.covers.typeAtPlace", { type, place })
     : say("silences.covers.place", { place });
 }
+
+export const holidayText = ({ until, cover }: Holiday, clock: Clock) =>
+  say("holiday.running", { time: clock.moment(until), names: cover });

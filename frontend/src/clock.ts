@@ -1,5 +1,6 @@
 import type { Locale } from "./hass";
 import { say } from "./card-strings";
+import { language } from "./language";
 
 const MINUTE_MS = 60_000;
 const A_MONDAY = Date.UTC(2024, 0, 1);
@@ -8,10 +9,27 @@ const DAY_MS = 24 * 60 * MINUTE_MS;
 const hourCycleOf = (tag?: string) =>
   new Intl.DateTimeFormat(tag, { hour: "numeric" }).resolvedOptions().hourCycle;
 
-/** The browser's time zone, unless the profile asks for that of Home Assistant. */
-export function ownZone({ time_zone }: Locale): string | undefined {
-  if (time_zone === "server") return undefined;
-  return new Intl.DateTimeFormat().resolvedOptions().timeZone;
+function hourCycle(locale: Locale): Intl.DateTimeFormatOptions["hourCycle"] {
+  switch (locale.time_format) {
+    case "12":
+      return "h12";
+    case "24":
+      return "h23";
+    case "system":
+      return hourCycleOf(undefined);
+    case "language":
+      return hourCycleOf(locale.language);
+  }
+}
+
+/** What the server must know to word its sentences as the rest of the screen is worded. */
+export function screenOf(locale: Locale) {
+  const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+  return {
+    language: language.tag,
+    time_zone: locale.time_zone === "server" ? undefined : timeZone,
+    hours: hourCycle(locale)?.startsWith("h1") ? 12 : 24,
+  };
 }
 
 /** Writes times as the user's Home Assistant profile asks. */
@@ -73,23 +91,10 @@ export class Clock {
       new Intl.DateTimeFormat(this.tag, {
         timeZone:
           this.locale.time_zone === "server" ? this.serverZone : undefined,
-        hourCycle: this.hourCycle(),
+        hourCycle: hourCycle(this.locale),
         ...parts,
       });
     this.formats.set(key, format);
     return format.format(time);
-  }
-
-  private hourCycle(): Intl.DateTimeFormatOptions["hourCycle"] {
-    switch (this.locale.time_format) {
-      case "12":
-        return "h12";
-      case "24":
-        return "h23";
-      case "system":
-        return hourCycleOf(undefined);
-      case "language":
-        return hourCycleOf(this.locale.language);
-    }
   }
 }

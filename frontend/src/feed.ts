@@ -3,8 +3,10 @@ import type { Notification, Overview } from "./model";
 
 const RETRY_MS = 2000;
 const GATHER_MS = 200;
-// Relative times, snoozes and the roster change with no notification to say so.
+// Relative times and snoozes change with no notification to say so.
 const REFRESH_MS = 60_000;
+// A link can die with no word, and Home Assistant stops its own pings after a reconnect.
+const PING_MS = 15_000;
 
 export interface FeedListener {
   /** Something changed, and what is on the screen should be read again. */
@@ -18,6 +20,8 @@ export interface FeedListener {
 export class Feed {
   private subscription?: Promise<() => Promise<void>>;
   private timer?: ReturnType<typeof setTimeout>;
+  private pings?: ReturnType<typeof setInterval>;
+  private awaitsPong = false;
   private due = Infinity;
   private running = false;
 
@@ -30,6 +34,7 @@ export class Feed {
     this.running = true;
     this.api.connection.addEventListener("ready", this.reconnected);
     this.api.connection.addEventListener("disconnected", this.dropped);
+    this.pings = setInterval(() => this.ping(), PING_MS);
     void this.read();
   }
 
@@ -38,6 +43,7 @@ export class Feed {
     this.api.connection.removeEventListener("ready", this.reconnected);
     this.api.connection.removeEventListener("disconnected", this.dropped);
     clearTimeout(this.timer);
+    clearInterval(this.pings);
     // A subscription that cannot be ended has gone with its connection.
     this.subscription?.then((end) => end()).catch(() => undefined);
   }
@@ -56,6 +62,21 @@ export class Feed {
     this.subscription = undefined;
     this.refresh();
   };
+
+  private ping(): void {
+    const { connection } = this.api;
+    const isDead = this.awaitsPong;
+    this.awaitsPong = false;
+    if (!connection.connected) return;
+    if (isDead) {
+      this.dropped();
+      connection.reconnect(true);
+      return;
+    }
+    this.awaitsPong = true;
+    const heard = () => (this.awaitsPong = false);
+    connection.sendMessagePromise({ type: "ping" }).then(heard, heard);
+  }
 
   private readIn(delay: number): void {
     if (!this.running || this.due <= performance.now() + delay) return;

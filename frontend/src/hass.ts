@@ -2,6 +2,8 @@
 
 export interface Connection {
   readonly connected: boolean;
+  /** Give up the socket at once, and open another. */
+  reconnect(force: true): void;
   sendMessagePromise<T>(message: object): Promise<T>;
   subscribeMessage(
     callback: (event: never) => void,

@@ -56,15 +56,23 @@ export class Language {
     return value.toLocaleString(this.tag, options);
   }
 
-  /** Seconds, in the largest unit up to an hour that leaves no rest. */
+  /** A duration as people say it, and in English as the server writes it: "2 h 5 min". */
   span(seconds: number): string {
-    const [unit, size] =
-      seconds % MINUTE
-        ? ["second", 1]
-        : seconds % HOUR
-          ? ["minute", MINUTE]
-          : ["hour", HOUR];
-    return this.number(seconds / size, { style: "unit", unit });
+    const step = seconds < 10 * MINUTE ? 1 : MINUTE;
+    const rounded = Math.max(Math.round(seconds / step) * step, 1);
+    const amounts = [
+      ["hour", "h", Math.floor(rounded / HOUR)],
+      ["minute", "min", Math.floor((rounded % HOUR) / MINUTE)],
+      ["second", "s", rounded % MINUTE],
+    ] as const;
+    return amounts
+      .filter(([, , amount]) => amount)
+      .map(([unit, symbol, amount]) =>
+        baseOf(this.tag) === ENGLISH
+          ? `${amount} ${symbol}`
+          : this.number(amount, { style: "unit", unit }),
+      )
+      .join(" ");
   }
 
   days(days: number): string {

@@ -1,6 +1,6 @@
 /** What the websocket commands send and take. Times are ISO 8601. */
 
-import type { Fate, Line, Reach } from "./reach";
+import type { Fate, Line, Story } from "./reach";
 
 export const PRIORITIES = ["low", "normal", "high", "critical"] as const;
 export type Priority = (typeof PRIORITIES)[number];
@@ -46,6 +46,12 @@ export interface SnoozeScope {
   source: string | null;
 }
 
+export interface Referral {
+  text: string;
+  at: string;
+  via: string;
+}
+
 export interface Notification {
   uid: string;
   id: string;
@@ -70,6 +76,8 @@ export interface Notification {
   acknowledged_by_name: string | null;
   acknowledged_via: string | null;
   answer: string | null;
+  /** The answers that ask for help, and so end nothing. */
+  referrals: Referral[];
   resolved_at: string | null;
   all_clear: string | null;
   deliveries: { state: DeliveryState; reason_code: string }[];
@@ -96,11 +104,19 @@ export interface Notification {
 export type Member = Pick<
   Notification,
   "uid" | "place" | "title" | "message" | "priority" | "raised_at" | "state"
->;
+> & {
+  /** Its sensor or device, unless its message names that. */
+  name: string | null;
+  /** Its problem is over, though it may still want its answer. */
+  cleared: boolean;
+};
+
+export interface Group extends Notification {
+  members: Member[];
+}
 
 /** An opened entry of the inbox. */
-export interface Entry extends Notification {
-  members: Member[];
+export interface Entry extends Group {
   /** How the user has fared, if anything was to be sent to them. */
   lines: Line[];
 }
@@ -122,13 +138,19 @@ export interface Silence {
   by: string;
 }
 
+export interface Holiday {
+  until: string;
+  /** By name. */
+  cover: string[];
+}
+
 /** Who answered a notification, and what. */
 export type Answer = Pick<
   Notification,
   "acknowledged_by_name" | "answer" | "answers"
 >;
 
-export interface Verdict extends Answer {
+export interface Verdict extends Answer, Pick<Notification, "referrals"> {
   /** If not, the rest says who was first. */
   first: boolean;
 }
@@ -150,8 +172,11 @@ export interface Outstanding {
 }
 
 export interface Timeline extends Notification {
-  reach: Reach;
+  reach: Story;
+  came_back: { count: number; last_at: string } | null;
   outstanding: Outstanding;
+  /** The other members of its group that are not resolved. */
+  rest_of_group: (Outstanding & { count: number }) | null;
 }
 
 export interface HistoryRow extends Notification {
@@ -184,7 +209,10 @@ export interface Overview {
   person: string | null;
   /** Entries, counted up to 100. */
   unread: number;
+  /** Open alarms that are not in the user's inbox. */
+  alarms_for_others: number;
   silences: Silence[];
+  holiday: Holiday | null;
   people: Named[];
   places: Named[];
 }
@@ -208,15 +236,24 @@ export interface Draft {
 export interface Hearer {
   name: string;
   shared: boolean;
-  hears: "now" | "later" | "never";
+  hears: "now" | "later" | "unanswered" | "never";
+  /** The seconds until the step that tells them, if nobody answers. */
+  after?: number;
   /** The least priority that would reach someone who never hears this one. */
   takes?: Priority;
+}
+
+/** Whether a message went to anybody, and whom it was meant for and missed. */
+export interface Outcome {
+  reached: boolean;
+  missed: string[];
 }
 
 /** A message that the user wrote in the panel. */
 export interface Sent
   extends
     Answer,
+    Outcome,
     Pick<
       Notification,
       | "uid"
@@ -236,6 +273,8 @@ export interface QuietHours {
   from: string;
   to: string;
   days: Weekday[];
+  /** The least priority that is not held. */
+  let_through: "high" | "critical";
 }
 
 export interface Preferences {
@@ -322,12 +361,15 @@ export function kindOf(node: string): string {
 /** A notification, a group, or the incidents of an alert, on the dashboard card. */
 export interface BoardRow extends Pick<
   Notification,
-  "message" | "place" | "answers" | "raised_by"
+  "message" | "place" | "answers" | "raised_by" | "referrals" | "priority"
 > {
   key: string;
   title: string;
-  /** Null for what is not addressed to the viewer. */
-  priority: Priority | null;
+  /** Its uid in the viewer's inbox, if it is there. */
+  entry: string | null;
+  count: number;
+  /** The first of a group's members, with those that are still wrong in front. */
+  members: { text: string; cleared: boolean }[];
   since: string;
   /** The problem has gone, and the incident is still open. */
   cleared: boolean;
@@ -341,8 +383,11 @@ export interface Board {
   place: string | null;
   place_problem: string | null;
   rows: BoardRow[];
-  /** What is open and has no row. */
+  /** The alarms that have no row, and what else is open and has none. */
+  alarms: number;
   more: number;
+  /** Whether any alert is switched on. */
+  watching: boolean;
 }
 
 export interface Alert {
@@ -350,6 +395,7 @@ export interface Alert {
   name: string;
   type: string;
   enabled: boolean;
+  preset: Preset | null;
   has_form: boolean;
   incidents: string[];
   watched: string[];
@@ -361,10 +407,23 @@ export interface Alert {
 
 export interface Noise {
   days: number;
-  sources: { source: string; name: string; type: string; count: number }[];
+  sources: {
+    /** What `name` is the name of. With none, it is the source's. */
+    kind: "alert" | "automation" | "script" | null;
+    name: string;
+    /** Null if there were several. */
+    source: string | null;
+    place: string | null;
+    type: string;
+    count: number;
+  }[];
 }
 
-export type Preset = "leak" | "smoke" | "door" | "battery" | "offline";
+export type Preset = Suggested | "freezer" | "check_in";
+
+/** The presets that find their own entities. */
+export type Suggested =
+  "leak" | "smoke" | "burglar" | "power" | "door" | "battery" | "offline";
 
 /** The names of the people and shared channels of a round. */
 export interface Told {
@@ -375,7 +434,7 @@ export interface Told {
 }
 
 export interface Suggestion {
-  preset: Preset;
+  preset: Suggested;
   name: string;
   /** How many of each device class, or how many devices under the preset's name. */
   found: Record<string, number>;

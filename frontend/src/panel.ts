@@ -19,7 +19,8 @@ import { keyed } from "lit/directives/keyed.js";
 import { Api } from "./api";
 import type { App, Toast } from "./app";
 import { Bookmarks } from "./bookmarks";
-import { Clock, ownZone } from "./clock";
+import { Clock, screenOf } from "./clock";
+import { ignoreDoubleTaps } from "./double-tap";
 import { Feed } from "./feed";
 import { toggleSidebar, type Hass, type Route } from "./hass";
 import { language, LanguageFollower } from "./language";
@@ -32,10 +33,10 @@ import "./views/alerts";
 import "./views/entry";
 import "./views/health";
 import "./views/history";
+import "./views/household";
 import "./views/inbox";
 import "./views/send";
 import "./views/settings";
-import "./views/silences";
 import "./views/timeline";
 import "./views/tree";
 
@@ -95,6 +96,7 @@ export class NotifyTreePanel extends LitElement {
 
   constructor() {
     super();
+    ignoreDoubleTaps(this);
     this.addController(
       new LanguageFollower(
         this,
@@ -140,7 +142,7 @@ export class NotifyTreePanel extends LitElement {
   }
 
   private startFeed(): Feed {
-    const api = new Api(this.hass.connection, () => ownZone(this.hass.locale));
+    const api = new Api(this.hass.connection, () => screenOf(this.hass.locale));
     const feed = new Feed(api, {
       refreshed: (overview) => {
         this.interrupted = false;
@@ -172,6 +174,7 @@ export class NotifyTreePanel extends LitElement {
   /** A new `app` has every view draw itself and read the server's words again. */
   private reword() {
     this.app &&= { ...this.app, clock: this.makeClock() };
+    this.feed?.refresh();
   }
 
   private showToast(toast?: Toast) {
@@ -210,7 +213,7 @@ export class NotifyTreePanel extends LitElement {
         </header>
         ${this.interrupted ? html`<p class="banner" role="status">${say("interrupted")}</p>` : nothing}
         <main tabindex="-1">
-          ${this.app && (tab === "inbox" || tab === "alerts") && !opened ? html`<notify-tree-silences .app=${this.app}></notify-tree-silences>` : nothing}
+          ${this.app && (tab === "inbox" || tab === "alerts") && !opened ? html`<notify-tree-household .app=${this.app}></notify-tree-household>` : nothing}
           ${this.app ? this.renderPage(this.app, tab, opened) : html`<p class="notice hint">${say("loading")}</p>`}
         </main>
         <footer>

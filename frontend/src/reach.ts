@@ -1,11 +1,11 @@
 /** Whom a notification reached or would reach, as the server reports it. */
 
-import type { DeliveryState } from "./model";
+import type { DeliveryState, Named } from "./model";
 
 /** What a receipt says of a message, and of a call. */
 type Arrival = "confirmed" | "picked_up";
 export type Fate =
-  DeliveryState | Arrival | "answered" | "elsewhere" | "left_out";
+  DeliveryState | Arrival | "answered" | "elsewhere" | "planned" | "left_out";
 
 /** A phone's name or a channel's, and what is to be said of it. */
 export interface Remark {
@@ -62,8 +62,24 @@ export interface Reach {
   rounds: LaterRound[];
 }
 
+/** What has happened, and the steps that follow if nobody answers. */
+export interface Story extends Reach {
+  coming: LaterRound[];
+  silences_ended: { at: string; by: string }[];
+}
+
 /** What follows if every provider accepts, and nobody answers. */
 export interface Forecast extends Reach {
   /** The gaps between reminders, in seconds. The last gap repeats. */
   reminders: number[];
+  /** Who is told that it reaches nobody. */
+  reported_to: "admins" | "admins_without_text" | "sender" | null;
+}
+
+/** An alert's sensors at a place, and what a problem of one of them would do. */
+export interface AlertForecast {
+  enabled: boolean;
+  sensors: Named[];
+  sensor: string | null;
+  forecast: Forecast | null;
 }

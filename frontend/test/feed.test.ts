@@ -24,6 +24,10 @@ class Line extends EventTarget implements Connection {
     return () => Promise.resolve(void this.subscribers.delete(callback));
   }
 
+  reconnect() {
+    this.connected = false;
+  }
+
   publish(arrived: string | null) {
     for (const subscriber of this.subscribers) subscriber({ arrived } as never);
   }
@@ -117,4 +121,16 @@ it("leaves no subscription or timer when stopped", async () => {
   await vi.advanceTimersByTimeAsync(0);
   expect(line.subscribers.size).toBe(0);
   expect(vi.getTimerCount()).toBe(0);
+});
+
+it("says within a minute that a link has died in silence, and opens another", async () => {
+  const { line, listener } = await started();
+  await vi.advanceTimersByTimeAsync(100_000);
+  expect(listener.interrupted).not.toHaveBeenCalled();
+
+  line.sendMessagePromise = () => new Promise(() => undefined);
+  await vi.advanceTimersByTimeAsync(30_000);
+
+  expect(listener.interrupted).toHaveBeenCalled();
+  expect(line.connected).toBe(false);
 });

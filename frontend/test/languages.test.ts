@@ -113,9 +113,18 @@ describe("a language", () => {
     expect(say("doors", { count: 1200 })).toMatch(/^1['’]200 Türen$/);
     expect(say("to", { names: ["A", "B", "C"] })).toBe("An A, B und C");
     expect([language.span(5400), language.days(3)]).toEqual([
-      "90 Min.",
+      "1 Std. 30 Min.",
       "3 Tage",
     ]);
+  });
+
+  it.each([
+    [45, "45 s"],
+    [90, "1 min 30 s"],
+    [3600, "1 h"],
+    [7317, "2 h 2 min"],
+  ])("writes %d seconds as the server does", (seconds, text) => {
+    expect(open().language.span(seconds)).toBe(text);
   });
 
   it("has its own plurals, and English for a missing phrase", async () => {

@@ -296,3 +296,30 @@ async def test_a_deleted_contacts_link_stays_dead_when_her_key_returns(
     for method in ("GET", "POST"):
         assert (await outside.request(method, link)).status == 404
     assert await standing(home) == OPEN
+
+
+async def test_an_expired_link_is_in_its_readers_language(
+    freezer, home, resend, mailed, outside
+):
+    contacts = {"dana": DANA["dana"] | {"language": "de"}}
+    await home.start(by_mail(resend, contacts=contacts))
+    [link] = (await mailed()).values()
+    await home.advance(days=8)
+
+    response = await outside.request("GET", link)
+
+    assert response.status == 410
+    assert '<html lang="de">' in response.page
+
+
+async def test_the_page_of_a_leak_that_has_dried_is_in_the_past_tense(
+    hass, home, resend, outside
+):
+    await home.start(by_mail(resend, alerts={"leak": {"preset": "leak", "to": "dana"}}))
+    for state in ("on", "off"):
+        hass.states.async_set("binary_sensor.sink", state, {"device_class": "moisture"})
+        await home.settle()
+    [link] = links_in(resend.accepted()[0].json["text"]).values()
+
+    for method in ("GET", "POST"):
+        assert "sink was wet" in (await outside.request(method, link)).page.lower()

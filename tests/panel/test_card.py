@@ -44,7 +44,11 @@ async def test_an_incident_has_its_words_only_for_those_addressed(
             "title": "Water",
             "message": "Sink",
             "place": "Kitchen",
-            "priority": None,
+            "priority": "critical",
+            "entry": None,
+            "count": 1,
+            "members": [],
+            "referrals": [],
             "answers": [],
             "answered_by": None,
             "raised_by": None,
@@ -75,7 +79,7 @@ async def test_a_leak_that_dried_unanswered_is_only_a_count_for_others(
     [row] = await rows(bob)
     assert (row["cleared"], len(row["uids"])) == (True, 1)
     card = await (await connect("carol"))("card", at="area:garage")
-    assert (card["rows"], card["more"]) == ([], 1)
+    assert (card["rows"], card["alarms"], card["more"]) == ([], 1, 0)
 
 
 async def test_a_question_shows_only_to_whom_it_needs(alice, bob, raised):
@@ -127,7 +131,8 @@ async def test_a_display_acknowledges_any_incident_and_gives_no_other_answer(
     await sense("Boiler", "on")
 
     [row] = await rows(tablet)
-    assert (row["message"], row["answers"], len(row["uids"])) == ("Boiler, Sink", [], 2)
+    assert [each["text"] for each in row["members"]] == ["Boiler", "Sink"]
+    assert (row["answers"], len(row["uids"])) == ([], 2)
     for viewer, fields in (
         (tablet, {"uids": row["uids"], "answer": "Leave it"}),
         (tablet, {"uids": [question]}),
@@ -139,6 +144,34 @@ async def test_a_display_acknowledges_any_incident_and_gives_no_other_answer(
     records = await home.history(type="leak")
     answers = [(each["acknowledged_by_name"], each["answer"]) for each in records]
     assert answers == [("Hall tablet", None)] * 2
+    assert [row["answered_by"] for row in await rows(tablet)] == ["Hall tablet"]
+    assert [row["answered_by"] for row in await rows(guest)] == [None]
+
+
+async def test_an_alarm_that_has_no_row_is_counted_and_nothing_more(
+    alice, bob, sense, raised
+):
+    await raised("Bob has fallen", to="carol", priority="critical")
+
+    card = await bob("card")
+    assert (card["rows"], card["alarms"]) == ([], 1)
+    assert "fallen" not in json.dumps(card)
+    assert (await bob("overview"))["alarms_for_others"] == 1
+
+    await sense("Sink", "on")
+    assert (await bob("card", at="area:garage"))["alarms"] == 2
+    assert (await bob("overview"))["alarms_for_others"] == 1
+
+
+async def test_what_is_still_wrong_leads_a_group(bob, sense):
+    for name in ("Sink", "Boiler", "Tank"):
+        await sense(name, "on")
+    await sense("Tank", "off")
+
+    [row] = await rows(bob)
+
+    members = [(each["text"].split()[0], each["cleared"]) for each in row["members"]]
+    assert members == [("Boiler:", False), ("Sink:", False), ("The", True)]
 
 
 async def test_an_unknown_uid_is_refused_as_another_persons_is(bob):

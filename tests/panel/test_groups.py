@@ -69,13 +69,14 @@ async def test_a_resident_sees_and_answers_only_their_own_members(alice, bob, me
     await bob("mark_read", uids=[hers, shared])
     await bob("answer", uid=shared, up_to=entry["newest_uid"])
 
-    history = (await alice("history"))["notifications"]
+    [row] = (await alice("history"))["notifications"]
+    history = (await alice("group", uid=row["uid"]))["members"]
     assert {each["message"]: each["state"] for each in history} == {
         "Safe": "open",
         "Boiler": "acknowledged",
         "Bike": "acknowledged",
     }
-    assert {each["group"] for each in history} == {entry["group"]}
+    assert {each["group"] for each in await home.history()} == {entry["group"]}
     assert await entries(bob, needs_me=True) == []
     assert (await alice("overview"))["unread"] == 1
 

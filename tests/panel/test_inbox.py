@@ -129,7 +129,7 @@ async def test_the_audience_shown_is_who_then_gets_it(home, bob):
         assert home.told() == []
         sent = await bob("send", notification=envelope | {"message": "{{ 1 + 1 }}"})
         await home.settle()
-        assert sent == {"stored": True}
+        assert sent == {"stored": True, "reached": True, "missed": []}
         assert set(home.messages()) == {"{{ 1 + 1 }}"}
         assert home.told() == people
 

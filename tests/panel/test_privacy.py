@@ -22,6 +22,7 @@ async def test_every_other_command_is_for_admins(hass, bob):
         *("tree", "explain", "history", "timeline", "resolve"),
         *("health", "retry", "silence", "unsilence"),
         *("alerts", "noisiest", "suggestions", "turn_on"),
+        *("explain_alert", "group", "still_failed", "start_holiday", "end_holiday"),
     }
     for command in for_admins:
         assert (await bob.refusal(command)).code == "unauthorized", command

@@ -72,7 +72,7 @@ async def test_a_snooze_of_what_got_through_leaves_the_first_snooze(home, bob, r
 
 
 async def test_quiet_hours_are_remembered_while_they_are_off(home, bob):
-    hours = {"from": "13:00", "to": "15:00", "days": ["sat"]}
+    hours = {"from": "13:00", "to": "15:00", "days": ["sat"], "let_through": "high"}
     for each in (hours, None, None):
         await bob("save_settings", quiet_hours=each)
     await home.restart()

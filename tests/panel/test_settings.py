@@ -10,7 +10,12 @@ async def test_settings_start_as_configured_and_outlast_a_restart(home, alice, b
     assert before["min_priority"] == {"push": "normal", "sms": "normal"}
     assert before["floors"] == {"push": "low", "sms": "high"}
     hers = await alice("settings")
-    hours = {"from": "22:00", "to": "07:00", "days": ["mon", "sun"]}
+    hours = {
+        "from": "22:00",
+        "to": "07:00",
+        "days": ["mon", "sun"],
+        "let_through": "high",
+    }
 
     await bob("save_settings", quiet_hours=hours)
     await bob("save_settings", min_priority={"sms": "critical"})

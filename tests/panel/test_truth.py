@@ -161,7 +161,7 @@ async def test_a_member_that_no_message_named_is_not_called_sent(
         uid = await raised(message, priority="high")
         await home.advance(40, step=20)
 
-    assert [each.form["Body"] for each in twilio.accepted()] == ["First"]
+    assert [each.form["Body"].split()[0] for each in twilio.accepted()] == ["First"]
     line = (await lines(await connect("alice"), uid))["Oma"]
     assert (line["fate"], line["at"]) == ("skipped", None)
     assert line["reasons"] == ["Its group's message has gone here already"]

@@ -114,7 +114,9 @@ def test_the_timeline_and_the_tree(house, open_panel):
     says(later, "At once.*does not wait its 10 min")
     ask("bins")
     button(forecast, "High").click()
-    says(forecast, "so the admins are told")
+    says(forecast, "The admins are told so, without its text")
+    button(forecast, "Critical").click()
+    says(forecast, "so the admins get it")
     says(line(forecast, "Alice"), "At once")
 
     # The timeline: one line each, with nothing about channels that were not meant.

@@ -128,7 +128,7 @@ def test_a_suggested_leak_alarm_escalates_and_is_acknowledged_on_the_card(
 
 
 def test_the_card_loads_cold_is_edited_and_takes_no_stray_tap(house, open_page):
-    house.boot({})
+    house.boot({"alerts": {"leak": {"preset": "leak"}}})
     add_dashboard(house, CARD)
     for _ in range(COLD_LOADS):
         cold = open_page("bob", PHONE, DASHBOARD)

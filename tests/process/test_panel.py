@@ -107,7 +107,7 @@ def test_a_member_of_the_household_on_a_phone(house, open_panel):
     house.send(message="Bins tonight", to="bob", ack=True)
     button(needs_me, "Snooze").click()
     expect(needs_me).to_contain_text("A snooze covers this notification, for you only")
-    button(page, "1 hr").click()
+    button(page, "1 h").click()
     expect(card(page, "Bins tonight")).to_contain_text("Snoozed until")
     expect(needs_me).to_have_count(0)
     go(page, "Settings")
@@ -198,7 +198,7 @@ def test_an_admin_at_a_desk(house, open_panel):
     expect(forecast).to_contain_text("Raised at Garage")
     expect(forecast.get_by_text("Carol is not placed at or above")).to_be_visible()
     forecast.get_by_role("textbox", name="Type").fill("leak")
-    expect(forecast).to_contain_text("After 2 hr")
+    expect(forecast).to_contain_text("After 2 h")
 
     # A failing phone shows in the timeline and in health, until it is retried.
     house.relay.fail(503, to="carol")
@@ -333,7 +333,6 @@ def test_an_admin_sets_and_ends_a_silence_that_everyone_sees(house, open_panel):
     # The timeline has the hold, the group and who raised it.
     go(page, "History")
     row = page.locator("notify-tree-history").get_by_role("link", name="Held a while")
-    expect(row).to_contain_text("In a group")
     row.click()
     expect(card(page, "Held a while")).to_contain_text("In a group")
     timeline = page.get_by_role("region", name="Timeline")
@@ -373,5 +372,8 @@ def test_what_lapses_or_reaches_nobody_says_so(house, open_panel):
     forecast.get_by_role("textbox", name="Type").fill("bins")
     expect(forecast).to_contain_text("Nobody would be sent this")
     button(forecast, "High").click()
-    expect(forecast).to_contain_text("It reaches nobody, so the admins are told")
+    expect(forecast).to_contain_text("The admins are told so, without its text")
+    expect(forecast.get_by_role("listitem", name="Alice")).to_contain_text("Left out")
+    button(forecast, "Critical").click()
+    expect(forecast).to_contain_text("It reaches nobody, so the admins get it")
     expect(forecast.get_by_role("listitem", name="Alice")).to_contain_text("At once")

@@ -143,8 +143,8 @@ def test_only_what_was_seen_is_answered(house, open_panel):
     # A snooze can be taken back on its card.
     question = card(page, "Question 30")
     button(question, "Snooze").click()
-    button(question, "4 hr").click()
-    expect(toast(page)).to_contain_text("Snoozed for 4 hr")
+    button(question, "4 h").click()
+    expect(toast(page)).to_contain_text("Snoozed for 4 h")
     button(question, "End snooze").click()
     expect(card(needs_me, "Question 30")).to_be_visible()
 
@@ -202,6 +202,7 @@ def test_quiet_hours_mutes_and_sending(house, open_panel, resend):
     start = end - timedelta(hours=3)
     days = [f"{start:%a}".lower()]
     hours = {"from": f"{start:%H:%M}", "to": f"{end:%H:%M}", "days": days}
+    hours["let_through"] = "critical"
     carol.command("notify_tree/save_settings", quiet_hours=hours)
     house.send(title="Bins tonight", type="chore.bins", to="carol")
     page = open_panel("carol")
@@ -212,7 +213,7 @@ def test_quiet_hours_mutes_and_sending(house, open_panel, resend):
     expect(card(page, "Bins tonight")).to_contain_text(held)
     page.get_by_role("link", name="Bins tonight").click()
     own_line = page.get_by_role("listitem", name="Carol")
-    expect(own_line).to_contain_text(f"{there:%H:%M} by Carol's quiet hours")
+    expect(own_line).to_contain_text(f"{there:%-I:%M %p} by Carol's quiet hours")
     expect(page.get_by_text("Type: chore.bins")).to_be_visible()
 
     go(page, "Settings")

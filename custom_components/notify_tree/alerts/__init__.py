@@ -1,6 +1,6 @@
 """Alerts: watch states, raise an incident for each entity, and resolve it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Final
 
@@ -129,13 +129,20 @@ class Alerts:
         """Return what an alert watches and leaves out. Switched off, it does neither."""
         return self._lookout.coverage(name)
 
+    def watched_at(self, name: str, source: str) -> Iterator[str]:
+        """Return the entities that an alert watches at or below a node."""
+        tree, watched = self._coordinator.directory.tree, self.coverage(name).watched
+        if source in watched:
+            return iter([source])
+        return (each for each in watched if source in lineage(tree, each))
+
     def sample(self, name: str, source: str) -> Request | None:
-        """Return what an alert would raise at a source, unless it watches nothing."""
-        watch, tree = self._watch_of(name), self._coordinator.directory.tree
-        if watch is None or not (watched := self.coverage(name).watched):
-            return None
-        there = (each for each in watched if source in lineage(tree, each))
-        return watch.author.sample(source, next(there, watched[0]))
+        """Return what an alert's first entity at a source would raise, if it has one."""
+        watch, entity_id = (
+            self._watch_of(name),
+            next(self.watched_at(name, source), None),
+        )
+        return watch.author.sample(entity_id) if watch and entity_id else None
 
     def _lookout_for(self, watches: dict[str, Watch]) -> Lookout:
         tree = self._coordinator.directory.tree

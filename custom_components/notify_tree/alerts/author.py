@@ -1,6 +1,7 @@
 """Writes an alert's notifications: in the household's templates, or in default words."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any, Final
 from zlib import crc32
@@ -18,7 +19,7 @@ from ..coordinator import Coordinator
 from ..engine import HOME, FixedAudience, Notification, Priority, Request, Text
 from ..home.templating import describe_failure, render_names
 from ..phrases import joined, listed, say
-from ..readings import MISSING
+from ..readings import MISSING, OneOf
 from ..schema.request import FIELDS
 from ..schema.values import verbatim
 from . import wording
@@ -52,7 +53,9 @@ class Author:
         self._clock = coordinator.clock
         self._tree = coordinator.directory.tree
         self._incidents = incidents
-        self._faults = faults
+        self._faults: Faults | None = faults
+        # In a sample, the state that stands in for the entity's own.
+        self._supposed: State | None = None
         self._alert = alert
         self._narrator = Narrator(hass, self._clock, coordinator.directory, alert)
         request, held_by = alert.request, alert.conduct.suppressed_by
@@ -102,15 +105,17 @@ class Author:
         )
         return request, episode
 
-    def sample(self, source: str, entity_id: str) -> Request:
-        """Return all that routes an entity's incident, were it raised at a source."""
-        known = self.variables(Episode(entity_id, self._clock.now(), ""))
-        return replace(
-            self._alert.request,
-            source=source,
-            to=self._audience(known),
-            conduct=self._alert.conduct,
-        )
+    def sample(self, entity_id: str) -> Request:
+        """Return what an entity's problem would raise, were it to begin now."""
+        trial, test = copy(self), self._alert.test
+        # A template that fails on a made-up problem is no reason for a Repair.
+        trial._faults = None  # noqa: SLF001 - our own copy
+        if isinstance(test, OneOf) and test.states:
+            wrong = self._narrator.as_it_was(self._shown(entity_id), min(test.states))
+            trial._supposed = wrong  # noqa: SLF001
+        request, _ = trial.draft(entity_id, self._clock.now())
+        # In the thread, it would be taken for the return of the last problem.
+        return replace(request, thread=None)
 
     def restate(
         self, notification: Notification, cleared_at: float | None
@@ -161,7 +166,7 @@ class Author:
         state, name = self._hass.states.get(entity_id), self._lost(entity_id)
         if self._alert.watches_devices and (device := device_of(self._hass, entity_id)):
             name = device.name_by_user or device.name
-        state = state or State(entity_id, STATE_UNAVAILABLE)
+        state = self._supposed or state or State(entity_id, STATE_UNAVAILABLE)
         if name is None:
             return state
         attributes = {**state.attributes, ATTR_FRIENDLY_NAME: name}
@@ -221,9 +226,11 @@ class Author:
         except probatio.Invalid as error:
             cause = say("cause.bad_result", cause=error.error_message)
         else:
-            self._faults.async_worked(key, known["entity_id"])
+            if self._faults:
+                self._faults.async_worked(key, known["entity_id"])
             return result
-        self._faults.async_failed(key, known["entity_id"], cause)
+        if self._faults:
+            self._faults.async_failed(key, known["entity_id"], cause)
         return None
 
 

@@ -55,7 +55,9 @@ class Links:
         try:
             grant = tokens.read(token, self._key)
             uids = await coordinator.async_find(uid=grant.uid)
-        except tokens.ExpiredToken:
+        except tokens.ExpiredToken as expired:
+            if reader := self._answerer(coordinator.view.party_now(expired.party)):
+                pages = Pages(coordinator.languages.of(reader.person, reader.channel))
             return pages.notice(HTTPStatus.GONE, "expired")
         except tokens.BadToken, Refusal:
             return pages.notice(HTTPStatus.NOT_FOUND, "invalid")

@@ -27,6 +27,11 @@ class BadToken(Exception):
 class ExpiredToken(BadToken):
     """It was a token of ours."""
 
+    def __init__(self, party: str) -> None:
+        """Keep whom it was for, so that they can be told in their language."""
+        super().__init__()
+        self.party = party
+
 
 def sign(grant: Grant, key: str) -> str:
     """Return a grant's token. The same grant always gives the same text."""
@@ -45,7 +50,8 @@ def read(token: str, key: str) -> Grant:
             token, key, [_ALGORITHM], options={"require": ["exp", "jti", "sub"]}
         )
     except jwt.ExpiredSignatureError:
-        raise ExpiredToken from None
+        claims = jwt.decode(token, key, [_ALGORITHM], options={"verify_exp": False})
+        raise ExpiredToken(claims["sub"]) from None
     except jwt.InvalidTokenError:
         raise BadToken from None
     return Grant(claims["jti"], claims["sub"], claims.get("pick"), claims["exp"])

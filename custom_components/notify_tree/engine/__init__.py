@@ -36,6 +36,7 @@ from .model.delivery import (
     FIRST_ROUND,
     PENDING,
     SENDING,
+    UNDER_WAY,
     Cause,
     Delivery,
     DeliveryKey,
@@ -103,14 +104,25 @@ from .model.preferences import Preferences, matching_glob
 from .model.problem import Problem
 from .model.reasons import Reason, Why
 from .model.schedule import spoken_time
-from .model.silence import LONGEST_CRITICAL_SILENCE, LONGEST_SILENCE, Silence
+from .model.silence import (
+    LONGEST_CRITICAL_SILENCE,
+    LONGEST_SILENCE,
+    EndedSilence,
+    Silence,
+)
 from .model.trail import Mark
 from .model.words import answer_sentence, item_words, own_words, spoken_for, words_of
-from .preview import Preview, foresee
+from .preview import Preview, foresee, foresee_steps
 from .routing.intake import ALARM_REPEAT, Ruling
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
 from .state.memory import TROUBLES
-from .state.overrides import PREFERENCES, REHEARSALS, RULES_OFF, SILENCES
+from .state.overrides import (
+    ENDED_SILENCES,
+    PREFERENCES,
+    REHEARSALS,
+    RULES_OFF,
+    SILENCES,
+)
 from .view import View
 
 __all__ = [
@@ -124,6 +136,7 @@ __all__ = [
     "DAY",
     "DEDUP_WINDOW",
     "ENDED_PROBLEMS",
+    "ENDED_SILENCES",
     "EVERY_DAY",
     "FACT_TYPES",
     "FIRST_ROUND",
@@ -145,6 +158,7 @@ __all__ = [
     "SILENCES",
     "SYSTEM",
     "TROUBLES",
+    "UNDER_WAY",
     "Accepted",
     "Actor",
     "ActorKind",
@@ -168,6 +182,7 @@ __all__ = [
     "DeliveryKey",
     "DeliveryState",
     "Digest",
+    "EndedSilence",
     "Engine",
     "Fact",
     "Failure",
@@ -231,6 +246,7 @@ __all__ = [
     "destination_of",
     "destinations",
     "foresee",
+    "foresee_steps",
     "is_person",
     "item_words",
     "lineage",

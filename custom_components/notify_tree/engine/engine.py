@@ -25,12 +25,12 @@ from .model.notification import SYSTEM, Actor, Priority, Request, Text
 from .model.outcome import Outcome, Receipt
 from .model.policy import Audience, FixedAudience
 from .model.preferences import Preferences
-from .model.silence import Silence
+from .model.silence import LONGEST_SILENCE, EndedSilence, Silence
 from .parts import Parts
 from .routing.drafter import Drafter
 from .routing.intake import Ruling
 from .sending.overflow import make_room
-from .state.overrides import HOLIDAY, PREFERENCES, RULES_OFF, SILENCES
+from .state.overrides import ENDED_SILENCES, HOLIDAY, PREFERENCES, RULES_OFF, SILENCES
 
 # How many live cases a copy has beside the cases of its request's id and thread.
 _MOST_COPIED: Final = 200
@@ -270,10 +270,14 @@ class Engine:
         """Start a holiday, in place of any other, or with None end it."""
         self._parts.ledger.memory.put(HOLIDAY, HOLIDAY, holiday)
 
-    def unsilence(self, id_: str | None, now: float) -> None:
+    def unsilence(self, id_: str | None, now: float, by: str | None = None) -> None:
         """End a silence, or with no id all of them."""
         if id_ is not None and id_ not in self._parts.ledger.memory.shelf(SILENCES):
             raise Refusal(Grounds.NO_SUCH_SILENCE)
+        for each in self.view.silences(now):
+            if by and id_ in (None, each.id):
+                ended = EndedSilence(each, now, by)
+                self._parts.ledger.memory.put(ENDED_SILENCES, each.id, ended)
         self._parts.ledger.memory.forget(SILENCES, lambda each: id_ in (None, each.id))
         self.reconsider(now)
 
@@ -300,6 +304,9 @@ class Engine:
         self._parts.admission.throttles.prune(now)
         self._parts.admission.budgets.prune(now)
         self._parts.ledger.memory.forget(SILENCES, lambda each: each.until <= now)
+        self._parts.ledger.memory.forget(
+            ENDED_SILENCES, lambda each: each.at <= now - LONGEST_SILENCE
+        )
         self._parts.problems.prune(now)
 
     def decide(self, now: float, *, brief: bool = False) -> list[Decision]:

@@ -48,6 +48,8 @@ class Preview:
     left_out: tuple[Bystander, ...]
     # What its steps count from, which is earlier than now if it joins a group.
     clock: float
+    # It reaches nobody, and the admins or its sender are told so.
+    is_reported: bool = False
 
 
 def foresee(engine: Engine, request: Request, now: float) -> Preview:
@@ -67,7 +69,20 @@ def foresee(engine: Engine, request: Request, now: float) -> Preview:
         foreseen,
         scratch.view.bystanders(case),
         case.plan.clock,
+        case.plan.alarmed,
     )
+
+
+def foresee_steps(engine: Engine, uid: str, now: float) -> list[Delivery]:
+    """Return the deliveries of a live case's remaining steps, each as it will end."""
+    original = engine.view.cases.get(uid)
+    if original is None or original.plan.next_step_at is None:
+        return []
+    scratch = engine.copy_for(Request(id=original.notification.id), now)
+    if (case := scratch.view.cases.get(uid)) is None:
+        return []
+    rows = _run(scratch, case, original.next_number, now)
+    return [case.delivery(e.number) for e in rows if e.round.kind is RoundKind.STEP]
 
 
 def _run(scratch: Engine, case: Case, first: int, now: float) -> list[Delivery]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .model.case import Case
-from .model.delivery import FIRST_ROUND, Delivery, DeliveryState, party_of
+from .model.delivery import FIRST_ROUND, SENDING, Delivery, DeliveryState, party_of
 from .model.facts import Bystander
 from .model.holds import Ending
 from .model.holiday import Holiday
@@ -13,6 +13,7 @@ from .model.notification import Priority, Request
 from .model.preferences import Preferences
 from .model.resending import is_still_owed
 from .model.silence import Silence
+from .model.trail import Mark
 from .routing.rules import Rulebook
 from .sending.lanes import Lanes
 from .state.ledger import Ledger
@@ -59,6 +60,11 @@ class View:
     def is_awaited(self, channel: str, destination: str | None) -> bool:
         """Return whether another attempt at a destination is to come."""
         return self._lanes.has_any(channel, destination or "")
+
+    def outage_of(self, delivery: Delivery, now: float) -> Mark | None:
+        """Return the outage behind which a delivery still waits, if it does."""
+        is_waiting = delivery.state in SENDING
+        return self._lanes.outages.mark_of(delivery, now) if is_waiting else None
 
     @staticmethod
     def owed(case: Case, now: float) -> list[Delivery]:

@@ -109,6 +109,25 @@ class Languages:
             (person or _NOBODY).language, self._profile_language(user_id)
         )
 
+    async def async_of_screen(self, tag: str) -> Language:
+        """Return the language that a screen shows, which no profile need have saved."""
+        code = base_of(tag) or ENGLISH.code
+        if code not in self._loaded:
+            with self._failure_logged(f"the language {code}"):
+                await self._async_load(code)
+        return self._loaded.get(code, ENGLISH)
+
+    def vocabulary(self) -> list[tuple[str, str]]:
+        """Return the words that screens show and the journal lacks, by their phrases' keys."""
+        english = ENGLISH.templates.items()
+        words = [(key, text) for key, text in english if key.startswith("group.")]
+        for code in self._loaded.keys() - {ENGLISH.code}:
+            words += self._loaded[code].templates.items()
+            words += translation.async_get_cached_translations(
+                self._hass, code, "entity_component"
+            ).items()
+        return words
+
     def of(self, person_key: str | None, channel_name: str | None = None) -> Language:
         """Return the language of a person's message on a channel, or of a shared channel."""
         if len(self._loaded) == 1:

@@ -8,9 +8,12 @@ from urllib.parse import urlencode
 
 from homeassistant.components import frontend, panel_custom, websocket_api
 from homeassistant.components.http import StaticPathConfig
+from homeassistant.config_entries import ConfigEntry, ConfigEntryState
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.util.hass_dict import HassKey
 
-from ..const import DOMAIN, NAME, PANEL_PATH
+from ..const import DOMAIN, LOGGER, NAME, PANEL_PATH
+from ..ha_internals.dashboards import async_set_resource
 from . import (
     alerts,
     card,
@@ -31,6 +34,18 @@ from .commands import async_register_command
 PANEL_BUNDLE: Final = Path(__file__).with_name("panel.js")
 CARD_BUNDLE: Final = Path(__file__).with_name("card.js")
 LANGUAGE_FOLDER: Final = Path(__file__).with_name("languages")
+
+_IS_SHOWN: Final = HassKey[bool](f"{DOMAIN}_panel")
+# A page that loads while Home Assistant starts is not told of the card, and nothing of
+# ours is served yet. So this script is its own address, and asks for half an hour.
+# A browser remembers an import that failed, hence the new query each time.
+_LOADER_BEGINS: Final = "data:text/javascript,/*Notify-Tree-card*/"
+_LOADER: Final = _LOADER_BEGINS + (
+    "(async()=>{for(let n=0;n<900;n++){"
+    "await new Promise(go=>setTimeout(go,2000));"
+    "if(customElements.get('notify-tree-card'))break;"
+    "await import(location.origin+'%s&at='+Date.now()).catch(()=>{})}})()"
+)
 
 COMMANDS: Final = (
     card.COMMANDS
@@ -75,27 +90,47 @@ async def async_offer_card(hass: HomeAssistant) -> CALLBACK_TYPE:
     return partial(frontend.remove_extra_js_url, hass, url)
 
 
-async def async_register(hass: HomeAssistant) -> None:
-    """Put the panel in every user's sidebar."""
+async def async_show(hass: HomeAssistant, entry: ConfigEntry) -> None:
+    """Put the panel in every user's sidebar, until the entry is unloaded for good."""
+    entry.async_on_unload(partial(_async_hide_unless_reloaded, hass, entry))
+    if _IS_SHOWN in hass.data:
+        return
     panel_url = await hass.async_add_executor_job(_versioned_url, PANEL_BUNDLE)
     card_url = await hass.async_add_executor_job(_versioned_url, CARD_BUNDLE)
-    await panel_custom.async_register_panel(
-        hass,
-        frontend_url_path=PANEL_PATH,
-        webcomponent_name="notify-tree-panel",
-        sidebar_title=NAME,
-        sidebar_icon="mdi:bell-ring",
-        module_url=panel_url,
-        # A page that was opened before the set-up has not loaded the card.
-        config={"card_url": card_url},
-        handle_safe_area=True,
-    )
+    await async_set_resource(hass, _LOADER_BEGINS, _LOADER % card_url)
+    try:
+        await panel_custom.async_register_panel(
+            hass,
+            frontend_url_path=PANEL_PATH,
+            webcomponent_name="notify-tree-panel",
+            sidebar_title=NAME,
+            sidebar_icon="mdi:bell-ring",
+            module_url=panel_url,
+            # A page that was opened before the set-up has not loaded the card.
+            config={"card_url": card_url},
+            handle_safe_area=True,
+        )
+    except ValueError:
+        LOGGER.error(
+            "A dashboard has the address /%s, so there is no panel", PANEL_PATH
+        )
+    else:
+        hass.data[_IS_SHOWN] = True
 
 
 @callback
-def async_unregister(hass: HomeAssistant) -> None:
-    """Take the panel out of the sidebar."""
-    frontend.async_remove_panel(hass, PANEL_PATH)
+def _async_hide_unless_reloaded(hass: HomeAssistant, entry: ConfigEntry) -> None:
+    """Wait for the end of a reload, since a browser leaves a panel that goes."""
+
+    async def hide() -> None:
+        async with entry.setup_lock:
+            if entry.state is ConfigEntryState.LOADED:
+                return
+            if hass.data.pop(_IS_SHOWN, None):
+                frontend.async_remove_panel(hass, PANEL_PATH)
+            await async_set_resource(hass, _LOADER_BEGINS, None)
+
+    hass.async_create_task(hide())
 
 
 def _path(served: Path) -> str:

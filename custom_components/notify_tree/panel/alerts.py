@@ -3,6 +3,7 @@
 from typing import Final
 
 from ..config.alerts import AlertSettings
+from ..config.presets import PRESETS
 from ..const import SUBENTRY_KEY
 from ..readings import MISSING
 from ..reporting.records import Record
@@ -38,7 +39,10 @@ def _alert_record(runtime: Runtime, alert: AlertSettings) -> Record:
     name_of = runtime.coordinator.directory.tree.name
     return {
         "key": key,
-        "name": alert.label,
+        "name": alert.conduct.name,
+        "preset": next(
+            (k for k, each in PRESETS.items() if each is alert.preset), None
+        ),
         "type": alert.request.type,
         "enabled": alerts.is_enabled(key),
         "incidents": incidents,

@@ -1,23 +1,27 @@
 """The dashboard card: every open incident, and what else needs the viewer."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Final
 
 import probatio
 
-from ..engine import HOME, Answerer, Case, Refusal, party_of
+from ..engine import HOME, Answerer, Case, Priority, Refusal, own_words, party_of
+from ..phrases import joined, line
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
+from .alarms import count_alarms, is_alarm
 from .commands import WORD, Command, Fields
 from .displays import async_is_display
-from .pages import PAGE_SIZE, brief
+from .pages import PAGE_SIZE, brief, missing_name
 
 _MOST_MEMBERS: Final = 10_000
-_NAMES_LISTED: Final = 10
-_OF_ENTRY: Final = ("title", "message", "place", "priority", "answers", "raised_by")
+_MEMBERS_LISTED: Final = 100
+_LINE_WIDTH: Final = 160
+_OF_ENTRY: Final = ("title", "message", "place", "answers", "raised_by", "referrals")
 
 
 async def _card(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
@@ -28,12 +32,19 @@ async def _card(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     except Refusal as refusal:
         # A deleted area must not leave a card that says that all is well.
         node, problem = HOME, str(refusal)
-    rows, nameless = _rows(runtime, answerer, node)
+    rows, unshown = _rows(runtime, answerer, node)
+    nameless = [c for c in unshown if c.notification.incident and not is_alarm(c)]
+    cut = rows[PAGE_SIZE:]
+    alarms_cut = sum(row["priority"] == Priority.CRITICAL.word for row in cut)
     return {
         "place": None if node == HOME else tree.name(node),
         "place_problem": problem,
         "rows": rows[:PAGE_SIZE],
-        "more": nameless + len(rows[PAGE_SIZE:]),
+        "alarms": count_alarms(unshown) + alarms_cut,
+        "more": len(nameless) + len(cut) - alarms_cut,
+        "watching": any(
+            map(runtime.alerts.is_enabled, runtime.coordinator.settings.alerts)
+        ),
     }
 
 
@@ -54,36 +65,39 @@ async def _async_answerer(runtime: Runtime, caller: Caller) -> Answerer:
     return replace(caller.as_answerer("card"), display=is_display)
 
 
-def _rows(runtime: Runtime, viewer: Answerer, node: str) -> tuple[list[Record], int]:
-    """Return the rows at a node, and how many incidents the viewer may only count."""
+def _rows(
+    runtime: Runtime, viewer: Answerer, node: str
+) -> tuple[list[Record], list[Case]]:
+    """Return the rows at a node, and what the viewer is at most given a count of."""
     view, now = runtime.coordinator.view, runtime.coordinator.clock.now()
     party = party_of(viewer.person, None)
     entries: dict[str, list[Case]] = defaultdict(list)
     by_alert: dict[str, list[Case]] = defaultdict(list)
-    nameless = 0
+    unshown = []
     for case in view.open_incidents():
         notification = case.notification
         is_here = node in notification.path
-        if party in case.parties:
-            is_due = case.needs(party) and not view.snoozed_until(party, case.uid, now)
-            if is_here and (notification.incident or is_due):
-                entries[records.entry_key(case)].append(case)
-        elif alert := _shown_alert(runtime, case, viewer, party):
-            if is_here:
-                by_alert[alert].append(case)
-        elif notification.incident:
-            # Counted whatever the card's place is, since the incident's place is
-            # private too.
-            nameless += 1
+        is_own = party in case.parties
+        alert = None if is_own else _shown_alert(runtime, case, viewer, party)
+        is_due = case.needs(party) and not view.snoozed_until(party, case.uid, now)
+        if is_here and is_own and (notification.incident or is_due):
+            entries[records.entry_key(case)].append(case)
+        elif is_here and alert:
+            by_alert[alert].append(case)
+        elif is_alarm(case) or not (is_own or alert):
+            # Counted whatever the card's place is: all is not well while an alarm is
+            # open, and where another person's incident is, is private too.
+            unshown.append(case)
+
     most_urgent_first = sorted(
         entries.values(),
         key=lambda cases: -max(case.notification.priority for case in cases),
     )
-    rows = [_own_row(cases, party) for cases in most_urgent_first] + [
+    rows = [_own_row(runtime, cases, party) for cases in most_urgent_first] + [
         _public_row(runtime, alert, cases, viewer, party)
         for alert, cases in by_alert.items()
     ]
-    return sorted(rows, key=lambda row: not row["uids"]), nameless
+    return sorted(rows, key=lambda row: not row["uids"]), unshown
 
 
 def _shown_alert(
@@ -96,15 +110,17 @@ def _shown_alert(
     return key if case.is_wrong or viewer.may_answer(case, party) else None
 
 
-def _own_row(cases: list[Case], person: str) -> Record:
+def _own_row(runtime: Runtime, cases: list[Case], person: str) -> Record:
     """Return a notification or a group in its own words, for a person it addresses."""
     entry = brief(records.entry_record(cases[0], cases, person))
     return {key: entry[key] for key in _OF_ENTRY} | {
         "key": records.entry_key(cases[0]),
         "title": entry["title"] or entry["message"] or entry["type"],
         "message": entry["message"] if entry["title"] else "",
+        "priority": max(case.priority for case in cases).word,
         "answered_by": entry["acknowledged_by_name"],
-        **_progress(cases),
+        "entry": cases[0].uid,
+        **_progress(cases, lambda case: _own_line(runtime, case)),
         "uids": [case.uid for case in cases if case.needs(person)],
     }
 
@@ -114,20 +130,22 @@ def _public_row(
 ) -> Record:
     """Return an alert's incidents by the names of the alert and its entities alone."""
     name_of = runtime.coordinator.directory.tree.name
-    # The newest first, since a long list is cut.
-    sources = list(dict.fromkeys(case.notification.source for case in reversed(cases)))
-    names = [name_of(source) for source in sources[:_NAMES_LISTED]]
     places = {case.notification.place for case in cases}
+    answers = [case.facts.answer for case in cases]
+    # Who has answered is for those who could have answered.
+    is_told = all(answers) and all(viewer.may_answer(case, party) for case in cases)
     return {
         "key": f"alerts.{alert}",
-        "title": runtime.coordinator.settings.alerts[alert].label,
-        "message": ", ".join([*names, "…"] if sources[_NAMES_LISTED:] else names),
+        "title": runtime.coordinator.settings.alerts[alert].conduct.name,
+        "message": "" if cases[1:] else name_of(cases[0].notification.source),
         "place": places.pop() if len(places) == 1 else None,
-        "priority": None,
+        "priority": max(case.priority for case in cases).word,
         "answers": [],
         "raised_by": None,
-        "answered_by": None,
-        **_progress(cases),
+        "referrals": [],
+        "answered_by": answers[-1].name if is_told and answers[-1] else None,
+        "entry": None,
+        **_progress(cases, lambda case: name_of(case.notification.source)),
         "uids": [
             case.uid
             for case in cases
@@ -136,8 +154,24 @@ def _public_row(
     }
 
 
-def _progress(cases: list[Case]) -> Record:
+def _own_line(runtime: Runtime, case: Case) -> str:
+    words, notification = own_words(case), case.notification
+    text = words.message or words.title or notification.type
+    name = (
+        None if notification.site else missing_name(runtime, notification.source, text)
+    )
+    return line(joined(": ", (name, text)), _LINE_WIDTH)
+
+
+def _progress(cases: list[Case], text_of: Callable[[Case], str]) -> Record:
+    """Return how far a row has come. What is still wrong leads its members, newest first."""
+    members = sorted(cases, key=lambda c: (not c.problem.cleared, c.uid), reverse=True)
     return {
+        "count": len(cases),
+        "members": [
+            {"text": text_of(case), "cleared": bool(case.problem.cleared)}
+            for case in (members[:_MEMBERS_LISTED] if cases[1:] else ())
+        ],
         "since": records.iso_time(
             min(case.notification.wall(case.notification.raised_at) for case in cases)
         ),

@@ -18,7 +18,7 @@ from ..const import DOMAIN
 from ..phrases import ENGLISH, Language
 from ..runtime import Runtime, async_get_runtime
 from ..sources.calls import Caller, async_get_caller, refusals_explained
-from .zones import rezoned
+from .viewer import Viewer
 
 type Fields = Mapping[str, Any]
 
@@ -26,7 +26,7 @@ WORD: Final = probatio.All(str, probatio.Length(max=256))
 WORDS: Final = probatio.All([WORD], probatio.Length(max=256))
 SEARCH: Final = probatio.All(WORD, str.strip)
 UID: Final[VolDictType] = {probatio.Required("uid"): WORD}
-_ENVELOPE: Final = frozenset({"id", "type", "time_zone"})
+_ENVELOPE: Final = frozenset({"id", "type", "time_zone", "language", "hours"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,9 @@ def async_register_command(
         language = ENGLISH
         try:
             runtime, context = async_get_runtime(hass), connection.context(msg)
-            language = runtime.languages.of_user(context.user_id)
+            language = await _async_language(
+                runtime, context.user_id, msg.get("language")
+            )
             caller = await async_get_caller(hass, runtime.coordinator, context)
             with refusals_explained():
                 result = await command.run(runtime, caller, schema(fields))
@@ -65,7 +67,9 @@ def async_register_command(
             )
         else:
             zone = await _async_zone(msg.get("time_zone"))
-            connection.send_result(msg["id"], language.translate(rezoned(result, zone)))
+            hours = msg["hours"] if msg.get("hours") in (12, 24) else None
+            viewer = Viewer(runtime, language, zone, hours)
+            connection.send_result(msg["id"], viewer.worded(result))
 
     websocket_api.async_register_command(
         hass,
@@ -73,6 +77,14 @@ def async_register_command(
         websocket_api.require_admin(handle) if admins_only else handle,
         probatio.Schema(dict),
     )
+
+
+async def _async_language(
+    runtime: Runtime, user_id: str | None, shown: object
+) -> Language:
+    if isinstance(shown, str):
+        return await runtime.languages.async_of_screen(shown)
+    return runtime.languages.of_user(user_id)
 
 
 async def _async_zone(name: object) -> tzinfo:

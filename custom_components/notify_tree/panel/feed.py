@@ -11,9 +11,11 @@ from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.event import async_call_later
 
+from ..alerts import SIGNAL_ALERTS
 from ..const import DOMAIN
 from ..engine import Addressed, Decision
-from ..runtime import SIGNAL_CHANGED, async_get_runtime
+from ..home.directory import SIGNAL_HOME
+from ..runtime import SIGNAL_CHANGED, SIGNAL_CONFIGURED, async_get_runtime
 
 # All the changes within this time make one event.
 GATHER: Final = 0.25
@@ -41,16 +43,24 @@ class _Feed:
         # By party. The user's person is looked up once for each event, off the hot path.
         self._arrivals: dict[str, str] = {}
         self._cancel: CALLBACK_TYPE | None = None
-        self._disconnect = async_dispatcher_connect(hass, SIGNAL_CHANGED, self._changed)
+        self._disconnects = [
+            async_dispatcher_connect(hass, SIGNAL_CHANGED, self._changed),
+            # A preview is out of date once a place, an alert or a setting has changed.
+            *(
+                async_dispatcher_connect(hass, signal, self._changed)
+                for signal in (SIGNAL_HOME, SIGNAL_ALERTS, SIGNAL_CONFIGURED)
+            ),
+        ]
 
     @callback
     def async_close(self) -> None:
-        self._disconnect()
+        for disconnect in self._disconnects:
+            disconnect()
         if self._cancel is not None:
             self._cancel()
 
     @callback
-    def _changed(self, decisions: Sequence[Decision]) -> None:
+    def _changed(self, decisions: Sequence[Decision] = ()) -> None:
         for decision in decisions:
             if isinstance(decision, Addressed):
                 self._arrivals[decision.party] = decision.uid

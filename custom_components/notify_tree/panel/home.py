@@ -9,6 +9,7 @@ from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
 from . import holiday, silences
+from .alarms import alarms_for_others
 from .commands import Command, Fields
 from .pages import brief
 
@@ -27,6 +28,7 @@ async def _overview(runtime: Runtime, caller: Caller, _fields: Fields) -> Record
         "admin": caller.trusted,
         "person": person,
         "unread": unread or 0,
+        "alarms_for_others": alarms_for_others(runtime, person),
         "silences": silences.running(runtime),
         "holiday": holiday.running(runtime),
         "people": _by_name({each.key: each.name for each in people}),

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from ..engine import State
+from ..engine import HOME, State
 from ..phrases import beginning
 from ..reporting.records import Record
 from ..runtime import Runtime
@@ -16,7 +16,22 @@ _BRIEF_LENGTH: Final = 500
 def shown(runtime: Runtime, record: Record) -> Record:
     """Return a record with a link to its image. A payload may hold addresses."""
     image = record["image"] and runtime.snapshots.url(record["uid"], record["image"])
-    return {key: record[key] for key in record.keys() - {"payload"}} | {"image": image}
+    members = [
+        each | {"name": missing_name(runtime, each["source"], each["message"])}
+        for each in record.get("members", ())
+    ]
+    kept = {key: record[key] for key in record.keys() - {"payload"}}
+    return kept | {"image": image, "members": members}
+
+
+def missing_name(runtime: Runtime, source: str, text: str) -> str | None:
+    """Return the name of a member's sensor or device, unless its text says it already."""
+    if source == HOME or source.startswith(("area:", "floor:", "label:", "site:")):
+        return None
+    tree = runtime.coordinator.directory.tree
+    devices = (node for node in tree.parents(source) if node.startswith("device:"))
+    is_said = any(tree.name(node) in text for node in (source, *devices))
+    return None if is_said else tree.name(source)
 
 
 def brief(record: Record) -> Record:

@@ -4,13 +4,16 @@ from typing import Final
 
 import probatio
 
+from ..answers.common import base_url
 from ..engine import (
     MINUTE,
     REHEARSALS,
+    UNDER_WAY,
     ChannelPolicy,
     Grounds,
     Person,
     Priority,
+    Reach,
     Refusal,
     Request,
     Roster,
@@ -62,12 +65,14 @@ async def _rehearse(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
         # A channel that is paused or backing off is tried at once.
         await coordinator.async_retry((), name)
     party = party_of(person.key if person else None, name)
+    ways = [name] if name or not person else _channels_of(roster, person)
+    can_answer = fields["ack"] and not all(_lacks_link(runtime, way) for way in ways)
     notification = coordinator.async_raise(
         Request(
             rehearsal=True,
             type=_TYPE,
             title=say("rehearsal.title"),
-            message=say("rehearsal.question" if fields["ack"] else "rehearsal.message"),
+            message=say("rehearsal.question" if can_answer else "rehearsal.message"),
             priority=_PRIORITIES[fields["priority"]],
             ack=fields["ack"],
             to=(person.key,) if person else (),
@@ -86,8 +91,24 @@ async def _rehearsal(runtime: Runtime, caller: Caller, fields: Fields) -> Record
     history = runtime.history
     for case in await history.async_cases(Filter(uids=[fields["uid"]])):
         if case.notification.rehearsal and case.notification.raised_by == caller.actor:
-            return history.reporter.of_case(case)
+            report = history.reporter.of_case(case)
+            used = {e.channel for e in case.messages() if e.state in UNDER_WAY}
+            report["notes"] += (
+                say("reach.no_link", channel=channel)
+                for channel in sorted(filter(None, used))
+                if case.notification.wants_answer and _lacks_link(runtime, channel)
+            )
+            return report
     raise Refusal(Grounds.NO_SUCH_NOTIFICATION, key="id")
+
+
+def _lacks_link(runtime: Runtime, name: str | None) -> bool:
+    """Return whether a channel is mail, and Home Assistant has no address to link to."""
+    coordinator = runtime.coordinator
+    channel = coordinator.directory.roster.channels.get(name or "")
+    lax = coordinator.settings.allow_http_links
+    has_url = base_url(runtime.hass, require_ssl=not lax, allow_internal=lax)
+    return channel is not None and channel.reach is Reach.EMAIL and not has_url
 
 
 def known_channel(roster: Roster, name: str) -> ChannelPolicy:

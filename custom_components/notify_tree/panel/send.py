@@ -1,19 +1,31 @@
 """Sending from the panel, and finding out beforehand who would hear it."""
 
+from dataclasses import replace
+from itertools import islice
 from operator import itemgetter
 from typing import Final
 
 from homeassistant.helpers.typing import VolDictType
 import probatio
 
-from ..engine import FIRST_ROUND, HOME, Grounds, Preview, Priority, Refusal, party_of
-from ..reporting.reach import Fate
+from ..engine import (
+    HOME,
+    Actor,
+    ActorKind,
+    Grounds,
+    Preview,
+    Priority,
+    Refusal,
+    Request,
+)
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
 from . import sent
 from .commands import WORD, WORDS, Command, Fields
+from .hearers import hearers
 
+_MOST_SENSORS: Final = 200
 _DRAFT: Final[VolDictType] = {
     probatio.Required("notification"): {
         "title": str,
@@ -28,16 +40,21 @@ _DRAFT: Final[VolDictType] = {
 
 
 async def _send(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
-    sent.note(runtime, caller, caller.raise_(_draft(runtime, fields)))
-    return {"stored": await runtime.coordinator.async_flush()}
+    coordinator, draft = runtime.coordinator, _draft(runtime, fields)
+    # An automation's unknown source goes to the admins. A person can choose another.
+    coordinator.directory.tree.locate(draft.get("source", HOME))
+    notification = caller.raise_(draft)
+    sent.note(runtime, caller, notification)
+    outcome = sent.outcome(runtime, coordinator.view.cases[notification.uid])
+    return outcome | {"stored": await coordinator.async_flush()}
 
 
 async def _audience(runtime: Runtime, caller: Caller, fields: Fields) -> list[Record]:
     """Return who would hear a draft, and who is meant to and would not."""
     preview = _preview(runtime, caller, fields)
-    hearers = _hearers(runtime, preview)
+    found = _hearers(runtime, preview)
     for priority in Priority:
-        missed = [p for p, each in hearers.items() if each["hears"] == "never"]
+        missed = [p for p, each in found.items() if each["hears"] == "never"]
         if priority > preview.notification.priority and missed:
             draft = {**fields["notification"], "priority": priority.word}
             louder = _hearers(
@@ -45,52 +62,50 @@ async def _audience(runtime: Runtime, caller: Caller, fields: Fields) -> list[Re
             )
             for party in missed:
                 if party in louder and louder[party]["hears"] != "never":
-                    hearers[party].setdefault("takes", priority.word)
-    return sorted(hearers.values(), key=itemgetter("shared", "name"))
+                    found[party].setdefault("takes", priority.word)
+    return sorted(found.values(), key=itemgetter("shared", "name"))
 
 
 def _hearers(runtime: Runtime, preview: Preview) -> dict[str, Record]:
-    """Return each party of the first round. How and why is for admins only."""
-    rows = (each.delivery for each in preview.deliveries)
-    addressed = {row.party for row in rows if row.round == FIRST_ROUND}
-    lacks_login, hearers = runtime.coordinator.view.lacks_login, {}
-    for line in runtime.history.reporter.of_preview(preview)["lines"]:
-        person, fate = line["person"], line["fate"]
-        party = party_of(person, line["channel"])
-        if party not in addressed or fate is Fate.LEFT_OUT:
-            continue
-        # An inbox gets it at once, and what its owner has muted is their own affair.
-        if person and not lacks_login(person):
-            hears = "now"
-        elif fate in (Fate.SKIPPED, Fate.FAILED):
-            hears = "never"
-        else:
-            hears = "later" if line["was_held"] or fate is Fate.HELD else "now"
-        if person or hears != "never":
-            hearers[party] = {
-                "name": line["name"],
-                "shared": not person,
-                "hears": hears,
-            }
-    return hearers
+    rows = [each.delivery for each in preview.deliveries]
+    lines = runtime.history.reporter.of_preview(preview)["lines"]
+    return hearers(runtime, preview.notification, rows, lines)
 
 
 async def _explain(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
-    """Return what a draft would do, or an alert's incident at the draft's source."""
-    if "alert" not in fields:
-        preview = _preview(runtime, caller, fields)
-    elif request := runtime.alerts.sample(
-        fields["alert"], _draft(runtime, fields).get("source", HOME)
-    ):
-        preview = runtime.coordinator.async_explain(request)
-    else:
-        return {"lines": [], "notes": [], "rounds": [], "reminders": []}
-    return runtime.history.reporter.of_preview(preview)
+    """Return what a draft would do, from its writer or from an automation."""
+    request = _request(runtime, caller, fields)
+    if fields.get("by_automation"):
+        request = replace(request, raised_by=Actor(ActorKind.AUTOMATION))
+    return runtime.history.reporter.of_preview(
+        runtime.coordinator.async_explain(request)
+    )
+
+
+async def _explain_alert(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
+    """Return an alert's sensors at a source, and what the chosen or the first would do."""
+    alerts, key, coordinator = runtime.alerts, fields["alert"], runtime.coordinator
+    sensors = list(islice(alerts.watched_at(key, fields["source"]), _MOST_SENSORS))
+    sensor = fields.get("sensor")
+    if sensor not in sensors:
+        sensor = next(iter(sensors), None)
+    request = alerts.sample(key, sensor) if sensor else None
+    name_of = coordinator.directory.tree.name
+    return {
+        "enabled": alerts.is_enabled(key),
+        "sensors": [{"id": each, "name": name_of(each)} for each in sensors],
+        "sensor": sensor,
+        "forecast": request
+        and runtime.history.reporter.of_preview(coordinator.async_explain(request)),
+    }
 
 
 def _preview(runtime: Runtime, caller: Caller, fields: Fields) -> Preview:
-    request = caller.request({"type": "general", **_draft(runtime, fields)})
-    return runtime.coordinator.async_explain(request)
+    return runtime.coordinator.async_explain(_request(runtime, caller, fields))
+
+
+def _request(runtime: Runtime, caller: Caller, fields: Fields) -> Request:
+    return caller.request({"type": "general", **_draft(runtime, fields)})
 
 
 def _draft(runtime: Runtime, fields: Fields) -> Fields:
@@ -106,4 +121,14 @@ COMMANDS: Final = {
     "send": Command(_send, _DRAFT),
     "audience": Command(_audience, _DRAFT),
 }
-ADMIN_COMMANDS: Final = {"explain": Command(_explain, {**_DRAFT, "alert": WORD})}
+ADMIN_COMMANDS: Final = {
+    "explain": Command(_explain, {**_DRAFT, "by_automation": bool}),
+    "explain_alert": Command(
+        _explain_alert,
+        {
+            probatio.Required("alert"): WORD,
+            probatio.Required("source"): WORD,
+            "sensor": WORD,
+        },
+    ),
+}

@@ -6,7 +6,7 @@ business. So the panel notes what they wrote themselves.
 
 from typing import Final
 
-from ..engine import Notification
+from ..engine import Case, Notification
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
@@ -14,6 +14,7 @@ from ..sources.calls import Caller
 from ..storage.reads import Filter
 from ..storage.store import Shelf
 from .commands import Command, Fields
+from .hearers import hearers
 from .pages import brief
 
 _KEPT: Final = 10
@@ -39,11 +40,20 @@ def note(runtime: Runtime, caller: Caller, notification: Notification) -> None:
     runtime.coordinator.store.put(Shelf.SENT, str(caller.context.user_id), uids)
 
 
+def outcome(runtime: Runtime, case: Case) -> Record:
+    """Return whether a message goes to anybody, and whom it was meant for and misses."""
+    lines = runtime.history.reporter.of_case(case)["lines"]
+    found = hearers(runtime, case.notification, list(case.messages()), lines).values()
+    missed = [each["name"] for each in found if each["hears"] == "never"]
+    return {"reached": len(found) > len(missed), "missed": missed}
+
+
 async def _sent(runtime: Runtime, caller: Caller, _fields: Fields) -> list[Record]:
     cases = await runtime.history.async_cases(Filter(uids=_uids(runtime, caller)))
     return [
         brief({key: record[key] for key in _SHOWN})
         | {"to": list(case.notification.to or ())}
+        | outcome(runtime, case)
         for case in cases
         for record in (records.case_record(case),)
     ]

@@ -26,8 +26,8 @@ async def _silence(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     return {"id": id_}
 
 
-async def _unsilence(runtime: Runtime, _caller: Caller, fields: Fields) -> None:
-    runtime.coordinator.async_unsilence(fields["silence_id"])
+async def _unsilence(runtime: Runtime, caller: Caller, fields: Fields) -> None:
+    runtime.coordinator.async_unsilence(fields["silence_id"], caller.actor)
     await runtime.coordinator.async_flush()
 
 

@@ -1,6 +1,8 @@
 """For admins: everything that was raised, and what became of it."""
 
+import asyncio
 from collections import Counter
+from collections.abc import Sequence
 from typing import Final
 
 from ..engine import PENDING, Case, Grounds, Refusal
@@ -15,19 +17,26 @@ from .pages import PAGE_LIMIT, page, shown
 
 
 async def _history(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
-    """List notifications, each with a person's line or with a count of the fates."""
-    filters = dict(fields)
+    """List notifications and groups, each with a person's line or a count of the fates."""
+    history, filters = runtime.history, dict(fields)
     person = filters.get("person")
     if not filters.pop("addressed", False):
         filters.pop("person", None)
-    cases = await runtime.history.async_cases(Filter(**filters, limit=PAGE_LIMIT))
-    reporter, rows = runtime.history.reporter, []
-    for case in cases:
-        lines = reporter.of_case(case)["lines"]
+    type_ = filters.pop("of_type", None)
+    wanted = Filter(**filters, type=type_, one_of_group=True, limit=PAGE_LIMIT)
+    rows = []
+    for case in await history.async_cases(wanted):
+        entry = records.entry_record(case, await history.async_members(case), None)
+        coming = []
+        if person and person not in case.parties:
+            coming = runtime.coordinator.async_explain_steps(case)
+            await asyncio.sleep(0)
+        lines = history.reporter.of_case(case, coming)["lines"]
         own = (each for each in lines if person and each["person"] == person)
         rows.append(
-            shown(runtime, records.case_record(case))
+            shown(runtime, entry)
             | {
+                "member_count": len(entry["members"]),
                 "fates": Counter(each["fate"] for each in lines),
                 "line": next(own, None),
             }
@@ -35,39 +44,95 @@ async def _history(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
     return page(runtime, rows, fields.get("search"))
 
 
+async def _group(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
+    """Return the group that a notification is in, with all its members."""
+    case = await _async_case(runtime, fields["uid"])
+    members = await runtime.history.async_members(case)
+    return shown(runtime, records.entry_record(case, members, None))
+
+
 async def _timeline(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
-    history = runtime.history
-    if not (found := await history.async_cases(Filter(uids=[fields["uid"]]))):
-        raise Refusal(Grounds.NO_SUCH_NOTIFICATION, key="id")
-    [case] = found
-    return shown(runtime, records.case_record(case)) | {
-        "reach": history.reporter.of_case(case),
-        "outstanding": _outstanding(history.reporter, case),
+    case = await _async_case(runtime, fields["uid"])
+    others = await _async_unresolved_fellows(runtime, case)
+    reporter, problem = runtime.history.reporter, case.problem
+    last_back = records.iso_time(case.notification.wall(problem.came_back_at))
+    return shown(runtime, records.entry_record(case, (), None)) | {
+        "reach": reporter.of_case(case, runtime.coordinator.async_explain_steps(case)),
+        "came_back": {"count": problem.came_back, "last_at": last_back}
+        if problem.came_back
+        else None,
+        "outstanding": _outstanding(reporter, [case]),
+        "rest_of_group": _outstanding(reporter, others) | {"count": len(others)}
+        if others
+        else None,
     }
 
 
-def _outstanding(reporter: Reporter, case: Case) -> Record:
-    """Return what is still to come of a notification, and so what resolving cancels."""
+def _outstanding(reporter: Reporter, cases: Sequence[Case]) -> Record:
+    """Return what is still to come of notifications, and so what resolving them cancels."""
     unsent = (
         reporter.name(each.person, each.channel)
+        for case in cases
         for each in case.messages()
         if each.state in PENDING
     )
     return {
         "unsent": list(dict.fromkeys(unsent)),
-        "steps": sum(len(each.steps) - each.done for each in case.plan.escalations),
-        "reminders": case.plan.remind_at is not None,
-        "question": case.unanswered,
-        "problem": case.is_wrong,
+        # A group's members take their steps together.
+        "steps": max(
+            sum(len(each.steps) - each.done for each in case.plan.escalations)
+            for case in cases
+        ),
+        "reminders": any(case.plan.remind_at is not None for case in cases),
+        "question": any(case.unanswered for case in cases),
+        "problem": any(case.is_wrong for case in cases),
     }
 
 
 async def _resolve(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     coordinator = runtime.coordinator
-    coordinator.async_resolve(
-        await coordinator.async_find(uid=fields["uid"]), caller.actor
-    )
+    uids = []
+    if fields.get("whole_group"):
+        case = await _async_case(runtime, fields["uid"])
+        uids = [each.uid for each in await _async_unresolved_fellows(runtime, case)]
+    for uid in uids:
+        await coordinator.async_recall(uid)
+    own = await coordinator.async_find(uid=fields["uid"])
+    fellows = (uid for uid in uids if uid in coordinator.view.cases)
+    coordinator.async_resolve([*own, *fellows], caller.actor)
     await coordinator.async_flush()
+
+
+async def _still_failed(
+    runtime: Runtime, _caller: Caller, fields: Fields
+) -> list[Record]:
+    """Return whom a retry has left without their message, for want of a way, and why."""
+    history, coordinator = runtime.history, runtime.coordinator
+    if "uid" in fields:
+        case = await _async_case(runtime, fields["uid"])
+        failed = coordinator.view.owed(case, coordinator.clock.now())
+    else:
+        failed = [each for _, each in await history.async_owed()]
+    reasons = {
+        history.reporter.name(each.person, each.channel): each.reason.sentence
+        for each in failed
+        if fields.get("channel") in (None, each.channel)
+    }
+    return [{"name": name, "reason": reason} for name, reason in reasons.items()]
+
+
+async def _async_case(runtime: Runtime, uid: str) -> Case:
+    if not (found := await runtime.history.async_cases(Filter(uids=[uid]))):
+        raise Refusal(Grounds.NO_SUCH_NOTIFICATION, key="id")
+    return found[0]
+
+
+async def _async_unresolved_fellows(runtime: Runtime, case: Case) -> list[Case]:
+    return [
+        each
+        for each in await runtime.history.async_members(case)
+        if each.uid != case.uid and not (each.facts.resolution or each.replaced)
+    ]
 
 
 ADMIN_COMMANDS: Final = {
@@ -76,11 +141,15 @@ ADMIN_COMMANDS: Final = {
         {
             "search": SEARCH,
             "source": WORD,
+            # A websocket message has a `type` of its own.
+            "of_type": WORD,
             "person": WORD,
             "addressed": bool,
             "before": WORD,
         },
     ),
     "timeline": Command(_timeline, UID),
-    "resolve": Command(_resolve, UID),
+    "group": Command(_group, UID),
+    "resolve": Command(_resolve, {**UID, "whole_group": bool}),
+    "still_failed": Command(_still_failed, {"uid": WORD, "channel": WORD}),
 }

@@ -64,6 +64,11 @@ class Language:
         self.code = code
         self._templates = templates
 
+    @property
+    def templates(self) -> Mapping[str, str]:
+        """Return the language's file."""
+        return self._templates
+
     def say(self, key: str, /, **details: object) -> str:
         """Return a phrase in this language."""
         return self.translate(say(key, **details))

@@ -1,23 +1,27 @@
 """Did it reach them, and if not, why? One line for each person and shared channel."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from itertools import pairwise
 from typing import Final
 
 from homeassistant.core import HomeAssistant
+from homeassistant.util import dt as dt_util
 
 from ..channels.companion import async_phone_name
 from ..engine import (
+    ENDED_SILENCES,
     SENDING,
+    ActorKind,
     Answered,
     Bystander,
     Case,
     ChannelPolicy,
     Delivery,
     DeliveryState,
+    EndedSilence,
     Mark,
     Notification,
     Preview,
@@ -25,13 +29,14 @@ from ..engine import (
     Reason,
     Roster,
     RoundKind,
+    View,
     Why,
     address_of,
     destinations,
     is_person,
     party_of,
 )
-from ..phrases import duration, say
+from ..phrases import clock as time_of_day, duration, say
 from .records import Record, iso_time
 
 
@@ -48,6 +53,8 @@ class Fate(StrEnum):
     HELD = auto()
     FAILED = auto()
     SKIPPED = auto()
+    # A step that has not run yet will tell them.
+    PLANNED = auto()
     LEFT_OUT = auto()
 
 
@@ -67,6 +74,8 @@ _NEEDS_NO_WORD: Final = frozenset(
 )
 # A critical member's message passes through its group's hold within this many seconds.
 _NO_TIME: Final = 5.0
+# A shorter failure is only in the trail.
+_NOTABLE_OUTAGE: Final = 30.0
 _LATER: Final = (RoundKind.STEP, RoundKind.ADMINS, RoundKind.REMINDER)
 
 
@@ -76,33 +85,46 @@ class Reporter:
 
     hass: HomeAssistant
     roster: Roster
-    # An answer and a bystander keep the key that a person had then.
-    party_now: Callable[[str], str]
+    view: View
+    now: float
 
-    def of_case(self, case: Case) -> Record:
-        """Return what has become of a notification."""
-        return self._report(
-            list(case.messages()),
+    def of_case(self, case: Case, coming: Sequence[Delivery] = ()) -> Record:
+        """Return what has become of a notification, and what its `coming` steps will do."""
+        notification, messages = case.notification, list(case.messages())
+        report = self._report(
+            [*messages, *(e for e in coming if e.party not in case.parties)],
             case.left_out,
-            case.notification,
-            case.plan.clock,
+            notification,
             case.facts.answer,
         )
+        for line in report["lines"] if coming else ():
+            is_new = party_of(line["person"], line["channel"]) not in case.parties
+            if is_new and line["fate"] in _TOLD:
+                line |= {"fate": Fate.PLANNED, "trail": []}
+        return report | {
+            "rounds": self._rounds(messages, notification, case.plan.clock),
+            "coming": self._rounds(coming, notification, case.plan.clock),
+            "silences_ended": [
+                {"at": iso_time(notification.wall(each.at)), "by": each.by}
+                for each in self._ended_silences(messages, notification)
+            ],
+        }
 
     def of_preview(self, preview: Preview) -> Record:
         """Return what would become of a notification, in the same form."""
-        return self._report(
-            [each.end for each in preview.deliveries],
-            preview.left_out,
-            preview.notification,
-            preview.clock,
-            None,
-        ) | {"reminders": preview.notification.repeat}
+        ends, notification = [e.end for e in preview.deliveries], preview.notification
+        return self._report(ends, preview.left_out, notification, None) | {
+            "rounds": self._rounds(ends, notification, preview.clock),
+            "reminders": notification.repeat,
+            "reported_to": _reported_to(preview),
+        }
 
     def name(self, person: str | None, channel: str | None) -> str:
         """Return what a person or a shared channel is called."""
         known = self.roster.people.get(person or "")
-        return known.name if known else person or channel or ""
+        return (
+            known.name if known else name_from_key(person) if person else channel or ""
+        )
 
     def way(self, channel: str | None, destination: str | None) -> str | None:
         """Return a phone's name, or else the channel's."""
@@ -120,7 +142,6 @@ class Reporter:
         deliveries: Sequence[Delivery],
         bystanders: Iterable[Bystander],
         notification: Notification,
-        clock: float,
         answer: Answered | None,
     ) -> Record:
         by_party: dict[str, list[Delivery]] = defaultdict(list)
@@ -134,16 +155,13 @@ class Reporter:
             self._line(own, deliveries, notification, answer)
             for own in by_party.values()
         ]
+        # A bystander keeps the key that a person had then.
         bystanders = (
-            each._replace(party=self.party_now(each.party)) for each in bystanders
+            each._replace(party=self.view.party_now(each.party)) for each in bystanders
         )
         lines += (self._left_out(e) for e in bystanders if e.party not in by_party)
         lines.sort(key=lambda line: (line["fate"] is Fate.LEFT_OUT, not line["person"]))
-        return {
-            "lines": lines,
-            "notes": _sentences(strays),
-            "rounds": self._rounds(deliveries, notification, clock),
-        }
+        return {"lines": lines, "notes": _sentences(strays)}
 
     def _line(
         self,
@@ -158,6 +176,11 @@ class Reporter:
         first, person = deciding[0], own[0].person
         fate, channel = _fate(first), None if person else own[0].channel
         reasons = _delays(first) if fate in _TOLD else _sentences(deciding)
+        reasons += self._outage(alarms, first, notification)
+        reasons += (
+            say("reach.silence_ended", name=each.by, time=_time(notification, each.at))
+            for each in self._ended_silences(deciding, notification)
+        )
         if answer and self._answerer(answer) == own[0].party:
             fate = Fate.ANSWERED
         elif channel and all(map(_is_beside_the_point, own)):
@@ -190,10 +213,60 @@ class Reporter:
             "unused": [self._remark(e) for e in unused.values() if e not in deciding],
         }
 
+    def _outage(
+        self, own: Iterable[Delivery], deciding: Delivery, notification: Notification
+    ) -> list[str]:
+        """Return from when to when a line's way was failing, if that kept it waiting."""
+        marks = [
+            mark
+            for each in own
+            if each.destination == deciding.destination
+            for mark in (*each.whole_trail, self.view.outage_of(each, self.now))
+            if mark and mark.reason.why in (Why.OUTAGE, Why.RETRYING)
+            # What befell a later reminder did not delay this message.
+            if deciding.state in SENDING or mark.at <= deciding.updated_at
+        ]
+        # A message that is being retried says so itself.
+        if not marks or (_is_failing(deciding) and deciding.state in SENDING):
+            return []
+        last = max(marks, key=lambda mark: mark.last_at)
+        since = min(mark.at for mark in marks)
+        if last.last_at - since < _NOTABLE_OUTAGE:
+            return []
+        key = "reach.outage.lasting" if deciding.state in SENDING else "reach.outage"
+        return [
+            say(
+                key,
+                since=_time(notification, since),
+                until=_time(notification, last.last_at),
+                cause=last.reason.details["cause"],
+            )
+        ]
+
+    def _ended_silences(
+        self, deliveries: Iterable[Delivery], notification: Notification
+    ) -> list[EndedSilence]:
+        """Return the silences that held some deliveries until someone ended them."""
+        held = [
+            (each, mark)
+            for each in deliveries
+            for mark in each.trail
+            if mark.reason.why is Why.SILENCED
+        ]
+        return [
+            ended
+            for ended in (self.view.shelf(ENDED_SILENCES).values() if held else ())
+            if any(
+                mark.at <= ended.at <= each.updated_at
+                and ended.silence.covers(notification, each.priority)
+                for each, mark in held
+            )
+        ]
+
     def _answerer(self, answer: Answered) -> str | None:
         if answer.by_channel:
             return party_of(None, answer.by)
-        return answer.by and self.party_now(answer.by)
+        return answer.by and self.view.party_now(answer.by)
 
     def _left_out(self, bystander: Bystander) -> Record:
         person = bystander.party if is_person(bystander.party) else None
@@ -269,6 +342,27 @@ class Reporter:
                 }
             )
         return records
+
+
+def name_from_key(key: str) -> str:
+    """Return the likeliest name of someone who has been removed."""
+    return key.replace("_", " ").title()
+
+
+def _time(notification: Notification, steady: float) -> str:
+    at = dt_util.as_local(dt_util.utc_from_timestamp(notification.wall(steady)))
+    return time_of_day(at, dated=at.date() != dt_util.now().date())
+
+
+def _reported_to(preview: Preview) -> str | None:
+    """Return who hears that a notification reaches nobody, by the table of who hears."""
+    if not preview.is_reported:
+        return None
+    if any(each.end.round.kind is RoundKind.ADMINS for each in preview.deliveries):
+        return "admins"
+    raiser = preview.notification.raised_by
+    is_written = raiser and raiser.kind is ActorKind.PERSON
+    return "sender" if is_written else "admins_without_text"
 
 
 def _haste(step: Delivery, raised_at: float, clock: float) -> str | None:

@@ -148,7 +148,8 @@ def case_record(case: Case, only_of: str | None = None) -> Record:
     return fields(case.seen_by(only_of)) | {
         "referrals": [
             {"person": each.by, "name": each.name, "answer": each.choice}
-            | {"text": answer_sentence(notification, each)}
+            | {"text": answer_sentence(notification, each), "via": each.way}
+            | {"at": _shown_time(notification, each.at)}
             for each in case.facts.referrals
         ],
         "raised_by": _actor(case.notification.raised_by),
@@ -183,18 +184,18 @@ def entry_key(case: Case) -> str:
 
 
 def _in_past_tense(case: Case) -> Record:
-    """Return the message of a problem that is over, while it awaits its answer."""
-    cleared = case.problem.cleared if case.facts.open else None
+    """Return the message of a problem that is over."""
+    cleared = case.problem.cleared
     return {"message": cleared.past.message} if cleared and cleared.past else {}
 
 
-def entry_record(case: Case, members: Sequence[Case], person: str) -> Record:
-    """Return what a person's inbox shows: a notification, or the group that it is in."""
+def entry_record(case: Case, members: Sequence[Case], person: str | None) -> Record:
+    """Return a notification or the group that it is in, for a person or for the history."""
     tie = case.notification.group
     if tie is None or len(members) < 2:
         return case_record(case, person) | {
             **_in_past_tense(case),
-            "needs_me": case.needs(person),
+            "needs_me": case.needs(person or ""),
             "members": [],
         }
     # A group stands where its least finished members stand.
@@ -209,11 +210,11 @@ def entry_record(case: Case, members: Sequence[Case], person: str) -> Record:
         "place": None,
         "all_clear": None,
         "raised_at": _shown_time(case.notification, tie.began_at),
-        "needs_me": any(each.needs(person) for each in members),
+        "needs_me": any(each.needs(person or "") for each in members),
         "members": [
             {key: whole[key] for key in _OF_MEMBER}
             | _in_past_tense(each)
-            | {"state": each.state.value}
+            | {"state": each.state.value, "cleared": bool(each.problem.cleared)}
             for each in members
             for whole in (fields(each.notification),)
         ],

@@ -11,7 +11,8 @@ async def async_mark_all_read(
     keeper, mark = coordinator.keeper, marks.new_mark()
     if search:
         await keeper.async_prepare_search()
-        uids = await keeper.async_read(marks.found, person, search)
+        vocabulary = coordinator.languages.vocabulary()
+        uids = await keeper.async_read(marks.found, person, search, vocabulary)
     else:
         uids = await keeper.async_read(marks.marked, person, marks.UNREAD)
     await _async_change(coordinator, person, uids, marks.UNREAD, mark)

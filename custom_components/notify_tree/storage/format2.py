@@ -28,6 +28,8 @@ _STATEMENTS: Final = (
     f"DELETE FROM live WHERE uid IN ({_SUMMARIES})",
     f"DELETE FROM unindexed WHERE uid IN ({_SUMMARIES})",
     "DELETE FROM notifications WHERE kind = 'summary'",
+    # The index now has senders, groups and phrases too.
+    "INSERT OR IGNORE INTO unindexed SELECT uid FROM notifications ORDER BY uid",
     "DELETE FROM memory WHERE shelf = 'incident_beginnings'",
     # An answer now covers only what was shown, and nothing is to run for the rest.
     """DELETE FROM memory

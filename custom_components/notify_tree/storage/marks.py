@@ -43,9 +43,12 @@ def marked(connection: sqlite3.Connection, party: str, mark: int) -> list[str]:
     return _uids(connection, _MARKED, {"party": party, "mark": mark})
 
 
-def found(connection: sqlite3.Connection, party: str, text: str) -> list[str]:
+def found(
+    connection: sqlite3.Connection, party: str, text: str, vocabulary: search.Vocabulary
+) -> list[str]:
     """Return the entries that a search finds, each group with all its members."""
-    uids = list(search.in_inbox(connection, party, text, unread=False))
+    words = search.terms(connection, text, vocabulary)
+    uids = list(search.in_inbox(connection, party, words, unread=False))
     return _uids(connection, _WITH_FELLOWS, {"uids": encode(uids)})
 
 

@@ -1,11 +1,12 @@
 """Questions to the history. Each runs on one of the database's reading threads."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import batched, dropwhile, islice, pairwise
 import sqlite3
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from ..engine import (
     DEDUP_WINDOW,
@@ -24,6 +25,7 @@ from ..phrases import beginning
 from . import search
 from .codec import PHRASES, decode, encode
 from .damage import Inspection
+from .search import Vocabulary
 from .shelves import SHELVES
 
 _AMONG: Final = "uid IN (SELECT value FROM json_each(?))"
@@ -42,6 +44,7 @@ _TYPE_FITS: Final = (
 _FELLOWS: Final = """
     FROM members AS own JOIN members AS other USING (group_uid)
     JOIN inbox AS its ON its.uid = other.uid AND its.party = ? AND NOT its.replaced"""
+_ENTRY: Final = "ifnull((SELECT group_uid FROM members WHERE uid = n.uid), n.uid)"
 _IS_ENTRY: Final = (
     f"NOT EXISTS (SELECT 1 {_FELLOWS} WHERE own.uid = n.uid AND other.uid < n.uid)"
 )
@@ -62,6 +65,9 @@ class Filter:
     inbox: bool = False
     unread: bool = False
     search: str | None = None
+    vocabulary: Vocabulary = ()
+    # Of each group, only the newest member that passes.
+    one_of_group: bool = False
     since: float | None = None
     # Only the notifications that are older than this uid.
     before: str | None = None
@@ -167,10 +173,9 @@ def stored(connection: sqlite3.Connection, now: float) -> Stored:
 
 def matching(connection: sqlite3.Connection, wanted: Filter) -> list[str]:
     """Return the uids that pass a filter, newest first."""
-    if wanted.search and wanted.person and wanted.inbox:
-        found = search.in_inbox(
-            connection, wanted.person, wanted.search, unread=wanted.unread
-        )
+    words = wanted.search and search.terms(connection, wanted.search, wanted.vocabulary)
+    if words and wanted.person and wanted.inbox:
+        found = search.in_inbox(connection, wanted.person, words, unread=wanted.unread)
         return page_of(found, wanted.before, wanted.limit)
     tables, uid = "notifications AS n", "n.uid"
     if wanted.person is not None:
@@ -201,18 +206,28 @@ def matching(connection: sqlite3.Connection, wanted: Filter) -> list[str]:
             ("? IN (SELECT value FROM json_each(n.body, '$.path'))", wanted.source),
             (
                 "words MATCH ?",
-                search.query(wanted.search, wanted.person) if wanted.search else None,
+                search.query(words, wanted.person) if words else None,
             ),
             (_IS_ENTRY, wanted.person if folds else None),
         )
         if value is not None
     ]
     where = " AND ".join(test for test, _ in tests) or "true"
+    entry = _ENTRY if wanted.one_of_group else uid
     rows = connection.execute(
-        f"SELECT {uid} FROM {tables} WHERE {where} ORDER BY {order} DESC LIMIT ?",
-        [*(value for _, value in tests), wanted.limit],
+        f"SELECT {uid}, {entry} FROM {tables} WHERE {where} ORDER BY {order} DESC LIMIT ?",
+        [*(value for _, value in tests), -1 if wanted.one_of_group else wanted.limit],
     )
-    return [each for (each,) in rows]
+    with closing(rows):
+        return list(islice(_first_of_each(rows), wanted.limit))
+
+
+def _first_of_each(rows: Iterable[tuple[str, str]]) -> Iterator[str]:
+    seen = set()
+    for uid, entry in rows:
+        if entry not in seen:
+            seen.add(entry)
+            yield uid
 
 
 def page_of(uids: Iterable[str], after: str | None, limit: int) -> list[str]:
@@ -339,15 +354,38 @@ def volume(
     return [dict(connection.execute(query, span)) for span in pairwise(edges)]
 
 
-def noisiest(
-    connection: sqlite3.Connection, since: float, limit: int
-) -> list[tuple[str, str, int]]:
-    """Return the sources and types that were raised most since a time, with counts."""
+class Noise(NamedTuple):
+    """What one alert, automation or script has raised of a type, or else one source."""
+
+    kind: str | None
+    raiser: str | None
+    name: str | None
+    type: str
+    # None if it had several.
+    source: str | None
+    times: int
+
+
+def noisiest(connection: sqlite3.Connection, since: float, limit: int) -> list[Noise]:
+    """Return what was raised most since a time. Each return of a problem counts."""
     query = """
-        SELECT source, type, count(*) FROM notifications
-        WHERE raised_at >= ? AND kind = 'event'
-        GROUP BY source, type ORDER BY 3 DESC, 1, 2 LIMIT ?"""
-    return connection.execute(query, (since, limit)).fetchall()
+        SELECT kind, raiser, max(name), type,
+            iif(min(source) = max(source), source, NULL), sum(times)
+        FROM (
+            SELECT type, source, n.body ->> '$.raised_by.name' AS name,
+                iif(is_named, n.body ->> '$.raised_by.kind', NULL) AS kind,
+                iif(is_named, n.body ->> '$.raised_by.id', NULL) AS raiser,
+                1 + ifnull(plans.body ->> '$.problem.came_back', 0) AS times
+            FROM (
+                SELECT *, body ->> '$.raised_by.kind'
+                    IN ('alert', 'automation', 'script') AS is_named
+                FROM notifications WHERE raised_at >= ? AND kind = 'event'
+                    AND type NOT GLOB 'notify_tree.*' AND json_valid(body)
+            ) AS n LEFT JOIN plans ON plans.uid = n.uid AND json_valid(plans.body)
+        )
+        GROUP BY kind, ifnull(raiser, source), type
+        ORDER BY 6 DESC, ifnull(raiser, source), type LIMIT ?"""
+    return [Noise(*row) for row in connection.execute(query, (since, limit))]
 
 
 def _cases_of(connection: sqlite3.Connection, query: str, values: Any) -> list[Case]:

@@ -3,20 +3,37 @@
 Beside its words, a notification is indexed under a token for each party that has it and
 a token for its thread. A search can so skip other people's matches, and the rest of a
 long thread, without reading them.
+
+Our own words are stored in English, and a group's title is not stored at all. So each
+phrase is indexed under a token for its key too, and a searched word also stands for the
+keys in whose translations it occurs.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 import re
 import sqlite3
 from typing import Final
 import unicodedata
 
+from .codec import PHRASES
 from .transaction import transaction
+
+# The words of phrases, each with its key. Home Assistant's keys begin with "component.".
+type Vocabulary = Sequence[tuple[str, str]]
 
 # Private-use characters, with which no searched word begins.
 _PARTY: Final = "\ue000"
 _THREAD: Final = "\ue001"
+_PHRASE: Final = "\ue002"
+_GROUP: Final = "\ue003"
+_PLACEHOLDER: Final = re.compile(r"\{.*?\}")
+_ACCENT: Final = re.compile(r"[\u0300-\u036f]")
+_PLURAL: Final = re.compile(r"\.(one|few|many)$")
+# A shorter beginning would stand for half of a language.
+_SHORTEST_TRANSLATED: Final = 3
+_MOST_GROUPS: Final = 200
+_LONGEST_COUNT: Final = 6
 # SQLite's older Unicode parts words at some letters, and the index takes no phrases.
 _WORD: Final = re.compile(r"[^\W_\u19b0-\u19c0\u19c8\u19c9\u1cf2\u1cf3]+")
 _INDEXED_LENGTH: Final = 10_000
@@ -31,12 +48,35 @@ _OLDEST_OF_BATCH: Final = """
             bytes + ifnull((SELECT length(body) FROM notifications WHERE uid = batch.uid), 0)
         FROM batch WHERE uid IS NOT NULL AND bytes < ?
     ) SELECT min(uid) FROM batch"""
-_INDEX: Final = """
+_PHRASE_TOKENS: Final = f"""
+    SELECT group_concat(
+        :phrase || hex(iif(
+            value ->> '$."@"' = '@ha_word',
+            'component.' || (value ->> 'key'),
+            value ->> '$."@"'
+        )) || iif(
+            value ->> 'form' IS NULL,
+            '',
+            ' ' || :phrase || hex((value ->> '$."@"') || '.' || (value ->> 'form'))
+        ), ' '
+    ) FROM json_tree(n.body, '$.{PHRASES}') WHERE type = 'object'"""
+_GROUP_WORDS: Final = """
+    (body ->> '$.group.name') || ' ' || :group || hex(body ->> '$.group.uid')
+    || ' ' || :phrase || hex(CASE
+        WHEN body ->> '$.conduct.offline' THEN 'group.offline'
+        WHEN body ->> 'incident' THEN 'group.incidents'
+        ELSE 'group.notifications'
+    END)"""
+_GROUPS_OF_SIZE: Final = """
+    SELECT group_uid FROM members GROUP BY group_uid HAVING count(*) >= max(?, 2)
+    ORDER BY group_uid DESC LIMIT ?"""
+_INDEX: Final = f"""
     INSERT OR REPLACE INTO words (rowid, text)
-    SELECT n.rowid, replace(printf('%s %s %s %s %s %s',
+    SELECT n.rowid, replace(printf('%s %s %s %s %s %s %s %s %s',
         type, body ->> 'place', substr(body ->> 'title', 1, :length),
         substr(body ->> 'message', 1, :length), :thread || hex(thread),
-        (SELECT group_concat(:party || hex(party), ' ') FROM inbox WHERE uid = n.uid)
+        (SELECT group_concat(:party || hex(party), ' ') FROM inbox WHERE uid = n.uid),
+        body ->> '$.raised_by.name', ({_PHRASE_TOKENS}), {_GROUP_WORDS}
     ), 'ß', 'ss')
     FROM notifications AS n
     WHERE uid IN (SELECT uid FROM unindexed WHERE uid >= :oldest)
@@ -64,35 +104,57 @@ def index_some(connection: sqlite3.Connection) -> bool:
     if oldest is None:
         return False
     values = {"length": _INDEXED_LENGTH, "party": _PARTY, "thread": _THREAD}
+    values |= {"phrase": _PHRASE, "group": _GROUP}
     with transaction(connection):
         connection.execute(_INDEX, values | {"oldest": oldest})
         connection.execute("DELETE FROM unindexed WHERE uid >= ?", (oldest,))
     return True
 
 
-def query(text: str, party: str | None = None, skipped: Iterable[str] = ()) -> str:
-    """Return the query for words that begin as typed, outside the `skipped` threads."""
+def terms(connection: sqlite3.Connection, text: str, vocabulary: Vocabulary) -> str:
+    """Return the query for words that begin as typed, as they are stored or shown."""
     words = _WORD.findall(unicodedata.normalize("NFC", text).replace("ß", "ss"))
-    if not words:
-        return '""'
-    terms = [f'"{word}"*' for word in words]
-    if party is not None:
-        terms.append(_token(_PARTY, party))
-    wanted = f"({' AND '.join(terms)})"
+    shown = [(key, _plain(_PLACEHOLDER.sub(" ", said))) for key, said in vocabulary]
+    choices = ([f'"{word}"*', *_stands_for(connection, word, shown)] for word in words)
+    return " AND ".join(f"({' OR '.join(each)})" for each in choices) or '""'
+
+
+def _stands_for(
+    connection: sqlite3.Connection, word: str, shown: Vocabulary
+) -> list[str]:
+    """Return the tokens of the phrases that show a word, or the groups that count to it."""
+    if word.isdecimal() and len(word) <= _LONGEST_COUNT:
+        # A title counts only the members that are still open, so it may be lower.
+        groups = connection.execute(_GROUPS_OF_SIZE, (int(word), _MOST_GROUPS))
+        return [_token(_GROUP, uid) for (uid,) in groups]
+    if len(word) < _SHORTEST_TRANSLATED:
+        return []
+    begins = re.compile(rf"\b{re.escape(_plain(word))}").search
+    keys = {_PLURAL.sub("", key) for key, said in shown if begins(said)}
+    return [_token(_PHRASE, key) for key in keys]
+
+
+def _plain(text: str) -> str:
+    return _ACCENT.sub("", unicodedata.normalize("NFD", text.casefold()))
+
+
+def query(words: str, party: str | None = None, skipped: Iterable[str] = ()) -> str:
+    """Return the query for some `terms`, of a party and outside the `skipped` threads."""
+    wanted = f"({words})" if party is None else f"({words} AND {_token(_PARTY, party)})"
     threads = " OR ".join(_token(_THREAD, thread) for thread in skipped)
     return f"{wanted} NOT ({threads})" if threads else wanted
 
 
 def in_inbox(
-    connection: sqlite3.Connection, party: str, text: str, *, unread: bool
+    connection: sqlite3.Connection, party: str, words: str, *, unread: bool
 ) -> Iterator[str]:
-    """Yield a uid for each entry that matches, the latest match first.
+    """Yield a uid for each entry that matches some `terms`, the latest match first.
 
     A thread's entry matches by its earlier messages too, and a group's by any member.
     """
     values = {"party": party, "unread": unread}
     entries: set[str] = set()
-    for uid, thread, group in _matches(connection, text, party, unread=unread):
+    for uid, thread, group in _matches(connection, words, party, unread=unread):
         current = (
             connection.execute(_CURRENT, values | {"thread": thread}).fetchall()
             if thread
@@ -105,7 +167,7 @@ def in_inbox(
 
 
 def _matches(
-    connection: sqlite3.Connection, text: str, party: str, *, unread: bool
+    connection: sqlite3.Connection, words: str, party: str, *, unread: bool
 ) -> Iterator[tuple[str, str | None, str | None]]:
     """Yield each match with its thread and its group, and of a thread only the first."""
     repeats: Counter[str] = Counter()
@@ -113,7 +175,7 @@ def _matches(
     below = _LAST_ROWID
     while True:
         values = {"party": party, "unread": unread, "below": below}
-        wanted = query(text, party, skipped)
+        wanted = query(words, party, skipped)
         for rowid, uid, thread, group in connection.execute(
             _MATCHES, values | {"query": wanted}
         ):

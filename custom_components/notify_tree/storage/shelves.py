@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Final, NotRequired, TypedDict
 
-from ..engine import Holiday, Peer, Preferences, Problem, Report, Silence
+from ..engine import EndedSilence, Holiday, Peer, Preferences, Problem, Report, Silence
 
 type _Tally = list[tuple[float, float]]
 
@@ -78,6 +78,7 @@ SHELVES: Final[Mapping[str, Any]] = {
     "cluster_peers": Peer,
     "cluster_reports": Report,
     "ended_problems": Problem,
+    "ended_silences": EndedSilence,
     "former_keys": str,
     "holiday": Holiday,
     "identities": str,

@@ -1,8 +1,10 @@
 import {
-  mdiAlert,
+  mdiAlertOctagon,
+  mdiBeach,
   mdiBellOffOutline,
   mdiBellRing,
   mdiCheckCircle,
+  mdiEyeOffOutline,
   mdiTimerSand,
 } from "@mdi/js";
 import { html, LitElement, nothing, type PropertyValues } from "lit";
@@ -10,14 +12,21 @@ import { customElement, property, state } from "lit/decorators.js";
 import { repeat } from "lit/directives/repeat.js";
 import { Api } from "../api";
 import { errorText } from "../app";
-import { Clock, ownZone } from "../clock";
+import { Clock, screenOf } from "../clock";
+import { ignoreDoubleTaps } from "../double-tap";
 import { Feed } from "../feed";
 import type { Hass } from "../hass";
 import { language, LanguageFollower } from "../language";
-import { writerOf, type Board, type BoardRow, type Silence } from "../model";
-import { firstTap, icon, PRIORITY_ICONS } from "../parts/controls";
+import {
+  writerOf,
+  type Board,
+  type BoardRow,
+  type Holiday,
+  type Silence,
+} from "../model";
+import { icon, PRIORITY_ICONS } from "../parts/controls";
 import { Pending } from "../pending";
-import { say, silenceCovers } from "../card-strings";
+import { holidayText, say, silenceCovers } from "../card-strings";
 import { controls } from "../styles";
 import { depthOf, TapGuard } from "../tap-guard";
 import { checked, type CardConfig } from "./config";
@@ -25,6 +34,8 @@ import "./editor";
 import { layout } from "./styles";
 
 const NOTE_MS = 6000;
+const MEMBERS_IN_VIEW = 3;
+const INBOX = "/notify-tree/inbox";
 
 /** Every open incident and what else needs the viewer, on a dashboard. */
 @customElement("notify-tree-card")
@@ -42,6 +53,7 @@ export class DashboardCard extends LitElement {
   @state() private config?: CardConfig;
   @state() private board?: Board;
   @state() private silences: Silence[] = [];
+  @state() private holiday: Holiday | null = null;
   @state() private interrupted = false;
   @state() private note = "";
   private noteTimer?: ReturnType<typeof setTimeout>;
@@ -59,8 +71,13 @@ export class DashboardCard extends LitElement {
 
   constructor() {
     super();
+    ignoreDoubleTaps(this);
     this.addController(
-      new LanguageFollower(this, () => this.hass?.locale.language),
+      new LanguageFollower(
+        this,
+        () => this.hass?.locale.language,
+        () => this.feed?.refresh(),
+      ),
     );
   }
 
@@ -112,12 +129,13 @@ export class DashboardCard extends LitElement {
   private startFeed({ connection }: Hass): Feed {
     const api = new Api(
       connection,
-      () => this.hass && ownZone(this.hass.locale),
+      () => this.hass && screenOf(this.hass.locale),
     );
     const feed = new Feed(api, {
-      refreshed: async ({ silences }) => {
+      refreshed: async ({ silences, holiday }) => {
         this.board = await api.board(this.config?.at);
         this.silences = silences;
+        this.holiday = holiday;
         this.interrupted = false;
       },
       interrupted: () => (this.interrupted = true),
@@ -133,7 +151,7 @@ export class DashboardCard extends LitElement {
       this.hass.config.time_zone,
       language.tag,
     );
-    const { rows = [], more = 0, place_problem } = this.board ?? {};
+    const { rows = [], alarms = 0, more = 0, place_problem } = this.board ?? {};
     const [tone, path, heading] = this.summary();
     const asking = rows.filter(({ uids }) => uids.length);
     return html`<ha-card>
@@ -144,6 +162,7 @@ export class DashboardCard extends LitElement {
         ${asking.length ? say("dashboard.asking", { titles: asking.map(({ title }) => title) }) : nothing}
       </p>
       ${place_problem ? html`<p class="note hint toned high">${say("dashboard.wholeHomeInstead", { cause: place_problem })}</p>` : nothing}
+      ${alarms ? html`<p class="note toned critical" role="alert">${say("dashboard.alarms", { count: alarms })}</p>` : nothing}
       <ul class="lines">
         ${repeat(
           rows,
@@ -155,6 +174,7 @@ export class DashboardCard extends LitElement {
       <ul class="lines" aria-label=${say("silences.title")}>
         ${this.silences.map((silence) => this.renderSilence(silence, clock))}
       </ul>
+      ${this.holiday ? html`<p class="note row holiday plain">${icon(mdiBeach)}${holidayText(this.holiday, clock)}</p>` : nothing}
       <p class="note hint" role="status">
         ${this.pending.status || this.note || nothing}
       </p>
@@ -165,17 +185,24 @@ export class DashboardCard extends LitElement {
     if (this.interrupted || !this.hass?.connected)
       return ["high", mdiTimerSand, say("dashboard.interrupted")];
     if (!this.board) return ["plain", mdiTimerSand, say("loading")];
-    const { rows, more, place } = this.board;
-    const open = rows.length + more;
-    const words = open
-      ? say("dashboard.open", { count: open })
-      : say("dashboard.allWell");
-    const heading = place
-      ? say("labelled", { label: place, text: words })
-      : words;
-    return open
-      ? ["high", mdiBellRing, heading]
-      : ["good", mdiCheckCircle, heading];
+    const { rows, alarms, more, place, watching } = this.board;
+    const here = (text: string) =>
+      place ? say("labelled", { label: place, text }) : text;
+    const count = rows.length + alarms + more;
+    if (alarms && !rows.length)
+      return [
+        "critical",
+        mdiAlertOctagon,
+        say("dashboard.alarm", { count: alarms }),
+      ];
+    if (count) {
+      const isAlarm = alarms || rows.some((row) => row.priority === "critical");
+      const heading = here(say("dashboard.open", { count }));
+      return [isAlarm ? "critical" : "high", mdiBellRing, heading];
+    }
+    return watching
+      ? ["good", mdiCheckCircle, here(say("dashboard.allWell"))]
+      : ["plain", mdiEyeOffOutline, say("dashboard.unwatched")];
   }
 
   private renderRow(row: BoardRow, clock: Clock) {
@@ -186,20 +213,45 @@ export class DashboardCard extends LitElement {
     const facts = [
       urgent && say(`priorities.${priority}`),
       writer && say("card.from", { name: writer }),
+      row.count > 1 && say("group.size", { count: row.count }),
       place,
       clock.ago(since),
     ];
-    return html`<li class="row wrap ${priority ?? "high"}">
-      ${icon(priority ? PRIORITY_ICONS[priority] : mdiAlert)}
+    return html`<li class="row wrap ${priority}">
+      ${icon(PRIORITY_ICONS[priority])}
       <div class="grow">
-        <h3 dir="auto">${title}</h3>
+        <h3 dir="auto">
+          ${row.entry ? html`<a href="${INBOX}/${row.entry}">${title}</a>` : title}
+        </h3>
         <p class="hint">${facts.filter(Boolean).join(" · ")}</p>
-        <p class="message" dir="auto" .textContent=${message}></p>
+        ${row.members.length ? this.renderMembers(row) : html`<p class="message" dir="auto" .textContent=${message}></p>`}
+        ${row.referrals.map(({ text }) => html`<p class="toned critical">${text}</p>`)}
         ${cleared ? html`<p class="hint">${say("dashboard.cleared")}</p>` : nothing}
         ${answered_by ? html`<p class="hint toned good">${say("card.acknowledged", { who: answered_by })}</p>` : nothing}
       </div>
       ${row.uids.length ? this.renderAnswers(row) : nothing}
     </li>`;
+  }
+
+  private renderMembers({ members, count }: BoardRow) {
+    const lines = members.map(
+      ({ text, cleared }) =>
+        html`<p class=${cleared ? "hint" : ""} dir="auto">
+          ${cleared ? say("dashboard.memberCleared", { text }) : text}
+        </p>`,
+    );
+    if (count <= MEMBERS_IN_VIEW) return lines;
+    const unlisted = count - members.length;
+    return html`${lines.slice(0, MEMBERS_IN_VIEW)}
+      <details>
+        <summary>
+          ${say("dashboard.members", { count: count - MEMBERS_IN_VIEW })}
+        </summary>
+        <div class="members" tabindex="0">
+          ${lines.slice(MEMBERS_IN_VIEW)}
+          ${unlisted ? html`<p class="hint">${say("dashboard.members", { count: unlisted })}</p>` : nothing}
+        </div>
+      </details>`;
   }
 
   private renderAnswers(row: BoardRow) {
@@ -213,7 +265,7 @@ export class DashboardCard extends LitElement {
             class="filled"
             aria-label=${say("labelled", { label: title, text: row.title })}
             aria-disabled=${!this.buttons.isSettled(row.key) || !this.answerable(row).length}
-            @click=${firstTap((click) => this.answer(click, row, id))}
+            @click=${(click: MouseEvent) => this.answer(click, row, id)}
           >
             ${title}
           </button>`,

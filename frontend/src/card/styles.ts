@@ -27,11 +27,13 @@ export const layout = css`
     gap: 8px 12px;
   }
   h2 svg,
+  .holiday > svg,
   li > svg {
     --icon: 24px;
     color: var(--tone);
   }
-  h2.row {
+  h2.row,
+  .holiday {
     gap: 12px;
   }
   .message {
@@ -41,6 +43,13 @@ export const layout = css`
     white-space: pre-wrap;
     -webkit-box-orient: vertical;
     -webkit-line-clamp: 6;
+  }
+  h3 a {
+    color: inherit;
+  }
+  .members {
+    max-height: 240px;
+    overflow-y: auto;
   }
   .answers {
     flex-basis: 100%;

@@ -35,12 +35,6 @@ export const submitted = (use: () => unknown) => (event: Event) => {
   use();
 };
 
-/** A click listener for a button that goes, and leaves another under a second tap. */
-export const firstTap =
-  (use: (click: MouseEvent) => unknown) => (click: MouseEvent) => {
-    if (click.detail < 2) use(click);
-  };
-
 export const field = (label: string, control: unknown) =>
   html`<label class="field grow"
     ><span class="hint">${label}</span>${control}</label

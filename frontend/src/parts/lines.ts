@@ -22,11 +22,18 @@ const TONES: Partial<Record<Fate, string>> = {
   confirmed: "good",
   picked_up: "good",
   elsewhere: "good",
+  planned: "high",
   left_out: "plain",
 };
 
 export const fateTag = (fate: Fate, label = say(`reach.fates.${fate}`)) =>
   html`<span class="tag ${TONES[fate] ?? fate}">${label}</span>`;
+
+/** How long it is until a step, to the minute, since the screen is not redrawn sooner. */
+export function inWords(at: string): string {
+  const minutes = Math.round((Date.parse(at) - Date.now()) / 60_000);
+  return say("reach.in", { span: language.span(Math.max(minutes, 1) * 60) });
+}
 
 const remark = ({ way, reason }: Remark) =>
   way ? say("reach.remark", { way, reason }) : reason;
@@ -118,6 +125,7 @@ export class Lines extends LitElement {
       </div>
       ${ways.length ? html`<p class="hint">${say("reach.ways", { ways })}</p>` : nothing}
       ${reasons.map((reason) => html`<p class="hint">${reason}</p>`)}
+      ${line.fate === "planned" ? html`<p class="hint">${say("reach.ifUnanswered")}</p>` : nothing}
       ${troubles.map((each) => html`<p class="hint toned failed">${remark(each)}</p>`)}
     `;
     if (!opens) return gist;
@@ -133,6 +141,7 @@ export class Lines extends LitElement {
   private verdict(line: Line): string {
     const { fate, at, after, was_held } = line;
     const time = at && this.app.clock.moment(at);
+    if (fate === "planned" && at) return inWords(at);
     if (!this.foreseen)
       return time && fate !== "answered"
         ? say("reach.fateAt", { fate: say(`reach.fates.${fate}`), time })
@@ -182,11 +191,10 @@ function remindersText(seconds: number[]): string {
 
 /** What would happen: the lines, and then what follows if nobody answers. */
 export function forecast(app: App, foreseen: Forecast) {
-  const { lines, rounds, reminders } = foreseen;
-  const toAdmins = rounds.find(({ kind }) => kind === "admins")?.names.length;
+  const { lines, rounds, reminders, reported_to } = foreseen;
   const steps = rounds.filter(({ kind }) => kind === "step");
-  const warning = toAdmins
-    ? say("reach.adminsTold")
+  const warning = reported_to
+    ? say(`reach.reportedTo.${reported_to}`)
     : !lines.some(({ at, fate }) => at !== null || fate === "held") &&
       say("reach.nobody");
   const step = (round: LaterRound) => {

@@ -1,7 +1,7 @@
 import { css, html, nothing } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import { repeat } from "lit/directives/repeat.js";
-import { awaitsAnswer, PRIORITIES, type Entry, type Member } from "../model";
+import { awaitsAnswer, PRIORITIES, type Group, type Member } from "../model";
 import { say } from "../strings";
 import { controls } from "../styles";
 import { isFound } from "../words";
@@ -11,6 +11,7 @@ import { AppElement } from "./element";
 const PAGE_SIZE = 25;
 
 const openThenUrgent = (a: Member, b: Member) =>
+  Number(a.cleared) - Number(b.cleared) ||
   Number(b.state === "open") - Number(a.state === "open") ||
   PRIORITIES.indexOf(b.priority) - PRIORITIES.indexOf(a.priority);
 
@@ -29,21 +30,28 @@ export class MemberList extends AppElement {
     `,
   ];
 
-  @property({ attribute: false }) entry!: Entry;
+  @property({ attribute: false }) entry!: Group;
+  /** Within a row of a list, it needs no frame and no heading. */
+  @property({ type: Boolean }) bare = false;
   @state() private search = "";
   @state() private limit = PAGE_SIZE;
 
   override render() {
     const { members } = this.entry;
     const found = members
-      .filter(({ title, message, place }) =>
-        isFound(this.search, [title, message, place].join(" ")),
+      .filter(({ name, title, message, place }) =>
+        isFound(this.search, [name, title, message, place].join(" ")),
       )
       .sort(openThenUrgent);
+    // An alert gives every member the same title, which tells none from another.
+    const isAlike = new Set(members.map(({ title }) => title)).size === 1;
     const shown = found.slice(0, this.limit);
     return html`
-      <section class="card stack" aria-label=${say("group.members")}>
-        <div>
+      <section
+        class="stack ${this.bare ? "" : "card"}"
+        aria-label=${say("group.members")}
+      >
+        <div ?hidden=${this.bare}>
           <h2>${say("group.members")}</h2>
           ${awaitsAnswer(this.entry) ? html`<p class="hint">${say("group.oneAnswer")}</p>` : nothing}
         </div>
@@ -52,7 +60,12 @@ export class MemberList extends AppElement {
           ${repeat(
             shown,
             ({ uid }) => uid,
-            (member) => this.renderMember(member),
+            (member) =>
+              this.renderMember(
+                isAlike
+                  ? { ...member, title: member.message ? null : member.title }
+                  : member,
+              ),
           )}
         </ul>
         <div class="row">
@@ -67,6 +80,7 @@ export class MemberList extends AppElement {
 
   private renderMember({
     uid,
+    name,
     title,
     message,
     place,
@@ -75,7 +89,8 @@ export class MemberList extends AppElement {
     raised_at,
   }: Member) {
     const { admin, root, clock } = this.app;
-    const heading = title || message;
+    const text = title || message;
+    const heading = name ? say("labelled", { label: name, text }) : text;
     const urgent = priority === "high" || priority === "critical";
     return html`<li tabindex="-1">
       <div class="row">
@@ -100,5 +115,29 @@ export class MemberList extends AppElement {
     this.limit *= 2;
     await this.updateComplete;
     this.renderRoot.querySelectorAll("li")[firstNew]?.focus();
+  }
+}
+
+/** For an admin, all the members of the group that a notification is in. */
+@customElement("notify-tree-group")
+export class GroupMembers extends AppElement {
+  @property() uid = "";
+  @property({ type: Boolean }) bare = false;
+
+  private readonly group = this.live(
+    () => this.app.api.group(this.uid),
+    () => [this.uid],
+  );
+
+  override render() {
+    return this.show(this.group, (group) =>
+      group.members.length
+        ? html`<notify-tree-members
+            .app=${this.app}
+            .entry=${group}
+            ?bare=${this.bare}
+          ></notify-tree-members>`
+        : nothing,
+    );
   }
 }

@@ -3,6 +3,7 @@ import {
   mdiCheck,
   mdiClockAlertOutline,
   mdiClose,
+  mdiHandWaveOutline,
   mdiLayersTripleOutline,
   mdiOpenInNew,
   mdiTimerSand,
@@ -22,7 +23,7 @@ import { language } from "../language";
 import { say } from "../strings";
 import { controls } from "../styles";
 import { depthOf, TapGuard } from "../tap-guard";
-import { firstTap, icon, PRIORITY_ICONS } from "./controls";
+import { icon, PRIORITY_ICONS } from "./controls";
 import { AppElement } from "./element";
 import "./image";
 import { answerText, resolvedText } from "./outcomes";
@@ -248,6 +249,9 @@ export class NotificationCard extends AppElement {
     const line = (tone: string, path: string, text: string) =>
       html`<p class="row status hint toned ${tone}">${icon(path)}${text}</p>`;
     return [
+      notification.referrals.map(({ text }) =>
+        line("critical", mdiHandWaveOutline, text),
+      ),
       acknowledged_at
         ? line("good", mdiCheck, answerText(notification))
         : nothing,
@@ -312,7 +316,7 @@ export class NotificationCard extends AppElement {
         ${
           canSnooze || isSnoozed
             ? html`<button
-                @click=${firstTap(() => (isSnoozed ? this.wake() : this.offerSnoozes(true)))}
+                @click=${() => (isSnoozed ? this.wake() : this.offerSnoozes(true))}
               >
                 ${isSnoozed ? say("card.endSnooze") : say("card.snooze")}
               </button>`
@@ -333,7 +337,7 @@ export class NotificationCard extends AppElement {
         html`<button
           class="filled"
           aria-disabled=${this.busy || !this.guard.isSettled(this.subject)}
-          @click=${firstTap((click) => this.answer(click, id))}
+          @click=${(click: MouseEvent) => this.answer(click, id)}
         >
           ${title}
         </button>`,
@@ -352,10 +356,7 @@ export class NotificationCard extends AppElement {
       >
         ${SNOOZE_MINUTES.map(
           (minutes) =>
-            html`<button
-              class="chip"
-              @click=${firstTap(() => this.snooze(minutes))}
-            >
+            html`<button class="chip" @click=${() => this.snooze(minutes)}>
               ${language.span(minutes * 60)}
             </button>`,
         )}
@@ -381,7 +382,7 @@ export class NotificationCard extends AppElement {
       TapGuard.answered();
       const outcome = verdict.acknowledged_by_name
         ? answerText(verdict)
-        : say("card.resolved");
+        : (verdict.referrals.at(-1)?.text ?? say("card.resolved"));
       this.app.toast({
         text: verdict.first ? outcome : say("card.late", { outcome }),
       });

@@ -1,4 +1,4 @@
-import type { Answer } from "../model";
+import type { Answer, Outcome } from "../model";
 import { isKey, say } from "../strings";
 
 /** Who answered a notification, and what. */
@@ -23,3 +23,11 @@ export function answerWay(way: string): string {
 
 export const resolvedText = (allClear: string | null) =>
   allClear ? say("card.resolved.allClear", { allClear }) : say("card.resolved");
+
+/** What became of a message that the user has just written. */
+export function outcomeText({ reached, missed }: Outcome): string {
+  if (!reached) return say("send.reachedNobody");
+  return missed.length
+    ? say("send.sentExcept", { names: missed })
+    : say("send.sent");
+}

@@ -5,6 +5,7 @@ import { say } from "../strings";
 import { AppElement } from "./element";
 
 const DEEDS = ["resent", "hurried", "expired", "needless"] as const;
+const NAMED_AT_MOST = 3;
 
 /** Retries one notification, one channel or everything, and says what that did. */
 @customElement("notify-tree-retry")
@@ -26,6 +27,9 @@ export class RetryButton extends AppElement {
     const said = DEEDS.filter((deed) => counts[deed]).map((deed) =>
       say(`health.retried.${deed}`, { count: counts[deed] }),
     );
+    const left = await this.app.api.stillFailed(this.which);
+    for (const { name, reason } of left.slice(0, NAMED_AT_MOST))
+      said.push(say("health.retried.noWay", { name, reason }));
     this.app.toast({ text: said.join(" ") || say("health.retried.nothing") });
   }
 }

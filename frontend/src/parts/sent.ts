@@ -4,7 +4,7 @@ import { nameOf } from "../app";
 import { awaitsAnswer, headline, HOME, type Sent } from "../model";
 import { say } from "../strings";
 import { AppElement } from "./element";
-import { answerText } from "./outcomes";
+import { answerText, outcomeText } from "./outcomes";
 
 /** What the user wrote lately, and who answered it. */
 @customElement("notify-tree-sent")
@@ -33,6 +33,7 @@ export class SentList extends AppElement {
         <time class="hint" datetime=${raised_at}>${clock.ago(raised_at)}</time>
       </div>
       <p class="hint">${say("send.to", { names: whom })}</p>
+      ${!sent.reached || sent.missed.length ? html`<p class="hint toned failed">${outcomeText(sent)}</p>` : nothing}
       ${acknowledged_at ? html`<p class="hint toned good">${answerText(sent)}</p>` : nothing}
       ${awaitsAnswer(sent) ? html`<p class="hint toned high">${say("send.unanswered")}</p>` : nothing}
     </li>`;

@@ -1,11 +1,12 @@
-import { Task } from "@lit/task";
-import { mdiPlus } from "@mdi/js";
+import { mdiAlarmLightOutline, mdiPlus } from "@mdi/js";
 import { css, html, nothing } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import { repeat } from "lit/directives/repeat.js";
-import type { Alert, Named, Noise } from "../model";
-import { firstTap, icon } from "../parts/controls";
+import { HOME, type Alert, type Named, type Noise } from "../model";
+import { icon } from "../parts/controls";
 import { AppElement } from "../parts/element";
+import { paced } from "../paced";
+import { PRESET_ICONS } from "../parts/presets";
 import "../parts/silence-form";
 import { say } from "../strings";
 import { controls } from "../styles";
@@ -49,10 +50,7 @@ export class AlertsView extends AppElement {
 
   private readonly alerts = this.live(() => this.app.api.alerts());
   // A month of history is too much to count at every change.
-  private readonly noise = new Task(this, {
-    task: () => this.app.api.noisiest(),
-    args: (): unknown[] => [],
-  });
+  private readonly noise = this.live(paced(() => this.app.api.noisiest()));
 
   override render() {
     return html`<div class="page stack">
@@ -100,6 +98,7 @@ export class AlertsView extends AppElement {
     const [tone, condition] = conditionOf(alert);
     return html`<li>
       <div class="row">
+        ${icon(alert.preset ? PRESET_ICONS[alert.preset] : mdiAlarmLightOutline)}
         <h3 class="grow" dir="auto">${name}</h3>
         <span class="tag ${tone}">${condition}</span>
       </div>
@@ -108,7 +107,7 @@ export class AlertsView extends AppElement {
       ${folded(say("alerts.watches", { count: watched.length }), watched, (id) => html`${nameOf(id)} <span class="hint">${no_data.includes(id) ? say("alerts.noData") : id}</span>`)}
       ${folded(say("alerts.leavesOut", { count: left_out.length }), left_out, ({ entity_id, reason }) => html`${nameOf(entity_id)} <span class="hint">${reason}</span>`)}
       <div class="row buttons">
-        ${alert.has_form ? html`<a class="button" href=${FORMS} aria-label=${say("labelled", { label: say("alerts.edit"), text: name })}>${say("alerts.edit")}</a>` : html`<span class="hint grow">${say("alerts.inYaml", { key })}</span>`}
+        ${alert.has_form ? html`<a class="button" href=${FORMS} aria-label=${say("labelled", { label: say("alerts.edit"), text: name })}>${say("alerts.edit")}</a>` : html`<span class="hint grow">${say("alerts.inYaml")}</span>`}
         ${this.renderSilence(key, name)}
       </div>
       ${this.renderSilenceForm(key, type)}
@@ -121,17 +120,22 @@ export class AlertsView extends AppElement {
     return html`<section class="card stack" aria-label=${title}>
       <h2>${title}</h2>
       <ol class="lines">
-        ${sources.map(({ source, name, type, count }) => {
-          const row = `${source} ${type}`;
+        ${sources.map(({ kind, source, place, name, type, count }) => {
+          const row = `${kind} ${name} ${source} ${type}`;
+          const facts = [
+            kind && say(`alerts.raisers.${kind}`),
+            kind && source !== HOME && place,
+            say("alerts.raised", { count, type }),
+          ];
           return html`<li>
             <div class="row">
               <div class="grow">
                 <p dir="auto">${name}</p>
-                <p class="hint">${say("alerts.raised", { count, type })}</p>
+                <p class="hint">${facts.filter(Boolean).join(" · ")}</p>
               </div>
               ${this.renderSilence(row, `${name}, ${type}`)}
             </div>
-            ${this.renderSilenceForm(row, type, { id: source, name })}
+            ${this.renderSilenceForm(row, type, source ? { id: source, name: place ?? name } : undefined)}
           </li>`;
         })}
       </ol>
@@ -143,7 +147,7 @@ export class AlertsView extends AppElement {
     return html`<button
       aria-label=${say("labelled", { label: say("silences.submit"), text: name })}
       aria-expanded=${isOpen}
-      @click=${firstTap(() => (this.silencing = isOpen ? undefined : row))}
+      @click=${() => (this.silencing = isOpen ? undefined : row)}
     >
       ${say("silences.submit")}
     </button>`;

@@ -1,7 +1,7 @@
 import { html, nothing } from "lit";
 import { customElement, property } from "lit/decorators.js";
 import { DEFAULT_TYPE, type Entry } from "../model";
-import { firstTap, toggled } from "../parts/controls";
+import { toggled } from "../parts/controls";
 import "../parts/notification";
 import { AppElement } from "../parts/element";
 import "../parts/members";
@@ -78,7 +78,7 @@ export class EntryView extends AppElement {
     const canMute = priority !== "critical" && type !== DEFAULT_TYPE;
     return html`<div class="row">
       <p class="hint grow">${say("types.own", { type })}</p>
-      ${muted && (canMute || isMuted) ? html`<button @click=${firstTap(() => switchMute(muted))}>${isMuted ? say("types.unmute") : say("types.mute")}</button>` : nothing}
+      ${muted && (canMute || isMuted) ? html`<button @click=${() => switchMute(muted)}>${isMuted ? say("types.unmute") : say("types.mute")}</button>` : nothing}
     </div>`;
   }
 }

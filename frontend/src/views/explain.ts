@@ -1,10 +1,11 @@
 import { html, nothing } from "lit";
-import { customElement, property } from "lit/decorators.js";
+import { customElement, property, state } from "lit/decorators.js";
 import { headline, type Alert, type Priority, type TreeNode } from "../model";
 import { field, options, priorityPicker, withValue } from "../parts/controls";
 import { AppElement } from "../parts/element";
 import { forecast } from "../parts/lines";
 import { typeField } from "../parts/type-field";
+import type { AlertForecast, Forecast } from "../reach";
 import { say } from "../strings";
 
 export interface Question {
@@ -21,25 +22,29 @@ export class ExplainView extends AppElement {
   @property({ attribute: false }) question!: Question;
   @property({ attribute: false }) ask!: (changes: Partial<Question>) => void;
 
-  private readonly alerts = this.live(async () =>
-    (await this.app.api.alerts()).alerts.filter(
-      ({ watched }) => watched.length,
-    ),
+  /** The server falls back on its first sensor, if this one is not at the node. */
+  @state() private sensor?: string;
+
+  private readonly alerts = this.live(
+    async () => (await this.app.api.alerts()).alerts,
   );
   private readonly types = this.live(() => this.app.api.allTypes());
   private readonly explanation = this.live(
-    () => {
+    (): Promise<AlertForecast | Forecast> => {
       const { type, priority, alert } = this.question;
       const source = this.node.id;
       return alert
-        ? this.app.api.explainAlert(alert, source)
-        : this.app.api.explain({
-            source,
-            type: type.trim() || undefined,
-            priority,
-          });
+        ? this.app.api.explainAlert(alert, source, this.sensor)
+        : this.app.api.explain(
+            {
+              source,
+              type: type.trim() || undefined,
+              priority,
+            },
+            true,
+          );
     },
-    () => [this.node.id, this.question],
+    () => [this.node.id, this.question, this.sensor],
   );
 
   override render() {
@@ -52,7 +57,7 @@ export class ExplainView extends AppElement {
           <p class="hint">${say("tree.raisedAt", { place: this.node.name })}</p>
         </div>
         ${this.renderQuestion(this.alerts.value ?? [])}
-        ${this.show(this.explanation, (explanation) => forecast(app, explanation))}
+        ${this.show(this.explanation, (found) => ("sensors" in found ? this.renderAlert(found) : forecast(app, found)))}
         ${
           latest
             ? html`<p class="hint clip">
@@ -65,6 +70,27 @@ export class ExplainView extends AppElement {
         }
       </section>
     `;
+  }
+
+  private renderAlert({
+    enabled,
+    sensors,
+    sensor,
+    forecast: foreseen,
+  }: AlertForecast) {
+    if (!foreseen)
+      return html`<p class="toned high">
+        ${enabled ? say("tree.nothingWatched", { place: this.node.name }) : say("tree.alertOff")}
+      </p>`;
+    return [
+      field(
+        say("tree.sensor"),
+        html`<select @change=${withValue((id) => (this.sensor = id))}>
+          ${options(sensors, sensor ?? "")}
+        </select>`,
+      ),
+      forecast(this.app, foreseen),
+    ];
   }
 
   /** An alert has its own audience, steps and reminders, so its type chooses it. */

@@ -17,7 +17,9 @@ import {
 } from "../parts/controls";
 import { AppElement } from "../parts/element";
 import { forecast } from "../parts/lines";
+import { outcomeText } from "../parts/outcomes";
 import "../parts/sent";
+import { language } from "../language";
 import { say } from "../strings";
 import { controls } from "../styles";
 
@@ -38,6 +40,9 @@ const BLANK = {
   message: "",
   ack: false,
 } as const;
+// A rule may read the words, so they are previewed too, once the typing pauses.
+const TYPING_MS = 300;
+
 // Outside the element, so that a draft outlasts a visit to another page.
 let unsent: Form = { toPeople: false, place: HOME, people: [], ...BLANK };
 
@@ -54,30 +59,46 @@ export class SendView extends AppElement {
   ];
 
   @state() private form = unsent;
+  /** The form as it was at the last pause. */
+  @state() private previewed = unsent;
+  private typingTimer?: ReturnType<typeof setTimeout>;
 
   private readonly audience = this.live(
     async () => {
       const { api, admin } = this.app;
       if (!this.addressed) return { hearers: [], explanation: undefined };
+      const draft = this.draftOf(this.previewed);
       const [hearers, explanation] = await Promise.all([
-        api.audience(this.envelope),
-        admin ? api.explain(this.envelope) : undefined,
+        api.audience(draft),
+        admin ? api.explain(draft) : undefined,
       ]);
       return { hearers, explanation };
     },
-    () => [JSON.stringify(this.envelope)],
+    () => [this.addressed, JSON.stringify(this.draftOf(this.previewed))],
   );
 
-  private get addressed(): boolean {
-    return !this.form.toPeople || this.form.people.length > 0;
+  private get isPlaceGone(): boolean {
+    const { toPeople, place } = this.form;
+    return !toPeople && !this.app.places.some(({ id }) => id === place);
   }
 
-  private get envelope(): Draft {
+  private get addressed(): boolean {
+    const { to } = this.draftOf(this.form);
+    return to ? to.length > 0 : !this.isPlaceGone;
+  }
+
+  private draftOf(form: Form): Draft {
+    // Whoever has been removed since has no button left to be unchosen by.
+    const to = form.people.filter((chosen) =>
+      this.app.people.some(({ id }) => id === chosen),
+    );
     return {
-      priority: this.form.priority,
-      ...(this.form.toPeople
-        ? { to: this.form.people }
-        : { source: this.form.place }),
+      ...(form.toPeople ? { to } : { source: form.place }),
+      priority: form.priority,
+      title: form.heading.trim() || undefined,
+      message: form.message || undefined,
+      // Left unset, critical and escalating messages still ask for one.
+      ack: form.ack || undefined,
     };
   }
 
@@ -94,8 +115,8 @@ export class SendView extends AppElement {
             ${chip(say("send.toPeople"), this.form.toPeople, () => this.edit({ toPeople: true }))}
           </div>
           ${this.form.toPeople ? this.renderPeople() : this.renderPlaces()}
-          ${field(say("send.title"), html`<input .value=${this.form.heading} @input=${withValue((text) => this.edit({ heading: text }))} />`)}
-          ${field(say("send.message"), html`<textarea rows="3" .value=${this.form.message} @input=${withValue((text) => this.edit({ message: text }))}></textarea>`)}
+          ${field(say("send.title"), html`<input .value=${this.form.heading} @input=${withValue((text) => this.edit({ heading: text }, true))} />`)}
+          ${field(say("send.message"), html`<textarea rows="3" .value=${this.form.message} @input=${withValue((text) => this.edit({ message: text }, true))}></textarea>`)}
           ${priorityPicker(this.form.priority, (priority) => this.edit({ priority }))}
           ${
             this.form.priority === "critical"
@@ -135,6 +156,7 @@ export class SendView extends AppElement {
     return field(
       say("send.place"),
       html`<select @change=${withValue((place) => this.edit({ place }))}>
+        ${this.isPlaceGone ? options([{ id: this.form.place, name: say("settings.choose") }], this.form.place) : nothing}
         ${options([{ id: HOME, name: nameOf(places, HOME) }], this.form.place)}
         ${placeOptions(places, this.form.place)}
       </select>`,
@@ -152,14 +174,27 @@ export class SendView extends AppElement {
   private renderAudience(hearers: Hearer[]) {
     const reached = hearers.filter(({ hears }) => hears !== "never");
     const missed = hearers.filter(({ hears }) => hears === "never");
+    if (this.isPlaceGone)
+      return html`<p class="toned high" role="alert">
+        ${say("send.placeGone")}
+      </p>`;
     if (!hearers.length)
       return html`<p>
         ${this.addressed ? say("send.nobody") : say("send.pickSomeone")}
       </p>`;
-    const tag = ({ name, shared, hears }: Hearer) => {
+    const tag = ({ name, shared, hears, after = 0 }: Hearer) => {
       const who = shared ? say("send.shared", { channel: name }) : name;
-      return html`<li class="tag">
-        ${icon(shared ? mdiBullhornOutline : mdiAccount)}${hears === "later" ? say("send.later", { name: who }) : who}
+      const when = {
+        now: who,
+        never: who,
+        later: say("send.later", { name: who }),
+        unanswered: say("send.ifUnanswered", {
+          name: who,
+          span: language.span(after),
+        }),
+      };
+      return html`<li class="tag ${hears === "unanswered" ? "plain" : ""}">
+        ${icon(shared ? mdiBullhornOutline : mdiAccount)}${when[hears]}
       </li>`;
     };
     return html`
@@ -175,22 +210,20 @@ export class SendView extends AppElement {
     `;
   }
 
-  private edit(changes: Partial<Form>) {
+  private edit(changes: Partial<Form>, isTyping = false) {
     this.form = unsent = { ...this.form, ...changes };
+    clearTimeout(this.typingTimer);
+    const preview = () => (this.previewed = this.form);
+    if (isTyping) this.typingTimer = setTimeout(preview, TYPING_MS);
+    else preview();
   }
 
   private send() {
     return this.press(async () => {
-      const { stored } = await this.app.api.send({
-        ...this.envelope,
-        title: this.form.heading.trim() || undefined,
-        message: this.form.message,
-        // Left unset, critical and escalating messages still ask for one.
-        ack: this.form.ack || undefined,
-      });
+      const outcome = await this.app.api.send(this.draftOf(this.form));
       this.edit(BLANK);
       this.app.toast({
-        text: stored ? say("send.sent") : say("send.notStored"),
+        text: outcome.stored ? outcomeText(outcome) : say("send.notStored"),
       });
     });
   }

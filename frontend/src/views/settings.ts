@@ -33,6 +33,7 @@ const USUAL_QUIET_HOURS: QuietHours = {
   from: "22:00",
   to: "07:00",
   days: [...WEEKDAYS],
+  let_through: "high",
 };
 
 const thresholdsFrom = (floor: Priority) =>
@@ -100,8 +101,11 @@ export class SettingsView extends AppElement {
   }
 
   private renderWindow(hours: QuietHours) {
-    const change = (changes: Partial<QuietHours>) =>
-      this.save({ quiet_hours: { ...hours, ...this.times, ...changes } });
+    const change = (changes: Partial<QuietHours>) => {
+      const changed = { ...hours, ...this.times, ...changes };
+      if (changed.from !== changed.to) void this.save({ quiet_hours: changed });
+      else this.app.toast({ text: say("settings.sameTimes") });
+    };
     const submit = submitted(() => change({}));
     const { from, to } = { ...hours, ...this.times };
     const edited = from !== hours.from || to !== hours.to;
@@ -129,14 +133,14 @@ export class SettingsView extends AppElement {
               hours.days.includes(day),
               () => {
                 const days = toggled(hours.days, day);
-                return days.length
-                  ? change({ days })
-                  : this.save({ quiet_hours: null });
+                if (days.length) change({ days });
+                else void this.save({ quiet_hours: null });
               },
             ),
           )}
         </div>
       </div>
+      ${toggle(say("settings.letHighThrough"), hours.let_through === "high", (on) => change({ let_through: on ? "high" : "critical" }))}
     `;
   }
 
@@ -192,7 +196,7 @@ export class SettingsView extends AppElement {
         aria-label=${say("remove", { name })}
         @click=${unmute}
       >
-        ${icon(path)}${name}${icon(mdiClose)}
+        ${icon(path)}<span class="clip">${name}</span>${icon(mdiClose)}
       </button>`;
     const known = this.types.value;
     const typed = this.typeToMute.trim();
@@ -255,7 +259,7 @@ export class SettingsView extends AppElement {
                   ${snoozeCovers(scope)}
                 </p>
               </div>
-              <button @click=${() => this.act(() => api.endSnooze(uid))}>
+              <button @click=${() => this.press(() => api.endSnooze(uid))}>
                 ${say("settings.endSnooze")}
               </button>
             </div>

@@ -1,29 +1,15 @@
 import { Task } from "@lit/task";
-import {
-  mdiBatteryAlertVariantOutline,
-  mdiCheck,
-  mdiDoorOpen,
-  mdiLanDisconnect,
-  mdiSmokeDetectorVariant,
-  mdiWaterAlert,
-} from "@mdi/js";
+import { mdiCheck } from "@mdi/js";
 import { css, html, nothing } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import type { Preset, Suggestion, Told } from "../model";
-import { firstTap, icon } from "../parts/controls";
+import { icon } from "../parts/controls";
 import { AppElement } from "../parts/element";
+import { PRESET_ICONS } from "../parts/presets";
 import { SETTLE_MS } from "../settling";
 import { language } from "../language";
 import { isKey, say } from "../strings";
 import { controls } from "../styles";
-
-const ICONS: Record<Preset, string> = {
-  leak: mdiWaterAlert,
-  smoke: mdiSmokeDetectorVariant,
-  door: mdiDoorOpen,
-  battery: mdiBatteryAlertVariantOutline,
-  offline: mdiLanDisconnect,
-};
 
 function counted([kind, count]: [string, number]): string {
   const key = `suggestions.found.${kind}`;
@@ -64,7 +50,7 @@ export class SuggestionsView extends AppElement {
   // Read once, so that a row stays in its place after its tap.
   private readonly suggestions = new Task(this, {
     task: () => this.app.api.suggestions(),
-    args: (): unknown[] => [],
+    args: (): unknown[] => [language.tag],
   });
 
   override render() {
@@ -91,7 +77,7 @@ export class SuggestionsView extends AppElement {
 
     return html`<li>
       <div class="row">
-        ${icon(ICONS[preset])}
+        ${icon(PRESET_ICONS[preset])}
         <div class="grow">
           <h3>${name}</h3>
           <p class="hint">
@@ -102,7 +88,7 @@ export class SuggestionsView extends AppElement {
           class=${isOn ? "tonal" : "filled"}
           aria-label=${say("labelled", { label: isOn ? say("suggestions.on") : say("suggestions.turnOn"), text: name })}
           aria-disabled=${isOn || this.busy}
-          @click=${firstTap(() => isOn || this.turnOn(preset, name))}
+          @click=${() => isOn || this.turnOn(preset, name)}
         >
           ${isOn ? [icon(mdiCheck), say("suggestions.on")] : say("suggestions.turnOn")}
         </button>

@@ -1,10 +1,11 @@
 import { css, html, nothing } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import type { Actor, Outstanding, Timeline } from "../model";
+import { nameOf } from "../app";
+import type { Actor, Named, Timeline } from "../model";
 import "../parts/notification";
-import { firstTap } from "../parts/controls";
 import { AppElement } from "../parts/element";
-import { roundWords } from "../parts/lines";
+import "../parts/members";
+import { inWords, roundWords } from "../parts/lines";
 import { answerText, answerWay, resolvedText } from "../parts/outcomes";
 import "../parts/retry";
 import { say } from "../strings";
@@ -100,10 +101,11 @@ export class TimelineView extends AppElement {
           <section class="card stack" aria-label=${say("history.timeline")}>
             <h2>${say("history.timeline")}</h2>
             <ol>
-              ${this.renderMoments(moments(notification))}
+              ${this.renderMoments(moments(notification, this.app.places))}
             </ol>
             ${this.renderResolve(notification)}
           </section>
+          ${notification.group ? html`<notify-tree-group .app=${this.app} .uid=${notification.uid}></notify-tree-group>` : nothing}
           <dl class="card">
             ${FACTS.filter((fact) => notification[fact]).map(
               (fact) =>
@@ -152,7 +154,10 @@ export class TimelineView extends AppElement {
   }
 
   /** The button that confirms is another, and ignores the second half of a double tap. */
-  private renderResolve({ uid, state, outstanding }: Timeline) {
+  private renderResolve(timeline: Timeline) {
+    const { uid, state, rest_of_group: rest } = timeline;
+    const resolve = (wholeGroup: boolean) =>
+      this.press(() => this.app.api.resolve(uid, wholeGroup));
     if (state === "resolved" || state === "replaced") return nothing;
 
     return html`
@@ -174,16 +179,17 @@ export class TimelineView extends AppElement {
             >
               <b>${say("history.resolving.title")}</b>
               <ul class="consequences">
-                ${consequences(outstanding).map((each) => html`<li>${each}</li>`)}
+                ${consequences(timeline).map((each) => html`<li>${each}</li>`)}
               </ul>
               <div class="row wrap">
                 <button
                   class="filled"
                   aria-disabled=${this.busy}
-                  @click=${firstTap(() => this.press(() => this.app.api.resolve(uid)))}
+                  @click=${() => resolve(false)}
                 >
-                  ${say("history.resolving.confirm")}
+                  ${rest ? say("history.resolving.onlyThis") : say("history.resolving.confirm")}
                 </button>
+                ${rest ? html`<button class="tonal" aria-disabled=${this.busy} @click=${() => resolve(true)}>${say("history.resolving.all", { count: rest.count + 1 })}</button>` : nothing}
                 <button @click=${() => (this.resolving = false)}>
                   ${say("history.resolving.keep")}
                 </button>
@@ -195,22 +201,36 @@ export class TimelineView extends AppElement {
   }
 }
 
-function consequences(outstanding: Outstanding): string[] {
+/** A group's steps, reminders and question go on for as long as any member has them. */
+function consequences({
+  outstanding,
+  rest_of_group: rest,
+}: Timeline): string[] {
   const { unsent, steps, reminders, question, problem } = outstanding;
-
   return [
+    !!rest && say("history.resolving.others", { count: rest.count }),
+    !!rest?.steps && say("history.resolving.stepsGoOn", { count: rest.steps }),
+    !!rest?.reminders && say("history.resolving.remindersGoOn"),
     unsent.length > 0 && say("history.resolving.unsent", { names: unsent }),
-    steps > 0 && say("history.resolving.steps", { count: steps }),
-    reminders && say("history.resolving.reminders"),
-    question && say("history.resolving.question"),
+    steps > 0 &&
+      !rest?.steps &&
+      say("history.resolving.steps", { count: steps }),
+    reminders && !rest?.reminders && say("history.resolving.reminders"),
+    question && !rest?.question && say("history.resolving.question"),
     problem && say("history.resolving.problem"),
-    say("history.resolving.always"),
+    rest ? say("history.resolving.final") : say("history.resolving.always"),
   ].filter((each) => each !== false);
 }
 
-function moments(notification: Timeline): Moment[] {
-  const { occurred_at, raised_at, site, raised_by, acknowledged_via } =
-    notification;
+function moments(notification: Timeline, places: Named[]): Moment[] {
+  const {
+    occurred_at,
+    raised_at,
+    site,
+    raised_by,
+    acknowledged_via,
+    came_back,
+  } = notification;
   const moment = (
     at: string | null,
     tone: string,
@@ -227,13 +247,16 @@ function moments(notification: Timeline): Moment[] {
       raised_at,
       "",
       say("history.raised", {
-        place: notification.place ?? notification.source,
+        place: notification.place ?? nameOf(places, notification.source),
       }),
       byline(raised_by),
       site &&
         raised_by?.kind !== "site" &&
         say("history.by.site", { name: site }),
       notification.source_problem,
+    ),
+    ...notification.referrals.flatMap(({ at, text, via }) =>
+      moment(at, "critical", text, answerWay(via)),
     ),
     ...notification.reach.rounds.flatMap((round) =>
       moment(
@@ -242,6 +265,19 @@ function moments(notification: Timeline): Moment[] {
         ...roundWords(round),
       ),
     ),
+    ...notification.reach.silences_ended.flatMap(({ at, by }) =>
+      moment(at, "", say("history.silenceEnded", { name: by })),
+    ),
+    ...moment(
+      came_back?.last_at ?? null,
+      "high",
+      say("history.cameBack", { count: came_back?.count ?? 0 }),
+    ),
+    ...notification.reach.coming.flatMap((round) => {
+      const [title, ...details] = roundWords(round);
+      const when = say("history.coming", { when: inWords(round.at) });
+      return moment(round.at, "plain", title, when, ...details);
+    }),
     ...moment(
       notification.acknowledged_at,
       "good",

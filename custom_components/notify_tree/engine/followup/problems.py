@@ -82,6 +82,9 @@ class Problems:
         if last and is_return and _goes_on(last):
             if is_alarm:
                 problem = replace(problem, ring_at=_ring_at(problem, now))
+            problem = replace(
+                problem, came_back=problem.came_back + 1, came_back_at=now
+            )
             self.ledger.replan(last, problem=problem)
             return last
         # Burnt toast that was answered must not hide the fire that follows.
@@ -89,6 +92,7 @@ class Problems:
         ring_at = _ring_at(problem, now) if recurs else now
         problem = replace(
             problem,
+            came_back=0,
             is_untold=ring_at > now,
             ring_at=ring_at if ring_at > now else None,
             returns=problem.returns + (ring_at <= now) if recurs else 0,
@@ -251,7 +255,7 @@ class Problems:
     def _raise_again(self, case: Case, problem: Problem, now: float) -> None:
         """Raise once more what is still there after its answer."""
         ruling = self.intake.rule_on(self.drafter.redraft(case.notification, now), True)
-        self.intake.open(ruling, now, replace(problem, is_untold=False))
+        self.intake.open(ruling, now, replace(problem, is_untold=False, came_back=0))
         self.ledger.record(
             case, Resolved(uid=case.uid, at=now, by=SYSTEM, superseded=True)
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from ..admission.table import Admission
+from ..home.roster import reaches
 from ..model.case import Case
 from ..model.delivery import Delivery, DeliveryState
 from ..model.holds import MENDABLE, Ending
@@ -31,7 +32,9 @@ class Resender:
                     continue
                 current = readdressed(self.admission, case, failed, now)
                 is_meant = channel in (None, failed.channel, current.channel)
-                if is_meant and is_still_owed(case, current, now):
+                way = self.admission.candidate(case, current)
+                has_way = reaches(way.channel, way.person, way.destination)
+                if is_meant and has_way and is_still_owed(case, current, now):
                     count += 1
                     self._queue(case, current, Why.RETRIED(), now)
         self.admission.ledger.forget_refusals(channel)

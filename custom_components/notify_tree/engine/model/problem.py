@@ -31,6 +31,9 @@ class Problem:
     # How many of its returns have rung, and when the present return is to ring.
     returns: int = 0
     ring_at: float | None = None
+    # How often it came back within this notification, rung or not, and when it last did.
+    came_back: int = 0
+    came_back_at: float = 0
     # This notification is a return that has not rung yet.
     is_untold: bool = False
     # It was raised once more after its answer, and has had so many daily reminders.

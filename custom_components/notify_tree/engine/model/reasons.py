@@ -87,6 +87,7 @@ class Why(StrEnum):
     REPLACED = auto()
     SENT_ELSEWHERE = auto()
 
+    OUTAGE = auto()
     RETRYING = auto()
     REFUSED = auto()
     EXPIRED = auto()

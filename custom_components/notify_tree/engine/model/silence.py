@@ -32,3 +32,12 @@ class Silence:
                 self.type is None or bool(matching_glob([self.type], notification.type))
             )
         )
+
+
+@dataclass(frozen=True, slots=True)
+class EndedSilence:
+    """A silence that someone ended before its time."""
+
+    silence: Silence
+    at: float
+    by: str

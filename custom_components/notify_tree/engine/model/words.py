@@ -8,6 +8,7 @@ from .bundle import Bundle, Listing
 from .case import Case
 from .delivery import ALL_CLEAR_ROUND, Cause, Delivery, RoundKind
 from .facts import Answered
+from .holds import HoldKind
 from .notification import Kind, Notification, Text
 
 _LINE_WIDTH: Final = 160
@@ -137,6 +138,10 @@ def _listed(bundle: Bundle, listing: Listing) -> Text:
     ]
     if unlisted := listing.count - sum(count for *_, count in listing.lines):
         blocks.append(say("summary.unlisted", count=unlisted))
-    rule = bundle.batch.rpartition(".")[2].replace("_", " ")
-    title = say("summary", form=bundle.kind, count=listing.count, rule=rule)
+    # The title says "digest" itself, and a rule is often called that too.
+    words = bundle.batch.rpartition(".")[2].split("_")
+    rule = " ".join(word for word in words if word != HoldKind.DIGEST)
+    is_nameless = bundle.kind is HoldKind.DIGEST and not rule
+    form = "plain_digest" if is_nameless else bundle.kind
+    title = say("summary", form=form, count=listing.count, rule=rule)
     return Text(title, joined("\n\n", blocks))

@@ -14,6 +14,7 @@ from ..model.decisions import Attempt, Happening
 from ..model.delivery import (
     MADE,
     PENDING,
+    SENDING,
     UNDER_WAY,
     Cause,
     Delivery,
@@ -27,6 +28,7 @@ from ..model.outcome import Accepted, Failure, Outcome
 from ..model.policy import Reach
 from ..model.reasons import Why
 from ..model.standing import Standing, standing_of
+from ..model.trail import extended
 from ..state.budgets import sender_of
 from ..state.ledger import Refusals
 from ..state.throttle import all_clear_key, channel_key, rehearsal_key
@@ -96,6 +98,14 @@ class Dispatcher:
     def put(self, case: Case, delivery: Delivery) -> None:
         """Add a delivery to its case or replace its earlier self, and announce its end."""
         before = case.put(delivery)
+        if (
+            before
+            and before.state in SENDING
+            and delivery.state not in SENDING
+            and (outage := self.lanes.outages.mark_of(before, delivery.updated_at))
+        ):
+            delivery = replace(delivery, trail=extended(delivery.trail, outage))
+            case.put(delivery)
         self.index(case, before, delivery)
         self._ledger.decide(delivery)
         self._ledger.touch(case)
@@ -303,6 +313,10 @@ class Dispatcher:
     ) -> None:
         """End a delivery's flight."""
         withdrawn = self._withdrawn.pop(key := delivery.key, None)
+        if isinstance(outcome, Accepted) or outcome.permanent:
+            self.lanes.outages.end(delivery.channel, delivery.destination, now)
+        else:
+            self.lanes.outages.note(delivery, outcome.cause, now)
         if isinstance(outcome, Accepted):
             self.lanes.answered(key, outcome.busy_for and now + outcome.busy_for)
             state = (

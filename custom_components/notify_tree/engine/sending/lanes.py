@@ -12,6 +12,7 @@ from typing import Final, NamedTuple
 from ..model.delivery import Delivery, DeliveryKey
 from ..model.notification import MINUTE, Priority
 from ..state.timers import Timers
+from .outages import Outages
 
 FIRST_RETRY: Final = 1.0
 LONGEST_RETRY: Final = 5 * MINUTE
@@ -250,6 +251,7 @@ class Lanes:
         self._stirred: dict[_Lane, None] = {}
         self._order = count()
         self.timers = Timers[_Lane]()
+        self.outages = Outages()
 
     def __len__(self) -> int:
         """Return how many deliveries wait or are in flight."""
@@ -404,6 +406,7 @@ class Lanes:
             lane.first_expiry = inf
             lane.resting = None
             lane.alarms.clear()
+            self.outages.end(lane.channel, lane.destination, now)
         elif lane.ready or lane.resting:
             times = (self._opens_at(lane), lane.resting and lane.resting.next_at)
             if waits := [at for at in times if at and at > now]:

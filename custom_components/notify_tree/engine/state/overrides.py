@@ -17,6 +17,7 @@ REHEARSALS: Final = "rehearsals"
 HOLIDAY: Final = "holiday"
 RULES_OFF: Final = "rules_off"
 SILENCES: Final = "silences"
+ENDED_SILENCES: Final = "ended_silences"
 # The key that each former key has become.
 FORMER_KEYS: Final = "former_keys"
 

@@ -1,18 +1,19 @@
-import { mdiBellOffOutline } from "@mdi/js";
+import { mdiAlertOctagon, mdiBeach, mdiBellOffOutline } from "@mdi/js";
 import { css, html, nothing } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import { repeat } from "lit/directives/repeat.js";
-import { silenceCovers } from "../card-strings";
-import type { Silence } from "../model";
-import { firstTap, icon } from "../parts/controls";
+import { holidayText, silenceCovers } from "../card-strings";
+import type { Holiday, Silence } from "../model";
+import { icon } from "../parts/controls";
 import { AppElement } from "../parts/element";
+import "../parts/holiday-form";
 import "../parts/silence-form";
 import { say } from "../strings";
 import { controls } from "../styles";
 
-/** The silences that are running, which an admin can end and add to. */
-@customElement("notify-tree-silences")
-export class SilencesView extends AppElement {
+/** What concerns everybody: alarms for others, silences and the holiday. */
+@customElement("notify-tree-household")
+export class HouseholdView extends AppElement {
   static override styles = [
     controls,
     css`
@@ -23,18 +24,23 @@ export class SilencesView extends AppElement {
       section.card {
         border-color: var(--warning-color);
       }
-      .add {
-        align-self: flex-end;
+      .adders {
+        justify-content: flex-end;
+        gap: 0;
+      }
+      .alarm {
+        border-color: var(--tone);
       }
     `,
   ];
 
-  @state() private adding = false;
+  @state() private adding?: "silence" | "holiday";
 
   override render() {
-    const { silences, admin } = this.app;
-    if (!silences.length && !admin) return nothing;
+    const { silences, holiday, alarms_for_others: alarms, admin } = this.app;
+    if (!(silences.length || holiday || alarms || admin)) return nothing;
     return html`<div class="page stack">
+      ${alarms ? html`<p class="card row alarm toned critical" role="status">${icon(mdiAlertOctagon)}<b>${say("inbox.alarmsForOthers", { count: alarms })}</b></p>` : nothing}
       ${
         silences.length
           ? html`<section
@@ -54,6 +60,7 @@ export class SilencesView extends AppElement {
             </section>`
           : nothing
       }
+      ${holiday ? this.renderHoliday(holiday) : nothing}
       ${admin ? this.renderAdding() : nothing}
     </div>`;
   }
@@ -75,7 +82,7 @@ export class SilencesView extends AppElement {
           ? html`<button
               aria-label=${say("silences.endNamed", { covers })}
               aria-disabled=${this.busy}
-              @click=${firstTap(() => this.end(id))}
+              @click=${() => this.end(id)}
             >
               ${say("silences.end")}
             </button>`
@@ -84,19 +91,48 @@ export class SilencesView extends AppElement {
     </li>`;
   }
 
+  private renderHoliday(holiday: Holiday) {
+    const { api, admin, clock } = this.app;
+    const end = () =>
+      this.press(async () => {
+        await api.endHoliday();
+        this.app.toast({ text: say("holiday.ended") });
+        this.keepFocus();
+      });
+    return html`<div
+      class="card row"
+      role="region"
+      aria-label=${say("holiday.title")}
+    >
+      ${icon(mdiBeach)}
+      <p class="grow">${holidayText(holiday, clock)}</p>
+      ${admin ? html`<button aria-label=${say("holiday.end")} aria-disabled=${this.busy} @click=${end}>${say("silences.end")}</button>` : nothing}
+    </div>`;
+  }
+
   private renderAdding() {
-    return this.adding
-      ? html`<notify-tree-silence-form
-          .app=${this.app}
-          @closed=${() => this.closeForm()}
-        ></notify-tree-silence-form>`
-      : html`<button class="add" @click=${firstTap(() => (this.adding = true))}>
-          ${icon(mdiBellOffOutline)}${say("silences.add")}
-        </button>`;
+    const { app } = this;
+    const close = () => this.closeForm();
+    if (this.adding === "silence")
+      return html`<notify-tree-silence-form
+        .app=${app}
+        @closed=${close}
+      ></notify-tree-silence-form>`;
+    if (this.adding === "holiday")
+      return html`<notify-tree-holiday-form
+        .app=${app}
+        @closed=${close}
+      ></notify-tree-holiday-form>`;
+    return html`<div class="row wrap adders">
+      ${app.holiday ? nothing : html`<button @click=${() => (this.adding = "holiday")}>${icon(mdiBeach)}${say("holiday.start")}</button>`}
+      <button class="add" @click=${() => (this.adding = "silence")}>
+        ${icon(mdiBellOffOutline)}${say("silences.add")}
+      </button>
+    </div>`;
   }
 
   private async closeForm() {
-    this.adding = false;
+    this.adding = undefined;
     await this.updateComplete;
     this.keepFocus();
   }

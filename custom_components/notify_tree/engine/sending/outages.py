@@ -1,0 +1,51 @@
+"""When each destination last failed, for the messages that only waited their turn."""
+
+from typing import Final, NamedTuple
+
+from ..model.delivery import Delivery, DeliveryKey, DeliveryState
+from ..model.reasons import Why
+from ..model.trail import Mark
+
+# A shorter wait is an ordinary queue.
+_WORTH_A_MARK: Final = 5.0
+
+
+class _Outage(NamedTuple):
+    cause: str
+    since: float
+    # The one delivery that has failed, unless several have.
+    only: DeliveryKey | None
+    until: float | None = None
+
+
+class Outages:
+    """While a lane is down one message probes, so the others show few failures or none."""
+
+    def __init__(self) -> None:
+        """Start with none."""
+        self._latest: dict[tuple[str | None, str | None], _Outage] = {}
+
+    def note(self, failed: Delivery, cause: str, now: float) -> None:
+        """Take a failure that will be tried again."""
+        lane = (failed.channel, failed.destination)
+        known = self._latest.get(lane)
+        if known is None or known.until is not None:
+            known = _Outage(cause, now, failed.key)
+        only = known.only if known.only == failed.key else None
+        self._latest[lane] = known._replace(cause=cause, only=only)
+
+    def end(self, channel: str | None, destination: str | None, now: float) -> None:
+        """Note that a destination has answered, or that nothing waits for it any more."""
+        known = self._latest.get((channel, destination))
+        if known and known.until is None:
+            self._latest[channel, destination] = known._replace(until=now)
+
+    def mark_of(self, waiting: Delivery, now: float) -> Mark | None:
+        """Return the part of an outage that a delivery has spent behind others."""
+        known = self._latest.get((waiting.channel, waiting.destination))
+        if known is None or known.only == waiting.key:
+            return None
+        since, until = max(known.since, waiting.due_at), known.until or now
+        if until - since < _WORTH_A_MARK:
+            return None
+        return Mark(DeliveryState.WAITING, Why.OUTAGE(cause=known.cause), since, until)

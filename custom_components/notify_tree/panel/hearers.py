@@ -1,0 +1,40 @@
+"""Who hears a message, as its writer may know it. How and why is for admins only."""
+
+from collections.abc import Sequence
+
+from ..engine import Delivery, Notification, RoundKind, party_of
+from ..reporting.reach import Fate
+from ..reporting.records import Record
+from ..runtime import Runtime
+
+
+def hearers(
+    runtime: Runtime,
+    notification: Notification,
+    deliveries: Sequence[Delivery],
+    lines: Sequence[Record],
+) -> dict[str, Record]:
+    """Return each party of any round, and whether and when they hear."""
+    firsts: dict[str, Delivery] = {}
+    for each in deliveries:
+        firsts.setdefault(each.party, each)
+    found = {}
+    for line in lines:
+        person, fate = line["person"], line["fate"]
+        party = party_of(person, line["channel"])
+        if party not in firsts or fate is Fate.LEFT_OUT:
+            continue
+        first = firsts[party]
+        after = round(first.created_at - notification.raised_at)
+        # An inbox gets it at once, and what its owner has muted is their own affair.
+        has_inbox = person and not runtime.coordinator.view.lacks_login(person)
+        hearer = {"name": line["name"], "shared": not person, "hears": "now"}
+        if not has_inbox and fate in (Fate.SKIPPED, Fate.FAILED):
+            hearer["hears"] = "never"
+        elif after and first.round.kind is RoundKind.STEP:
+            hearer |= {"hears": "unanswered", "after": after}
+        elif not has_inbox and (line["was_held"] or fate is Fate.HELD):
+            hearer["hears"] = "later"
+        if person or hearer["hears"] != "never":
+            found[party] = hearer
+    return found

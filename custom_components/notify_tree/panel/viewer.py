@@ -1,0 +1,75 @@
+"""Our sentences as one screen shows them: in its language, with its times and with names."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from typing import Any, Final
+
+from homeassistant.util import dt as dt_util
+
+from ..const import SUBENTRY_KEY
+from ..phrases import ENGLISH, Language, Phrase, Shape, clock, say
+from ..reporting.reach import name_from_key
+from ..runtime import Runtime
+
+_OF_ALERT: Final = {
+    "reason.rule": "reach.of_alert.rule",
+    "reason.step": "reach.of_alert.step",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Viewer:
+    """Whoever looks at the panel or the card."""
+
+    runtime: Runtime
+    language: Language
+    zone: tzinfo
+    # Whether the screen's own clock has 12 or 24 hours, if it has said.
+    hours: int | None
+
+    def worded(self, value: Any) -> Any:
+        """Return a JSON value with each of its phrases as this viewer reads it."""
+        return self.language.translate(self._fitted(value))
+
+    def _fitted(self, value: Any) -> Any:
+        match value:
+            case Phrase(key=Shape.CLOCK):
+                return self._time(datetime.fromisoformat(value.details["at"]))
+            case Phrase():
+                key, details = self._named(value.key, self._fitted(value.details))
+                return say(key, **details)
+            case Mapping():
+                return {key: self._fitted(each) for key, each in value.items()}
+            case list() | tuple():
+                return [self._fitted(each) for each in value]
+        return value
+
+    def _time(self, said: datetime) -> str:
+        """Return a time with its date unless that is today, however far off it once was."""
+        at = dt_util.as_utc(said).astimezone(self.zone)
+        is_dated = at.date() != dt_util.now(self.zone).date()
+        if self.hours is None or (self.language is not ENGLISH and self.hours == 24):
+            return clock(at, dated=is_dated)
+        time = f"{at:%H:%M}"
+        if self.hours == 12:
+            time = f"{at.hour % 12 or 12}:{at:%M} {'AM' if at.hour < 12 else 'PM'}"
+        day = (
+            f"{at:%b} {at.day}" if self.language is ENGLISH else f"{at.day}.{at.month}."
+        )
+        return f"{day}, {time}" if is_dated else time
+
+    def _named(self, key: str, details: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        """Return a reason with names where the journal has keys."""
+        if key == "reason.removed":
+            return key, details | {"name": name_from_key(details["name"])}
+        if not (key.startswith("reason.") and (rule := details.get("rule"))):
+            return key, details
+        kind, _, own = rule.rpartition(".")
+        if kind == "alerts":
+            alert = self.runtime.coordinator.settings.alerts.get(own)
+            name = alert.conduct.name if alert else own.replace("_", " ")
+            return _OF_ALERT.get(key, key), details | {"rule": name}
+        forms = self.runtime.entry.get_subentries_of_type("rule")
+        titles = (each.title for each in forms if each.data.get(SUBENTRY_KEY) == rule)
+        return key, details | {"rule": next(titles, rule.replace("_", " "))}
