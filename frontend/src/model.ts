@@ -172,6 +172,7 @@ export interface Outstanding {
 }
 
 export interface Timeline extends Notification {
+  source_name: string;
   reach: Story;
   came_back: { count: number; last_at: string } | null;
   outstanding: Outstanding;

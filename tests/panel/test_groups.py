@@ -76,7 +76,7 @@ async def test_a_resident_sees_and_answers_only_their_own_members(alice, bob, me
         "Boiler": "acknowledged",
         "Bike": "acknowledged",
     }
-    assert {each["group"] for each in await home.history()} == {entry["group"]}
+    assert (row["group"], row["member_count"]) == (entry["group"], 3)
     assert await entries(bob, needs_me=True) == []
     assert (await alice("overview"))["unread"] == 1
 

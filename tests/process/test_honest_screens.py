@@ -88,7 +88,7 @@ def test_a_timeline_tells_what_is_to_come_and_who_asked_for_help(house, open_pan
     page.get_by_role("link", name="Sink is wet").click()
     says(line(page, "Bob"), "In (19|20) min.*If nobody answers")
     timeline = page.get_by_role("region", name="Timeline")
-    says(timeline, "Escalation step 1.*if nobody answers.*To Bob")
+    says(timeline, "Raised at Sink.*alert Leak.*step 1.*if nobody answers.*To Bob")
 
     button(page, "Resolve").click()
     says(timeline, "1 other in its group stays open.*1 escalation step still runs")

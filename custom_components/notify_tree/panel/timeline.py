@@ -56,7 +56,12 @@ async def _timeline(runtime: Runtime, _caller: Caller, fields: Fields) -> Record
     others = await _async_unresolved_fellows(runtime, case)
     reporter, problem = runtime.history.reporter, case.problem
     last_back = records.iso_time(case.notification.wall(problem.came_back_at))
-    return shown(runtime, records.entry_record(case, (), None)) | {
+    record = shown(runtime, records.entry_record(case, (), None))
+    alerts = {} if case.notification.site else runtime.coordinator.settings.alerts
+    if alert := alerts.get(case.notification.alert or ""):
+        record["raised_by"]["name"] = alert.conduct.name
+    return record | {
+        "source_name": runtime.coordinator.directory.tree.name(record["source"]),
         "reach": reporter.of_case(case, runtime.coordinator.async_explain_steps(case)),
         "came_back": {"count": problem.came_back, "last_at": last_back}
         if problem.came_back

@@ -367,7 +367,8 @@ def _reported_to(preview: Preview) -> str | None:
 
 def _haste(step: Delivery, raised_at: float, clock: float) -> str | None:
     """Return why a step came sooner after the raising than its rule says, if it did."""
-    if (after := step.round.after) is None or step.created_at >= raised_at + after:
+    after = step.round.after
+    if after is None or step.created_at >= raised_at + after - _NO_TIME:
         return None
     form = "unreached" if step.created_at < clock + after else "joined"
     return say(f"reach.haste.{form}", after=duration(after))

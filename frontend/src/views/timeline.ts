@@ -1,7 +1,6 @@
 import { css, html, nothing } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import { nameOf } from "../app";
-import type { Actor, Named, Timeline } from "../model";
+import type { Actor, Timeline } from "../model";
 import "../parts/notification";
 import { AppElement } from "../parts/element";
 import "../parts/members";
@@ -101,7 +100,7 @@ export class TimelineView extends AppElement {
           <section class="card stack" aria-label=${say("history.timeline")}>
             <h2>${say("history.timeline")}</h2>
             <ol>
-              ${this.renderMoments(moments(notification, this.app.places))}
+              ${this.renderMoments(moments(notification))}
             </ol>
             ${this.renderResolve(notification)}
           </section>
@@ -222,7 +221,7 @@ function consequences({
   ].filter((each) => each !== false);
 }
 
-function moments(notification: Timeline, places: Named[]): Moment[] {
+function moments(notification: Timeline): Moment[] {
   const {
     occurred_at,
     raised_at,
@@ -247,7 +246,7 @@ function moments(notification: Timeline, places: Named[]): Moment[] {
       raised_at,
       "",
       say("history.raised", {
-        place: notification.place ?? nameOf(places, notification.source),
+        place: notification.place ?? notification.source_name,
       }),
       byline(raised_by),
       site &&
