@@ -118,6 +118,8 @@ def test_only_what_was_seen_is_answered(house, open_panel):
         page.clock.pause_at(page.evaluate("Date.now() / 1000 + 5"))
         yield
         wait_for(lambda: page.clock.run_for(20) or title in first.inner_text())
+        # Too late for a double tap, which is dropped with no word.
+        page.clock.run_for(450)
         page.touchscreen.tap(*spot)
         expect(toast(page)).to_contain_text("The list has just moved")
         button(toast(page), "Dismiss").dispatch_event("click")
