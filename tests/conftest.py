@@ -9,7 +9,7 @@ import pytest
 # Imported first, or the harness's own `custom_components` package hides ours.
 import custom_components  # noqa: F401
 from lab.servers import Mailpit, Mosquitto, Ntfy
-from lab.standins import AMPLE_QUOTA, Relay, Resend, Slack
+from lab.standins import AMPLE_QUOTA, Monitor, Relay, Resend, Slack
 from lab.twilio import Twilio
 from tests.household import Household
 
@@ -124,6 +124,12 @@ def resend(socket_enabled):
 @pytest.fixture
 def slack(socket_enabled):
     with Slack() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def monitor(socket_enabled):
+    with Monitor() as stand_in:
         yield stand_in
 
 

@@ -1,7 +1,7 @@
 """Assembles the parts of a loaded Notify Tree, and starts, reconfigures and stops them."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
@@ -21,13 +21,14 @@ from homeassistant.util.hass_dict import HassKey
 from homeassistant.util.signal_type import SignalType
 
 from . import ha_internals, problems
+from .adoption import Adoption
 from .alerts import Alerts
 from .answers import Answers
 from .broker import Broker
 from .channels.base import Facilities
 from .cluster import Cluster
 from .config import async_load_settings
-from .config.section import UnreadSection, async_read_section
+from .config.section import UnreadSection, async_read_section, with_line
 from .config.settings import MqttSettings, Problem, Settings
 from .const import DOMAIN, LOGGER
 from .coordinator import Coordinator
@@ -54,6 +55,8 @@ from .outbox.sender import Listeners, Outbox
 from .outbox.snapshots import Snapshots
 from .phrases import joined, say
 from .reporting.events import async_report_troubles
+from .safety import Safety
+from .safety.heartbeat import without_renewals
 from .sources.complaints import async_complain_of_unknown_names
 from .sources.foreign_alerts import ForeignAlerts
 from .sources.mqtt import MqttSource
@@ -161,10 +164,21 @@ class Runtime:
                 coordinator.async_take_receipt,
                 self.answers.opt_outs.async_note_outcome,
             ),
+            coordinator.store,
+            coordinator.clock,
+        )
+        self.safety = Safety(
+            hass, coordinator, self.alerts, self.outbox, entry.entry_id
         )
         self.history = History(coordinator, self.outbox.health)
         self._mqtt = MqttSource(coordinator, self.broker)
-        self._parts: list[Part] = [self.answers, self.alerts]
+        self.adoption = Adoption(coordinator)
+        self._parts: list[Part] = [
+            self.answers,
+            self.alerts,
+            self.safety,
+            self.adoption,
+        ]
         self._configuring = asyncio.Lock()
         self._unsubscribes: list[CALLBACK_TYPE] = []
         self._sending = True
@@ -204,7 +218,9 @@ class Runtime:
             try:
                 yaml = await async_read_section(self.hass)
                 settings = await self._async_load(yaml)
-                _refuse_invalid(settings)
+                _refuse_invalid(
+                    with_line(self.hass, yaml, p) for p in settings.problems
+                )
             except HomeAssistantError as error:
                 cause = _why_refused(error)
                 problems.async_report(self.hass, "reload_refused", cause=cause)
@@ -279,7 +295,8 @@ class Runtime:
         coordinator.settings = settings
         coordinator.templating.async_configure(settings, conditions)
         changed = self.outbox.async_configure(settings.channels)
-        coordinator.directory.async_configure(settings, self.outbox.policies())
+        channels = without_renewals(self.outbox.policies(), settings.heartbeat)
+        coordinator.directory.async_configure(settings, channels)
         coordinator.async_apply(
             lambda engine, now: engine.reconfigure(changed, now), at_once=False
         )
@@ -413,8 +430,8 @@ class Runtime:
             )
 
 
-def _refuse_invalid(settings: Settings) -> None:
-    if invalid := [each for each in settings.problems if not each.clash]:
+def _refuse_invalid(found: Iterable[Problem]) -> None:
+    if invalid := [each for each in found if not each.clash]:
         raise ServiceValidationError(
             translation_domain=DOMAIN,
             translation_key="invalid_configuration",

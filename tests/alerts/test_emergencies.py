@@ -115,7 +115,7 @@ async def test_a_check_in_over_three_days(home, sensors, twilio, oma):
     assert "Are you all right?" in call.spoken[0]
     assert await oma.press(call, "1") == "Oma answered: I am fine. Thank you."
     await home.advance(hours=23, minutes=59, step=3600)
-    assert (len(twilio.calls), home.pushes()) == (1, [])
+    assert (len(twilio.calls), home.pushes("bob")) == (1, [])
 
     await home.advance(60, step=30)
     twilio.calls[1].end()

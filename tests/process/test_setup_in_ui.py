@@ -187,19 +187,31 @@ def add_rule(page, dialog):
     type_in(page, adder(dialog, "For these types"), "chore")
     pick(page, adder(dialog, "Tell"), "Bob")
     button(dialog, "Summary").click()
-    dialog.get_by_role("textbox", name="Weekly on").fill("someday")
+    weekday(dialog).click()
+    page.get_by_role("menuitem", name="Monday").click()
     button(dialog, "Submit").click()
-    assert_refused(dialog, "Weekly on", "must be a day and a time")
-    dialog.get_by_role("textbox", name="Weekly on").fill("mon 09:00")
+    assert_refused(dialog, "Weekly on", "fill in both")
+    hour = weekly_time(dialog).locator("input").first
+    hour.fill("9")
+    hour.blur()
     submit(dialog)
+
+
+def weekday(dialog):
+    return dialog.locator("ha-select").filter(has_text="Weekly on")
+
+
+def weekly_time(dialog):
+    return dialog.locator("ha-time-input").filter(has_text="Weekly at")
 
 
 def clear_the_rules_summary(page, dialog):
     edit(page, "chores")
     button(dialog, "Summary").click()
-    weekly = dialog.get_by_role("textbox", name="Weekly on")
-    expect(weekly).to_have_value("mon 09:00")
-    weekly.clear()
+    expect(weekday(dialog)).to_contain_text("Monday")
+    # A pointer can miss a button while its section is still unfolding.
+    weekday(dialog).locator("ha-icon-button").dispatch_event("click")
+    weekly_time(dialog).locator("ha-icon-button[label=clear]").dispatch_event("click")
     save_edit(dialog)
 
 
@@ -375,6 +387,21 @@ def keep_a_template(page, dialog):
     delete(page, "brief")
 
 
+def keep_a_door_alert(page, dialog):
+    button(page, "Add alert").click()
+    dialog.get_by_text("Something else").click()
+    dialog.get_by_role("textbox", name="Name").fill("Garage")
+    type_in(page, adder(dialog, "Only in these places"), "binary_sensor.garage_door")
+    button(dialog, "Next").click()
+    pick(page, adder(dialog, "States"), "Open (on)")
+    button(dialog, "Next").click()
+    assert_worded(dialog, "They are told first")
+    button(dialog, "Next").click()
+    assert_worded(dialog, "Never remind")
+    submit(dialog)
+    delete(page, "Garage")
+
+
 def test_a_contact_an_audience_and_a_template_are_kept_in_the_browser(
     house, browser, serve
 ):
@@ -387,6 +414,6 @@ def test_a_contact_an_audience_and_a_template_are_kept_in_the_browser(
     house.boot({"channels": {"mail": mail}}, automation=[])
     page = open_desktop(house, browser)
     page.goto(INTEGRATION)
-    for keep in (keep_a_contact, keep_an_audience, keep_a_template):
+    for keep in (keep_a_contact, keep_an_audience, keep_a_template, keep_a_door_alert):
         keep(page, page.locator("dialog-data-entry-flow"))
     assert house.repairs() == []

@@ -1,6 +1,6 @@
 """Alerts: watch states, raise an incident for each entity, and resolve it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import Final
 
@@ -129,6 +129,24 @@ class Alerts:
         """Return what an alert watches and leaves out. Switched off, it does neither."""
         return self._lookout.coverage(name)
 
+    def watched(self, name: str) -> Collection[str]:
+        """Return a live view of the entities that an alert watches."""
+        watch = self._watch_of(name)
+        return watch.states.keys() if watch else ()
+
+    def is_left_out(self, entity_id: str) -> bool:
+        """Return whether some alert knowingly leaves an entity out."""
+        return self._lookout.is_left_out(entity_id)
+
+    def defect(self, name: str) -> str | None:
+        """Return why an alert that is on cannot do its job, as its Repair does."""
+        return self._lookout.defect(name) if self.is_enabled(name) else None
+
+    def request_for(self, name: str, entity_id: str) -> Request | None:
+        """Return all that routes the incident that an alert would raise for an entity."""
+        watch = self._watch_of(name)
+        return watch.author.sample(entity_id) if watch else None
+
     def watched_at(self, name: str, source: str) -> Iterator[str]:
         """Return the entities that an alert watches at or below a node."""
         tree, watched = self._coordinator.directory.tree, self.coverage(name).watched
@@ -138,11 +156,8 @@ class Alerts:
 
     def sample(self, name: str, source: str) -> Request | None:
         """Return what an alert's first entity at a source would raise, if it has one."""
-        watch, entity_id = (
-            self._watch_of(name),
-            next(self.watched_at(name, source), None),
-        )
-        return watch.author.sample(entity_id) if watch and entity_id else None
+        entity_id = next(self.watched_at(name, source), None)
+        return self.request_for(name, entity_id) if entity_id else None
 
     def _lookout_for(self, watches: dict[str, Watch]) -> Lookout:
         tree = self._coordinator.directory.tree

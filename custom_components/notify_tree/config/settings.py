@@ -11,10 +11,12 @@ from ..engine import (
     NOBODY_LEFT,
     Audience,
     ChannelPolicy,
+    Digest,
     Person,
     Rule,
 )
 from .alerts import AlertSettings
+from .heartbeat import HeartbeatSettings
 from .names import Names
 from .rules import TemplateSettings
 
@@ -80,7 +82,12 @@ class Settings:
     alerts: Mapping[str, AlertSettings]
     mqtt: MqttSettings | None
     cluster: ClusterSettings | None
+    adopt_phones: bool
+    # The options that YAML sets, and that no form or switch can change.
+    in_yaml: frozenset[str]
     discover_people: bool
+    heartbeat: HeartbeatSettings | None
+    safety_report: Digest | None
     allow_http_links: bool
     keep_days: int | None
     # Logins, each by its name, username or id.

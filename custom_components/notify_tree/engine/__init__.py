@@ -42,6 +42,7 @@ from .model.delivery import (
     DeliveryKey,
     DeliveryState,
     Purpose,
+    Round,
     RoundKind,
     address_of,
     destination_of,
@@ -60,15 +61,17 @@ from .model.facts import (
     State,
 )
 from .model.groups import words_of_members
-from .model.holds import HoldKind
+from .model.holds import Ending, HoldKind
 from .model.holiday import Holiday
 from .model.notification import (
+    ADOPTED_TYPE,
     ANSWER_FAILED_TYPE,
     CONFIGURATION_TYPE,
     DAY,
     HOME,
     HOUR,
     MINUTE,
+    SAFETY_TYPE,
     SYSTEM,
     Actor,
     ActorKind,
@@ -103,7 +106,7 @@ from .model.policy import (
 from .model.preferences import Preferences, matching_glob
 from .model.problem import Problem
 from .model.reasons import Reason, Why
-from .model.schedule import spoken_time
+from .model.schedule import next_digest, spoken_time
 from .model.silence import (
     LONGEST_CRITICAL_SILENCE,
     LONGEST_SILENCE,
@@ -111,8 +114,9 @@ from .model.silence import (
     Silence,
 )
 from .model.trail import Mark
+from .model.window import Window
 from .model.words import answer_sentence, item_words, own_words, spoken_for, words_of
-from .preview import Preview, foresee, foresee_steps
+from .preview import Foreseen, Preview, foresee, foresee_steps
 from .routing.intake import ALARM_REPEAT, Ruling
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
 from .state.memory import TROUBLES
@@ -128,6 +132,7 @@ from .view import View
 __all__ = [
     "ADMINS",
     "ADMINS_ROUND",
+    "ADOPTED_TYPE",
     "ALARM_REPEAT",
     "ALL_CLEAR_ROUND",
     "ANSWER_FAILED_TYPE",
@@ -154,6 +159,7 @@ __all__ = [
     "REHEARSALS",
     "REPORTS",
     "RULES_OFF",
+    "SAFETY_TYPE",
     "SENDING",
     "SILENCES",
     "SYSTEM",
@@ -183,11 +189,13 @@ __all__ = [
     "DeliveryState",
     "Digest",
     "EndedSilence",
+    "Ending",
     "Engine",
     "Fact",
     "Failure",
     "Fault",
     "FixedAudience",
+    "Foreseen",
     "Grounds",
     "Grouping",
     "Happening",
@@ -227,6 +235,7 @@ __all__ = [
     "Request",
     "Resolved",
     "Roster",
+    "Round",
     "RoundKind",
     "Rule",
     "Ruling",
@@ -240,6 +249,7 @@ __all__ = [
     "Verdict",
     "View",
     "Why",
+    "Window",
     "address_of",
     "answer_sentence",
     "comparable_name",
@@ -251,6 +261,7 @@ __all__ = [
     "item_words",
     "lineage",
     "matching_glob",
+    "next_digest",
     "other_names",
     "own_words",
     "party_of",

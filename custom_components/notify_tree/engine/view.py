@@ -66,6 +66,10 @@ class View:
         is_waiting = delivery.state in SENDING
         return self._lanes.outages.mark_of(delivery, now) if is_waiting else None
 
+    def is_in_flight(self, delivery: Delivery) -> bool:
+        """Return whether a delivery is being sent."""
+        return self._lanes.in_flight(delivery.key)
+
     @staticmethod
     def owed(case: Case, now: float) -> list[Delivery]:
         """Return what a retry would send again."""

@@ -15,6 +15,7 @@ from homeassistant.util.hass_dict import HassKey
 from ..const import DOMAIN, LOGGER, NAME, PANEL_PATH
 from ..ha_internals.dashboards import async_set_resource
 from . import (
+    adoption,
     alerts,
     card,
     feed,
@@ -58,7 +59,8 @@ COMMANDS: Final = (
     | settings.COMMANDS
 )
 ADMIN_COMMANDS: Final = (
-    alerts.ADMIN_COMMANDS
+    adoption.ADMIN_COMMANDS
+    | alerts.ADMIN_COMMANDS
     | health.ADMIN_COMMANDS
     | home.ADMIN_COMMANDS
     | known_types.ADMIN_COMMANDS

@@ -9,14 +9,18 @@ from ...phrases import say
 
 HOME: Final = "home"
 DEFAULT_TYPE: Final = "general"
+# The type of an adopted push that no automation or script is known to have sent.
+ADOPTED_TYPE: Final = "adopted"
 # Our own word to the admins that part of the configuration was skipped.
 CONFIGURATION_TYPE: Final = "notify_tree.configuration"
 # Our own word to the admins that a destination's daily budget is nearly spent.
 BUDGET_TYPE: Final = "notify_tree.budget"
 # Our own word, to the admins or the sender, that a private notification reached nobody.
 UNDELIVERED_TYPE: Final = "notify_tree.undelivered"
+# Our own word that the safety check has found something broken.
+SAFETY_TYPE: Final = "notify_tree.safety"
 # No rule applies to these, since a rule may be what has gone wrong.
-UNRULED_TYPES: Final = (CONFIGURATION_TYPE, BUDGET_TYPE, UNDELIVERED_TYPE)
+UNRULED_TYPES: Final = (CONFIGURATION_TYPE, BUDGET_TYPE, UNDELIVERED_TYPE, SAFETY_TYPE)
 # Our own word to whoever has just answered, and so is awake, that the answer failed.
 ANSWER_FAILED_TYPE: Final = "notify_tree.answer_failed"
 # With a group's uid after it, the tag of the group's message.
@@ -198,6 +202,8 @@ class Content:
     conduct: AlertOptions | None = None
     # A test. It meets a real alarm's gates, and concerns only the people whom it names.
     rehearsal: bool = False
+    # For an adopted push, the mobile_app entry whose action was called.
+    phone: str | None = None
     # Unknown for what was stored in format 1.
     raised_by: Actor | None = None
 
@@ -255,6 +261,12 @@ class Notification(Content):
     def is_residents_rehearsal(self) -> bool:
         """Return whether it is a test that someone who is no admin has asked for."""
         return self.rehearsal and not (self.raised_by and self.raised_by.trusted)
+
+    @property
+    def is_plain_push(self) -> bool:
+        """Return whether it is an adopted push to which no rule gave a priority or steps."""
+        is_unchanged = not self.ack and self.priority is self.raised_priority
+        return self.phone is not None and is_unchanged
 
     @property
     def alert(self) -> str | None:
