@@ -6,18 +6,26 @@ const WITHIN_PX = 40;
  * The first half may have put another button under the finger.
  */
 export function ignoreDoubleTaps(host: EventTarget): void {
-  let last: PointerEvent | undefined;
+  let last: { at: number; x: number; y: number } | undefined;
   let isSecondTouch = false;
 
   // A browser counts a mouse's clicks, but not every browser counts a finger's.
-  const noteTouch = (down: PointerEvent) => {
+  const noteTouch = ({
+    pointerType,
+    timeStamp,
+    clientX,
+    clientY,
+  }: PointerEvent) => {
+    const touch =
+      pointerType === "touch"
+        ? { at: timeStamp, x: clientX, y: clientY }
+        : undefined;
     isSecondTouch =
-      down.pointerType === "touch" &&
-      last !== undefined &&
-      down.timeStamp - last.timeStamp < WITHIN_MS &&
-      Math.hypot(down.clientX - last.clientX, down.clientY - last.clientY) <
-        WITHIN_PX;
-    last = down.pointerType === "touch" ? down : undefined;
+      !!touch &&
+      !!last &&
+      touch.at - last.at < WITHIN_MS &&
+      Math.hypot(touch.x - last.x, touch.y - last.y) < WITHIN_PX;
+    last = touch;
   };
   const drop = (click: MouseEvent) => {
     // A key press is a click with a count of 0.

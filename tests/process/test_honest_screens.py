@@ -105,6 +105,23 @@ def test_a_timeline_tells_what_is_to_come_and_who_asked_for_help(house, open_pan
     says(timeline, "Bob answered: I need help.*In the panel.*To Alice")
 
 
+def test_a_timeline_counts_returns_and_names_who_ended_a_silence(house, open_panel):
+    house.owner.call("notify_tree.silence", type="door", duration="1h")
+    for _ in range(8):
+        for is_open in (True, False):
+            house.sensors["binary_sensor.front_door"].set(is_open)
+    house.sensors["binary_sensor.front_door"].set(True)
+    page = open_panel("alice", DESKTOP)
+    page.get_by_role("button", name="End now: Type").click()
+    says(toast(page), "The silence has ended")
+
+    page.goto(f"/notify-tree/history/{house.history(type='door')[0]['uid']}")
+
+    timeline = page.get_by_role("region", name="Timeline")
+    says(timeline, r"It came back \d times.*Alice ended the silence early")
+    says(line(page, "Bob"), r"Held until .*\d [AP]M by a silence.*Alice ended")
+
+
 def test_a_storm_is_one_row_and_the_noisiest(house, open_panel):
     page = open_panel("alice", DESKTOP)
     go(page, "Alerts")
