@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Final, NotRequired, TypedDict
 
-from ..engine import Holiday, Peer, Preferences, Problem, Report, Silence
+from ..engine import EndedSilence, Holiday, Peer, Preferences, Problem, Report, Silence
 
 type _Tally = list[tuple[float, float]]
 
@@ -102,6 +102,7 @@ SHELVES: Final[Mapping[str, Any]] = {
     "cluster_peers": Peer,
     "cluster_reports": Report,
     "ended_problems": Problem,
+    "ended_silences": EndedSilence,
     "former_keys": str,
     "holiday": Holiday,
     "identities": str,
