@@ -28,6 +28,7 @@ import type {
 } from "./model";
 import type { Health, RehearsalDraft, Rehearser, Retried } from "./health";
 import type { AlertForecast, Forecast, Reach } from "./reach";
+import type { Adoption, OwnSafety, Safety } from "./safety";
 
 export interface InboxFilter {
   needs_me?: boolean;
@@ -202,6 +203,34 @@ export class Api {
   }
 
   /** With at most `most` of the stuck messages, and of the failed. */
+  safety(probe = false) {
+    return this.call<Safety>("safety", { probe });
+  }
+
+  ownSafety() {
+    return this.call<OwnSafety>("own_safety");
+  }
+
+  dismissFinding(finding: string, dismissed: boolean) {
+    return this.call("dismiss_finding", { finding, dismissed });
+  }
+
+  switchOnAlert(alert: string) {
+    return this.call("switch_on_alert", { alert });
+  }
+
+  enableVolumeSensors(phone: string) {
+    return this.call("enable_volume_sensors", { phone });
+  }
+
+  adoption() {
+    return this.call<Adoption>("adoption");
+  }
+
+  setAdoption(on: boolean) {
+    return this.call<Adoption>("set_adoption", { on });
+  }
+
   health(most: number) {
     return this.call<Health>("health", { most });
   }

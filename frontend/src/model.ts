@@ -212,6 +212,8 @@ export interface Overview {
   unread: number;
   /** Open alarms that are not in the user's inbox. */
   alarms_for_others: number;
+  /** Broken findings of the safety check; null before it has run. */
+  broken: number | null;
   silences: Silence[];
   holiday: Holiday | null;
   people: Named[];
@@ -389,6 +391,7 @@ export interface Board {
   more: number;
   /** Whether any alert is switched on. */
   watching: boolean;
+  broken: number | null;
 }
 
 export interface Alert {
@@ -399,6 +402,8 @@ export interface Alert {
   preset: Preset | null;
   has_form: boolean;
   incidents: string[];
+  /** What the safety check finds broken about it; null before that has run. */
+  broken: string[] | null;
   watched: string[];
   no_data: string[];
   left_out: { entity_id: string; reason: string }[];

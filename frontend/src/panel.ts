@@ -6,11 +6,11 @@ import {
   mdiCogOutline,
   mdiDotsHorizontal,
   mdiFileTreeOutline,
-  mdiHeartPulse,
   mdiHistory,
   mdiInboxOutline,
   mdiMenu,
   mdiSendOutline,
+  mdiShieldCheckOutline,
 } from "@mdi/js";
 import { html, LitElement, nothing, type PropertyValues } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
@@ -31,10 +31,10 @@ import { say } from "./strings";
 import { controls } from "./styles";
 import "./views/alerts";
 import "./views/entry";
-import "./views/health";
 import "./views/history";
 import "./views/household";
 import "./views/inbox";
+import "./views/safety";
 import "./views/send";
 import "./views/settings";
 import "./views/timeline";
@@ -48,7 +48,7 @@ const TAB_ICONS = {
   send: mdiSendOutline,
   history: mdiHistory,
   tree: mdiFileTreeOutline,
-  health: mdiHeartPulse,
+  safety: mdiShieldCheckOutline,
   settings: mdiCogOutline,
   more: mdiDotsHorizontal,
 };
@@ -56,7 +56,7 @@ type Tab = keyof typeof TAB_ICONS;
 const EVERYONES_TABS: Tab[] = ["inbox", "send", "settings"];
 // A phone has room for five tabs, so an admin's last three go under "More".
 const ADMINS_MAIN_TABS: Tab[] = ["inbox", "alerts", "send", "history"];
-const ADMINS_OTHER_TABS: Tab[] = ["tree", "health", "settings"];
+const ADMINS_OTHER_TABS: Tab[] = ["safety", "tree", "settings"];
 
 const noPersonNotice = (app: App) =>
   notice(
@@ -306,8 +306,11 @@ export class NotifyTreePanel extends LitElement {
               .uid=${uid}
             ></notify-tree-timeline>`
           : html`<notify-tree-history .app=${app}></notify-tree-history>`;
-      case "health":
-        return html`<notify-tree-health .app=${app}></notify-tree-health>`;
+      case "safety":
+        return html`<notify-tree-safety
+          .app=${app}
+          .interrupted=${this.interrupted}
+        ></notify-tree-safety>`;
     }
   }
 

@@ -219,3 +219,55 @@ async def test_a_holiday_is_checked_and_is_for_admins(home, sensors):
         await home.call("start_holiday", until="2027-01-01", cover="carol")
     with pytest.raises(Unauthorized):
         await home.call("end_holiday", user="bob")
+
+
+@pytest.fixture
+async def carol_is_checked_on(freezer, home, sensors):
+    """It is a minute before Carol, whose quiet hours last until 11:00, is asked."""
+    await sensors.add(MOTION, "off", "motion")
+    step = {"after": "10m", "to": "bob"}
+    check_in = {"preset": "check_in", "entity_id": MOTION, "to": "carol"}
+    await home.start(
+        {
+            "people": {"carol": {"quiet_hours": {"from": "22:00", "to": "11:00"}}},
+            "alerts": {"carol": check_in | {"escalate": step}},
+        }
+    )
+    await home.advance(hours=21, minutes=59)
+
+
+@pytest.mark.parametrize("first", ["moves", "is fine"])
+async def test_a_call_for_help_counts_after_the_question_has_closed(
+    home, sensors, carol_is_checked_on, first
+):
+    await home.advance(60, step=30)
+    [question] = home.pushes("carol")
+    if first == "moves":
+        await sensors.set(MOTION, "on")
+    else:
+        await home.press("carol", question, "I am fine")
+    for _ in range(2):
+        await home.press("carol", question, "I need help")
+    assert rang(home, "bob") == rang(home) == ["Carol answered: I need help"]
+    await home.advance(minutes=10, step=60)
+    assert len(rang(home, "bob")) == 2
+
+
+async def test_neither_quiet_hours_nor_a_plain_silence_holds_a_check_in(
+    home, carol_is_checked_on
+):
+    await home.call("silence", at="home", duration="2h")
+    await home.advance(60, step=30)
+    assert home.pushes("bob") == []
+    await home.press("carol", home.pushes("carol")[0], "I need help")
+    assert rang(home, "bob")[0].startswith("Carol answered: I need help")
+
+
+async def test_whoever_has_answered_can_still_say_that_they_cannot_go(home, sensors):
+    step = {"after": "10m", "to": "carol"}
+    await home.start({"rules": {"r": {"to": "bob", "escalate": step}}})
+    await home.send("Gate", answers=["Going", HELP], priority="high")
+    [asked] = home.pushes("bob")
+    await home.press("bob", asked, "Going")
+    await home.press("bob", asked, "I can't go")
+    assert home.messages("carol") == ["Bob answered: I can't go\nGate"]

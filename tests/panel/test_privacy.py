@@ -20,6 +20,7 @@ async def test_every_other_command_is_for_admins(hass, bob):
         "alerts",
         "all_types",
         *("adoption", "set_adoption"),
+        *("safety", "dismiss_finding", "switch_on_alert"),
         *("tree", "explain", "history", "timeline", "resolve"),
         *("health", "retry", "silence", "unsilence"),
         *("alerts", "noisiest", "suggestions", "turn_on"),

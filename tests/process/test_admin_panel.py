@@ -172,7 +172,7 @@ def test_the_timeline_and_the_tree(house, open_panel):
 
 def test_health_and_rehearsals_on_a_phone(house, open_panel):
     page = open_panel("alice", PHONE)
-    page.goto("/notify-tree/health")
+    page.goto("/notify-tree/safety")
     push = line(page.get_by_role("region", name="Channels"), "push")
     stuck = page.get_by_role("region", name="Stuck")
     failed = page.get_by_role("region", name="Failed in the last 24 hours")
@@ -197,7 +197,7 @@ def test_health_and_rehearsals_on_a_phone(house, open_panel):
     house.wait_until_idle()
     house.relay.recover()
     house.owner.call("homeassistant.reload_config_entry", entry_id=house.entry_id())
-    page.goto("/notify-tree/health")
+    page.goto("/notify-tree/safety")
     button(push, "Test push").click()
     button(push, "Send the test").click()
     says(line(push, "Alice"), "Sent.*Alice's iPhone")
@@ -209,7 +209,7 @@ def test_health_and_rehearsals_on_a_phone(house, open_panel):
     says(toast(page), "60 failed messages are being sent again")
     expect(failed).to_have_count(0)
 
-    # Bob rehearses from his settings, and Health shows his answer.
+    # Bob rehearses from his settings, and Safety shows his answer.
     bobs = line(page.get_by_role("region", name="Rehearsals"), "Bob")
     says(bobs, "No test answered yet")
     resident = open_panel("bob", PHONE)

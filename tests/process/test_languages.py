@@ -79,7 +79,7 @@ def tour(page):
         return panel
 
     def tab(name, drawn):
-        if name in ("tree", "health", "settings"):
+        if name in ("tree", "safety", "settings"):
             tap("a[href$='/more']", ".more")
         return tap(f"a[href$='/{name}']", drawn)
 
@@ -95,7 +95,7 @@ def tour(page):
     yield "timeline", tap("notify-tree-timeline button.tonal", ".consequences")
     tab("tree", ".pick")
     yield "tree", tap(".pick", "notify-tree-explain notify-tree-lines li")
-    yield "health", tab("health", "notify-tree-chart li")
+    yield "safety", tab("safety", "notify-tree-chart li")
     yield "settings", tab("settings", "notify-tree-rehearsal form")
     page.goto(DASHBOARD)
     card = page.locator("notify-tree-card")

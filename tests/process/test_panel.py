@@ -209,7 +209,7 @@ def test_an_admin_at_a_desk(house, open_panel):
     expect(timeline).to_contain_text("Raised at Utility room")
     to_carol = page.get_by_role("listitem", name="Carol")
     expect(to_carol).to_contain_text("Will be tried again")
-    go(page, "Health")
+    go(page, "Safety")
     channels = page.get_by_role("region", name="Channels")
     expect(channels).to_contain_text("503")
     stuck = page.get_by_role("region", name="Stuck")
@@ -354,7 +354,7 @@ def test_an_admins_phone_has_five_tabs_and_the_rest_under_more(open_panel):
     names = ("Inbox", "Alerts", "Send", "History", "More")
     expect(tabs).to_have_text([re.compile(name) for name in names])
     go(page, "More")
-    page.get_by_role("link", name="Health").click()
+    page.get_by_role("link", name="Safety").click()
     expect(page.get_by_role("region", name="Channels")).to_be_visible()
     expect(tabs.last).to_have_attribute("aria-current", "page")
 

@@ -51,6 +51,40 @@ async def everybody_moves_upstairs(s):
     await s.edit(places | {"channels.chat": None})
 
 
+async def conditions_sensor_dies(s):
+    away = {"condition": "state", "entity_id": "binary_sensor.away", "state": "on"}
+    await s.sensors.add("binary_sensor.away", "on")
+    await s.edit({"alerts.leak.condition": away})
+    await s.sensors.set("binary_sensor.away", "unavailable")
+
+
+async def groups_member_dies(s):
+    s.hass.states.async_set("binary_sensor.leaks", "off", {"entity_id": [LEAK]})
+    await s.edit({"alerts.leak.entity_id": "binary_sensor.leaks"})
+    await s.sensors.set(LEAK, "unavailable")
+
+
+async def attribute_is_mistyped(s):
+    await s.sensors.set(FREEZER, "-18", temperature=-18)
+    await s.edit(
+        {"alerts.cold": {"entity_id": FREEZER, "attribute": "temprature", "above": 0}}
+    )
+
+
+async def cover_is_deleted(s):
+    await s.edit({"contacts.cousin": {"phone": "+15555550124"}})
+    await s.home.call("start_holiday", until="2027-01-26", cover="cousin")
+    await s.edit({"contacts.cousin": None})
+
+
+async def quota_is_spent(s):
+    s.relay.report_quota(500, to="carol")
+    await s.home.send("Dinner", to="carol")
+
+
+MAIL_ONLY = {f"people.{key}.email": f"{key}@example.org" for key in ("alice", "bob")}
+
+
 def entries(s):
     return s.hass.config_entries
 
@@ -84,6 +118,13 @@ BROKEN = {
     "a minimum priority is too high": (lambda s: s.edit({"alerts.freezer.to": "oma", "channels.sms.min_priority": "critical"}), NOBODY, "freezer", 2 * MINUTE),
     "a rota names a stranger": (rota_names_a_stranger, NOBODY, "freezer", HOUR + 2 * MINUTE),
     "nobody is placed above a sensor": (everybody_moves_upstairs, NOBODY, "freezer", 2 * MINUTE),
+    "a condition's sensor dies": (conditions_sensor_dies, DEAD, "binary_sensor.away", 32 * MINUTE),
+    "a watched group's member dies": (groups_member_dies, DEAD, LEAK, 32 * MINUTE),
+    "a thermometer reads 'error'": (lambda s: s.sensors.set(FREEZER, "error"), DEAD, FREEZER, 32 * MINUTE),
+    "a mistyped attribute": (attribute_is_mistyped, CANNOT, "cold", 2 * MINUTE),
+    "a holiday's cover is deleted": (cover_is_deleted, NOBODY, "leak", 2 * MINUTE),
+    "an alarm goes only by mail": (lambda s: s.edit(MAIL_ONLY | {"alerts.smoke.via": "mail"}), NOBODY, "smoke", 2 * MINUTE),
+    "something else spends a phone's quota": (quota_is_spent, PERSON, "carol", 2 * MINUTE),
     "a push token dies": (lambda s: s.relay.kill_token("bob"), PERSON, "bob", PROBED),
     "a phone is deleted": (lambda s: entries(s).async_remove(phone(s, "carol")), PERSON, "carol", 2 * MINUTE),
     "a phone is disabled": (lambda s: entries(s).async_set_disabled_by(phone(s, "carol"), ConfigEntryDisabler.USER), PERSON, "carol", 2 * MINUTE),

@@ -258,3 +258,12 @@ async def test_a_chore_that_everybody_has_muted_is_not_broken(sound):
         }
     )
     assert sound.found("broken") == set()
+
+
+async def test_a_spent_quota_is_broken_only_until_midnight(sound):
+    sound.relay.report_quota(500, to="carol")
+    await sound.home.send("Dinner", to="carol")
+    await minutes(sound, 11 * 60, step=60)
+    assert sound.found("broken") == {("unreachable_person", "carol")}
+    await minutes(sound, 120, step=60)
+    assert sound.found("broken") == set()

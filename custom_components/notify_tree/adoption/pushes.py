@@ -7,7 +7,7 @@ from typing import Any, Final
 from homeassistant.components.notify import ATTR_TITLE_DEFAULT
 from homeassistant.components.notify.const import ATTR_DATA, ATTR_MESSAGE, ATTR_TITLE
 
-from ..channels.companion import CLEAR, disarm
+from ..channels.companion import SPEAK, disarm
 from ..channels.push_options import filled, is_live
 from ..const import DOMAIN
 from ..engine import ADOPTED_TYPE, Actor, Person, Request
@@ -26,8 +26,10 @@ def is_push(call: Mapping[str, Any]) -> bool:
 
 
 def cleared_thread(call: Mapping[str, Any], phone: str) -> str | None:
-    """Return the thread that a call takes off a phone, if it does."""
-    return _thread(call, phone) if call[ATTR_MESSAGE] == CLEAR else None
+    """Return the thread that a call clears or replaces without passing through us."""
+    return (
+        None if is_push(call) or call[ATTR_MESSAGE] == SPEAK else _thread(call, phone)
+    )
 
 
 def read_push(

@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.util.signal_type import SignalType
 
-from ..config.criteria import CheckIn, Silence
+from ..config.criteria import CheckIn, Limits, Silence
 from ..config.settings import Settings
 from ..const import DOMAIN
 from ..coordinator import Coordinator
@@ -30,6 +30,7 @@ from .lookout import Lookout
 from .reports import Reports
 from .sequences import Sequences
 from .startup import Startup
+from .traits import members_of
 from .watch import Watch
 
 # Sent when an incident is raised or ended, or an alert is switched.
@@ -133,6 +134,17 @@ class Alerts:
         """Return a live view of the entities that an alert watches."""
         watch = self._watch_of(name)
         return watch.states.keys() if watch else ()
+
+    def dependencies(self, name: str) -> set[str]:
+        """Return the other entities without which an alert cannot do its job."""
+        if not ((watch := self._watch_of(name)) and watch.states):
+            return set()
+        test = watch.alert.test
+        limits = test.entity_ids if isinstance(test, Limits) else ()
+        members = (
+            each for state in watch.states.values() for each in members_of(state)
+        )
+        return {*watch.judge.condition_entities, *limits, *members}
 
     def is_left_out(self, entity_id: str) -> bool:
         """Return whether some alert knowingly leaves an entity out."""

@@ -32,7 +32,7 @@ def disarmer(
     hass: HomeAssistant, roster: Roster, before: State | None, after: State
 ) -> Answerer | None:
     """Return who has just disarmed a panel, unless it may have been the time-out."""
-    if before is None or before.state in (after.state, *MISSING):
+    if before is None or before.state == after.state:
         return None
     entry, context = er.async_get(hass).async_get(after.entity_id), after.context
     origin = context.origin_event
@@ -43,7 +43,8 @@ def disarmer(
     )
     # A manual panel with no unique id is in no registry.
     may_time_out = entry is None or entry.platform in _SELF_DISARMING
-    if before.state == _TRIGGERED and may_time_out and not is_by_action:
+    is_unsure = before.state in MISSING or (before.state == _TRIGGERED and may_time_out)
+    if is_unsure and not is_by_action:
         return None
     person = roster.person_of_user(context.user_id)
     return Answerer(

@@ -34,7 +34,7 @@ class Judge:
         self._review = station.review
         self.probe = probe_for(station)
         self._checker: condition.ConditionChecker | None = None
-        self._condition_entities: set[str] = set()
+        self.condition_entities: set[str] = set()
         self._untrack: CALLBACK_TYPE | None = None
         self._stop_polling: CALLBACK_TYPE | None = None
         # The entities that fail the test, whose finding the conditions decide.
@@ -52,7 +52,7 @@ class Judge:
                 "The condition of the alert %s is unusable: %s", self._alert.name, error
             )
             return
-        self._condition_entities = condition.async_extract_entities(config)
+        self.condition_entities = condition.async_extract_entities(config)
         self._untrack = await self._checker.async_track_changes(self._review_suspects)
 
     @callback
@@ -103,7 +103,7 @@ class Judge:
         self._faults.async_worked("condition", state.entity_id)
         if holds:
             return Assessment.PROBLEM
-        states = map(self._hass.states.get, self._condition_entities)
+        states = map(self._hass.states.get, self.condition_entities)
         if any(each is None or each.state in MISSING for each in states):
             return Assessment.UNKNOWN
         return Assessment.EXCUSED

@@ -31,8 +31,8 @@ def choice_id(notification: Notification, pick: Pick) -> str | None:
 
 def outcome(case: Case) -> str:
     """Return who has answered what, or else that the notification is resolved."""
-    answer = case.facts.answer if case.facts.resolution else case.facts.last_word
-    if answer:
+    answer, end = case.facts.last_word, case.facts.resolution
+    if answer and (answer is case.facts.answer or not end or answer.at >= end.at):
         return answer_sentence(case.notification, answer)
     return say("answer.resolved")
 

@@ -142,7 +142,9 @@ class Engine:
     def copy_of_settings(self, now: float) -> Engine:
         """Return an engine that knows the people's wishes, and of nothing that has happened."""
         parts, view = self._parts, self.view
-        shelves = {name: dict(view.shelf(name)) for name in (PREFERENCES, RULES_OFF)}
+        shelves = {
+            name: dict(view.shelf(name)) for name in (HOLIDAY, PREFERENCES, RULES_OFF)
+        }
         return Engine(parts.home, parts.evaluator, Stored([], shelves), 0, now)
 
     def copy_for(self, request: Request, now: float) -> Engine:

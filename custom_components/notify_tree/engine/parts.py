@@ -13,6 +13,7 @@ from .followup.escalation import Escalator
 from .followup.fallback import Fallback
 from .followup.identities import Identities
 from .followup.lapsing import Lapser
+from .followup.late_help import LateHelp
 from .followup.past import PastTense
 from .followup.problems import Problems
 from .followup.resending import Resender
@@ -89,7 +90,9 @@ class Parts:
         self.budget_warnings = BudgetWarnings(
             home, admission.budgets, drafter, self.intake
         )
-        self.answering = Answering(home, ledger, admission, dispatcher)
+        self.answering = Answering(
+            home, ledger, admission, dispatcher, LateHelp(drafter, self.intake)
+        )
         self.lapser = Lapser(ledger, dispatcher)
         self.resender = Resender(admission, dispatcher)
         self.identities = Identities(ledger, dispatcher, throttles)

@@ -17,7 +17,7 @@ from ..alerts.trial import async_would_watch
 from ..config.alerts import AlertSettings
 from ..engine import lineage
 from ..home.places import Places
-from ..phrases import say
+from ..phrases import joined, say
 from ..readings import MISSING, as_number
 from ..schema import values
 from ..schema.mapping import Key
@@ -111,6 +111,8 @@ def _refusal(
         unit = unit_of_reading(hass, state, entry.get("attribute")) or ""
         problem = say("form.other_unit", name=name, unit=unit, wanted=entry["unit"])
         return probatio.Invalid(problem, ["unit"])
+    if found.mismatch is Mismatch.NO_SUCH_ATTRIBUTE:
+        return probatio.Invalid(joined(" ", (name, found.cause)), ["attribute"])
     # A preset brings its test, so it is the entity that is wrong.
     if "preset" in entry:
         key = "include" if state.entity_id in entry.get("include", ()) else "entity_id"

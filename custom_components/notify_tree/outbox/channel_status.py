@@ -135,7 +135,8 @@ class ChannelStatuses:
         }
         for name, status in troubled.items():
             for destination, fault in list(status.faults.items()):
-                if is_changed and _is_gone(roster, name, destination):
+                is_renewed = fault.until is not None and time.time() >= fault.until
+                if is_renewed or (is_changed and _is_gone(roster, name, destination)):
                     self._put(name, destination, None)
                 elif (name, destination) in lost:
                     self._put(name, destination, replace(fault, lost_message=True))
@@ -159,7 +160,7 @@ class ChannelStatuses:
         self, name: str, destination: str, fault: ChannelFault
     ) -> str | None:
         """Return the destination of the probe that can disprove a fault, if one can."""
-        if (channel := self._channel_named(name)) is None or fault.is_quota:
+        if (channel := self._channel_named(name)) is None or fault.until:
             return None
         if channel.reach is Reach.APP:
             has_relay = async_push_token(self._hass, address_of(destination))
@@ -184,7 +185,7 @@ class ChannelStatuses:
             at=now,
             permanent=failure.permanent,
             bad_credentials=failure.bad_credentials,
-            is_quota=failure.quota is not None,
+            until=failure.quota.resets_at if failure.quota else None,
         )
         self._put(channel, destination, fault)
 

@@ -24,6 +24,7 @@ from . import (
     inbox,
     known_types,
     rehearsals,
+    safety,
     send,
     sent,
     settings,
@@ -54,6 +55,7 @@ COMMANDS: Final = (
     | inbox.COMMANDS
     | known_types.COMMANDS
     | rehearsals.COMMANDS
+    | safety.COMMANDS
     | send.COMMANDS
     | sent.COMMANDS
     | settings.COMMANDS
@@ -64,6 +66,7 @@ ADMIN_COMMANDS: Final = (
     | health.ADMIN_COMMANDS
     | home.ADMIN_COMMANDS
     | known_types.ADMIN_COMMANDS
+    | safety.ADMIN_COMMANDS
     | send.ADMIN_COMMANDS
     | suggestions.ADMIN_COMMANDS
     | timeline.ADMIN_COMMANDS

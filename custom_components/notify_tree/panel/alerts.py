@@ -17,6 +17,7 @@ _NOISIEST_LISTED: Final = 10
 
 
 async def _alerts(runtime: Runtime, _caller: Caller, _fields: Fields) -> Record:
+    await runtime.safety.async_check()
     settings = runtime.coordinator.settings
     # When YAML and a form have alerts of the same name, YAML's alert runs.
     clashing = {problem.path for problem in settings.problems if problem.clash}
@@ -46,6 +47,12 @@ def _alert_record(runtime: Runtime, alert: AlertSettings) -> Record:
         "type": alert.request.type,
         "enabled": alerts.is_enabled(key),
         "incidents": incidents,
+        # None until the safety check has run.
+        "broken": None
+        if runtime.safety.is_whole is None
+        else [
+            f.text for f in runtime.safety.findings if f.is_broken and key in f.alerts
+        ],
         "watched": coverage.watched,
         "no_data": [
             entity_id

@@ -17,6 +17,7 @@ from .alarms import count_alarms, is_alarm
 from .commands import WORD, Command, Fields
 from .displays import async_is_display
 from .pages import PAGE_SIZE, brief, missing_name
+from .safety import count_broken, is_watching
 
 _MOST_MEMBERS: Final = 10_000
 _MEMBERS_LISTED: Final = 100
@@ -42,9 +43,8 @@ async def _card(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
         "rows": rows[:PAGE_SIZE],
         "alarms": count_alarms(unshown) + alarms_cut,
         "more": len(nameless) + len(cut) - alarms_cut,
-        "watching": any(
-            map(runtime.alerts.is_enabled, runtime.coordinator.settings.alerts)
-        ),
+        "watching": is_watching(runtime),
+        "broken": count_broken(runtime, answerer.person),
     }
 
 

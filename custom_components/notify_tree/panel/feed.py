@@ -16,6 +16,7 @@ from ..const import DOMAIN
 from ..engine import Addressed, Decision
 from ..home.directory import SIGNAL_HOME
 from ..runtime import SIGNAL_CHANGED, SIGNAL_CONFIGURED, async_get_runtime
+from ..safety import SIGNAL_SAFETY
 
 # All the changes within this time make one event.
 GATHER: Final = 0.25
@@ -48,7 +49,12 @@ class _Feed:
             # A preview is out of date once a place, an alert or a setting has changed.
             *(
                 async_dispatcher_connect(hass, signal, self._changed)
-                for signal in (SIGNAL_HOME, SIGNAL_ALERTS, SIGNAL_CONFIGURED)
+                for signal in (
+                    SIGNAL_HOME,
+                    SIGNAL_ALERTS,
+                    SIGNAL_CONFIGURED,
+                    SIGNAL_SAFETY,
+                )
             ),
         ]
 

@@ -12,6 +12,7 @@ from . import holiday, silences
 from .alarms import alarms_for_others
 from .commands import Command, Fields
 from .pages import brief
+from .safety import count_broken
 
 _PLACE_KINDS: Final = ("floor", "area", "label", "site")
 # The badge says "99+" from here on.
@@ -29,6 +30,7 @@ async def _overview(runtime: Runtime, caller: Caller, _fields: Fields) -> Record
         "person": person,
         "unread": unread or 0,
         "alarms_for_others": alarms_for_others(runtime, person),
+        "broken": count_broken(runtime, person),
         "silences": silences.running(runtime),
         "holiday": holiday.running(runtime),
         "people": _by_name({each.key: each.name for each in people}),

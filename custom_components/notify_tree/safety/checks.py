@@ -56,11 +56,12 @@ def _dead_sensors(home: Snapshot) -> Iterator[Finding]:
     for sensor in home.sensors:
         since = sensor.down_since
         if since is not None and home.now - since >= OUTAGE_COUNTS_AFTER:
+            form = "unreadable" if sensor.is_unreadable else "offline"
             yield _finding(
                 Kind.DEAD_SENSOR,
                 Level.BROKEN,
                 sensor.entity_id,
-                {"name": sensor.name, "time": home.spoken(since)},
+                {"name": sensor.name, "time": home.spoken(since), "form": form},
                 alerts=sensor.alerts,
                 has_message=sensor.is_known_to_be_down,
             )
@@ -127,6 +128,16 @@ def _alerts_that_reach_nobody(home: Snapshot) -> Iterator[Finding]:
                     alerts=(alert.key,),
                 )
                 break
+        else:
+            alarms = [each for each in alert.messages if each.is_alarm]
+            if alarms and not any(to.rings for m in alarms for to in m.recipients):
+                yield _finding(
+                    Kind.ALERT_REACHES_NOBODY,
+                    Level.BROKEN,
+                    alert.key,
+                    {"form": "mail", "name": alert.name},
+                    alerts=(alert.key,),
+                )
 
 
 def _alerts_that_are_off(home: Snapshot) -> Iterator[Finding]:
@@ -135,8 +146,14 @@ def _alerts_that_are_off(home: Snapshot) -> Iterator[Finding]:
         if alert.is_on and alert.silenced_until is not None:
             words |= {"form": "silenced", "time": home.spoken(alert.silenced_until)}
         if alert.is_urgent and (not alert.is_on or "form" in words):
+            part = words.get("form", "")
             yield _finding(
-                Kind.ALERT_OFF, Level.WEAK, alert.key, words, alerts=(alert.key,)
+                Kind.ALERT_OFF,
+                Level.WEAK,
+                alert.key,
+                words,
+                part=part,
+                alerts=(alert.key,),
             )
 
 
@@ -166,7 +183,7 @@ def _unreachable_people(home: Snapshot) -> Iterator[Finding]:
                     person.key,
                     words,
                     person=person.key,
-                    is_final=fault.is_permanent,
+                    is_final=fault.is_final,
                     has_repair=fault.has_repair,
                 )
                 is_broken = False
@@ -238,7 +255,7 @@ def _failing_channels(home: Snapshot) -> Iterator[Finding]:
             Level.BROKEN,
             name,
             {"name": name, "time": home.spoken(fault.since), "cause": fault.cause},
-            is_final=fault.is_permanent,
+            is_final=fault.is_final,
             has_repair=fault.has_repair,
         )
 

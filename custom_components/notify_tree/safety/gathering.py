@@ -72,7 +72,7 @@ class Gatherer:
         alerts = [self._alert(a, watched[key]) for key, a in settings.alerts.items()]
         sensors = await self._sensors.async_read(
             {
-                each.key: watched[each.key]
+                each.key: watched[each.key] | self._alerts.dependencies(each.key)
                 for each in alerts
                 # To an alert such as `offline`, a dead sensor is the very thing it tells of.
                 if each.is_urgent and not settings.alerts[each.key].tells_of_outages
@@ -110,6 +110,7 @@ class Gatherer:
             coordinator.directory.roster,
             dict(coordinator.view.shelf(PREFERENCES)),
             dict(coordinator.view.shelf(RULES_OFF)),
+            coordinator.view.holiday(coordinator.clock.now()),
             watched,
             self._hass.states.async_entity_ids_count(),
             coordinator.clock.now() // HOUR,
@@ -231,8 +232,7 @@ class Gatherer:
                 is_out = channel.reach is Reach.APP and not async_push_token(
                     self._hass, address_of(destination)
                 )
-                # A spent quota has a warning of its own, and ends by itself.
-                if is_out or fault.is_quota or not channel.enabled:
+                if is_out or not channel.enabled:
                     continue
                 is_waiting = coordinator.view.is_awaited(name, destination)
                 is_whole = fault.bad_credentials or destination == WHOLE_CHANNEL
@@ -243,6 +243,7 @@ class Gatherer:
                     since=fault.since,
                     duration=(now if is_waiting else fault.at) - fault.since,
                     is_permanent=fault.permanent,
+                    is_final=fault.permanent and fault.until is None,
                     has_repair=fault.bad_credentials,
                 )
 

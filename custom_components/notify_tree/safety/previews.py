@@ -17,6 +17,7 @@ from ..engine import (
     Notification,
     Preview,
     Priority,
+    Reach,
     Refusal,
     Roster,
     Round,
@@ -88,13 +89,16 @@ async def _async_representatives(
 
 def _messages(coordinator: Coordinator, preview: Preview) -> Iterator[Message]:
     roster, notification = coordinator.directory.roster, preview.notification
+    holiday = coordinator.view.holiday(coordinator.clock.now())
+    conduct = notification.conduct
+    cover = holiday.cover if holiday and conduct and conduct.needs_cover else ()
     rounds: dict[Round, list[Foreseen]] = defaultdict(list)
     for each in preview.deliveries:
         # The admins' last resort is no substitute for the people who were meant.
         if each.delivery.round.kind is not RoundKind.ADMINS:
             rounds[each.delivery.round].append(each)
     for round_, rows in rounds.items():
-        named, unknown = _named(roster, preview, round_)
+        named, unknown = _named(roster, preview, round_, cover)
         parties: dict[str, list[Foreseen]] = defaultdict(list)
         for each in rows:
             parties[each.delivery.party].append(each)
@@ -114,11 +118,14 @@ def _messages(coordinator: Coordinator, preview: Preview) -> Iterator[Message]:
 
 
 def _named(
-    roster: Roster, preview: Preview, round_: Round
+    roster: Roster, preview: Preview, round_: Round, cover: tuple[str, ...]
 ) -> tuple[set[str], list[str]]:
     """Return the keys of the people whom a round's `to` names, and its unknown names."""
     rules = [roster.rules[name] for name in preview.rules if name in roster.rules]
-    audiences = [Audience(preview.notification.to or ()), *(rule.to for rule in rules)]
+    audiences = [
+        Audience((*(preview.notification.to or ()), *cover)),
+        *(rule.to for rule in rules),
+    ]
     if round_.kind is RoundKind.STEP:
         audiences = [
             step.to or rule.to
@@ -145,15 +152,20 @@ def _unknown_recipient(name: str) -> Recipient:
 def _recipient(roster: Roster, rows: list[Foreseen], named: set[str]) -> Recipient:
     first = rows[0].delivery
     person = roster.people.get(first.person or "")
+    made = [
+        each
+        for each in rows
+        if each.end.state in UNDER_WAY or each.end.ending in _GOES_WITH_ANOTHER
+    ]
     recipient = Recipient(
         party=first.party,
         name=person.name if person else first.channel or "",
         is_named=first.person in named,
         ways=frozenset(
             (each.delivery.channel or "", each.delivery.destination or "")
-            for each in rows
-            if each.end.state in UNDER_WAY or each.end.ending in _GOES_WITH_ANOTHER
+            for each in made
         ),
+        rings=any(each.delivery.reach != Reach.EMAIL for each in made),
         reason="",
     )
     if recipient.ways:

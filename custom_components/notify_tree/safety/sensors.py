@@ -1,7 +1,7 @@
 """What Home Assistant knows of the sensors on which the alerts depend."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from typing import Final
 
 from homeassistant.components.sensor import SensorDeviceClass
@@ -16,14 +16,14 @@ from ..alerts.devices import (
     is_said_to_be_dead,
     signs_of_life,
 )
-from ..alerts.traits import class_of, is_safety_sensor, unit_of
+from ..alerts.traits import as_instant, class_of, is_safety_sensor, unit_of
 from ..alerts.trial import async_would_watch
 from ..catalogue import Nature, row_of
-from ..config.criteria import Silence
+from ..config.criteria import Limits, Silence
 from ..coordinator import Coordinator
 from ..ha_internals.mqtt_discovery import async_tracks_availability
 from ..ha_internals.mqtt_entry import MQTT_DOMAIN
-from ..readings import Assessment, as_number
+from ..readings import MISSING, Assessment, as_number
 from .pacing import async_paced
 from .snapshot import Sensor
 
@@ -72,7 +72,7 @@ class Sensors:
             if isinstance(alert.test, Silence):
                 timed.update(map(self._device_or_entity, watched))
             elif not alert.tells_of_outages:
-                considered.update(watched)
+                considered.update(watched, self._alerts.dependencies(key))
         self._alarms = alarms
         self._unwatched = {
             each for each in alarms - considered if not self._alerts.is_left_out(each)
@@ -96,9 +96,13 @@ class Sensors:
             if alert.tells_of_outages
             for entity_id in self._alerts.incidents(key)
         }
+        unreadable = set(self._unreadable(urgent))
         sensors, down_since = [], {}
         async for entity_id in async_paced(sorted({*watchers, *self._alarms})):
-            if entity_id in watchers and (since := self._down(entity_id)) is not None:
+            if (
+                entity_id in watchers
+                and (since := self._down(entity_id, unreadable)) is not None
+            ):
                 down_since[entity_id] = since
             sensors.append(
                 Sensor(
@@ -110,6 +114,7 @@ class Sensors:
                     has_low_battery=entity_id in self._alarms
                     and _has_low_battery(hass, entity_id),
                     down_since=down_since.get(entity_id),
+                    is_unreadable=entity_id in unreadable,
                     is_known_to_be_down=entity_id in down_since
                     and self._device_or_entity(entity_id) in known_down,
                 )
@@ -117,12 +122,26 @@ class Sensors:
         self._down_since, self._read_at = down_since, self._coordinator.clock.now()
         return sensors
 
-    def _down(self, entity_id: str) -> float | None:
+    def _unreadable(self, urgent: Iterable[str]) -> Iterator[str]:
+        """Return the sensors that give words, such as `error`, to a test of numbers."""
+        for key in urgent:
+            alert = self._coordinator.settings.alerts[key]
+            if isinstance(alert.test, Limits) and not (alert.attribute or alert.reads):
+                for state in filter(
+                    None, map(self._hass.states.get, self._alerts.watched(key))
+                ):
+                    is_read = as_number(state.state) is not None or as_instant(
+                        state.state
+                    )
+                    if not (is_read or state.state in MISSING):
+                        yield state.entity_id
+
+    def _down(self, entity_id: str, unreadable: Set[str]) -> float | None:
         """Return since when a sensor has been down, if it is."""
         hass, clock = self._hass, self._coordinator.clock
         if (state := hass.states.get(entity_id)) is None:
             changed = clock.now()
-        elif state.state == STATE_UNAVAILABLE:
+        elif state.state == STATE_UNAVAILABLE or entity_id in unreadable:
             changed = clock.steady(state.last_changed_timestamp)
         elif is_said_to_be_dead(hass, entity_id):
             signs = filter(None, map(hass.states.get, signs_of_life(hass, entity_id)))

@@ -22,6 +22,8 @@ class Sensor:
     is_unproven: bool = False
     has_low_battery: bool = False
     down_since: float | None = None
+    # It is there, but what it gives is no number.
+    is_unreadable: bool = False
     # An alert such as `offline` has an incident for its device.
     is_known_to_be_down: bool = False
 
@@ -36,6 +38,8 @@ class Recipient:
     is_named: bool
     # Where the message would go if every provider took it.
     ways: frozenset[WayKey]
+    # Whether any of those is more than a mail.
+    rings: bool = False
     # Why it would not go, if there is no way.
     reason: str
 
@@ -120,6 +124,8 @@ class Fault:
     # How long it is known to have been failing.
     duration: float
     is_permanent: bool
+    # Waiting will not mend it, as it does a spent quota.
+    is_final: bool
     has_repair: bool
 
 

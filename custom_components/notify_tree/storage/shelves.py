@@ -18,7 +18,8 @@ class ChannelFault:
     at: float
     permanent: bool = False
     bad_credentials: bool = False
-    is_quota: bool = False
+    # When a spent quota is renewed, by the wall clock.
+    until: float | None = None
     lost_message: bool = False
 
 

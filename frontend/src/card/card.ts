@@ -5,6 +5,7 @@ import {
   mdiBellRing,
   mdiCheckCircle,
   mdiEyeOffOutline,
+  mdiShieldAlert,
   mdiTimerSand,
 } from "@mdi/js";
 import { html, LitElement, nothing, type PropertyValues } from "lit";
@@ -170,6 +171,7 @@ export class DashboardCard extends LitElement {
           (row) => this.renderRow(row, clock),
         )}
       </ul>
+      ${this.board?.broken ? html`<p class="note hint">${say("dashboard.brokenHint")}</p>` : nothing}
       ${more ? html`<p class="note hint">${say("dashboard.more", { count: more })}</p>` : nothing}
       <ul class="lines" aria-label=${say("silences.title")}>
         ${this.silences.map((silence) => this.renderSilence(silence, clock))}
@@ -185,7 +187,7 @@ export class DashboardCard extends LitElement {
     if (this.interrupted || !this.hass?.connected)
       return ["high", mdiTimerSand, say("dashboard.interrupted")];
     if (!this.board) return ["plain", mdiTimerSand, say("loading")];
-    const { rows, alarms, more, place, watching } = this.board;
+    const { rows, alarms, more, place, watching, broken } = this.board;
     const here = (text: string) =>
       place ? say("labelled", { label: place, text }) : text;
     const count = rows.length + alarms + more;
@@ -200,6 +202,14 @@ export class DashboardCard extends LitElement {
       const heading = here(say("dashboard.open", { count }));
       return [isAlarm ? "critical" : "high", mdiBellRing, heading];
     }
+    if (broken === null)
+      return ["plain", mdiTimerSand, say("dashboard.unchecked")];
+    if (broken)
+      return [
+        "failed",
+        mdiShieldAlert,
+        say("dashboard.broken", { count: broken }),
+      ];
     return watching
       ? ["good", mdiCheckCircle, here(say("dashboard.allWell"))]
       : ["plain", mdiEyeOffOutline, say("dashboard.unwatched")];

@@ -103,6 +103,7 @@ export class AlertsView extends AppElement {
         <span class="tag ${tone}">${condition}</span>
       </div>
       ${incidents.length ? html`<p class="hint toned critical">${say("alerts.wrong", { names: some(incidents) })}</p>` : nothing}
+      ${alert.broken?.length ? html`<p class="hint toned failed">${alert.broken[0]} <a href="${this.app.root}/safety">${say("tabs.safety")}</a></p>` : nothing}
       ${no_data.length ? html`<p class="hint toned high">${say("alerts.noDataFrom", { names: some(no_data) })}</p>` : nothing}
       ${folded(say("alerts.watches", { count: watched.length }), watched, (id) => html`${nameOf(id)} <span class="hint">${no_data.includes(id) ? say("alerts.noData") : id}</span>`)}
       ${folded(say("alerts.leavesOut", { count: left_out.length }), left_out, ({ entity_id, reason }) => html`${nameOf(entity_id)} <span class="hint">${reason}</span>`)}
@@ -172,13 +173,14 @@ export class AlertsView extends AppElement {
 function conditionOf({
   enabled,
   incidents,
-  watched,
+  broken,
   no_data,
 }: Alert): [tone: string, words: string] {
   if (!enabled) return ["plain", say("alerts.off")];
   if (incidents.length)
     return ["critical", say("alerts.incidents", { count: incidents.length })];
-  if (!watched.length) return ["high", say("alerts.idle")];
+  if (!broken) return ["plain", say("dashboard.unchecked")];
+  if (broken.length) return ["failed", say("alerts.broken")];
   if (no_data.length)
     return ["high", say("alerts.withoutData", { count: no_data.length })];
   return ["good", say("alerts.fine")];

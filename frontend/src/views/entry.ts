@@ -8,6 +8,9 @@ import "../parts/members";
 import "../parts/lines";
 import { say } from "../strings";
 
+// The type of an adopted push that no automation or script is known to have sent.
+const ADOPTED_TYPE = "adopted";
+
 /** One entry of the inbox, whole. Opening it marks it read. */
 @customElement("notify-tree-entry")
 export class EntryView extends AppElement {
@@ -75,7 +78,8 @@ export class EntryView extends AppElement {
         await this.settings.run();
       });
     // A mute would not stop a critical, and the default type is that of all sorts.
-    const canMute = priority !== "critical" && type !== DEFAULT_TYPE;
+    const canMute =
+      priority !== "critical" && type !== DEFAULT_TYPE && type !== ADOPTED_TYPE;
     return html`<div class="row">
       <p class="hint grow">${say("types.own", { type })}</p>
       ${muted && (canMute || isMuted) ? html`<button @click=${() => switchMute(muted)}>${isMuted ? say("types.unmute") : say("types.mute")}</button>` : nothing}

@@ -1,4 +1,9 @@
-import { mdiAlertOctagon, mdiBeach, mdiBellOffOutline } from "@mdi/js";
+import {
+  mdiAlertOctagon,
+  mdiBeach,
+  mdiBellOffOutline,
+  mdiShieldAlert,
+} from "@mdi/js";
 import { css, html, nothing } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import { repeat } from "lit/directives/repeat.js";
@@ -38,9 +43,11 @@ export class HouseholdView extends AppElement {
 
   override render() {
     const { silences, holiday, alarms_for_others: alarms, admin } = this.app;
+    const { broken, root } = this.app;
     if (!(silences.length || holiday || alarms || admin)) return nothing;
     return html`<div class="page stack">
       ${alarms ? html`<p class="card row alarm toned critical" role="status">${icon(mdiAlertOctagon)}<b>${say("inbox.alarmsForOthers", { count: alarms })}</b></p>` : nothing}
+      ${admin && broken ? html`<a class="card row alarm toned failed" href="${root}/safety">${icon(mdiShieldAlert)}<b>${say("dashboard.broken", { count: broken })}</b></a>` : nothing}
       ${
         silences.length
           ? html`<section

@@ -2,6 +2,7 @@ import { mdiClose, mdiMapMarkerOutline, mdiTagOutline } from "@mdi/js";
 import { css, html, nothing } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import { nameOf } from "../app";
+import "../parts/findings";
 import {
   PRIORITIES,
   WEEKDAYS,
@@ -75,6 +76,7 @@ export class SettingsView extends AppElement {
       ${this.show(this.settings, (saved) => {
         const settings = { ...saved, ...this.unconfirmed };
         return html`
+          <notify-tree-own-findings .app=${this.app}></notify-tree-own-findings>
           ${this.renderQuietHours(settings)} ${this.renderThresholds(settings)}
           ${this.renderDevices(settings)} ${this.renderMutes(settings)}
           ${this.renderSnoozes(settings)}

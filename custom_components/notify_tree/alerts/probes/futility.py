@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from enum import Enum, auto
 from typing import Final
 
@@ -41,6 +42,7 @@ class Mismatch(Enum):
     IS_A_NUMBER = auto()
     IS_NO_NUMBER = auto()
     OTHER_UNIT = auto()
+    NO_SUCH_ATTRIBUTE = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,13 +67,23 @@ def futility_of(
     hass: HomeAssistant, alert: AlertSettings, state: State
 ) -> Futility | None:
     """Return why an entity can never fail the test. With no data, its kind may tell."""
-    found = None
-    if not row_read_by(hass, alert, state):
+    found = _of_attribute(alert.attribute, state)
+    if not (found or row_read_by(hass, alert, state)):
         if isinstance(alert.test, Limits):
             found = _of_limits(hass, alert, alert.test, state)
         elif isinstance(alert.test, OneOf) and not alert.attribute:
             found = _of_states(alert.test.states, state)
     return Futility(state.entity_id, *found) if found else None
+
+
+def _of_attribute(attribute: str | None, state: State) -> tuple[Mismatch, str] | None:
+    """Attributes come and go, so only one that is nearly another's name is a mistake."""
+    if attribute is None or attribute in state.attributes:
+        return None
+    if close := get_close_matches(attribute, state.attributes, n=1, cutoff=0.9):
+        cause = say("futile.attribute", written=attribute, close=close[0])
+        return Mismatch.NO_SUCH_ATTRIBUTE, cause
+    return None
 
 
 def _of_states(wanted: frozenset[str], state: State) -> tuple[Mismatch, str] | None:

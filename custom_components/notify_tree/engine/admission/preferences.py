@@ -16,6 +16,11 @@ REHEARSAL_CAP: Final = Throttle(max_per_day=10)
 NOT_SPOKEN: Final = Objection(Why.NOT_SPOKEN(), Ending.CHOSEN)
 
 
+def _asks_check_in(candidate: Candidate) -> bool:
+    """Return whether it is the question that must get through, or helpers are woken."""
+    return candidate.notification.is_check_in and candidate.cause is Cause.RAISE
+
+
 def channel_allowed(
     context: Context, candidate: Candidate, _now: float
 ) -> Objection | None:
@@ -33,10 +38,8 @@ def min_priority(
     """Stop what is too slight for a channel, or for its person on that channel."""
     if (channel := candidate.channel) is None:
         return None
-    # A check-in's question must reach someone who has only a landline.
-    conduct = candidate.notification.conduct
-    is_question = conduct and conduct.question and candidate.cause is Cause.RAISE
-    if candidate.priority < (least := channel.min_priority) and not is_question:
+    least = channel.min_priority
+    if candidate.priority < least and not _asks_check_in(candidate):
         why = Why.CHANNEL_MIN_PRIORITY
         return Objection(why(channel=channel.name, priority=least.phrase))
     if (person := candidate.person) is None:
@@ -138,7 +141,7 @@ def pause(context: Context, candidate: Candidate, now: float) -> Objection | Non
     """Hold what a person's snoozes or quiet hours cover."""
     if (person := candidate.person) is None:
         return None
-    if candidate.notification.type == ANSWER_FAILED_TYPE:
+    if candidate.notification.type == ANSWER_FAILED_TYPE or _asks_check_in(candidate):
         return None
     own = context.settings.preferences(person.key)
     if own.snoozes and (

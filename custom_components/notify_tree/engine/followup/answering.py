@@ -20,6 +20,7 @@ from ..model.preferences import Snooze
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
 from ..state.overrides import PREFERENCES, REHEARSALS
+from .late_help import LateHelp
 
 # The ways that name a notification, where the others press a message's button.
 _BY_NAME: Final = frozenset({"action", "mqtt", "panel"})
@@ -60,12 +61,13 @@ class Verdict:
 
 @dataclass
 class Answering:
-    """The first answer wins; a late answer changes nothing."""
+    """The first answer wins. A late answer changes nothing, unless it calls for help."""
 
     home: Home
     ledger: Ledger
     admission: Admission
     dispatcher: Dispatcher
+    late_help: LateHelp
 
     def person(self, name: str) -> Person:
         """Return the one person known by a name."""
@@ -88,7 +90,10 @@ class Answering:
         if not cases:
             raise Refusal(Grounds.NOT_ADDRESSED)
         if not (unanswered := [case for case in cases if _takes(case, party)]):
-            return Verdict(first=False, case=cases[-1])
+            is_heard = person and self._call_for_help(
+                cases[-1], person, answerer, choice, now
+            )
+            return Verdict(first=bool(is_heard), case=cases[-1])
         choices = [_choice_id(case.notification, choice) for case in unanswered]
         if choice is not None and not any(choices):
             known = ", ".join(each.id for each in unanswered[-1].notification.answers)
@@ -125,6 +130,32 @@ class Answering:
         if not escalates:
             self._remind_of_repeats(unanswered, party, now)
         return Verdict(first=True, case=unanswered[-1])
+
+    def _call_for_help(
+        self,
+        case: Case,
+        person: Person,
+        answerer: Answerer,
+        choice: str | None,
+        now: float,
+    ) -> bool:
+        """Take a late answer if it escalates, and return whether it was taken."""
+        choice_id = _choice_id(case.notification, choice)
+        answers = case.notification.answers
+        escalates = any(each.escalate and each.id == choice_id for each in answers)
+        if not (escalates and self.late_help.is_owed(case, person)):
+            return False
+        fact = Referred(
+            uid=case.uid,
+            at=now,
+            by=person.key,
+            name=person.name,
+            way=answerer.way,
+            choice=choice_id,
+        )
+        self.ledger.record(case, fact)
+        self.late_help.call(case, fact, now)
+        return True
 
     def _remind_of_repeats(
         self, answered: Sequence[Case], party: str, now: float
@@ -240,8 +271,7 @@ def _is_relay(case: Case) -> bool:
 
 def _takes(case: Case, party: str) -> bool:
     """Return whether a case takes a party's answer. Help that was called for must come."""
-    conduct = case.notification.conduct
-    is_helped = conduct and conduct.question and case.facts.referrals
+    is_helped = case.notification.is_check_in and case.facts.referrals
     return case.facts.open and not (is_helped and case.has_asked(party))
 
 

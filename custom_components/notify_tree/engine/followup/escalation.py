@@ -150,8 +150,7 @@ class Escalator:
         """Tell everybody whom a case has addressed so far, and return whether that is anybody."""
         steps = (d for each in case.plan.escalations for d in each.directives_so_far())
         # Whoever has answered a check-in with a call for help is not asked again.
-        conduct = case.notification.conduct
-        has_replied = conduct and conduct.question and case.facts.referrals
+        has_replied = case.notification.is_check_in and case.facts.referrals
         firsts = () if has_replied else case.plan.directives
         directives = [replace(d, reason=reason) for d in (*firsts, *steps)]
         if round_.kind is RoundKind.DAILY:
@@ -183,8 +182,7 @@ class Escalator:
 
 def _with_step_to_admins(case: Case) -> tuple[Escalation, ...]:
     """Return a case's escalations, and a further step in one that belongs to no rule."""
-    conduct = case.notification.conduct
-    priority = Priority.CRITICAL if conduct and conduct.question else case.priority
+    priority = Priority.CRITICAL if case.notification.is_check_in else case.priority
     ruled = [each for each in case.plan.escalations if each.rule]
     done = sum(each.done for each in case.plan.escalations if not each.rule)
     own = Escalation(

@@ -129,8 +129,9 @@ class Facts:
 
     @property
     def last_word(self) -> Answered | None:
-        """Return the answer, or else the latest answer that escalated."""
-        return self.answer or (self.referrals[-1] if self.referrals else None)
+        """Return the latest of the answer and the answers that escalated."""
+        given = filter(None, (self.answer, *self.referrals))
+        return max(given, key=lambda each: each.at, default=None)
 
     def merged(self, fact: Fact) -> Facts:
         """Return these with one more fact. Of two facts of a kind, the earlier wins."""

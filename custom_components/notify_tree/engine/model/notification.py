@@ -258,6 +258,11 @@ class Notification(Content):
         return self.ack or bool(self.answers)
 
     @property
+    def is_check_in(self) -> bool:
+        """Return whether it asks someone if they are all right, ahead of an alarm."""
+        return bool(self.conduct and self.conduct.question)
+
+    @property
     def is_residents_rehearsal(self) -> bool:
         """Return whether it is a test that someone who is no admin has asked for."""
         return self.rehearsal and not (self.raised_by and self.raised_by.trusted)

@@ -25,8 +25,10 @@ class Silence:
 
     def covers(self, notification: Notification, priority: Priority) -> bool:
         """Return whether it holds a notification's message."""
+        # A check-in that is held would hold the alarms that follow it.
+        is_vital = priority is Priority.CRITICAL or notification.is_check_in
         return (
-            (self.include_critical or priority is not Priority.CRITICAL)
+            (self.include_critical or not is_vital)
             and self.at in (None, *notification.path)
             and (
                 self.type is None or bool(matching_glob([self.type], notification.type))

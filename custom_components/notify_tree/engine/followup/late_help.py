@@ -1,0 +1,59 @@
+"""An answer that escalates still counts when its question has just closed."""
+
+from dataclasses import dataclass, replace
+from typing import Final
+
+from ...phrases import joined
+from ..model.case import Case
+from ..model.facts import Referred
+from ..model.notification import Actor, ActorKind, Priority, Request
+from ..model.policy import ADMINS, Person
+from ..model.words import answer_sentence
+from ..routing.drafter import Drafter
+from ..routing.intake import ALARM_REPEAT, Intake
+
+LATE_HELP_TYPE: Final = "notify_tree.help"
+
+
+@dataclass
+class LateHelp:
+    """Reaching for the phone is a sign of life, and "I am fine" can be a slip."""
+
+    drafter: Drafter
+    intake: Intake
+
+    @staticmethod
+    def is_owed(case: Case, person: Person) -> bool:
+        """Return whether a closed question was closed by nothing but its own person."""
+        facts = case.facts
+        if person.key not in case.parties or any(
+            each.by == person.key for each in facts.referrals
+        ):
+            return False
+        if case.notification.is_check_in:
+            return case.has_asked(person.key)
+        is_own_answer = facts.answer is not None and facts.answer.by == person.key
+        return is_own_answer and facts.resolution is None
+
+    def call(self, case: Case, fact: Referred, now: float) -> None:
+        """Raise the answer as a new notification, to the first step and the admins."""
+        asked = case.notification
+        ruling = self.intake.rule_on(
+            replace(asked, priority=asked.raised_priority), True
+        )
+        steps = [each.directive(1) for each in ruling.escalations]
+        names = [name for step in steps for name in step.to.names]
+        priority = Priority.CRITICAL if asked.is_check_in else case.priority
+        said = answer_sentence(asked, fact)
+        request = Request(
+            type=LATE_HELP_TYPE,
+            source=asked.source,
+            title=asked.title,
+            message=said if asked.is_check_in else joined("\n", (said, asked.message)),
+            priority=priority,
+            to=tuple(dict.fromkeys((*names, *ADMINS.names))),
+            repeat=ALARM_REPEAT if priority is Priority.CRITICAL else (),
+            raised_by=Actor(ActorKind.PERSON, fact.by, fact.name),
+        )
+        draft = self.drafter.draft(request, now)
+        self.intake.open(self.intake.rule_on(draft, True), now)
