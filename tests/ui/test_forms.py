@@ -30,9 +30,7 @@ async def test_mail_sms_ntfy_a_tenant_and_a_neighbour_need_no_yaml(
     await home.start()
     runtime, basement = home.runtime, ["floor:basement"]
     await forms.add("channel", key="Mail", **mailpit.channel())
-    await forms.add(
-        "channel", key="sms", **twilio.channel(), more={"min_priority": "high"}
-    )
+    await forms.add("channel", key="sms", **twilio.channel(), min_priority="high")
     await forms.add("channel", key="cellar", **ntfy.channel("cellar"), at=basement)
     await forms.add("person", **BOB)
     await forms.add("person", person="person.carol", at=basement)

@@ -21,7 +21,14 @@ from .channels import PUSH, async_read_channel, link_channel
 from .entries import Entries
 from .heartbeat import DEFAULT_REPORT, ntfy_servers, read_heartbeat, read_safety_report
 from .names import Names
-from .people import check_key, check_person, read_contact, read_person, salvage
+from .people import (
+    check_addresses,
+    check_key,
+    check_person,
+    read_contact,
+    read_person,
+    salvage,
+)
 from .rules import async_read_rule, async_salvage_rule, read_template
 from .settings import ChannelSettings, MqttSettings, Problem, Settings
 from .suppression import break_cycles
@@ -70,6 +77,10 @@ async def async_load_settings(
         hass, entries, "alerts", names, async_read_alert, salvage_alert
     )
     channels = await _async_read_channels(hass, entries, names)
+    for each in entries.of("people", "contacts"):
+        if person := people.get(each.key):
+            with entries.checking(each.section, each.key):
+                check_addresses(person, (its.policy for its in channels.values()))
 
     ntfy = ntfy_servers(channels)
     prefix = default_prefix(entries.options.get("cluster"))

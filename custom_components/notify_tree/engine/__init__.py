@@ -85,7 +85,17 @@ from .model.notification import (
     Request,
     Text,
 )
-from .model.outcome import Accepted, Arrived, Failure, Outcome, Quota, Receipt
+from .model.outcome import (
+    Accepted,
+    Acknowledged,
+    Arrived,
+    Failure,
+    KeyPressed,
+    Outcome,
+    Quota,
+    Receipt,
+    Stopped,
+)
 from .model.plan import Plan
 from .model.policy import (
     ADMINS,
@@ -166,6 +176,7 @@ __all__ = [
     "TROUBLES",
     "UNDER_WAY",
     "Accepted",
+    "Acknowledged",
     "Actor",
     "ActorKind",
     "Addressed",
@@ -203,6 +214,7 @@ __all__ = [
     "Holiday",
     "Inquiry",
     "JournalEntry",
+    "KeyPressed",
     "Kind",
     "LeftOut",
     "Mark",
@@ -242,6 +254,7 @@ __all__ = [
     "Silence",
     "State",
     "Step",
+    "Stopped",
     "Stored",
     "Text",
     "Throttle",

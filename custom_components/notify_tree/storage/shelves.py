@@ -88,9 +88,9 @@ class _Order(TypedDict):
     started: bool
 
 
-class _TelegramNote(TypedDict):
-    id: int
-    asks: bool
+class _MessageNote(TypedDict):
+    id: NotRequired[int | str]
+    asks: NotRequired[bool]
     at: float
 
 
@@ -125,7 +125,7 @@ SHELVES: Final[Mapping[str, Any]] = {
     "answer_runs": bool,
     "bypasses": _Tally,
     "channel_faults": ChannelFault,
-    "channel_notes": float | _TelegramNote,
+    "channel_notes": bool | float | _MessageNote,
     "clock": _ClockReading,
     "device_choices": bool,
     "findings": FindingRecord,

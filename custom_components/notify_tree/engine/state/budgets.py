@@ -162,9 +162,10 @@ class Budgets:
         if quota := outcome.quota:
             self._note_quota(destination or "", quota, now, notification.clock_offset)
         elif keys and has_left:
-            self._count_quota(
-                destination or "", channel, now, notification.clock_offset
-            )
+            for _ in range(outcome.cost if isinstance(outcome, Accepted) else 1):
+                self._count_quota(
+                    destination or "", channel, now, notification.clock_offset
+                )
         if not (keys and has_left and self._size(channel, destination)):
             return
         # Only a limit needs the total, since a provider counts its quota itself.
@@ -217,6 +218,9 @@ class Budgets:
     ) -> None:
         # A wall clock that is far behind must not keep a spent quota spent.
         resets_at = min(quota.resets_at - clock_offset, now + DAY)
+        # One that is ahead must not have a refused message tried again at once.
+        if quota.left == 0 and resets_at <= now:
+            resets_at = now + MINUTE
         self._memory.put(_LEFT, destination, [quota.left, resets_at])
         if quota.size:
             self._memory.put(_SIZES, destination, quota.size)
