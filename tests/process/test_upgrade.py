@@ -169,9 +169,10 @@ def finish_work(house, mailpit, push_to_bob, link):
 
 
 def comparable(stages):
-    """Blank what no two runs share: a new link's token, and the summary's tag."""
+    """Blank a new link's token, the summary's tag, and the home that a contact is now told."""
     [summary] = stages["end of quiet hours"]["carol"]
     text = json.dumps(stages).replace(summary["data"]["tag"], "")
+    text = re.sub(r"(\\r)?\\n\(From Home\)", "", text)
     return json.loads(re.sub(r"token=[\w.-]+", "token=", text))
 
 
