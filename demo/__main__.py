@@ -10,9 +10,9 @@ from homeassistant.const import RESTART_EXIT_CODE
 from lab.hass import PASSWORD
 from lab.process import tool
 
-from . import bridge, dead_phone, leak, past
+from . import bridge, dead_phone, leak, ordinary_week
+from .home import DemoHome, stage
 from .mismatch import Mismatch
-from .stage import Stage, stage
 
 
 def main() -> int:
@@ -28,7 +28,7 @@ def main() -> int:
     with suppress(KeyboardInterrupt), stage() as running:
         try:
             print("==> Living through an ordinary week, to fill the panel")
-            past.live_through(running)
+            ordinary_week.live_through(running)
             print("==> A leak in the utility room\n")
             leak.play(running)
             print(f"\n==> A bridge with {bridge.DEVICES} devices fails\n")
@@ -49,7 +49,7 @@ def main() -> int:
     return int(check)
 
 
-def _print_addresses(running: Stage) -> None:
+def _print_addresses(running: DemoHome) -> None:
     publish = (
         f"{tool('mosquitto_pub')} -h {running.broker.host} -p {running.broker.port}"
     )

@@ -7,8 +7,8 @@ from lab.house import FLOORS
 from lab.pushes import rings, words
 from lab.waiting import wait_for
 
+from .home import DemoHome
 from .mismatch import expect
-from .stage import Stage
 
 DEVICES = 80
 AVAILABILITY = "bridge/state"
@@ -17,7 +17,7 @@ TEMPERATURE = "bridge/temperature"
 LISTEN_SECONDS = 4
 
 
-def play(stage: Stage) -> None:
+def play(stage: DemoHome) -> None:
     """Pair the devices, and have the bridge fail and return."""
     _pair(stage)
     print(f"  {DEVICES} thermometers join through MQTT discovery")
@@ -34,7 +34,7 @@ def play(stage: Stage) -> None:
     expect("Errors in the log", stage.house.complaints(), [])
 
 
-def _pair(stage: Stage) -> None:
+def _pair(stage: DemoHome) -> None:
     stage.broker.publish(AVAILABILITY, "online", retain=True)
     stage.broker.publish(TEMPERATURE, "20", retain=True)
     areas = cycle(area for areas in FLOORS.values() for area in areas)
@@ -58,7 +58,7 @@ def _pair(stage: Stage) -> None:
     _wait_for_thermometers(stage, "20")
 
 
-def _switch(stage: Stage, availability: str, state: str) -> dict[str, list[str]]:
+def _switch(stage: DemoHome, availability: str, state: str) -> dict[str, list[str]]:
     """Publish the bridge's availability, and return what rang on each phone."""
     house = stage.house
 
@@ -77,7 +77,7 @@ def _switch(stage: Stage, availability: str, state: str) -> dict[str, list[str]]
     return heard()
 
 
-def _wait_for_thermometers(stage: Stage, state: str) -> None:
+def _wait_for_thermometers(stage: DemoHome, state: str) -> None:
     def count() -> int:
         return sum(
             "thermometer_" in each["entity_id"] and each["state"] == state

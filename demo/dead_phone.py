@@ -3,13 +3,13 @@
 from lab.pushes import words
 from lab.waiting import wait_for
 
+from .home import DemoHome
 from .mismatch import expect
-from .stage import Stage
 
 WARNING = "An alarm might not get through"
 
 
-def play(stage: Stage) -> None:
+def play(stage: DemoHome) -> None:
     """Kill Bob's token, and have the day's probes sent now."""
     house = stage.house
     with stage.by_day():

@@ -7,8 +7,8 @@ from typing import Any
 from lab.servers import http
 from lab.waiting import now, wait_for
 
+from .home import DemoHome
 from .mismatch import Mismatch, expect
-from .stage import Stage
 
 TOPIC = "notify_tree/raise/entity/binary_sensor.leak"
 LEAK = {
@@ -23,7 +23,7 @@ NEIGHBOUR_PHONE = "+15555550123"
 CELLAR = "our-cellar"
 
 
-def play(stage: Stage) -> None:
+def play(stage: DemoHome) -> None:
     """Tell the story as it happens, then who was told and who was not."""
     stage.house.relay.clear()
     stage.mailpit.clear()
@@ -35,14 +35,14 @@ def play(stage: Stage) -> None:
     _report(stage, record)
 
 
-def _pushes(stage: Stage, person: str) -> list[dict[str, Any]]:
+def _pushes(stage: DemoHome, person: str) -> list[dict[str, Any]]:
     """Return the pushes about the leak, leaving out the house's daily business."""
     [record] = stage.house.history(id=LEAK["id"])
     pushes = stage.house.pushes(person)
     return [push for push in pushes if push["data"]["tag"] == record["uid"]]
 
 
-def _story(stage: Stage) -> Iterator[str]:
+def _story(stage: DemoHome) -> Iterator[str]:
     house = stage.house
     stage.broker.publish(TOPIC, LEAK)
     yield f"A sensor publishes on {TOPIC}"
@@ -80,12 +80,12 @@ def _story(stage: Stage) -> Iterator[str]:
     house.wait_until_idle()
 
 
-def _ntfy_messages(stage: Stage) -> list[dict[str, Any]]:
+def _ntfy_messages(stage: DemoHome) -> list[dict[str, Any]]:
     messages = stage.ntfy.messages(CELLAR)
     return [each for each in messages if each["message"] == LEAK["message"]]
 
 
-def _check(stage: Stage, record: dict[str, Any]) -> None:
+def _check(stage: DemoHome, record: dict[str, Any]) -> None:
     """Count at the servers, so that nothing came twice or went astray."""
     pushes = {
         person: sum(
@@ -102,7 +102,7 @@ def _check(stage: Stage, record: dict[str, Any]) -> None:
     expect("Errors in the log", stage.house.complaints(), [])
 
 
-def _report(stage: Stage, record: dict[str, Any]) -> None:
+def _report(stage: DemoHome, record: dict[str, Any]) -> None:
     told = [each for each in record["deliveries"] if each["state"] == "sent"]
     print("\nWho got it, from notify_tree.history:")
     _print_rows(told)

@@ -70,7 +70,7 @@ class Hass(Server):
         if link:
             self._link(INTEGRATION)
         if probe:
-            self._link(ROOT / "lab" / "probe")
+            self.install_lab_integration("probe")
             self._always["probe"] = None
         self._stay_on_loopback()
         self.configure(None)
@@ -78,6 +78,15 @@ class Hass(Server):
     def _link(self, integration: Path) -> None:
         (self.folder / "custom_components").mkdir(exist_ok=True)
         (self.folder / "custom_components" / integration.name).symlink_to(integration)
+
+    def install_lab_integration(self, name: str, *dependencies: str) -> None:
+        """Install a package of the lab, with a manifest that the repository must not hold."""
+        installed = self.folder / "custom_components" / name
+        shutil.copytree(ROOT / "lab" / name, installed)
+        manifest = {"domain": name, "name": name, "version": "1.0.0", "codeowners": []}
+        (installed / "manifest.json").write_text(
+            json.dumps(manifest | {"dependencies": dependencies})
+        )
 
     def copy_integration(self) -> None:
         """Install a copy, as HACS does, which later edits of the checkout leave alone."""

@@ -6,7 +6,7 @@ import shutil
 import sys
 from tempfile import mkdtemp
 
-from .ordeal import run
+from .injector import run
 
 
 def main() -> int:

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 import re
-import shutil
 import time
 from typing import Any
 
 from aiohttp import web
 
-from lab import ROOT
 from lab.house import House
 from lab.servers import Mailpit
 from lab.standins import Request, StandIn
@@ -49,7 +47,7 @@ class Callee(Twilio):
 
 
 @dataclass
-class Further:
+class ExtraChannels:
     """The providers of a chat, calls and a speaker, which only a wide run has."""
 
     telegram: Telegram
@@ -64,7 +62,7 @@ class Household:
 
     house: House
     mailpit: Mailpit
-    further: Further | None
+    extra: ExtraChannels | None
     # Each goes up by one at an edit.
     names: int = 0
     senders: int = 0
@@ -75,17 +73,17 @@ class Household:
         sender = f"home{self.senders}@example.com"
         channels = {MAIL: self.mailpit.channel(sender=sender)}
         others = {}
-        if further := self.further:
-            others["room"] = {"url": further.listener.url}
-            channels[CALL] = further.twilio.voice_channel()
+        if extra := self.extra:
+            others["room"] = {"url": extra.listener.url}
+            channels[CALL] = extra.twilio.voice_channel()
             channels[SPEAKER] = {
                 "type": "speaker",
                 "entity_id": "media_player.room",
                 "tts": "tts.room",
                 "min_priority": "critical",
             }
-            if further.chat_entity:
-                channels[CHAT] = {"type": "telegram", "entity_id": further.chat_entity}
+            if extra.chat_entity:
+                channels[CHAT] = {"type": "telegram", "entity_id": extra.chat_entity}
         alice = {"email": f"alice{self.mailboxes}@example.com", "phone": "+15555550123"}
         rule = {"match": {"type": MEMBER}, "via": "push", "group": {"wait": "1s"}}
         section = {
@@ -97,9 +95,10 @@ class Household:
 
     def install(self) -> None:
         """Write what the first start needs."""
-        if self.further:
-            installed = self.house.folder / "custom_components" / "room"
-            shutil.copytree(ROOT / "lab" / "room", installed)
+        if self.extra:
+            self.house.install_lab_integration(
+                "room", "media_player", "media_source", "tts"
+            )
         section, others = self.configuration()
         self.house.configure(section, **others)
 
@@ -110,16 +109,16 @@ class Household:
 
     def add_chat(self) -> None:
         """Set up core's Telegram bot with one chat, and give that chat a channel."""
-        if (further := self.further) is None:
+        if (extra := self.extra) is None:
             return
-        house, telegram = self.house, further.telegram
+        house, telegram = self.house, extra.telegram
         form = {"platform": "broadcast", "api_key": telegram.token}
         form["additional_settings"] = {"api_endpoint": telegram.url}
         bot = house.add_integration("telegram_bot", form)
         path = "/api/config/config_entries/subentries/flow"
         step = house.owner.rest("POST", path, {"handler": [bot, "allowed_chat_ids"]})
         house.owner.rest("POST", f"{path}/{step['flow_id']}", {"chat_id": CHAT_ID})
-        [further.chat_entity] = wait_for(
+        [extra.chat_entity] = wait_for(
             lambda: [
                 each["entity_id"]
                 for each in house.owner.command("config/entity_registry/list")
@@ -142,17 +141,15 @@ class Household:
         for mail in self.mailpit.summaries():
             at = datetime.fromisoformat(mail["Created"]).timestamp() - epoch
             yield Arrival(at, mail["Subject"], MAIL, mail["MessageID"])
-        if (further := self.further) is None:
+        if (extra := self.extra) is None:
             return
         # These have no key, so their words stand for it.
-        for post in further.telegram.accepted():
+        for post in extra.telegram.accepted():
             if post.path.endswith("/sendMessage"):
                 text = post.form["text"]
                 yield Arrival(post.at, text.partition("\n")[0], CHAT, text)
-        spoken = [(c.at, c.form["Twiml"], CALL) for c in further.twilio.accepted()]
-        spoken += [
-            (s.at, s.body.decode(), SPEAKER) for s in further.listener.accepted()
-        ]
+        spoken = [(c.at, c.form["Twiml"], CALL) for c in extra.twilio.accepted()]
+        spoken += [(s.at, s.body.decode(), SPEAKER) for s in extra.listener.accepted()]
         for at, words, destination in spoken:
             if name := _SPOKEN_NAME.search(words):
                 yield Arrival(at, name[0], destination, name[0])

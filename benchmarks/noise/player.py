@@ -39,7 +39,7 @@ class _WatchedRelay(Relay):
         return response
 
 
-class Player:
+class WeekPlayer:
     """The sensors, the automations, the internet and the people."""
 
     _hass: HomeAssistant

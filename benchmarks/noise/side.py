@@ -43,7 +43,7 @@ def main(side: str, length: str, seed: str) -> None:
         integration = Path(import_module("custom_components.notify_tree").__file__)
         if not integration.is_relative_to(folder):
             raise ImportError(f"The {side} side would run {integration}")
-        log = player.Player(week, folder, clock).play()
+        log = player.WeekPlayer(week, folder, clock).play()
     json.dump([asdict(push) for push in log], sys.stdout)
 
 

@@ -14,8 +14,8 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import ConfigType
 import probatio
 
-from . import panel, problems
-from .actions import classic, editor, own
+from . import panel, repair_issues
+from .actions import editor, handlers, notify_action
 from .answers.keypad_hook import async_remove_cloudhook
 from .broker import Broker
 from .config import async_load_settings
@@ -23,7 +23,7 @@ from .const import DOMAIN
 from .flows.titles import async_follow_titles
 from .runtime import DATA_YAML, NotifyTreeConfigEntry, Runtime, client_id
 from .sources import calls
-from .storage.keeper import Keeper, remove_files
+from .storage.recovery import RecoveringDatabase, remove_files
 
 PLATFORMS: Final = [
     Platform.BINARY_SENSOR,
@@ -41,8 +41,8 @@ CONFIG_SCHEMA: Final = probatio.Schema(
 async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     """Register the actions, and make an entry for a YAML section that has none."""
     hass.data[DATA_YAML] = config.get(DOMAIN)
-    own.async_register(hass)
-    classic.async_register(hass)
+    handlers.async_register(hass)
+    notify_action.async_register(hass)
     await panel.async_setup(hass)
     if DOMAIN in config and not hass.config_entries.async_has_entries(DOMAIN):
         hass.async_create_task(
@@ -57,11 +57,11 @@ async def async_setup_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) -
     """Open the journal, and carry on from where it ends."""
     # First, since a dashboard may be loading while Home Assistant starts.
     entry.async_on_unload(await panel.async_offer_card(hass))
-    keeper = Keeper(
+    database = RecoveringDatabase(
         hass, partial(hass.config_entries.async_schedule_reload, entry.entry_id)
     )
     entry.runtime_data = runtime = Runtime(
-        hass, entry, keeper, await keeper.async_open()
+        hass, entry, database, await database.async_open()
     )
     for undo in (
         # In case set-up fails from here on.
@@ -85,7 +85,7 @@ async def async_unload_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) 
     """Stop. What waits stays in the journal."""
     unloaded = await hass.config_entries.async_unload_platforms(entry, PLATFORMS)
     await entry.runtime_data.async_stop()
-    problems.async_withdraw_all(hass, incidents=False)
+    repair_issues.async_withdraw_all(hass, incidents=False)
     return unloaded
 
 
@@ -95,7 +95,7 @@ async def async_remove_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) 
     await Broker(hass, client_id(entry)).async_forget(settings.mqtt)
     await async_remove_cloudhook(hass)
     await hass.async_add_executor_job(remove_files, hass)
-    problems.async_withdraw_all(hass, incidents=True)
+    repair_issues.async_withdraw_all(hass, incidents=True)
 
 
 async def _async_follow_subentries(

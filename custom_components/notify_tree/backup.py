@@ -14,7 +14,7 @@ def _databases(hass: HomeAssistant) -> list[Database]:
     entries: list[NotifyTreeConfigEntry] = hass.config_entries.async_loaded_entries(
         DOMAIN
     )
-    return [entry.runtime_data.coordinator.keeper.database for entry in entries]
+    return [entry.runtime_data.coordinator.database.database for entry in entries]
 
 
 async def async_pre_backup(hass: HomeAssistant) -> None:

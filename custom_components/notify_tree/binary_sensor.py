@@ -13,7 +13,7 @@ from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .alerts import SIGNAL_ALERTS
-from .entity import ONLY, Follower, NotifyTreeEntity, Reading
+from .entity import ONLY, EntitySync, EntityValue, NotifyTreeEntity
 from .reporting.records import iso_time
 from .runtime import NotifyTreeConfigEntry, Runtime
 from .safety import SIGNAL_SAFETY
@@ -28,7 +28,7 @@ async def async_setup_entry(
 ) -> None:
     """Set up the binary sensors."""
     kinds = (ChannelProblem, AlertProblem, SiteConnectivity, OnHoliday, SafetyProblem)
-    follower = Follower(entry, async_add_entities, kinds)
+    follower = EntitySync(entry, async_add_entities, kinds)
     await follower.async_start()
     for signal in (SIGNAL_ALERTS, SIGNAL_SAFETY):
         entry.async_on_unload(
@@ -55,9 +55,9 @@ class ChannelProblem(NotifyTreeBinarySensor):
 
     @classmethod
     @override
-    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[bool]]:
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[bool]]:
         return {
-            name: Reading(
+            name: EntityValue(
                 value=health.problem, attributes={"last_error": health.last_error}
             )
             for name in runtime.coordinator.settings.channels
@@ -83,9 +83,9 @@ class AlertProblem(NotifyTreeBinarySensor):
 
     @classmethod
     @override
-    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[bool]]:
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[bool]]:
         return {
-            key: Reading(
+            key: EntityValue(
                 value=bool(entities),
                 name=alert.label,
                 attributes={"entities": entities},
@@ -110,10 +110,12 @@ class SiteConnectivity(NotifyTreeBinarySensor):
 
     @classmethod
     @override
-    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[bool]]:
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[bool]]:
         cluster = runtime.coordinator.settings.cluster
         sites = cluster.hear if cluster else ()
-        return {site: Reading(value=runtime.cluster.is_online(site)) for site in sites}
+        return {
+            site: EntityValue(value=runtime.cluster.is_online(site)) for site in sites
+        }
 
 
 class OnHoliday(NotifyTreeBinarySensor):
@@ -123,11 +125,11 @@ class OnHoliday(NotifyTreeBinarySensor):
 
     @classmethod
     @override
-    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[bool]]:
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[bool]]:
         coordinator = runtime.coordinator
         holiday = coordinator.view.holiday(coordinator.clock.now())
         until = {"until": holiday and iso_time(holiday.until)}
-        return {ONLY: Reading(value=holiday is not None, attributes=until)}
+        return {ONLY: EntityValue(value=holiday is not None, attributes=until)}
 
 
 class SafetyProblem(NotifyTreeBinarySensor):
@@ -138,6 +140,6 @@ class SafetyProblem(NotifyTreeBinarySensor):
 
     @classmethod
     @override
-    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[bool]]:
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[bool]]:
         is_whole = runtime.safety.is_whole
-        return {ONLY: Reading(value=not is_whole, available=is_whole is not None)}
+        return {ONLY: EntityValue(value=not is_whole, available=is_whole is not None)}

@@ -20,6 +20,7 @@ from .engine import (
     Actor,
     Announce,
     Answerer,
+    AnswerResult,
     Attempt,
     Bulletin,
     Case,
@@ -28,7 +29,6 @@ from .engine import (
     DeliveryKey,
     Engine,
     Fault,
-    Grounds,
     Inquiry,
     JournalEntry,
     Notification,
@@ -37,14 +37,14 @@ from .engine import (
     Preview,
     Receipt,
     Refusal,
+    RefusalCode,
     Remember,
     Request,
     Ruling,
     Stored,
     Text,
-    Verdict,
-    foresee,
     foresee_steps,
+    make_preview,
 )
 from .home.directory import Directory
 from .home.languages import Languages
@@ -52,7 +52,7 @@ from .home.templating import Templating
 from .phrases import say
 from .reporting.events import async_announce, async_report_fault
 from .storage import reads
-from .storage.keeper import Keeper
+from .storage.recovery import RecoveringDatabase
 from .storage.store import Shelf, Store
 
 # How long overdue steps wait at start for queued answers and missing states.
@@ -74,14 +74,14 @@ class Coordinator:
     def __init__(
         self,
         hass: HomeAssistant,
-        keeper: Keeper,
+        database: RecoveringDatabase,
         stored: Stored,
         prepare: Callable[[Notification], None],
         send: Callable[[Attempt | Inquiry], None],
     ) -> None:
         """Restore the engine. Nothing is sent before `async_start`."""
         self.hass = hass
-        self.keeper = keeper
+        self.database = database
         # A new notification is prepared before any of its attempts is sent.
         self._prepare = prepare
         self._send = send
@@ -100,7 +100,7 @@ class Coordinator:
             self.clock.now(),
         )
         self.view = self._engine.view
-        keeper.live_entries = self._entries
+        database.live_entries = self._entries
         self._listeners: list[tuple[Listener, tuple[type, ...]]] = []
         self._running = False
         self._sending = False
@@ -161,7 +161,7 @@ class Coordinator:
 
     def secret(self, purpose: str) -> str:
         """Return the key for one purpose, which is made when first asked for."""
-        if self.keeper.unread:
+        if self.database.unread:
             # The stored key must outlast this run.
             return secrets.token_urlsafe(32)
         if purpose not in (known := self.store.shelf(Shelf.SECRETS)):
@@ -171,7 +171,7 @@ class Coordinator:
     @callback
     def async_flush(self) -> asyncio.Future[bool]:
         """Return whether all so far is on disk, as soon as that is known."""
-        return self.keeper.journal.flush()
+        return self.database.journal.flush()
 
     @callback
     def async_raise(self, request: Request, *, at_once: bool = True) -> Notification:
@@ -183,13 +183,13 @@ class Coordinator:
     @callback
     def async_explain(self, request: Request) -> Preview:
         """Say what raising a request would do."""
-        return foresee(self._engine, request, self.clock.now())
+        return make_preview(self._engine, request, self.clock.now())
 
     @callback
     def async_explain_alone(self, request: Request) -> Preview:
         """Say what it would do with no silence, no spent budget and nothing else going on."""
         now = self.clock.now()
-        return foresee(self._engine.copy_of_settings(now), request, now)
+        return make_preview(self._engine.copy_of_settings(now), request, now)
 
     @callback
     def async_explain_steps(self, case: Case) -> list[Delivery]:
@@ -234,7 +234,7 @@ class Coordinator:
             found = ()
         if not found:
             raise Refusal(
-                Grounds.NO_SUCH_NOTIFICATION, key="thread" if thread else "id"
+                RefusalCode.NO_SUCH_NOTIFICATION, key="thread" if thread else "id"
             )
         if cut := [case.uid for case in found if case.abridged_from is not None]:
             # Their beginnings must do, if the history cannot be read.
@@ -249,9 +249,9 @@ class Coordinator:
     async def async_look_up[A, T](self, job: Callable[[Connection, A], T], key: A) -> T:
         """Ask the journal for what memory lacks, and wait for the disk only if need be."""
         # An alarm may be queued behind the question, and a slow disk must not delay it.
-        if not self.keeper.journal.uncommitted_uids() <= self.view.cases.keys():
-            await self.keeper.journal.flush()
-        return await self.keeper.async_look_up(job, key)
+        if not self.database.journal.uncommitted_uids() <= self.view.cases.keys():
+            await self.database.journal.flush()
+        return await self.database.async_look_up(job, key)
 
     async def async_recall(self, uid: str) -> None:
         """Take a case back into memory, if it is stored and can be read."""
@@ -261,7 +261,7 @@ class Coordinator:
     @callback
     def async_answer(
         self, uids: Collection[str], answerer: Answerer, choice: str | None = None
-    ) -> Verdict:
+    ) -> AnswerResult:
         """Acknowledge notifications, perhaps with one of their answers."""
         return self.async_apply(lambda e, now: e.answer(uids, answerer, choice, now))
 
@@ -283,7 +283,7 @@ class Coordinator:
         """Retry the failed deliveries of some uids, or of the last day."""
         if uids is None:
             since = self.clock.now() - DAY
-            failed = await self.keeper.async_read(reads.with_failures, channel, since)
+            failed = await self.database.async_read(reads.with_failures, channel, since)
             uids = self._recall(failed)
         return self.async_apply(lambda engine, now: engine.retry(uids, channel, now))
 
@@ -381,13 +381,13 @@ class Coordinator:
     def _write(self, *entries: JournalEntry) -> None:
         """Journal some entries, with the time from which a start must carry on."""
         if entries:
-            self.keeper.journal.add([*entries, *self._clock_entries()])
-            self.keeper.journal.commit_soon()
+            self.database.journal.add([*entries, *self._clock_entries()])
+            self.database.journal.commit_soon()
 
     def _clock_entries(self) -> list[Remember]:
         # A file that could not be read has its own reading, which must stand.
         reading = Remember(Shelf.CLOCK, _CLOCK_READING, self.clock.reading)
-        return [] if self.keeper.unread else [reading]
+        return [] if self.database.unread else [reading]
 
     def _entries(self) -> Iterator[Iterable[JournalEntry]]:
         own = (self.store.entries(), self._clock_entries())

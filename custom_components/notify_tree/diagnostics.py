@@ -55,7 +55,7 @@ async def async_get_config_entry_diagnostics(
         "stuck": [
             {key: each[key] for key in _PUBLIC_OF_STUCK} for each in history.stuck()
         ],
-        "stored": not coordinator.keeper.journal.troubled,
+        "stored": not coordinator.database.journal.troubled,
     }
 
 

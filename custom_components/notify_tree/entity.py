@@ -28,7 +28,7 @@ _RUNNING: Final = (ConfigEntryState.SETUP_IN_PROGRESS, ConfigEntryState.LOADED)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Reading[T]:
+class EntityValue[T]:
     """All that one entity shows. Every user can read it."""
 
     value: T
@@ -49,7 +49,7 @@ class NotifyTreeEntity[T](Entity):
     _attr_should_poll = False
     _shown = False
 
-    def __init__(self, runtime: Runtime, key: str, reading: Reading[T]) -> None:
+    def __init__(self, runtime: Runtime, key: str, reading: EntityValue[T]) -> None:
         """Stand for the subject of a key."""
         self.runtime = runtime
         self.key = key
@@ -65,7 +65,7 @@ class NotifyTreeEntity[T](Entity):
         )
 
     @classmethod
-    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[T]]:
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[T]]:
         """Return the reading of every subject, by its key."""
         raise NotImplementedError
 
@@ -93,7 +93,7 @@ class NotifyTreeEntity[T](Entity):
         self._shown = False
 
     @callback
-    def async_take(self, reading: Reading[T]) -> None:
+    def async_take(self, reading: EntityValue[T]) -> None:
         """Show a reading, if it is news."""
         if reading != self.reading:
             self.reading = reading
@@ -114,7 +114,7 @@ class NotifyTreeEntity[T](Entity):
 type EntityKind = type[NotifyTreeEntity[Any]]
 
 
-class Follower:
+class EntitySync:
     """Adds, refreshes and removes one platform's entities."""
 
     def __init__(
@@ -176,7 +176,7 @@ class Follower:
             self._remove_orphans(kind)
 
     async def _async_follow(
-        self, kind: EntityKind, readings: Mapping[str, Reading[Any]]
+        self, kind: EntityKind, readings: Mapping[str, EntityValue[Any]]
     ) -> None:
         entities, orphans = self._entities[kind], self._orphans[kind.kind]
         for key, entity in list(entities.items()):

@@ -39,7 +39,7 @@ class History:
         self._coordinator = coordinator
         self._view = coordinator.view
         self._clock = coordinator.clock
-        self._read = coordinator.keeper.async_read
+        self._read = coordinator.database.async_read
         self._health = health
 
     @property
@@ -91,10 +91,10 @@ class History:
     async def _async_listed(self, person: str, uids: Sequence[str]) -> list[Listed]:
         """Return a person's entries. While the disk lags, memory has the open ones."""
         found = {}
-        if not (keeper := self._coordinator.keeper).unread:
+        if not (database := self._coordinator.database).unread:
             stored = await self._read(reads.entries, uids, person)
             found = {each.case.uid: each for each in stored}
-        for uid in uids if keeper.journal.troubled else ():
+        for uid in uids if database.journal.troubled else ():
             if (case := self._view.cases.get(uid)) and person in case.parties:
                 is_read = uid in found and found[uid].read
                 found[uid] = Listed(case, is_read, self._view.fellows(case, person))
@@ -191,7 +191,7 @@ class History:
             "volume": dict(volume.most_common()),
             "unread": await self.async_unread(),
             "channels": self.channels(),
-            "stored": not self._coordinator.keeper.journal.troubled,
+            "stored": not self._coordinator.database.journal.troubled,
         }
 
     def queue(self) -> dict[str, int]:
@@ -243,7 +243,7 @@ class History:
 
     async def _async_matching(self, wanted: Filter) -> list[str]:
         if wanted.search:
-            await self._coordinator.keeper.async_prepare_search()
+            await self._coordinator.database.async_prepare_search()
             vocabulary = self._coordinator.languages.vocabulary()
             wanted = replace(wanted, vocabulary=vocabulary)
         return await self._read(reads.matching, wanted)

@@ -14,7 +14,7 @@ from homeassistant.components.logbook import (
 from homeassistant.core import HomeAssistant, callback
 
 from .const import DOMAIN, EVENT, NAME
-from .engine import Happening
+from .engine import EventKind
 from .language import home_language
 from .phrases import say
 
@@ -38,7 +38,7 @@ def async_describe_events(
 
 def _line(data: Mapping[str, Any]) -> str:
     # The recorder keeps an event that is too large, but none of its data.
-    what = data["event"] if data.get("event") in Happening else "changed"
+    what = data["event"] if data.get("event") in EventKind else "changed"
     if data.get("private", True):
         data = {"place": data.get("place")}
     known = {key: data[key] for key in ("type", "place") if data.get(key)}

@@ -7,7 +7,7 @@ from homeassistant.components.notify import NotifyEntity, NotifyEntityFeature
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .entity import ONLY, Follower, NotifyTreeEntity, Reading
+from .entity import ONLY, EntitySync, EntityValue, NotifyTreeEntity
 from .runtime import NotifyTreeConfigEntry, Runtime
 from .sources.calls import refusals_explained
 
@@ -21,7 +21,7 @@ async def async_setup_entry(
 ) -> None:
     """Set up the notify entities."""
     kinds = (HomeNotifier, PersonNotifier)
-    await Follower(entry, async_add_entities, kinds).async_start()
+    await EntitySync(entry, async_add_entities, kinds).async_start()
 
 
 class Notifier(NotifyTreeEntity[None], NotifyEntity):
@@ -48,8 +48,8 @@ class HomeNotifier(Notifier):
 
     @classmethod
     @override
-    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[None]]:
-        return {ONLY: Reading(value=None)}
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[None]]:
+        return {ONLY: EntityValue(value=None)}
 
 
 class PersonNotifier(Notifier):
@@ -60,8 +60,8 @@ class PersonNotifier(Notifier):
 
     @classmethod
     @override
-    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[None]]:
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[None]]:
         people = runtime.coordinator.directory.roster.people
         return {
-            key: Reading(value=None, name=each.name) for key, each in people.items()
+            key: EntityValue(value=None, name=each.name) for key, each in people.items()
         }

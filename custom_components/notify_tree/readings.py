@@ -43,7 +43,7 @@ class OneOf:
 
     states: frozenset[str]
 
-    def judge(self, value: object, *, raised: bool) -> Assessment:
+    def assess(self, value: object, *, raised: bool) -> Assessment:
         """Return what a reading means."""
         if value is None:
             return Assessment.UNKNOWN
@@ -61,7 +61,7 @@ class Threshold:
     clear_above: float | None = None
     clear_below: float | None = None
 
-    def judge(self, value: object, *, raised: bool) -> Assessment:
+    def assess(self, value: object, *, raised: bool) -> Assessment:
         """Return what a reading means."""
         if (number := as_number(value)) is None:
             return Assessment.UNKNOWN

@@ -13,7 +13,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.data_entry_flow import FlowResultType
 
 from .const import DOMAIN
-from .problems import SUBENTRY_ID
+from .repair_issues import SUBENTRY_ID
 
 
 class OpenFormFlow(ConfirmRepairFlow):

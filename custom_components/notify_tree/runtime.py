@@ -20,7 +20,7 @@ from homeassistant.helpers.start import async_at_started
 from homeassistant.util.hass_dict import HassKey
 from homeassistant.util.signal_type import SignalType
 
-from . import ha_internals, problems
+from . import ha_internals, repair_issues
 from .adoption import Adoption
 from .alerts import Alerts
 from .answers import Answers
@@ -29,7 +29,7 @@ from .channels.base import Facilities
 from .cluster import Cluster
 from .config import async_load_settings
 from .config.section import UnreadSection, async_read_section, with_line
-from .config.settings import MqttSettings, Problem, Settings
+from .config.settings import ConfigProblem, MqttSettings, Settings
 from .const import DOMAIN, LOGGER
 from .coordinator import Coordinator
 from .engine import (
@@ -49,18 +49,18 @@ from .engine import (
     Stored,
 )
 from .history import History
+from .outbox.channel_notes import Notes
 from .outbox.compose import Composer
-from .outbox.notes import Notes
 from .outbox.sender import Listeners, Outbox
 from .outbox.snapshots import Snapshots
 from .phrases import joined, say
 from .reporting.events import async_report_troubles
 from .safety import Safety
 from .safety.heartbeat import without_renewals
-from .sources.complaints import async_complain_of_unknown_names
-from .sources.foreign_alerts import ForeignAlerts
+from .sources.external_alerts import ExternalAlerts
 from .sources.mqtt import MqttSource
-from .storage.keeper import Keeper, snapshot_folder
+from .sources.sender_mistakes import async_complain_of_unknown_names
+from .storage.recovery import RecoveringDatabase, snapshot_folder
 from .storage.store import Shelf
 
 type NotifyTreeConfigEntry = ConfigEntry[Runtime]
@@ -124,13 +124,17 @@ class Runtime:
     """Only wiring."""
 
     def __init__(
-        self, hass: HomeAssistant, entry: ConfigEntry, keeper: Keeper, stored: Stored
+        self,
+        hass: HomeAssistant,
+        entry: ConfigEntry,
+        database: RecoveringDatabase,
+        stored: Stored,
     ) -> None:
         """Make the parts, from an open database."""
         self.hass = hass
         self.entry = entry
         self.coordinator = coordinator = Coordinator(
-            hass, keeper, stored, self._prepare, self._send
+            hass, database, stored, self._prepare, self._send
         )
         self.languages = coordinator.languages
         self.broker = Broker(hass, client_id(entry))
@@ -143,7 +147,7 @@ class Runtime:
         self.cluster = Cluster(hass, coordinator, self.broker, entry.entry_id)
         self.alerts = Alerts(hass, coordinator)
         self.answers = Answers(hass, coordinator, self.alerts.async_turn_away)
-        self.foreign_alerts = ForeignAlerts(coordinator)
+        self.external_alerts = ExternalAlerts(coordinator)
         self.outbox = Outbox(
             Facilities(
                 hass,
@@ -207,7 +211,7 @@ class Runtime:
         self._defer_until_automations_listen()
         await self._async_apply(settings)
         # No `Part`, because notify calls are still taken after the parts have stopped.
-        self._unsubscribes.append(self.foreign_alerts.async_start())
+        self._unsubscribes.append(self.external_alerts.async_start())
         coordinator.async_start()
         self._report_troubles()
         self._tell_admins([each for each in settings.problems if not each.clash])
@@ -223,9 +227,9 @@ class Runtime:
                 )
             except HomeAssistantError as error:
                 cause = _why_refused(error)
-                problems.async_report(self.hass, "reload_refused", cause=cause)
+                repair_issues.async_report(self.hass, "reload_refused", cause=cause)
                 raise
-            problems.async_withdraw(self.hass, "reload_refused")
+            repair_issues.async_withdraw(self.hass, "reload_refused")
             self.hass.data[DATA_YAML] = yaml
             await self._async_apply(settings)
 
@@ -263,7 +267,7 @@ class Runtime:
                 self._unsubscribes.pop()()
             await self.languages.async_stop()
             await self.snapshots.async_unload()
-            await self.coordinator.keeper.async_close()
+            await self.coordinator.database.async_close()
 
     async def _async_notice_mistyped_section(self) -> None:
         """Keep a `notify_tree:` that is now misspelt from counting as deleted."""
@@ -317,9 +321,9 @@ class Runtime:
             self.hass.data.get(DATA_YAML) is not None,
         )
         if has_yaml:
-            problems.async_withdraw(self.hass, "section_gone")
+            repair_issues.async_withdraw(self.hass, "section_gone")
         elif store.shelf(Shelf.LAST_CONFIGURATION).get("yaml"):
-            problems.async_report_incident(self.hass, "section_gone")
+            repair_issues.async_report_incident(self.hass, "section_gone")
         store.put(Shelf.LAST_CONFIGURATION, "yaml", has_yaml)
         store.put(
             Shelf.LAST_CONFIGURATION, "references", sorted(settings.names.accepted)
@@ -391,12 +395,12 @@ class Runtime:
     async def _async_upkeep(self, _now: datetime) -> None:
         now, coordinator = time.time(), self.coordinator
         coordinator.async_apply(Engine.tidy)
-        coordinator.keeper.async_index()
+        coordinator.database.async_index()
         await self.snapshots.async_purge(now)
         if (keep_days := coordinator.settings.keep_days) is not None:
-            await coordinator.keeper.async_purge(keep_days)
+            await coordinator.database.async_purge(keep_days)
 
-    def _report(self, found: Sequence[Problem]) -> None:
+    def _report(self, found: Sequence[ConfigProblem]) -> None:
         for problem in found:
             LOGGER.error(
                 "Configuration skipped at %s: %s", problem.path, problem.message
@@ -407,9 +411,9 @@ class Runtime:
                 for each in found
                 if each.clash is clash
             }
-            problems.async_report_exactly(self.hass, kind, details)
+            repair_issues.async_report_exactly(self.hass, kind, details)
 
-    def _tell_admins(self, invalid: Sequence[Problem]) -> None:
+    def _tell_admins(self, invalid: Sequence[ConfigProblem]) -> None:
         if not invalid:
             return
         message = _listed(invalid)
@@ -430,7 +434,7 @@ class Runtime:
             )
 
 
-def _refuse_invalid(found: Iterable[Problem]) -> None:
+def _refuse_invalid(found: Iterable[ConfigProblem]) -> None:
     if invalid := [each for each in found if not each.clash]:
         raise ServiceValidationError(
             translation_domain=DOMAIN,
@@ -447,5 +451,5 @@ def _why_refused(error: HomeAssistantError) -> str:
     return say(f"reload.{error.translation_key}", **details)
 
 
-def _listed(found: Sequence[Problem]) -> str:
+def _listed(found: Sequence[ConfigProblem]) -> str:
     return joined("\n", (joined(": ", (each.path, each.message)) for each in found))

@@ -9,7 +9,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .entity import ONLY, Follower, NotifyTreeEntity, Reading
+from .entity import ONLY, EntitySync, EntityValue, NotifyTreeEntity
 from .runtime import NotifyTreeConfigEntry, Runtime
 
 PARALLEL_UPDATES: Final = 0
@@ -22,7 +22,7 @@ async def async_setup_entry(
 ) -> None:
     """Set up the sensors."""
     kinds = (Queue, OpenIncidents, Unread)
-    await Follower(entry, async_add_entities, kinds).async_start()
+    await EntitySync(entry, async_add_entities, kinds).async_start()
 
 
 class Count(NotifyTreeEntity[int], SensorEntity):
@@ -44,10 +44,12 @@ class Queue(Count):
 
     @classmethod
     @override
-    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[int]]:
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[int]]:
         queue = runtime.history.queue()
         return {
-            ONLY: Reading(value=queue["waiting"], attributes={"held": queue["held"]})
+            ONLY: EntityValue(
+                value=queue["waiting"], attributes={"held": queue["held"]}
+            )
         }
 
 
@@ -58,9 +60,9 @@ class OpenIncidents(Count):
 
     @classmethod
     @override
-    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[int]]:
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[int]]:
         count = len(runtime.coordinator.view.open_incidents())
-        return {ONLY: Reading(value=count)}
+        return {ONLY: EntityValue(value=count)}
 
 
 class Unread(Count):
@@ -78,13 +80,13 @@ class Unread(Count):
 
     @classmethod
     @override
-    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[int]]:
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[int]]:
         try:
             counts = await runtime.history.async_unread()
         except HomeAssistantError:  # The journal reports its own trouble.
             counts = {}
         return {
-            key: Reading(
+            key: EntityValue(
                 value=counts.get(key, 0), name=person.name, available=key in counts
             )
             for key, person in runtime.coordinator.directory.roster.people.items()

@@ -11,7 +11,7 @@ from homeassistant.exceptions import Unauthorized
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .engine import Priority
-from .entity import Follower, NotifyTreeEntity, Reading
+from .entity import EntitySync, EntityValue, NotifyTreeEntity
 from .runtime import NotifyTreeConfigEntry, Runtime
 
 PARALLEL_UPDATES: Final = 0
@@ -25,7 +25,7 @@ async def async_setup_entry(
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Set up the switches."""
-    await Follower(entry, async_add_entities, (RuleSwitch, AlertSwitch)).async_start()
+    await EntitySync(entry, async_add_entities, (RuleSwitch, AlertSwitch)).async_start()
 
 
 class NotifyTreeSwitch(NotifyTreeEntity[bool], SwitchEntity):
@@ -70,10 +70,10 @@ class RuleSwitch(NotifyTreeSwitch):
 
     @classmethod
     @override
-    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[bool]]:
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[bool]]:
         is_off = runtime.coordinator.view.is_off
         return {
-            rule.name: Reading(value=not is_off(rule.name), available=rule.enabled)
+            rule.name: EntityValue(value=not is_off(rule.name), available=rule.enabled)
             for rule in runtime.coordinator.settings.rules
         }
 
@@ -102,9 +102,9 @@ class AlertSwitch(NotifyTreeSwitch):
 
     @classmethod
     @override
-    async def async_read(cls, runtime: Runtime) -> Mapping[str, Reading[bool]]:
+    async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[bool]]:
         return {
-            key: Reading(value=runtime.alerts.is_enabled(key), name=alert.label)
+            key: EntityValue(value=runtime.alerts.is_enabled(key), name=alert.label)
             for key, alert in runtime.coordinator.settings.alerts.items()
         }
 

@@ -25,7 +25,7 @@ async def _async_info(hass: HomeAssistant) -> dict[str, Any]:
         "channels": len(channels),
         "failing_channels": sum(each["problem"] for each in channels.values()),
         **runtime.history.queue(),
-        "stored": not runtime.coordinator.keeper.journal.troubled,
+        "stored": not runtime.coordinator.database.journal.troubled,
     }
     if runtime.broker.enabled:
         info["broker_connected"] = runtime.broker.connected

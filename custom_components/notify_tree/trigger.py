@@ -16,7 +16,7 @@ from homeassistant.helpers.typing import ConfigType
 import probatio
 
 from .const import EVENT
-from .engine import Happening, Priority, Refusal, matching_glob
+from .engine import EventKind, Priority, Refusal, matching_glob
 from .home.places import Places
 from .language import home_language
 from .phrases import say
@@ -42,7 +42,7 @@ _SCHEMA: Final = probatio.Schema(
 
 async def async_get_triggers(hass: HomeAssistant) -> dict[str, type[Trigger]]:
     """Return the triggers, which are named as the event's `event`."""
-    return {happening.value: NotificationTrigger for happening in Happening}
+    return {happening.value: NotificationTrigger for happening in EventKind}
 
 
 class NotificationTrigger(Trigger):
@@ -107,7 +107,7 @@ class NotificationTrigger(Trigger):
             if each["id"] == data["answer"]
             for key in ("id", "title")
         ]
-        if data["answer"] is None and data["event"] == Happening.ACKNOWLEDGED:
+        if data["answer"] is None and data["event"] == EventKind.ACKNOWLEDGED:
             names.append(say("button.acknowledge"))
         names += home_language(self._hass).translate(names)
         return not {*map(str.casefold, names)}.isdisjoint(map(str.casefold, answers))

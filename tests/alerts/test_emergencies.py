@@ -121,7 +121,7 @@ async def test_a_check_in_over_three_days(home, sensors, twilio, oma):
     twilio.calls[1].end()
     await sensors.set(MOTION, "on")
     await home.advance(hours=1, step=60)
-    assert (len(twilio.calls), rang(home)[1:]) == (2, [])
+    assert (len(twilio.calls), len(home.pushes())) == (2, 1)  # The weekly report
 
 
 async def test_after_a_step_only_an_answer_ends_a_check_in(home, sensors, twilio, oma):

@@ -10,7 +10,7 @@ from homeassistant.helpers import (
 import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry
 
-from custom_components.notify_tree.alerts.judge import Judge
+from custom_components.notify_tree.alerts.assessor import Assessor
 
 SINK, BOILER = "binary_sensor.sink", "binary_sensor.boiler"
 WET, DRY, CLEARED = (
@@ -226,13 +226,13 @@ async def test_change_costs_work_only_for_the_alerts_that_watch_it(
     await sensors.add("sensor.power", "1", "power")
     await sensors.add("binary_sensor.door", "off", "door")
     await home.start({"alerts": LEAK["alerts"] | {"door": {"device_class": "door"}}})
-    judged, judge = [], Judge.async_judge
+    judged, judge = [], Assessor.async_assess
 
     def spy(self, entity_id, *args, **kwargs):
         judged.append((self._alert.name, entity_id))
         return judge(self, entity_id, *args, **kwargs)
 
-    monkeypatch.setattr(Judge, "async_judge", spy)
+    monkeypatch.setattr(Assessor, "async_judge", spy)
     await sensors.set("sensor.power", "2", "3")
     await sensors.set(SINK, "off")
     assert judged == [("leak", SINK)]

@@ -139,12 +139,12 @@ def test_a_high_message_probes_a_failing_destination_at_once():
 
 async def test_a_full_queue_gives_way_from_its_lowest_priority(home, monkeypatch):
     monkeypatch.setattr(overflow, "MAX_WAITING", 20)
-    chores = {
+    sliced_work = {
         "match": {"priority": "low"},
         "to": ["alice", "bob"],
         "digest": {"every": "1h"},
     }
-    await home.start({"rules": {"chores": chores}})
+    await home.start({"rules": {"chores": sliced_work}})
     for number in range(10):
         await home.send(f"Chore {number}", priority="low", id=f"chore {number}")
     await home.send("Pump", to="carol", priority="high")

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from custom_components.notify_tree.cluster.wire import Wire
+from custom_components.notify_tree.cluster.signing import BulletinCodec
 from custom_components.notify_tree.engine import Profile
 from custom_components.notify_tree.storage.codec import encode
 from lab.waiting import async_wait_for
 from tests.engine.world import PUSH, World, person
 
-WIRE = Wire("the key")
+WIRE = BulletinCodec("the key")
 TOPIC = "notify_tree/cluster/cabin"
 
 
@@ -80,7 +80,10 @@ async def test_unsigned_and_malformed_messages_change_nothing(home, publish):
 @pytest.mark.parametrize(
     ("payload", "repair"),
     [
-        (lambda: Wire("another key").pack(bulletins()[0]), "cluster_wrong_key"),
+        (
+            lambda: BulletinCodec("another key").pack(bulletins()[0]),
+            "cluster_wrong_key",
+        ),
         (
             lambda: WIRE.pack(bulletins()[0]).replace(b"Wet", b"Dry"),
             "cluster_wrong_key",

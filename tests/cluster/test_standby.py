@@ -5,7 +5,7 @@ from datetime import time
 
 import pytest
 
-from custom_components.notify_tree.cluster.wire import Wire
+from custom_components.notify_tree.cluster.signing import BulletinCodec
 from custom_components.notify_tree.engine import (
     DAY,
     HOUR,
@@ -23,7 +23,7 @@ from custom_components.notify_tree.engine import (
 )
 from tests.engine.world import MAIL, World, person, reasons
 
-WIRE = Wire("key")
+WIRE = BulletinCodec("key")
 ANN = person("ann", email="ann@example.com", admin=True)
 BEN = person("ben", email="ben@example.com")
 

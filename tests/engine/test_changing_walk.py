@@ -6,7 +6,7 @@ from itertools import count
 from custom_components.notify_tree.engine import (
     HOME,
     Audience,
-    Happening,
+    EventKind,
     Priority,
     Roster,
     Rule,
@@ -179,7 +179,7 @@ def check_criticals(walk, cases):
     alarmed = {
         each.case.uid
         for each in walk.announced
-        if each.happening is Happening.FAILED and each.delivery is None
+        if each.happening is EventKind.FAILED and each.delivery is None
     }
     for case in cases:
         if case.notification.priority is Priority.CRITICAL:

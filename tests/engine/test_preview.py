@@ -2,7 +2,7 @@
 
 import pytest
 
-from custom_components.notify_tree.engine import DAY, Request, RoundKind, foresee
+from custom_components.notify_tree.engine import DAY, Request, RoundKind, make_preview
 from custom_components.notify_tree.engine.model.delivery import MADE
 
 from .test_random_walk import PLACES, PRIORITIES, THREADS, TYPES, Walk
@@ -38,7 +38,7 @@ def check(walk):
         expires_after=maybe([60, 3600], 0.1),
     )
     before = [repr(list(each)) for each in walk.engine.entries()]
-    foreseen = foresee(walk.engine, request, walk.now).deliveries
+    foreseen = make_preview(walk.engine, request, walk.now).deliveries
     assert [repr(list(each)) for each in walk.engine.entries()] == before
 
     case = walk.engine.raise_(request, walk.now)

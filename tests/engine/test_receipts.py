@@ -14,9 +14,9 @@ from custom_components.notify_tree.engine import (
     Answerer,
     Arrived,
     Audience,
+    EventKind,
     Failure,
     Grouping,
-    Happening,
     Priority,
     Roster,
     Rule,
@@ -78,7 +78,7 @@ def test_an_sms_is_sent_at_once_and_confirmed_later():
 
     assert on(case, SMS)[0].confirmed_at == case.notification.raised_at + 30
     assert (len(world.inquiries), case.live) == (3, False)
-    assert happened(world, Happening.DELIVERED) == ["sms"]
+    assert happened(world, EventKind.DELIVERED) == ["sms"]
 
 
 def test_a_carrier_that_never_reports_is_no_failure_and_is_asked_ever_less():
@@ -90,7 +90,7 @@ def test_a_carrier_that_never_reports_is_no_failure_and_is_asked_ever_less():
     times = [at - case.notification.raised_at for at, _ in world.inquiries]
     assert (times[:4], times[-1], len(times)) == ([5, 15, 30, 60], 2 * HOUR, 12)
     assert (on(case, SMS)[0].state, case.live) == ("sent", False)
-    assert (world.told(), happened(world, Happening.FAILED)) == (["oma"], [])
+    assert (world.told(), happened(world, EventKind.FAILED)) == (["oma"], [])
 
 
 @pytest.mark.parametrize("down_for", [None, DAY / 2])
@@ -105,7 +105,7 @@ def test_an_undelivered_sms_falls_back(down_for):
     [sms] = on(world.engine.view.cases[uid], SMS)
     assert [mark.state for mark in sms.whole_trail] == ["sent", "failed"]
     assert world.told() == ["mail", "oma"]
-    assert happened(world, Happening.FAILED) == ["sms"]
+    assert happened(world, EventKind.FAILED) == ["sms"]
 
 
 def test_an_undelivered_sms_has_reached_nobody():
@@ -115,7 +115,7 @@ def test_an_undelivered_sms_has_reached_nobody():
 
     world.advance(5)
 
-    assert (world.told(), happened(world, Happening.FAILED)) == (
+    assert (world.told(), happened(world, EventKind.FAILED)) == (
         ["admin"],
         ["sms", None],
     )
@@ -206,14 +206,14 @@ def test_a_call_is_sent_only_once_it_is_picked_up():
     world.advance(100)
     [call] = on(case, CALL)
     assert (call.state, call.shown_reason.why) == ("ringing", "calling")
-    assert happened(world, Happening.DELIVERED) == []
+    assert happened(world, EventKind.DELIVERED) == []
 
     world.reporter = lambda _: Arrived()
     world.advance(HOUR)
 
     [call] = on(case, CALL)
     assert (call.state, call.tries.made, bool(call.confirmed_at)) == ("sent", 1, True)
-    assert (world.told(), happened(world, Happening.DELIVERED)) == (["oma"], ["call"])
+    assert (world.told(), happened(world, EventKind.DELIVERED)) == (["oma"], ["call"])
 
 
 @pytest.mark.parametrize("restarts", [False, True])

@@ -18,7 +18,7 @@ from custom_components.notify_tree.engine import (
 )
 from custom_components.notify_tree.engine.model.delivery import MADE
 from custom_components.notify_tree.engine.state.budgets import SUMMARISE_EVERY
-from custom_components.notify_tree.engine.state.chores import STEPS_IN_SLICE
+from custom_components.notify_tree.engine.state.sliced_work import STEPS_IN_SLICE
 
 from .world import World, person
 

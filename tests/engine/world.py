@@ -16,11 +16,11 @@ from custom_components.notify_tree.engine import (
     ChannelPolicy,
     Engine,
     Fault,
-    Grounds,
     Inquiry,
     Person,
     Reach,
     Refusal,
+    RefusalCode,
     Request,
     Roster,
     Stored,
@@ -49,7 +49,7 @@ class Tree:
 
     def locate(self, written):
         if written != HOME and written not in self._parents:
-            raise Refusal(Grounds.NO_SUCH_PLACE, place=written)
+            raise Refusal(RefusalCode.NO_SUCH_PLACE, place=written)
         return written
 
     def parents(self, node):

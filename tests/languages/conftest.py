@@ -7,7 +7,7 @@ import re
 import pytest
 
 from custom_components.notify_tree import phrases
-from custom_components.notify_tree.phrases import foreign
+from custom_components.notify_tree.phrases import translated
 from tests.alerts.conftest import sensors  # noqa: F401
 from tests.answers.conftest import outside  # noqa: F401
 
@@ -36,5 +36,5 @@ def latin_words(text):
 def pseudo(monkeypatch):
     """Put the pseudo-language in place of German's phrases, and return its code."""
     greek = {key: disguised(text) for key, text in templates("en").items()}
-    monkeypatch.setattr(foreign, "read_templates", lambda _code: greek)
+    monkeypatch.setattr(translated, "read_templates", lambda _code: greek)
     return "de"

@@ -2,14 +2,14 @@
 
 from datetime import UTC, datetime
 
-from custom_components.notify_tree.cluster.wire import Wire
+from custom_components.notify_tree.cluster.signing import BulletinCodec
 from custom_components.notify_tree.engine import Profile
 from custom_components.notify_tree.phrases import ha_word, say
 from tests.engine.world import PUSH, World, person
 
 from .conftest import disguised
 
-WIRE = Wire("the key")
+WIRE = BulletinCodec("the key")
 
 
 async def test_a_message_that_is_taken_over_after_a_restart(freezer, home, pseudo):

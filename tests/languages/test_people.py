@@ -7,7 +7,7 @@ from homeassistant.exceptions import ServiceValidationError
 from homeassistant.setup import async_setup_component
 import pytest
 
-from custom_components.notify_tree.phrases import foreign
+from custom_components.notify_tree.phrases import translated
 
 from .conftest import disguised, latin_words
 
@@ -115,7 +115,7 @@ async def test_one_leak_reaches_three_people_in_three_languages(home, sensors):
 
 @pytest.mark.parametrize("file", ["{", "[]", '{"button.acknowledge": 1}'])
 async def test_a_broken_language_file_leaves_english(home, monkeypatch, file):
-    monkeypatch.setattr(foreign, "read_templates", lambda _code: json.loads(file))
+    monkeypatch.setattr(translated, "read_templates", lambda _code: json.loads(file))
     await home.start({"people": {"bob": {"language": "de"}}})
     await home.send("Leak", ack=True)
     assert first_button(home, "bob") == "Acknowledge"

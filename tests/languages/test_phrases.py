@@ -16,14 +16,14 @@ from custom_components.notify_tree.phrases import (
     number,
     say,
 )
-from custom_components.notify_tree.phrases.foreign import ForeignLanguage, load
+from custom_components.notify_tree.phrases.translated import TranslatedLanguage, load
 from custom_components.notify_tree.storage.codec import decode, encode
 
 AT = datetime(2027, 3, 1, 7, 5, tzinfo=UTC)
 
 
 def language(code, **templates):
-    return ForeignLanguage(code, templates, lambda _key: None)
+    return TranslatedLanguage(code, templates, lambda _key: None)
 
 
 @pytest.mark.parametrize(

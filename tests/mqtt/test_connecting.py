@@ -11,7 +11,7 @@ import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry
 import trustme
 
-from custom_components.notify_tree.broker import connection, wire
+from custom_components.notify_tree.broker import connection, paho_loop
 from custom_components.notify_tree.config.settings import MqttSettings
 from lab import HOST
 from lab.broker import Mosquitto
@@ -224,7 +224,7 @@ async def test_stopping_while_dialling_never_logs_in(mosquitto, listen):
 
 async def test_line_that_goes_dead_is_noticed(mosquitto, listen, monkeypatch):
     monkeypatch.setattr(connection, "KEEPALIVE", 1)
-    monkeypatch.setattr(wire, "KEEPALIVE_CHECK", 0.05)
+    monkeypatch.setattr(paho_loop, "KEEPALIVE_CHECK", 0.05)
     listener = await listen(settings_for(mosquitto)).ready()
     monkeypatch.setattr(connection, "KEEPALIVE", 30)  # For the next connection
 

@@ -8,9 +8,9 @@ import pytest
 from custom_components.notify_tree.engine import Priority, Request
 from custom_components.notify_tree.schema.request import FIELDS, MAX_BYTES
 from custom_components.notify_tree.sources.mqtt_payload import (
-    Reply,
+    AnswerCommand,
+    TopicAction,
     Unreadable,
-    Verb,
     read_message,
 )
 
@@ -261,9 +261,9 @@ def test_cause_never_quotes_an_address():
         ),
     ],
 )
-@pytest.mark.parametrize("verb", [Verb.ACKNOWLEDGE, Verb.RESOLVE])
+@pytest.mark.parametrize("verb", [TopicAction.ACKNOWLEDGE, TopicAction.RESOLVE])
 def test_reply_is_read(verb, payload, expected):
-    assert read(payload, verb) == Reply(verb=verb, **expected)
+    assert read(payload, verb) == AnswerCommand(verb=verb, **expected)
 
 
 @pytest.mark.parametrize(
@@ -306,8 +306,10 @@ def test_any_payload_is_read_or_refused():
                 chance.randrange(3)
             )
         try:
-            outcomes.add(type(read(bytes(payload), chance.choice([*Verb, "raise"]))))
+            outcomes.add(
+                type(read(bytes(payload), chance.choice([*TopicAction, "raise"])))
+            )
         except Unreadable:
             outcomes.add(Unreadable)
 
-    assert outcomes == {Request, Reply, Unreadable}
+    assert outcomes == {Request, AnswerCommand, Unreadable}

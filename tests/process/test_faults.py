@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.faults.audit import DESTINATIONS, MAIL, Arrival, Kill, audit
-from benchmarks.faults.ordeal import run
+from benchmarks.faults.injector import run
 
 ONCE = [Arrival(10, "a", destination, "tag") for destination in DESTINATIONS]
 AGAIN = Arrival(30, "a", "bob", "tag")

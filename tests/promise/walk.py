@@ -173,13 +173,13 @@ class AlarmWalk(World):
             )
             for each in CHANNELS.values()
         ]
-        chores = Rule(
+        sliced_work = Rule(
             name="chores",
             types=("chore",),
             digest=maybe(DIGESTS),
             group=maybe([Grouping()]),
         )
-        return people, channels, [*self._rules, chores]
+        return people, channels, [*self._rules, sliced_work]
 
     def restate(self, notification, cleared_at):
         tense = "is still on" if cleared_at is None else "was on"

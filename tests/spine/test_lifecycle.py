@@ -65,5 +65,5 @@ async def test_work_that_outlasts_the_database_is_refused_cleanly(hass, home):
         await runtime.history.async_unread()
     readings = await Unread.async_read(runtime)
     assert {each.available for each in readings.values()} == {False}
-    await runtime.coordinator.keeper.async_purge(1)
+    await runtime.coordinator.database.async_purge(1)
     await async_pre_backup(hass)

@@ -7,7 +7,7 @@ import sqlite3
 import pytest
 
 from custom_components.notify_tree.storage import journal
-from custom_components.notify_tree.storage.keeper import database_path
+from custom_components.notify_tree.storage.recovery import database_path
 from custom_components.notify_tree.storage.shelves import SHELVES
 from custom_components.notify_tree.storage.store import Shelf
 from lab import ROOT

@@ -10,7 +10,7 @@ from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
 from custom_components.notify_tree import backup
 from custom_components.notify_tree.storage import journal, reads
-from custom_components.notify_tree.storage.keeper import database_path
+from custom_components.notify_tree.storage.recovery import database_path
 from lab.waiting import async_wait_for
 
 
@@ -20,7 +20,7 @@ def path(hass):
 
 
 def run_sql(home, script):
-    database = home.runtime.coordinator.keeper.database
+    database = home.runtime.coordinator.database.database
     return database.async_write(sqlite3.Connection.executescript, script)
 
 
@@ -91,7 +91,7 @@ async def test_a_commit_that_fails_part_way_leaves_nothing(home, path, refusing)
 async def test_a_slow_commit_holds_nobody_up(hass, home, freezer):
     await home.start()
     disk = threading.Event()
-    home.runtime.coordinator.keeper.database.async_write(lambda _: disk.wait())
+    home.runtime.coordinator.database.database.async_write(lambda _: disk.wait())
     try:
         sending = hass.loop.create_task(home.call("send", message="Wet", settle=False))
         await home.relay.async_wait(3)

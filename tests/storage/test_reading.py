@@ -6,7 +6,7 @@ import threading
 from homeassistant.helpers.json import json_bytes
 import pytest
 
-from custom_components.notify_tree.storage import keeper, search
+from custom_components.notify_tree.storage import recovery, search
 from custom_components.notify_tree.storage.reads import Filter
 from lab.waiting import async_wait_for
 
@@ -77,7 +77,7 @@ async def test_the_index_follows_a_later_step_and_the_purge(home, freezer):
     await home.call("resolve", id=id_)
     await home.advance(hours=26)
     await home.hass.async_block_till_done(wait_background_tasks=True)
-    read = home.runtime.coordinator.keeper.async_read
+    read = home.runtime.coordinator.database.async_read
     assert await read(lambda db: db.execute("SELECT * FROM words").fetchall()) == []
 
 
@@ -88,7 +88,7 @@ async def test_a_backlog_is_indexed_at_start_with_no_search(home, monkeypatch):
         await home.send(f"Note {number}", priority="low")
     await run_sql(home, "INSERT INTO unindexed VALUES ('purged')")
     await home.restart()
-    kept = home.runtime.coordinator.keeper
+    kept = home.runtime.coordinator.database
     await async_wait_for(lambda: not kept.indexing)
     count = "SELECT count(*) FROM words('note')"
     assert await kept.async_read(lambda db: db.execute(count).fetchone()) == (7,)
@@ -97,7 +97,7 @@ async def test_a_backlog_is_indexed_at_start_with_no_search(home, monkeypatch):
 async def test_a_look_up_never_queues_behind_a_reader(home):
     await home.start()
     reading = threading.Event()
-    database = home.runtime.coordinator.keeper.database
+    database = home.runtime.coordinator.database.database
     slow = database.async_read(lambda _: reading.wait(10), urgent=False)
     try:
         await home.call("resolve", id="unknown", settle=False)
@@ -107,12 +107,12 @@ async def test_a_look_up_never_queues_behind_a_reader(home):
 
 
 async def test_marking_all_read_leaves_room_for_commits(hass, home, monkeypatch):
-    monkeypatch.setattr(keeper, "_MARK_BATCH", 2)
+    monkeypatch.setattr(recovery, "_MARK_BATCH", 2)
     await home.start()
     for number in range(7):
         await home.send(str(number), to="bob", priority="low")
     statements = []
-    database = home.runtime.coordinator.keeper.database
+    database = home.runtime.coordinator.database.database
     await database.async_write(lambda db: db.set_trace_callback(statements.append))
     await home.call("mark_read", user="bob")
     assert statements.count("COMMIT") == 4

@@ -14,11 +14,11 @@ import probatio
 import pytest
 
 from custom_components import notify_tree
-from custom_components.notify_tree.actions.own import ACTIONS
+from custom_components.notify_tree.actions.handlers import ACTIONS
 from custom_components.notify_tree.channels.registry import CHANNEL_TYPES
 from custom_components.notify_tree.const import DOMAIN
-from custom_components.notify_tree.engine import Grounds, Happening
-from custom_components.notify_tree.problems import MENDED_IN_A_FORM
+from custom_components.notify_tree.engine import EventKind, RefusalCode
+from custom_components.notify_tree.repair_issues import MENDED_IN_A_FORM
 from custom_components.notify_tree.schema.request import FIELDS, parse_request
 from lab import ROOT
 
@@ -95,9 +95,9 @@ async def test_home_assistant_loads_the_descriptions_of_all_actions_and_triggers
     assert actions.keys() == ICONS["services"].keys()
     assert fields_of(actions["send"]).keys() == FIELDS.keys()
     triggers = await trigger.async_get_all_descriptions(hass)
-    for happening in Happening:
+    for happening in EventKind:
         assert triggers[f"{DOMAIN}.{happening}"]["fields"]
-    assert set(Happening) == TRIGGERS.keys() == ICONS["triggers"].keys()
+    assert set(EventKind) == TRIGGERS.keys() == ICONS["triggers"].keys()
 
 
 @pytest.mark.parametrize("name", ACTIONS)
@@ -163,7 +163,7 @@ def test_every_key_that_the_code_names_is_worded():
         parts = STRINGS[section].values()
         return {key for part in parts for key in (part[path[0]] if path else part)}
 
-    assert set(Grounds) <= STRINGS["exceptions"].keys()
+    assert set(RefusalCode) <= STRINGS["exceptions"].keys()
     worded = {*STRINGS["exceptions"], *STRINGS["issues"], *STRINGS["selector"]}
     assert named(r'translation_key="(\w+)"') <= worded
     assert named(r'async_report\w*\(\s*[\w.]+,\s*"(\w+)"') <= STRINGS["issues"].keys()

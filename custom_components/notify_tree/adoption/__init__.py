@@ -16,10 +16,10 @@ from ..config.settings import Settings
 from ..coordinator import Coordinator
 from ..ha_internals.adoption import PhoneActions, async_is_cores, async_is_phones_action
 from ..outbox.loop_guard import is_channels_call
+from .adopting import PushAdopter
 from .bypasses import Bypasses
 from .origins import Origins
 from .pushes import is_push
-from .taking import Taker
 
 # It pushes to every phone, unless another notifier with no name has claimed it first.
 _TO_ALL_PHONES: Final = "notify"
@@ -32,7 +32,7 @@ class Adoption:
         """Do nothing until it is configured."""
         self._hass = hass = coordinator.hass
         self._origins = Origins(hass)
-        self._taker = Taker(coordinator)
+        self._adopter = PushAdopter(coordinator)
         self._actions = PhoneActions(hass, self._async_take)
         self._unsubscribe: CALLBACK_TYPE | None = None
         self.bypasses = Bypasses(coordinator)
@@ -58,7 +58,7 @@ class Adoption:
     async def async_stop(self) -> None:
         """Give core its actions back, and stop counting."""
         self._actions.async_give_back()
-        self._taker.async_stop()
+        self._adopter.async_stop()
         if self._unsubscribe is not None:
             self._unsubscribe()
             self._unsubscribe = None
@@ -85,7 +85,7 @@ class Adoption:
             # A run that began within another event is known only once that event is over.
             await asyncio.sleep(0)
         context = self._origins.behind(call.data, call.context)
-        is_taken = await self._taker.async_take(call.data, phone, context)
+        is_taken = await self._adopter.async_take(call.data, phone, context)
         if not is_taken and is_push(call.data):
             self.bypasses.count(context)
         return is_taken

@@ -11,7 +11,7 @@ from ..channels.companion import SPEAK, disarm
 from ..channels.push_options import filled, is_live
 from ..const import DOMAIN
 from ..engine import ADOPTED_TYPE, Actor, Person, Request
-from ..sources.meaning import in_plain_words, read_call
+from ..sources.notify_data import in_plain_words, read_call
 
 # An iPhone takes these for commands when they come by local push.
 _LOCAL_COMMANDS: Final = ("hide_camera", "show_camera")

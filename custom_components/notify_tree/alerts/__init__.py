@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.util.signal_type import SignalType
 
-from ..config.criteria import CheckIn, Limits, Silence
+from ..config.criteria import CheckIn, Limits, SilentFor
 from ..config.settings import Settings
 from ..const import DOMAIN
 from ..coordinator import Coordinator
@@ -24,13 +24,13 @@ from ..engine import (
     lineage,
 )
 from ..storage.store import Shelf
+from .answer_actions import AnswerActions
 from .coverage import Coverage
+from .entity_kinds import members_of
+from .entity_tracker import EntityTracker
 from .incidents import Incidents
-from .lookout import Lookout
-from .reports import Reports
-from .sequences import Sequences
+from .last_reports import LastReports
 from .startup import Startup
-from .traits import members_of
 from .watch import Watch
 
 # Sent when an incident is raised or ended, or an alert is switched.
@@ -47,7 +47,7 @@ class Alerts:
         self._coordinator = coordinator
         self._incidents = incidents = Incidents(coordinator, self._tell_listeners)
         incidents.async_adopt_strays()
-        self._reports = Reports(hass, coordinator)
+        self._reports = LastReports(hass, coordinator)
         self._watches: dict[str, Watch] = {}
         self._startup = Startup(
             hass,
@@ -59,8 +59,10 @@ class Alerts:
             ),
             self._review_all,
         )
-        self._lookout = self._lookout_for({})
-        self._sequences = Sequences(hass, coordinator, incidents, self._watch_of)
+        self._tracker = self._tracker_for({})
+        self._answer_actions = AnswerActions(
+            hass, coordinator, incidents, self._watch_of
+        )
         # For the coordinator's whole life, since answers still come after the stop.
         coordinator.async_listen(self._on_ends, *_ENDS)
         coordinator.templating.restater = self._restate
@@ -73,8 +75,8 @@ class Alerts:
             for name, a in settings.alerts.items()
         }
         for watch in watches.values():
-            await watch.judge.async_setup()
-        self._lookout.async_stop()
+            await watch.assessor.async_setup()
+        self._tracker.async_stop()
         self._watches = watches
         is_skipped = partial(settings.is_skipped, "alerts")
         # A new alert that takes a deleted alert's key must not start switched off.
@@ -88,27 +90,27 @@ class Alerts:
             startup.async_compared(*pair)
         reports.async_keep_only(
             lambda name: (
-                isinstance(watches[name].alert.test, Silence | CheckIn)
+                isinstance(watches[name].alert.test, SilentFor | CheckIn)
                 if name in watches
                 else is_skipped(name)
             )
         )
-        self._lookout = self._lookout_for(watches)
-        self._lookout.async_start()
-        self._sequences.async_start()
+        self._tracker = self._tracker_for(watches)
+        self._tracker.async_start()
+        self._answer_actions.async_start()
 
     async def async_stop(self) -> None:
         """Stop watching. The incidents are in the journal."""
         self._startup.async_stop()
-        self._lookout.async_stop()
-        self._lookout = self._lookout_for({})
+        self._tracker.async_stop()
+        self._tracker = self._tracker_for({})
         self._reports.async_stop()
-        await self._sequences.async_stop()
+        await self._answer_actions.async_stop()
 
     @callback
     def async_turn_away(self, case: Case, person: str | None, choice: Choice) -> None:
         """Take the press of a button that was not the first answer, or came after the end."""
-        self._sequences.async_turn_away(case, person, choice)
+        self._answer_actions.async_turn_away(case, person, choice)
 
     def is_enabled(self, name: str) -> bool:
         """Return whether an alert's switch is on."""
@@ -118,7 +120,7 @@ class Alerts:
     def async_switch(self, name: str, *, on: bool) -> None:
         """Turn an alert on, or off, which ends its incidents with no all-clear."""
         self._coordinator.store.put(Shelf.ALERTS_OFF, name, None if on else True)
-        self._lookout.async_survey_all()
+        self._tracker.async_survey_all()
         self._reports.async_keep_only(self.is_enabled)
         self._tell_listeners()
 
@@ -128,7 +130,7 @@ class Alerts:
 
     def coverage(self, name: str) -> Coverage:
         """Return what an alert watches and leaves out. Switched off, it does neither."""
-        return self._lookout.coverage(name)
+        return self._tracker.coverage(name)
 
     def watched(self, name: str) -> Collection[str]:
         """Return a live view of the entities that an alert watches."""
@@ -144,20 +146,20 @@ class Alerts:
         members = (
             each for state in watch.states.values() for each in members_of(state)
         )
-        return {*watch.judge.condition_entities, *limits, *members}
+        return {*watch.assessor.condition_entities, *limits, *members}
 
     def is_left_out(self, entity_id: str) -> bool:
         """Return whether some alert knowingly leaves an entity out."""
-        return self._lookout.is_left_out(entity_id)
+        return self._tracker.is_left_out(entity_id)
 
     def defect(self, name: str) -> str | None:
         """Return why an alert that is on cannot do its job, as its Repair does."""
-        return self._lookout.defect(name) if self.is_enabled(name) else None
+        return self._tracker.defect(name) if self.is_enabled(name) else None
 
     def request_for(self, name: str, entity_id: str) -> Request | None:
         """Return all that routes the incident that an alert would raise for an entity."""
         watch = self._watch_of(name)
-        return watch.author.sample(entity_id) if watch else None
+        return watch.request_builder.sample(entity_id) if watch else None
 
     def watched_at(self, name: str, source: str) -> Iterator[str]:
         """Return the entities that an alert watches at or below a node."""
@@ -171,9 +173,9 @@ class Alerts:
         entity_id = next(self.watched_at(name, source), None)
         return self.request_for(name, entity_id) if entity_id else None
 
-    def _lookout_for(self, watches: dict[str, Watch]) -> Lookout:
+    def _tracker_for(self, watches: dict[str, Watch]) -> EntityTracker:
         tree = self._coordinator.directory.tree
-        return Lookout(
+        return EntityTracker(
             self._hass, tree, self._incidents, self._startup, watches, self.is_enabled
         )
 
@@ -184,7 +186,9 @@ class Alerts:
         self, notification: Notification, cleared_at: float | None
     ) -> Text | None:
         watch = self._watch_of(notification.alert or "")
-        return watch.author.restate(notification, cleared_at) if watch else None
+        return (
+            watch.request_builder.restate(notification, cleared_at) if watch else None
+        )
 
     @callback
     def _on_ends(self, decisions: Sequence[Decision]) -> None:
@@ -192,13 +196,13 @@ class Alerts:
             if isinstance(each, Notification) and each.follows and each.alert:
                 self._incidents.async_hand_over(each)
         facts = [each for each in decisions if isinstance(each, _ENDS)]
-        self._sequences.async_hear(facts)
+        self._answer_actions.async_hear(facts)
         for fact in facts:
             if isinstance(fact, Resolved):
                 self._incidents.async_forget_episode(fact.uid)
 
     def _review_all(self) -> None:
-        self._lookout.async_review_all()
+        self._tracker.async_review_all()
 
     def _tell_listeners(self) -> None:
         async_dispatcher_send(self._hass, SIGNAL_ALERTS)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from homeassistant.core import HomeAssistant, State, callback
 
-from .. import problems
+from .. import repair_issues
 from ..config.alerts import AlertSettings
 from ..config.presets import Omission
 from ..phrases import joined, say
-from .probes.futility import Futility, Mismatch, futility_of
+from .probes.misfits import Misfit, Mismatch, misfit_of
 from .watch import Watch
 
 
@@ -63,30 +63,30 @@ def async_report_useless(
             }
             if found.mismatch is Mismatch.OTHER_UNIT:
                 # The probe has met the same mistake, and one Repair is enough.
-                problems.async_withdraw(hass, "alert_failed", f"{name}:unit")
+                repair_issues.async_withdraw(hass, "alert_failed", f"{name}:unit")
     places = {
         f"{name}:{place}": {"name": name, "place": place, "cause": cause}
         for (name, place), cause in dangling.items()
     }
-    problems.async_report_exactly(hass, "alert_watches_nothing", idle)
-    problems.async_report_exactly(hass, "alert_never_fires", futile)
-    problems.async_report_exactly(hass, "alert_dangling_place", places)
+    repair_issues.async_report_exactly(hass, "alert_watches_nothing", idle)
+    repair_issues.async_report_exactly(hass, "alert_never_fires", futile)
+    repair_issues.async_report_exactly(hass, "alert_dangling_place", places)
 
 
 def never_fires(
     hass: HomeAssistant, alert: AlertSettings, states: Mapping[str, State | None]
-) -> Futility | None:
+) -> Misfit | None:
     """Return why a named entity, or every chosen entity, can never be a problem.
 
     `states` are those of the entities that the alert watches, or would watch.
     """
     for entity_id, state in states.items():
         is_named = alert.entity_ids or entity_id in alert.include
-        if is_named and state and (found := futility_of(hass, alert, state)):
+        if is_named and state and (found := misfit_of(hass, alert, state)):
             return found
     first = None
     for state in states.values():
-        if not (state and (found := futility_of(hass, alert, state))):
+        if not (state and (found := misfit_of(hass, alert, state))):
             return None
         first = first or found
     return first

@@ -9,7 +9,7 @@ from homeassistant.helpers import device_registry as dr, entity_registry as er
 
 from ..catalogue import Nature, row_of
 from ..readings import MISSING
-from .traits import class_of
+from .entity_kinds import class_of
 
 
 def device_of(hass: HomeAssistant, entity_id: str) -> dr.BaseDeviceEntry | None:

@@ -12,7 +12,7 @@ from ..config.alerts import AlertSettings
 from ..config.criteria import Limits
 from ..config.presets import Omission
 from .devices import device_entities
-from .traits import class_of, unit_of
+from .entity_kinds import class_of, unit_of
 
 # Helpers that take their value and their device class from other entities.
 _COPYING: Final = frozenset(

@@ -15,12 +15,12 @@ from ..engine import Refusal, lineage
 from ..home.places import Places
 from ..readings import MISSING
 from .devices import device_entities
+from .entity_kinds import class_of, is_safety_sensor, members_of
 from .omissions import omission_by_nature, originals_of
-from .traits import class_of, is_safety_sensor, members_of
 
 
 @dataclass(slots=True)
-class Verdict:
+class EntityMatch:
     """What the alerts make of one entity."""
 
     watchers: set[str] = field(default_factory=set)
@@ -63,10 +63,10 @@ class Selection:
             self.watches_devices |= alert.watches_devices
             self._index(alert)
 
-    def verdict(self, entity_id: str, watching: Collection[str]) -> Verdict:
+    def verdict(self, entity_id: str, watching: Collection[str]) -> EntityMatch:
         """Return which alerts want an entity, given the alerts that already watch it."""
         self._paths.clear()
-        verdict, entry = Verdict(), self._registry.async_get(entity_id)
+        verdict, entry = EntityMatch(), self._registry.async_get(entity_id)
         for alert in self.by_entity.get(entity_id, ()):
             if entry and entry.disabled:
                 verdict.omissions[alert.name] = Omission.DISABLED
@@ -124,7 +124,7 @@ class Selection:
         return is_of_kind and (alert.at is None or self._is_under(entity_id, alert.at))
 
     def _omission(
-        self, alert: AlertSettings, entity_id: str, verdict: Verdict
+        self, alert: AlertSettings, entity_id: str, verdict: EntityMatch
     ) -> Omission | None:
         entry = self._registry.async_get(entity_id)
         state = self._hass.states.get(entity_id)

@@ -16,17 +16,17 @@ from ..engine import MINUTE, SENDING, Refusal
 from ..outbox.loop_guard import refuse_loop
 from ..readings import Assessment
 from .alarm_panel import disarmer
-from .author import Author
+from .assessor import Assessor
 from .debounce import CALM, Debounce, Incident
 from .devices import device_entities
-from .faults import Faults
+from .entity_kinds import is_safety_sensor, kind_of
+from .evaluation_errors import EvaluationErrors
 from .incidents import Incidents
-from .judge import Judge
+from .last_reports import LastReports
 from .pacing import Pacer
-from .probes import Station
-from .reports import Reports
+from .probes import ProbeContext
+from .request_builder import RequestBuilder
 from .startup import Startup
-from .traits import is_safety_sensor, kind_of
 
 RETRY_REFUSED: Final = MINUTE
 # Long enough for all of a device's entities to report a new battery or a return.
@@ -41,7 +41,7 @@ class Watch:
         hass: HomeAssistant,
         coordinator: Coordinator,
         incidents: Incidents,
-        reports: Reports,
+        reports: LastReports,
         startup: Startup,
         alert: AlertSettings,
     ) -> None:
@@ -53,10 +53,10 @@ class Watch:
         self._startup = startup
         self.alert = alert
         self._debounce = Debounce(alert.raise_after, alert.clear_after)
-        self.faults = faults = Faults(hass, alert.name)
+        self.faults = faults = EvaluationErrors(hass, alert.name)
         tree = coordinator.directory.tree
-        self.judge = Judge(
-            Station(
+        self.assessor = Assessor(
+            ProbeContext(
                 hass,
                 self._clock,
                 tree,
@@ -67,7 +67,9 @@ class Watch:
                 self.async_review,
             )
         )
-        self.author = Author(hass, coordinator, incidents, faults, alert)
+        self.request_builder = RequestBuilder(
+            hass, coordinator, incidents, faults, alert
+        )
         self.states: dict[str, State | None] = {}
         self._timers: dict[str, CALLBACK_TYPE] = {}
         self._raising: set[str] = set()
@@ -88,8 +90,8 @@ class Watch:
             if state.attributes.get(ATTR_RESTORED):
                 self._guards.pop(entity_id, None)
             elif is_safety_sensor(self._hass, entity_id):
-                self._guards[entity_id] = self.author.subject(state)
-        self.judge.probe.async_follow(entity_id, state)
+                self._guards[entity_id] = self.request_builder.subject(state)
+        self.assessor.probe.async_follow(entity_id, state)
         self.async_review(entity_id)
 
     @callback
@@ -99,7 +101,7 @@ class Watch:
         self._pacer.async_forget(entity_id)
         self._guards.pop(entity_id, None)
         self._cancel_timer(entity_id)
-        self.judge.async_forget(entity_id)
+        self.assessor.async_forget(entity_id)
         self.faults.async_forget(entity_id)
 
     @callback
@@ -171,7 +173,9 @@ class Watch:
     ) -> Assessment:
         if incident.lost:
             return Assessment.PROBLEM
-        finding = self.judge.async_judge(entity_id, state, raised=bool(incident.uid))
+        finding = self.assessor.async_assess(
+            entity_id, state, raised=bool(incident.uid)
+        )
         # A restart is no loss of data, or it would end every suppression.
         if self._hass.state is CoreState.running and (
             case := self._incidents.open_case(incident.uid)
@@ -193,7 +197,7 @@ class Watch:
         episode = case and self._incidents.episode(case.notification)
         if (
             not (case and episode and case.facts.open)
-            or episode.routing in (None, self.author.routing)
+            or episode.routing in (None, self.request_builder.routing)
             or any(d.has_told or d.state in SENDING for d in case.deliveries)
         ):
             return incident
@@ -223,8 +227,10 @@ class Watch:
         )
 
     def _raise(self, entity_id: str, state: State | None, incident: Incident) -> None:
-        began = self.judge.probe.began(entity_id) or incident.since or self._clock.now()
-        request, episode = self.author.draft(entity_id, began)
+        began = (
+            self.assessor.probe.began(entity_id) or incident.since or self._clock.now()
+        )
+        request, episode = self.request_builder.draft(entity_id, began)
         self._raising.add(entity_id)
         try:
             # A light that our own channel flashes is no problem, unless it stays on.
@@ -246,7 +252,7 @@ class Watch:
         all_clear = None
         if is_fine and (case := self._incidents.open_case(incident.uid)):
             ended = incident.since or self._clock.now()
-            all_clear = self.author.all_clear(case.notification, ended)
+            all_clear = self.request_builder.all_clear(case.notification, ended)
         self._incidents.async_clear(
             self.alert.name, entity_id, self.alert.actor, all_clear
         )

@@ -49,7 +49,9 @@ class Answers:
                 ),
                 views.async_serve(
                     self._hass,
-                    views.Desk(self._links, self._replies, self.opt_outs, self._run),
+                    views.AnswerHandlers(
+                        self._links, self._replies, self.opt_outs, self._run
+                    ),
                 ),
                 self._hook.async_stop,
                 receipts.async_hold_overdue_steps(self._coordinator),

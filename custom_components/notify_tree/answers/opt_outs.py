@@ -5,7 +5,7 @@ from typing import Final
 
 from homeassistant.core import HomeAssistant, callback
 
-from .. import problems
+from .. import repair_issues
 from ..coordinator import Coordinator
 from ..engine import Accepted, Failure, Outcome, Reach, destination_of, destinations
 from ..storage.store import Shelf
@@ -76,7 +76,7 @@ class OptOuts:
             for destination in destinations(channel, person)
             if _key(channel.name, destination) in self._known
         }
-        problems.async_report_exactly(self._hass, "opted_out", details)
+        repair_issues.async_report_exactly(self._hass, "opted_out", details)
 
     def _set(self, channel: str, destination: str | None, *, is_out: bool) -> None:
         if ((key := _key(channel, destination)) in self._known) != is_out:

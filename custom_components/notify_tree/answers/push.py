@@ -16,10 +16,10 @@ from ..engine import (
     Case,
     Choice,
     Delivery,
-    Grounds,
     Notification,
     Priority,
     Refusal,
+    RefusalCode,
 )
 from ..phrases import say
 from .common import Pick, choice_id, picks
@@ -69,7 +69,7 @@ def pick_of(notification: Notification, verb: str) -> Pick:
     """Return the answer that a button's verb stands for, or raise Refusal."""
     offered = {_verb(pick): pick for pick in picks(notification)}
     if verb not in offered:
-        raise Refusal(Grounds.NO_SUCH_ANSWER, answers=", ".join(offered))
+        raise Refusal(RefusalCode.NO_SUCH_ANSWER, answers=", ".join(offered))
     return offered[verb]
 
 
@@ -90,12 +90,12 @@ async def _async_apply(
     # Any app can fire any event data, so only the context says who pressed.
     user = await hass.auth.async_get_user(event.context.user_id or "")
     if user is None or not user.is_active:
-        raise Refusal(Grounds.NOT_ADDRESSED)
+        raise Refusal(RefusalCode.NOT_ADDRESSED)
     uids = await coordinator.async_find(uid=uid)
     person = coordinator.directory.roster.person_of_user(user.id)
     if verb == SNOOZE:
         if person is None:
-            raise Refusal(Grounds.NO_SUCH_PERSON)
+            raise Refusal(RefusalCode.NO_SUCH_PERSON)
         coordinator.async_snooze(uids, person.key, SNOOZE_FOR)
         return
     case = coordinator.view.cases[uid]

@@ -10,7 +10,16 @@ from ..channels.base import ChannelError, Offer
 from ..channels.telegram import async_call_bot, async_get_chat
 from ..channels.text import cut
 from ..coordinator import Coordinator
-from ..engine import Answerer, Case, Delivery, Grounds, Person, Reach, Refusal, party_of
+from ..engine import (
+    Answerer,
+    Case,
+    Delivery,
+    Person,
+    Reach,
+    Refusal,
+    RefusalCode,
+    party_of,
+)
 from ..phrases import say
 from . import push
 from .common import REPLACED, choice_id, outcome
@@ -63,7 +72,7 @@ class Chats:
         try:
             toast = await self._async_apply(press, people)
         except Refusal as refusal:
-            is_stranger = refusal.grounds is Grounds.NOT_ADDRESSED
+            is_stranger = refusal.grounds is RefusalCode.NOT_ADDRESSED
             toast = say("telegram.stranger") if is_stranger else refusal.args[0]
         language = self._coordinator.languages.of(people[0].key if people else None)
         reply = {
@@ -82,7 +91,7 @@ class Chats:
         is_own_chat = press.get("chat_id") == press.get("user_id")
         channels = [] if is_own_chat else self._open_channels(press.get("chat_id"))
         if not (people and (is_own_chat or channels)):
-            raise Refusal(Grounds.NOT_ADDRESSED)
+            raise Refusal(RefusalCode.NOT_ADDRESSED)
         verb, uid = push.read(press["data"])
         uids = await coordinator.async_find(uid=uid)
         case = coordinator.view.cases[uid]

@@ -34,7 +34,7 @@ class Run(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Desk:
+class AnswerHandlers:
     """What the views hand their requests to."""
 
     links: links.Links
@@ -44,11 +44,11 @@ class Desk:
 
 
 # A view cannot be unregistered, so it finds None here while we are unloaded.
-_DESK: Final = HassKey[Desk | None](f"{DOMAIN}_answers")
+_DESK: Final = HassKey[AnswerHandlers | None](f"{DOMAIN}_answers")
 
 
 @callback
-def async_serve(hass: HomeAssistant, desk: Desk) -> CALLBACK_TYPE:
+def async_serve(hass: HomeAssistant, desk: AnswerHandlers) -> CALLBACK_TYPE:
     """Take requests until the returned callback is called."""
     if _DESK not in hass.data:
         hass.http.register_view(LinkView)

@@ -19,7 +19,7 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 from ..phrases import say
 from .endpoint import Endpoint
 from .errors import BrokerError, RefusedError, error_from_reason, error_from_socket
-from .wire import PahoLoop
+from .paho_loop import PahoLoop
 
 AT_LEAST_ONCE: Final = 1
 KEEPALIVE: Final = 30

@@ -4,7 +4,7 @@ from typing import Final
 
 from homeassistant.core import HomeAssistant, callback
 
-from .. import problems
+from .. import repair_issues
 from ..const import LOGGER
 from .errors import BrokerError, RefusedError
 
@@ -28,7 +28,7 @@ class BrokerHealth:
             if not self._refused:
                 LOGGER.error("Could not log in to the MQTT broker: %s", error)
             self._refused = True
-            problems.async_report(self._hass, CONNECTION_REFUSED, cause=str(error))
+            repair_issues.async_report(self._hass, CONNECTION_REFUSED, cause=str(error))
         elif not self._away:
             LOGGER.warning("The MQTT broker is unavailable: %s", error)
         self._away = True
@@ -49,11 +49,11 @@ class BrokerHealth:
     def async_subscription_refused(self, error: BrokerError) -> None:
         """Note that we are connected but will not hear everything."""
         LOGGER.error("The MQTT broker refused a subscription: %s", error)
-        problems.async_report(self._hass, SUBSCRIPTION_REFUSED, cause=str(error))
+        repair_issues.async_report(self._hass, SUBSCRIPTION_REFUSED, cause=str(error))
 
     @callback
     def async_clear(self) -> None:
         """Forget every problem."""
         self._away = self._refused = False
-        problems.async_withdraw(self._hass, CONNECTION_REFUSED)
-        problems.async_withdraw(self._hass, SUBSCRIPTION_REFUSED)
+        repair_issues.async_withdraw(self._hass, CONNECTION_REFUSED)
+        repair_issues.async_withdraw(self._hass, SUBSCRIPTION_REFUSED)

@@ -13,12 +13,12 @@ from paho.mqtt.enums import MQTTProtocolVersion
 
 from ..const import DOMAIN, LOGGER
 from ..phrases import say
-from .backlog import Backlog
 from .connection import Connection
 from .endpoint import Endpoint
 from .errors import BrokerError, OldProtocolError, RefusedError
 from .health import BrokerHealth
 from .subscription import Subscription, find_route, routes_of
+from .unacked import UnackedMessages
 
 ONLINE: Final = b"online"
 OFFLINE: Final = b"offline"
@@ -71,7 +71,7 @@ class Session:
         self._store = Store[Subscribed](hass, 1, f"{DOMAIN}.mqtt")
         # Makes the old plan's connection close before the new plan's connection opens.
         self._turn = asyncio.Lock()
-        self.backlog = Backlog(hass)
+        self.backlog = UnackedMessages(hass)
         self.health = BrokerHealth(hass)
         self.connection: Connection | None = None
 

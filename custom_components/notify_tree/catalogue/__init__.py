@@ -55,7 +55,7 @@ ALARMS: Final = FIRE_ALARMS | {Nature.LEAK}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Row:
+class CatalogueRow:
     """One kind of entity of one integration."""
 
     nature: Nature
@@ -79,7 +79,7 @@ class Row:
             and self.device_class in (None, entry.original_device_class)
         )
 
-    def judge(self, state: State | None) -> Assessment:
+    def assess(self, state: State | None) -> Assessment:
         """Return whether a state is the problem that the entity tells of."""
         if state and state.domain == Platform.EVENT and state.state == STATE_UNKNOWN:
             return Assessment.FINE  # it has never fired
@@ -101,11 +101,11 @@ def _reading(state: State) -> str:
     return str(state.attributes.get(EVENT_TYPE)) if is_event else state.state
 
 
-def _read_rows() -> Mapping[tuple[str, str], list[Row]]:
+def _read_rows() -> Mapping[tuple[str, str], list[CatalogueRow]]:
     rows = defaultdict(list)
     written: Any = load_yaml(ROWS_FILE)
     for each in written:
-        row = Row(
+        row = CatalogueRow(
             nature=Nature(each["is"]),
             translation_keys=frozenset(ensure_list(each.get("translation_key"))),
             unique_id=re.compile(each["unique_id"]) if "unique_id" in each else None,
@@ -121,7 +121,7 @@ def _read_rows() -> Mapping[tuple[str, str], list[Row]]:
 _ROWS: Final = _read_rows()
 
 
-def row_of(entry: RegistryEntry | None) -> Row | None:
+def row_of(entry: RegistryEntry | None) -> CatalogueRow | None:
     """Return an entity's row. A class that the user chose under "Show as" wins."""
     if entry is None or entry.device_class:
         return None

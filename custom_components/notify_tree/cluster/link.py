@@ -8,7 +8,7 @@ from typing import Final
 
 from homeassistant.core import HomeAssistant, callback
 
-from .. import problems
+from .. import repair_issues
 from ..broker import Broker, Received
 from ..channels.base import LOCAL, ChannelError
 from ..channels.telegram import async_get_chat
@@ -17,7 +17,7 @@ from ..const import DOMAIN, LOGGER
 from ..coordinator import Coordinator
 from ..engine import Bulletin, Decision, Profile, Reach, address_of, destination_of
 from ..ha_internals.mobile_app import async_push_token
-from .wire import MalformedError, OtherVersionError, Wire, WrongKeyError
+from .signing import BulletinCodec, MalformedError, OtherVersionError, WrongKeyError
 
 # Not under the prefix, which each site has for itself.
 TOPIC: Final = f"{DOMAIN}/cluster"
@@ -43,7 +43,7 @@ class ClusterLink:
         self.settings = settings
         self._instance = instance
         self._topic = f"{TOPIC}/{settings.site}"
-        self._wire = Wire(settings.key)
+        self._wire = BulletinCodec(settings.key)
         self._outgoing: deque[Bulletin] = deque()
         self._publisher: asyncio.Task[None] | None = None
         self._refused = False
@@ -76,7 +76,7 @@ class ClusterLink:
             await asyncio.wait([publisher])
         self._caught_up()
         for kind in self._faults:
-            problems.async_withdraw(self._hass, kind)
+            repair_issues.async_withdraw(self._hass, kind)
 
     def _alias(self, destination: str) -> str:
         # One phone has another entry at each site, but the same token.
@@ -108,7 +108,7 @@ class ClusterLink:
         for kind, seen_at in list(self._faults.items()):
             if self._coordinator.clock.now() >= seen_at + self.settings.takeover_after:
                 del self._faults[kind]
-                problems.async_withdraw(self._hass, kind)
+                repair_issues.async_withdraw(self._hass, kind)
 
     async def _async_publish(self) -> None:
         while ready := min(len(self._outgoing), _AT_ONCE):
@@ -161,5 +161,5 @@ class ClusterLink:
     def _report(self, kind: str) -> None:
         if kind not in self._faults:
             LOGGER.warning("A bulletin was ignored: %s", kind.replace("_", " "))
-            problems.async_report(self._hass, kind, site=self.settings.site)
+            repair_issues.async_report(self._hass, kind, site=self.settings.site)
         self._faults[kind] = self._coordinator.clock.now()

@@ -45,8 +45,8 @@ from .criteria import (
     read_criterion,
     refuse_beside,
 )
-from .foreign import refuse_foreign_keys
 from .names import Names
+from .other_integrations import refuse_other_integrations_keys
 from .presets import PRESETS, Preset
 from .rules import read_digest, read_group, read_steps
 
@@ -252,7 +252,7 @@ async def async_read_alert(
     hass: HomeAssistant, key: str, raw: Any, names: Names
 ) -> AlertSettings:
     """Return an alert, or raise probatio.Invalid."""
-    refuse_foreign_keys(lower_keys(raw))
+    refuse_other_integrations_keys(lower_keys(raw))
     written = read(raw, keys := _keys(names))
     preset = PRESETS.get(written.get("preset", ""))
     given = written

@@ -57,7 +57,7 @@ class Limits:
 
 
 @dataclass(frozen=True, slots=True)
-class Silence:
+class SilentFor:
     """A problem is no report for so long."""
 
     longest: float
@@ -75,7 +75,7 @@ class CheckIn:
     by: time
 
 
-type Criterion = OneOf | Limits | Template | Silence | Outage | CheckIn
+type Criterion = OneOf | Limits | Template | SilentFor | Outage | CheckIn
 
 
 def _state(value: Any) -> str:
@@ -124,7 +124,7 @@ def read_criterion(written: Mapping[str, Any], preset: Preset | None) -> Criteri
         return template
     if "silent_for" in given:
         refuse_beside(given, "silent_for", ("state", "unit", *_LIMITS))
-        return Silence(given["silent_for"])
+        return SilentFor(given["silent_for"])
     if bounds := {key: given[key] for key in _LIMITS if key in given}:
         refuse_beside(given, next(iter(bounds)), ("state",))
         _check_bounds(bounds)

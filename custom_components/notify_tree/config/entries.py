@@ -13,7 +13,7 @@ from ..phrases import say
 from ..schema import values
 from ..schema.mapping import invalid_path, lower_keys, unknown_key
 from .section import UnreadSection
-from .settings import Problem
+from .settings import ConfigProblem
 
 _SECTIONS: Final = tuple(SUBENTRY_SECTIONS.values())
 _OPTIONS: Final = (
@@ -44,7 +44,7 @@ class Entries:
 
     def __init__(self, yaml: object, config_entry: ConfigEntry) -> None:
         """Split the configuration into entries. YAML's come first, and win."""
-        self.problems: list[Problem] = []
+        self.problems: list[ConfigProblem] = []
         self.options: Mapping[str, Any] = {}
         self._entries: dict[tuple[str, str], Entry] = {}
         with self.checking("notify_tree"):
@@ -84,7 +84,9 @@ class Entries:
             yield
         except probatio.Invalid as error:
             error.prepend(list(path))
-            self.problems.append(Problem(invalid_path(error), error.error_message))
+            self.problems.append(
+                ConfigProblem(invalid_path(error), error.error_message)
+            )
 
     def _add_section(self, section: str, written: Any) -> None:
         if written is not None and not isinstance(written, Mapping):
@@ -103,7 +105,7 @@ class Entries:
         first = self._entries.setdefault((kind, entry.key), entry)
         if first is not entry:
             self.problems.append(
-                Problem(
+                ConfigProblem(
                     f"{entry.section}.{entry.key}",
                     say("invalid.name_used", section=first.section),
                     clash=entry.subentry_id is not None,

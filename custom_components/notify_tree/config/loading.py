@@ -30,7 +30,7 @@ from .people import (
     salvage,
 )
 from .rules import async_read_rule, async_salvage_rule, read_template
-from .settings import ChannelSettings, MqttSettings, Problem, Settings
+from .settings import ChannelSettings, ConfigProblem, MqttSettings, Settings
 from .suppression import break_cycles
 
 
@@ -172,7 +172,9 @@ def _read_people(entries: Entries) -> dict[str, Person]:
                 problem = say("invalid.person_twice", entity_id=entity_id)
                 if each.subentry_id is None:
                     raise probatio.Invalid(problem)
-                entries.problems.append(Problem(f"people.{key}", problem, clash=True))
+                entries.problems.append(
+                    ConfigProblem(f"people.{key}", problem, clash=True)
+                )
                 continue
             people[key] = person
             people[key] = (read_contact if contact else read_person)(key, each.raw)

@@ -12,7 +12,7 @@ from homeassistant.exceptions import HomeAssistantError
 
 from ..const import DOMAIN
 from ..phrases import say
-from .settings import Problem
+from .settings import ConfigProblem
 
 # Lets `notify-tree` and `notifytree` through, and neither `notify` nor `notify_me`.
 _LIKENESS: Final = 0.85
@@ -49,7 +49,9 @@ async def async_read_section(hass: HomeAssistant) -> object:
     return config.get(DOMAIN)
 
 
-def with_line(hass: HomeAssistant, section: object, problem: Problem) -> Problem:
+def with_line(
+    hass: HomeAssistant, section: object, problem: ConfigProblem
+) -> ConfigProblem:
     """Return a problem that also says on which line its innermost written key is."""
     found, node = None, section
     for part in problem.path.split("."):

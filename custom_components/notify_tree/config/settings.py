@@ -58,7 +58,7 @@ class ClusterSettings:
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class ConfigProblem:
     """An entry that was skipped: invalid, or made in the UI and clashing with YAML."""
 
     path: str
@@ -92,7 +92,7 @@ class Settings:
     keep_days: int | None
     # Logins, each by its name, username or id.
     displays: Sequence[str]
-    problems: Sequence[Problem]
+    problems: Sequence[ConfigProblem]
     # A whole section could not be read.
     is_partial: bool
     names: Names

@@ -6,11 +6,11 @@ from graphlib import CycleError, TopologicalSorter
 
 from ..phrases import say
 from .alerts import AlertSettings
-from .settings import Problem
+from .settings import ConfigProblem
 
 
 def break_cycles(
-    alerts: Mapping[str, AlertSettings], problems: list[Problem]
+    alerts: Mapping[str, AlertSettings], problems: list[ConfigProblem]
 ) -> dict[str, AlertSettings]:
     """Return the alerts, with no `suppressed_by` in a circle, and add the problems."""
     mended = dict(alerts)
@@ -21,7 +21,7 @@ def break_cycles(
                 alert, conduct=replace(alert.conduct, suppressed_by=())
             )
             problems.append(
-                Problem(
+                ConfigProblem(
                     f"alerts.{key}.suppressed_by",
                     say("invalid.circle", alerts=" > ".join(cycle)),
                 )

@@ -7,11 +7,11 @@ These names are its whole interface. `Engine` takes events and gives decisions, 
 from .cluster.gossip import REPORTS
 from .cluster.peers import PEERS, Peer
 from .engine import Engine, Stored
-from .followup.answering import Answerer, Verdict
+from .followup.answering import Answerer, AnswerResult
 from .followup.problems import ENDED_PROBLEMS
 from .home.roster import Roster, comparable_name, destinations, other_names
 from .home.tree import NODE_KINDS, Tree, lineage, place_name
-from .model.bulletin import Bulletin, Profile, Report
+from .model.bulletin import Bulletin, CaseReport, Profile
 from .model.case import Case
 from .model.claims import Claims
 from .model.decisions import (
@@ -19,8 +19,8 @@ from .model.decisions import (
     Announce,
     Attempt,
     Decision,
+    EventKind,
     Fault,
-    Happening,
     Inquiry,
     JournalEntry,
     Progress,
@@ -49,7 +49,7 @@ from .model.delivery import (
     is_person,
     party_of,
 )
-from .model.errors import Grounds, Refusal
+from .model.errors import Refusal, RefusalCode
 from .model.facts import (
     FACT_TYPES,
     Answered,
@@ -126,7 +126,7 @@ from .model.silence import (
 from .model.trail import Mark
 from .model.window import Window
 from .model.words import answer_sentence, item_words, own_words, spoken_for, words_of
-from .preview import Foreseen, Preview, foresee, foresee_steps
+from .preview import Preview, PreviewedDelivery, foresee_steps, make_preview
 from .routing.intake import ALARM_REPEAT, Ruling
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
 from .state.memory import TROUBLES
@@ -182,6 +182,7 @@ __all__ = [
     "Addressed",
     "AlertOptions",
     "Announce",
+    "AnswerResult",
     "Answered",
     "Answerer",
     "Arrived",
@@ -190,6 +191,7 @@ __all__ = [
     "Bulletin",
     "Bystander",
     "Case",
+    "CaseReport",
     "Cause",
     "ChannelPolicy",
     "Choice",
@@ -202,14 +204,12 @@ __all__ = [
     "EndedSilence",
     "Ending",
     "Engine",
+    "EventKind",
     "Fact",
     "Failure",
     "Fault",
     "FixedAudience",
-    "Foreseen",
-    "Grounds",
     "Grouping",
-    "Happening",
     "HoldKind",
     "Holiday",
     "Inquiry",
@@ -226,6 +226,7 @@ __all__ = [
     "Plan",
     "Preferences",
     "Preview",
+    "PreviewedDelivery",
     "Priority",
     "Problem",
     "Profile",
@@ -240,10 +241,10 @@ __all__ = [
     "Redated",
     "Referred",
     "Refusal",
+    "RefusalCode",
     "Remember",
     "Renamed",
     "Replaced",
-    "Report",
     "Request",
     "Resolved",
     "Roster",
@@ -259,7 +260,6 @@ __all__ = [
     "Text",
     "Throttle",
     "Tree",
-    "Verdict",
     "View",
     "Why",
     "Window",
@@ -268,11 +268,11 @@ __all__ = [
     "comparable_name",
     "destination_of",
     "destinations",
-    "foresee",
     "foresee_steps",
     "is_person",
     "item_words",
     "lineage",
+    "make_preview",
     "matching_glob",
     "next_digest",
     "other_names",

@@ -14,8 +14,8 @@ from .model.delivery import DeliveryKey
 from .model.outcome import Failure
 from .parts import Parts
 from .state.batches import Batch
-from .state.chores import RETRY_AFTER_FAULT, STEPS_IN_SLICE, Chore
 from .state.memory import TROUBLES
+from .state.sliced_work import RETRY_AFTER_FAULT, STEPS_IN_SLICE, Chore
 
 # What is left after so many passes waits for the next call, and so lets others in.
 _MOST_PASSES: Final = 50
@@ -52,7 +52,7 @@ class Decider:
         self._reviews = (
             parts.intake.revive,
             parts.problems.review,
-            parts.lapser.review,
+            parts.expirer.review,
             parts.closer.review,
             parts.deferral.review,
             parts.resender.review,
@@ -63,7 +63,7 @@ class Decider:
         self._timed = (
             parts.problems,
             parts.deferral,
-            parts.lapser,
+            parts.expirer,
             parts.fallback,
             parts.escalator,
             parts.undelivered,
@@ -75,7 +75,7 @@ class Decider:
         self._clock_offset = self._parts.home.clock_offset
         self._parts.identities.follow(roster)
         self.readmit(now)
-        self._parts.ledger.chores.start(_LIVE, self._touch_live(now))
+        self._parts.ledger.sliced_work.start(_LIVE, self._touch_live(now))
 
     def _touch_live(self, now: float) -> Chore:
         ledger = self._parts.ledger
@@ -100,7 +100,7 @@ class Decider:
         # Each stage runs only when the stages before it have nothing more to say.
         self._review_touched(now)
         if not brief:
-            ledger.chores.carry_on()
+            ledger.sliced_work.carry_on()
         self._has_more = False
         self._enough = len(ledger.decisions) + STEPS_IN_SLICE
         for _ in range(_MOST_PASSES):
@@ -122,7 +122,7 @@ class Decider:
     def is_busy(self) -> bool:
         """Return whether more follows at once than the last call had time for."""
         ledger = self._parts.ledger
-        return self._has_more or bool(ledger.chores or ledger.bundles.unsettled)
+        return self._has_more or bool(ledger.sliced_work or ledger.bundles.unsettled)
 
     @property
     def next_wake(self) -> float | None:
@@ -190,7 +190,7 @@ class Decider:
         due = holds.timers.take_due(now) if self.resumed else []
         # A batch that has a chore sets its timer again at that chore's end.
         for batch in due + holds.prompt_timers.take_due(now):
-            if batch in ledger.chores:
+            if batch in ledger.sliced_work:
                 continue
             if len(ledger.decisions) > self._enough and not batch.is_prompt:
                 holds.wake(batch, now)
@@ -201,20 +201,20 @@ class Decider:
     def _work_on(self, batch: Batch, chore: Chore, now: float) -> None:
         ledger = self._parts.ledger
         try_again = partial(ledger.holds.wake, batch, now + RETRY_AFTER_FAULT)
-        ledger.chores.start(batch, chore, try_again)
+        ledger.sliced_work.start(batch, chore, try_again)
 
     def _gather(self, now: float) -> None:
         for late in filter(None, self._parts.dispatcher.lanes.take_backlogs(now)):
             subject = (_LATE, late[0])
             chore = self._parts.backlog.gather(late, subject, now)
-            self._parts.ledger.chores.start(subject, chore)
+            self._parts.ledger.sliced_work.start(subject, chore)
 
     def _launch(self, now: float) -> None:
         ledger, dispatcher = self._parts.ledger, self._parts.dispatcher
         for key in dispatcher.lanes.take_ready(now):
             if ledger.delivery(key)[1].bundle:
                 chore = self._parts.bundler.launch(key, now)
-                ledger.chores.start(key, chore, partial(self._abort, key, now))
+                ledger.sliced_work.start(key, chore, partial(self._abort, key, now))
             elif not self._guarded(dispatcher.launch, key, now):
                 self._abort(key, now)
 
@@ -243,7 +243,7 @@ class Decider:
         for batch in list(self._parts.ledger.holds.items):
             if party in (None, batch.party):
                 self._work_on(batch, self._parts.releaser.reconsider(batch, now), now)
-        self._parts.ledger.chores.start(_QUEUED, self._readmit_queued(party, now))
+        self._parts.ledger.sliced_work.start(_QUEUED, self._readmit_queued(party, now))
 
     def _readmit_queued(self, party: str | None, now: float) -> Chore:
         ledger, dispatcher = self._parts.ledger, self._parts.dispatcher

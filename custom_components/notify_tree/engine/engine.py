@@ -12,14 +12,14 @@ from .cluster.sharing import Alias
 from .cluster.site import Site, silences
 from .cluster.standby import take_over
 from .decider import Decider
-from .followup.answering import Answerer, Verdict
-from .home.questions import Evaluator, Home
+from .followup.answering import Answerer, AnswerResult
+from .home.interfaces import Evaluator, Home
 from .home.tree import lineage
 from .model.bulletin import Profile
 from .model.case import Case
 from .model.decisions import Decision, JournalEntry, Read
 from .model.delivery import Delivery, DeliveryKey, is_person
-from .model.errors import Grounds, Refusal
+from .model.errors import Refusal, RefusalCode
 from .model.facts import Resolved, State
 from .model.holiday import Holiday
 from .model.notification import SYSTEM, Actor, Priority, Request, Text
@@ -183,7 +183,7 @@ class Engine:
 
     def answer(
         self, uids: Collection[str], answerer: Answerer, choice: str | None, now: float
-    ) -> Verdict:
+    ) -> AnswerResult:
         """Acknowledge notifications, perhaps with one of their answers."""
         return self._parts.answering.answer(self._cases(uids), answerer, choice, now)
 
@@ -229,12 +229,12 @@ class Engine:
             case.notification.conduct and case.bars(command.raised_by)
             for case in self._parts.threads.shown_under(command.thread or "")
         ):
-            raise Refusal(Grounds.INCIDENT_CLEAR)
+            raise Refusal(RefusalCode.INCIDENT_CLEAR)
         for case in () if by.trusted else cases:
             if case.notification.priority is Priority.CRITICAL:
-                raise Refusal(Grounds.CRITICAL_CLEAR)
+                raise Refusal(RefusalCode.CRITICAL_CLEAR)
             if case.unanswered and by.person not in case.parties:
-                raise Refusal(Grounds.NOT_ADDRESSED)
+                raise Refusal(RefusalCode.NOT_ADDRESSED)
         draft = self._parts.drafter.draft(command, now)
         people = self._parts.audiences.resolve(
             Audience(command.to or (FixedAudience.EVERYONE,)),
@@ -287,7 +287,7 @@ class Engine:
     def unsilence(self, id_: str | None, now: float, by: str | None = None) -> None:
         """End a silence, or with no id all of them."""
         if id_ is not None and id_ not in self._parts.ledger.memory.shelf(SILENCES):
-            raise Refusal(Grounds.NO_SUCH_SILENCE)
+            raise Refusal(RefusalCode.NO_SUCH_SILENCE)
         for each in self.view.silences(now):
             if by and id_ in (None, each.id):
                 ended = EndedSilence(each, now, by)

@@ -10,21 +10,21 @@ from .followup.budget_warnings import BudgetWarnings
 from .followup.closing import Closer
 from .followup.deferral import Deferral
 from .followup.escalation import Escalator
+from .followup.expiry import Expirer
 from .followup.fallback import Fallback
 from .followup.identities import Identities
-from .followup.lapsing import Lapser
 from .followup.late_help import LateHelp
-from .followup.past import PastTense
+from .followup.past_tense import PastTense
 from .followup.problems import Problems
 from .followup.resending import Resender
 from .followup.undelivered import UndeliveredNotice
 from .holding.backlog import Backlog
 from .holding.group_messages import GroupMessages
 from .holding.release import Releaser
-from .home.questions import Evaluator, Home
+from .home.interfaces import Evaluator, Home
 from .routing.audience import Audiences
 from .routing.drafter import Drafter
-from .routing.grouping import Joiner
+from .routing.grouping import GroupAssigner
 from .routing.intake import Intake
 from .routing.rounds import Rounds
 from .routing.router import Router
@@ -68,7 +68,7 @@ class Parts:
         rounds = Rounds(evaluator, dispatcher, throttles, threads)
         rulebook = Rulebook(home, evaluator, settings)
         self.intake = Intake(
-            ledger, rulebook, router, threads, rounds, Joiner(ledger, settings)
+            ledger, rulebook, router, threads, rounds, GroupAssigner(ledger, settings)
         )
         self.bundler = bundler = Bundler(home, evaluator, ledger, dispatcher)
         groups = GroupMessages(home, ledger, dispatcher, bundler)
@@ -93,7 +93,7 @@ class Parts:
         self.answering = Answering(
             home, ledger, admission, dispatcher, LateHelp(drafter, self.intake)
         )
-        self.lapser = Lapser(ledger, dispatcher)
+        self.expirer = Expirer(ledger, dispatcher)
         self.resender = Resender(admission, dispatcher)
         self.identities = Identities(ledger, dispatcher, throttles)
         self.cluster = Membership()

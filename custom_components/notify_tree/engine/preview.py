@@ -22,11 +22,11 @@ from .model.reasons import Why
 
 # Bounds the time that a preview takes. What is still held then has no time of sending.
 _MOST_TURNS: Final = 300
-_FORESEEN: Final = frozenset({RoundKind.FIRST, RoundKind.STEP, RoundKind.ADMINS})
+_PREVIEWED: Final = frozenset({RoundKind.FIRST, RoundKind.STEP, RoundKind.ADMINS})
 
 
 @dataclass(frozen=True, slots=True)
-class Foreseen:
+class PreviewedDelivery:
     """A delivery as its round leaves it, and as it ends."""
 
     delivery: Delivery
@@ -44,7 +44,7 @@ class Preview:
 
     notification: Notification
     rules: list[str]
-    deliveries: list[Foreseen]
+    deliveries: list[PreviewedDelivery]
     left_out: tuple[Bystander, ...]
     # What its steps count from, which is earlier than now if it joins a group.
     clock: float
@@ -52,7 +52,7 @@ class Preview:
     is_reported: bool = False
 
 
-def foresee(engine: Engine, request: Request, now: float) -> Preview:
+def make_preview(engine: Engine, request: Request, now: float) -> Preview:
     """Say what raising a request would do, and leave the engine as it is."""
     scratch = engine.copy_for(request, now)
     ruling = scratch.rule_on(request, now)
@@ -61,8 +61,8 @@ def foresee(engine: Engine, request: Request, now: float) -> Preview:
     told = original.deliveries if original else []
     rows = _run(scratch, case, original.next_number if original else 0, now)
     repeats = (_as_repeat(each) for each in told if _stays(each, rows))
-    foreseen = [Foreseen(each, each) for each in repeats]
-    foreseen += (Foreseen(row, case.delivery(row.number)) for row in rows)
+    foreseen = [PreviewedDelivery(each, each) for each in repeats]
+    foreseen += (PreviewedDelivery(row, case.delivery(row.number)) for row in rows)
     return Preview(
         ruling.notification,
         [directive.rule for directive in ruling.directives if directive.rule],
@@ -101,12 +101,12 @@ def _run(scratch: Engine, case: Case, first: int, now: float) -> list[Delivery]:
         if _is_settled(case) or (wake := scratch.next_wake) is None:
             break
         now = max(now, wake)
-    return [each for _, each in sorted(rows.items()) if each.round.kind in _FORESEEN]
+    return [each for _, each in sorted(rows.items()) if each.round.kind in _PREVIEWED]
 
 
 def _is_settled(case: Case) -> bool:
     return case.plan.next_step_at is None and not any(
-        each.state in PENDING and each.round.kind in _FORESEEN
+        each.state in PENDING and each.round.kind in _PREVIEWED
         for each in case.deliveries
     )
 

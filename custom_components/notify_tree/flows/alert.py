@@ -13,7 +13,7 @@ import probatio
 from ..config.alerts import AlertSettings, async_read_alert
 from ..config.criteria import CRITERION_KEYS
 from ..config.presets import PRESETS, Preset
-from ..config.settings import Problem
+from ..config.settings import ConfigProblem
 from ..config.suppression import break_cycles
 from ..const import SUBENTRY_KEY
 from ..engine import ALARM_REPEAT, Priority
@@ -229,7 +229,7 @@ class AlertFlow(EntryFlow):
         return raw.get("name", key), {SUBENTRY_KEY: key, **self.draft}
 
     def _refuse_circle(self, alert: AlertSettings) -> None:
-        circles: list[Problem] = []
+        circles: list[ConfigProblem] = []
         running = self.runtime.coordinator.settings.alerts
         break_cycles({**running, alert.name: alert}, circles)
         if circles:

@@ -10,10 +10,10 @@ from homeassistant.helpers.translation import async_translate_state
 import probatio
 
 from ..alerts.coverage import never_fires
-from ..alerts.probes.futility import Futility, Mismatch, possible_states
+from ..alerts.dry_run import async_would_watch
+from ..alerts.entity_kinds import shown_class
+from ..alerts.probes.misfits import Misfit, Mismatch, possible_states
 from ..alerts.probes.units import unit_of_reading, units_like
-from ..alerts.traits import shown_class
-from ..alerts.trial import async_would_watch
 from ..config.alerts import AlertSettings
 from ..engine import lineage
 from ..home.places import Places
@@ -104,7 +104,7 @@ async def async_refuse_futile(
 
 
 def _refusal(
-    hass: HomeAssistant, found: Futility, state: State, entry: Mapping[str, Any]
+    hass: HomeAssistant, found: Misfit, state: State, entry: Mapping[str, Any]
 ) -> probatio.Invalid:
     name = state.name
     if found.mismatch is Mismatch.OTHER_UNIT and "unit" in entry:

@@ -22,7 +22,7 @@ from homeassistant.core import (
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.helpers.typing import VolSchemaType
 
-from .. import problems
+from .. import repair_issues
 from ..const import LOGGER
 from .changes import ReportingChange, async_report_change
 from .mobile_app import APP_DOMAIN, async_action_of, async_apps_by_user, async_notifier
@@ -34,7 +34,7 @@ _SIGNAL_PUSHED: Final = f"{APP_DOMAIN}_record_notification"
 
 type _Handler = Callable[[ServiceCall], Awaitable[None]]
 # Is given a call with its phone's entry id, and returns whether it has dealt with it.
-type Taker = Callable[[ServiceCall, str], Awaitable[bool]]
+type PushAdopter = Callable[[ServiceCall, str], Awaitable[bool]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +79,7 @@ def _is_notify_action(data: Mapping[str, Any]) -> bool:
 class PhoneActions:
     """Fails open: core's handler gets every call that the taker has not dealt with."""
 
-    def __init__(self, hass: HomeAssistant, take: Taker) -> None:
+    def __init__(self, hass: HomeAssistant, take: PushAdopter) -> None:
         """Leave the actions alone until `async_adopt`."""
         self._hass = hass
         self._take = take
@@ -120,7 +120,7 @@ class PhoneActions:
                     NOTIFY_DOMAIN, action, each.cores, each.schema
                 )
         self._replaced.clear()
-        problems.async_withdraw(self._hass, REPAIR)
+        repair_issues.async_withdraw(self._hass, REPAIR)
 
     @callback
     def _on_registered(self, event: Event) -> None:

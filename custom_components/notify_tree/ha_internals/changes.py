@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from homeassistant.core import HomeAssistant, callback
 
-from .. import problems
+from .. import repair_issues
 
 
 @callback
 def async_report_change(hass: HomeAssistant, repair: str) -> None:
     """Say what no longer works. The Repair lasts until the next start."""
-    problems.async_report(hass, repair)
+    repair_issues.async_report(hass, repair)
 
 
 @dataclass(frozen=True, slots=True)

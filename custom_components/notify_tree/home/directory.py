@@ -37,7 +37,7 @@ from homeassistant.util import dt as dt_util
 from homeassistant.util.event_type import EventType
 from homeassistant.util.signal_type import SignalType
 
-from .. import problems
+from .. import repair_issues
 from ..clock import SteadyClock
 from ..config.settings import Settings
 from ..const import DOMAIN, LOGGER, PERSON_DOMAIN
@@ -236,7 +236,7 @@ class Directory:
     @callback
     def _refresh(self) -> None:
         self._roster = self.roster
-        problems.async_report_exactly(self._hass, "dangling_place", self._dangling)
+        repair_issues.async_report_exactly(self._hass, "dangling_place", self._dangling)
         if self._configured:
             async_report_broken(self._hass, self._configured[0], self._roster)
         self._on_change()

@@ -17,7 +17,7 @@ from homeassistant.helpers import importlib, translation
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.util.hass_dict import HassKey
 
-from .. import phrases, problems
+from .. import phrases, repair_issues
 from ..config.settings import Settings
 from ..const import DOMAIN, LOGGER
 from ..engine import Person
@@ -95,7 +95,7 @@ class Languages:
                 await self._async_load(code)
         if self.home is not home_language(self._hass):
             async_set_home_language(self._hass, self.home)
-            problems.async_reword(self._hass)
+            repair_issues.async_reword(self._hass)
 
     @property
     def home(self) -> Language:

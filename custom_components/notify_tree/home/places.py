@@ -12,7 +12,7 @@ from homeassistant.helpers import (
     label_registry as lr,
 )
 
-from ..engine import HOME, NODE_KINDS, Grounds, Refusal
+from ..engine import HOME, NODE_KINDS, Refusal, RefusalCode
 from ..storage.store import Shelf, Store
 
 
@@ -65,9 +65,11 @@ class Places:
         if len(found) != 1 and (bound := self._bound(comparable)):
             return bound
         if len(found) > 1:
-            raise Refusal(Grounds.AMBIGUOUS_PLACE, place=written, ids=", ".join(found))
+            raise Refusal(
+                RefusalCode.AMBIGUOUS_PLACE, place=written, ids=", ".join(found)
+            )
         if not found:
-            raise Refusal(Grounds.NO_SUCH_PLACE, place=written)
+            raise Refusal(RefusalCode.NO_SUCH_PLACE, place=written)
         return found[0]
 
     def bind(self, written: str) -> str:

@@ -2,7 +2,7 @@
 
 from homeassistant.core import HomeAssistant, callback
 
-from .. import problems
+from .. import repair_issues
 from ..config.settings import Settings
 from ..engine import FixedAudience, Roster
 
@@ -48,6 +48,6 @@ def async_report_broken(
             for owner, name in references
             if not settings.is_invalid(owner)
         }
-        problems.async_report_exactly(hass, kind, details)
+        repair_issues.async_report_exactly(hass, kind, details)
     shadowed = {name: {"name": name} for name in audiences if roster.named(name)}
-    problems.async_report_exactly(hass, "audience_shadowed", shadowed)
+    repair_issues.async_report_exactly(hass, "audience_shadowed", shadowed)

@@ -12,7 +12,7 @@ from homeassistant.helpers.template import Template
 from homeassistant.util import dt as dt_util
 from jinja2 import UndefinedError
 
-from .. import problems
+from .. import repair_issues
 from ..config.rules import TemplateSettings
 from ..config.settings import Settings
 from ..const import LOGGER
@@ -103,7 +103,7 @@ class Templating:
         while self._conditions:
             self._conditions.popitem()[1].async_unload()
         while self._failing:
-            problems.async_withdraw(self._hass, *self._failing.pop())
+            repair_issues.async_withdraw(self._hass, *self._failing.pop())
         self._compiled.clear()
 
     def holds(self, rule: str, notification: Notification) -> bool | None:
@@ -205,9 +205,9 @@ class Templating:
             LOGGER.warning(
                 "%s: %s (%s)", kind.replace("_", " ").capitalize(), name, cause
             )
-            problems.async_report(self._hass, kind, name, name=name, cause=cause)
+            repair_issues.async_report(self._hass, kind, name, name=name, cause=cause)
 
     def _worked(self, kind: str, name: str) -> None:
         if (kind, name) in self._failing:
             self._failing.remove((kind, name))
-            problems.async_withdraw(self._hass, kind, name)
+            repair_issues.async_withdraw(self._hass, kind, name)

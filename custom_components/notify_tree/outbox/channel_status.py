@@ -7,7 +7,7 @@ from typing import Final
 
 from homeassistant.core import HomeAssistant, callback
 
-from .. import problems
+from .. import repair_issues
 from ..channels.base import Channel
 from ..clock import SteadyClock
 from ..const import LOGGER
@@ -203,11 +203,11 @@ class ChannelStatuses:
             del faults[destination]
         self._store.put(Shelf.CHANNEL_FAULTS, f"{channel}|{destination}", fault)
         if cause := next((f.cause for f in faults.values() if f.bad_credentials), None):
-            problems.async_report(
+            repair_issues.async_report(
                 self._hass, "bad_credentials", channel, channel=channel, cause=cause
             )
         else:
-            problems.async_withdraw(self._hass, "bad_credentials", channel)
+            repair_issues.async_withdraw(self._hass, "bad_credentials", channel)
 
 
 def _is_gone(roster: Roster, name: str, destination: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Final
 from homeassistant.core import Context
 from homeassistant.util.ulid import ulid_now
 
-from ..engine import Grounds, Refusal
+from ..engine import Refusal, RefusalCode
 
 # Ends the id of every context that we give a channel. It is valid in a ULID.
 _MARK: Final = "N0T1FYTR"
@@ -41,4 +41,4 @@ def is_channels_call(context: Context | None) -> bool:
 def refuse_loop(context: Context | None) -> None:
     """Raise Refusal if a channel is the cause."""
     if is_channels_call(context):
-        raise Refusal(Grounds.LOOP)
+        raise Refusal(RefusalCode.LOOP)

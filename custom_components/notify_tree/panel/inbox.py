@@ -5,13 +5,13 @@ from typing import Final
 
 import probatio
 
-from ..engine import DAY, MINUTE, Case, Grounds, Refusal
+from ..engine import DAY, MINUTE, Case, Refusal, RefusalCode
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.calls import Caller
-from ..sources.marking import async_mark_all_read, async_unmark
-from ..storage import marks
+from ..sources.mark_all_read import async_mark_all_read, async_unmark
+from ..storage import read_marks
 from ..storage.reads import Filter, page_of
 from . import snoozes
 from .commands import SEARCH, UID, WORD, WORDS, Command, Fields
@@ -19,7 +19,7 @@ from .pages import PAGE_LIMIT, open_uids, page, shown
 
 _LONGEST_SNOOZE_MINUTES: Final = 7 * DAY / MINUTE
 _MARK: Final = probatio.All(
-    int, probatio.Range(min=marks.SHARED_MARKS[0], max=marks.SHARED_MARKS[-1])
+    int, probatio.Range(min=read_marks.SHARED_MARKS[0], max=read_marks.SHARED_MARKS[-1])
 )
 _OUTCOME: Final = ("state", "acknowledged_by_name", "answer", "answers", "referrals")
 
@@ -46,7 +46,7 @@ async def _inbox(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
 async def _entry(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     person = caller.require_person(None).key
     if not (found := await runtime.history.async_entries(person, [fields["uid"]])):
-        raise Refusal(Grounds.NO_SUCH_NOTIFICATION, key="id")
+        raise Refusal(RefusalCode.NO_SUCH_NOTIFICATION, key="id")
     [entry] = found
     cases = await runtime.history.async_cases(Filter(uids=open_uids(entry)[:1]))
     lines = _own_lines(runtime, person, cases[0]) if cases else []

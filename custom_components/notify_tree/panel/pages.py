@@ -53,7 +53,7 @@ def page(runtime: Runtime, records: list[Record], search: str | None) -> Record:
     return {
         "notifications": [_row(record) for record in records[:PAGE_SIZE]],
         "more": len(records) > PAGE_SIZE,
-        "partial": bool(search) and runtime.coordinator.keeper.indexing,
+        "partial": bool(search) and runtime.coordinator.database.indexing,
     }
 
 

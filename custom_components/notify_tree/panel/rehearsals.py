@@ -10,11 +10,11 @@ from ..engine import (
     REHEARSALS,
     UNDER_WAY,
     ChannelPolicy,
-    Grounds,
     Person,
     Priority,
     Reach,
     Refusal,
+    RefusalCode,
     Request,
     Roster,
     party_of,
@@ -60,7 +60,7 @@ async def _rehearse(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     if not (channel and channel.shared and caller.trusted):
         person = caller.require_person(fields.get("person"))
         if name and name not in _channels_of(roster, person):
-            raise Refusal(Grounds.UNREACHABLE, channel=name)
+            raise Refusal(RefusalCode.UNREACHABLE, channel=name)
     if name and caller.trusted:
         # A channel that is paused or backing off is tried at once.
         await coordinator.async_retry((), name)
@@ -99,7 +99,7 @@ async def _rehearsal(runtime: Runtime, caller: Caller, fields: Fields) -> Record
                 if case.notification.wants_answer and _lacks_link(runtime, channel)
             )
             return report
-    raise Refusal(Grounds.NO_SUCH_NOTIFICATION, key="id")
+    raise Refusal(RefusalCode.NO_SUCH_NOTIFICATION, key="id")
 
 
 def _lacks_link(runtime: Runtime, name: str | None) -> bool:
@@ -114,7 +114,7 @@ def _lacks_link(runtime: Runtime, name: str | None) -> bool:
 def known_channel(roster: Roster, name: str) -> ChannelPolicy:
     """Return the channel of a name, or refuse the name."""
     if (channel := roster.channels.get(name)) is None:
-        raise Refusal(Grounds.NO_SUCH_CHANNEL, channel=name)
+        raise Refusal(RefusalCode.NO_SUCH_CHANNEL, channel=name)
     return channel
 
 

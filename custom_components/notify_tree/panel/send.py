@@ -12,10 +12,10 @@ from ..engine import (
     HOME,
     Actor,
     ActorKind,
-    Grounds,
     Preview,
     Priority,
     Refusal,
+    RefusalCode,
     Request,
 )
 from ..reporting.records import Record
@@ -23,7 +23,7 @@ from ..runtime import Runtime
 from ..sources.calls import Caller
 from . import sent
 from .commands import WORD, WORDS, Command, Fields
-from .hearers import hearers
+from .who_hears import hearers
 
 _MOST_SENSORS: Final = 200
 _DRAFT: Final[VolDictType] = {
@@ -113,7 +113,7 @@ def _draft(runtime: Runtime, fields: Fields) -> Fields:
     # Keys only: an address or a group would let a user test guesses about others.
     people = runtime.coordinator.directory.roster.people
     if any(name not in people for name in draft.get("to", ())):
-        raise Refusal(Grounds.NO_SUCH_PERSON)
+        raise Refusal(RefusalCode.NO_SUCH_PERSON)
     return draft
 
 

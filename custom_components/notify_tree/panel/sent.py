@@ -14,8 +14,8 @@ from ..sources.calls import Caller
 from ..storage.reads import Filter
 from ..storage.store import Shelf
 from .commands import Command, Fields
-from .hearers import hearers
 from .pages import brief
+from .who_hears import hearers
 
 _KEPT: Final = 10
 _SHOWN: Final = (

@@ -6,7 +6,7 @@ from typing import Final
 from homeassistant.const import WEEKDAYS
 
 from ..channels.companion import async_phone_name
-from ..engine import ChannelPolicy, Grounds, Person, QuietHours, Refusal
+from ..engine import ChannelPolicy, Person, QuietHours, Refusal, RefusalCode
 from ..ha_internals.mobile_app import async_apps_by_user
 from ..reporting import records
 from ..reporting.records import Record
@@ -70,7 +70,7 @@ async def _save_settings(runtime: Runtime, caller: Caller, fields: Fields) -> No
         )
     if least := fields.get("min_priority"):
         if unknown := least.keys() - _channels_of(runtime, person).keys():
-            raise Refusal(Grounds.NO_SUCH_CHANNEL, channel=min(unknown))
+            raise Refusal(RefusalCode.NO_SUCH_CHANNEL, channel=min(unknown))
         before = person.min_priority if own.min_priority is None else own.min_priority
         own = replace(own, min_priority={**before, **least})
     if "muted_types" in fields:

@@ -12,8 +12,8 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
 import probatio
 
-from ..alerts.traits import kind_of
-from ..alerts.trial import async_would_watch
+from ..alerts.dry_run import async_would_watch
+from ..alerts.entity_kinds import kind_of
 from ..config.alerts import AlertSettings, async_read_alert
 from ..config.criteria import Criterion
 from ..config.presets import PRESETS

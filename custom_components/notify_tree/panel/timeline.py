@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Final
 
-from ..engine import PENDING, Case, Grounds, Refusal
+from ..engine import PENDING, Case, Refusal, RefusalCode
 from ..reporting import records
 from ..reporting.reach import Reporter
 from ..reporting.records import Record
@@ -128,7 +128,7 @@ async def _still_failed(
 
 async def _async_case(runtime: Runtime, uid: str) -> Case:
     if not (found := await runtime.history.async_cases(Filter(uids=[uid]))):
-        raise Refusal(Grounds.NO_SUCH_NOTIFICATION, key="id")
+        raise Refusal(RefusalCode.NO_SUCH_NOTIFICATION, key="id")
     return found[0]
 
 

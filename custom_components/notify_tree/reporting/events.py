@@ -7,9 +7,9 @@ from typing import Any
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
-from .. import problems
+from .. import repair_issues
 from ..const import EVENT, LOGGER
-from ..engine import Announce, Fault, Happening
+from ..engine import Announce, EventKind, Fault
 from ..phrases import clock
 from . import records
 
@@ -29,17 +29,17 @@ def async_announce(hass: HomeAssistant, announce: Announce) -> None:
     data["person"] = delivery and delivery.person
     data["channel"] = delivery and delivery.channel
     match announce.happening:
-        case Happening.ACKNOWLEDGED if answer:
+        case EventKind.ACKNOWLEDGED if answer:
             data["channel" if answer.by_channel else "person"] = answer.by
             data["way"] = answer.way
-        case Happening.ESCALATED:
+        case EventKind.ESCALATED:
             data |= {"rule": announce.rule, "step": announce.step}
-        case Happening.FAILED if delivery:
+        case EventKind.FAILED if delivery:
             data["reason"] = delivery.reason.sentence
-        case Happening.FAILED:
+        case EventKind.FAILED:
             data["reason"] = "It reached nobody"
             LOGGER.error("A %s notification reached nobody", data["priority"])
-            problems.async_report_incident(
+            repair_issues.async_report_incident(
                 hass,
                 "silent_alarm",
                 priority=case.notification.priority.phrase,
@@ -55,7 +55,7 @@ def async_report_fault(hass: HomeAssistant, fault: Fault) -> None:
     name = type(fault.error).__name__
     frames = "".join(traceback.format_tb(fault.error.__traceback__))
     LOGGER.error("A notification met an unexpected %s at\n%s", name, frames)
-    problems.async_report_incident(hass, "engine_fault", error=name)
+    repair_issues.async_report_incident(hass, "engine_fault", error=name)
 
 
 @callback
@@ -69,4 +69,4 @@ def async_report_troubles(
             for key, trouble in troubles.items()
             if trouble["kind"] == kind
         }
-        problems.async_report_exactly(hass, kind, details)
+        repair_issues.async_report_exactly(hass, kind, details)

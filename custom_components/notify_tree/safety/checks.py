@@ -7,7 +7,7 @@ from ..engine import DAY
 from ..outbox.channel_status import OUTAGE_COUNTS_AFTER
 from ..phrases import duration, say
 from .findings import Finding, FindingKind as Kind, Level
-from .snapshot import Fault, Message, Person, Phone, Snapshot, WayKey
+from .snapshot import AlertMessage, PersonState, PhoneState, Snapshot, WayFault, WayKey
 
 # From this hour until the morning, a phone should be ready to ring.
 BEDTIME: Final = 21
@@ -25,11 +25,11 @@ def _finding(
     )
 
 
-def _counts(fault: Fault) -> bool:
+def _counts(fault: WayFault) -> bool:
     return fault.is_permanent or fault.duration >= OUTAGE_COUNTS_AFTER
 
 
-def fault_of(home: Snapshot, way: WayKey) -> Fault | None:
+def fault_of(home: Snapshot, way: WayKey) -> WayFault | None:
     """Return why a way is not to be counted on, if it is not."""
     channel, destination = way
     for fault in home.faults:
@@ -42,12 +42,12 @@ def fault_of(home: Snapshot, way: WayKey) -> Fault | None:
     return None
 
 
-def can_be_told(home: Snapshot, person: Person) -> bool:
+def can_be_told(home: Snapshot, person: PersonState) -> bool:
     """Return whether a person has a way that works, even one that does not ring."""
     return any(fault_of(home, way.key) is None for way in person.ways)
 
 
-def can_be_rung(home: Snapshot, person: Person) -> bool:
+def can_be_rung(home: Snapshot, person: PersonState) -> bool:
     """Return whether a person has a way that works and rings."""
     return any(way.rings and not fault_of(home, way.key) for way in person.ways)
 
@@ -94,7 +94,7 @@ def _alerts_that_cannot_fire(home: Snapshot) -> Iterator[Finding]:
             )
 
 
-def _miss(home: Snapshot, message: Message) -> dict[str, str] | None:
+def _miss(home: Snapshot, message: AlertMessage) -> dict[str, str] | None:
     """Return the words for whom a message would miss, if it must not miss them."""
     missed = {}
     for each in message.recipients:
@@ -198,7 +198,7 @@ def _unreachable_people(home: Snapshot) -> Iterator[Finding]:
                 )
 
 
-def _why_quiet(phone: Phone) -> str | None:
+def _why_quiet(phone: PhoneState) -> str | None:
     if phone.is_in_total_silence:
         return "silence"
     if phone.is_volume_lowest:
@@ -244,7 +244,7 @@ def _unrehearsed_people(home: Snapshot) -> Iterator[Finding]:
 
 def _failing_channels(home: Snapshot) -> Iterator[Finding]:
     personal = {way.key for person in home.people.values() for way in person.ways}
-    failing: dict[str, Fault] = {}
+    failing: dict[str, WayFault] = {}
     for fault in filter(_counts, home.faults):
         # A provider that refuses one person's address is working.
         if not (fault.is_permanent and (fault.channel, fault.destination) in personal):

@@ -17,7 +17,7 @@ from ..engine import (
     RULES_OFF,
     Answered,
     Decision,
-    Person as RosterPerson,
+    Person,
     Priority,
     Reach,
     address_of,
@@ -32,7 +32,7 @@ from .phones import async_read_phone
 from .previews import AlertPreview, async_preview
 from .probes import Probes
 from .sensors import Sensors
-from .snapshot import Alert, Fault, Person, Snapshot, Way
+from .snapshot import AlertState, PersonState, Snapshot, Way, WayFault
 
 
 class Gatherer:
@@ -116,9 +116,9 @@ class Gatherer:
             coordinator.clock.now() // HOUR,
         )
 
-    def _alert(self, alert: AlertSettings, watched: Collection[str]) -> Alert:
+    def _alert(self, alert: AlertSettings, watched: Collection[str]) -> AlertState:
         preview = self._previews[alert.name]
-        return Alert(
+        return AlertState(
             key=alert.name,
             name=alert.conduct.name or alert.label,
             is_urgent=preview.is_urgent,
@@ -131,7 +131,7 @@ class Gatherer:
             messages=preview.messages,
         )
 
-    def _unread_alerts(self) -> Iterator[Alert]:
+    def _unread_alerts(self) -> Iterator[AlertState]:
         """Return what stands for the alerts that a mistake has kept from running."""
         settings, seen = self._coordinator.settings, set()
         for problem in settings.problems:
@@ -140,7 +140,7 @@ class Gatherer:
             is_lost = section == "alerts" or (settings.is_partial and not rest)
             if is_lost and key not in settings.alerts and key not in seen:
                 seen.add(key)
-                yield Alert(
+                yield AlertState(
                     key=key,
                     name=key,
                     is_urgent=False,
@@ -169,7 +169,7 @@ class Gatherer:
                 return silence.until
         return None
 
-    def _people(self, alerts: Sequence[Alert]) -> dict[str, Person]:
+    def _people(self, alerts: Sequence[AlertState]) -> dict[str, PersonState]:
         roster, store = self._coordinator.directory.roster, self._coordinator.store
         addressed = {
             recipient.party
@@ -189,7 +189,7 @@ class Gatherer:
             for key, person in roster.people.items()
         }
 
-    def _person(self, person: RosterPerson, *, is_needed: bool) -> Person:
+    def _person(self, person: Person, *, is_needed: bool) -> PersonState:
         coordinator, ways = self._coordinator, list(self._ways(person))
         store = coordinator.store
         if any(each.rings for each in ways):
@@ -197,7 +197,7 @@ class Gatherer:
         answers = [store.shelf(Shelf.ALARM_ANSWERS).get(_id(person))]
         if rehearsal := coordinator.view.shelf(REHEARSALS).get(person.key):
             answers.append(coordinator.clock.steady(rehearsal["at"]))
-        return Person(
+        return PersonState(
             key=person.key,
             name=person.name,
             is_admin=person.admin,
@@ -211,7 +211,7 @@ class Gatherer:
             answered_at=max(filter(None, answers), default=None),
         )
 
-    def _ways(self, person: RosterPerson) -> Iterator[Way]:
+    def _ways(self, person: Person) -> Iterator[Way]:
         roster = self._coordinator.directory.roster
         for link in roster.links(person):
             channel, destination = link.channel, link.destination
@@ -224,7 +224,7 @@ class Gatherer:
                     rings=channel.reach is not Reach.EMAIL,
                 )
 
-    def _faults(self) -> Iterator[Fault]:
+    def _faults(self) -> Iterator[WayFault]:
         coordinator, now = self._coordinator, self._coordinator.clock.now()
         for name, channel in coordinator.directory.roster.channels.items():
             for destination, fault in self._outbox.health.of(name).faults.items():
@@ -236,7 +236,7 @@ class Gatherer:
                     continue
                 is_waiting = coordinator.view.is_awaited(name, destination)
                 is_whole = fault.bad_credentials or destination == WHOLE_CHANNEL
-                yield Fault(
+                yield WayFault(
                     channel=name,
                     destination=None if is_whole else destination,
                     cause=fault.cause,
@@ -248,5 +248,5 @@ class Gatherer:
                 )
 
 
-def _id(person: RosterPerson) -> str:
+def _id(person: Person) -> str:
     return person.identity or person.key

@@ -7,7 +7,7 @@ from homeassistant.helpers import entity_registry as er
 
 from ..channels.companion import async_phone_name
 from ..readings import as_number
-from .snapshot import Phone
+from .snapshot import PhoneState
 
 # The ends of the sensors' unique ids. Only Android has the first two.
 _VOLUME: Final = "volume_alarm"
@@ -22,7 +22,7 @@ _ON_THE_CHARGER: Final = frozenset({"charging", "full"})
 @callback
 def async_read_phone(
     hass: HomeAssistant, phone_id: str, unconfirmed_since: float | None
-) -> Phone:
+) -> PhoneState:
     """Return a phone as its enabled sensors describe it."""
     entries = er.async_entries_for_config_entry(er.async_get(hass), phone_id)
 
@@ -35,7 +35,7 @@ def async_read_phone(
     step = as_number(volume and volume.state)
     lowest = as_number(volume and volume.attributes.get("min")) or 0
     level = as_number(battery and battery.state)
-    return Phone(
+    return PhoneState(
         id=phone_id,
         name=async_phone_name(hass, phone_id) or "",
         is_volume_lowest=step is not None and step <= lowest,

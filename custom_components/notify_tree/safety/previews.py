@@ -13,9 +13,9 @@ from ..engine import (
     UNDER_WAY,
     Audience,
     Ending,
-    Foreseen,
     Notification,
     Preview,
+    PreviewedDelivery,
     Priority,
     Reach,
     Refusal,
@@ -26,7 +26,7 @@ from ..engine import (
     lineage,
 )
 from .pacing import async_paced
-from .snapshot import Message, Recipient
+from .snapshot import AlertMessage, Recipient
 
 # Below high, whoever has asked not to hear of something is not missed.
 _OWN_CHOICES: Final = frozenset({Why.MUTED, Why.PERSON_MIN_PRIORITY, Why.RULE_OFF})
@@ -37,7 +37,7 @@ _GOES_WITH_ANOTHER: Final = frozenset({Ending.MERGED, Ending.GROUPED})
 class AlertPreview:
     """What an alert would do on a night with no silence and nothing else going on."""
 
-    messages: Sequence[Message]
+    messages: Sequence[AlertMessage]
     # One of its incidents as the rules leave it, if it watches anything.
     notification: Notification | None
     is_urgent: bool
@@ -50,7 +50,7 @@ async def async_preview(
     watched: Collection[str],
 ) -> AlertPreview:
     """Preview an incident for each of an alert's sensors that is routed differently."""
-    messages: list[Message] = []
+    messages: list[AlertMessage] = []
     notification, highest = None, alert.request.priority
     for entity_id in await _async_representatives(coordinator, watched):
         if request := alerts.request_for(alert.name, entity_id):
@@ -87,19 +87,19 @@ async def _async_representatives(
     return list(found.values())
 
 
-def _messages(coordinator: Coordinator, preview: Preview) -> Iterator[Message]:
+def _messages(coordinator: Coordinator, preview: Preview) -> Iterator[AlertMessage]:
     roster, notification = coordinator.directory.roster, preview.notification
     holiday = coordinator.view.holiday(coordinator.clock.now())
     conduct = notification.conduct
     cover = holiday.cover if holiday and conduct and conduct.needs_cover else ()
-    rounds: dict[Round, list[Foreseen]] = defaultdict(list)
+    rounds: dict[Round, list[PreviewedDelivery]] = defaultdict(list)
     for each in preview.deliveries:
         # The admins' last resort is no substitute for the people who were meant.
         if each.delivery.round.kind is not RoundKind.ADMINS:
             rounds[each.delivery.round].append(each)
     for round_, rows in rounds.items():
         named, unknown = _named(roster, preview, round_, cover)
-        parties: dict[str, list[Foreseen]] = defaultdict(list)
+        parties: dict[str, list[PreviewedDelivery]] = defaultdict(list)
         for each in rows:
             parties[each.delivery.party].append(each)
         recipients = [_recipient(roster, own, named) for own in parties.values()]
@@ -109,7 +109,7 @@ def _messages(coordinator: Coordinator, preview: Preview) -> Iterator[Message]:
             each.end.reason.why in _OWN_CHOICES for each in rows
         ):
             continue
-        yield Message(
+        yield AlertMessage(
             after=round_.after,
             sensor=coordinator.directory.tree.name(notification.source),
             is_alarm=priority is Priority.CRITICAL,
@@ -149,7 +149,9 @@ def _unknown_recipient(name: str) -> Recipient:
     )
 
 
-def _recipient(roster: Roster, rows: list[Foreseen], named: set[str]) -> Recipient:
+def _recipient(
+    roster: Roster, rows: list[PreviewedDelivery], named: set[str]
+) -> Recipient:
     first = rows[0].delivery
     person = roster.people.get(first.person or "")
     made = [

@@ -16,16 +16,16 @@ from ..alerts.devices import (
     is_said_to_be_dead,
     signs_of_life,
 )
-from ..alerts.traits import as_instant, class_of, is_safety_sensor, unit_of
-from ..alerts.trial import async_would_watch
+from ..alerts.dry_run import async_would_watch
+from ..alerts.entity_kinds import as_instant, class_of, is_safety_sensor, unit_of
 from ..catalogue import Nature, row_of
-from ..config.criteria import Limits, Silence
+from ..config.criteria import Limits, SilentFor
 from ..coordinator import Coordinator
 from ..ha_internals.mqtt_discovery import async_tracks_availability
 from ..ha_internals.mqtt_entry import MQTT_DOMAIN
 from ..readings import MISSING, Assessment, as_number
 from .pacing import async_paced
-from .snapshot import Sensor
+from .snapshot import SensorState
 
 _LOW_BATTERY: Final = 15
 # Their entities keep their last state when a device dies: the radio goes one way, or
@@ -69,7 +69,7 @@ class Sensors:
         timed: set[str] = set()
         for key, alert in settings.alerts.items():
             watched = self._alerts.watched(key)
-            if isinstance(alert.test, Silence):
+            if isinstance(alert.test, SilentFor):
                 timed.update(map(self._device_or_entity, watched))
             elif not alert.tells_of_outages:
                 considered.update(watched, self._alerts.dependencies(key))
@@ -83,7 +83,9 @@ class Sensors:
             if self._device_or_entity(each) not in timed and not _is_proven(hass, each)
         }
 
-    async def async_read(self, urgent: Mapping[str, Collection[str]]) -> list[Sensor]:
+    async def async_read(
+        self, urgent: Mapping[str, Collection[str]]
+    ) -> list[SensorState]:
         """Return the sensors, given those that each high or critical alert watches."""
         hass, name_of = self._hass, self._coordinator.directory.tree.name
         watchers: dict[str, list[str]] = defaultdict(list)
@@ -105,7 +107,7 @@ class Sensors:
             ):
                 down_since[entity_id] = since
             sensors.append(
-                Sensor(
+                SensorState(
                     entity_id=entity_id,
                     name=name_of(entity_id),
                     alerts=tuple(watchers.get(entity_id, ())),
@@ -183,7 +185,7 @@ def _has_low_battery(hass: HomeAssistant, entity_id: str) -> bool:
             is_low = is_percent and 0 <= level < _LOW_BATTERY
         else:
             is_low = (
-                row.judge(state) is Assessment.PROBLEM
+                row.assess(state) is Assessment.PROBLEM
                 if row
                 else state.state == STATE_ON
             )

@@ -11,7 +11,7 @@ type WayKey = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Sensor:
+class SensorState:
     """An entity that a high or critical alert watches, or that looks like an alarm."""
 
     entity_id: str
@@ -45,7 +45,7 @@ class Recipient:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Message:
+class AlertMessage:
     """An alert's first message, or one of its steps."""
 
     # None for the first message.
@@ -57,7 +57,7 @@ class Message:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Alert:
+class AlertState:
     """An alert, and what the engine's preview says of it."""
 
     key: str
@@ -70,7 +70,7 @@ class Alert:
     # Why it can never be raised.
     defect: str | None
     watched: int
-    messages: Sequence[Message]
+    messages: Sequence[AlertMessage]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -85,7 +85,7 @@ class Way:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Phone:
+class PhoneState:
     """What a companion app has last said of its phone."""
 
     id: str
@@ -98,7 +98,7 @@ class Phone:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Person:
+class PersonState:
     """A person or a contact."""
 
     key: str
@@ -108,12 +108,12 @@ class Person:
     is_needed: bool
     has_had_ringing_way: bool
     ways: Sequence[Way]
-    phones: Sequence[Phone]
+    phones: Sequence[PhoneState]
     answered_at: float | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Fault:
+class WayFault:
     """A way, or a whole channel, that has not worked since its last failure."""
 
     channel: str
@@ -136,10 +136,10 @@ class Snapshot:
     now: float
     clock_offset: int
     time_zone: tzinfo
-    sensors: Sequence[Sensor]
-    alerts: Sequence[Alert]
-    people: Mapping[str, Person]
-    faults: Sequence[Fault]
+    sensors: Sequence[SensorState]
+    alerts: Sequence[AlertState]
+    people: Mapping[str, PersonState]
+    faults: Sequence[WayFault]
     has_heartbeat: bool
     heartbeat_error: str | None
 

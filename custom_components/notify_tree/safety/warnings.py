@@ -7,7 +7,7 @@ from typing import Final
 
 from homeassistant.exceptions import HomeAssistantError
 
-from .. import problems
+from .. import repair_issues
 from ..const import PANEL_PATH
 from ..coordinator import Coordinator
 from ..engine import HOUR, MINUTE, SAFETY_TYPE, SYSTEM, Priority, Refusal, Request
@@ -60,9 +60,9 @@ class Warnings:
         broken = [each for each in findings if each.is_broken]
         shared = [each for each in broken if each.kind is not FindingKind.QUIET_PHONE]
         if any(self._has_lasted(home, f) and not f.has_repair for f in shared):
-            problems.async_report(self._coordinator.hass, _REPAIR)
+            repair_issues.async_report(self._coordinator.hass, _REPAIR)
         else:
-            problems.async_withdraw(self._coordinator.hass, _REPAIR)
+            repair_issues.async_withdraw(self._coordinator.hass, _REPAIR)
         for key, person in home.people.items():
             if not can_be_told(home, person):
                 continue

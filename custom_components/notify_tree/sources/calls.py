@@ -17,11 +17,11 @@ from ..engine import (
     Actor,
     ActorKind,
     Answerer,
-    Grounds,
     Holiday,
     Notification,
     Person,
     Refusal,
+    RefusalCode,
     Request,
     Silence,
 )
@@ -119,7 +119,7 @@ class Caller(NamedTuple):
         if not self.trusted and named != [self.person]:
             raise Unauthorized(context=self.context)
         if len(named) != 1:
-            raise Refusal(Grounds.NO_SUCH_PERSON)
+            raise Refusal(RefusalCode.NO_SUCH_PERSON)
         return named[0]
 
     def as_answerer(self, way: str, name: str | None = None) -> Answerer:

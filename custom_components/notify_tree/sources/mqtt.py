@@ -11,8 +11,8 @@ from ..broker import Broker, Received
 from ..const import LOGGER
 from ..coordinator import Coordinator
 from ..engine import Actor, ActorKind, Answerer, Refusal, Request
-from .complaints import async_complain_of_payload
-from .mqtt_payload import Reply, Unreadable, Verb, read_message
+from .mqtt_payload import AnswerCommand, TopicAction, Unreadable, read_message
+from .sender_mistakes import async_complain_of_payload
 
 # Without a letter, a digit or a brace, a payload had nothing to say.
 _CONTENT: Final = re.compile(rb"[\w{]")
@@ -35,7 +35,9 @@ class MqttSource:
         self._unsubscribes = [
             self._broker.async_listen_caught_up(release),
             self._broker.async_subscribe(
-                [f"~/{verb}/#" for verb in Verb], self._async_handle, inbound_only=True
+                [f"~/{verb}/#" for verb in TopicAction],
+                self._async_handle,
+                inbound_only=True,
             ),
         ]
 
@@ -60,7 +62,7 @@ class MqttSource:
         except (Refusal, Unreadable) as cause:
             self._reject(message.topic, str(cause))
             # A reply that comes late is routine, and so is deleting a retained message.
-            if _CONTENT.search(message.payload) and not isinstance(wish, Reply):
+            if _CONTENT.search(message.payload) and not isinstance(wish, AnswerCommand):
                 async_complain_of_payload(
                     self._coordinator, message.topic, str(cause), refused=True
                 )
@@ -72,11 +74,11 @@ class MqttSource:
             )
         return self._coordinator.async_flush()
 
-    async def _async_apply(self, reply: Reply, publisher: Actor) -> None:
+    async def _async_apply(self, reply: AnswerCommand, publisher: Actor) -> None:
         uids = await self._coordinator.async_find(
-            id=reply.id, thread=reply.thread, own_only=reply.verb is Verb.RESOLVE
+            id=reply.id, thread=reply.thread, own_only=reply.verb is TopicAction.RESOLVE
         )
-        if reply.verb is Verb.RESOLVE:
+        if reply.verb is TopicAction.RESOLVE:
             self._coordinator.async_resolve(uids, publisher)
         else:
             answerer = Answerer(

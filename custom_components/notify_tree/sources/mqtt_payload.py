@@ -27,7 +27,7 @@ _BEFORE_OBJECT: Final = re.compile(
 )
 
 
-class Verb(StrEnum):
+class TopicAction(StrEnum):
     """The part of a topic that follows the prefix."""
 
     RAISE = auto()
@@ -40,10 +40,10 @@ class Unreadable(Exception):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Reply:
+class AnswerCommand:
     """A wish to acknowledge or resolve what has this `id` or `thread`."""
 
-    verb: Verb
+    verb: TopicAction
     id: str | None = None
     thread: str | None = None
     person: str | None = None
@@ -55,7 +55,7 @@ def read_message(
     payload: bytes,
     on_ignored: Callable[[str], None] | None = None,
     publisher: Actor | None = None,
-) -> Request | Reply:
+) -> Request | AnswerCommand:
     """Read what was published under the prefix, or raise Unreadable.
 
     `on_ignored` is given the cause, if the request does without some of its fields.
@@ -63,7 +63,7 @@ def read_message(
     verb, _, place = subtopic.partition("/")
     text = _text(payload)
     written = _object(text)
-    if verb == Verb.RAISE:
+    if verb == TopicAction.RAISE:
         fields = {"message": text.strip()} if written is None else written
         try:
             request, ignored = read_fields(fields, _source(place), publisher)
@@ -74,7 +74,7 @@ def read_message(
         return request
     if place:
         raise Unreadable(say("payload.topic", verb=verb))
-    return _reply(Verb(verb), written or {})
+    return _reply(TopicAction(verb), written or {})
 
 
 def _text(payload: bytes) -> str:
@@ -134,7 +134,7 @@ def _source(place: str) -> str:
     return name if name and kind == "entity" else place
 
 
-def _reply(verb: Verb, written: dict[str, Any]) -> Reply:
+def _reply(verb: TopicAction, written: dict[str, Any]) -> AnswerCommand:
     values = {}
     for key, value in written.items():
         name = key.strip().lower()
@@ -145,4 +145,6 @@ def _reply(verb: Verb, written: dict[str, Any]) -> Reply:
         values[name] = str(value).strip()
     if bool(values.get("id")) == bool(values.get("thread")):
         raise Unreadable(say("payload.no_id"))
-    return Reply(verb=verb, **{name: value or None for name, value in values.items()})
+    return AnswerCommand(
+        verb=verb, **{name: value or None for name, value in values.items()}
+    )

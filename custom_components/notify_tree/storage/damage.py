@@ -30,7 +30,7 @@ _RECOUNT: Final = """
     WHERE party = :party AND replaced = 0 AND NOT read"""
 
 
-class Row(NamedTuple):
+class StoredRow(NamedTuple):
     """A row, by its table and the values that name it."""
 
     table: str
@@ -40,7 +40,7 @@ class Row(NamedTuple):
 class DamageError(Exception):
     """Some rows cannot be read. The job may be run again once they are set aside."""
 
-    def __init__(self, rows: Iterable[Row]) -> None:
+    def __init__(self, rows: Iterable[StoredRow]) -> None:
         """Keep the rows, and none of their text."""
         super().__init__()
         self.rows = list(rows)
@@ -51,7 +51,7 @@ class Inspection:
 
     def __init__(self) -> None:
         """Start with none."""
-        self._rows: list[Row] = []
+        self._rows: list[StoredRow] = []
 
     @contextmanager
     def of(self, table: str, *key: object) -> Iterator[None]:
@@ -59,7 +59,7 @@ class Inspection:
         try:
             yield
         except UNREADABLE:
-            self._rows.append(Row(table, key))
+            self._rows.append(StoredRow(table, key))
 
     def conclude(self) -> None:
         """Raise DamageError if any row was unreadable."""
@@ -76,7 +76,7 @@ def malformed_json_found(connection: sqlite3.Connection) -> Iterator[None]:
         if "malformed JSON" not in str(error):
             raise
         rows = [
-            Row(table, key)
+            StoredRow(table, key)
             for table, (columns, content) in _TABLES.items()
             if content == "body"
             for key in connection.execute(
@@ -88,7 +88,7 @@ def malformed_json_found(connection: sqlite3.Connection) -> Iterator[None]:
         raise DamageError(rows) from None
 
 
-def set_aside(connection: sqlite3.Connection, rows: Iterable[Row]) -> int:
+def set_aside(connection: sqlite3.Connection, rows: Iterable[StoredRow]) -> int:
     """Move rows to `damaged`, a notification with all its own, and count them."""
     count = 0
     with transaction(connection):

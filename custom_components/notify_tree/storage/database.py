@@ -15,7 +15,7 @@ from ..const import LOGGER
 from ..engine import Stored
 from ..phrases import say
 from . import migrations, reads
-from .damage import DamageError, Row, malformed_json_found, set_aside
+from .damage import DamageError, StoredRow, malformed_json_found, set_aside
 from .transaction import transaction
 
 _SIDE_FILES: Final = ("", "-wal", "-shm")
@@ -29,7 +29,7 @@ def is_corruption(error: BaseException) -> bool:
 
 
 def _past_damage[T](
-    run: Callable[[], T], set_aside: Callable[[Sequence[Row]], None]
+    run: Callable[[], T], set_aside: Callable[[Sequence[StoredRow]], None]
 ) -> T:
     """Run a job, and again each time that rows which it cannot read are set aside."""
     while True:
@@ -73,7 +73,9 @@ class Database:
     """
 
     def __init__(
-        self, path: Path, on_damage: Callable[[Sequence[Row]], None] = lambda _: None
+        self,
+        path: Path,
+        on_damage: Callable[[Sequence[StoredRow]], None] = lambda _: None,
     ) -> None:
         """Do no I/O yet. `on_damage` hears, on the writing thread, of rows set aside."""
         self.path = path
@@ -123,7 +125,7 @@ class Database:
         """Run a job on one consistent view of what is committed."""
         reader = self._finder if urgent else self._reader
 
-        def set_aside(rows: Sequence[Row]) -> None:
+        def set_aside(rows: Sequence[StoredRow]) -> None:
             self._writing.submit(self._set_aside, rows).result()
 
         return self._submit(
@@ -178,7 +180,7 @@ class Database:
                 raise
             return Opened(Stored(), self._start_afresh(now))
 
-    def _set_aside(self, rows: Sequence[Row]) -> None:
+    def _set_aside(self, rows: Sequence[StoredRow]) -> None:
         if not set_aside(self._writer or self._connect_writer(), rows):
             # Or the job would meet the same rows for ever.
             raise sqlite3.DatabaseError(say("storage.damaged"))

@@ -8,7 +8,7 @@ from typing import Any, Final
 
 from ..engine import Delivery, Plan
 
-type Row = dict[str, Any]
+type StoredRow = dict[str, Any]
 
 _HOLDS: Final = {"digest": "digest", "quiet_hours": "quiet_hours", "snoozed": "snooze"}
 _CAUSES: Final = {
@@ -31,7 +31,7 @@ _ENDINGS: Final = {
 _ADDRESS_FORMS: Final = {"e-mail address": "email", "phone number": "sms"}
 
 
-def _delivery(row: Row) -> Row:
+def _delivery(row: StoredRow) -> StoredRow:
     if "cause" in row:
         return row
     reason, state, purpose = row["reason"], row["state"], row["purpose"]
@@ -66,7 +66,7 @@ def _delivery(row: Row) -> Row:
     return row
 
 
-def _name_form(details: Row) -> None:
+def _name_form(details: StoredRow) -> None:
     """Replace the English in a reason's details with the form of its phrase."""
     if address := details.pop("address", None):
         details["form"] = _ADDRESS_FORMS.get(address, "app")
@@ -74,7 +74,7 @@ def _name_form(details: Row) -> None:
         details |= {"form": words[-1], "limit": "".join(words[2:3])}
 
 
-def _plan(row: Row) -> Row:
+def _plan(row: StoredRow) -> StoredRow:
     firsts = (each["first"] for each in row.get("escalations", ()))
     for directive in (*row.get("directives", ()), *firsts):
         # Only format 1 has no `cause`. A later format leaves `by_caller` out if false.
@@ -83,7 +83,7 @@ def _plan(row: Row) -> Row:
     return row
 
 
-UPGRADES: Final[Mapping[type, Callable[[Row], Row]]] = {
+UPGRADES: Final[Mapping[type, Callable[[StoredRow], StoredRow]]] = {
     Delivery: _delivery,
     Plan: _plan,
 }

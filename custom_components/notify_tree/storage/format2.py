@@ -12,7 +12,7 @@ import orjson
 
 from .damage import UNREADABLE
 
-type Row = dict[str, Any]
+type StoredRow = dict[str, Any]
 
 _CRITICAL: Final = 3
 _RECHECK: Final = 1800.0
@@ -68,7 +68,7 @@ def _upgrade_deliveries(connection: sqlite3.Connection) -> None:
         """SELECT deliveries.rowid, body FROM live CROSS JOIN deliveries USING (uid)
         WHERE json_valid(body)"""
     ).fetchall()
-    summaries: dict[str, tuple[Row, Row | None]] = {}
+    summaries: dict[str, tuple[StoredRow, StoredRow | None]] = {}
     for rowid, body in rows:
         # A row that is left as it is will be set aside when it is read.
         with suppress(*UNREADABLE):
@@ -90,10 +90,12 @@ def _upgrade_deliveries(connection: sqlite3.Connection) -> None:
             )
 
 
-def _summary(connection: sqlite3.Connection, uid: str) -> tuple[Row, Row | None]:
+def _summary(
+    connection: sqlite3.Connection, uid: str
+) -> tuple[StoredRow, StoredRow | None]:
     """Return the bundle that a summary becomes, and its delivery if that has gone."""
 
-    def bodies(table: str) -> list[Row]:
+    def bodies(table: str) -> list[StoredRow]:
         query = f"SELECT body FROM {table} WHERE uid = ? AND json_valid(body)"
         return [orjson.loads(body) for (body,) in connection.execute(query, (uid,))]
 
@@ -107,7 +109,7 @@ def _summary(connection: sqlite3.Connection, uid: str) -> tuple[Row, Row | None]
     return bundle, next((each for each in deliveries if each["state"] in _MADE), None)
 
 
-def _format_1_hold(occasion: str) -> Row:
+def _format_1_hold(occasion: str) -> StoredRow:
     if not occasion.endswith(" digest"):
         return {"kind": _FORMAT_1_OCCASIONS.get(occasion, "backlog"), "batch": ""}
     rule = occasion.removeprefix("in your ").removesuffix(" digest")

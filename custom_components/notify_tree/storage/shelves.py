@@ -4,7 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Final, NotRequired, TypedDict
 
-from ..engine import EndedSilence, Holiday, Peer, Preferences, Problem, Report, Silence
+from ..engine import (
+    CaseReport,
+    EndedSilence,
+    Holiday,
+    Peer,
+    Preferences,
+    Problem,
+    Silence,
+)
 
 type _Tally = list[tuple[float, float]]
 
@@ -101,7 +109,7 @@ SHELVES: Final[Mapping[str, Any]] = {
     "budget_warnings": float,
     "cluster_counters": int,
     "cluster_peers": Peer,
-    "cluster_reports": Report,
+    "cluster_reports": CaseReport,
     "ended_problems": Problem,
     "ended_silences": EndedSilence,
     "former_keys": str,

@@ -2,30 +2,30 @@
 
 from homeassistant.helpers.template import Template
 
-from ...config.criteria import CheckIn, Limits, Outage, Silence
-from .base import Probe, Station
+from ...config.criteria import CheckIn, Limits, Outage, SilentFor
+from .base import Probe, ProbeContext
 from .check_in import CheckInProbe
 from .limits import LimitsProbe
 from .outage import OutageProbe
-from .silence import SilenceProbe
+from .silent_for import SilenceProbe
 from .states import StatesProbe
 from .template import TemplateProbe
 
-__all__ = ["Probe", "Station", "probe_for"]
+__all__ = ["Probe", "ProbeContext", "probe_for"]
 
 
-def probe_for(station: Station) -> Probe:
+def probe_for(context: ProbeContext) -> Probe:
     """Return the probe that runs an alert's test."""
-    match test := station.alert.test:
+    match test := context.alert.test:
         case CheckIn():
-            return CheckInProbe(station, test)
+            return CheckInProbe(context, test)
         case Limits():
-            return LimitsProbe(station, test)
+            return LimitsProbe(context, test)
         case Outage():
-            return OutageProbe(station, test)
-        case Silence():
-            return SilenceProbe(station, test)
+            return OutageProbe(context, test)
+        case SilentFor():
+            return SilenceProbe(context, test)
         case Template():
-            return TemplateProbe(station, test)
+            return TemplateProbe(context, test)
         case _:
-            return StatesProbe(station, test)
+            return StatesProbe(context, test)

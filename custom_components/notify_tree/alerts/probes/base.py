@@ -10,21 +10,21 @@ from ...clock import SteadyClock
 from ...config.alerts import AlertSettings
 from ...engine import Tree
 from ...readings import Assessment
-from ..faults import Faults
+from ..evaluation_errors import EvaluationErrors
 from ..incidents import Incidents
-from ..reports import Reports
+from ..last_reports import LastReports
 
 
 @dataclass(frozen=True, slots=True)
-class Station:
+class ProbeContext:
     """All that the test of one alert works with."""
 
     hass: HomeAssistant
     clock: SteadyClock
     tree: Tree
     alert: AlertSettings
-    faults: Faults
-    reports: Reports
+    faults: EvaluationErrors
+    reports: LastReports
     incidents: Incidents
     # To call with an entity when something other than its state bears on it.
     review: Callable[[str], None]
@@ -33,11 +33,11 @@ class Station:
 class Probe[T = object]:
     """Tests the entities of one alert."""
 
-    def __init__(self, station: Station, test: T) -> None:
+    def __init__(self, context: ProbeContext, test: T) -> None:
         """Start with no entities."""
-        self._station = station
-        self._hass = station.hass
-        self._attribute = station.alert.attribute
+        self._context = context
+        self._hass = context.hass
+        self._attribute = context.alert.attribute
         self._test = test
 
     @callback

@@ -11,8 +11,8 @@ from homeassistant.util import dt as dt_util
 from ...config.criteria import CheckIn
 from ...engine import Case
 from ...readings import MISSING, Assessment
-from ..reports import Report
-from .base import Probe, Station
+from ..last_reports import LastReport
+from .base import Probe, ProbeContext
 
 # A trip to the bathroom before this is no sign of having got up.
 DAY_BEGINS: Final = time(4)
@@ -26,8 +26,8 @@ class CheckInProbe(Probe[CheckIn]):
     """All the entities are one problem, whose incident belongs to one of them."""
 
     @override
-    def __init__(self, station: Station, test: CheckIn) -> None:
-        super().__init__(station, test)
+    def __init__(self, context: ProbeContext, test: CheckIn) -> None:
+        super().__init__(context, test)
         self._states: dict[str, State | None] = {}
         self._stop_looking: CALLBACK_TYPE | None = None
 
@@ -41,7 +41,7 @@ class CheckInProbe(Probe[CheckIn]):
             )
         # A new alert knows nothing of this morning, and so first asks tomorrow.
         if _is_sign_of_life(before, state) or self._last_sign() is None:
-            self._note_sign(self._station.clock.now())
+            self._note_sign(self._context.clock.now())
             self._review_all()
 
     @callback
@@ -63,11 +63,11 @@ class CheckInProbe(Probe[CheckIn]):
                 Assessment.PROBLEM
             )  # helpers have been called, and only an answer ends that
         if raised and not (case and case.facts.open):
-            self._note_sign(self._station.clock.now())  # someone has seen to it
+            self._note_sign(self._context.clock.now())  # someone has seen to it
         if not raised and entity_id != self._holder():
             return Assessment.FINE
         begin, due = self._today()
-        if (self._last_sign() or 0) >= begin or self._station.clock.now() < due:
+        if (self._last_sign() or 0) >= begin or self._context.clock.now() < due:
             return Assessment.FINE
         is_running = self._hass.state is CoreState.running
         return Assessment.PROBLEM if is_running else Assessment.UNKNOWN
@@ -78,18 +78,18 @@ class CheckInProbe(Probe[CheckIn]):
 
     def _holder(self) -> str:
         """Return the entity that has the incident, or that gets the next one."""
-        incidents = self._station.incidents.of(self._station.alert.name)
+        incidents = self._context.incidents.of(self._context.alert.name)
         raised = (key for key, each in incidents.items() if each.uid)
         return next(raised, min(self._states))
 
     def _open_case(self, entity_id: str) -> Case | None:
-        incidents = self._station.incidents
-        incident = incidents.of(self._station.alert.name).get(entity_id)
+        incidents = self._context.incidents
+        incident = incidents.of(self._context.alert.name).get(entity_id)
         return incidents.open_case(incident.uid if incident else None)
 
     def _today(self) -> tuple[float, float]:
         """Return when this day began, and when its sign of life is due."""
-        now, steady = dt_util.now(), self._station.clock.steady
+        now, steady = dt_util.now(), self._context.clock.steady
         day = now.date() - timedelta(days=now.time() < DAY_BEGINS)
         due_day = day + timedelta(days=self._test.by <= DAY_BEGINS)
         return (
@@ -98,17 +98,17 @@ class CheckInProbe(Probe[CheckIn]):
         )
 
     def _last_sign(self) -> float | None:
-        last = self._station.reports.last(self._station.alert.name, _ANY_ENTITY)
+        last = self._context.reports.last(self._context.alert.name, _ANY_ENTITY)
         return last.at if last else None
 
     def _note_sign(self, at: float) -> None:
-        alert = self._station.alert.name
-        self._station.reports.async_note(alert, _ANY_ENTITY, Report(at, None))
+        alert = self._context.alert.name
+        self._context.reports.async_note(alert, _ANY_ENTITY, LastReport(at, None))
 
     @callback
     def _review_all(self, _now: object = None) -> None:
         for entity_id in sorted(self._states):
-            self._station.review(entity_id)
+            self._context.review(entity_id)
 
 
 def _is_sign_of_life(before: State | None, after: State | None) -> bool:

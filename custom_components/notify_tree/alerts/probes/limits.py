@@ -10,8 +10,8 @@ from homeassistant.helpers.event import async_track_state_change_event
 from ...config.criteria import Limits
 from ...phrases import say
 from ...readings import Assessment, OneOf, Threshold, as_number
-from ..traits import shown_class
-from .base import Probe, Station
+from ..entity_kinds import shown_class
+from .base import Probe, ProbeContext
 from .units import converter_between, shown_unit, unit_of_reading
 
 _FLAG: Final = OneOf(frozenset({STATE_ON}))
@@ -44,9 +44,9 @@ class LimitsProbe(Probe[Limits]):
     """A problem is a number beyond thresholds, which other entities may give."""
 
     @override
-    def __init__(self, station: Station, test: Limits) -> None:
-        super().__init__(station, test)
-        preset = station.alert.preset
+    def __init__(self, context: ProbeContext, test: Limits) -> None:
+        super().__init__(context, test)
+        preset = context.alert.preset
         self._takes_flags = preset is not None and preset.takes_flags
         # The entities that give thresholds, by what is written.
         self._sources: dict[str, str] = {}
@@ -84,16 +84,16 @@ class LimitsProbe(Probe[Limits]):
         if state is None:
             return Assessment.UNKNOWN
         if self._takes_flags and state.domain == Platform.BINARY_SENSOR:
-            return _FLAG.judge(state.state, raised=raised)
+            return _FLAG.assess(state.state, raised=raised)
         own = unit_of_reading(self._hass, state, self._attribute)
         unit = self._test.unit or own
         try:
             number = _converted(self._reading(state), state, own, unit)
             threshold = self._threshold(unit)
         except _InconvertibleError as error:
-            self._station.faults.async_failed("unit", entity_id, str(error))
+            self._context.faults.async_failed("unit", entity_id, str(error))
             return Assessment.UNKNOWN
-        self._station.faults.async_worked("unit", entity_id)
+        self._context.faults.async_worked("unit", entity_id)
         # Some devices say -1% when they do not know.
         if (
             shown_class(state) == "battery"
@@ -102,7 +102,7 @@ class LimitsProbe(Probe[Limits]):
         ):
             return Assessment.UNKNOWN
         return (
-            threshold.judge(number, raised=raised) if threshold else Assessment.UNKNOWN
+            threshold.assess(number, raised=raised) if threshold else Assessment.UNKNOWN
         )
 
     def _threshold(self, unit: str | None) -> Threshold | None:
@@ -138,4 +138,4 @@ class LimitsProbe(Probe[Limits]):
     @callback
     def _review_all(self, _cause: object = None) -> None:
         for entity_id in sorted(self._followed):
-            self._station.review(entity_id)
+            self._context.review(entity_id)

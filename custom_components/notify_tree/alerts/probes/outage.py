@@ -9,8 +9,8 @@ from homeassistant.helpers.event import async_track_state_change_event
 from ...config.criteria import Outage
 from ...readings import Assessment
 from ..devices import device_entities, is_said_to_be_dead, signs_of_life
-from ..traits import is_safety_sensor
-from .base import Probe, Station
+from ..entity_kinds import is_safety_sensor
+from .base import Probe, ProbeContext
 
 
 def _is_up(state: State | None) -> bool:
@@ -21,8 +21,8 @@ class OutageProbe(Probe[Outage]):
     """Follows a device's signs of life, and its other entities while this one is down."""
 
     @override
-    def __init__(self, station: Station, test: Outage) -> None:
-        super().__init__(station, test)
+    def __init__(self, context: ProbeContext, test: Outage) -> None:
+        super().__init__(context, test)
         self._untrack: dict[str, CALLBACK_TYPE] = {}
 
     @callback
@@ -36,7 +36,7 @@ class OutageProbe(Probe[Outage]):
 
         @callback
         def changed(_event: object) -> None:
-            self._station.review(entity_id)
+            self._context.review(entity_id)
 
         self._untrack[entity_id] = async_track_state_change_event(
             self._hass, others, changed

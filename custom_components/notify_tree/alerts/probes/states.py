@@ -16,4 +16,4 @@ class StatesProbe(Probe[OneOf]):
     def async_test(
         self, entity_id: str, state: State | None, *, raised: bool
     ) -> Assessment:
-        return self._test.judge(state and self._reading(state), raised=raised)
+        return self._test.assess(state and self._reading(state), raised=raised)

@@ -14,16 +14,16 @@ from homeassistant.helpers.template import Template, result_as_boolean
 from ...const import LOGGER
 from ...home.templating import describe_failure
 from ...readings import MISSING, Assessment
-from .. import wording
-from .base import Probe, Station
+from .. import default_words
+from .base import Probe, ProbeContext
 
 
 class TemplateProbe(Probe[Template]):
     """A problem is a template that is true."""
 
     @override
-    def __init__(self, station: Station, test: Template) -> None:
-        super().__init__(station, test)
+    def __init__(self, context: ProbeContext, test: Template) -> None:
+        super().__init__(context, test)
         self._trackers: dict[str, tuple[TrackTemplateResultInfo, dict[str, Any]]] = {}
 
     @callback
@@ -31,7 +31,7 @@ class TemplateProbe(Probe[Template]):
     def async_follow(self, entity_id: str, state: State | None) -> None:
         if state is None:
             return
-        known = wording.variables(self._station.tree, state)
+        known = default_words.variables(self._context.tree, state)
         if followed := self._trackers.get(entity_id):
             tracker, given = followed
             given.update(known)
@@ -40,7 +40,7 @@ class TemplateProbe(Probe[Template]):
 
         @callback
         def changed(*_: object) -> None:
-            self._station.review(entity_id)
+            self._context.review(entity_id)
 
         tracker = async_track_template_result(
             self._hass, [TrackTemplate(self._test, known)], changed, log_fn=_log_quietly
@@ -60,9 +60,9 @@ class TemplateProbe(Probe[Template]):
     ) -> Assessment:
         if state is None or state.state in MISSING:
             return Assessment.UNKNOWN
-        tree, faults = self._station.tree, self._station.faults
+        tree, faults = self._context.tree, self._context.faults
         try:
-            result = self._test.async_render(wording.variables(tree, state))
+            result = self._test.async_render(default_words.variables(tree, state))
         except TemplateError as error:
             faults.async_failed("template", entity_id, describe_failure(error))
             return Assessment.UNKNOWN
@@ -73,5 +73,5 @@ class TemplateProbe(Probe[Template]):
 
 
 def _log_quietly(_level: int, message: str) -> None:
-    """Leave it to `Faults` to report a failure, once."""
+    """Leave it to `EvaluationErrors` to report a failure, once."""
     LOGGER.debug("An alert's template: %s", message)

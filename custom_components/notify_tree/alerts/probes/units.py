@@ -8,7 +8,7 @@ from homeassistant.const import ATTR_UNIT_OF_MEASUREMENT
 from homeassistant.core import HomeAssistant, State
 from homeassistant.util.unit_conversion import BaseUnitConverter, TemperatureConverter
 
-from ..traits import shown_class
+from ..entity_kinds import shown_class
 
 type Converter = type[BaseUnitConverter]
 

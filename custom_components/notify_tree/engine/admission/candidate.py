@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from ..home.questions import Home
+from ..home.interfaces import Home
 from ..model.bundle import Bundle
 from ..model.delivery import FIRST_ROUND, Cause, Delivery, Round, RoundKind, party_of
 from ..model.holds import Hold, HoldKind, Objection

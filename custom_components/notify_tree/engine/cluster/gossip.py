@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from math import inf
 from typing import Final
 
-from ..model.bulletin import Bulletin, Report
+from ..model.bulletin import Bulletin, CaseReport
 from ..state.memory import Memory
 from .peers import LONGEST_ABSENCE, Peers
 
@@ -25,18 +25,18 @@ class Gossip:
         """Start from the reports that some site may still lack."""
         self._peers = peers
         self._memory = memory
-        self._kept: Mapping[str, Report] = memory.shelf(REPORTS)
+        self._kept: Mapping[str, CaseReport] = memory.shelf(REPORTS)
         self._latest: int = memory.shelf(_COUNTERS).get("latest", 0)
         self._tick: int = self._latest
         self._first_stamp = self._next(now)
         # The reports to publish next, and the version that they follow.
-        self._unsent: dict[str, Report] = {}
+        self._unsent: dict[str, CaseReport] = {}
         self._since = self._latest
         # The sites to ask for what was published while we were not connected.
         self._missed: set[str] = set()
         self.beat_at = self._last_beat = -inf
 
-    def add(self, make: Callable[[int], Report], now: float) -> None:
+    def add(self, make: Callable[[int], CaseReport], now: float) -> None:
         """Publish and keep a report, which is made with its version."""
         self._latest = self._next(now)
         report = make(self._latest)
@@ -45,7 +45,7 @@ class Gossip:
         self._memory.put(REPORTS, report.claims.uid, report)
         self._memory.put(_COUNTERS, "latest", self._latest)
 
-    def receive(self, bulletin: Bulletin, now: float) -> Report | None:
+    def receive(self, bulletin: Bulletin, now: float) -> CaseReport | None:
         """Take another site's bulletin, and return its report if that may be news."""
         site, us = bulletin.profile.site, self._peers.own.site
         before = self._peers.known.get(site)
@@ -92,7 +92,7 @@ class Gossip:
             self._missed.clear()
         self.beat_at = min(self.beat_at, next_beat)
 
-    def _bulletin(self, upto: int, report: Report | None, now: float) -> Bulletin:
+    def _bulletin(self, upto: int, report: CaseReport | None, now: float) -> Bulletin:
         since, self._since = self._since, upto
         peers = self._peers
         gaps = {site for site, peer in peers.known.items() if peer.has_gap}

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Final
 
-from ..model.bulletin import Report
+from ..model.bulletin import CaseReport
 from ..model.case import ROUNDS_KEPT, Case
 from ..model.claims import Claim, Claims, shared_round
 from ..model.delivery import SENDING, Delivery, DeliveryState, Round, RoundKind
@@ -59,10 +59,12 @@ def is_to_come(claims: Claims, delivery: Delivery) -> bool:
     return shared_round(delivery.round) in claims.to_come
 
 
-def report_on(case: Case, site: str, alias: Alias, now: float, version: int) -> Report:
+def report_on(
+    case: Case, site: str, alias: Alias, now: float, version: int
+) -> CaseReport:
     """Return this site's report."""
     answer, resolution = case.facts.answer, case.facts.resolution
-    return Report(
+    return CaseReport(
         notification=_as_heard(case.notification, site),
         claims=Claims(
             uid=case.uid,
@@ -81,7 +83,7 @@ def report_on(case: Case, site: str, alias: Alias, now: float, version: int) -> 
     )
 
 
-def shifted(report: Report, by: int, clock_offset: int) -> Report:
+def shifted(report: CaseReport, by: int, clock_offset: int) -> CaseReport:
     """Return a report on another clock. Sites share wall time, and each keeps its own."""
     notification, silence = report.notification, report.claims.silence
     answer, resolution = report.answer, report.resolution
@@ -111,7 +113,7 @@ def shifted(report: Report, by: int, clock_offset: int) -> Report:
     )
 
 
-def disclaimer(report: Report, site: str, version: int) -> Report:
+def disclaimer(report: CaseReport, site: str, version: int) -> CaseReport:
     """Return a report in which a site says that it will do nothing."""
     claims = Claims(
         uid=report.claims.uid,

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Final, override
 
 from ...phrases import say
-from ..home.questions import Home
+from ..home.interfaces import Home
 from ..home.roster import Roster, destinations
-from ..model.bulletin import Bulletin, Profile, Report
+from ..model.bulletin import Bulletin, CaseReport, Profile
 from ..model.case import Case
 from ..model.claims import Claim, Claims
 from ..model.decisions import Decision, Progress
@@ -171,7 +171,7 @@ class Site(Membership):
         origin = case.notification.site or ""
         return case.claims.get(origin) if self._peers.is_alive(origin) else None
 
-    def _adopt(self, report: Report, now: float) -> Case | None:
+    def _adopt(self, report: CaseReport, now: float) -> Case | None:
         heard = report.notification
         if heard.site not in self._peers.own.hear:
             return None
@@ -199,7 +199,7 @@ class Site(Membership):
             for newer in self._ledger.in_thread(heard.thread)
         )
 
-    def _merge(self, case: Case, report: Report, now: float) -> None:
+    def _merge(self, case: Case, report: CaseReport, now: float) -> None:
         for fact in (report.answer, report.resolution, *report.referrals):
             if fact:
                 self._ledger.record(case, fact)

@@ -7,11 +7,11 @@ from typing import Final
 from ...phrases import say
 from ..admission.candidate import Moment
 from ..admission.table import Admission
-from ..home.questions import Home
+from ..home.interfaces import Home
 from ..model.case import Case
 from ..model.decisions import Read
 from ..model.delivery import PENDING, SENDING, Round, RoundKind, party_of
-from ..model.errors import Grounds, Refusal
+from ..model.errors import Refusal, RefusalCode
 from ..model.facts import Answered, Referred
 from ..model.holds import Ending, HoldKind
 from ..model.notification import Notification
@@ -52,7 +52,7 @@ class Answerer:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class AnswerResult:
     """Whether an answer was the first; the case's standing says whose was."""
 
     first: bool
@@ -73,12 +73,12 @@ class Answering:
         """Return the one person known by a name."""
         people = self.home.roster.named(name)
         if len(people) != 1:
-            raise Refusal(Grounds.NO_SUCH_PERSON)
+            raise Refusal(RefusalCode.NO_SUCH_PERSON)
         return people[0]
 
     def answer(
         self, cases: Sequence[Case], answerer: Answerer, choice: str | None, now: float
-    ) -> Verdict:
+    ) -> AnswerResult:
         """Answer each of some cases that the answerer may answer, oldest first."""
         person = self.person(answerer.person) if answerer.person else None
         party = party_of(person.key if person else None, answerer.channel)
@@ -88,16 +88,16 @@ class Answering:
         if not (person and person.admin):
             cases = [case for case in cases if answerer.may_answer(case, party, choice)]
         if not cases:
-            raise Refusal(Grounds.NOT_ADDRESSED)
+            raise Refusal(RefusalCode.NOT_ADDRESSED)
         if not (unanswered := [case for case in cases if _takes(case, party)]):
             is_heard = person and self._call_for_help(
                 cases[-1], person, answerer, choice, now
             )
-            return Verdict(first=bool(is_heard), case=cases[-1])
+            return AnswerResult(first=bool(is_heard), case=cases[-1])
         choices = [_choice_id(case.notification, choice) for case in unanswered]
         if choice is not None and not any(choices):
             known = ", ".join(each.id for each in unanswered[-1].notification.answers)
-            raise Refusal(Grounds.NO_SUCH_ANSWER, answers=known or "none")
+            raise Refusal(RefusalCode.NO_SUCH_ANSWER, answers=known or "none")
         escalates = any(
             each.escalate and each.id in choices
             for each in unanswered[-1].notification.answers
@@ -105,7 +105,7 @@ class Answering:
         name = person.name if person else answerer.name or answerer.channel
         by, newest = person.key if person else answerer.channel, unanswered[-1]
         if escalates and any(each.by == by for each in newest.facts.referrals):
-            return Verdict(first=False, case=newest)
+            return AnswerResult(first=False, case=newest)
         for case, choice_id in zip(unanswered, choices, strict=True):
             fact = (Referred if escalates else Answered)(
                 uid=case.uid,
@@ -129,7 +129,7 @@ class Answering:
                 self.ledger.memory.put(REHEARSALS, person.key, proof)
         if not escalates:
             self._remind_of_repeats(unanswered, party, now)
-        return Verdict(first=True, case=unanswered[-1])
+        return AnswerResult(first=True, case=unanswered[-1])
 
     def _call_for_help(
         self,
@@ -212,7 +212,7 @@ class Answering:
         """Pause a notification and its like for one person, and bring it back after."""
         person = self.person(name)
         if not (cases := [case for case in cases if person.key in case.parties]):
-            raise Refusal(Grounds.NOT_ADDRESSED)
+            raise Refusal(RefusalCode.NOT_ADDRESSED)
         latest, membership = cases[-1].notification, cases[-1].notification.group
         cases = self._with_fellows(
             cases, lambda each: each.parties.get(person.key) is False

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...phrases import say
-from ..home.questions import Home
+from ..home.interfaces import Home
 from ..model.notification import BUDGET_TYPE, Priority, Request
 from ..model.policy import FixedAudience
 from ..routing.drafter import Drafter

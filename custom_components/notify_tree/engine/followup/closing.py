@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from ..admission.candidate import Moment
-from ..home.questions import Home
+from ..home.interfaces import Home
 from ..model.case import Case
 from ..model.delivery import (
     ALL_CLEAR_ROUND,
@@ -20,7 +20,7 @@ from ..model.holds import MENDABLE, Ending, Objection
 from ..model.notification import Priority, Text
 from ..model.reasons import Why
 from ..sending.dispatch import Dispatcher
-from .past import PastTense
+from .past_tense import PastTense
 
 _COULD_NOT_GO: Final = MENDABLE | {Ending.UNSENT, Ending.EXPIRED}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..model.case import Case
-from ..model.decisions import Announce, Happening
+from ..model.decisions import Announce, EventKind
 from ..model.delivery import PENDING, SENDING, Delivery, Round, RoundKind
 from ..model.facts import State
 from ..model.holds import Ending, HoldKind
@@ -122,7 +122,7 @@ class Escalator:
             case, escalations=tuple(escalations), referrals=len(case.facts.referrals)
         )
         self.ledger.decide(
-            Announce(Happening.ESCALATED, case, rule=escalation.rule, step=step)
+            Announce(EventKind.ESCALATED, case, rule=escalation.rule, step=step)
         )
         round_, directives = escalation.round(step), [escalation.directive(step)]
         routes = self.router.route(case.notification, directives, now, round_)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Final
 
-from ..home.questions import Home
+from ..home.interfaces import Home
 from ..home.roster import Link, destinations
 from ..model.case import Case
 from ..model.delivery import (

@@ -6,7 +6,7 @@ from typing import Final
 
 from ..admission.candidate import Moment
 from ..admission.noise import UPDATE_EVERY
-from ..home.questions import Home
+from ..home.interfaces import Home
 from ..model.case import Case
 from ..model.delivery import MADE, Cause, Delivery, DeliveryState, Round, RoundKind
 from ..model.facts import Resolved, State
@@ -20,7 +20,7 @@ from ..routing.intake import Intake, Ruling
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
 from .escalation import Escalator
-from .past import PastTense
+from .past_tense import PastTense
 
 # A problem flaps when it begins so often within so long.
 FLAPS: Final = ((3, Window(MINUTE)), (10, Window(10 * MINUTE)))

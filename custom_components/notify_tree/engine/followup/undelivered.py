@@ -7,7 +7,7 @@ from typing import Final
 
 from ...phrases import beginning, say
 from ..model.case import Case
-from ..model.decisions import Happening
+from ..model.decisions import EventKind
 from ..model.delivery import (
     ADMINS_ROUND,
     MADE,
@@ -85,7 +85,7 @@ class UndeliveredNotice:
         """Tell the admins, by the ways that have not just failed."""
         failed = _failed(case)
         self.ledger.replan(case, alarmed=True)
-        self.ledger.announce(Happening.FAILED, case)
+        self.ledger.announce(EventKind.FAILED, case)
         if case.private and case.priority is not Priority.CRITICAL:
             draft = self.drafter.draft(_without_text(case), now)
             self.intake.open(self.intake.rule_on(draft, False), now)

@@ -4,15 +4,15 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Final
 
-from ..home.questions import Home
+from ..home.interfaces import Home
 from ..model.bundle import Bundle
 from ..model.delivery import Cause, DeliveryKey, Purpose
 from ..model.groups import Item
 from ..model.holds import HoldKind
 from ..sending.bundling import Bundler
 from ..sending.lanes import Lanes
-from ..state.chores import Chore
 from ..state.ledger import Ledger
+from ..state.sliced_work import Chore
 
 MOST_LATE_SINGLY: Final = 10
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ..admission.candidate import Moment
-from ..home.questions import Home
+from ..home.interfaces import Home
 from ..model.bundle import Bundle
 from ..model.case import Case
 from ..model.delivery import SENDING, Cause, Delivery, DeliveryState
@@ -21,8 +21,8 @@ from ..model.words import group_words, item_words
 from ..sending.bundling import Bundler
 from ..sending.dispatch import IN_GROUP, Dispatcher
 from ..state.batches import Batch
-from ..state.chores import Chore
 from ..state.ledger import Ledger
+from ..state.sliced_work import Chore
 
 _UPDATES = (Cause.UPDATE, Cause.CLEAR, Cause.ANSWER_NEWS)
 

@@ -19,8 +19,8 @@ from ..sending.bundling import Bundler
 from ..sending.dispatch import OUTLIVED, Dispatcher
 from ..state.batches import Batch
 from ..state.budgets import runaway_key
-from ..state.chores import Chore
 from ..state.ledger import Ledger
+from ..state.sliced_work import Chore
 from .group_messages import GroupMessages
 
 # After a pause, more questions than this would be a flood of their own.

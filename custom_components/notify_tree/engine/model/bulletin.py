@@ -9,7 +9,7 @@ from .notification import Notification
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Report:
+class CaseReport:
     """All that a site knows of one notification, so any one report is enough."""
 
     # The notification in the form that the hearing sites keep.
@@ -44,7 +44,7 @@ class Bulletin:
     # The sender has no other report with a version after `since` and up to `upto`.
     since: int
     upto: int
-    report: Report | None
+    report: CaseReport | None
     # By site: the version up to which the sender has all, and the last stamp heard.
     marks: Mapping[str, int]
     stamps: Mapping[str, int]

@@ -14,7 +14,7 @@ from .notification import Notification
 from .plan import Plan
 
 
-class Happening(StrEnum):
+class EventKind(StrEnum):
     """The `event` of a bus event."""
 
     RAISED = "raised"
@@ -110,7 +110,7 @@ class Inquiry(NamedTuple):
 class Announce(NamedTuple):
     """Tell automations. A failure with no delivery means that nobody was reached."""
 
-    happening: Happening
+    happening: EventKind
     case: Case
     delivery: Delivery | None = None
     rule: str | None = None

@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 from ...phrases import say
 
 
-class Grounds(StrEnum):
+class RefusalCode(StrEnum):
     """The stable code of a refusal, and its translation key."""
 
     AMBIGUOUS_PLACE = auto()
@@ -27,7 +27,7 @@ class Grounds(StrEnum):
 class Refusal(Exception):
     """A request that cannot be carried out."""
 
-    def __init__(self, grounds: Grounds, **details: str) -> None:
+    def __init__(self, grounds: RefusalCode, **details: str) -> None:
         """Put the grounds into words."""
         super().__init__(say(f"refusal.{grounds}", **details))
         self.grounds = grounds

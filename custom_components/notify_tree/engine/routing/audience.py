@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Final
 
-from ..home.questions import Evaluator, Home
+from ..home.interfaces import Evaluator, Home
 from ..model.notification import Notification
 from ..model.policy import Audience, FixedAudience, Person
 from ..state.ledger import Ledger

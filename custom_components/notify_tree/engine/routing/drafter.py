@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Final
 from uuid import UUID
 
-from ..home.questions import Home
+from ..home.interfaces import Home
 from ..home.tree import lineage, place_name
-from ..model.errors import Grounds, Refusal
+from ..model.errors import Refusal, RefusalCode
 from ..model.notification import HOME, SYSTEM, Notification, Priority, Request
 
 _UID_TIME_DIGITS: Final = 14
@@ -63,7 +63,7 @@ class Drafter:
         try:
             source = tree.locate(request.source)
         except Refusal as refusal:
-            ambiguous = refusal.grounds is Grounds.AMBIGUOUS_PLACE
+            ambiguous = refusal.grounds is RefusalCode.AMBIGUOUS_PLACE
             if ambiguous and request.priority is not Priority.CRITICAL:
                 raise
             source, problem = HOME, str(refusal)

@@ -31,7 +31,7 @@ _RECENT: Final = "recent_incidents"
 
 
 @dataclass
-class Joiner:
+class GroupAssigner:
     """A group is asked for by an alert or a rule, or is forced by a flood."""
 
     ledger: Ledger

@@ -14,7 +14,7 @@ from ..model.policy import IN_SCOPE, Audience
 from ..model.problem import NO_PROBLEM, Problem
 from ..model.reasons import Why
 from ..state.ledger import DEDUP_WINDOW, Ledger
-from .grouping import Joiner
+from .grouping import GroupAssigner
 from .rounds import Rounds
 from .router import Route, Router
 from .rules import Rulebook, without_rules
@@ -42,7 +42,7 @@ class Intake:
     router: Router
     threads: Threads
     rounds: Rounds
-    joiner: Joiner
+    group_assigner: GroupAssigner
 
     def rule_on(self, draft: Notification, ack: bool | None) -> Ruling:
         """Apply the rules to a notification as it was raised."""
@@ -161,7 +161,7 @@ class Intake:
     def open(self, ruling: Ruling, now: float, problem: Problem = NO_PROBLEM) -> Case:
         """Start a new case."""
         directives = ruling.directives
-        notification = self.joiner.join(ruling.notification, directives, now)
+        notification = self.group_assigner.join(ruling.notification, directives, now)
         clock, escalations = self.threads.inherit(
             notification,
             ruling.escalations,
@@ -182,7 +182,7 @@ class Intake:
                 remind_at=now + gaps[0] if gaps else None,
                 problem=problem,
             )
-            self.ledger.set_plan(case, self.joiner.in_step(notification, plan))
+            self.ledger.set_plan(case, self.group_assigner.in_step(notification, plan))
         routes = self.router.route(notification, directives + caught_up, now)
         self.rounds.commit(case, routes, now)
         parties = frozenset([route.party for route in routes])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..home.questions import Evaluator
+from ..home.interfaces import Evaluator
 from ..model.case import Case
 from ..model.delivery import Delivery, DeliveryKey
 from ..model.holds import Ending, HoldKind

@@ -7,7 +7,7 @@ from typing import Final
 
 from ..admission.candidate import Candidate, Moment
 from ..admission.table import Admission
-from ..home.questions import Home
+from ..home.interfaces import Home
 from ..home.roster import Link, destinations
 from ..home.tree import lineage, nearest
 from ..model.delivery import FIRST_ROUND, Cause, Round, destination_of

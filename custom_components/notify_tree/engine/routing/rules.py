@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Final
 
-from ..home.questions import Evaluator, Home
+from ..home.interfaces import Evaluator, Home
 from ..model.delivery import Cause
 from ..model.notification import (
     UNRULED_TYPES,
@@ -21,7 +21,7 @@ from ..model.policy import ADMINS, IN_SCOPE, Audience, FixedAudience, Reach, Rul
 from ..model.preferences import matching_glob, names_type
 from ..model.reasons import Why
 from ..state.overrides import Overrides
-from .hearers import audience_for, needs_cover
+from .who_hears import audience_for, needs_cover
 
 _NO_RULE: Final = Rule(name="")
 _IN_SCOPE: Final = Why.IN_SCOPE()

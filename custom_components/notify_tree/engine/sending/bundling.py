@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Final
 
 from ..admission.candidate import Moment
-from ..home.questions import Evaluator, Home
+from ..home.interfaces import Evaluator, Home
 from ..model.bundle import Bundle, Listing
 from ..model.case import Case
 from ..model.delivery import (
@@ -27,8 +27,8 @@ from ..model.reasons import Why
 from ..model.standing import standing_of
 from ..model.trail import extended
 from ..model.words import item_words, one_line, spoken_for, words_of
-from ..state.chores import RETRY_AFTER_FAULT, Chore
 from ..state.ledger import Ledger
+from ..state.sliced_work import RETRY_AFTER_FAULT, Chore
 from .dispatch import IN_GROUP, Dispatcher
 
 MAX_LINES: Final = 50
@@ -72,14 +72,14 @@ class Bundler:
 
     def settle(self, now: float) -> None:
         """Give a lead to each bundle that lacks one, and follow each lead that has ended."""
-        bundles, chores = self.ledger.bundles, self.ledger.chores
+        bundles, sliced_work = self.ledger.bundles, self.ledger.sliced_work
         for id_ in [*bundles.unsettled, *bundles.retries.take_due(now)]:
-            if id_ in chores or bundles.feeders.get(id_) in chores:
+            if id_ in sliced_work or bundles.feeders.get(id_) in sliced_work:
                 bundles.unsettled[id_] = None
                 continue
             bundles.unsettled.pop(id_, None)
             retry = partial(bundles.retries.set, id_, now + RETRY_AFTER_FAULT)
-            chores.start(id_, self._settle(id_, now), retry)
+            sliced_work.start(id_, self._settle(id_, now), retry)
 
     def _settle(self, id_: str, now: float) -> Chore:
         bundles = self.ledger.bundles

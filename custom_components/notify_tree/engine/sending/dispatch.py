@@ -10,7 +10,7 @@ from ..admission.preferences import REHEARSAL_CAP
 from ..admission.reachability import MOST_REFUSALS
 from ..admission.table import Admission
 from ..model.case import Case
-from ..model.decisions import Attempt, Happening
+from ..model.decisions import Attempt, EventKind
 from ..model.delivery import (
     MADE,
     PENDING,
@@ -112,9 +112,9 @@ class Dispatcher:
         has_moved = before and before.state is not delivery.state
         if has_moved and delivery.is_message:
             if delivery.state in MADE:
-                self._ledger.announce(Happening.DELIVERED, case, delivery)
+                self._ledger.announce(EventKind.DELIVERED, case, delivery)
             elif delivery.state is DeliveryState.FAILED and not _fails_again(delivery):
-                self._ledger.announce(Happening.FAILED, case, delivery)
+                self._ledger.announce(EventKind.FAILED, case, delivery)
 
     def put_renamed(self, case: Case, delivery: Delivery) -> None:
         """Put a delivery under new names. An attempt that is under way stays its own."""

@@ -6,7 +6,7 @@ from typing import Final
 
 from ..model.abridging import bulk_of
 from ..model.delivery import PENDING
-from ..model.errors import Grounds, Refusal
+from ..model.errors import Refusal, RefusalCode
 from ..model.holds import Objection
 from ..model.notification import HOUR, MINUTE, Notification, Priority
 from ..model.reasons import Why
@@ -33,7 +33,7 @@ def make_room(
         and (size := bulk_of(notification))
         and size + sum(ledger.large.values()) > MAX_LARGE_MB * 1_000_000
     ):
-        raise Refusal(Grounds.TOO_MUCH_TEXT, limit=str(MAX_LARGE_MB))
+        raise Refusal(RefusalCode.TOO_MUCH_TEXT, limit=str(MAX_LARGE_MB))
     if load.total() < MAX_WAITING:
         return
     trouble = {
@@ -46,7 +46,7 @@ def make_room(
     if lowest >= priority:
         if priority is Priority.CRITICAL:
             return
-        raise Refusal(Grounds.QUEUE_FULL, limit=f"{MAX_WAITING:,}")
+        raise Refusal(RefusalCode.QUEUE_FULL, limit=f"{MAX_WAITING:,}")
     pending = (
         (case, delivery)
         for case in ledger.live_cases()

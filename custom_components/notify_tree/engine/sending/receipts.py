@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Final
 
 from ...phrases import say
-from ..home.questions import Home
+from ..home.interfaces import Home
 from ..home.roster import reaches
 from ..model.case import Case
 from ..model.decisions import Inquiry
@@ -26,8 +26,8 @@ from ..model.outcome import (
 )
 from ..model.policy import ChannelPolicy
 from ..model.reasons import Why
-from ..state.chores import Chore
 from ..state.ledger import Ledger
+from ..state.sliced_work import Chore
 from .dispatch import Dispatcher
 
 MOST_REDIALS: Final = 2
@@ -90,7 +90,9 @@ class Receipts:
         else:
             # After its bundle has followed it, or some would await the receipt for ever.
             subject = delivery.bundle.id if delivery.bundle else case.uid
-            self.ledger.chores.start(subject, self._close(case, delivery, confirmed_at))
+            self.ledger.sliced_work.start(
+                subject, self._close(case, delivery, confirmed_at)
+            )
 
     def _awaiting(self, asked: Delivery) -> Case | None:
         case = self.ledger.cases.get(asked.uid)

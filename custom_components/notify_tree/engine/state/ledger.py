@@ -13,7 +13,7 @@ from ..model.decisions import (
     Addressed,
     Announce,
     Decision,
-    Happening,
+    EventKind,
     JournalEntry,
     Progress,
     Replaced,
@@ -25,9 +25,9 @@ from ..model.notification import HOUR, Notification, Priority
 from ..model.plan import NO_PLAN, Plan
 from .batches import Batches
 from .bundles import Bundles
-from .chores import Chores
 from .groups import Groups
 from .memory import Memory
+from .sliced_work import SlicedWork
 from .timers import Timers
 
 DEDUP_WINDOW: Final = HOUR
@@ -57,7 +57,7 @@ class Ledger:
         # Cases that changed, or whose time has come, and must be looked at again.
         self.touched: dict[str, Case] = {}
         self.timers = Timers[str]()
-        self.chores = Chores(self.decide)
+        self.sliced_work = SlicedWork(self.decide)
         self.cases: dict[str, Case] = {}
         self.holds = Batches()
         self.groups = Groups()
@@ -80,7 +80,7 @@ class Ledger:
         """Start the case of a new notification."""
         self.decide(notification)
         self.add(case := Case(notification))
-        self.announce(Happening.RAISED, case)
+        self.announce(EventKind.RAISED, case)
         return case
 
     def add(self, case: Case) -> None:
@@ -163,10 +163,10 @@ class Ledger:
         is_superseded = isinstance(fact, Resolved) and fact.superseded
         state = case.facts.state
         if state not in (before.state, State.EXPIRED) and not is_superseded:
-            self.announce(Happening(state), case)
+            self.announce(EventKind(state), case)
 
     def announce(
-        self, happening: Happening, case: Case, delivery: Delivery | None = None
+        self, happening: EventKind, case: Case, delivery: Delivery | None = None
     ) -> None:
         """Tell automations, unless the notification is a command, a test or adopted."""
         # An automation that pushes our events to a phone must not hear of its own push.

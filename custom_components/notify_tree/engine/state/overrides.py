@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final
 
-from ..home.questions import Home
+from ..home.interfaces import Home
 from ..model.holiday import Holiday
 from ..model.notification import ANSWER_FAILED_TYPE, Notification, Priority
 from ..model.preferences import Preferences

@@ -16,7 +16,7 @@ RETRY_AFTER_FAULT: Final = MINUTE
 type Chore[T = None] = Generator[None, None, T]
 
 
-class Chores:
+class SlicedWork:
     """Subjects take turns, and the chores of one subject run in the order given."""
 
     def __init__(self, decide: Callable[[Fault], None]) -> None:

@@ -14,25 +14,25 @@ from ..engine import Priority
 from ..home.templating import check
 from ..phrases import say
 from ..readings import MISSING, Assessment
-from . import wording
-from .probes import Station, probe_for
-from .traits import row_read_by
+from . import default_words
+from .entity_kinds import row_read_by
+from .probes import ProbeContext, probe_for
 
 # For conditions that announce no change, such as the time of day.
 POLL_INTERVAL: Final = timedelta(seconds=5)
 
 
-class Judge:
+class Assessor:
     """Conditions cost nothing until an entity fails the alert's test."""
 
-    def __init__(self, station: Station) -> None:
+    def __init__(self, context: ProbeContext) -> None:
         """Start with no entities."""
-        self._hass = station.hass
-        self._tree = station.tree
-        self._alert = station.alert
-        self._faults = station.faults
-        self._review = station.review
-        self.probe = probe_for(station)
+        self._hass = context.hass
+        self._tree = context.tree
+        self._alert = context.alert
+        self._faults = context.faults
+        self._review = context.review
+        self.probe = probe_for(context)
         self._checker: condition.ConditionChecker | None = None
         self.condition_entities: set[str] = set()
         self._untrack: CALLBACK_TYPE | None = None
@@ -69,7 +69,7 @@ class Judge:
         self.probe.async_forget(entity_id)
 
     @callback
-    def async_judge(
+    def async_assess(
         self, entity_id: str, state: State | None, *, raised: bool
     ) -> Assessment:
         """Return what the alert makes of an entity."""
@@ -78,7 +78,7 @@ class Judge:
             state and state.state not in MISSING
         ):
             if state and (row := row_read_by(self._hass, self._alert, state)):
-                finding = row.judge(state)
+                finding = row.assess(state)
             else:
                 finding = self.probe.async_test(entity_id, state, raised=raised)
         else:
@@ -94,7 +94,7 @@ class Judge:
         if self._checker is None:
             return self._condition_failed(state, say("cause.not_set_up"))
         try:
-            holds = check(self._checker, wording.variables(self._tree, state))
+            holds = check(self._checker, default_words.variables(self._tree, state))
         except ConditionError as error:
             LOGGER.debug(
                 "The condition of the alert %s failed: %s", self._alert.name, error

@@ -16,7 +16,7 @@ from ..storage.store import Shelf
 _SAVE_DELAY: Final = 60.0
 
 
-class Report(NamedTuple):
+class LastReport(NamedTuple):
     """An entity's last word."""
 
     at: float
@@ -29,26 +29,26 @@ class Report(NamedTuple):
         return crc32(ascii(str(reading)).encode())
 
 
-class Reports:
+class LastReports:
     """By alert and entity."""
 
     def __init__(self, hass: HomeAssistant, coordinator: Coordinator) -> None:
         """Start from what is stored."""
         self._store = coordinator.store
         self._registry = er.async_get(hass)
-        self._unsaved: dict[str, Report] = {}
+        self._unsaved: dict[str, LastReport] = {}
         self._saver = Debouncer(
             hass, LOGGER, cooldown=_SAVE_DELAY, immediate=False, function=self._save
         )
 
-    def last(self, alert: str, entity_id: str) -> Report | None:
+    def last(self, alert: str, entity_id: str) -> LastReport | None:
         """Return an entity's last report, if it has been watched."""
         key = self._key(alert, entity_id)
         found = self._unsaved.get(key) or self._store.shelf(Shelf.LAST_REPORTS).get(key)
-        return Report(*found) if found else None
+        return LastReport(*found) if found else None
 
     @callback
-    def async_note(self, alert: str, entity_id: str, report: Report) -> None:
+    def async_note(self, alert: str, entity_id: str, report: LastReport) -> None:
         """Keep a report."""
         if report != self.last(alert, entity_id):
             self._unsaved[self._key(alert, entity_id)] = report

@@ -1,33 +1,33 @@
 """Marking a whole inbox read. The engine knows only the few entries in memory."""
 
 from ..coordinator import Coordinator
-from ..storage import marks
+from ..storage import read_marks
 
 
 async def async_mark_all_read(
     coordinator: Coordinator, person: str, search: str | None = None
 ) -> int:
     """Mark an inbox read, or what a search finds there, and return the mark."""
-    keeper, mark = coordinator.keeper, marks.new_mark()
+    database, mark = coordinator.database, read_marks.new_mark()
     if search:
-        await keeper.async_prepare_search()
+        await database.async_prepare_search()
         vocabulary = coordinator.languages.vocabulary()
-        uids = await keeper.async_read(marks.found, person, search, vocabulary)
+        uids = await database.async_read(read_marks.found, person, search, vocabulary)
     else:
-        uids = await keeper.async_read(marks.marked, person, marks.UNREAD)
-    await _async_change(coordinator, person, uids, marks.UNREAD, mark)
+        uids = await database.async_read(read_marks.marked, person, read_marks.UNREAD)
+    await _async_change(coordinator, person, uids, read_marks.UNREAD, mark)
     return mark
 
 
 async def async_unmark(coordinator: Coordinator, person: str, mark: int) -> None:
     """Make unread again what has a mark, and has not been opened since."""
-    uids = await coordinator.keeper.async_read(marks.marked, person, mark)
-    await _async_change(coordinator, person, uids, mark, marks.UNREAD)
+    uids = await coordinator.database.async_read(read_marks.marked, person, mark)
+    await _async_change(coordinator, person, uids, mark, read_marks.UNREAD)
 
 
 async def _async_change(
     coordinator: Coordinator, person: str, uids: list[str], old: int, new: int
 ) -> None:
-    await coordinator.keeper.async_mark(person, uids, old, new)
+    await coordinator.database.async_mark(person, uids, old, new)
     # The unread sensors and the open panels follow each decision.
     coordinator.async_decide()

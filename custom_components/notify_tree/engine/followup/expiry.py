@@ -15,7 +15,7 @@ LAPSE_AFTER: Final = 30 * DAY
 
 
 @dataclass
-class Lapser:
+class Expirer:
     """A late answer still counts, since a lapse is only a fact among the others."""
 
     ledger: Ledger

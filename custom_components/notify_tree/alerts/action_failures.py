@@ -13,7 +13,7 @@ from ..const import LOGGER
 from ..coordinator import Coordinator
 from ..engine import ANSWER_FAILED_TYPE, FixedAudience, Priority, Refusal, Request
 from ..phrases import joined, say, sentence
-from .orders import Order, Reply
+from .action_runs import ActionRun, ChosenAnswer
 
 # How long a failure waits for the rest of its group, and how that grows with each report.
 _GATHER_FOR: Final = 5.0
@@ -29,30 +29,30 @@ class _Tally:
     count: int = 0
     running: int = 0
     wait: float = _GATHER_FOR
-    untold: list[tuple[Order, str]] = field(default_factory=list)
+    untold: list[tuple[ActionRun, str]] = field(default_factory=list)
     cancel_wait: CALLBACK_TYPE | None = None
 
 
-class Mishaps:
+class ActionFailures:
     """One press is one report, however many members its group has."""
 
     def __init__(
-        self, coordinator: Coordinator, on_settled: Callable[[Order], None]
+        self, coordinator: Coordinator, on_settled: Callable[[ActionRun], None]
     ) -> None:
         """Start with none. `on_settled` hears of an order that needs nothing more."""
         self._coordinator = coordinator
         self._on_settled = on_settled
-        self._tallies = defaultdict[Reply, _Tally](_Tally)
+        self._tallies = defaultdict[ChosenAnswer, _Tally](_Tally)
 
     @callback
-    def async_expect(self, order: Order) -> None:
+    def async_expect(self, order: ActionRun) -> None:
         """Note that an order is about to be carried out."""
         tally = self._tallies[order.reply]
         tally.count += 1
         tally.running += 1
 
     @callback
-    def async_finish(self, order: Order, failure: str | None) -> None:
+    def async_finish(self, order: ActionRun, failure: str | None) -> None:
         """Take what went wrong with an order, if anything did."""
         tally = self._tallies[order.reply]
         tally.running -= 1
@@ -76,7 +76,7 @@ class Mishaps:
     @callback
     def async_tell(
         self,
-        reply: Reply,
+        reply: ChosenAnswer,
         title: str,
         message: str,
         priority: Priority,
@@ -126,7 +126,7 @@ class Mishaps:
         self.async_tell(reply, title, _listed(failed), priority)
 
 
-def _listed(failed: list[tuple[Order, str]]) -> str:
+def _listed(failed: list[tuple[ActionRun, str]]) -> str:
     """Return the first causes, each above the first of its incidents."""
     by_cause: dict[str, list[str]] = {}
     for order, cause in failed:

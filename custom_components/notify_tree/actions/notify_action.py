@@ -27,8 +27,8 @@ from ..outbox.loop_guard import refuse_loop
 from ..phrases import say
 from ..runtime import async_await_runtime
 from ..sources.calls import Caller, async_get_caller, refusals_explained
-from ..sources.foreign_alerts import ForeignAlerts, raiser_of
-from ..sources.meaning import (
+from ..sources.external_alerts import ExternalAlerts, raiser_of
+from ..sources.notify_data import (
     in_plain_words,
     is_silent_update,
     read_call,
@@ -109,7 +109,7 @@ class _Notifier:
             refuse_loop(call.context)
             request = read_call(call.data, raiser_of(alert) if alert else caller.actor)
             await self._async_apply(
-                call, caller, runtime.foreign_alerts, alert, request
+                call, caller, runtime.external_alerts, alert, request
             )
         await coordinator.async_flush()
 
@@ -117,7 +117,7 @@ class _Notifier:
         self,
         call: ServiceCall,
         caller: Caller,
-        alerts: ForeignAlerts,
+        alerts: ExternalAlerts,
         alert: AlertCall | None,
         request: Request,
     ) -> None:

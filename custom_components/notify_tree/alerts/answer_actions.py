@@ -34,10 +34,10 @@ from ..engine import (
 )
 from ..phrases import joined, say, sentence
 from ..storage.store import Shelf
+from .action_failures import ActionFailures
+from .action_runs import ActionRun, ChosenAnswer
 from .debounce import CALM
 from .incidents import Incidents
-from .mishaps import Mishaps
-from .orders import Order, Reply
 from .watch import Watch
 
 LATEST_START: Final = 5 * MINUTE
@@ -45,7 +45,7 @@ LATEST_START: Final = 5 * MINUTE
 _UNCERTAIN_WAY: Final = "mqtt"
 
 
-class Sequences:
+class AnswerActions:
     """Actions come from the running configuration. An answer only picks among them."""
 
     def __init__(
@@ -62,10 +62,10 @@ class Sequences:
         self._store = store = coordinator.store
         self._incidents = incidents
         self._watch_of = watch_of
-        self._mishaps = Mishaps(coordinator, self._forget)
+        self._failures = ActionFailures(coordinator, self._forget)
         self._taken = store.shelf(Shelf.ANSWER_RUNS)
         self._due = [
-            Order.restored(o) for o in store.shelf(Shelf.ANSWER_ORDERS).values()
+            ActionRun.restored(o) for o in store.shelf(Shelf.ANSWER_ORDERS).values()
         ]
         self._tasks: set[asyncio.Task[None]] = set()
         # Set from the start to the stop.
@@ -89,7 +89,7 @@ class Sequences:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
-        self._mishaps.async_stop()
+        self._failures.async_stop()
 
     @callback
     def async_hear(self, facts: Sequence[Decision]) -> None:
@@ -120,8 +120,8 @@ class Sequences:
             else say("sequence.ended")
         )
         about = notification.group.uid if notification.group else case.uid
-        self._mishaps.async_tell(
-            Reply(
+        self._failures.async_tell(
+            ChosenAnswer(
                 alert=notification.conduct.alert,
                 choice=choice,
                 at=self._coordinator.clock.now(),
@@ -154,7 +154,7 @@ class Sequences:
             if choice is None:
                 continue
             self._store.put(Shelf.ANSWER_RUNS, case.uid, True)
-            reply = Reply(
+            reply = ChosenAnswer(
                 alert=notification.alert,
                 choice=choice,
                 at=answer.at,
@@ -162,7 +162,7 @@ class Sequences:
                 by_channel=answer.by_channel,
                 about=notification.group.uid if notification.group else case.uid,
             )
-            order = Order(
+            order = ActionRun(
                 uid=case.uid,
                 reply=reply,
                 episode=episode,
@@ -179,7 +179,7 @@ class Sequences:
             return
         due, self._due = self._due, []
         for order in due:
-            self._mishaps.async_expect(order)
+            self._failures.async_expect(order)
             # In an empty context, or it would be traced as part of whatever answered.
             task = contextvars.Context().run(
                 self._hass.async_create_background_task,
@@ -190,7 +190,7 @@ class Sequences:
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
 
-    async def _async_carry_out(self, order: Order) -> None:
+    async def _async_carry_out(self, order: ActionRun) -> None:
         watch = self._watch_of(order.reply.alert)
         failure: str | None
         if order.started:
@@ -200,9 +200,9 @@ class Sequences:
         else:
             await self._async_commit_to(order)
             failure = await self._async_run(order)
-        self._mishaps.async_finish(order, failure)
+        self._failures.async_finish(order, failure)
 
-    async def _async_commit_to(self, order: Order) -> None:
+    async def _async_commit_to(self, order: ActionRun) -> None:
         """Put it on disk that an answer is being run, before any action is."""
         self._keep(replace(order, started=True))
         try:
@@ -211,7 +211,7 @@ class Sequences:
             self._keep(order)
             raise
 
-    async def _async_run(self, order: Order) -> str | None:
+    async def _async_run(self, order: ActionRun) -> str | None:
         """Run an answer's actions, and return what went wrong."""
         reply = order.reply
         watch = self._watch_of(reply.alert)
@@ -227,7 +227,7 @@ class Sequences:
         script = Script(self._hass, actions, name, DOMAIN)
         try:
             return await _async_perform(
-                self._hass, script, watch.author.variables(order.episode)
+                self._hass, script, watch.request_builder.variables(order.episode)
             )
         finally:
             await script.async_unload()
@@ -236,7 +236,7 @@ class Sequences:
         watch = self._watch_of(case.notification.alert or "")
         return watch is not None and watch.alert.answers.get(choice) == []
 
-    def _is_open(self, order: Order, watch: Watch) -> bool:
+    def _is_open(self, order: ActionRun, watch: Watch) -> bool:
         alert = watch.alert
         unresolved = self._incidents.open_case(order.uid) is not None
         waits = alert.conduct.until_acknowledged
@@ -246,10 +246,10 @@ class Sequences:
         incident = self._incidents.of(alert.name).get(order.episode.entity_id, CALM)
         return unresolved and incident.uid == order.uid and incident.since is None
 
-    def _keep(self, order: Order) -> None:
+    def _keep(self, order: ActionRun) -> None:
         self._store.put(Shelf.ANSWER_ORDERS, order.uid, order.stored())
 
-    def _forget(self, order: Order) -> None:
+    def _forget(self, order: ActionRun) -> None:
         self._store.put(Shelf.ANSWER_ORDERS, order.uid, None)
 
 

@@ -17,7 +17,7 @@ from ...config.alerts import AlertSettings
 from ...config.criteria import NEVER_ON, ON_OFF, Limits
 from ...phrases import say
 from ...readings import MISSING, OneOf, as_number, comparable
-from ..traits import row_read_by
+from ..entity_kinds import row_read_by
 from .units import converter_between, shown_unit, unit_of_reading
 
 _TWO_STATES: Final = (STATE_ON, STATE_OFF)
@@ -46,7 +46,7 @@ class Mismatch(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Futility:
+class Misfit:
     """An entity that can never be a problem."""
 
     entity_id: str
@@ -63,9 +63,7 @@ def possible_states(state: State) -> list[str]:
     return [str(each) for each in options] if isinstance(options, list) else []
 
 
-def futility_of(
-    hass: HomeAssistant, alert: AlertSettings, state: State
-) -> Futility | None:
+def misfit_of(hass: HomeAssistant, alert: AlertSettings, state: State) -> Misfit | None:
     """Return why an entity can never fail the test. With no data, its kind may tell."""
     found = _of_attribute(alert.attribute, state)
     if not (found or row_read_by(hass, alert, state)):
@@ -73,7 +71,7 @@ def futility_of(
             found = _of_limits(hass, alert, alert.test, state)
         elif isinstance(alert.test, OneOf) and not alert.attribute:
             found = _of_states(alert.test.states, state)
-    return Futility(state.entity_id, *found) if found else None
+    return Misfit(state.entity_id, *found) if found else None
 
 
 def _of_attribute(attribute: str | None, state: State) -> tuple[Mismatch, str] | None:

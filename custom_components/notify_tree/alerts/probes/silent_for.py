@@ -7,22 +7,22 @@ from homeassistant.const import ATTR_RESTORED
 from homeassistant.core import CALLBACK_TYPE, CoreState, State, callback
 from homeassistant.helpers.event import async_call_later, async_track_state_report_event
 
-from ...config.criteria import Silence
+from ...config.criteria import SilentFor
 from ...readings import MISSING, Assessment
-from ..reports import Report
-from ..traits import as_instant
-from .base import Probe, Station
+from ..entity_kinds import as_instant
+from ..last_reports import LastReport
+from .base import Probe, ProbeContext
 
 # An entity that is being set up may write its restored state several times.
 _SETTING_UP: Final = 10.0
 
 
-class SilenceProbe(Probe[Silence]):
+class SilenceProbe(Probe[SilentFor]):
     """A problem is an old report, or an old timestamp. Missing data is no report."""
 
     @override
-    def __init__(self, station: Station, test: Silence) -> None:
-        super().__init__(station, test)
+    def __init__(self, context: ProbeContext, test: SilentFor) -> None:
+        super().__init__(context, test)
         self._untrack: dict[str, CALLBACK_TYPE] = {}
         self._timers: dict[str, CALLBACK_TYPE] = {}
         # The entities that have truly reported since they were last set up, each with
@@ -52,10 +52,10 @@ class SilenceProbe(Probe[Silence]):
     def async_test(
         self, entity_id: str, state: State | None, *, raised: bool
     ) -> Assessment:
-        reports, alert = self._station.reports, self._station.alert
-        now = self._station.clock.now()
+        reports, alert = self._context.reports, self._context.alert
+        now = self._context.clock.now()
         last = reports.last(alert.name, entity_id)
-        report = (state and self._news(state, last)) or last or Report(now, None)
+        report = (state and self._news(state, last)) or last or LastReport(now, None)
         reports.async_note(alert.name, entity_id, report)
         if cancel := self._timers.pop(entity_id, None):
             cancel()
@@ -69,19 +69,21 @@ class SilenceProbe(Probe[Silence]):
 
     @override
     def began(self, entity_id: str) -> float | None:
-        last = self._station.reports.last(self._station.alert.name, entity_id)
+        last = self._context.reports.last(self._context.alert.name, entity_id)
         return last.at if last else None
 
-    def _news(self, state: State, last: Report | None) -> Report | None:
+    def _news(self, state: State, last: LastReport | None) -> LastReport | None:
         """Return the report that a state is, unless it is missing or only restored."""
         reading = self._reading(state)
         if reading is None or state.state in MISSING:
             return None
-        value, steady = Report.fingerprint(reading), self._station.clock.steady
+        value, steady = LastReport.fingerprint(reading), self._context.clock.steady
         if (instant := as_instant(reading)) is not None:
             # A reading is dated once, since the wall clock may be set before the next.
             return (
-                None if last and last.value == value else Report(steady(instant), value)
+                None
+                if last and last.value == value
+                else LastReport(steady(instant), value)
             )
         at = state.last_reported_timestamp
         if last and (self._live.get(state.entity_id), last.value) == (at, value):
@@ -95,11 +97,11 @@ class SilenceProbe(Probe[Silence]):
         ):
             return None
         self._live[state.entity_id] = at
-        return Report(max(steady(at), last.at if last else 0), value)
+        return LastReport(max(steady(at), last.at if last else 0), value)
 
     def _reviewer(self, entity_id: str) -> Callable[[object], None]:
         @callback
         def review(_cause: object) -> None:
-            self._station.review(entity_id)
+            self._context.review(entity_id)
 
         return review

@@ -31,10 +31,10 @@ from ..const import LOGGER
 from ..home.directory import REGISTRY_EVENTS
 from ..home.places import Places
 from .coverage import Coverage, async_report_useless, defect_of
+from .entity_kinds import shown_traits
 from .incidents import Incidents, Pair
 from .selection import Selection
 from .startup import Startup
-from .traits import shown_traits
 from .watch import Watch
 
 # Registries change in bursts.
@@ -44,7 +44,7 @@ SURVEY_DELAY: Final = 1.0
 SWEEP_INTERVAL: Final = timedelta(minutes=1)
 
 
-class Lookout:
+class EntityTracker:
     """Follows the home for one configuration of the alerts."""
 
     def __init__(
@@ -104,7 +104,7 @@ class Lookout:
         for entity_id in list(self._watchers):
             self._assign(entity_id, set())
         for watch in self._watches.values():
-            watch.judge.async_unload()
+            watch.assessor.async_unload()
 
     @callback
     def async_survey_all(self) -> None:
@@ -175,7 +175,7 @@ class Lookout:
         if self._selection.nodes != before:
             self._stale = None
             for watch in self._watches.values():
-                watch.judge.probe.async_locate(self._selection.nodes)
+                watch.assessor.probe.async_locate(self._selection.nodes)
 
     def _select(
         self, entity_ids: Iterable[str], holders: Mapping[str, set[str]] | None = None

@@ -17,16 +17,16 @@ from homeassistant.core import (
 from homeassistant.exceptions import ServiceValidationError, Unauthorized
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 
-from .. import problems
+from .. import repair_issues
 from ..config.section import async_read_section
 from ..const import DOMAIN
 from ..engine import (
     Answered,
     Decision,
     Fact,
-    Grounds,
     Referred,
     Refusal,
+    RefusalCode,
     Resolved,
     Text,
 )
@@ -36,7 +36,7 @@ from ..runtime import DATA_YAML, SIGNAL_CHANGED, Runtime, async_await_runtime
 from ..schema import actions as schemas, values
 from ..schema.mapping import lower_keys
 from ..sources.calls import Caller, async_get_caller, refusals_explained
-from ..sources.marking import async_mark_all_read
+from ..sources.mark_all_read import async_mark_all_read
 from ..storage.reads import Filter
 
 type Fields = Mapping[str, Any]
@@ -231,7 +231,7 @@ async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
     coordinator, channel, uids = runtime.coordinator, None, None
     if name := fields.get("channel"):
         if (policy := coordinator.directory.roster.channel_named(name)) is None:
-            raise Refusal(Grounds.NO_SUCH_CHANNEL, channel=name)
+            raise Refusal(RefusalCode.NO_SUCH_CHANNEL, channel=name)
         channel = policy.name
     if fields.get("id"):
         uids = await _async_find(runtime, fields)
@@ -297,7 +297,7 @@ async def _async_reload_while_stopped(call: ServiceCall) -> None:
         if not (user and user.is_admin):
             raise Unauthorized(context=call.context)
     call.hass.data[DATA_YAML] = await async_read_section(call.hass)
-    problems.async_withdraw(call.hass, "reload_refused")
+    repair_issues.async_withdraw(call.hass, "reload_refused")
 
 
 @callback

@@ -23,14 +23,14 @@ from homeassistant.util import dt as dt_util
 from ..catalogue import EVENT_TYPE, Nature
 from ..clock import SteadyClock
 from ..config.alerts import AlertSettings
-from ..config.criteria import CheckIn, Limits, Silence
+from ..config.criteria import CheckIn, Limits, SilentFor
 from ..engine import Tree, lineage, place_name, spoken_time
 from ..home.directory import Directory
 from ..phrases import duration, joined, listed, number, say
 from ..readings import MISSING, Assessment, OneOf, as_number
 from ..schema.values import verbatim
 from . import ha_words
-from .traits import as_instant, kind_of, row_read_by
+from .entity_kinds import as_instant, kind_of, row_read_by
 
 # The binary sensors whose "on" is best said as a verb: the verb for on, and for off.
 _VERBS: Final = {
@@ -94,7 +94,7 @@ def all_clear_title(title: str, lasted: float) -> str:
     return say("alert.all_clear", title=title, duration=duration(lasted))
 
 
-class Narrator:
+class DefaultWords:
     """Says how an alert's entities are, were and have been."""
 
     def __init__(
@@ -109,7 +109,7 @@ class Narrator:
         self._clock = clock
         self._directory = directory
         self._alert = alert
-        self._is_silence = isinstance(alert.test, Silence)
+        self._is_silence = isinstance(alert.test, SilentFor)
 
     def subject(self, state: State) -> str:
         """Return an entity's name, with its area unless the name has it."""
@@ -243,7 +243,7 @@ class Narrator:
             return _Clause("at", {"amount": _amount(self._hass, state)})
         kind, shown = self._kind(state), state.state
         if (row := row_read_by(self._hass, alert, state)) and shown not in MISSING:
-            shown = STATE_ON if row.judge(state) is Assessment.PROBLEM else STATE_OFF
+            shown = STATE_ON if row.assess(state) is Assessment.PROBLEM else STATE_OFF
         if kind and shown in (STATE_ON, STATE_OFF):
             return self._binary_clause(state, kind, shown, is_known=row is not None)
         if shown in _FAULTS:

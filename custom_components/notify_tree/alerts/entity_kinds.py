@@ -16,7 +16,7 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.entity_registry import RegistryEntry
 from homeassistant.util import dt as dt_util
 
-from ..catalogue import ALARMS, Nature, Row, row_of
+from ..catalogue import ALARMS, CatalogueRow, Nature, row_of
 from ..config.alerts import AlertSettings
 from ..config.presets import SAFETY_CLASSES
 from ..readings import as_number
@@ -73,7 +73,9 @@ def is_safety_sensor(hass: HomeAssistant, entity_id: str) -> bool:
     )
 
 
-def row_read_by(hass: HomeAssistant, alert: AlertSettings, state: State) -> Row | None:
+def row_read_by(
+    hass: HomeAssistant, alert: AlertSettings, state: State
+) -> CatalogueRow | None:
     """Return the catalogue's row, if an alert reads a state by it."""
     if not alert.reads or as_number(state.state) is not None:
         return None

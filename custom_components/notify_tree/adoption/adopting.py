@@ -35,7 +35,7 @@ _OUR_FAULTS: Final = ("failure.fault", "failure.unexpected")
 _MOST_LOOKED_AT: Final = 100
 
 
-class Taker:
+class PushAdopter:
     """A call returns after its first attempt, as core's does, so a script keeps its order."""
 
     def __init__(self, coordinator: Coordinator) -> None:

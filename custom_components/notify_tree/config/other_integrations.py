@@ -49,7 +49,7 @@ _ALERT2: Final = {
 }
 
 
-def refuse_foreign_keys(keys: Iterable[str]) -> None:
+def refuse_other_integrations_keys(keys: Iterable[str]) -> None:
     """Raise Invalid for a key that was brought along from another integration."""
     for key in keys:
         for owner, cures in ((say("foreign.core"), _CORE), ("Alert2", _ALERT2)):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...phrases import joined, say
 from ..admission.candidate import Context
-from ..home.questions import Evaluator
+from ..home.interfaces import Evaluator
 from ..model.notification import Notification, Text
 
 

@@ -14,12 +14,12 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.storage import STORAGE_DIR
 
-from .. import problems
+from .. import repair_issues
 from ..const import DOMAIN, LOGGER
 from ..engine import DAY, JournalEntry, Stored
 from ..phrases import say
-from . import marks, search, writes
-from .damage import Row
+from . import read_marks, search, writes
+from .damage import StoredRow
 from .database import Database, Opened, is_corruption
 from .journal import SLOW_COMMIT, Journal
 from .migrations import NewerFormatError
@@ -47,7 +47,7 @@ def remove_files(hass: HomeAssistant) -> None:
     shutil.rmtree(snapshot_folder(hass), ignore_errors=True)
 
 
-class Keeper:
+class RecoveringDatabase:
     """Opens and closes the journal, and says when it is in trouble."""
 
     def __init__(self, hass: HomeAssistant, reload: Callable[[], None]) -> None:
@@ -85,7 +85,7 @@ class Keeper:
         try:
             opened = await self.database.async_open(time.time())
         except NewerFormatError:
-            problems.async_report(self._hass, "newer_database")
+            repair_issues.async_report(self._hass, "newer_database")
             self.database.path = temporary.path
             return await self.database.async_open(time.time())
         await self._hass.async_add_executor_job(temporary.remove)
@@ -130,7 +130,9 @@ class Keeper:
         """Change the read marks of an inbox, with room for commits in between."""
         with self._errors_explained():
             for some in batched(uids, _MARK_BATCH, strict=False):
-                await self.database.async_write(marks.change, party, some, old, new)
+                await self.database.async_write(
+                    read_marks.change, party, some, old, new
+                )
 
     @property
     def indexing(self) -> bool:
@@ -185,7 +187,7 @@ class Keeper:
         if error is None:
             self._reported = False
             LOGGER.info("Notifications are being saved again")
-            problems.async_withdraw(self._hass, "not_stored")
+            repair_issues.async_withdraw(self._hass, "not_stored")
             if self.unread and not self._closing:
                 self._reload()
         elif is_corruption(error):
@@ -202,7 +204,7 @@ class Keeper:
                 else str(error)
             )
             LOGGER.error("Notifications are sent but not saved: %s", cause)
-            problems.async_report(self._hass, "not_stored", cause=cause)
+            repair_issues.async_report(self._hass, "not_stored", cause=cause)
 
     async def _async_replace(self) -> None:
         try:
@@ -213,14 +215,14 @@ class Keeper:
         self._report_corruption(name)
         self._write_again()
 
-    def _hear_of_damage(self, rows: Sequence[Row]) -> None:
+    def _hear_of_damage(self, rows: Sequence[StoredRow]) -> None:
         self._hass.loop.call_soon_threadsafe(self._on_damage, rows)
 
     @callback
-    def _on_damage(self, rows: Sequence[Row]) -> None:
+    def _on_damage(self, rows: Sequence[StoredRow]) -> None:
         tables = ", ".join(sorted({row.table for row in rows}))
         LOGGER.error("%s unreadable rows of %s were set aside", len(rows), tables)
-        problems.async_report_incident(self._hass, "damaged_rows", tables=tables)
+        repair_issues.async_report_incident(self._hass, "damaged_rows", tables=tables)
         self._write_again()
 
     def _write_again(self) -> None:
@@ -231,4 +233,4 @@ class Keeper:
 
     def _report_corruption(self, name: str) -> None:
         LOGGER.error("The database was damaged, and has been set aside as %s", name)
-        problems.async_report_incident(self._hass, "corrupt_database", file=name)
+        repair_issues.async_report_incident(self._hass, "corrupt_database", file=name)

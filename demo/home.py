@@ -20,7 +20,7 @@ WAKING_HOURS = range(8, 20)
 
 
 @dataclass(frozen=True)
-class Stage:
+class DemoHome:
     """All that runs."""
 
     house: House
@@ -48,7 +48,7 @@ def _local_zone() -> ZoneInfo:
 
 
 @contextmanager
-def stage() -> Iterator[Stage]:
+def stage() -> Iterator[DemoHome]:
     """Start everything. Leaving ends every process, and deletes every file."""
     with ExitStack() as stack:
         enter = stack.enter_context
@@ -71,4 +71,4 @@ def stage() -> Iterator[Stage]:
         enter(house)
         house.add_mqtt(broker)
         house.wait_until_online(broker)
-        yield Stage(house, broker, mailpit, ntfy, twilio, zone)
+        yield DemoHome(house, broker, mailpit, ntfy, twilio, zone)

@@ -19,7 +19,7 @@ from lab.telegram import Telegram
 from lab.waiting import now, wait_for
 
 from .audit import DESTINATIONS, MAIL, Findings, Kill, audit
-from .household import CHAT_ID, Callee, Further, Household, Listener
+from .household import CHAT_ID, Callee, ExtraChannels, Household, Listener
 from .load import Load
 
 # Two jumps stay within the hour for which an id is remembered.
@@ -28,7 +28,7 @@ LONGEST_JUMP = 25 * 60
 LONGEST_DRAIN = 900.0
 
 
-class Ordeal:
+class FaultInjector:
     """A running house, and all that can be done to it."""
 
     def __init__(
@@ -40,13 +40,11 @@ class Ordeal:
         self._relay = house.relay
         self._broker = broker
         self._mailpit = household.mailpit
-        further = household.further
-        self._others: list[StandIn] = (
-            [further.telegram, further.twilio] if further else []
-        )
+        extra = household.extra
+        self._others: list[StandIn] = [extra.telegram, extra.twilio] if extra else []
         self._random = random
         self._kills: list[Kill] = []
-        self.load = Load(house, broker, random, batch, wide=further is not None)
+        self.load = Load(house, broker, random, batch, wide=extra is not None)
 
     def findings(self) -> Findings:
         """Wait until all is sent, and count what arrived."""
@@ -204,21 +202,21 @@ class Ordeal:
 
 
 ROUND = (
-    Ordeal.kill,
-    Ordeal.kill,
-    Ordeal.restart_the_broker,
-    Ordeal.restart_the_mail_server,
-    Ordeal.answer_429,
-    Ordeal.answer_500,
-    Ordeal.hang,
-    Ordeal.reload_the_configuration,
-    Ordeal.rename_the_channels_and_the_rule,
-    Ordeal.change_the_mailbox,
-    Ordeal.reload_the_integration,
-    Ordeal.fill_the_disk,
-    Ordeal.damage_the_open_database,
-    Ordeal.set_the_clock_back,
-    Ordeal.set_the_clock_forward,
+    FaultInjector.kill,
+    FaultInjector.kill,
+    FaultInjector.restart_the_broker,
+    FaultInjector.restart_the_mail_server,
+    FaultInjector.answer_429,
+    FaultInjector.answer_500,
+    FaultInjector.hang,
+    FaultInjector.reload_the_configuration,
+    FaultInjector.rename_the_channels_and_the_rule,
+    FaultInjector.change_the_mailbox,
+    FaultInjector.reload_the_integration,
+    FaultInjector.fill_the_disk,
+    FaultInjector.damage_the_open_database,
+    FaultInjector.set_the_clock_back,
+    FaultInjector.set_the_clock_forward,
 )
 
 
@@ -236,10 +234,12 @@ def run(
         broker = serve(
             Mosquitto(folder / "broker", persistence=True, settings=settings)
         )
-        further = None
+        extra = None
         if wide:
-            further = Further(*map(serve, (Telegram(CHAT_ID), Callee(), Listener())))
-        household = Household(house := _house(folder, relay), mailpit, further)
+            extra = ExtraChannels(
+                *map(serve, (Telegram(CHAT_ID), Callee(), Listener()))
+            )
+        household = Household(house := _house(folder, relay), mailpit, extra)
         household.install()
         serve(house)
         house.add_mqtt(broker)
@@ -247,20 +247,20 @@ def run(
         house.wait_until_online(broker)
         random, faults = Random(seed), list(ROUND * rounds)
         random.shuffle(faults)
-        ordeal = Ordeal(household, broker, random, total // len(faults) + 1)
+        injector = FaultInjector(household, broker, random, total // len(faults) + 1)
         start = now()
         for fault in faults:
             print(
                 f"{now() - start:6.1f} s  {fault.__name__.replace('_', ' ')}",
                 flush=True,
             )
-            ordeal.load.raise_specials()
-            fault(ordeal)
+            injector.load.raise_specials()
+            fault(injector)
         print(f"{now() - start:6.1f} s  wait for the queue to empty", flush=True)
-        if (findings := ordeal.findings()).whole:
+        if (findings := injector.findings()).whole:
             print(f"{now() - start:6.1f} s  damage the closed database", flush=True)
-            ordeal.damage_the_closed_database()
-            findings = ordeal.findings()
+            injector.damage_the_closed_database()
+            findings = injector.findings()
         house.stop()
     if complaints := house.complaints():
         raise AssertionError(f"{findings}\nIn the log:\n{''.join(complaints[:5])}")

@@ -5,7 +5,7 @@ from typing import Final
 
 from homeassistant.core import CoreState, HomeAssistant, callback
 
-from .. import problems
+from .. import repair_issues
 from ..const import LOGGER
 from ..phrases import say
 
@@ -13,7 +13,7 @@ _KIND: Final = "alert_failed"
 _DECIDING_KEYS: Final = ("template", "unit", "condition")
 
 
-class Faults:
+class EvaluationErrors:
     """A Repair for each key of the alert, while that key fails for any entity."""
 
     def __init__(self, hass: HomeAssistant, alert: str) -> None:
@@ -41,7 +41,7 @@ class Faults:
                 entity_id,
                 cause,
             )
-            problems.async_report(
+            repair_issues.async_report(
                 self._hass,
                 _KIND,
                 f"{self._alert}:{key}",
@@ -57,7 +57,7 @@ class Faults:
         if entity_id in (failing := self._failing[key]):
             failing.remove(entity_id)
             if not failing:
-                problems.async_withdraw(self._hass, _KIND, f"{self._alert}:{key}")
+                repair_issues.async_withdraw(self._hass, _KIND, f"{self._alert}:{key}")
 
     @callback
     def async_forget(self, entity_id: str) -> None:

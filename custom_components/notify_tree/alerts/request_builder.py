@@ -22,14 +22,14 @@ from ..phrases import joined, listed, say
 from ..readings import MISSING, OneOf
 from ..schema.request import FIELDS
 from ..schema.values import verbatim
-from . import wording
+from . import default_words
 from .alarm_panel import triggered_by
 from .debounce import CALM
+from .default_words import DefaultWords
 from .devices import device_of
-from .faults import Faults
+from .entity_kinds import kind_of
+from .evaluation_errors import EvaluationErrors
 from .incidents import Episode, Incidents
-from .traits import kind_of
-from .wording import Narrator
 
 type Variables = Mapping[str, Any]
 
@@ -37,7 +37,7 @@ type Variables = Mapping[str, Any]
 _SENSORS: Final = "triggered_by"
 
 
-class Author:
+class RequestBuilder:
     """A template that fails gets a Repair, and the notification goes without it."""
 
     def __init__(
@@ -45,7 +45,7 @@ class Author:
         hass: HomeAssistant,
         coordinator: Coordinator,
         incidents: Incidents,
-        faults: Faults,
+        faults: EvaluationErrors,
         alert: AlertSettings,
     ) -> None:
         """Keep the alert."""
@@ -53,18 +53,20 @@ class Author:
         self._clock = coordinator.clock
         self._tree = coordinator.directory.tree
         self._incidents = incidents
-        self._faults: Faults | None = faults
+        self._faults: EvaluationErrors | None = faults
         # In a sample, the state that stands in for the entity's own.
         self._supposed: State | None = None
         self._alert = alert
-        self._narrator = Narrator(hass, self._clock, coordinator.directory, alert)
+        self._default_words = DefaultWords(
+            hass, self._clock, coordinator.directory, alert
+        )
         request, held_by = alert.request, alert.conduct.suppressed_by
         ways = (request.type, request.priority, request.via, alert.to, alert.rule)
         self.routing = crc32(ascii((ways, held_by)).encode())
 
     def subject(self, state: State) -> str:
         """Return what a message calls an entity."""
-        return self._narrator.subject(state)
+        return self._default_words.subject(state)
 
     def variables(self, episode: Episode) -> dict[str, Any]:
         """Return what an incident's templates and actions know."""
@@ -72,18 +74,20 @@ class Author:
             dt_util.utc_from_timestamp(self._clock.wall(episode.began))
         )
         state = self._shown(episode.entity_id)
-        return wording.variables(self._tree, state) | {"since": since}
+        return default_words.variables(self._tree, state) | {"since": since}
 
     def draft(self, entity_id: str, began: float) -> tuple[Request, Episode]:
         """Return the request for an entity's problem, and what to keep of the problem."""
         alert, state, lost = self._alert, self._shown(entity_id), self._lost(entity_id)
-        episode = Episode(entity_id, began, self._narrator.reading(state), self.routing)
+        episode = Episode(
+            entity_id, began, self._default_words.reading(state), self.routing
+        )
         known = self.variables(episode)
         kind, sensors = (
             kind_of(self._hass, alert, state),
             triggered_by(self._hass, state),
         )
-        message = self._narrator.problem(state, began, lost=bool(lost))
+        message = self._default_words.problem(state, began, lost=bool(lost))
         request = replace(
             alert.request,
             source=HOME if lost else entity_id,
@@ -111,7 +115,9 @@ class Author:
         # A template that fails on a made-up problem is no reason for a Repair.
         trial._faults = None  # noqa: SLF001 - our own copy
         if isinstance(test, OneOf) and test.states:
-            wrong = self._narrator.as_it_was(self._shown(entity_id), min(test.states))
+            wrong = self._default_words.as_it_was(
+                self._shown(entity_id), min(test.states)
+            )
             trial._supposed = wrong  # noqa: SLF001
         request, _ = trial.draft(entity_id, self._clock.now())
         # In the thread, it would be taken for the return of the last problem.
@@ -124,17 +130,17 @@ class Author:
         if (episode := self._incidents.episode(notification)) is None:
             return None
         alert, state = self._alert, self._shown(episode.entity_id)
-        then, own = self._narrator.as_it_was(state, episode.reading), alert.texts
+        then, own = self._default_words.as_it_was(state, episode.reading), alert.texts
         sensors = notification.payload.get(_SENSORS, ())
         if cleared_at is not None:
-            past = self._narrator.past(then, episode.began, cleared_at)
+            past = self._default_words.past(then, episode.began, cleared_at)
             past = _with_sensors(past, sensors)
             lines = (notification.message, past) if "message" in own else (past,)
             return Text(notification.title, joined("\n", lines))
         message = self._text("reminder_message", self.variables(episode))
         keeps_words = "message" in own or alert.conduct.question
         if not (message or keeps_words or self._lost(episode.entity_id)):
-            lasting = self._narrator.lasting(then, state, episode.began)
+            lasting = self._default_words.lasting(then, state, episode.began)
             message = _with_sensors(lasting, sensors)
         return Text(notification.title, message) if message else None
 
@@ -147,13 +153,13 @@ class Author:
         title = self._text("title", known)
         # A title that changes with the state has already said that it is over.
         if title is None or title == notification.title:
-            title = wording.all_clear_title(
+            title = default_words.all_clear_title(
                 title or self._alert.conduct.name, ended - episode.began
             )
         return Text(
             title,
             self._text("done_message", known)
-            or self._narrator.over(self._shown(episode.entity_id)),
+            or self._default_words.over(self._shown(episode.entity_id)),
         )
 
     def _lost(self, entity_id: str) -> str | None:

@@ -8,13 +8,13 @@ from typing import Any
 
 import yaml
 
-from .stage import Stage
+from .home import DemoHome
 
 DAYS = 7
 DAY = Path(__file__).with_name("day.yaml")
 
 
-def live_through(stage: Stage) -> None:
+def live_through(stage: DemoHome) -> None:
     """Raise and answer the week's notifications, and leave a question open."""
     house, now = stage.house, datetime.now(stage.zone)
     for at, fields in _events(now):

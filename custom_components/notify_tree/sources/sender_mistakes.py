@@ -6,7 +6,7 @@ from typing import Final
 
 from homeassistant.core import callback
 
-from .. import problems
+from .. import repair_issues
 from ..channels.text import cut
 from ..coordinator import Coordinator
 from ..engine import (
@@ -51,7 +51,7 @@ def async_complain_of_unknown_names(
             names = cut(joined(", ", unknown), _LONGEST)
             message = say("unknown_name.message", sender=sender, names=names)
             # Every user can read a Repair, and a name may be an address.
-            problems.async_report_incident(
+            repair_issues.async_report_incident(
                 coordinator.hass, "unknown_name", name=sender
             )
             title = say("unknown_name.title")

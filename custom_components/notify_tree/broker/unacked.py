@@ -39,7 +39,7 @@ class _Entry:
     stored: asyncio.Future[Any] | None = None
 
 
-class Backlog:
+class UnackedMessages:
     """Hands messages over one by one, and acknowledges each once it is stored.
 
     It outlives a connection. A broker that restarts may have forgotten what we

@@ -9,7 +9,7 @@ from .incidents import Episode
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Reply:
+class ChosenAnswer:
     """Who chose what. The members of a group share it. Its field names are stored."""
 
     alert: str
@@ -23,11 +23,11 @@ class Reply:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Order:
+class ActionRun:
     """The first answer to one incident. Its field names are stored."""
 
     uid: str
-    reply: Reply
+    reply: ChosenAnswer
     episode: Episode
     message: str
     priority: int
@@ -37,10 +37,13 @@ class Order:
     started: bool = False
 
     @classmethod
-    def restored(cls, fields: Mapping[str, Any]) -> Order:
+    def restored(cls, fields: Mapping[str, Any]) -> ActionRun:
         """Return the order that `stored` made JSON of."""
         reply = {**fields["reply"], "choice": Choice(**fields["reply"]["choice"])}
-        parts = {"reply": Reply(**reply), "episode": Episode(**fields["episode"])}
+        parts = {
+            "reply": ChosenAnswer(**reply),
+            "episode": Episode(**fields["episode"]),
+        }
         return cls(**{**fields, **parts})
 
     def stored(self) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def raiser_of(call: AlertCall) -> Actor:
     return Actor(ActorKind.SYSTEM, call.entity_id, call.name)
 
 
-class ForeignAlerts:
+class ExternalAlerts:
     """Follows each alert that has an incident, until that alert is idle."""
 
     def __init__(self, coordinator: Coordinator) -> None:

@@ -25,7 +25,7 @@ class OtherVersionError(Exception):
     """It is rightly signed, in a format that this release does not know."""
 
 
-class Wire:
+class BulletinCodec:
     """Holds the cluster's key."""
 
     def __init__(self, key: str) -> None:

@@ -36,7 +36,7 @@ def _with_french_de(noun: str) -> str:
     return f"d'{noun}" if noun.startswith(tuple("aeéiou")) else f"de {noun}"
 
 
-class ForeignLanguage(Language):
+class TranslatedLanguage(Language):
     """A language whose file may lack a phrase, or have a faulty phrase."""
 
     def __init__(
@@ -106,4 +106,4 @@ def _plain(text: str) -> str:
 
 def load(code: str, ha_words: HaWords) -> Language:
     """Return a language. This blocks."""
-    return ForeignLanguage(code, read_templates(code), ha_words)
+    return TranslatedLanguage(code, read_templates(code), ha_words)
