@@ -184,7 +184,7 @@ class Languages:
         )
         if code not in self._loaded:
             foreign = await importlib.async_import_module(
-                hass, f"{phrases.__name__}.foreign"
+                hass, f"{phrases.__name__}.translated"
             )
             self._loaded[code] = await hass.async_add_executor_job(
                 foreign.load, code, partial(cached_ha_word, hass, code)
