@@ -166,7 +166,7 @@ class History:
         for kind, raiser, name, type_, source, times in rows:
             alert = alerts.get(raiser or "") if kind == ActorKind.ALERT else None
             place = source and name_of(source)
-            called = alert.conduct.name if alert else name or raiser
+            called = alert.options.name if alert else name or raiser
             found.append(
                 {
                     "kind": kind,

@@ -146,7 +146,7 @@ class Runtime:
         )
         self.cluster = Cluster(hass, coordinator, self.broker, entry.entry_id)
         self.alerts = Alerts(hass, coordinator)
-        self.answers = Answers(hass, coordinator, self.alerts.async_turn_away)
+        self.answers = Answers(hass, coordinator, self.alerts.async_report_late_answer)
         self.external_alerts = ExternalAlerts(coordinator)
         self.outbox = Outbox(
             Facilities(

@@ -2,7 +2,11 @@
 
 from random import Random
 
-from custom_components.notify_tree.alerts.debounce import CALM, Debounce, Incident
+from custom_components.notify_tree.alerts.debounce import (
+    NO_INCIDENT,
+    Debounce,
+    Incident,
+)
 from custom_components.notify_tree.readings import Assessment
 
 
@@ -10,7 +14,7 @@ def test_an_incident_turns_only_on_data_that_has_long_said_so():
     random, turns = Random(7), 0
     for _ in range(200):
         patience = Debounce(random.choice([0, 3, 10]), random.choice([0, 4]))
-        incident, now, contrary = CALM, 0, []
+        incident, now, contrary = NO_INCIDENT, 0, []
         for _ in range(60):
             now += random.randint(0, 3)
             finding = random.choice(list(Assessment))
@@ -26,6 +30,6 @@ def test_an_incident_turns_only_on_data_that_has_long_said_so():
 
             assert (due is not None and due <= now) == expected
             if expected:
-                incident, contrary = CALM if raised else Incident("uid"), []
+                incident, contrary = NO_INCIDENT if raised else Incident("uid"), []
                 turns += 1
     assert turns > 500

@@ -158,7 +158,7 @@ async def test_broken_template_is_not_retried(home, hass):
 
 
 async def test_long_sequence_runs_on_until_the_unload(home, hass, monkeypatch):
-    monkeypatch.setattr(action, "_WATCH_FOR", 0)
+    monkeypatch.setattr(action, "_WAIT_FOR_RESULT", 0)
     await home.start(with_channels(siren=runs({"delay": "01:00:00"})))
 
     await home.send("Smoke")

@@ -39,14 +39,18 @@ _ENDS: Final = (Answered, Resolved)
 
 
 class Alerts:
-    """What outlives a reload: the incidents, the switches and their listeners."""
+    """Runs all alerts.
+
+    This object outlives a reload, and so keeps the incidents and the on/off switches.
+    Each alert's `Watch` is rebuilt whenever the settings change.
+    """
 
     def __init__(self, hass: HomeAssistant, coordinator: Coordinator) -> None:
         """Restore the incidents. Nothing is watched before `async_configure`."""
         self._hass = hass
         self._coordinator = coordinator
-        self._incidents = incidents = Incidents(coordinator, self._tell_listeners)
-        incidents.async_adopt_strays()
+        self._incidents = incidents = Incidents(coordinator, self._notify_listeners)
+        incidents.async_recover_untracked()
         self._reports = LastReports(hass, coordinator)
         self._watches: dict[str, Watch] = {}
         self._startup = Startup(
@@ -63,12 +67,12 @@ class Alerts:
         self._answer_actions = AnswerActions(
             hass, coordinator, incidents, self._watch_of
         )
-        # For the coordinator's whole life, since answers still come after the stop.
-        coordinator.async_listen(self._on_ends, *_ENDS)
+        # Never unsubscribed, because answers can still arrive after `async_stop`.
+        coordinator.async_listen(self._on_answered_or_resolved, *_ENDS)
         coordinator.templating.restater = self._restate
 
     async def async_configure(self, settings: Settings) -> None:
-        """Start, or take new settings. Incidents and their clocks carry on."""
+        """Start watching, or apply new settings. Open incidents and their timing are kept."""
         incidents, reports, startup = self._incidents, self._reports, self._startup
         watches = {
             name: Watch(self._hass, self._coordinator, incidents, reports, startup, a)
@@ -83,8 +87,9 @@ class Alerts:
         for name in self._coordinator.store.shelf(Shelf.ALERTS_OFF).keys() - watches:
             if not is_skipped(name):
                 self._coordinator.store.put(Shelf.ALERTS_OFF, name, None)
-        orphans = {pair for pair in incidents.holdings() if pair[0] not in watches}
-        # A typo in an alert is no reason to think that its leak has dried.
+        orphans = {pair for pair in incidents.active_pairs() if pair[0] not in watches}
+        # End the incidents of deleted alerts only. An alert that was skipped for a typo
+        # keeps its incidents, since the problem may still be there.
         incidents.async_dismiss({p for p in orphans if not is_skipped(p[0])})
         for pair in orphans:
             startup.async_compared(*pair)
@@ -100,7 +105,7 @@ class Alerts:
         self._answer_actions.async_start()
 
     async def async_stop(self) -> None:
-        """Stop watching. The incidents are in the journal."""
+        """Stop watching. The incidents stay stored for the next start."""
         self._startup.async_stop()
         self._tracker.async_stop()
         self._tracker = self._tracker_for({})
@@ -108,9 +113,11 @@ class Alerts:
         await self._answer_actions.async_stop()
 
     @callback
-    def async_turn_away(self, case: Case, person: str | None, choice: Choice) -> None:
-        """Take the press of a button that was not the first answer, or came after the end."""
-        self._answer_actions.async_turn_away(case, person, choice)
+    def async_report_late_answer(
+        self, case: Case, person: str | None, choice: Choice
+    ) -> None:
+        """Handle a button pressed after another answer, or after the incident ended."""
+        self._answer_actions.async_report_late_answer(case, person, choice)
 
     def is_enabled(self, name: str) -> bool:
         """Return whether an alert's switch is on."""
@@ -118,18 +125,18 @@ class Alerts:
 
     @callback
     def async_switch(self, name: str, *, on: bool) -> None:
-        """Turn an alert on, or off, which ends its incidents with no all-clear."""
+        """Turn an alert on or off. Turning it off ends its incidents with no all-clear."""
         self._coordinator.store.put(Shelf.ALERTS_OFF, name, None if on else True)
-        self._tracker.async_survey_all()
+        self._tracker.async_rescan_all()
         self._reports.async_keep_only(self.is_enabled)
-        self._tell_listeners()
+        self._notify_listeners()
 
     def incidents(self, name: str) -> list[str]:
         """Return the entities for which an alert has raised an incident."""
         return sorted(key for key, each in self._incidents.of(name).items() if each.uid)
 
     def coverage(self, name: str) -> Coverage:
-        """Return what an alert watches and leaves out. Switched off, it does neither."""
+        """Return what an alert watches and leaves out. Both are empty while it is off."""
         return self._tracker.coverage(name)
 
     def watched(self, name: str) -> Collection[str]:
@@ -138,7 +145,7 @@ class Alerts:
         return watch.states.keys() if watch else ()
 
     def dependencies(self, name: str) -> set[str]:
-        """Return the other entities without which an alert cannot do its job."""
+        """Return the entities that an alert relies on: conditions, thresholds and group members."""
         if not ((watch := self._watch_of(name)) and watch.states):
             return set()
         test = watch.alert.test
@@ -149,15 +156,15 @@ class Alerts:
         return {*watch.assessor.condition_entities, *limits, *members}
 
     def is_left_out(self, entity_id: str) -> bool:
-        """Return whether some alert knowingly leaves an entity out."""
+        """Return whether any alert matches an entity but deliberately leaves it out."""
         return self._tracker.is_left_out(entity_id)
 
     def defect(self, name: str) -> str | None:
-        """Return why an alert that is on cannot do its job, as its Repair does."""
+        """Return why an enabled alert cannot work, or None if it can."""
         return self._tracker.defect(name) if self.is_enabled(name) else None
 
     def request_for(self, name: str, entity_id: str) -> Request | None:
-        """Return all that routes the incident that an alert would raise for an entity."""
+        """Return a sample of the request that an alert would raise for an entity."""
         watch = self._watch_of(name)
         return watch.request_builder.sample(entity_id) if watch else None
 
@@ -169,7 +176,7 @@ class Alerts:
         return (each for each in watched if source in lineage(tree, each))
 
     def sample(self, name: str, source: str) -> Request | None:
-        """Return what an alert's first entity at a source would raise, if it has one."""
+        """Return a sample request for the first entity that an alert watches at a node."""
         entity_id = next(self.watched_at(name, source), None)
         return self.request_for(name, entity_id) if entity_id else None
 
@@ -191,12 +198,12 @@ class Alerts:
         )
 
     @callback
-    def _on_ends(self, decisions: Sequence[Decision]) -> None:
+    def _on_answered_or_resolved(self, decisions: Sequence[Decision]) -> None:
         for each in decisions:
             if isinstance(each, Notification) and each.follows and each.alert:
                 self._incidents.async_hand_over(each)
         facts = [each for each in decisions if isinstance(each, _ENDS)]
-        self._answer_actions.async_hear(facts)
+        self._answer_actions.async_handle_facts(facts)
         for fact in facts:
             if isinstance(fact, Resolved):
                 self._incidents.async_forget_episode(fact.uid)
@@ -204,5 +211,5 @@ class Alerts:
     def _review_all(self) -> None:
         self._tracker.async_review_all()
 
-    def _tell_listeners(self) -> None:
+    def _notify_listeners(self) -> None:
         async_dispatcher_send(self._hass, SIGNAL_ALERTS)

@@ -15,7 +15,8 @@ from ..engine import ANSWER_FAILED_TYPE, FixedAudience, Priority, Refusal, Reque
 from ..phrases import joined, say, sentence
 from .action_runs import ActionRun, ChosenAnswer
 
-# How long a failure waits for the rest of its group, and how that grows with each report.
+# After a failure, wait this many seconds for the group's other runs, so that one report
+# covers them. The wait is multiplied by `_GROWTH` after each report.
 _GATHER_FOR: Final = 5.0
 _GROWTH: Final = 4
 _MOST_CAUSES: Final = 5
@@ -23,55 +24,55 @@ _MOST_LINES: Final = 5
 
 
 @dataclass(slots=True)
-class _Tally:
-    """How the runs for one reply stand."""
+class _Progress:
+    """The progress of the action runs that one answer started."""
 
     count: int = 0
     running: int = 0
     wait: float = _GATHER_FOR
-    untold: list[tuple[ActionRun, str]] = field(default_factory=list)
+    unreported: list[tuple[ActionRun, str]] = field(default_factory=list)
     cancel_wait: CALLBACK_TYPE | None = None
 
 
 class ActionFailures:
-    """One press is one report, however many members its group has."""
+    """Collects failures, so that answering a group does not send one report per member."""
 
     def __init__(
         self, coordinator: Coordinator, on_settled: Callable[[ActionRun], None]
     ) -> None:
-        """Start with none. `on_settled` hears of an order that needs nothing more."""
+        """Start with no runs. `on_settled` is called once a run has succeeded or is reported."""
         self._coordinator = coordinator
         self._on_settled = on_settled
-        self._tallies = defaultdict[ChosenAnswer, _Tally](_Tally)
+        self._progress = defaultdict[ChosenAnswer, _Progress](_Progress)
 
     @callback
-    def async_expect(self, order: ActionRun) -> None:
-        """Note that an order is about to be carried out."""
-        tally = self._tallies[order.reply]
-        tally.count += 1
-        tally.running += 1
+    def async_expect(self, run: ActionRun) -> None:
+        """Note that a run is about to start."""
+        progress = self._progress[run.reply]
+        progress.count += 1
+        progress.running += 1
 
     @callback
-    def async_finish(self, order: ActionRun, failure: str | None) -> None:
-        """Take what went wrong with an order, if anything did."""
-        tally = self._tallies[order.reply]
-        tally.running -= 1
+    def async_finish(self, run: ActionRun, failure: str | None) -> None:
+        """Record that a run has finished. `failure` is None if it succeeded."""
+        progress = self._progress[run.reply]
+        progress.running -= 1
         if failure:
-            tally.untold.append((order, failure))
+            progress.unreported.append((run, failure))
         else:
-            self._on_settled(order)
-        if not tally.running:
-            self._report(self._tallies.pop(order.reply))
-        elif tally.untold and tally.cancel_wait is None:
-            tally.cancel_wait = async_call_later(
-                self._coordinator.hass, tally.wait, partial(self._report, tally)
+            self._on_settled(run)
+        if not progress.running:
+            self._report(self._progress.pop(run.reply))
+        elif progress.unreported and progress.cancel_wait is None:
+            progress.cancel_wait = async_call_later(
+                self._coordinator.hass, progress.wait, partial(self._report, progress)
             )
 
     @callback
     def async_stop(self) -> None:
-        """Tell what is known, and leave no timer."""
-        while self._tallies:
-            self._report(self._tallies.popitem()[1])
+        """Report the failures collected so far, and cancel the timers."""
+        while self._progress:
+            self._report(self._progress.popitem()[1])
 
     @callback
     def async_tell(
@@ -82,7 +83,7 @@ class ActionFailures:
         priority: Priority,
         id_: str | None = None,
     ) -> None:
-        """Tell whoever gave a reply, or the admins if that was no person."""
+        """Notify the person who answered, or the admins if no known person did."""
         LOGGER.warning(
             "An answer to the alert %s: %s", reply.alert, message.partition("\n")[0]
         )
@@ -97,7 +98,8 @@ class ActionFailures:
                     type=ANSWER_FAILED_TYPE,
                     title=title,
                     message=message,
-                    # Whoever answered an alarm believes that it is dealt with.
+                    # At least high priority, because the person believes that their
+                    # answer has dealt with the problem.
                     priority=max(priority, Priority.HIGH),
                     ack=False,
                     to=(person if person in roster.people else FixedAudience.ADMINS,),
@@ -108,29 +110,33 @@ class ActionFailures:
             LOGGER.error("That could not be told: %s", refusal)
 
     @callback
-    def _report(self, tally: _Tally, _now: object = None) -> None:
-        if tally.cancel_wait:
-            tally.cancel_wait()
-        failed, tally.untold, tally.cancel_wait = tally.untold, [], None
+    def _report(self, progress: _Progress, _now: object = None) -> None:
+        if progress.cancel_wait:
+            progress.cancel_wait()
+        failed, progress.unreported, progress.cancel_wait = (
+            progress.unreported,
+            [],
+            None,
+        )
         if not failed:
             return
-        tally.wait *= _GROWTH
-        for order, _ in failed:
-            self._on_settled(order)
+        progress.wait *= _GROWTH
+        for run, _ in failed:
+            self._on_settled(run)
         reply = failed[0][0].reply
-        key = "sequence.some_failed" if tally.count > 1 else "sequence.failed"
+        key = "sequence.some_failed" if progress.count > 1 else "sequence.failed"
         title = say(
-            key, title=reply.choice.title, failed=len(failed), total=tally.count
+            key, title=reply.choice.title, failed=len(failed), total=progress.count
         )
-        priority = Priority(max(order.priority for order, _ in failed))
+        priority = Priority(max(run.priority for run, _ in failed))
         self.async_tell(reply, title, _listed(failed), priority)
 
 
 def _listed(failed: list[tuple[ActionRun, str]]) -> str:
-    """Return the first causes, each above the first of its incidents."""
+    """List the first few causes, each followed by a few of the incidents that it affected."""
     by_cause: dict[str, list[str]] = {}
-    for order, cause in failed:
-        by_cause.setdefault(cause, []).append(order.message)
+    for run, cause in failed:
+        by_cause.setdefault(cause, []).append(run.message)
     lines: list[str] = []
     left = len(failed)
     for cause, messages in list(by_cause.items())[:_MOST_CAUSES]:

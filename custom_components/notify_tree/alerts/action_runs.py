@@ -1,4 +1,7 @@
-"""An answer whose actions are to run, in terms that outlast its incident."""
+"""The stored record of an answer whose actions are due to run.
+
+It is self-contained, because the incident may have ended by the time it is used.
+"""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -10,7 +13,7 @@ from .incidents import Episode
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ChosenAnswer:
-    """Who chose what. The members of a group share it. Its field names are stored."""
+    """Who chose which answer, shared by all members of a group. Its field names are stored."""
 
     alert: str
     choice: Choice
@@ -24,7 +27,7 @@ class ChosenAnswer:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ActionRun:
-    """The first answer to one incident. Its field names are stored."""
+    """One run of actions, for an incident's first answer. Its field names are stored."""
 
     uid: str
     reply: ChosenAnswer
@@ -33,12 +36,12 @@ class ActionRun:
     priority: int
     # Whether the notification was waiting only for this answer, which resolved it.
     closed_it: bool
-    # On disk before any action runs, so that none runs twice.
+    # Written to disk before any action runs, so that a restart never repeats them.
     started: bool = False
 
     @classmethod
     def restored(cls, fields: Mapping[str, Any]) -> ActionRun:
-        """Return the order that `stored` made JSON of."""
+        """Rebuild a run from the JSON that `stored` returned."""
         reply = {**fields["reply"], "choice": Choice(**fields["reply"]["choice"])}
         parts = {
             "reply": ChosenAnswer(**reply),
@@ -47,5 +50,5 @@ class ActionRun:
         return cls(**{**fields, **parts})
 
     def stored(self) -> dict[str, Any]:
-        """Return it as JSON."""
+        """Return the run as JSON."""
         return asdict(self)

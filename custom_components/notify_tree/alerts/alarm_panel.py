@@ -1,4 +1,4 @@
-"""What an alarm panel says: which sensors set it off, and who disarmed it."""
+"""Reads from an alarm panel which sensors set it off, and who disarmed it."""
 
 from typing import Final
 
@@ -17,7 +17,7 @@ _MOST_NAMED: Final = 5
 
 
 def triggered_by(hass: HomeAssistant, panel: State) -> list[str]:
-    """Return the names of the sensors that set a panel off. Alarmo tells them."""
+    """Return the names of the sensors that set a panel off, from Alarmo's `open_sensors`."""
     sensors = panel.attributes.get("open_sensors")
     if panel.state != _TRIGGERED or not isinstance(sensors, dict):
         return []
@@ -31,7 +31,7 @@ def triggered_by(hass: HomeAssistant, panel: State) -> list[str]:
 def disarmer(
     hass: HomeAssistant, roster: Roster, before: State | None, after: State
 ) -> Answerer | None:
-    """Return who has just disarmed a panel, unless it may have been the time-out."""
+    """Return who has just disarmed a panel, or None if it may have disarmed itself."""
     if before is None or before.state == after.state:
         return None
     entry, context = er.async_get(hass).async_get(after.entity_id), after.context

@@ -1,4 +1,4 @@
-"""Runs the actions of an alert's answer: the only way from a phone to an action."""
+"""Runs the actions that an alert has configured for the answer that someone chose."""
 
 import asyncio
 from collections.abc import Callable, Container, Iterable, Sequence
@@ -36,17 +36,21 @@ from ..phrases import joined, say, sentence
 from ..storage.store import Shelf
 from .action_failures import ActionFailures
 from .action_runs import ActionRun, ChosenAnswer
-from .debounce import CALM
+from .debounce import NO_INCIDENT
 from .incidents import Incidents
 from .watch import Watch
 
 LATEST_START: Final = 5 * MINUTE
 
-_UNCERTAIN_WAY: Final = "mqtt"
+_UNTRUSTED_WAY: Final = "mqtt"
 
 
 class AnswerActions:
-    """Actions come from the running configuration. An answer only picks among them."""
+    """Runs the actions of each incident's first answer, at most once.
+
+    The actions always come from the current configuration. An answer only picks among
+    them, so a phone cannot supply actions of its own.
+    """
 
     def __init__(
         self,
@@ -55,7 +59,7 @@ class AnswerActions:
         incidents: Incidents,
         watch_of: Callable[[str], Watch | None],
     ) -> None:
-        """Find the answers that a restart has come between. None runs yet."""
+        """Load the runs that a restart left unfinished. None starts before `async_start`."""
         self._hass = hass
         self._coordinator = coordinator
         self._view = coordinator.view
@@ -63,25 +67,29 @@ class AnswerActions:
         self._incidents = incidents
         self._watch_of = watch_of
         self._failures = ActionFailures(coordinator, self._forget)
-        self._taken = store.shelf(Shelf.ANSWER_RUNS)
+        self._handled = store.shelf(Shelf.ANSWER_RUNS)
         self._due = [
             ActionRun.restored(o) for o in store.shelf(Shelf.ANSWER_ORDERS).values()
         ]
         self._tasks: set[asyncio.Task[None]] = set()
-        # Set from the start to the stop.
+        # Not None between `async_start` and `async_stop`.
         self._cancel_start: Callable[[], None] | None = None
-        for uid in [uid for uid in self._taken if not incidents.open_case(uid)]:
+        for uid in [uid for uid in self._handled if not incidents.open_case(uid)]:
             store.put(Shelf.ANSWER_RUNS, uid, None)
-        self._take(case for _, case in incidents.unresolved())
+        self._queue_runs(case for _, case in incidents.unresolved())
 
     @callback
     def async_start(self) -> None:
-        """Run what is due, once the integrations that it acts on have loaded."""
+        """Start the pending runs once Home Assistant has started and loaded its integrations."""
         if self._cancel_start is None:
             self._cancel_start = async_at_started(self._hass, self._run_due)
 
     async def async_stop(self) -> None:
-        """Stop what runs. The next start tells whoever answered, and takes later answers."""
+        """Cancel the runs in progress.
+
+        The next start reports them as interrupted, and runs any answers given
+        meanwhile.
+        """
         if self._cancel_start:
             self._cancel_start()
             self._cancel_start = None
@@ -92,10 +100,10 @@ class AnswerActions:
         self._failures.async_stop()
 
     @callback
-    def async_hear(self, facts: Sequence[Decision]) -> None:
-        """Take the answers and resolutions of one turn of the engine."""
+    def async_handle_facts(self, facts: Sequence[Decision]) -> None:
+        """Queue and start the runs for a batch of the engine's answers and resolutions."""
         cases = self._view.cases
-        self._take(
+        self._queue_runs(
             (cases[f.uid] for f in facts if isinstance(f, Answered) and f.uid in cases),
             resolved := {each.uid for each in facts if isinstance(each, Resolved)},
         )
@@ -105,10 +113,16 @@ class AnswerActions:
             self._run_due()
 
     @callback
-    def async_turn_away(self, case: Case, person: str | None, choice: Choice) -> None:
-        """Tell someone whose button came too late, if they may think that it has acted."""
+    def async_report_late_answer(
+        self, case: Case, person: str | None, choice: Choice
+    ) -> None:
+        """Tell someone that their answer came too late, and that its actions did not run.
+
+        Nothing is said if the answer has no actions, or if the same answer was already
+        chosen.
+        """
         notification, answer = case.notification, case.facts.answer
-        if notification.conduct is None or self._only_records(case, choice):
+        if notification.conduct is None or self._has_no_actions(case, choice):
             return
         members = self._view.members(case, person or "")
         if any(_has_chosen(each, choice) for each in (case, *members)):
@@ -131,20 +145,23 @@ class AnswerActions:
             say("sequence.too_late", title=choice.title),
             joined("\n", (sentence(cause), notification.message)),
             Priority.HIGH if is_over else notification.priority,
-            # So that a button which is pressed again and again is told once.
+            # A stable id, so that repeated presses of the button cause one notice.
             f"{ANSWER_FAILED_TYPE}.{about}.{notification.answers.index(choice)}.{person}",
         )
 
-    def _take(
+    def _queue_runs(
         self, cases: Iterable[Case], resolved: Container[str] = frozenset()
     ) -> None:
-        """Make orders of first answers. `resolved` has the cases that an answer ended."""
+        """Queue a run for each case's first answer.
+
+        `resolved` has the uids of the cases that the answer itself resolved.
+        """
         for case in cases:
             notification, answer = case.notification, case.facts.answer
             if (
                 answer is None
                 or notification.alert is None
-                or case.uid in self._taken
+                or case.uid in self._handled
                 or (episode := self._incidents.episode(notification)) is None
             ):
                 continue
@@ -162,7 +179,7 @@ class AnswerActions:
                 by_channel=answer.by_channel,
                 about=notification.group.uid if notification.group else case.uid,
             )
-            order = ActionRun(
+            run = ActionRun(
                 uid=case.uid,
                 reply=reply,
                 episode=episode,
@@ -170,56 +187,57 @@ class AnswerActions:
                 priority=int(notification.priority),
                 closed_it=case.uid in resolved,
             )
-            self._keep(order)
-            self._due.append(order)
+            self._save(run)
+            self._due.append(run)
 
     @callback
     def _run_due(self, _cause: object = None) -> None:
         if self._hass.state is not CoreState.running:
             return
         due, self._due = self._due, []
-        for order in due:
-            self._failures.async_expect(order)
-            # In an empty context, or it would be traced as part of whatever answered.
+        for run in due:
+            self._failures.async_expect(run)
+            # Use an empty context, or the script would be traced as part of the
+            # automation or action that gave the answer.
             task = contextvars.Context().run(
                 self._hass.async_create_background_task,
-                self._async_carry_out(order),
+                self._async_execute(run),
                 f"{DOMAIN} answer",
                 eager_start=False,
             )
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
 
-    async def _async_carry_out(self, order: ActionRun) -> None:
-        watch = self._watch_of(order.reply.alert)
+    async def _async_execute(self, run: ActionRun) -> None:
+        watch = self._watch_of(run.reply.alert)
         failure: str | None
-        if order.started:
+        if run.started:
             failure = say("sequence.interrupted")
-        elif watch and watch.alert.answers.get(order.reply.choice) == []:
+        elif watch and watch.alert.answers.get(run.reply.choice) == []:
             failure = None
         else:
-            await self._async_commit_to(order)
-            failure = await self._async_run(order)
-        self._failures.async_finish(order, failure)
+            await self._async_mark_started(run)
+            failure = await self._async_run(run)
+        self._failures.async_finish(run, failure)
 
-    async def _async_commit_to(self, order: ActionRun) -> None:
-        """Put it on disk that an answer is being run, before any action is."""
-        self._keep(replace(order, started=True))
+    async def _async_mark_started(self, run: ActionRun) -> None:
+        """Record on disk that the run has started, before any of its actions runs."""
+        self._save(replace(run, started=True))
         try:
             await asyncio.shield(self._coordinator.async_flush())
         except asyncio.CancelledError:
-            self._keep(order)
+            self._save(run)
             raise
 
-    async def _async_run(self, order: ActionRun) -> str | None:
+    async def _async_run(self, run: ActionRun) -> str | None:
         """Run an answer's actions, and return what went wrong."""
-        reply = order.reply
+        reply = run.reply
         watch = self._watch_of(reply.alert)
         if watch is None or reply.choice not in watch.alert.answers:
             return say("sequence.changed")
         if (actions := watch.alert.answers[reply.choice]) is None:
             return say("sequence.invalid")
-        if not self._is_open(order, watch):
+        if not self._is_open(run, watch):
             return say("sequence.ended")
         if self._coordinator.clock.now() > reply.at + LATEST_START:
             return say("sequence.late")
@@ -227,36 +245,39 @@ class AnswerActions:
         script = Script(self._hass, actions, name, DOMAIN)
         try:
             return await _async_perform(
-                self._hass, script, watch.request_builder.variables(order.episode)
+                self._hass, script, watch.request_builder.variables(run.episode)
             )
         finally:
             await script.async_unload()
 
-    def _only_records(self, case: Case, choice: Choice) -> bool:
+    def _has_no_actions(self, case: Case, choice: Choice) -> bool:
         watch = self._watch_of(case.notification.alert or "")
         return watch is not None and watch.alert.answers.get(choice) == []
 
-    def _is_open(self, order: ActionRun, watch: Watch) -> bool:
+    def _is_open(self, run: ActionRun, watch: Watch) -> bool:
         alert = watch.alert
-        unresolved = self._incidents.open_case(order.uid) is not None
-        waits = alert.conduct.until_acknowledged
-        if waits or (waits is None and order.priority == Priority.CRITICAL):
-            return unresolved or order.closed_it
-        # A notification that awaits a relapse is open while its problem is not.
-        incident = self._incidents.of(alert.name).get(order.episode.entity_id, CALM)
-        return unresolved and incident.uid == order.uid and incident.since is None
+        unresolved = self._incidents.open_case(run.uid) is not None
+        waits = alert.options.until_acknowledged
+        if waits or (waits is None and run.priority == Priority.CRITICAL):
+            return unresolved or run.closed_it
+        # The notification can stay open after its problem has cleared, in case the
+        # problem returns. So check the incident too.
+        incident = self._incidents.of(alert.name).get(
+            run.episode.entity_id, NO_INCIDENT
+        )
+        return unresolved and incident.uid == run.uid and incident.since is None
 
-    def _keep(self, order: ActionRun) -> None:
-        self._store.put(Shelf.ANSWER_ORDERS, order.uid, order.stored())
+    def _save(self, run: ActionRun) -> None:
+        self._store.put(Shelf.ANSWER_ORDERS, run.uid, run.stored())
 
-    def _forget(self, order: ActionRun) -> None:
-        self._store.put(Shelf.ANSWER_ORDERS, order.uid, None)
+    def _forget(self, run: ActionRun) -> None:
+        self._store.put(Shelf.ANSWER_ORDERS, run.uid, None)
 
 
 def _has_chosen(case: Case, choice: Choice) -> bool:
-    """Return whether a case's first answer is a choice, by a way that may run it."""
+    """Return whether a case's first answer is this choice. One given over MQTT never counts."""
     answer = case.facts.answer
-    return bool(answer and answer.choice == choice.id and answer.way != _UNCERTAIN_WAY)
+    return bool(answer and answer.choice == choice.id and answer.way != _UNTRUSTED_WAY)
 
 
 async def _async_perform(

@@ -1,4 +1,4 @@
-"""Weighs an alert's test and its conditions, for one entity at a time."""
+"""Evaluates an alert's test and its conditions, for one entity at a time."""
 
 from datetime import timedelta
 from typing import Final
@@ -18,27 +18,31 @@ from . import default_words
 from .entity_kinds import row_read_by
 from .probes import ProbeContext, probe_for
 
-# For conditions that announce no change, such as the time of day.
+# How often to poll conditions that fire no event when they change, such as the time of
+# day.
 POLL_INTERVAL: Final = timedelta(seconds=5)
 
 
 class Assessor:
-    """Conditions cost nothing until an entity fails the alert's test."""
+    """Decides whether an entity is a problem for one alert.
+
+    The conditions are checked only for entities that fail the alert's test.
+    """
 
     def __init__(self, context: ProbeContext) -> None:
         """Start with no entities."""
         self._hass = context.hass
         self._tree = context.tree
         self._alert = context.alert
-        self._faults = context.faults
+        self._errors = context.errors
         self._review = context.review
         self.probe = probe_for(context)
         self._checker: condition.ConditionChecker | None = None
         self.condition_entities: set[str] = set()
         self._untrack: CALLBACK_TYPE | None = None
         self._stop_polling: CALLBACK_TYPE | None = None
-        # The entities that fail the test, whose finding the conditions decide.
-        self._suspects: set[str] = set()
+        # The entities that fail the test. They are reviewed when a condition changes.
+        self._failing: set[str] = set()
 
     async def async_setup(self) -> None:
         """Build the conditions. A condition that cannot be built fails at each check."""
@@ -53,7 +57,7 @@ class Assessor:
             )
             return
         self.condition_entities = condition.async_extract_entities(config)
-        self._untrack = await self._checker.async_track_changes(self._review_suspects)
+        self._untrack = await self._checker.async_track_changes(self._review_failing)
 
     @callback
     def async_unload(self) -> None:
@@ -65,14 +69,14 @@ class Assessor:
     @callback
     def async_forget(self, entity_id: str) -> None:
         """Stop following anything for an entity."""
-        self._suspect(entity_id, suspect=False)
+        self._set_failing(entity_id, failing=False)
         self.probe.async_forget(entity_id)
 
     @callback
     def async_assess(
         self, entity_id: str, state: State | None, *, raised: bool
     ) -> Assessment:
-        """Return what the alert makes of an entity."""
+        """Return whether an entity is a problem, by the alert's test and its conditions."""
         # Everything is unavailable for a while as Home Assistant starts or stops.
         if self._hass.state is CoreState.running or (
             state and state.state not in MISSING
@@ -85,7 +89,7 @@ class Assessor:
             finding = Assessment.UNKNOWN
         if not self._alert.conditions:
             return finding
-        self._suspect(entity_id, suspect=finding is Assessment.PROBLEM)
+        self._set_failing(entity_id, failing=finding is Assessment.PROBLEM)
         if finding is Assessment.PROBLEM:
             return self._check_conditions(state or State(entity_id, STATE_UNAVAILABLE))
         return finding
@@ -100,7 +104,7 @@ class Assessor:
                 "The condition of the alert %s failed: %s", self._alert.name, error
             )
             return self._condition_failed(state, say("cause.see_log"))
-        self._faults.async_worked("condition", state.entity_id)
+        self._errors.async_worked("condition", state.entity_id)
         if holds:
             return Assessment.PROBLEM
         states = map(self._hass.states.get, self.condition_entities)
@@ -109,27 +113,27 @@ class Assessor:
         return Assessment.EXCUSED
 
     def _condition_failed(self, state: State, cause: str) -> Assessment:
-        self._faults.async_failed("condition", state.entity_id, cause)
+        self._errors.async_failed("condition", state.entity_id, cause)
         critical = self._alert.request.priority is Priority.CRITICAL
         if critical and self._hass.state is CoreState.running:
             return Assessment.PROBLEM
         return Assessment.UNKNOWN
 
-    def _suspect(self, entity_id: str, *, suspect: bool) -> None:
-        if suspect:
-            self._suspects.add(entity_id)
+    def _set_failing(self, entity_id: str, *, failing: bool) -> None:
+        if failing:
+            self._failing.add(entity_id)
         else:
-            self._suspects.discard(entity_id)
-        polls = self._suspects and self._checker and self._checker.needs_polling
+            self._failing.discard(entity_id)
+        polls = self._failing and self._checker and self._checker.needs_polling
         if polls and not self._stop_polling:
             self._stop_polling = async_track_time_interval(
-                self._hass, self._review_suspects, POLL_INTERVAL
+                self._hass, self._review_failing, POLL_INTERVAL
             )
         elif self._stop_polling and not polls:
             self._stop_polling()
             self._stop_polling = None
 
     @callback
-    def _review_suspects(self, _now: object = None) -> None:
-        for entity_id in sorted(self._suspects):
+    def _review_failing(self, _now: object = None) -> None:
+        for entity_id in sorted(self._failing):
             self._review(entity_id)

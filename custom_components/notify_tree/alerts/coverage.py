@@ -1,4 +1,4 @@
-"""What an alert watches and leaves out, and the Repairs for an alert that is no use."""
+"""Says which entities an alert covers, and raises Repairs for alerts that cannot work."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from .watch import Watch
 
 @dataclass(frozen=True, slots=True)
 class Coverage:
-    """The entities of one alert."""
+    """The entities that one alert watches, and those that it leaves out."""
 
     watched: list[str]
     left_out: Mapping[str, Omission]
@@ -31,14 +31,14 @@ def defect_of(
     """Return why an alert cannot do its job, as part of a sentence."""
     alert = watch.alert
     for (name, place), cause in dangling.items():
-        # What it was meant to leave out is harmless if it does not exist.
+        # An unknown place under `exclude` is harmless, so it is no defect.
         if name == alert.name and place not in alert.exclude:
             return say("defect.unknown_place", place=place, cause=cause)
     if not any(watch.states.values()):
         return say("defect.watches_nothing")
-    if futility := never_fires(hass, alert, watch.states):
-        return joined(" ", (futility.entity_id, futility.cause))
-    return watch.faults.defect
+    if misfit := never_fires(hass, alert, watch.states):
+        return joined(" ", (misfit.entity_id, misfit.cause))
+    return watch.errors.defect
 
 
 @callback
@@ -48,37 +48,40 @@ def async_report_useless(
     dangling: Mapping[tuple[str, str], str],
 ) -> None:
     """Raise a Repair for each alert that cannot do its job, and withdraw the others."""
-    # One Repair is enough, and the Repair that names the place says more.
+    # An alert with an unknown place gets only the Repair that names the place, and not
+    # also the vaguer "watches nothing".
     explained = {name for name, _ in dangling}
-    idle, futile = {}, {}
+    watching_nothing, never_firing = {}, {}
     for watch in watches:
         name = watch.alert.name
         if name not in explained and not any(watch.states.values()):
-            idle[name] = {"name": name}
+            watching_nothing[name] = {"name": name}
         elif found := never_fires(hass, watch.alert, watch.states):
-            futile[name] = {
+            never_firing[name] = {
                 "name": name,
                 "entity_id": found.entity_id,
                 "cause": found.cause,
             }
             if found.mismatch is Mismatch.OTHER_UNIT:
-                # The probe has met the same mistake, and one Repair is enough.
+                # The probe has reported the same unit mismatch, so withdraw its Repair.
                 repair_issues.async_withdraw(hass, "alert_failed", f"{name}:unit")
     places = {
         f"{name}:{place}": {"name": name, "place": place, "cause": cause}
         for (name, place), cause in dangling.items()
     }
-    repair_issues.async_report_exactly(hass, "alert_watches_nothing", idle)
-    repair_issues.async_report_exactly(hass, "alert_never_fires", futile)
+    repair_issues.async_report_exactly(hass, "alert_watches_nothing", watching_nothing)
+    repair_issues.async_report_exactly(hass, "alert_never_fires", never_firing)
     repair_issues.async_report_exactly(hass, "alert_dangling_place", places)
 
 
 def never_fires(
     hass: HomeAssistant, alert: AlertSettings, states: Mapping[str, State | None]
 ) -> Misfit | None:
-    """Return why a named entity, or every chosen entity, can never be a problem.
+    """Return why an alert can never fire, if that is so.
 
-    `states` are those of the entities that the alert watches, or would watch.
+    That is the case if any entity that it names by id can never fail the test, or if
+    none of its entities can. `states` are those of the entities that the alert watches,
+    or would watch.
     """
     for entity_id, state in states.items():
         is_named = alert.entity_ids or entity_id in alert.include

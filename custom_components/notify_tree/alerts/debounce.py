@@ -1,4 +1,4 @@
-"""When a problem has lasted long enough to be raised, or been gone long enough to end."""
+"""Debounces an alert: applies `for` before raising, and `clear_for` before ending."""
 
 from dataclasses import dataclass, replace
 from typing import Final
@@ -8,17 +8,17 @@ from ..readings import Assessment
 
 @dataclass(frozen=True, slots=True)
 class Incident:
-    """Where one entity stands with one alert. Its field names are stored."""
+    """The state of one alert for one entity. Its field names are stored."""
 
-    # The notification, once it is raised.
+    # The uid of the notification, once it is raised.
     uid: str | None = None
-    # Since when the findings have said that it should be raised, or be ended.
+    # When the current `for` or `clear_for` wait began. None if neither is running.
     since: float | None = None
-    # What the entity was called, if its integration has deleted it.
+    # The entity's last name. Set only if its integration has deleted it.
     lost: str | None = None
 
 
-CALM: Final = Incident()
+NO_INCIDENT: Final = Incident()
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +31,10 @@ class Debounce:
     def follow(
         self, incident: Incident, finding: Assessment, now: float
     ) -> tuple[Incident, float | None]:
-        """Return an incident after a finding, and when to raise or end it, if ever.
+        """Return the updated incident, and the time at which to raise or end it, if any.
 
-        Missing data does neither, and leaves a running clock running.
+        Missing data neither raises nor ends an incident, and does not reset a wait that
+        has begun.
         """
         if finding is Assessment.UNKNOWN:
             return incident, None

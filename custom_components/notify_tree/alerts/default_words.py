@@ -1,4 +1,4 @@
-"""What an alert says when its author gave no words."""
+"""The default wording of an alert's messages, used when it has no templates."""
 
 from dataclasses import dataclass, field
 import re
@@ -47,14 +47,15 @@ _VERBS: Final = {
 # The states of any domain that can follow "is" in every language.
 _ADJECTIVES: Final = frozenset({"closed", "locked", "open", "unlocked"})
 _FAULTS: Final = frozenset({"error", "fault", "problem"})
-# The classes whose name, at the end of an entity's, names its reading and not the thing.
+# Device classes that are dropped from the end of an entity's name, because they name
+# the reading and not the thing: "Sink moisture" becomes "Sink".
 _NAMED_FOR_THEIR_READING: Final = _VERBS.keys() - {"light", "power"} | {
     *("battery_charging", "cold", "connectivity", "heat", "moisture", "moving"),
     *("running", "safety"),
 }
 # The binary sensors whose states are verbs in some languages, and cannot follow "is".
 _ACTIVITIES: Final = frozenset({"battery_charging", "moving", "running"})
-# By whether an alert has `above`, and `below`.
+# The phrase's key, by whether the alert has `above` and whether it has `below`.
 _BEYOND: Final = {
     (True, False): "above",
     (False, True): "below",
@@ -67,7 +68,7 @@ _LONGEST_READING: Final = 255
 
 @dataclass(frozen=True, slots=True)
 class _Clause:
-    """What is said of an entity. Each verb has a whole sentence for each tense."""
+    """A statement about an entity. The phrase files have a sentence for each verb and tense."""
 
     verb: str
     details: dict[str, str] = field(default_factory=dict)
@@ -79,7 +80,7 @@ class _Clause:
 
 
 def variables(tree: Tree, state: State) -> dict[str, Any]:
-    """Return what an alert's templates and conditions know of an entity."""
+    """Return the variables that an alert's templates and conditions get for an entity."""
     name = state.attributes.get(ATTR_FRIENDLY_NAME) or state.entity_id
     return {
         "entity_id": state.entity_id,
@@ -90,12 +91,12 @@ def variables(tree: Tree, state: State) -> dict[str, Any]:
 
 
 def all_clear_title(title: str, lasted: float) -> str:
-    """Return the title that tells the end of a problem from its alarm."""
+    """Return an all-clear's title, which says how long the problem lasted."""
     return say("alert.all_clear", title=title, duration=duration(lasted))
 
 
 class DefaultWords:
-    """Says how an alert's entities are, were and have been."""
+    """Words an entity's problem: as it is raised, while it lasts, and once it is over."""
 
     def __init__(
         self,
@@ -113,11 +114,11 @@ class DefaultWords:
 
     def subject(self, state: State) -> str:
         """Return an entity's name, with its area unless the name has it."""
-        known = variables(self._directory.tree, state)
-        name, area = str(known["name"]), known["area"]
+        entity_variables = variables(self._directory.tree, state)
+        name, area = str(entity_variables["name"]), entity_variables["area"]
         kind = self._kind(state)
         if kind in _NAMED_FOR_THEIR_READING:
-            # "Sink moisture" is the sink, and it is the sink that is wet.
+            # Say "Sink is wet", not "Sink moisture is wet".
             name = self._without_class(name, kind) or area or name
         return (
             name
@@ -131,7 +132,7 @@ class DefaultWords:
         return verbatim(str(value))[:_LONGEST_READING]
 
     def as_it_was(self, state: State, reading: str) -> State:
-        """Return a state with an earlier reading."""
+        """Return a copy of a state, with the tested value replaced by `reading`."""
         attribute = self._attribute(state)
         if attribute is None or reading in MISSING:
             return State(state.entity_id, reading, state.attributes)
@@ -139,11 +140,11 @@ class DefaultWords:
         return State(state.entity_id, state.state, attributes)
 
     def problem(self, state: State, began: float, *, lost: bool = False) -> str:
-        """Return how an entity is, as its problem is raised."""
+        """Return the message with which an entity's problem is raised."""
         subject, lasted = self.subject(state), self._clock.now() - began
         if isinstance(self._alert.test, CheckIn):
             time_ = _time_of_day(self._clock.wall(began))
-            return say("check_in.missed", names=self._asked(), time=time_)
+            return say("check_in.missed", names=self._check_in_names(), time=time_)
         if lost:
             return say("alert.deleted", subject=subject)
         if not self._is_silence:
@@ -152,7 +153,7 @@ class DefaultWords:
         return say(f"alert.silent.{form}", subject=subject, duration=duration(lasted))
 
     def lasting(self, then: State, now: State, began: float) -> str:
-        """Return how long a problem has lasted, given its first and its latest state."""
+        """Return a reminder's message, from the entity's first and latest states."""
         lasted, test = self._clock.now() - began, self._alert.test
         if self._is_silence:
             return self.problem(now, began)
@@ -184,10 +185,10 @@ class DefaultWords:
         return clause.said("past", subject, duration=duration(ended - began), time=at)
 
     def over(self, state: State) -> str:
-        """Return how an entity is, as its problem ends."""
+        """Return the all-clear's message, which gives the entity's state now."""
         test, subject = self._alert.test, self.subject(state)
         if isinstance(test, CheckIn):
-            return say("check_in.over", names=self._asked())
+            return say("check_in.over", names=self._check_in_names())
         if self._is_silence:
             return say("alert.silent.over", subject=subject)
         if self._alert.watches_devices:
@@ -195,16 +196,16 @@ class DefaultWords:
         if isinstance(test, OneOf) and test.states <= MISSING:
             return say("alert.available", subject=subject)
         clause = self._clause(state)
-        has_own_end = clause.verb in ("at", "attribute", "mains", "relays")
-        return clause.said("over" if has_own_end else "now", subject)
+        has_over_phrase = clause.verb in ("at", "attribute", "mains", "relays")
+        return clause.said("over" if has_over_phrase else "now", subject)
 
-    def _asked(self) -> str:
+    def _check_in_names(self) -> str:
         """Return the names of the people whom a check-in is about."""
         to = self._alert.to or (self._alert.rule and self._alert.rule.to)
         people = (
             p for n in (to.names if to else ()) for p in self._directory.roster.named(n)
         )
-        return listed([each.name for each in people] or [self._alert.conduct.name])
+        return listed([each.name for each in people] or [self._alert.options.name])
 
     def _attribute(self, state: State) -> str | None:
         """Return the attribute that is tested, if the state is not."""
@@ -212,7 +213,7 @@ class DefaultWords:
         return self._alert.attribute or (EVENT_TYPE if is_event else None)
 
     def _kind(self, state: State) -> str:
-        """Return the class of binary sensor that an entity is, or is told as."""
+        """Return the binary sensor class whose wording to use for an entity, or ""."""
         is_binary = state.domain == Platform.BINARY_SENSOR
         if self._alert.watches_devices or not (
             is_binary or row_read_by(self._hass, self._alert, state)
@@ -245,19 +246,20 @@ class DefaultWords:
         if (row := row_read_by(self._hass, alert, state)) and shown not in MISSING:
             shown = STATE_ON if row.assess(state) is Assessment.PROBLEM else STATE_OFF
         if kind and shown in (STATE_ON, STATE_OFF):
-            return self._binary_clause(state, kind, shown, is_known=row is not None)
+            return self._binary_clause(state, kind, shown, in_catalogue=row is not None)
         if shown in _FAULTS:
             return _Clause("faulty")
         verb = "is" if shown in _ADJECTIVES | MISSING else "state"
         return _Clause(verb, {"state": self._state_word(state)})
 
     def _binary_clause(
-        self, state: State, kind: str, shown: str, *, is_known: bool
+        self, state: State, kind: str, shown: str, *, in_catalogue: bool
     ) -> _Clause:
         if kind == Nature.RELAY:
             return _Clause("relays")
-        # A stove is hot, and a heat alarm detects heat.
-        verbs = _VERBS.get("smoke" if is_known and kind == Nature.HEAT else kind)
+        # A plain heat sensor "is hot", but a heat alarm from the catalogue "detects
+        # heat", as a smoke alarm detects smoke.
+        verbs = _VERBS.get("smoke" if in_catalogue and kind == Nature.HEAT else kind)
         is_named_for = self._is_named_for(state, kind)
         if verbs and not (kind == "power" and is_named_for):
             verb = verbs[shown == STATE_OFF]
@@ -267,7 +269,7 @@ class DefaultWords:
             return _Clause(verb, {"what": what})
         as_binary = State(
             f"{Platform.BINARY_SENSOR}.{state.object_id}"
-            if is_known
+            if in_catalogue
             else state.entity_id,
             shown,
             {} if verbs else {ATTR_DEVICE_CLASS: kind},

@@ -1,4 +1,4 @@
-"""The device of an entity, and its other entities."""
+"""Looks up an entity's device, its sibling entities, and whether the device is alive."""
 
 from collections.abc import Set
 
@@ -25,7 +25,8 @@ def device_entities(
 ) -> list[er.RegistryEntry]:
     """Return the enabled entities of an entity's device.
 
-    `own_only` leaves out the helpers that are attached to it, which outlive an outage.
+    `own_only` leaves out helpers that other integrations attach to the device, since
+    they stay available when the device is offline.
     """
     if (device := device_of(hass, entity_id)) is None:
         return []
@@ -37,7 +38,7 @@ def device_entities(
 
 
 def signs_of_life(hass: HomeAssistant, entity_id: str) -> dict[str, Set[str]]:
-    """Return the entities that tell whether a device is alive, each with its dead states."""
+    """Return a device's connectivity entities, each with the states that mean offline."""
     signs: dict[str, Set[str]] = {}
     for entry in device_entities(hass, entity_id, own_only=True):
         if row := row_of(entry):
@@ -51,9 +52,11 @@ def signs_of_life(hass: HomeAssistant, entity_id: str) -> dict[str, Set[str]]:
 
 
 def is_said_to_be_dead(hass: HomeAssistant, entity_id: str) -> bool:
-    """Return whether the signs of life of an entity's device all say that it is gone."""
+    """Return whether all of a device's connectivity entities that have data say offline."""
     signs = signs_of_life(hass, entity_id)
     states = [state for each in signs if (state := hass.states.get(each))]
     # A device on Wi-Fi has its Ethernet off, so one sign that is on is enough.
-    known = [each for each in states if each.state not in MISSING]
-    return bool(known) and all(each.state in signs[each.entity_id] for each in known)
+    with_data = [each for each in states if each.state not in MISSING]
+    return bool(with_data) and all(
+        each.state in signs[each.entity_id] for each in with_data
+    )

@@ -1,4 +1,4 @@
-"""What alerts would watch, if they were configured."""
+"""Works out which entities some alerts would watch, without starting the alerts."""
 
 import asyncio
 from collections.abc import Collection
@@ -23,7 +23,7 @@ async def async_would_watch(
     entity_ids = sorted(hass.states.async_entity_ids()) if alerts else []
     for batch in batched(entity_ids, _ENTITIES_A_TURN, strict=False):
         for entity_id in batch:
-            for key in selection.verdict(entity_id, ()).watchers:
+            for key in selection.match(entity_id, ()).watchers:
                 watched[key].append(entity_id)
         await asyncio.sleep(0)
     return watched

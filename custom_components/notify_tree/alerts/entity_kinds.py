@@ -1,4 +1,4 @@
-"""What a state, and its entry in the registry, say of the kind of an entity."""
+"""Reads an entity's device class, unit and group members from its state and registry entry."""
 
 from datetime import datetime
 import re
@@ -56,7 +56,7 @@ def members_of(state: State | None) -> list[str]:
 
 
 def shown_traits(state: State | None) -> object:
-    """Return all of a state that bears on who watches its entity, or None for nothing."""
+    """Return the attributes that decide which alerts watch an entity, or None if it has none."""
     if state is None or _TRAITS.isdisjoint(state.attributes):
         return None
     return shown_class(state), unit_of(None, state), members_of(state)
@@ -76,7 +76,7 @@ def is_safety_sensor(hass: HomeAssistant, entity_id: str) -> bool:
 def row_read_by(
     hass: HomeAssistant, alert: AlertSettings, state: State
 ) -> CatalogueRow | None:
-    """Return the catalogue's row, if an alert reads a state by it."""
+    """Return the catalogue row that judges this state in place of the alert's test, if any."""
     if not alert.reads or as_number(state.state) is not None:
         return None
     row = row_of(er.async_get(hass).async_get(state.entity_id))
@@ -84,7 +84,7 @@ def row_read_by(
 
 
 def kind_of(hass: HomeAssistant, alert: AlertSettings, state: State) -> str | None:
-    """Return an entity's device class, or the class that it would have by its nature."""
+    """Return the device class that the catalogue implies for an entity, or else its own."""
     if row := row_read_by(hass, alert, state):
         nature = row.nature_in(state)
         return "moisture" if nature is Nature.LEAK else nature.value
@@ -92,7 +92,7 @@ def kind_of(hass: HomeAssistant, alert: AlertSettings, state: State) -> str | No
 
 
 def as_instant(reading: object) -> float | None:
-    """Return the moment that a reading is, if any. With no offset it is local."""
+    """Return a reading as a timestamp, if it is a date. With no UTC offset it is local time."""
     if not _DATE.match(written := str(reading)):
         return None
     try:

@@ -1,4 +1,4 @@
-"""Gives each entity's states to the alerts that watch it, and to no others."""
+"""Tracks which alerts watch which entities, and passes state changes on to them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -37,15 +37,15 @@ from .selection import Selection
 from .startup import Startup
 from .watch import Watch
 
-# Registries change in bursts.
-SURVEY_DELAY: Final = 1.0
-# A device class may be only in a state. A sweep finds it without hearing every state
-# change.
+# Registries change in bursts, so wait a moment and rescan once.
+RESCAN_DELAY: Final = 1.0
+# A device class may appear only in a state, with no registry event. A periodic sweep
+# finds it, which saves listening to every state change in the home.
 SWEEP_INTERVAL: Final = timedelta(minutes=1)
 
 
 class EntityTracker:
-    """Follows the home for one configuration of the alerts."""
+    """Keeps the alerts' entities up to date. A reload replaces it with a new tracker."""
 
     def __init__(
         self,
@@ -64,26 +64,30 @@ class EntityTracker:
         self._watches = watches
         self._is_enabled = is_enabled
         self._selection = Selection(hass, tree, ())
-        # By entity: the alerts that watch it, and how to stop hearing of it.
+        # By entity: the alerts that watch it, and the callback that unsubscribes from
+        # it.
         self._watchers: dict[str, set[str]] = {}
         self._untrack: dict[str, CALLBACK_TYPE] = {}
-        # By entity: what its state showed when it was selected, and who leaves it out.
+        # By entity: its `shown_traits` when it was last matched, and the alerts that
+        # leave it out.
         self._traits: dict[str, object] = {}
         self._omissions: dict[str, dict[str, Omission]] = {}
-        # The entities that are groups or copies, and the device that each entity stands
-        # for.
+        # The entities that are groups or copies of others, and the device that each
+        # entity represents for an `offline` alert.
         self._derived: set[str] = set()
         self._devices: dict[str, str] = {}
-        # What the next survey looks at: some entities, or with None all.
+        # The entities that the next rescan matches again. None means all of them.
         self._stale: set[str] | None = set()
-        self._surveyor = Debouncer(
-            hass, LOGGER, cooldown=SURVEY_DELAY, immediate=False, function=self._survey
+        self._rescan_debouncer = Debouncer(
+            hass, LOGGER, cooldown=RESCAN_DELAY, immediate=False, function=self._rescan
         )
-        self._unsubscribes: list[CALLBACK_TYPE] = [self._surveyor.async_shutdown]
+        self._unsubscribes: list[CALLBACK_TYPE] = [
+            self._rescan_debouncer.async_shutdown
+        ]
 
     @callback
     def async_start(self) -> None:
-        """Compare the incidents with the states, and follow both from now on."""
+        """Check the stored incidents against the current states, and start listening."""
         hass = self._hass
         if self._watches:
             self._unsubscribes += (
@@ -94,11 +98,11 @@ class EntityTracker:
                 async_track_state_added_domain(hass, MATCH_ALL, self._on_added),
                 async_track_time_interval(hass, self._sweep, SWEEP_INTERVAL),
             )
-        self.async_survey_all()
+        self.async_rescan_all()
 
     @callback
     def async_stop(self) -> None:
-        """Leave no listener or timer, and the incidents as they are."""
+        """Remove all listeners and timers. The incidents are not changed."""
         while self._unsubscribes:
             self._unsubscribes.pop()()
         for entity_id in list(self._watchers):
@@ -107,15 +111,15 @@ class EntityTracker:
             watch.assessor.async_unload()
 
     @callback
-    def async_survey_all(self) -> None:
+    def async_rescan_all(self) -> None:
         """Work out anew which alert watches what."""
         self._stale = None
-        self._survey()
+        self._rescan()
 
     @callback
     def async_review_all(self) -> None:
         """Test every watched entity again."""
-        self.async_survey_all()
+        self.async_rescan_all()
         for watch in self._watches.values():
             for entity_id in list(watch.states):
                 watch.async_review(entity_id)
@@ -131,7 +135,7 @@ class EntityTracker:
         return Coverage(sorted(watch.states if watch else ()), left_out)
 
     def is_left_out(self, entity_id: str) -> bool:
-        """Return whether some alert knowingly leaves an entity out."""
+        """Return whether any alert matches an entity but deliberately leaves it out."""
         return entity_id in self._omissions
 
     def defect(self, name: str) -> str | None:
@@ -140,33 +144,33 @@ class EntityTracker:
         return defect_of(self._hass, watch, self._selection.dangling) if watch else None
 
     @callback
-    def _survey(self) -> None:
-        self._locate()
+    def _rescan(self) -> None:
+        self._rebuild_selection()
         stale, self._stale = self._stale, set()
-        holders: dict[str, set[str]] = defaultdict(set)
-        for name, entity_id in self._incidents.holdings():
+        incident_alerts: dict[str, set[str]] = defaultdict(set)
+        for name, entity_id in self._incidents.active_pairs():
             if name in self._watches:
-                holders[entity_id].add(name)
+                incident_alerts[entity_id].add(name)
         if stale is None:
             self._traits.clear()
-            stale = {*self._watchers, *self._omissions, *holders}
+            stale = {*self._watchers, *self._omissions, *incident_alerts}
             stale.update(self._selection.by_entity)
             if self._watches:
                 stale.update(self._hass.states.async_entity_ids())
                 stale.update(er.async_get(self._hass).entities)
-        self._select(stale | self._derived, holders)
+        self._select(stale | self._derived, incident_alerts)
         if self._hass.state is CoreState.running:
             enabled = (w for name, w in self._watches.items() if self._is_enabled(name))
             async_report_useless(self._hass, enabled, self._selection.dangling)
 
-    def _survey_soon(self, entity_ids: Iterable[str] | None) -> None:
+    def _rescan_soon(self, entity_ids: Iterable[str] | None) -> None:
         if entity_ids is None:
             self._stale = None
         elif self._stale is not None:
             self._stale.update(entity_ids)
-        self._surveyor.async_schedule_call()
+        self._rescan_debouncer.async_schedule_call()
 
-    def _locate(self) -> None:
+    def _rebuild_selection(self) -> None:
         alerts = (
             w.alert for name, w in self._watches.items() if self._is_enabled(name)
         )
@@ -178,15 +182,20 @@ class EntityTracker:
                 watch.assessor.probe.async_locate(self._selection.nodes)
 
     def _select(
-        self, entity_ids: Iterable[str], holders: Mapping[str, set[str]] | None = None
+        self,
+        entity_ids: Iterable[str],
+        incident_alerts: Mapping[str, set[str]] | None = None,
     ) -> None:
-        """Give entities to the alerts that want them. `holders` have incidents for them."""
+        """Match entities against the alerts, and start or stop watching them to suit.
+
+        `incident_alerts` has, by entity, the alerts that have an incident for it.
+        """
         dropped: set[Pair] = set()
         fresh: list[Pair] = []
         for entity_id in sorted(entity_ids):
             before = self._watchers.get(entity_id, set())
-            watching = before.union((holders or {}).get(entity_id, ()))
-            wanted = self._wanted(entity_id, watching)
+            watching = before.union((incident_alerts or {}).get(entity_id, ()))
+            wanted = self._alerts_for(entity_id, watching)
             if not (watching or wanted):
                 continue
             self._assign(entity_id, wanted)
@@ -194,32 +203,34 @@ class EntityTracker:
             fresh += (
                 (name, entity_id)
                 for name in sorted(wanted)
-                # A device may have gained or lost an entity that tells of its life.
+                # Observe again even if already watched, since the device may have
+                # gained or lost a connectivity entity.
                 if name not in before or self._watches[name].alert.watches_devices
             )
-        # First, so that a successor does not wait behind its device's old incident.
+        # Dismiss first. A device may have only one incident, so the old entity's would
+        # block that of the entity that now represents the device.
         self._dismiss(dropped)
         for name, entity_id in fresh:
             if name in self._watchers.get(entity_id, ()):
                 state = self._hass.states.get(entity_id)
                 self._watches[name].async_observe(entity_id, state)
 
-    def _wanted(self, entity_id: str, watching: Collection[str]) -> set[str]:
+    def _alerts_for(self, entity_id: str, watching: Collection[str]) -> set[str]:
         state = self._hass.states.get(entity_id)
         if state is None and self._hass.state is CoreState.running:
             watching = [n for n in watching if self._incidents.awaits(n, entity_id)]
-        verdict = self._selection.verdict(entity_id, watching)
+        match = self._selection.match(entity_id, watching)
         _put(self._traits, entity_id, shown_traits(state))
-        _put(self._omissions, entity_id, verdict.omissions)
-        _put(self._devices, entity_id, verdict.device_id)
-        if verdict.derived:
+        _put(self._omissions, entity_id, match.omissions)
+        _put(self._devices, entity_id, match.device_id)
+        if match.derived:
             self._derived.add(entity_id)
         else:
             self._derived.discard(entity_id)
-        return verdict.watchers.union(
+        return match.watchers.union(
             name
             for name in watching
-            if self._watches[name].misses(entity_id) and self._is_enabled(name)
+            if self._watches[name].tracks_deleted(entity_id) and self._is_enabled(name)
         )
 
     def _dismiss(self, pairs: set[Pair]) -> None:
@@ -244,7 +255,7 @@ class EntityTracker:
     def _on_state(self, event: Event[EventStateChangedData]) -> None:
         entity_id, state = event.data["entity_id"], event.data["new_state"]
         if state is None:
-            self._survey_soon([entity_id])
+            self._rescan_soon([entity_id])
         elif shown_traits(state) != self._traits.get(entity_id):
             # A group names its members only once it is available.
             self._reselect([entity_id])
@@ -257,8 +268,8 @@ class EntityTracker:
 
     def _reselect(self, entity_ids: Collection[str]) -> None:
         self._select(entity_ids)
-        # A Repair or a group may have been about them.
-        self._survey_soon(entity_ids)
+        # Rescan too, since the change may affect a Repair or a group of these entities.
+        self._rescan_soon(entity_ids)
 
     @callback
     def _on_registry(self, event: Event[Any]) -> None:
@@ -271,13 +282,13 @@ class EntityTracker:
         ):
             self._on_area(event.data["area_id"])
         else:
-            self._survey_soon(None)
+            self._rescan_soon(None)
 
     def _on_area(self, area_id: str) -> None:
         entries = er.async_entries_for_area(er.async_get(self._hass), area_id)
         devices = dr.async_entries_for_area(dr.async_get(self._hass), area_id)
-        self._survey_soon(entry.entity_id for entry in entries)
-        # Any entity of a device may be the entity that stands for the device.
+        self._rescan_soon(entry.entity_id for entry in entries)
+        # Rescan whole devices, since any of a device's entities may represent it.
         for device_id in {*(e.device_id for e in entries), *(d.id for d in devices)}:
             if device_id:
                 self._on_device(device_id)
@@ -285,14 +296,15 @@ class EntityTracker:
     def _on_device(self, device_id: str) -> None:
         devices, entities = dr.async_get(self._hass), er.async_get(self._hass)
         children = dr.async_entries_for_parent_device(devices, device_id)
-        self._survey_soon(
+        self._rescan_soon(
             entry.entity_id
             for each in (device_id, *(child.id for child in children))
             for entry in er.async_entries_for_device(entities, each)
         )
 
     def _on_entity(self, data: er.EventEntityRegistryUpdatedData) -> None:
-        # Not all by a survey, since the state may still be there under the old id.
+        # Handle removals and renames here and now. A rescan could still find a state
+        # under the old id.
         entity_id = data["entity_id"]
         entry = er.async_get(self._hass).async_get(entity_id)
         if self._selection.watches_devices:
@@ -302,16 +314,18 @@ class EntityTracker:
                     self._on_device(device_id)
         if data["action"] == "remove":
             names = self._watchers.get(entity_id, set())
-            missing = {n for n in names if self._watches[n].async_lose(entity_id)}
+            missing = {
+                n for n in names if self._watches[n].async_note_deleted(entity_id)
+            }
             self._assign(entity_id, missing)
             self._dismiss({(name, entity_id) for name in names - missing})
         elif data["action"] == "update" and (old := data.get("old_entity_id")):
             self._assign(old, set())
             self._incidents.async_rename(old, entity_id)
-            self._locate()
+            self._rebuild_selection()
             self._select([entity_id])
-            self._survey_soon([old])
-        self._survey_soon([entity_id])
+            self._rescan_soon([old])
+        self._rescan_soon([entity_id])
 
     @callback
     def _sweep(self, _now: object) -> None:
@@ -322,8 +336,9 @@ class EntityTracker:
             if shown_traits(state) != self._traits.get(state.entity_id)
         ]
         self._reselect(changed)
-        # An answer may have ended the wait for an entity that is gone.
-        self._survey_soon(each for each in self._watchers if not states.get(each))
+        # A deleted entity is watched until its incident is answered, so check whether
+        # that has happened.
+        self._rescan_soon(each for each in self._watchers if not states.get(each))
 
 
 def _put[T](values: dict[str, T], entity_id: str, value: T | None) -> None:

@@ -14,7 +14,7 @@ _DECIDING_KEYS: Final = ("template", "unit", "condition")
 
 
 class EvaluationErrors:
-    """A Repair for each key of the alert, while that key fails for any entity."""
+    """Keeps a Repair for each key of an alert, for as long as it fails for any entity."""
 
     def __init__(self, hass: HomeAssistant, alert: str) -> None:
         """Start with none."""
@@ -24,13 +24,13 @@ class EvaluationErrors:
 
     @property
     def defect(self) -> str | None:
-        """Return what fails, if it is part of the test and not only of the words."""
+        """Return a failure that breaks the alert's test. A failing message template does not."""
         keys = (key for key in _DECIDING_KEYS if self._failing.get(key))
         return next((say("defect.fails", key_name=key) for key in keys), None)
 
     @callback
     def async_failed(self, key: str, entity_id: str, cause: str) -> None:
-        """Note a failure, unless what it needs may just not be loaded yet."""
+        """Record a failure. During startup it is ignored, as entities may not have loaded yet."""
         if self._hass.state is not CoreState.running:
             return
         if not self._failing[key]:

@@ -1,4 +1,4 @@
-"""Home Assistant's own words for an entity, so that a message says what its screens say."""
+"""Looks up Home Assistant's translations, so that messages use the same words as its UI."""
 
 from collections.abc import Iterator
 
@@ -12,12 +12,12 @@ from ..phrases import ENGLISH, ha_word, uncapitalised
 
 def state(hass: HomeAssistant, entity: State) -> str | None:
     """Return the word for an entity's state, such as "wet"."""
-    return _first(hass, entity, f"state.{entity.state}")
+    return _first_translation(hass, entity, f"state.{entity.state}")
 
 
 def attribute(hass: HomeAssistant, entity: State, name: str) -> str | None:
     """Return the name of an entity's attribute."""
-    return _first(hass, entity, f"state_attributes.{name}.name")
+    return _first_translation(hass, entity, f"state_attributes.{name}.name")
 
 
 def device_class(hass: HomeAssistant, kind: str) -> str | None:
@@ -36,13 +36,13 @@ def _class_key(kind: str) -> str:
     return f"binary_sensor.entity_component.{kind}.name"
 
 
-def _first(hass: HomeAssistant, entity: State, ending: str) -> str | None:
-    words = (_word(hass, f"{start}.{ending}") for start in _starts(hass, entity))
+def _first_translation(hass: HomeAssistant, entity: State, ending: str) -> str | None:
+    words = (_word(hass, f"{start}.{ending}") for start in _key_prefixes(hass, entity))
     return next(filter(None, words), None)
 
 
-def _starts(hass: HomeAssistant, entity: State) -> Iterator[str]:
-    """Return where an entity's words may be, in the order of Home Assistant's screens."""
+def _key_prefixes(hass: HomeAssistant, entity: State) -> Iterator[str]:
+    """Yield the prefixes of an entity's translation keys, in the order that the UI tries them."""
     domain, entry = entity.domain, er.async_get(hass).async_get(entity.entity_id)
     if entry and entry.translation_key:
         yield f"{entry.platform}.entity.{domain}.{entry.translation_key}"

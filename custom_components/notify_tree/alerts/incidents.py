@@ -9,7 +9,7 @@ from homeassistant.core import callback, valid_entity_id
 from ..coordinator import Coordinator
 from ..engine import SYSTEM, Actor, Case, Notification, Text
 from ..storage.store import Shelf
-from .debounce import CALM, Incident
+from .debounce import NO_INCIDENT, Incident
 
 # An alert's key and an entity's id.
 type Pair = tuple[str, str]
@@ -17,56 +17,65 @@ type Pair = tuple[str, str]
 
 @dataclass(frozen=True, slots=True)
 class Episode:
-    """The latest occurrence of a notification's problem. Its field names are stored."""
+    """The details of the problem behind a notification. Its field names are stored."""
 
     entity_id: str
     began: float
-    # The state, or the attribute that is tested, as it was raised.
+    # The tested state or attribute, at the time that the problem was raised.
     reading: str
     # A checksum of the settings that said who is told and when, to detect an edit.
     routing: int | None = None
 
 
 class Incidents:
-    """By alert and entity. They outlive an alert's settings, and Home Assistant.
+    """Stores the incidents by alert and entity, across reloads and restarts.
 
-    A notification may outlive its incident, while it awaits an answer or a relapse.
+    A notification can stay open after its incident has ended: it may still need an
+    answer, or be waiting to see whether the problem returns.
     """
 
     def __init__(self, coordinator: Coordinator, on_change: Callable[[], None]) -> None:
-        """Restore the incidents. `on_change` hears of each raise, end or rename."""
+        """Restore the incidents. `on_change` is called after each raise, end or rename."""
         self._coordinator = coordinator
         self._store, self._view = coordinator.store, coordinator.view
         self._on_change = on_change
-        self._known: dict[str, dict[str, Incident]] = defaultdict(dict)
+        self._by_alert: dict[str, dict[str, Incident]] = defaultdict(dict)
         for key, fields in self._store.shelf(Shelf.INCIDENTS).items():
             alert, _, entity_id = key.rpartition(":")
-            self._known[alert][entity_id] = Incident(**fields)
+            self._by_alert[alert][entity_id] = Incident(**fields)
         for uid in list(self._store.shelf(Shelf.INCIDENT_EPISODES)):
             if self.open_case(uid) is None:
                 self.async_forget_episode(uid)
 
     @callback
-    def async_adopt_strays(self) -> None:
-        """Account for the open incidents that the shelf has lost, as on a full disk."""
-        strays = [(pair, case) for pair, case in self.unresolved() if case.is_wrong]
-        for (alert, entity_id), case in sorted(strays, key=lambda each: each[1].uid):
-            known = self.of(alert).get(entity_id, CALM)
-            if self.open_case(known.uid) is None:
+    def async_recover_untracked(self) -> None:
+        """Recover open notifications whose incident record was lost, as on a full disk.
+
+        Each gets its record back, or is resolved if its entity has another open
+        notification.
+        """
+        untracked = [(pair, case) for pair, case in self.unresolved() if case.is_wrong]
+        for (alert, entity_id), case in sorted(untracked, key=lambda each: each[1].uid):
+            stored = self.of(alert).get(entity_id, NO_INCIDENT)
+            if self.open_case(stored.uid) is None:
                 self.async_put(alert, entity_id, Incident(uid=case.uid))
-            elif case.uid != known.uid:
+            elif case.uid != stored.uid:
                 raiser = case.notification.raised_by or SYSTEM
                 self._coordinator.async_resolve([case.uid], raiser)
 
     def of(self, alert: str) -> Mapping[str, Incident]:
         """Return an alert's incidents, raised or not yet, by entity."""
-        return self._known.get(alert, {})
+        return self._by_alert.get(alert, {})
 
     def pairs(self) -> list[Pair]:
         """Return the alert and the entity of every incident."""
-        return [(alert, each) for alert, known in self._known.items() for each in known]
+        return [
+            (alert, each)
+            for alert, by_entity in self._by_alert.items()
+            for each in by_entity
+        ]
 
-    def holdings(self) -> set[Pair]:
+    def active_pairs(self) -> set[Pair]:
         """Return the alert and the entity of every incident and open notification."""
         return {*self.pairs(), *(pair for pair, _ in self.unresolved())}
 
@@ -76,7 +85,8 @@ class Incidents:
         """Return the open notifications that alerts raised here, for some entities or all."""
         view = self._view
         entities = {case.uid: case.notification.source for case in view.watched()}
-        # An episode follows a rename, and is there before the engine first decides.
+        # Prefer the episode's entity id. It is updated on a rename, and is available
+        # before the engine's first decision.
         entities |= {
             uid: e["entity_id"]
             for uid, e in self._store.shelf(Shelf.INCIDENT_EPISODES).items()
@@ -98,17 +108,18 @@ class Incidents:
         return case if case and case.facts.resolution is None else None
 
     def awaits(self, alert: str, entity_id: str) -> bool:
-        """Return whether an entity that is gone left a problem that still matters."""
+        """Return whether an entity that has no state must still be watched, for an open problem."""
         incident = self.of(alert).get(entity_id)
         if incident is None:
             return any(pair[0] == alert for pair, _ in self.unresolved({entity_id}))
         if (case := self.open_case(incident.uid)) is None:
             return incident.uid is None
-        # A deleted sensor may never return, so an answer is the end of it.
+        # A deleted sensor may never come back, so stop waiting once someone has
+        # answered.
         return not (incident.lost and case.facts.answer)
 
     def episode(self, notification: Notification) -> Episode | None:
-        """Return what a notification is about, if it is an alert's."""
+        """Return the episode behind a notification, or None if no alert raised it."""
         if fields := self._store.shelf(Shelf.INCIDENT_EPISODES).get(notification.uid):
             return Episode(**fields)
         match notification.payload:
@@ -118,32 +129,32 @@ class Incidents:
 
     @callback
     def async_note_episode(self, uid: str, episode: Episode) -> None:
-        """Keep what a notification is about, until it is resolved."""
+        """Store a notification's episode, until the notification is resolved."""
         self._store.put(Shelf.INCIDENT_EPISODES, uid, asdict(episode))
 
     @callback
     def async_forget_episode(self, uid: str) -> None:
-        """Note that a notification is resolved."""
+        """Delete the episode of a notification that has been resolved."""
         self._store.put(Shelf.INCIDENT_EPISODES, uid, None)
 
     @callback
     def async_put(self, alert: str, entity_id: str, incident: Incident) -> None:
-        """Keep an incident, in the commit of whatever was raised or resolved for it."""
-        known = self._known[alert]
-        if (before := known.get(entity_id, CALM)) == incident:
+        """Store an incident, in the same commit as the notification raised or resolved for it."""
+        by_entity = self._by_alert[alert]
+        if (before := by_entity.get(entity_id, NO_INCIDENT)) == incident:
             return
-        if incident == CALM:
-            del known[entity_id]
+        if incident == NO_INCIDENT:
+            del by_entity[entity_id]
         else:
-            known[entity_id] = incident
-        fields = None if incident == CALM else asdict(incident)
+            by_entity[entity_id] = incident
+        fields = None if incident == NO_INCIDENT else asdict(incident)
         self._coordinator.store.put(Shelf.INCIDENTS, f"{alert}:{entity_id}", fields)
         if before.uid != incident.uid:
             self._on_change()
 
     @callback
     def async_hand_over(self, recheck: Notification) -> None:
-        """Make a recheck the notification of the incident that was answered."""
+        """Move an answered notification's incident and episode to the recheck that follows it."""
         fields = self._store.shelf(Shelf.INCIDENT_EPISODES).get(recheck.follows or "")
         self._store.put(Shelf.INCIDENT_EPISODES, recheck.uid, fields)
         for entity_id, incident in list(self.of(recheck.alert or "").items()):
@@ -156,38 +167,38 @@ class Incidents:
         self, alert: str, entity_id: str, by: Actor, all_clear: Text | None
     ) -> None:
         """End an incident whose problem is over. Its notification may stay open."""
-        incident = self.of(alert).get(entity_id, CALM)
-        self.async_put(alert, entity_id, CALM)
+        incident = self.of(alert).get(entity_id, NO_INCIDENT)
+        self.async_put(alert, entity_id, NO_INCIDENT)
         if case := self.open_case(incident.uid):
             self._coordinator.async_resolve([case.uid], by, all_clear)
 
     @callback
     def async_withdraw(self, alert: str, entity_id: str) -> None:
-        """End an incident with no all-clear, and leave any earlier alarm of its entity."""
+        """End an incident with no all-clear. Earlier notifications for its entity stay open."""
         self.async_clear(alert, entity_id, SYSTEM, None)
 
     @callback
     def async_dismiss(self, pairs: Collection[Pair]) -> None:
-        """End for good, with no all-clear, all that alerts have raised for entities."""
+        """End the incidents and all open notifications of these pairs, with no all-clear."""
         if not pairs:
             return
         found = self.unresolved({entity_id for _, entity_id in pairs})
         uids = {case.uid for pair, case in found if pair in pairs}
         for alert, entity_id in pairs:
-            if case := self.open_case(self.of(alert).get(entity_id, CALM).uid):
+            if case := self.open_case(self.of(alert).get(entity_id, NO_INCIDENT).uid):
                 uids.add(case.uid)
-            self.async_put(alert, entity_id, CALM)
+            self.async_put(alert, entity_id, NO_INCIDENT)
         if uids:
             self._coordinator.async_resolve(uids, SYSTEM)
 
     @callback
     def async_rename(self, old: str, new: str) -> None:
-        """Follow an entity to its new id."""
-        holders = {alert for alert, each in self.holdings() if each == old}
-        self.async_dismiss({(alert, new) for alert in holders})
+        """Move an entity's incidents to its new id."""
+        alerts = {alert for alert, each in self.active_pairs() if each == old}
+        self.async_dismiss({(alert, new) for alert in alerts})
         for _, case in self.unresolved({old}):
             if episode := self.episode(case.notification):
                 self.async_note_episode(case.uid, replace(episode, entity_id=new))
-        for alert in holders:
-            self.async_put(alert, new, self.of(alert).get(old, CALM))
-            self.async_put(alert, old, CALM)
+        for alert in alerts:
+            self.async_put(alert, new, self.of(alert).get(old, NO_INCIDENT))
+            self.async_put(alert, old, NO_INCIDENT)

@@ -1,4 +1,7 @@
-"""When the entities of `silent_for` last reported, which no state knows after a restart."""
+"""Stores when entities last reported, for `silent_for` and `check_in`.
+
+A state's own timestamps cannot be used, because a restart resets them.
+"""
 
 from collections.abc import Callable
 from typing import Final, NamedTuple
@@ -12,25 +15,26 @@ from ..const import LOGGER
 from ..coordinator import Coordinator
 from ..storage.store import Shelf
 
-# An entity may report many times a second.
+# Save at most this often, since an entity may report many times a second.
 _SAVE_DELAY: Final = 60.0
 
 
 class LastReport(NamedTuple):
-    """An entity's last word."""
+    """When an entity last reported, and a checksum of what it reported."""
 
     at: float
-    # Tells a restored value from a new value. None before the first.
+    # The reading's checksum, to tell a value restored after a restart from a new one.
+    # None until the entity has reported.
     value: int | None
 
     @staticmethod
     def fingerprint(reading: object) -> int:
-        """Return what is kept of a reading, which may be large or private."""
+        """Return a checksum to store in place of a reading, which may be large or private."""
         return crc32(ascii(str(reading)).encode())
 
 
 class LastReports:
-    """By alert and entity."""
+    """The last report for each alert and entity."""
 
     def __init__(self, hass: HomeAssistant, coordinator: Coordinator) -> None:
         """Start from what is stored."""
@@ -56,7 +60,7 @@ class LastReports:
 
     @callback
     def async_keep_only(self, is_wanted: Callable[[str], bool]) -> None:
-        """Forget the reports of all alerts but some."""
+        """Forget the reports of every alert for whose key `is_wanted` is false."""
         for key in {*self._unsaved, *self._store.shelf(Shelf.LAST_REPORTS)}:
             if not is_wanted(key.partition(":")[0]):
                 self._unsaved.pop(key, None)
@@ -69,7 +73,7 @@ class LastReports:
         self._save()
 
     def _key(self, alert: str, entity_id: str) -> str:
-        # The registry's id outlasts a rename.
+        # Use the registry entry's id, which stays the same when the entity is renamed.
         entry = self._registry.async_get(entity_id)
         return f"{alert}:{entry.id if entry else entity_id}"
 

@@ -1,4 +1,4 @@
-"""Which entities of the right kind an alert leaves out, and why."""
+"""Decides which entities an alert leaves out although they match it, and why."""
 
 from typing import Final
 
@@ -31,7 +31,7 @@ _LOOKALIKES: Final = {
 def omission_by_nature(
     alert: AlertSettings, entry: er.RegistryEntry | None, state: State | None
 ) -> Omission | None:
-    """Return why an entity is left out, whatever else the alert watches."""
+    """Return why an entity is left out for what it is, such as disabled or a rain sensor."""
     if entry and entry.disabled:
         return Omission.DISABLED
     if (

@@ -1,4 +1,4 @@
-"""Writes an alert's notifications: in the household's templates, or in default words."""
+"""Builds an alert's notifications, from its templates or else from the default wording."""
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
@@ -24,7 +24,7 @@ from ..schema.request import FIELDS
 from ..schema.values import verbatim
 from . import default_words
 from .alarm_panel import triggered_by
-from .debounce import CALM
+from .debounce import NO_INCIDENT
 from .default_words import DefaultWords
 from .devices import device_of
 from .entity_kinds import kind_of
@@ -38,14 +38,18 @@ _SENSORS: Final = "triggered_by"
 
 
 class RequestBuilder:
-    """A template that fails gets a Repair, and the notification goes without it."""
+    """Builds the first message, the reminders and the all-clear of one alert.
+
+    A template that fails raises a Repair, and the notification is sent without that
+    part.
+    """
 
     def __init__(
         self,
         hass: HomeAssistant,
         coordinator: Coordinator,
         incidents: Incidents,
-        faults: EvaluationErrors,
+        errors: EvaluationErrors,
         alert: AlertSettings,
     ) -> None:
         """Keep the alert."""
@@ -53,36 +57,46 @@ class RequestBuilder:
         self._clock = coordinator.clock
         self._tree = coordinator.directory.tree
         self._incidents = incidents
-        self._faults: EvaluationErrors | None = faults
-        # In a sample, the state that stands in for the entity's own.
-        self._supposed: State | None = None
+        self._errors: EvaluationErrors | None = errors
+        # Set only by `sample`: a made-up state that is used in place of the real one.
+        self._sample_state: State | None = None
         self._alert = alert
         self._default_words = DefaultWords(
             hass, self._clock, coordinator.directory, alert
         )
-        request, held_by = alert.request, alert.conduct.suppressed_by
-        ways = (request.type, request.priority, request.via, alert.to, alert.rule)
-        self.routing = crc32(ascii((ways, held_by)).encode())
+        request, suppressors = alert.request, alert.options.suppressed_by
+        routing_settings = (
+            request.type,
+            request.priority,
+            request.via,
+            alert.to,
+            alert.rule,
+        )
+        self.routing = crc32(ascii((routing_settings, suppressors)).encode())
 
     def subject(self, state: State) -> str:
         """Return what a message calls an entity."""
         return self._default_words.subject(state)
 
     def variables(self, episode: Episode) -> dict[str, Any]:
-        """Return what an incident's templates and actions know."""
+        """Return the variables for an incident's templates and actions."""
         since = dt_util.as_local(
             dt_util.utc_from_timestamp(self._clock.wall(episode.began))
         )
-        state = self._shown(episode.entity_id)
+        state = self._display_state(episode.entity_id)
         return default_words.variables(self._tree, state) | {"since": since}
 
     def draft(self, entity_id: str, began: float) -> tuple[Request, Episode]:
-        """Return the request for an entity's problem, and what to keep of the problem."""
-        alert, state, lost = self._alert, self._shown(entity_id), self._lost(entity_id)
+        """Return the request that raises an entity's problem, and the episode to store."""
+        alert, state, lost = (
+            self._alert,
+            self._display_state(entity_id),
+            self._deleted_name(entity_id),
+        )
         episode = Episode(
             entity_id, began, self._default_words.reading(state), self.routing
         )
-        known = self.variables(episode)
+        template_vars = self.variables(episode)
         kind, sensors = (
             kind_of(self._hass, alert, state),
             triggered_by(self._hass, state),
@@ -92,138 +106,163 @@ class RequestBuilder:
             alert.request,
             source=HOME if lost else entity_id,
             thread=f"{alert.name}:{entity_id}",
-            title=self._text("title", known) or alert.conduct.name,
-            message=self._text("message", known) or _with_sensors(message, sensors),
-            payload=known
-            | {"since": known["since"].isoformat()}
+            title=self._text("title", template_vars) or alert.options.name,
+            message=self._text("message", template_vars)
+            or _with_sensors(message, sensors),
+            payload=template_vars
+            | {"since": template_vars["since"].isoformat()}
             | ({_SENSORS: sensors} if sensors else {}),
-            to=self._audience(known),
+            to=self._audience(template_vars),
             ack=True if lost else alert.request.ack,
             conduct=replace(
-                alert.conduct,
+                alert.options,
                 device_class=kind,
                 is_relay=kind == Nature.RELAY,
                 offline=alert.watches_devices or state.state == STATE_UNAVAILABLE,
             ),
-            **self._extras(known),
+            **self._extras(template_vars),
         )
         return request, episode
 
     def sample(self, entity_id: str) -> Request:
-        """Return what an entity's problem would raise, were it to begin now."""
-        trial, test = copy(self), self._alert.test
+        """Return the request that would be raised if an entity had a problem now."""
+        builder, test = copy(self), self._alert.test
         # A template that fails on a made-up problem is no reason for a Repair.
-        trial._faults = None  # noqa: SLF001 - our own copy
+        builder._errors = None  # noqa: SLF001 - our own copy
         if isinstance(test, OneOf) and test.states:
             wrong = self._default_words.as_it_was(
-                self._shown(entity_id), min(test.states)
+                self._display_state(entity_id), min(test.states)
             )
-            trial._supposed = wrong  # noqa: SLF001
-        request, _ = trial.draft(entity_id, self._clock.now())
-        # In the thread, it would be taken for the return of the last problem.
+            builder._sample_state = wrong  # noqa: SLF001
+        request, _ = builder.draft(entity_id, self._clock.now())
+        # Drop the thread, or the engine would treat the sample as a recurrence of the
+        # entity's last problem.
         return replace(request, thread=None)
 
     def restate(
         self, notification: Notification, cleared_at: float | None
     ) -> Text | None:
-        """Return the words of a reminder, or of any round after the problem has ended."""
+        """Return fresh wording for a reminder, or for a message sent after the problem ended."""
         if (episode := self._incidents.episode(notification)) is None:
             return None
-        alert, state = self._alert, self._shown(episode.entity_id)
-        then, own = self._default_words.as_it_was(state, episode.reading), alert.texts
+        alert, state = self._alert, self._display_state(episode.entity_id)
+        then, templates_by_key = (
+            self._default_words.as_it_was(state, episode.reading),
+            alert.texts,
+        )
         sensors = notification.payload.get(_SENSORS, ())
         if cleared_at is not None:
             past = self._default_words.past(then, episode.began, cleared_at)
             past = _with_sensors(past, sensors)
-            lines = (notification.message, past) if "message" in own else (past,)
+            lines = (
+                (notification.message, past)
+                if "message" in templates_by_key
+                else (past,)
+            )
             return Text(notification.title, joined("\n", lines))
         message = self._text("reminder_message", self.variables(episode))
-        keeps_words = "message" in own or alert.conduct.question
-        if not (message or keeps_words or self._lost(episode.entity_id)):
+        keeps_words = "message" in templates_by_key or alert.options.question
+        if not (message or keeps_words or self._deleted_name(episode.entity_id)):
             lasting = self._default_words.lasting(then, state, episode.began)
             message = _with_sensors(lasting, sensors)
         return Text(notification.title, message) if message else None
 
     def all_clear(self, notification: Notification, ended: float) -> Text | None:
-        """Return what is said when a problem is over, if anything is."""
+        """Return the all-clear's text, or None if the alert sends none."""
         episode = self._incidents.episode(notification)
         if episode is None or not self._alert.all_clear:
             return None
-        known = self.variables(episode)
-        title = self._text("title", known)
-        # A title that changes with the state has already said that it is over.
+        template_vars = self.variables(episode)
+        title = self._text("title", template_vars)
+        # If the title template now renders differently, it already reflects the new
+        # state, so use it as it is.
         if title is None or title == notification.title:
             title = default_words.all_clear_title(
-                title or self._alert.conduct.name, ended - episode.began
+                title or self._alert.options.name, ended - episode.began
             )
         return Text(
             title,
-            self._text("done_message", known)
-            or self._default_words.over(self._shown(episode.entity_id)),
+            self._text("done_message", template_vars)
+            or self._default_words.over(self._display_state(episode.entity_id)),
         )
 
-    def _lost(self, entity_id: str) -> str | None:
+    def _deleted_name(self, entity_id: str) -> str | None:
         if self._hass.states.get(entity_id):
             return None
-        return self._incidents.of(self._alert.name).get(entity_id, CALM).lost
+        return self._incidents.of(self._alert.name).get(entity_id, NO_INCIDENT).lost
 
-    def _shown(self, entity_id: str) -> State:
-        """Return an entity's state, or a stand-in, under the name that people know."""
-        state, name = self._hass.states.get(entity_id), self._lost(entity_id)
+    def _display_state(self, entity_id: str) -> State:
+        """Return an entity's state for display, or an unavailable one if it has none.
+
+        For an `offline` alert it bears the device's name, and for a deleted entity its
+        last name.
+        """
+        state, name = self._hass.states.get(entity_id), self._deleted_name(entity_id)
         if self._alert.watches_devices and (device := device_of(self._hass, entity_id)):
             name = device.name_by_user or device.name
-        state = self._supposed or state or State(entity_id, STATE_UNAVAILABLE)
+        state = self._sample_state or state or State(entity_id, STATE_UNAVAILABLE)
         if name is None:
             return state
         attributes = {**state.attributes, ATTR_FRIENDLY_NAME: name}
         return State(entity_id, state.state, attributes)
 
-    def _audience(self, known: Variables) -> tuple[str, ...] | None:
+    def _audience(self, template_vars: Variables) -> tuple[str, ...] | None:
         if (to := self._alert.to) is None:
             return None
 
         def render() -> list[str]:
             templates = (Template(source, self._hass) for source in to.templates)
-            return [name for each in templates for name in render_names(each, known)]
+            return [
+                name for each in templates for name in render_names(each, template_vars)
+            ]
 
-        rendered = self._attempt("to", known, render) or ()
+        rendered = self._try_render("to", template_vars, render) or ()
         if names := (*to.names, *(each for each in rendered if each not in MISSING)):
             return names
-        # An empty result must neither widen who hears nor silence an alarm.
+        # `to` rendered to nobody. A critical alert falls back to the default audience,
+        # so that it is still heard. Any other may be private, and goes only to the
+        # admins.
         critical = self._alert.request.priority is Priority.CRITICAL
         return None if critical else (FixedAudience.ADMINS,)
 
-    def _extras(self, known: Variables) -> dict[str, Any]:
+    def _extras(self, template_vars: Variables) -> dict[str, Any]:
         extras = {
-            key: self._field(key, key, written, known)
+            key: self._field(key, key, written, template_vars)
             for key, written in self._alert.extras.items()
             if key != "data"
         }
-        # Key by key, so that a mistake in a tag does not cost an alarm its sound.
+        # Render each key of `data` separately, so that an error in one, such as `tag`,
+        # does not lose the others, such as an alarm's sound.
         extras["data"] = {}
         for key, written in self._alert.extras.get("data", {}).items():
             extras["data"] |= (
-                self._field("data", f"data.{key}", {key: written}, known) or {}
+                self._field("data", f"data.{key}", {key: written}, template_vars) or {}
             )
         return extras
 
-    def _field(self, field: str, key: str, written: Any, known: Variables) -> Any:
-        return self._attempt(
+    def _field(
+        self, field: str, key: str, written: Any, template_vars: Variables
+    ) -> Any:
+        return self._try_render(
             key,
-            known,
-            lambda: FIELDS[field](render_complex(written, known, parse_result=False)),
+            template_vars,
+            lambda: FIELDS[field](
+                render_complex(written, template_vars, parse_result=False)
+            ),
         )
 
-    def _text(self, key: str, known: Variables) -> str | None:
+    def _text(self, key: str, template_vars: Variables) -> str | None:
         if (template := self._alert.texts.get(key)) is None:
             return None
-        text = self._attempt(
-            key, known, lambda: template.async_render(known, parse_result=False)
+        text = self._try_render(
+            key,
+            template_vars,
+            lambda: template.async_render(template_vars, parse_result=False),
         )
         return verbatim(text) if text else None
 
-    def _attempt[T](
-        self, key: str, known: Variables, render: Callable[[], T]
+    def _try_render[T](
+        self, key: str, template_vars: Variables, render: Callable[[], T]
     ) -> T | None:
         try:
             result = render()
@@ -232,11 +271,11 @@ class RequestBuilder:
         except probatio.Invalid as error:
             cause = say("cause.bad_result", cause=error.error_message)
         else:
-            if self._faults:
-                self._faults.async_worked(key, known["entity_id"])
+            if self._errors:
+                self._errors.async_worked(key, template_vars["entity_id"])
             return result
-        if self._faults:
-            self._faults.async_failed(key, known["entity_id"], cause)
+        if self._errors:
+            self._errors.async_failed(key, template_vars["entity_id"], cause)
         return None
 
 

@@ -1,4 +1,4 @@
-"""Which entities the alerts watch."""
+"""Matches entities against the alerts' selectors: ids, domains, device classes and places."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -21,79 +21,80 @@ from .omissions import omission_by_nature, originals_of
 
 @dataclass(slots=True)
 class EntityMatch:
-    """What the alerts make of one entity."""
+    """The result of matching one entity against all the alerts."""
 
     watchers: set[str] = field(default_factory=set)
-    # By alert.
+    # Why each alert that leaves the entity out does so, by the alert's key.
     omissions: dict[str, Omission] = field(default_factory=dict)
-    # Whether it is a group or a copy, and so may change with any other entity.
+    # Whether the entity is a group or a copy. If so, its match depends on other
+    # entities, and is redone at every rescan.
     derived: bool = False
-    # The device that it stands for.
+    # The device that the entity represents, for an `offline` alert.
     device_id: str | None = None
 
 
 class Selection:
-    """The alerts, indexed so that an entity meets only the alerts that may want it."""
+    """An index of the alerts, so that an entity is tested only against those that may match."""
 
     def __init__(
         self, hass: HomeAssistant, tree: Places, alerts: Iterable[AlertSettings]
     ) -> None:
-        """Locate the places that the alerts name, as they are now."""
+        """Index the alerts, and resolve the places that they name to current node ids."""
         self._hass = hass
         self._tree = tree
         self._registry = er.async_get(hass)
-        # By place as written.
+        # The node id of each place, by the name written in the configuration.
         self.nodes: dict[str, str] = {}
-        # By alert and place as written, why it was not found.
+        # The places that were not found: the reason, by alert and written name.
         self.dangling: dict[tuple[str, str], str] = {}
         self.by_entity: dict[str, list[AlertSettings]] = defaultdict(list)
-        # Every other alert is indexed by its places, or else its classes, or else its
-        # domains.
+        # An alert with no `entity_id` is indexed by its places, or else its device
+        # classes, or else its domains.
         self._by_place: dict[str, list[AlertSettings]] = defaultdict(list)
         self._by_kind: dict[str, list[AlertSettings]] = defaultdict(list)
         self._by_nature: dict[Nature, list[AlertSettings]] = defaultdict(list)
         self._everywhere: list[AlertSettings] = []
         self._by_name: dict[str, AlertSettings] = {}
-        # By alert and device, the entities that stand for the device.
-        self._sentinels: dict[tuple[str, str], list[str]] = {}
-        # By entity, for the length of one verdict.
+        # By alert and device, the entities that represent the device.
+        self._representatives: dict[tuple[str, str], list[str]] = {}
+        # A cache of each entity's ancestors, cleared at each call of `match`.
         self._paths: dict[str, Collection[str]] = {}
         self.watches_devices = False
         for alert in alerts:
             self.watches_devices |= alert.watches_devices
             self._index(alert)
 
-    def verdict(self, entity_id: str, watching: Collection[str]) -> EntityMatch:
+    def match(self, entity_id: str, watching: Collection[str]) -> EntityMatch:
         """Return which alerts want an entity, given the alerts that already watch it."""
         self._paths.clear()
-        verdict, entry = EntityMatch(), self._registry.async_get(entity_id)
+        result, entry = EntityMatch(), self._registry.async_get(entity_id)
         for alert in self.by_entity.get(entity_id, ()):
             if entry and entry.disabled:
-                verdict.omissions[alert.name] = Omission.DISABLED
+                result.omissions[alert.name] = Omission.DISABLED
             else:
-                verdict.watchers.add(alert.name)
+                result.watchers.add(alert.name)
         state = self._hass.states.get(entity_id)
         if entry.platform == DOMAIN if entry else not (state or watching):
-            return verdict
+            return result
         device_class = class_of(entry, state)
-        # If only the state gave the entity's device class, missing data must end no
-        # incident.
+        # An entity that has no data may lose the device class that only its state
+        # showed. The alerts that watch it must keep it, or its incidents would end.
         has_data = entry and state and state.state not in MISSING
         kept = () if device_class or has_data else watching
         for alert in self._candidates(entity_id, device_class, kept):
-            if alert.name in verdict.watchers:
+            if alert.name in result.watchers:
                 continue
             if (
-                alert.watches_devices and not self._stands_for_device(alert, entity_id)
+                alert.watches_devices and not self._represents_device(alert, entity_id)
             ) or not self._fits(alert, entity_id, any_class=alert.name in kept):
                 continue
-            if omission := self._omission(alert, entity_id, verdict):
-                verdict.omissions[alert.name] = omission
+            if omission := self._omission(alert, entity_id, result):
+                result.omissions[alert.name] = omission
             else:
-                verdict.watchers.add(alert.name)
+                result.watchers.add(alert.name)
             if entry and alert.watches_devices:
-                verdict.device_id = entry.device_id
-        return verdict
+                result.device_id = entry.device_id
+        return result
 
     def _candidates(
         self, entity_id: str, device_class: str | None, kept: Collection[str]
@@ -124,14 +125,14 @@ class Selection:
         return is_of_kind and (alert.at is None or self._is_under(entity_id, alert.at))
 
     def _omission(
-        self, alert: AlertSettings, entity_id: str, verdict: EntityMatch
+        self, alert: AlertSettings, entity_id: str, result: EntityMatch
     ) -> Omission | None:
         entry = self._registry.async_get(entity_id)
         state = self._hass.states.get(entity_id)
         # To exclude one of a device's entities is to exclude the device.
         if alert.exclude and any(
             self._is_under(each, alert.exclude)
-            for each in (entity_id, *self._device_mates(alert, entity_id))
+            for each in (entity_id, *self._device_siblings(alert, entity_id))
         ):
             return Omission.EXCLUDED
         if (omission := omission_by_nature(alert, entry, state)) or not alert.preset:
@@ -142,32 +143,34 @@ class Selection:
             (Omission.GROUP, members_of(state)),
             (Omission.COPY, originals_of(self._hass, entry)),
         ):
-            verdict.derived |= bool(sources)
-            if entity_id not in sources and self._accounts_for(alert, sources):
+            result.derived |= bool(sources)
+            if entity_id not in sources and self._covers_all(alert, sources):
                 return omission
         return None
 
-    def _accounts_for(self, alert: AlertSettings, entity_ids: Iterable[str]) -> bool:
-        """Return whether an alert watches, or knowingly leaves out, all that exist."""
+    def _covers_all(self, alert: AlertSettings, entity_ids: Iterable[str]) -> bool:
+        """Return whether some of these entities exist, and all that do fit the alert."""
         existing = [each for each in entity_ids if self._hass.states.get(each)]
         return bool(existing) and all(self._fits(alert, each) for each in existing)
 
-    def _device_mates(self, alert: AlertSettings, entity_id: str) -> list[str]:
+    def _device_siblings(self, alert: AlertSettings, entity_id: str) -> list[str]:
         entries = (
             device_entities(self._hass, entity_id) if alert.watches_devices else ()
         )
         return [entry.entity_id for entry in entries]
 
-    def _stands_for_device(self, alert: AlertSettings, entity_id: str) -> bool:
-        """Return whether an entity is watched in place of all of its device's."""
+    def _represents_device(self, alert: AlertSettings, entity_id: str) -> bool:
+        """Return whether an entity is one that is watched on behalf of its whole device."""
         entry = self._registry.async_get(entity_id)
         if entry is None or entry.device_id is None:
             return is_safety_sensor(self._hass, entity_id)
-        if (key := (alert.name, entry.device_id)) not in self._sentinels:
-            self._sentinels[key] = self._choose_sentinels(alert, entity_id)
-        return entity_id in self._sentinels[key]
+        if (key := (alert.name, entry.device_id)) not in self._representatives:
+            self._representatives[key] = self._choose_representatives(alert, entity_id)
+        return entity_id in self._representatives[key]
 
-    def _choose_sentinels(self, alert: AlertSettings, entity_id: str) -> list[str]:
+    def _choose_representatives(
+        self, alert: AlertSettings, entity_id: str
+    ) -> list[str]:
         """Return a device's safety sensors, or else its oldest main entity."""
         entries = sorted(
             device_entities(self._hass, entity_id, own_only=True),

@@ -1,4 +1,4 @@
-"""The first moments, when stored incidents are compared with the real states."""
+"""The grace period at startup, while stored incidents are checked against the real states."""
 
 from collections.abc import Callable, Iterable
 from typing import Final
@@ -9,8 +9,9 @@ from homeassistant.helpers.start import async_at_started
 
 from ..coordinator import LONGEST_DEFERRAL, Coordinator
 
-# An all-clear must come before the overdue steps that a slow start lets go.
-LONGEST_DOUBT: Final = LONGEST_DEFERRAL - 5
+# End the grace period just before the engine stops deferring overdue steps. A problem
+# that has ended then gets its all-clear, and not an escalation.
+LONGEST_GRACE_PERIOD: Final = LONGEST_DEFERRAL - 5
 
 
 class Startup:
@@ -27,13 +28,14 @@ class Startup:
         self._review_all = review_all
         self._unconfirmed = set(unconfirmed)
         self._release = coordinator.async_defer_overdue() if self._unconfirmed else None
-        # A group or a template says "off" until what it is made of has loaded.
-        self.doubts_good_news = hass.state is not CoreState.running
+        # A group or a template sensor says "off" until its sources have loaded. So
+        # during the grace period, a good reading does not end an incident.
+        self.in_grace_period = hass.state is not CoreState.running
         self._unsubscribes = []
-        if self.doubts_good_news:
+        if self.in_grace_period:
             self._unsubscribes = [
-                async_at_started(hass, self._trust),
-                async_call_later(hass, LONGEST_DOUBT, self._trust),
+                async_at_started(hass, self._end_grace_period),
+                async_call_later(hass, LONGEST_GRACE_PERIOD, self._end_grace_period),
             ]
 
     @callback
@@ -51,6 +53,6 @@ class Startup:
             self._unsubscribes.pop()()
 
     @callback
-    def _trust(self, _cause: object) -> None:
-        self.doubts_good_news = False
+    def _end_grace_period(self, _cause: object) -> None:
+        self.in_grace_period = False
         self._review_all()

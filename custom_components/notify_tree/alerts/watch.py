@@ -1,4 +1,4 @@
-"""One alert at work: from the states of its entities to incidents."""
+"""Runs one alert: turns the states of its entities into raised and ended incidents."""
 
 from dataclasses import replace
 import time
@@ -17,7 +17,7 @@ from ..outbox.loop_guard import refuse_loop
 from ..readings import Assessment
 from .alarm_panel import disarmer
 from .assessor import Assessor
-from .debounce import CALM, Debounce, Incident
+from .debounce import NO_INCIDENT, Debounce, Incident
 from .devices import device_entities
 from .entity_kinds import is_safety_sensor, kind_of
 from .evaluation_errors import EvaluationErrors
@@ -29,12 +29,16 @@ from .request_builder import RequestBuilder
 from .startup import Startup
 
 RETRY_REFUSED: Final = MINUTE
-# Long enough for all of a device's entities to report a new battery or a return.
+# How long an entity waits while another entity of its device has an incident. It is
+# long enough for all of them to report a new battery, or that the device is back.
 RETRY_SECOND_OF_DEVICE: Final = MINUTE
 
 
 class Watch:
-    """Holds only listeners and timers, so a reload may replace it at any moment."""
+    """Watches the entities of one alert.
+
+    Everything durable is in `Incidents`, so a reload may replace a watch at any moment.
+    """
 
     def __init__(
         self,
@@ -53,7 +57,7 @@ class Watch:
         self._startup = startup
         self.alert = alert
         self._debounce = Debounce(alert.raise_after, alert.clear_after)
-        self.faults = faults = EvaluationErrors(hass, alert.name)
+        self.errors = errors = EvaluationErrors(hass, alert.name)
         tree = coordinator.directory.tree
         self.assessor = Assessor(
             ProbeContext(
@@ -61,36 +65,41 @@ class Watch:
                 self._clock,
                 tree,
                 alert,
-                faults,
+                errors,
                 reports,
                 incidents,
                 self.async_review,
             )
         )
         self.request_builder = RequestBuilder(
-            hass, coordinator, incidents, faults, alert
+            hass, coordinator, incidents, errors, alert
         )
         self.states: dict[str, State | None] = {}
         self._timers: dict[str, CALLBACK_TYPE] = {}
         self._raising: set[str] = set()
         self._pacer = Pacer(hass, self.async_review)
-        # What to call each safety sensor, should its integration delete it.
-        self._guards: dict[str, str] = {}
+        # The name of each safety sensor, kept for the message in case its integration
+        # deletes it.
+        self._safety_sensor_names: dict[str, str] = {}
 
     @callback
     def async_observe(self, entity_id: str, state: State | None) -> None:
-        """Watch an entity, which has this state now."""
-        # A problem that waits for its turn counts, however soon it is over.
-        self._pacer.async_hurry(entity_id)
+        """Take an entity's current state, and start watching the entity if it is new."""
+        # If the previous state is still queued in the pacer, handle it first. Otherwise
+        # a brief problem would be overwritten and never raised.
+        self._pacer.async_review_now(entity_id)
         before, self.states[entity_id] = self.states.get(entity_id), state
         if state and self.alert.preset and state.state == self.alert.preset.answered_by:
-            self._take_disarming(before, state)
+            self._answer_if_disarmed(before, state)
         if state and self.alert.watches_devices:
-            # Only an entity that no integration provides can be deleted by a user.
+            # A user can delete only a restored entity, which no integration provides
+            # any more. That is deliberate, and so not a problem.
             if state.attributes.get(ATTR_RESTORED):
-                self._guards.pop(entity_id, None)
+                self._safety_sensor_names.pop(entity_id, None)
             elif is_safety_sensor(self._hass, entity_id):
-                self._guards[entity_id] = self.request_builder.subject(state)
+                self._safety_sensor_names[entity_id] = self.request_builder.subject(
+                    state
+                )
         self.assessor.probe.async_follow(entity_id, state)
         self.async_review(entity_id)
 
@@ -99,43 +108,44 @@ class Watch:
         """Stop watching an entity, and leave its incident as it is."""
         del self.states[entity_id]
         self._pacer.async_forget(entity_id)
-        self._guards.pop(entity_id, None)
+        self._safety_sensor_names.pop(entity_id, None)
         self._cancel_timer(entity_id)
         self.assessor.async_forget(entity_id)
-        self.faults.async_forget(entity_id)
+        self.errors.async_forget(entity_id)
 
     @callback
-    def async_lose(self, entity_id: str) -> bool:
+    def async_note_deleted(self, entity_id: str) -> bool:
         """Note that an entity was deleted, and return whether that is a problem."""
-        if (subject := self._guards.pop(entity_id, None)) is None:
+        if (subject := self._safety_sensor_names.pop(entity_id, None)) is None:
             return False
         incident = replace(self._incident(entity_id), lost=subject)
         self._incidents.async_put(self.alert.name, entity_id, incident)
         self.async_observe(entity_id, None)
         return True
 
-    def misses(self, entity_id: str) -> bool:
-        """Return whether an entity is watched because it was deleted."""
+    def tracks_deleted(self, entity_id: str) -> bool:
+        """Return whether an entity is still watched because its deletion is the problem."""
         return self.alert.watches_devices and bool(self._incident(entity_id).lost)
 
     @callback
     def async_review(self, entity_id: str) -> None:
-        """Raise or end an entity's incident, or set a timer to."""
+        """Test an entity, and raise or end its incident, either now or by a timer."""
         if entity_id not in self.states:
             return
         self._cancel_timer(entity_id)
         if entity_id in self._raising:
-            # It is one of our own entities, which the raising itself changed.
+            # Raising the incident changed this very entity, so it is one of Notify
+            # Tree's. Review it once the raise has finished.
             self._review_after(0, entity_id)
             return
         name, state, now = self.alert.name, self.states[entity_id], self._clock.now()
         incident = self._incident(entity_id)
         if incident.lost and state and state.state != STATE_UNAVAILABLE:
             incident = replace(incident, lost=None)
-        finding = self._find(entity_id, state, incident)
+        finding = self._assess(entity_id, state, incident)
         if finding is Assessment.PROBLEM and incident.uid:
-            incident = self._after_edit(entity_id, incident)
-            incident = self._after_relay(state, incident)
+            incident = self._withdraw_if_rerouted(entity_id, incident)
+            incident = self._withdraw_if_no_longer_relayed(state, incident)
         incident, due = self._debounce.follow(incident, finding, now)
         if due is None or due > now:
             self._incidents.async_put(name, entity_id, incident)
@@ -154,7 +164,7 @@ class Watch:
         if finding is not Assessment.UNKNOWN:
             self._startup.async_compared(name, entity_id)
 
-    def _take_disarming(self, before: State | None, state: State) -> None:
+    def _answer_if_disarmed(self, before: State | None, state: State) -> None:
         coordinator = self._coordinator
         who = disarmer(self._hass, coordinator.directory.roster, before, state)
         uids = [
@@ -166,9 +176,9 @@ class Watch:
             coordinator.async_answer(uids, who)
 
     def _incident(self, entity_id: str) -> Incident:
-        return self._incidents.of(self.alert.name).get(entity_id, CALM)
+        return self._incidents.of(self.alert.name).get(entity_id, NO_INCIDENT)
 
-    def _find(
+    def _assess(
         self, entity_id: str, state: State | None, incident: Incident
     ) -> Assessment:
         if incident.lost:
@@ -176,7 +186,9 @@ class Watch:
         finding = self.assessor.async_assess(
             entity_id, state, raised=bool(incident.uid)
         )
-        # A restart is no loss of data, or it would end every suppression.
+        # Tell the engine whether the entity has data, but not while Home Assistant
+        # starts or stops. Otherwise every restart would end the suppression of other
+        # alerts.
         if self._hass.state is CoreState.running and (
             case := self._incidents.open_case(incident.uid)
         ):
@@ -187,12 +199,12 @@ class Watch:
                         case.uid, has_data=has_data
                     )
                 )
-        if finding is not Assessment.PROBLEM and self._startup.doubts_good_news:
+        if finding is not Assessment.PROBLEM and self._startup.in_grace_period:
             return Assessment.UNKNOWN
         return finding
 
-    def _after_edit(self, entity_id: str, incident: Incident) -> Incident:
-        """Take back an incident that nobody has heard of, if it would now go another way."""
+    def _withdraw_if_rerouted(self, entity_id: str, incident: Incident) -> Incident:
+        """Withdraw an unsent incident whose routing was edited, so that it is raised afresh."""
         case = self._incidents.open_case(incident.uid)
         episode = case and self._incidents.episode(case.notification)
         if (
@@ -205,11 +217,13 @@ class Watch:
         waited = min(episode.began, self._clock.now() - self.alert.raise_after)
         return Incident(since=waited, lost=incident.lost)
 
-    def _after_relay(self, state: State | None, incident: Incident) -> Incident:
-        """Take back a relay's incident when its own sensor trips, which is a new alarm."""
+    def _withdraw_if_no_longer_relayed(
+        self, state: State | None, incident: Incident
+    ) -> Incident:
+        """Withdraw a relayed alarm once the device's own sensor trips, to raise a new alarm."""
         case = self._incidents.open_case(incident.uid)
-        conduct = case and case.notification.conduct
-        if not (state and conduct and conduct.is_relay):
+        options = case and case.notification.conduct
+        if not (state and options and options.is_relay):
             return incident
         if kind_of(self._hass, self.alert, state) == Nature.RELAY:
             return incident
@@ -217,7 +231,7 @@ class Watch:
         return Incident(since=self._clock.now() - self.alert.raise_after)
 
     def _device_has_incident(self, entity_id: str) -> bool:
-        """Return whether another entity has already said what this entity would."""
+        """Return whether the alert allows one incident per device, and this device has one."""
         preset = self.alert.preset
         if preset is None or not preset.once_a_device:
             return False
@@ -233,10 +247,12 @@ class Watch:
         request, episode = self.request_builder.draft(entity_id, began)
         self._raising.add(entity_id)
         try:
-            # A light that our own channel flashes is no problem, unless it stays on.
+            # Avoid a loop: ignore a state that one of our own channels has just set,
+            # such as a flashed light. If the state lasts, the retry raises it.
             if state and time.time() < state.last_updated_timestamp + RETRY_REFUSED:
                 refuse_loop(state.context)
-            # Sensors that trip in one turn of the loop go in one message.
+            # Not at once, so that sensors which trip in the same turn of the event loop
+            # share one message.
             uid = self._coordinator.async_raise(request, at_once=False).uid
         except Refusal as refusal:
             LOGGER.warning("The alert %s will try again: %s", self.alert.name, refusal)

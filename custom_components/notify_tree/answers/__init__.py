@@ -1,4 +1,4 @@
-"""The ways to answer that need no automation: push buttons, links, SMS replies and keys."""
+"""The built-in ways to answer: push and Telegram buttons, links, SMS replies and call keys."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -21,7 +21,7 @@ _NO_OFFER: Final = Offer()
 
 
 class Answers:
-    """Puts the ways to answer on a message, and takes what comes back by them."""
+    """Adds buttons, links or codes to outgoing messages, and handles the answers."""
 
     def __init__(
         self, hass: HomeAssistant, coordinator: Coordinator, on_late: push.OnLate
@@ -60,7 +60,7 @@ class Answers:
         self.opt_outs.async_report()
 
     async def async_stop(self) -> None:
-        """Take no more answers, and let the answers in hand reach the journal."""
+        """Stop accepting answers, and wait for those that are being handled."""
         while self._unsubscribes:
             self._unsubscribes.pop()()
         if self._tasks:
@@ -68,7 +68,7 @@ class Answers:
 
     @callback
     def offer(self, case: Case, delivery: Delivery) -> Offer:
-        """Return how one message can be answered, which is the same on a retry."""
+        """Return the ways to answer one message. A retry gets the same ones."""
         if not case.notification.wants_answer:
             return _NO_OFFER
         match delivery.reach:
@@ -97,7 +97,7 @@ class Answers:
         self._run(self._chats.async_take_press(event))
 
     def _run[T](self, job: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
-        """Run a job to its end, even if whoever asked for it hangs up."""
+        """Run a job to completion, even if the caller is cancelled or the client disconnects."""
         task = self._hass.async_create_task(job)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)

@@ -24,7 +24,7 @@ _ERRORS: Final = (
 
 
 class Cloudhook:
-    """Fetches the address at each connection, so that no alarm waits for the cloud."""
+    """Fetches the URL whenever the cloud connects, so that an alarm never has to wait for it."""
 
     def __init__(self, hass: HomeAssistant, webhook_id: str) -> None:
         """Start with no address."""
@@ -36,7 +36,7 @@ class Cloudhook:
 
     @property
     def url(self) -> str | None:
-        """Return the address, while it leads here."""
+        """Return the URL, or None while the cloud is disconnected."""
         return self._url if cloud.async_is_connected(self._hass) else None
 
     @callback
@@ -49,7 +49,7 @@ class Cloudhook:
 
     @callback
     def async_stop(self) -> None:
-        """Leave nothing running. The cloudhook stays, for the next start."""
+        """Stop listening and fetching. The cloudhook stays registered for the next start."""
         if self._unsubscribe:
             self._unsubscribe()
         if self._fetching:
@@ -69,7 +69,8 @@ class Cloudhook:
         )
 
     async def _async_fetch(self) -> None:
-        # The address may have been another account's.
+        # Forget the old URL, since the user may have logged in to another cloud
+        # account.
         self._url = None
         while self._url is None and cloud.async_is_connected(self._hass):
             try:

@@ -1,4 +1,4 @@
-"""The short codes in an SMS, and finding a code in what a person typed."""
+"""Makes the reply codes that go in an SMS, and finds them in a reply."""
 
 import hmac
 import re
@@ -15,11 +15,12 @@ DIGITS: Final = 5
 _LOWEST: Final[int] = 10 ** (DIGITS - 1)
 _TITLE_LENGTH: Final = 40
 _LONGEST_SMS: Final = 1600
-# More numbers than this in one reply would be a way to guess.
+# A reply with more codes than this is ignored, so that nobody can guess in bulk.
 _MOST_GUESSES: Final = 3
 _CODE: Final = re.compile(rf"(?<!\d)\d{{{DIGITS}}}(?!\d)")
-# A phone's reaction, such as `Liked “…”` or `Vindt '…' leuk`, quotes our SMS and so
-# its code. In any language it is words in quotation marks, which may be cut off.
+# A reaction such as `Liked “…”` or `Vindt '…' leuk` quotes our SMS, code and all, and
+# must not count as an answer. In every language the quote is in quotation marks, though
+# the closing mark may be cut off.
 _QUOTATION: Final = re.compile(
     r"""["“”„«»](?: .*["“”«»] | .* )
     | (?<!\w)['\u2018\u201a\u2039](?: .*['\u2018\u2019\u203a](?!\w) | .* )""",
@@ -51,14 +52,14 @@ def hint(notification: Notification, codes: dict[Pick, int]) -> str:
 
 def typed_codes(reply: str) -> set[int]:
     """Return the numbers in a reply that may be codes, in any script's digits."""
-    reply = _QUOTATION.sub(_unless_worded, reply[:_LONGEST_SMS])
+    reply = _QUOTATION.sub(_drop_quoted_text, reply[:_LONGEST_SMS])
     digits = "".join(filter(str.isdecimal, reply))
     found = {digits} if len(digits) == DIGITS else set(_CODE.findall(reply))
     return set(map(int, found)) if len(found) <= _MOST_GUESSES else set()
 
 
-def _unless_worded(quotation: re.Match[str]) -> str:
-    """Keep a bare code that somebody put in quotation marks."""
+def _drop_quoted_text(quotation: re.Match[str]) -> str:
+    """Blank out a quotation that has letters in it. A bare code in quotes is kept."""
     return " " if _letters(quotation[0]) else quotation[0]
 
 

@@ -1,4 +1,4 @@
-"""What buttons, links and replies have in common."""
+"""Helpers shared by all the ways to answer: buttons, links, SMS replies and call keys."""
 
 from contextlib import suppress
 from typing import Final
@@ -18,19 +18,19 @@ type Pick = int | None
 
 
 def picks(notification: Notification) -> dict[Pick, str]:
-    """Return what can be answered, with the titles."""
+    """Return the title of each answer that a notification offers, by its pick."""
     if not notification.answers:
         return {None: say("button.acknowledge")}
     return {index: choice.title for index, choice in enumerate(notification.answers)}
 
 
 def choice_id(notification: Notification, pick: Pick) -> str | None:
-    """Return a pick as the engine names it."""
+    """Return the id of the picked answer, or None for a plain acknowledgement."""
     return None if pick is None else notification.answers[pick].id
 
 
 def outcome(case: Case) -> str:
-    """Return who has answered what, or else that the notification is resolved."""
+    """Return a sentence that says who answered what, or that the notification is resolved."""
     answer, end = case.facts.last_word, case.facts.resolution
     if answer and (answer is case.facts.answer or not end or answer.at >= end.at):
         return answer_sentence(case.notification, answer)

@@ -1,4 +1,4 @@
-"""A key that is pressed in a phone call, which Twilio posts to us."""
+"""Answering by a key press during a phone call, which Twilio posts to us."""
 
 from typing import Final
 
@@ -53,9 +53,12 @@ class Keypad:
         return Offer(reply_hint=say("call.answer_in_app"))
 
     async def async_take(self, call_sid: str, key: str, url: str) -> str | None:
-        """Apply a signed key, and return what to say. None if no such call is running."""
+        """Handle a verified key press, and return the TwiML to reply with.
+
+        Return None if no call with this SID is in progress.
+        """
         coordinator = self._coordinator
-        if (running := self._running(call_sid)) is None:
+        if (running := self._call_in_progress(call_sid)) is None:
             return None
         case, call = running
         language = coordinator.languages.of(call.person, call.channel)
@@ -66,13 +69,14 @@ class Keypad:
             words = words_of(case, call)
             speech = spoken(*language.translate((words.title, words.message)))
             return asked_again(language, speech, language.translate(_menu(asked)), url)
-        # This ends the call for the engine, so a replay finds no call.
+        # Mark the call as delivered. It is then no longer in progress, so a replay of
+        # this request is refused.
         coordinator.async_take_receipt(call, Arrived())
         coordinator.async_decide()
         said = language.translate(await self._async_answer(case, call, by_key[key]))
         return twilio_sdk.speech(language, said)
 
-    def _running(self, call_sid: str) -> tuple[Case, Delivery] | None:
+    def _call_in_progress(self, call_sid: str) -> tuple[Case, Delivery] | None:
         for case, each in self._coordinator.view.queued():
             if each.awaits and sid_of(each.awaits) == call_sid:
                 return case, each

@@ -1,4 +1,4 @@
-"""Where Twilio posts a call's key: a webhook, behind a cloudhook or a public URL."""
+"""The webhook to which Twilio posts a call's key press, by a cloudhook or a public URL."""
 
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
@@ -17,7 +17,7 @@ from . import twilio
 if TYPE_CHECKING:
     from .cloudhook import Cloudhook
 
-# No secret: a request counts only with Twilio's signature.
+# The id need not be secret, because a request is accepted only with Twilio's signature.
 WEBHOOK_ID: Final = f"{DOMAIN}_call"
 
 _PATH: Final = webhook.async_generate_path(WEBHOOK_ID)
@@ -28,7 +28,11 @@ type OnKey = Callable[[str, str, str], Awaitable[str | None]]
 
 
 class KeypadHook:
-    """A signature is checked against our public URLs, never the request's own."""
+    """Serves the webhook, and verifies Twilio's signature.
+
+    The signature is checked against our known public URLs, and never against the URL
+    that the request claims.
+    """
 
     def __init__(self, hass: HomeAssistant, coordinator: Coordinator) -> None:
         """Start with no cloudhook."""
@@ -43,7 +47,7 @@ class KeypadHook:
         return next(iter(self._urls()), None)
 
     async def async_serve(self, on_key: OnKey) -> None:
-        """Take requests from when a channel first calls."""
+        """Register the webhook, once a `twilio_voice` channel is configured."""
         channels = self._coordinator.settings.channels.values()
         if self._is_serving or all(each.type != _CHANNEL_TYPE for each in channels):
             return
@@ -79,7 +83,8 @@ class KeypadHook:
             if script := await on_key(sid, key, url):
                 return web.Response(text=script, content_type="text/xml")
         elif not self._warned:
-            # Once, since anybody can send such a request.
+            # Warn only once, since anybody can send such a request and could flood the
+            # log.
             self._warned = True
             LOGGER.warning("Ignored a call's key without Twilio's signature")
         return web.Response(status=HTTPStatus.FORBIDDEN)
@@ -93,7 +98,8 @@ class KeypadHook:
 
     def _urls(self) -> list[str]:
         public = twilio.public_urls(self._hass, self._coordinator.settings, _PATH)
-        # The cloudhook first, since an external URL may lead only through a VPN.
+        # Prefer the cloudhook, since the external URL may be reachable only through a
+        # VPN.
         hooked = self._cloudhook.url if self._cloudhook else None
         return [hooked, *public] if hooked else public
 
@@ -105,7 +111,7 @@ async def async_remove_cloudhook(hass: HomeAssistant) -> None:
 
 
 async def _async_cloudhook(hass: HomeAssistant) -> Cloudhook | None:
-    # Importing the cloud takes seconds, in a home that does not use it.
+    # Import the cloud integration only if the home uses it, since that takes seconds.
     if "cloud" not in hass.config.components:
         return None
     module = await async_import_module(hass, f"{__package__}.cloudhook")

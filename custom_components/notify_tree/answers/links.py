@@ -14,12 +14,13 @@ from .common import VALID_FOR, base_url, choice_id, picks
 from .page import Page, Pages
 
 PATH: Final = f"/api/{DOMAIN}/answer"
-# In the query, because Home Assistant's debug log has the path of every request.
+# The token goes in the query, because Home Assistant's debug log records the path of
+# every request.
 TOKEN: Final = "token"
 
 
 class Links:
-    """Makes links, and honours them."""
+    """Makes signed answer links, and handles them when they are opened."""
 
     def __init__(self, hass: HomeAssistant, coordinator: Coordinator) -> None:
         """Fetch the signing key."""
@@ -33,8 +34,10 @@ class Links:
         party = delivery.party
         if party not in case.parties or self._answerer(party) is None:
             return Offer()
-        lax = self._coordinator.settings.allow_http_links
-        base = base_url(self._hass, require_ssl=not lax, allow_internal=lax)
+        allow_http = self._coordinator.settings.allow_http_links
+        base = base_url(
+            self._hass, require_ssl=not allow_http, allow_internal=allow_http
+        )
         if base is None:
             return Offer()
         expires_at = int(case.notification.wall(delivery.due_at) + VALID_FOR)
@@ -47,9 +50,9 @@ class Links:
         return Offer(buttons=tuple(buttons))
 
     async def async_open(self, token: str, *, confirmed: bool) -> Page:
-        """Return a link's page, after giving its answer if that was confirmed."""
+        """Return a link's page. If `confirmed`, record the link's answer first."""
         coordinator = self._coordinator
-        # Until the token is read, nothing says who opened the link.
+        # Use the home's language until the token tells us who the reader is.
         pages = Pages(coordinator.languages.home)
         try:
             grant = tokens.read(token, self._key)
@@ -68,7 +71,8 @@ class Links:
         pages = Pages(coordinator.languages.of(answerer.person, answerer.channel))
         view = coordinator.view
         members = view.members(case, party)
-        # The member that the link names may have ended, while others still ask.
+        # In a group, the link's own notification may have ended while other members
+        # still need an answer. If so, use one of those.
         case = next((each for each in (case, *members) if each.needs(party)), case)
         if not case.facts.open:
             return pages.closed(case, members, party, just_now=False)
@@ -81,7 +85,7 @@ class Links:
         return pages.closed(case, members, party, just_now=True)
 
     def _answerer(self, party: str) -> Answerer | None:
-        """Return who answers for a party, if the configuration lets them now."""
+        """Return the person or shared channel behind a party, if it may still answer."""
         roster = self._coordinator.directory.roster
         if person := roster.people.get(party):
             return Answerer(way="link", person=person.key, name=person.name)

@@ -1,4 +1,4 @@
-"""People who have replied STOP, after which Twilio sends them no SMS."""
+"""Tracks who has replied STOP, after which Twilio sends them no SMS."""
 
 from collections.abc import Iterable, Mapping
 from typing import Final
@@ -27,18 +27,19 @@ def _word(text: str) -> str:
 
 
 class OptOuts:
-    """Keeps a Repair for each, until they opt in or an SMS to them is accepted."""
+    """Keeps a Repair for each opt-out, until the person opts in or an SMS to them is accepted."""
 
     def __init__(self, hass: HomeAssistant, coordinator: Coordinator) -> None:
         """Start from what was stored."""
         self._hass = hass
         self._coordinator = coordinator
-        self._known = coordinator.store.shelf(Shelf.OPT_OUTS)
+        self._opted_out = coordinator.store.shelf(Shelf.OPT_OUTS)
 
     @callback
     def async_note_reply(self, channels: Iterable[str], sms: Mapping[str, str]) -> bool:
-        """Take a signed reply, and return whether Twilio alone should respond to it."""
-        # A Messaging Service, which may have words of its own, says what was meant.
+        """Record a STOP or START in a verified reply. Return True if we should not respond."""
+        # A Messaging Service can have custom keywords, and then gives their meaning in
+        # `OptOutType`.
         word = _word(sms.get("OptOutType") or sms.get("Body", ""))
         destination = destination_of(Reach.SMS, sms.get("From", ""))
         is_out, coordinator = word in _STOP_WORDS, self._coordinator
@@ -49,37 +50,38 @@ class OptOuts:
                 sender = coordinator.settings.channels[channel].options["sender"]
                 if sender in (sms.get("To"), sms.get("MessagingServiceSid")):
                     self._set(channel, destination, is_out=is_out)
-        # "Yes" may be meant as an answer, whose sender must learn that it was none.
+        # "Yes" may be an attempt to answer. Handle it as a normal reply too, so that
+        # the sender is told that it needs a code.
         return is_out or word in _START_WORDS - {"yes"}
 
     @callback
     def async_note_outcome(
         self, channel: str, destination: str | None, outcome: Outcome
     ) -> None:
-        """Take what a provider says of a message, which needs no public URL."""
+        """Record an opt-out or opt-in from the result of a send. This needs no public URL."""
         if isinstance(outcome, Failure) and outcome.opted_out:
             self._set(channel, destination, is_out=True)
-        elif self._known and isinstance(outcome, Accepted):
+        elif self._opted_out and isinstance(outcome, Accepted):
             self._set(channel, destination, is_out=False)
 
     @callback
     def async_report(self) -> None:
-        """Have a Repair for each person and channel that an opt-out still concerns."""
+        """Raise a Repair for each opt-out that still applies, and withdraw the rest."""
         roster = self._coordinator.directory.roster
         details = {
             f"{channel.name}.{person.key}": {
                 "channel": channel.name,
                 "name": person.name,
             }
-            for channel in (roster.channels.values() if self._known else ())
+            for channel in (roster.channels.values() if self._opted_out else ())
             for person in roster.people.values()
             for destination in destinations(channel, person)
-            if _key(channel.name, destination) in self._known
+            if _key(channel.name, destination) in self._opted_out
         }
         repair_issues.async_report_exactly(self._hass, "opted_out", details)
 
     def _set(self, channel: str, destination: str | None, *, is_out: bool) -> None:
-        if ((key := _key(channel, destination)) in self._known) != is_out:
+        if ((key := _key(channel, destination)) in self._opted_out) != is_out:
             self._coordinator.store.put(Shelf.OPT_OUTS, key, is_out or None)
             self.async_report()
 

@@ -1,4 +1,4 @@
-"""The page behind a link: one request, no script, and nothing fetched."""
+"""Renders the page that an answer link opens. It has no scripts or external resources."""
 
 from base64 import b64encode
 from collections.abc import Sequence
@@ -109,27 +109,31 @@ class Pages:
         button = self._tag("button", picks(case.seen_by(party))[pick])
         note = self._tag("small", say("page.answering_as", name=name))
         form = f'<form method="post">{button}{note}</form>'
-        return self._about(case, members, party, form)
+        return self._notification_page(case, members, party, form)
 
     def closed(
         self, case: Case, members: Sequence[Case], party: str, *, just_now: bool
     ) -> Page:
-        """Return the page that says who was first."""
+        """Return the page for a notification that is already answered or resolved."""
         answer, resolution = case.facts.answer, case.facts.resolution
         notes, wall = [], case.notification.wall
         if just_now:
             notes.append(say("page.thanks"))
         elif answer:
-            notes.append(say("page.answered_at", time=_spoken(wall(answer.at))))
+            notes.append(say("page.answered_at", time=_display_time(wall(answer.at))))
         if resolution:
-            notes.append(say("page.resolved_at", time=_spoken(wall(resolution.at))))
+            notes.append(
+                say("page.resolved_at", time=_display_time(wall(resolution.at)))
+            )
         if not just_now:
             notes.append(say("page.done"))
         status = self._tag("strong", joined(" ", ("✓", outcome(case))))
         status += self._tag("small", joined(" ", notes))
-        return self._about(case, members, party, f'<div role="status">{status}</div>')
+        return self._notification_page(
+            case, members, party, f'<div role="status">{status}</div>'
+        )
 
-    def _about(
+    def _notification_page(
         self, case: Case, members: Sequence[Case], party: str, ending: str
     ) -> Page:
         notification, words = case.seen_by(party), _words(case, members, party)
@@ -139,10 +143,11 @@ class Pages:
         labels = (
             say(f"priority.{priority.word}") if priority >= Priority.HIGH else None,
             notification.place,
-            # With no script, the page cannot know the reader's zone, so it names its own.
+            # Without a script the page cannot know the reader's time zone, so it names
+            # the home's.
             joined(
                 " ",
-                (_spoken(occurred_at), _local(occurred_at).tzname()),
+                (_display_time(occurred_at), _local(occurred_at).tzname()),
             ),
         )
         parts = [f"<header>{self._tag('small', joined(' · ', labels))}</header>"]
@@ -172,10 +177,12 @@ class Pages:
 
 
 def _words(case: Case, members: Sequence[Case], party: str) -> Text:
-    """Return what a party was told: a template may have kept the rest from them."""
+    """Return the text that a party was sent, since a template may have hidden the original."""
     alike = [each for each in members if each.state is case.state]
-    if (tie := case.notification.group) and len(alike) > 1:
-        return words_of_members(alike, tie.name, over=case.state is State.RESOLVED)
+    if (membership := case.notification.group) and len(alike) > 1:
+        return words_of_members(
+            alike, membership.name, over=case.state is State.RESOLVED
+        )
     is_question = case.seen_by(party).message != case.notification.message
     told = [
         delivery
@@ -191,7 +198,7 @@ def _local(instant: float) -> datetime:
     return dt_util.as_local(dt_util.utc_from_timestamp(instant))
 
 
-def _spoken(instant: float) -> str:
+def _display_time(instant: float) -> str:
     """Return a time with its date, unless that is today: a link may be opened days later."""
     at = _local(instant)
     return clock(at, dated=at.date() != dt_util.now().date())

@@ -1,4 +1,8 @@
-"""The buttons on a push. Only their action string comes back on both platforms."""
+"""The answer buttons on a push, and the handling of a press.
+
+Only a button's action string comes back on both iOS and Android, so that string carries
+the answer and the notification's uid.
+"""
 
 from collections.abc import Callable, Mapping
 import re
@@ -31,7 +35,8 @@ _ACTION: Final = re.compile(rf"{_PREFIX}(?P<verb>[A-Z0-9]+)_(?P<uid>[0-9a-f]+)")
 SNOOZE: Final = "SNOOZE"
 SNOOZE_FOR: Final = HOUR
 
-# Hears who chose an answer too late. A phone shows no reply to a press.
+# Called when an answer comes too late. A phone shows no response to a press, so the
+# person has to be told separately.
 type OnLate = Callable[[Case, str | None, Choice], None]
 
 
@@ -41,7 +46,7 @@ def offer(notification: Notification, delivery: Delivery) -> Offer:
     def button(title: str, verb: str) -> Button:
         return Button(title, f"{_PREFIX}{verb}_{notification.uid}")
 
-    # A critical message passes every snooze, so the button would do nothing.
+    # A critical message ignores snoozes, so it gets no snooze button.
     critical = Priority.CRITICAL in (notification.priority, delivery.priority)
     return Offer(
         buttons=tuple(

@@ -1,4 +1,4 @@
-"""Answers that were given in a provider's own app while we were down."""
+"""Catches up on answers given in a provider's own app while Home Assistant was down."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from ..engine import Decision
 
 @callback
 def async_hold_overdue_steps(coordinator: Coordinator) -> CALLBACK_TYPE:
-    """At a start, wake nobody else until the providers have been asked who answered."""
+    """At startup, defer overdue escalation until the providers have said who answered."""
     if not coordinator.view.may_have_missed_answers:
         return lambda: None
     release = coordinator.async_defer_overdue()

@@ -1,4 +1,4 @@
-"""Replies to an SMS, which Twilio posts to us."""
+"""Answering by a reply to an SMS, which Twilio posts to us."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ from .opt_outs import is_stop_word
 PATH: Final = f"/api/{DOMAIN}/sms"
 
 _CHANNEL_TYPE: Final = "twilio"
-# How far back in a person's history a late reply is looked up.
+# How many of a person's latest notifications are searched for a late reply's code.
 _RECENT: Final = 200
 _REFUSALS_AN_HOUR: Final = 5
 _NO_CODE: Final = say("sms.no_code", digits=codes.DIGITS)
@@ -47,7 +47,7 @@ class _Sender:
 
 
 @dataclass(frozen=True, slots=True)
-class _Asked:
+class _OfferedAnswer:
     """One answer that an SMS offered."""
 
     case: Case
@@ -65,11 +65,11 @@ class Replies:
         self._coordinator = coordinator
         self._key = coordinator.secret("sms")
         self._warned = False
-        # When each configured number was last refused.
+        # By phone number, the times of the recent refusals, for the rate limit.
         self._refused: dict[str, list[float]] = {}
 
     def offer(self, notification: Notification, delivery: Delivery) -> Offer:
-        """Return the hint of an SMS, if a reply can be sent and can reach us."""
+        """Return the "reply with this code" hint, unless a reply could not reach us."""
         settings = self._coordinator.settings
         channel = settings.channels.get(delivery.channel or "")
         if not twilio.public_urls(self._hass, settings, PATH) or (
@@ -100,7 +100,7 @@ class Replies:
     async def async_take(
         self, channels: Collection[str], number: str, reply: str
     ) -> str | None:
-        """Apply a signed reply, and return what to text back, in the sender's language."""
+        """Handle a verified reply, and return what to text back, in the sender's language."""
         coordinator = self._coordinator
         named = coordinator.directory.roster.named(number)
         if not (people := [each.key for each in named if each.phone == number]):
@@ -113,18 +113,18 @@ class Replies:
         self, sender: _Sender, number: str, reply: str
     ) -> str | None:
         coordinator, people = self._coordinator, sender.people
-        # Whatever waits for an answer is in memory.
-        waiting = list(self._asked(coordinator.view.watched(), sender))
+        # Look in memory first, which has every notification that awaits an answer.
+        waiting = list(self._offered_answers(coordinator.view.watched(), sender))
         if not (typed := codes.typed_codes(reply)):
             is_awaited = any(each.case.unanswered for each in waiting)
             return self._refusal(number, _NO_CODE) if is_awaited else None
-        meant = [each for each in waiting if each.code in typed]
-        if not meant:
-            earlier = self._asked(await self._async_recent(people), sender)
-            meant = [each for each in earlier if each.code in typed]
-        if not meant:
+        matching = [each for each in waiting if each.code in typed]
+        if not matching:
+            earlier = self._offered_answers(await self._async_recent(people), sender)
+            matching = [each for each in earlier if each.code in typed]
+        if not matching:
             return self._refusal(number, _UNKNOWN_CODE)
-        one, *others = meant
+        one, *others = matching
         if others or codes.contradicts(reply, one.case.notification, one.pick):
             return self._refusal(number, _NO_CODE)
         try:
@@ -133,7 +133,10 @@ class Replies:
             return self._refusal(number, _UNKNOWN_CODE)
 
     def _refusal(self, number: str, text: str) -> str | None:
-        """Return a refusal, unless it may be feeding a dialogue with a machine."""
+        """Return a refusal's text, or None past the hourly limit.
+
+        The limit stops an endless exchange with an auto-responder.
+        """
         now = self._coordinator.clock.now()
         recent = [at for at in self._refused.get(number, ()) if at > now - HOUR]
         if len(recent) >= _REFUSALS_AN_HOUR:
@@ -141,16 +144,16 @@ class Replies:
         self._refused[number] = [*recent, now]
         return text
 
-    async def _async_answer(self, asked: _Asked) -> str:
+    async def _async_answer(self, offered_answer: _OfferedAnswer) -> str:
         coordinator = self._coordinator
         verdict = coordinator.async_answer(
-            await coordinator.async_find(uid=asked.case.uid),
-            Answerer(way="sms", person=asked.person),
-            choice_id(asked.case.notification, asked.pick),
+            await coordinator.async_find(uid=offered_answer.case.uid),
+            Answerer(way="sms", person=offered_answer.person),
+            choice_id(offered_answer.case.notification, offered_answer.pick),
         )
         await coordinator.async_flush()
         ending = say("sms.thanks" if verdict.first else "sms.no_change")
-        replaced = REPLACED if verdict.case.parties.get(asked.person) else None
+        replaced = REPLACED if verdict.case.parties.get(offered_answer.person) else None
         return joined(" ", (sentence(outcome(verdict.case)), ending, replaced))
 
     async def _async_recent(self, people: Iterable[str]) -> list[Case]:
@@ -161,7 +164,9 @@ class Replies:
                 cases[case.uid] = case
         return list(cases.values())
 
-    def _asked(self, cases: Iterable[Case], sender: _Sender) -> Iterator[_Asked]:
+    def _offered_answers(
+        self, cases: Iterable[Case], sender: _Sender
+    ) -> Iterator[_OfferedAnswer]:
         """Return the answers that a sender was offered and may still give."""
         oldest = self._coordinator.clock.now() - VALID_FOR
         for case in cases:
@@ -179,4 +184,4 @@ class Replies:
                     case.seen_by(told[0]), sender.destination, self._key
                 )
                 for pick, code in offered.items():
-                    yield _Asked(case, told[0], pick, code)
+                    yield _OfferedAnswer(case, told[0], pick, code)

@@ -1,4 +1,4 @@
-"""The buttons in a Telegram chat. They carry the action strings of a push."""
+"""The answer buttons in a Telegram chat. They use the same action strings as a push."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -37,7 +37,7 @@ def is_ours(data: Mapping[str, Any]) -> bool:
 
 
 class Chats:
-    """Puts buttons in chats, and honours a press by someone whose own chat is known."""
+    """Adds buttons to Telegram messages, and accepts presses from people with a `telegram` chat."""
 
     def __init__(self, hass: HomeAssistant, coordinator: Coordinator) -> None:
         """Read the people and channels from the coordinator at each use."""
@@ -60,7 +60,8 @@ class Chats:
 
     async def async_take_press(self, event: Event) -> None:
         """Answer or snooze, and show whoever pressed what came of it."""
-        # A user's app can fire any event, but never without that user in its context.
+        # Accept only events that the bot integration fired. A user's app can fire any
+        # event, but its context then always has a user id.
         if event.origin is not EventOrigin.local or event.context.user_id:
             return
         press = event.data
@@ -80,7 +81,8 @@ class Chats:
             "callback_query_id": press["id"],
             "message": cut(language.translate(toast), _TOAST_LENGTH),
         }
-        # Telegram takes no reply to a press that waited while we were down.
+        # Telegram refuses a response to an old press, such as one made while Home
+        # Assistant was down.
         with suppress(ChannelError):
             await async_call_bot(
                 self._hass, "answer_callback_query", reply, event.context
@@ -100,7 +102,8 @@ class Chats:
             coordinator.async_snooze(uids, person.key, push.SNOOZE_FOR)
             return say("telegram.snoozed")
         answerer = Answerer(way=_WAY, person=person.key)
-        # A group's message in a shared chat lists members that are not the person's.
+        # Answer as the shared channel if the person was not addressed. Do so for a
+        # group too, since it may include notifications that were not sent to them.
         if person.key not in case.parties or case.notification.group:
             for name in channels:
                 if party_of(None, name) in case.parties:

@@ -1,4 +1,4 @@
-"""The signed token in a link."""
+"""Signs and verifies the token in an answer link."""
 
 from dataclasses import dataclass
 from typing import Final
@@ -12,7 +12,7 @@ _ALGORITHM: Final = "HS256"
 
 @dataclass(frozen=True, slots=True)
 class Grant:
-    """Lets one party give one answer to one occurrence."""
+    """What a token allows: one party may give one answer to one notification."""
 
     uid: str
     party: str
@@ -21,11 +21,11 @@ class Grant:
 
 
 class BadToken(Exception):
-    """It is not a token of ours."""
+    """The token is malformed, or we did not sign it."""
 
 
 class ExpiredToken(BadToken):
-    """It was a token of ours."""
+    """The token has our signature, but has expired."""
 
     def __init__(self, party: str) -> None:
         """Keep whom it was for, so that they can be told in their language."""

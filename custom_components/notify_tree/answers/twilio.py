@@ -1,4 +1,4 @@
-"""Twilio's webhooks on the wire: where they reach us, and their signature."""
+"""The public URLs of our Twilio webhooks, and the check of Twilio's signature."""
 
 from collections.abc import Collection, Mapping
 from typing import Final
@@ -27,7 +27,7 @@ def public_urls(hass: HomeAssistant, settings: Settings, path: str) -> list[str]
 def signers(
     settings: Settings, type_: str, signature: str, urls: Collection[str], form: Form
 ) -> list[str]:
-    """Return the channels of a type whose account signed a form for any of some URLs."""
+    """Return the channels of a type whose auth token verifies a form, at any of `urls`."""
     return [
         name
         for name, channel in settings.channels.items()

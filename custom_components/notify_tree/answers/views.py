@@ -1,4 +1,4 @@
-"""The two addresses that take answers with no login.
+"""The two HTTP endpoints that take answers with no login: links and SMS replies.
 
 A refusal is returned, never raised as a 401: Home Assistant would count that as a
 failed login, and log the URL.
@@ -44,26 +44,26 @@ class AnswerHandlers:
 
 
 # A view cannot be unregistered, so it finds None here while we are unloaded.
-_DESK: Final = HassKey[AnswerHandlers | None](f"{DOMAIN}_answers")
+_HANDLERS: Final = HassKey[AnswerHandlers | None](f"{DOMAIN}_answers")
 
 
 @callback
-def async_serve(hass: HomeAssistant, desk: AnswerHandlers) -> CALLBACK_TYPE:
+def async_serve(hass: HomeAssistant, handlers: AnswerHandlers) -> CALLBACK_TYPE:
     """Take requests until the returned callback is called."""
-    if _DESK not in hass.data:
+    if _HANDLERS not in hass.data:
         hass.http.register_view(LinkView)
         hass.http.register_view(SmsView)
-    hass.data[_DESK] = desk
+    hass.data[_HANDLERS] = handlers
 
     @callback
     def stop() -> None:
-        hass.data[_DESK] = None
+        hass.data[_HANDLERS] = None
 
     return stop
 
 
 class LinkView(HomeAssistantView):
-    """Mail scanners fetch every link, so only POST answers."""
+    """Serves answer links. Only a POST answers, because mail scanners GET every link."""
 
     url = links.PATH
     name = f"api:{DOMAIN}:answer"
@@ -78,7 +78,7 @@ class LinkView(HomeAssistantView):
     head = get
 
     async def post(self, request: web.Request) -> web.Response:
-        """Answer."""
+        """Record the link's answer."""
         return await _async_open_link(request, confirmed=True)
 
 
@@ -86,11 +86,14 @@ async def _async_open_link(request: web.Request, *, confirmed: bool) -> web.Resp
     hass = request.app[KEY_HASS]
     pages = page.Pages(home_language(hass))
     shown = pages.notice(HTTPStatus.SERVICE_UNAVAILABLE, "unavailable")
-    if desk := hass.data[_DESK]:
+    if handlers := hass.data[_HANDLERS]:
         token = request.query.get(links.TOKEN, "")
-        # The history may be unreadable, which a Repair says.
+        # If the history cannot be read, show the "unavailable" page. A Repair reports
+        # the cause.
         with suppress(HomeAssistantError):
-            shown = await desk.run(desk.links.async_open(token, confirmed=confirmed))
+            shown = await handlers.run(
+                handlers.links.async_open(token, confirmed=confirmed)
+            )
     return web.Response(
         status=shown.status,
         text=shown.html,
@@ -109,17 +112,21 @@ class SmsView(HomeAssistantView):
     async def post(self, request: web.Request) -> web.Response:
         """Take a reply, and say what to text back."""
         body = await request.clone(client_max_size=_LONGEST_FORM).read()
-        if (desk := request.app[KEY_HASS].data[_DESK]) is None:
+        if (handlers := request.app[KEY_HASS].data[_HANDLERS]) is None:
             return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE)
         form = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
         signature = request.headers.get(twilio.SIGNATURE, "")
-        if not (channels := desk.replies.signers(signature, request.raw_path, form)):
+        if not (
+            channels := handlers.replies.signers(signature, request.raw_path, form)
+        ):
             return web.Response(status=HTTPStatus.FORBIDDEN)
         number, reply = (form.get(name, "") for name in ("From", "Body"))
-        if desk.opt_outs.async_note_reply(channels, form):
+        if handlers.opt_outs.async_note_reply(channels, form):
             return _text_back(None)
         try:
-            text = await desk.run(desk.replies.async_take(channels, number, reply))
+            text = await handlers.run(
+                handlers.replies.async_take(channels, number, reply)
+            )
         except HomeAssistantError:
             text = home_language(request.app[KEY_HASS]).say("sms.unavailable")
         return _text_back(text)

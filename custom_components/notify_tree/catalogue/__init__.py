@@ -1,4 +1,8 @@
-"""What an entity really is, where its device class does not say. The rows are data."""
+"""A catalogue of integrations' entities whose device class is missing or misleading.
+
+For example, a rain sensor has the class `moisture`, but is no leak sensor. The rows are
+in `devices.yaml`.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -22,7 +26,7 @@ _ANY_INTEGRATION: Final = "*"
 
 
 class Nature(StrEnum):
-    """What a row can say that an entity is."""
+    """What an entity really is, according to the catalogue."""
 
     SMOKE = auto()
     HEAT = auto()
@@ -39,12 +43,12 @@ class Nature(StrEnum):
     SETTING = auto()
     # A battery's level, in words or with no device class.
     BATTERY = auto()
-    # A battery that nobody replaces.
+    # A storage battery, which is recharged and never replaced.
     STORE = auto()
-    # It tells whether its device is alive.
+    # It reports whether its device is online.
     LIFE = auto()
     NOT_LIFE = auto()
-    # It tells that the mains are gone.
+    # It reports that mains power has failed.
     UPS = auto()
 
 
@@ -67,7 +71,7 @@ class CatalogueRow:
     relayed: frozenset[str]
 
     def fits(self, entry: RegistryEntry) -> bool:
-        """Return whether an entity of the row's integration and domain is meant."""
+        """Return whether the row matches an entity of the row's integration and domain."""
         return (
             (
                 not self.translation_keys
@@ -80,7 +84,7 @@ class CatalogueRow:
         )
 
     def assess(self, state: State | None) -> Assessment:
-        """Return whether a state is the problem that the entity tells of."""
+        """Return whether a state means that the entity reports its problem."""
         if state and state.domain == Platform.EVENT and state.state == STATE_UNKNOWN:
             return Assessment.FINE  # it has never fired
         if state is None or state.state in MISSING:
@@ -92,7 +96,7 @@ class CatalogueRow:
         return Assessment.PROBLEM if is_problem else Assessment.FINE
 
     def nature_in(self, state: State) -> Nature:
-        """Return what the entity is just now, since some alarms also relay others."""
+        """Return the row's nature, or RELAY while the entity only repeats another alarm."""
         return Nature.RELAY if _reading(state) in self.relayed else self.nature
 
 
@@ -122,7 +126,7 @@ _ROWS: Final = _read_rows()
 
 
 def row_of(entry: RegistryEntry | None) -> CatalogueRow | None:
-    """Return an entity's row. A class that the user chose under "Show as" wins."""
+    """Return an entity's row, or None if it has none or the user set its "Show as" class."""
     if entry is None or entry.device_class:
         return None
     for integration in (entry.platform, _ANY_INTEGRATION):

@@ -1,1 +1,1 @@
-"""The ways out: a module for each provider."""
+"""The channels that deliver messages: one module for each provider, and their helpers."""

@@ -1,4 +1,4 @@
-"""A sequence of Home Assistant actions, run for each message."""
+"""The `action` channel, which runs a sequence of Home Assistant actions for each message."""
 
 import asyncio
 from typing import Any, Final, override
@@ -23,8 +23,9 @@ from .calls import CALL_ERRORS, async_is_available, call_error
 from .companion import disarm
 from .failures import temporary
 
-# A sequence that takes longer, such as a siren with a delay, runs on unwatched.
-_WATCH_FOR: Final = 10
+# How many seconds to wait for the result. A sequence that takes longer, such as a siren
+# with a delay, counts as sent and continues in the background.
+_WAIT_FOR_RESULT: Final = 10
 _MAX_RUNS: Final = 100
 _IDLE_STEPS: Final = frozenset({cv.SCRIPT_ACTION_DELAY, cv.SCRIPT_ACTION_VARIABLES})
 
@@ -37,7 +38,7 @@ def _sequence(value: Any) -> Any:
 
 
 class ActionChannel(Channel):
-    """Runs the household's own sequence, with `notification` and `links`."""
+    """Runs the configured sequence, with the variables `notification` and `links`."""
 
     for_programs = True
     fields = (Field("sequence", _sequence, ActionSelector(), required=True),)
@@ -65,7 +66,7 @@ class ActionChannel(Channel):
         run = self.hass.async_create_background_task(
             self._async_run(message), f"{DOMAIN} channel {self.name}"
         )
-        await asyncio.wait([run], timeout=_WATCH_FOR)
+        await asyncio.wait([run], timeout=_WAIT_FOR_RESULT)
         if run.done() and (error := run.result()):
             raise error
         return Accepted(confirmed=False)
@@ -87,7 +88,7 @@ class ActionChannel(Channel):
             await script.async_unload()
 
     def _reaches_nothing(self, step: dict[str, Any]) -> bool:
-        """Return whether a step names only entities, and none of them is there."""
+        """Return whether a step targets only entities, and all of them are unavailable."""
         if "action" not in step:
             return False
         match step.get("target", {"entity_id": step.get("entity_id")}):
@@ -109,7 +110,8 @@ class ActionChannel(Channel):
                 max_runs=_MAX_RUNS,
             )
         notification = message.describe()
-        # The sequence may pass either of them to a phone.
+        # The sequence may forward the title or message to a phone, which must not take
+        # it for an app command.
         words = {
             key: disarm(text)
             for key in ("title", "message")

@@ -1,4 +1,4 @@
-"""What a channel is given, and what it must do."""
+"""The base class of the channels, and the message that a channel is given to send."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, MutableMapping
@@ -12,9 +12,11 @@ from ..phrases import ENGLISH, Language
 from ..schema.field import Field
 from .text import cut, label, one_line, spoken
 
-# Begins an address that leads somewhere else at each site, such as an action's name.
+# The prefix of an address that means something different at each site of a cluster,
+# such as an action's name.
 LOCAL: Final = "local:"
-# How many characters of a message matter more than its links.
+# The answer links are dropped if they would leave fewer characters than this for the
+# text.
 _LEAST_WORDS: Final = 160
 
 
@@ -43,9 +45,9 @@ class Offer:
     """The ways in which the recipient of one message can answer it."""
 
     buttons: tuple[Button, ...] = ()
-    # They are an alarm's, and so go before the caller's own buttons.
+    # Whether these buttons go before the caller's own. True for a critical message.
     comes_first: bool = False
-    # For phones only, where there is room.
+    # Shown in a push if there is room for it, and in a personal Telegram chat.
     snooze: Button | None = None
     # A sentence for the end of an SMS or a call, which must survive any cutting.
     reply_hint: str | None = None
@@ -77,7 +79,8 @@ class Message:
 
     # The same on every retry, and on no other message. Letters, digits and dashes.
     key: str
-    # A mobile_app entry's id, or the person's address. Empty if fixed.
+    # A mobile_app entry's id, or the person's address. Empty if the channel has one
+    # fixed address.
     address: str = ""
     purpose: Purpose = Purpose.MESSAGE
     title: str | None = None
@@ -86,10 +89,10 @@ class Message:
     html: str | None = None
     # `title` and `text` with the caller's markup for Android.
     markup: Text | None = None
-    # For a mail, where the title or the first line would not do.
+    # An e-mail's subject. If None, the title or else the first line is used.
     subject: str | None = None
     priority: Priority = Priority.NORMAL
-    # It rewrites the earlier message with its tag, and should make no sound.
+    # Whether it rewrites the earlier message with the same tag, without a sound.
     silent: bool = False
     # A message replaces, updates or clears the earlier message with the same tag.
     tag: str
@@ -99,16 +102,17 @@ class Message:
     url: str | None = None
     # `url` made absolute, or for a summary the inbox; None if that cannot be done.
     public_url: str | None = None
-    # The entry in the panel, which a push with no `url` opens.
+    # The path of the notification in the panel. A push with no `url` opens it.
     inbox_path: str | None = None
     picture: Picture | None = None
     offer: Offer = Offer()
     data: Mapping[str, Any] = field(default_factory=dict)
-    # The notification's public fields and `path`, for channels that pass it on whole.
+    # Returns the notification's public fields and `path`, for channels that pass the
+    # whole notification on.
     describe: Callable[[], dict[str, Any]]
     # Calls into Home Assistant must carry it, so that loops are noticed.
     context: Context
-    # Every text above is in this language already.
+    # The reader's language. Every text above is already translated into it.
     wording: Language = ENGLISH
 
     @property
@@ -122,16 +126,16 @@ class Message:
 
     @property
     def is_alarm(self) -> bool:
-        """Return whether it must ring through silence."""
+        """Return whether the message must sound even on a silenced device."""
         return self.priority is Priority.CRITICAL and not self.silent
 
     @property
     def speech(self) -> str:
-        """Return the words for a voice, of which a lone emoji would leave none."""
+        """Return the text to speak, or a stock phrase if nothing is speakable, as with an emoji."""
         return spoken(self.title, self.text) or self.say("speech.no_words")
 
     def with_links(self, words: str, limit: int) -> str:
-        """Return words and then the answers' links, within a length. Only words are cut."""
+        """Return text followed by the answer links, within `limit`. A link is never cut."""
         links = "".join(
             f"\n{one_line(label(each.title))}: {each.link}"
             for each in self.offer.buttons
@@ -151,7 +155,7 @@ class Publish(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Facilities:
-    """What channels may use."""
+    """The shared services that every channel is given."""
 
     hass: HomeAssistant
     publish: Publish
@@ -165,20 +169,20 @@ class Channel(ABC):
     """Formats a message, sends it once, and classifies a failure."""
 
     fields: ClassVar[tuple[Field, ...]] = ()
-    # A type that overrides `reach_with` has FIXED here, so it takes a shared channel's
-    # keys.
+    # Which kind of address it sends to. A type that overrides `reach_with` leaves this
+    # FIXED, so that it accepts the keys of a shared channel.
     reach: ClassVar[Reach] = Reach.FIXED
     # The default of the `min_priority` key.
     min_priority: ClassVar[Priority] = Priority.LOW
-    # Whether the `person` key is taken, to make it personal.
+    # Whether it accepts the `person` key, which ties the channel to one person.
     takes_person: ClassVar[bool] = False
     # Whether it is given Purpose.UPDATE and Purpose.CLEAR.
     updatable: ClassVar[bool] = False
     # The least time that the provider wants between requests.
     pace: ClassVar[float] = 0
-    # Whether programs read it, which must get every message by itself.
+    # Whether programs read it. They need each message separately, never in a bundle.
     for_programs: ClassVar[bool] = False
-    # Whether a room hears it, and so can neither read it later nor answer it.
+    # Whether it speaks aloud, so that a message can be neither read later nor answered.
     aloud: ClassVar[bool] = False
     # Whether the provider refuses a retry whose body differs.
     identical_retries: ClassVar[bool] = False
@@ -212,9 +216,10 @@ class Channel(ABC):
 
     @property
     def address(self) -> str:
-        """Name a fixed address, or the service that listed addresses are on.
+        """Identify the fixed address, or the service that people's listed addresses are on.
 
-        It is alike for all channels that lead there, and holds no secret.
+        Two channels that send to the same place return the same value. It must hold no
+        secret.
         """
         return ""
 
@@ -225,7 +230,7 @@ class Channel(ABC):
 
     @callback  # noqa: B027
     def async_open(self) -> None:
-        """Start to follow the home, until `async_close`."""
+        """Start any listeners that the channel needs, until `async_close`."""
 
     @abstractmethod
     async def async_send(self, message: Message) -> Accepted:

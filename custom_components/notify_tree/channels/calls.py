@@ -1,4 +1,4 @@
-"""What the channels that call Home Assistant's actions have in common."""
+"""Helpers for the channels that call Home Assistant's actions."""
 
 from homeassistant.const import STATE_UNAVAILABLE
 from homeassistant.core import HomeAssistant, callback
@@ -26,7 +26,7 @@ def async_is_available(hass: HomeAssistant, entity_id: str) -> bool:
 
 
 def call_error(err: Exception) -> ChannelError:
-    """Classify one of CALL_ERRORS, whose own text may quote the message."""
+    """Turn an action's error into a ChannelError, without its text, which may quote the message."""
     if isinstance(err, ServiceNotFound):
         return temporary(
             say("failure.action.missing", domain=err.domain, service=err.service)

@@ -1,6 +1,6 @@
-"""The companion apps' commands, and a push to one phone.
+"""Sends a push to one phone, and recognises the companion apps' commands.
 
-Core's action hides the relay's failures, so we post to the relay ourselves.
+Core's action hides the push relay's failures, so we post to the relay ourselves.
 """
 
 from collections.abc import Mapping
@@ -38,13 +38,14 @@ _COMMAND: Final = re.compile(
     r"(command|kiosk)_\w+|TTS|clear_(badge|notification)|delete_alert|remove_channel"
     r"|request_location_updates?|test_push_source|update_(complications|widgets)"
 )
-# iOS knows a kiosk command by its beginning alone, in any letter case. It knows the
-# camera's commands only over local push.
+# Text that a phone might run as a command. iOS treats anything that starts with
+# `kiosk_`, in any letter case, as one. It takes the camera commands only over local
+# push.
 _TAKEN_FOR_COMMAND: Final = re.compile(
     rf"\s*+(({_COMMAND.pattern}|(show|hide)_camera)\s*\Z|(?i:kiosk_))"
 )
-# The relay answers 500 for these too, but no retry would help.
-_HOPELESS: Final = {
+# The relay returns 500 for these errors too, but they are permanent.
+_PERMANENT_ERRORS: Final = {
     "InvalidToken": say("failure.phone.unregistered"),
     "PayloadTooLarge": say("failure.phone.bad_push"),
 }
@@ -56,7 +57,7 @@ def is_command(text: str) -> bool:
 
 
 def disarm(text: str) -> str:
-    """Return text that looks the same, and that no phone takes for a command."""
+    """Prefix an invisible character to text that a phone would otherwise run as a command."""
     return WORD_JOINER + text if _TAKEN_FOR_COMMAND.match(text) else text
 
 
@@ -103,7 +104,11 @@ async def _async_push_through_core(
     try:
         if not await async_push_by_notifier(hass, phone, push):
             await hass.services.async_call(
-                "notify", _own_action(hass, phone), push, blocking=True, context=context
+                "notify",
+                _unique_action(hass, phone),
+                push,
+                blocking=True,
+                context=context,
             )
     except ServiceNotFound:
         raise temporary(say("failure.phone.not_loaded")) from None
@@ -112,8 +117,8 @@ async def _async_push_through_core(
     return Accepted(confirmed=False)
 
 
-def _own_action(hass: HomeAssistant, phone: ConfigEntry) -> str:
-    """Return a phone's notify action, unless that may lead to someone else's."""
+def _unique_action(hass: HomeAssistant, phone: ConfigEntry) -> str:
+    """Return a phone's notify action. Raise ChannelError if another phone shares its name."""
     action = async_action_of(hass, phone.entry_id)
     phones = hass.config_entries.async_entries(APP_DOMAIN, include_disabled=False)
     if [async_action_of(hass, each.entry_id) for each in phones].count(action) > 1:
@@ -123,8 +128,8 @@ def _own_action(hass: HomeAssistant, phone: ConfigEntry) -> str:
 
 def _relay_error(reply: ProviderReply) -> ChannelError:
     kind = str(reply.json().get("errorType"))
-    if kind in _HOPELESS:
-        return permanent(_HOPELESS[kind])
+    if kind in _PERMANENT_ERRORS:
+        return permanent(_PERMANENT_ERRORS[kind])
     if reply.status == HTTPStatus.TOO_MANY_REQUESTS and kind == "RateLimited":
         cause, quota = say("failure.phone.quota"), _quota(reply.json())
         if quota and quota.resets_at > time.time():
@@ -141,7 +146,7 @@ def _quota(answer: Mapping[str, Any]) -> Quota | None:
     return None
 
 
-# Every answer of a day names the same midnight.
+# Cached, because all of a day's responses give the same reset time.
 @lru_cache(maxsize=1)
 def _instant(written: str) -> float | None:
     parsed = dt_util.parse_datetime(written)

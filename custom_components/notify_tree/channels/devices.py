@@ -1,4 +1,4 @@
-"""Actions on the devices that speak."""
+"""Calls actions on speakers and media players, and classifies their failures."""
 
 import asyncio
 from typing import Any
@@ -12,7 +12,7 @@ from .failures import temporary
 
 @callback
 def async_require(hass: HomeAssistant, entity_id: str) -> None:
-    """Raise ChannelError for an entity that an action would skip."""
+    """Raise ChannelError if an entity is unavailable, since an action would silently skip it."""
     if not async_is_available(hass, entity_id):
         raise temporary(say("speaker.unavailable", entity=entity_id))
 

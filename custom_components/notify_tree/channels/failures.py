@@ -1,4 +1,8 @@
-"""Failures in our own words. A library's errors quote URLs, addresses and text."""
+"""Builds the ChannelError for each kind of failure.
+
+The causes are our own phrases, because a library's errors quote URLs, addresses and
+message text.
+"""
 
 from ..engine import Failure, Quota
 from ..phrases import say
@@ -6,12 +10,12 @@ from .base import ChannelError
 
 
 def temporary(cause: str) -> ChannelError:
-    """Return a failure that a later attempt may not meet."""
+    """Return a failure that is worth a retry."""
     return ChannelError(Failure(cause))
 
 
 def permanent(cause: str) -> ChannelError:
-    """Return a failure that every attempt would meet."""
+    """Return a failure that no retry would fix."""
     return ChannelError(Failure(cause, permanent=True))
 
 
@@ -26,7 +30,7 @@ def spent(cause: str, quota: Quota) -> ChannelError:
 
 
 def timed_out(provider: str, *, may_have_left: bool) -> ChannelError:
-    """Return the failure for a provider that kept us waiting."""
+    """Return the failure for a request that timed out."""
     cause = say("failure.timed_out", provider=provider)
     return ChannelError(Failure(cause, may_have_left=may_have_left))
 
@@ -38,5 +42,8 @@ def unreachable(provider: str, *, may_have_left: bool = False) -> ChannelError:
 
 
 def insecure(provider: str) -> ChannelError:
-    """Return the failure for a TLS handshake, which a captive portal also fails."""
+    """Return the failure for a bad TLS handshake.
+
+    It is temporary, because a captive portal causes it too.
+    """
     return temporary(say("failure.insecure", provider=provider))

@@ -1,4 +1,4 @@
-"""What several channels' settings have in common."""
+"""Settings fields and validators that several channels share."""
 
 from collections.abc import Mapping
 from typing import Any, Final
@@ -27,7 +27,7 @@ LOGIN: Final = (
 
 
 def server(default: str) -> Field:
-    """Return the field for where a provider is, which paths are added to."""
+    """Return the field for a provider's base URL."""
     return Field("url", _base_url, URL, default=default)
 
 
@@ -44,7 +44,7 @@ def token(value: Any) -> str:
 
 
 def check_login(options: Mapping[str, Any]) -> None:
-    """Refuse half a login."""
+    """Refuse a username without a password, or a password without a username."""
     for given, missing in (("username", "password"), ("password", "username")):
         if options[given] and not options[missing]:
             raise probatio.Invalid(

@@ -1,4 +1,7 @@
-"""The seven-bit alphabet of SMS. One other character more than doubles the price."""
+"""Fits text to the 7-bit GSM alphabet of SMS.
+
+A single character outside it forces UCS-2, which can more than double the price.
+"""
 
 import re
 from string import ascii_letters, digits, punctuation
@@ -10,7 +13,8 @@ _ALPHABET: Final = frozenset(
     + punctuation.replace("`", "")
     + " \n\r\f£¥€¤§¡¿ÄÅÆÇÉÑÖØÜßàäåæèéìñòöøùüΓΔΘΛΞΠΣΦΨΩ"
 )
-# The signs that Notify Tree's phrases and Home Assistant's units bring in.
+# Plain replacements for the symbols in Notify Tree's phrases and Home Assistant's
+# units.
 _PLAIN: Final = str.maketrans(
     {
         **dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}", " "),
@@ -30,6 +34,6 @@ _DEGREE_OF_SCALE: Final = re.compile(r"°(?=[CF]\b)")
 
 
 def seven_bit(*parts: str) -> tuple[str, ...]:
-    """Return an SMS's parts with plain signs, if all of them then fit the alphabet."""
+    """Return an SMS's parts with symbols replaced, or unchanged if they still would not fit."""
     plain = tuple(_DEGREE_OF_SCALE.sub("", each).translate(_PLAIN) for each in parts)
     return plain if _ALPHABET.issuperset("".join(plain)) else parts

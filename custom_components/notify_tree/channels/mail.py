@@ -1,4 +1,4 @@
-"""What an e-mail says and looks like, whichever way it is sent."""
+"""Lays a message out as an e-mail, for both the SMTP and the Resend channel."""
 
 from dataclasses import dataclass
 from email.utils import parseaddr
@@ -21,7 +21,7 @@ _BULLET: Final = "• "
 _BLUE: Final = "#0b6bb5"
 _ACCENTS: Final = {Priority.HIGH: "#b45309", Priority.CRITICAL: "#c62828"}
 
-# Inline styles carry the light look, since some mail programs drop a style sheet.
+# The light theme is in inline styles, since some mail programs drop a style sheet.
 _PAGE: Final = """\
 <!doctype html>
 <html lang="{language}">
@@ -101,7 +101,7 @@ def compose(message: Message, sender: str) -> Mail:
     subject = message.subject or subject_of(message.title, message.text)
     picture = message.picture
     return Mail(
-        # In a header, `=?` would open an encoded word.
+        # In a header, `=?` would start a MIME encoded word, so break it up.
         subject=cut(subject, _SUBJECT_LENGTH).replace("=?", f"={WORD_JOINER}?"),
         text=printable(_text(message)),
         html=printable(_html(message)),

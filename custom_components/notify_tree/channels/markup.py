@@ -1,4 +1,4 @@
-"""The simple HTML that Android shows in a push, and its words for everybody else."""
+"""Handles the simple HTML that Android shows in a push, and strips it for other channels."""
 
 from collections.abc import Iterator
 from html import unescape
@@ -22,7 +22,7 @@ _ENTITIES: Final = {"<": "&lt;", "&": "&amp;", "\\": "&#92;"}
 
 
 def escaped(text: str) -> str:
-    """Return text that Android shows as it was written."""
+    """Escape text so that Android shows it literally."""
     return _SPECIAL.sub(_entity, text)
 
 
@@ -31,14 +31,14 @@ def _entity(special: re.Match[str]) -> str:
 
 
 def styled(markup: str) -> str:
-    """Return markup in which all but Android's own tags shows as it was written."""
+    """Keep the tags that Android supports, and escape everything else."""
     return "".join(
         escaped(words) + (tag[0] if tag else "") for words, tag in _pieces(markup)
     )
 
 
 def plain(markup: str) -> str:
-    """Return the words of some markup, with its line breaks and its links."""
+    """Convert markup to plain text, keeping its line breaks and link URLs."""
     parts, link, has_tags = [], None, False
     for words, tag in _pieces(markup):
         parts.append(words)
@@ -58,7 +58,7 @@ def plain(markup: str) -> str:
 
 
 def _pieces(markup: str) -> Iterator[tuple[str, re.Match[str] | None]]:
-    """Return each run of words with the tag that ends it. A lone `<i>` is a word."""
+    """Yield each run of text with the tag that ends it. A tag that is never closed is text."""
     found = list(_MARKUP.finditer(markup))
     closed = {"br"} | {each["tag"].lower() for each in found if each["closes"]}
     words, start = [], 0

@@ -56,7 +56,7 @@ _IOS: Final[Mapping[Priority, Mapping[str, Any]]] = {
 _ANDROID_QUIET: Final = {**_ANDROID[Priority.LOW], "alert_once": True}
 _IOS_QUIET: Final = {"push": {"interruption-level": "passive", "sound": "none"}}
 # The options with which either app would show a critical push without its sound.
-_HUSHING: Final = frozenset(
+_MUTING_OPTIONS: Final = frozenset(
     {"alert_once", "apns", "presentation_options", "silent", "sound"}
 )
 _MEDIA: Final = frozenset({"attachment", "audio", "image", "video"})
@@ -73,7 +73,7 @@ class MobileAppChannel(Channel):
     async def async_send(self, message: Message) -> Accepted:
         phone = async_get_phone(self.hass, message.address)
         accepted = await self._async_send(phone, message)
-        if _ends_picture(message):
+        if _obsoletes_picture(message):
             await self._async_clear_picture(phone, message)
         return accepted
 
@@ -106,7 +106,11 @@ class MobileAppChannel(Channel):
     async def _async_ring_first(
         self, phone: ConfigEntry, message: Message, data: dict[str, Any]
     ) -> Accepted:
-        """Ring ahead of a picture, which both apps would download before they ring."""
+        """Send a push so that it rings at once. Both apps would first download its picture.
+
+        iOS is told to load the picture lazily. Android gets the picture in a second,
+        silent push.
+        """
         hass, context = self.hass, message.context
         if is_apple(phone):
             lazy = _push(message, _lazy(data), apple=True)
@@ -118,7 +122,8 @@ class MobileAppChannel(Channel):
             if message.is_alarm:
                 remember(self.facilities.notes, _picture_note(message))
             picture = _push(message, _picture_data(message, data), apple=False)
-            # A retry would ring again.
+            # Ignore a failure here. The first push has arrived, and a retry would ring
+            # again.
             with suppress(ChannelError):
                 second = await async_push(hass, phone, picture, context)
                 return replace(accepted, quota=second.quota)
@@ -127,26 +132,31 @@ class MobileAppChannel(Channel):
     async def _async_clear_picture(self, phone: ConfigEntry, message: Message) -> None:
         if self.facilities.notes.pop(_picture_note(message), None):
             clear = {"message": CLEAR, "data": {"tag": _picture_tag(message)}}
-            # The message itself has gone, and must not go twice.
+            # Ignore a failure here. The message has been sent, and a retry would
+            # duplicate it.
             with suppress(ChannelError):
                 await async_push(self.hass, phone, clear, message.context)
 
     async def _async_ring_beside_activity(
         self, phone: ConfigEntry, message: Message, data: dict[str, Any]
     ) -> Accepted:
-        """Send an alarm twice, since a Live Activity has no critical sound or button."""
+        """Send an alarm twice: as a normal push, and as a Live Activity.
+
+        A Live Activity alone would have no critical sound and no buttons.
+        """
         ringing = {key: value for key, value in data.items() if key != "live_update"}
         alarm = _push(message, _lazy(ringing), apple=True)
         accepted = await async_push(self.hass, phone, alarm, message.context)
-        # A retry would ring again.
+        # Ignore a failure here. The first push has arrived, and a retry would ring
+        # again.
         with suppress(ChannelError):
             activity = _push(message, _update_data(message, apple=True), apple=True)
             await async_push(self.hass, phone, activity, message.context)
         return accepted
 
 
-def _ends_picture(message: Message) -> bool:
-    """Return whether a message takes away or replaces what an alarm's picture was of."""
+def _obsoletes_picture(message: Message) -> bool:
+    """Return whether a message clears or replaces an alarm, so that its picture should go too."""
     if message.purpose is Purpose.COMMAND:
         return message.text == CLEAR
     return message.purpose is Purpose.CLEAR or not (
@@ -163,21 +173,27 @@ def _picture_note(message: Message) -> str:
 
 
 def _picture_data(message: Message, data: dict[str, Any]) -> dict[str, Any]:
-    """Return the options of the push that brings Android the picture.
+    """Return the options of the second push, which brings Android the picture.
 
-    It shows only after its download, perhaps after the answer, when `alert_once` mutes
-    it no more. So it goes on the silent channel. Android ends the sound of a push that
-    moves there, so an alarm's picture is a push of its own.
+    That push shows only after its download. By then the first may have been answered
+    and removed, and `alert_once` would no longer mute it, so it uses the silent
+    channel. But Android stops the sound of a push that moves to that channel, so an
+    alarm's picture gets a tag of its own.
     """
     if not message.is_alarm:
         return data | _ANDROID_QUIET
     media = {key: value for key, value in data.items() if key in _MEDIA}
-    own = {"tag": _picture_tag(message), **_AT_ONCE, **_ANDROID_QUIET}
-    return {**_basics(message, apple=False), **lasting(message.data), **media, **own}
+    overrides = {"tag": _picture_tag(message), **_AT_ONCE, **_ANDROID_QUIET}
+    return {
+        **_base_options(message, apple=False),
+        **lasting(message.data),
+        **media,
+        **overrides,
+    }
 
 
 def _is_high_with_picture(message: Message) -> bool:
-    """Return whether the ring matters more than a caller's own order of things."""
+    """Return whether a message is of high priority, makes a sound, and has a picture."""
     is_high = message.priority is Priority.HIGH and not message.silent
     return is_high and message.picture is not None
 
@@ -196,24 +212,24 @@ def _lazy(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _has_two_tags(message: Message) -> bool:
-    """Return whether a site's name sets our tag for a thread apart from the caller's."""
+    """Return whether our tag is the caller's `tag` with a site's name before it."""
     return "tag" in message.data and message.tag.endswith(f"/{message.data['tag']}")
 
 
 def _push(message: Message, data: dict[str, Any], apple: bool) -> dict[str, Any]:
-    """Return a push whose words fit beside its data, and show as they were written."""
-    shown = disarm if apple else _shown_on_android
+    """Build a push, with its text escaped and cut to fit beside its data."""
+    for_phone = disarm if apple else _shown_on_android
     if not apple and "ttl" in data:
         data = data | {"ttl": ttl_of(data["ttl"])}
 
     push: dict[str, Any] = {"data": _with_valid_tag(data, apple)}
     if message.title and message.text:
-        push["title"] = _fitted(message.title, _TITLE_BYTES, shown)
+        push["title"] = _fitted(message.title, _TITLE_BYTES, for_phone)
     room = _PUSH_BYTES - len(json_bytes(push))
     if apple:
         room //= 2  # the relay writes the text twice
     text = message.text or message.title or ""
-    push["message"] = _fitted(text, max(room, _LEAST_TEXT_BYTES), shown)
+    push["message"] = _fitted(text, max(room, _LEAST_TEXT_BYTES), for_phone)
     if message.markup and not apple:
         marked = push | {"message": disarm(styled(message.markup.message))}
         if message.markup.title:
@@ -224,11 +240,11 @@ def _push(message: Message, data: dict[str, Any], apple: bool) -> dict[str, Any]
     return push
 
 
-def _fitted(text: str, limit: int, shown: Callable[[str], str]) -> str:
-    """Return text as a phone must be given it, within so many bytes of JSON."""
-    if len(text) <= limit and fits_json(whole := shown(text), limit):
+def _fitted(text: str, limit: int, for_phone: Callable[[str], str]) -> str:
+    """Return text escaped by `for_phone`, and cut to `limit` bytes of JSON."""
+    if len(text) <= limit and fits_json(whole := for_phone(text), limit):
         return whole
-    return shown(cut(text, limit, lambda part: json_size(shown(part))))
+    return for_phone(cut(text, limit, lambda part: json_size(for_phone(part))))
 
 
 def _shown_on_android(text: str) -> str:
@@ -241,30 +257,34 @@ def _command(message: Message, apple: bool) -> dict[str, Any]:
         push["title"] = message.title
     if message.data:
         push["data"] = data = _with_valid_tag(dict(message.data), apple)
-        # It goes as it was written, unless the relay would refuse that.
+        # A command is passed on unchanged, except for a `ttl` given as text, which the
+        # relay would refuse.
         if not apple and isinstance(ttl := data.get("ttl"), str) and ttl:
             data["ttl"] = ttl_of(ttl)
     return push
 
 
 def _clear(message: Message, apple: bool) -> dict[str, Any]:
-    data = {**_haste(message, apple), "tag": message.data.get("tag", message.tag)}
+    data = {
+        **_urgency_options(message, apple),
+        "tag": message.data.get("tag", message.tag),
+    }
     return {"message": CLEAR, "data": _with_valid_tag(data, apple)}
 
 
 def _message_data(message: Message, apple: bool) -> dict[str, Any]:
     """Return our options, with the caller's laid over them."""
     ours = {
-        **_basics(message, apple),
+        **_base_options(message, apple),
         **(_IOS if apple else _ANDROID)[message.priority],
     }
-    theirs = filled(message.data) if message.data else {}
-    if "channel" in theirs:
+    callers = filled(message.data) if message.data else {}
+    if "channel" in callers:
         # Android would give the caller's channel our importance, and keep it for ever.
         ours.pop("importance", None)
-    data = {**message.data, **ours, **theirs}
+    data = {**message.data, **ours, **callers}
     if "push" in ours:
-        data["push"] = {**ours["push"], **filled(theirs.get("push"))}
+        data["push"] = {**ours["push"], **filled(callers.get("push"))}
     if message.offer.buttons or message.offer.snooze:
         data["actions"] = _actions(message, apple)
     if message.silent:
@@ -274,7 +294,7 @@ def _message_data(message: Message, apple: bool) -> dict[str, Any]:
 
 def _ringing(data: dict[str, Any], apple: bool) -> dict[str, Any]:
     """Return options that ring through silence, with the caller's choice of sound."""
-    kept = {key: value for key, value in data.items() if key not in _HUSHING}
+    kept = {key: value for key, value in data.items() if key not in _MUTING_OPTIONS}
     if not apple:
         return kept | {**_ANDROID[Priority.CRITICAL], "ttl": data["ttl"]}
     critical = _IOS[Priority.CRITICAL]["push"]
@@ -292,14 +312,14 @@ def _silenced(data: dict[str, Any], apple: bool) -> dict[str, Any]:
 
 def _update_data(message: Message, apple: bool) -> dict[str, Any]:
     return {
-        **_basics(message, apple),
+        **_base_options(message, apple),
         **lasting(message.data),
-        **_haste(message, apple),
+        **_urgency_options(message, apple),
         **(_IOS_QUIET if apple else _ANDROID_QUIET),
     }
 
 
-def _basics(message: Message, apple: bool) -> dict[str, Any]:
+def _base_options(message: Message, apple: bool) -> dict[str, Any]:
     data = {"tag": message.tag}
     if target := fitting(message.url, _LINK_BYTES) or message.inbox_path:
         data["url" if apple else "clickAction"] = target
@@ -308,22 +328,22 @@ def _basics(message: Message, apple: bool) -> dict[str, Any]:
     return data
 
 
-def _haste(message: Message, apple: bool) -> Mapping[str, Any]:
-    """Return what makes a follow-up reach an idle phone as fast as the push did."""
+def _urgency_options(message: Message, apple: bool) -> Mapping[str, Any]:
+    """Return the options that get an urgent push's update to an idle Android phone at once."""
     return _AT_ONCE if not apple and message.priority >= Priority.HIGH else {}
 
 
 def _actions(message: Message, apple: bool) -> Any:
-    """Return as many buttons as the phone shows. Only an alarm's go before the caller's."""
-    theirs = filled(message.data).get("actions", [])
-    if not isinstance(theirs, list | tuple):
+    """Return as many buttons as the phone shows. The caller's come first, unless it is an alarm."""
+    callers = filled(message.data).get("actions", [])
+    if not isinstance(callers, list | tuple):
         if not message.offer.comes_first:
-            return theirs
-        theirs = []
-    # A blueprint's unused buttons would take the places of ours.
-    theirs = [
+            return callers
+        callers = []
+    # Drop the blank buttons that blueprints leave, which would crowd ours out.
+    callers = [
         each
-        for each in theirs
+        for each in callers
         if not (isinstance(each, Mapping) and is_blank(each.get("title")))
     ]
     most, offer = _IOS_BUTTONS if apple else _ANDROID_BUTTONS, message.offer
@@ -333,8 +353,8 @@ def _actions(message: Message, apple: bool) -> Any:
         if each
     ]
     if offer.comes_first:
-        return [*ours, *theirs][:most]
-    return [*theirs, *ours[: max(most - len(theirs), 0)]]
+        return [*ours, *callers][:most]
+    return [*callers, *ours[: max(most - len(callers), 0)]]
 
 
 def _with_valid_tag(data: dict[str, Any], apple: bool) -> dict[str, Any]:

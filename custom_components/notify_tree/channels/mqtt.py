@@ -1,4 +1,4 @@
-"""Each node's latest notification, retained on the MQTT broker."""
+"""The `mqtt` channel, which publishes each node's latest notification as a retained message."""
 
 import re
 from typing import Any, Final, override

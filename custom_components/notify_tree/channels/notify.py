@@ -40,9 +40,9 @@ _NOTIFY: Final = "notify"
 _SEND_MESSAGE: Final = "send_message"
 _TIMEOUT: Final = 25
 _DISCORD: Final = "discord"
-# Their actions take a title and drop it.
+# These integrations accept a title but do not show it.
 _WITHOUT_TITLE: Final = (_DISCORD, "signal_messenger")
-# Discord refuses more, and its action only logs that.
+# Discord refuses a longer message, and its notify action only logs the refusal.
 _DISCORD_LENGTH: Final = 2000
 _TELEGRAM_LENGTH: Final = 3000
 # Each key, and the keys that cannot go with it.
@@ -74,7 +74,7 @@ def _data(value: Any) -> Any:
 
 
 class NotifyChannel(Channel):
-    """Hands the text over; what becomes of it is the other integration's affair."""
+    """Calls the notify action. Whether the message then arrives cannot be confirmed."""
 
     fields = (
         Field("action", _action, TEXT),
@@ -123,18 +123,20 @@ class NotifyChannel(Channel):
     def address(self) -> str:
         key = "action" if self.options["action"] else "entity_id"
         address = f"{LOCAL}{key}:{self.options[key]}"
-        # Two rooms behind one action are two addresses. Some actions take it in `data`.
-        if room := [
+        # One action with different targets is different addresses. Some actions take
+        # the target in `data`.
+        if targeting := [
             self.options[key] for key in ("target", "data") if self.options[key]
         ]:
-            return f"{address}:{fingerprint(_written(room))}"
+            return f"{address}:{fingerprint(_written(targeting))}"
         return address
 
     @override
     async def async_send(self, message: Message) -> Accepted:
         await self.async_check()
         if chat := async_get_chat(self.hass, self.options["entity_id"]):
-            # The entity reads Markdown, and so refuses a lone underscore.
+            # Call the Telegram bot directly. Its notify entity parses Markdown, and so
+            # refuses text with a lone underscore.
             text = message.with_links(message.text, _TELEGRAM_LENGTH)
             await async_post(self.hass, chat, replace(message, text=text))
             return Accepted(confirmed=False)
@@ -156,9 +158,11 @@ class NotifyChannel(Channel):
         else:
             text = "\n".join(part for part in (title, text) if part)
         if self._integration() == _DISCORD:
-            # `@everyone` in a message would call the whole server.
+            # Break up mentions, or `@everyone` in a message would ping the whole
+            # server.
             text, limit = text.replace("@", f"@{WORD_JOINER}"), _DISCORD_LENGTH
-        # Any group may have a phone in it.
+        # The action may be a notify group with a phone in it, which must not take the
+        # text for an app command.
         return words | {"message": message.with_links(disarm(text), limit)}
 
     def _addressing(self, message: Message) -> dict[str, Any]:
@@ -172,7 +176,7 @@ class NotifyChannel(Channel):
             if options["data"]:
                 call["data"] = render_complex(options["data"], variables)
             if options["target"]:
-                # Parsed, a phone number would lose its plus.
+                # Do not parse the result, or a phone number would lose its plus sign.
                 targets = (
                     each.async_render(variables, parse_result=False).strip()
                     for each in options["target"]
@@ -221,5 +225,5 @@ class NotifyChannel(Channel):
 
 
 def _written(option: Any) -> str:
-    """Return an option as it was written, which is the same after a restart."""
+    """Serialise an option with its templates' source, so that it is the same after a restart."""
     return json.dumps(option, default=lambda each: getattr(each, "template", str(each)))

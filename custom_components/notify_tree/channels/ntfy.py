@@ -52,12 +52,12 @@ def _topic(value: Any) -> str:
 
 
 _PUBLIC_QUOTA: Final = 250
-# In between, the engine counts the quota down.
+# How often to ask the server for the quota. In between, the engine counts it down.
 _ASK_QUOTA_EVERY: Final = HOUR
 
 
 class NtfyChannel(Channel):
-    """Publishes to one topic, where a tag's messages replace each other."""
+    """Publishes to one topic. A message replaces the earlier one with the same tag."""
 
     has_login = True
     fields = (
@@ -104,7 +104,7 @@ class NtfyChannel(Channel):
         accepted = await self._async_publish(message)
         if self._has_account and time.monotonic() >= self._ask_quota_at:
             self._ask_quota_at = time.monotonic() + _ASK_QUOTA_EVERY
-            # The message has gone, whatever comes of this.
+            # The message has been sent, so a failure to read the quota is ignored.
             with suppress(ChannelError):
                 return replace(accepted, quota=await self._async_quota())
         return accepted
@@ -135,7 +135,7 @@ class NtfyChannel(Channel):
         remember(notes, note, id=sequence_id)
         if earlier is None or earlier == sequence_id:
             return accepted
-        # A retry would ring again.
+        # Ignore a failure to clear the old message, since a retry would ring again.
         with suppress(ChannelError):
             await self._async_clear(earlier)
         return replace(accepted, cost=2)
@@ -144,7 +144,7 @@ class NtfyChannel(Channel):
         path = f"{self.options['topic']}/{sequence_id}/clear"
         reply = await self.async_call_server("PUT", path)
         if reply.status == HTTPStatus.NOT_FOUND:
-            # A server from before 2026 cannot clear, and is otherwise well.
+            # A server from before 2026 has no `clear` endpoint, which is not a failure.
             return Accepted(confirmed=False)
         return _accepted(reply)
 
@@ -165,14 +165,15 @@ class NtfyChannel(Channel):
 
     @override
     async def async_check(self) -> None:
-        # The server checks the right to publish first, and then refuses the priority.
+        # Test the login without publishing: send an invalid priority. The server checks
+        # the right to publish first, so a priority error means success.
         probe = {"topic": self.options["topic"], "priority": _NO_SUCH_PRIORITY}
         reply = await self.async_call_server("POST", "", json=probe)
         if reply.json().get("code") != _BAD_PRIORITY_CODE:
             raise _error(reply)
 
     async def _async_upload(self, post: dict[str, Any], picture: Picture) -> Accepted:
-        """Publish with the picture as the body, and so the rest as the query."""
+        """Publish with the picture as the request's body, and the other fields in the query."""
         query = {
             key.replace("_", "-"): value
             if isinstance(value, str)
@@ -245,7 +246,7 @@ def _sequence_id(tag: str) -> str:
 
 
 def _next_midnight() -> float:
-    """Return when an ntfy server starts its counts again."""
+    """Return the next midnight UTC, when an ntfy server resets its daily counts."""
     return (time.time() // DAY + 1) * DAY
 
 

@@ -1,4 +1,4 @@
-"""What the companion apps make of a caller's `data`.
+"""Interprets a caller's `data` as the companion apps would.
 
 Blueprints fill it from templates, so any value may be blank, or a number as text.
 """
@@ -13,10 +13,12 @@ from ..const import DOMAIN
 from ..schema import values
 
 ALARM_STREAM: Final = "alarm_stream"
-# Holds the `title` and `message` as a classic caller marked them up. No phone gets it.
+# The key in `data` that holds the `title` and `message` with their original HTML, for a
+# call of the classic notify action. It is never sent to a phone.
 MARKUP: Final = DOMAIN
 
-# What finds, places and opens a push. None of it rings, asks or sticks.
+# The options that an update keeps from the original push: those that identify, group or
+# open it. None of them makes a sound, adds a button or makes the push sticky.
 _LASTING: Final = frozenset(
     {"clickAction", "group", "icon_url", "live_update", "notification_icon"}
     | {"tag", "url", "visibility"}
@@ -39,12 +41,12 @@ def filled(options: Any) -> dict[str, Any]:
 
 
 def lasting(data: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the options that a follow-up shares with the push that it follows."""
+    """Return the options that an update keeps from the original push."""
     return {key: value for key, value in filled(data).items() if key in _LASTING}
 
 
 def is_on(value: Any) -> bool:
-    """Return whether a switch is on, in any of its spellings."""
+    """Return whether a boolean option is true, in any of its spellings."""
     try:
         return values.boolean(value)
     except probatio.Invalid:
@@ -52,7 +54,7 @@ def is_on(value: Any) -> bool:
 
 
 def chosen_sound(data: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the `name` and `volume` of the iOS sound, where they can be heard."""
+    """Return the caller's iOS sound `name` and `volume`, leaving out values that mute it."""
     sound, chosen = _sound(data), dict[str, Any]()
     if "name" in sound and _word(sound["name"]) != _NO_SOUND:
         chosen["name"] = sound["name"]
@@ -98,7 +100,7 @@ def is_live(data: Mapping[str, Any]) -> bool:
 
 
 def updates_silently(data: Mapping[str, Any]) -> bool:
-    """Return whether a push is meant to take the place of its tag without a sound."""
+    """Return whether a push is meant to silently replace the earlier one with its tag."""
     return not rings_on_ios(data) and (
         is_live(data)
         or is_on(data.get("alert_once"))

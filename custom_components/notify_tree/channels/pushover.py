@@ -40,11 +40,12 @@ _PRIORITIES: Final = {
     Priority.HIGH: "1",
     Priority.CRITICAL: "2",
 }
-# Every minute. Pushover stops after 50 repeats, whatever `expire` says.
+# Repeat an alarm every minute. Pushover stops after 50 repeats, whatever `expire` says.
 _REPEATING: Final = {"retry": "60", "expire": "10800"}
-# A day's share of the 10,000 a month, so that one flood cannot cost a month of alarms.
+# A day's share of the 10,000 messages a month, so that one flood cannot use up the
+# whole month's.
 _DAILY_QUOTA: Final = 300
-# What Pushover asks of a client whose request has failed.
+# Pushover asks clients to wait this many seconds after a failed request.
 _RETRY_AFTER: Final = 5
 
 
@@ -58,14 +59,15 @@ class PushoverChannel(Channel):
     reach = Reach.LISTED
     has_login = True
     embeds_picture = True
-    # Pushover allows one every 5 s. They outlast `expire`.
+    # Pushover allows one poll every 5 s. Together the waits last longer than `expire`.
     receipt_waits = (5,) * 120 + (15,) * 720
 
     @override
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        # Pushover allows two connections. With one each, no poll holds up an alarm.
-        self._sending, self._asking = asyncio.Lock(), asyncio.Lock()
+        # Pushover allows two connections. Use one for sending and one for everything
+        # else, so that a poll never delays an alarm.
+        self._sending, self._polling = asyncio.Lock(), asyncio.Lock()
 
     @property
     @override
@@ -124,7 +126,7 @@ class PushoverChannel(Channel):
         except ChannelError as error:
             wait = error.failure.retry_after or _RETRY_AFTER
             raise ChannelError(replace(error.failure, retry_after=wait)) from None
-        # Pushover calls this a success.
+        # Pushover reports success even if the user has no device to deliver to.
         if "no active devices" in str(sent.get("info")):
             raise permanent(say("failure.pushover.no_device"))
         if isinstance(receipt := sent.get("receipt"), str):
@@ -137,7 +139,7 @@ class PushoverChannel(Channel):
         fields = {"token": self.options["token"], **(form or {})}
         request = {"params" if method == hdrs.METH_GET else "data": fields}
         url = f"{self.options['url']}/1/{path}.json"
-        async with self._sending if form else self._asking:
+        async with self._sending if form else self._polling:
             reply = await async_request(self.hass, "Pushover", method, url, **request)
         if not (reply.ok and reply.json().get("status") == 1):
             raise _error(reply)
@@ -162,7 +164,8 @@ def _path_of(receipt: str) -> str:
 
 
 def _spent() -> ChannelError:
-    # More can be bought at any time, so it is tried again before the month is over.
+    # More messages can be bought at any time, so try again in an hour and not next
+    # month.
     return spent(say("failure.pushover.spent"), Quota(0, time.time() + HOUR, size=None))
 
 

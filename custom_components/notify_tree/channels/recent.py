@@ -1,4 +1,4 @@
-"""Notes on a channel's latest messages, which a later message may have to change."""
+"""Remembers recently sent messages, so that a later one can update or clear them."""
 
 from collections.abc import MutableMapping
 import time
@@ -6,12 +6,12 @@ from typing import Any, Final
 
 from .text import fingerprint
 
-# For each type of channel.
+# The most notes that are kept for each type of channel.
 _REMEMBERED: Final = 500
 
 
 def note_key(type_: str, *parts: object) -> str:
-    """Name the note on what an address shows under a tag."""
+    """Return the key of the note about one message, such as by its address and tag."""
     return f"{type_}|{fingerprint('|'.join(map(str, parts)))}"
 
 

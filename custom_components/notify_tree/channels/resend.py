@@ -45,7 +45,8 @@ class ResendChannel(Channel):
         )
         reply = await self._async_post(body, message.key)
         if reply.json().get("name") == "invalid_idempotent_request":
-            # The mail has changed since an attempt whose fate is unknown.
+            # An earlier attempt used this key with a different body. We cannot know
+            # whether it was sent, so send this one under a new key.
             key = f"{message.key}-{fingerprint(body.decode())}"
             reply = await self._async_post(body, key)
         if not reply.ok:
@@ -55,7 +56,8 @@ class ResendChannel(Channel):
     @override
     async def async_check(self) -> None:
         reply = await self._async_request("GET", "domains", {})
-        # A key that may only send is told so, which shows that the key is valid.
+        # A send-only key gets `restricted_api_key` here, which still proves that it is
+        # valid.
         if not reply.ok and reply.json().get("name") != "restricted_api_key":
             raise _error(reply)
 

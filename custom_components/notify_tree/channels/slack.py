@@ -28,7 +28,7 @@ _CAUSES: Final = {
 
 
 class SlackChannel(Channel):
-    """Posts plain text, which can neither format, ping nor disguise a link."""
+    """Posts as plain text, so that a message cannot add formatting, mentions or disguised links."""
 
     has_login = True
     fields = (Field("webhook_url", values.http_url, PASSWORD, required=True),)
@@ -81,7 +81,11 @@ def _post(message: Message) -> dict[str, Any]:
 
 
 def _links(message: Message) -> str:
-    """Return links. Buttons need an app, and an image Slack cannot load fails all."""
+    """Return a line of links for the answers, the URL and the picture.
+
+    Real buttons would need a Slack app, and an image that Slack cannot load would fail
+    the whole post.
+    """
     links = [(button.title, button.link) for button in message.offer.buttons]
     links.append((message.say("button.open"), message.public_url))
     links.append(

@@ -38,7 +38,8 @@ _QUIT_TIMEOUT: Final = 2
 _PORTS: Final = {"starttls": 587, "tls": 465, "none": 25}
 _FIRST_PERMANENT_CODE: Final = 500
 _LOGIN_REQUIRED: Final = 530
-# By what a refusal says, since both providers also serve their customers' domains.
+# Advice for a login that Google or Microsoft refused. It is chosen by the refusal's
+# text and not by the host, since both also serve their customers' domains.
 _LOGIN_ADVICE: Final = {
     "support.google.com": "app_password",
     "5.7.139": "no_passwords",
@@ -92,15 +93,15 @@ class SmtpChannel(Channel):
             mail = await self.hass.async_add_executor_job(
                 _build, message, self.options["sender"]
             )
-            await self._async_converse(mail)
+            await self._async_run_session(mail)
         return Accepted()
 
     @override
     async def async_check(self) -> None:
         with _classified():
-            await self._async_converse(None)
+            await self._async_run_session(None)
 
-    async def _async_converse(self, mail: EmailMessage | None) -> None:
+    async def _async_run_session(self, mail: EmailMessage | None) -> None:
         """Connect, log in, and send the mail if there is one."""
         options, encryption = self.options, self.options["encryption"]
         client = aiosmtplib.SMTP(
@@ -117,10 +118,10 @@ class SmtpChannel(Channel):
         )
         try:
             async with asyncio.timeout(_TIMEOUT):
-                own_name = await self.hass.async_add_executor_job(socket.getfqdn)
+                local_name = await self.hass.async_add_executor_job(socket.getfqdn)
                 await client.connect()
-                own_address = client.get_transport_info("sockname")[0]
-                client.local_hostname = _greeting(own_name, own_address)
+                local_address = client.get_transport_info("sockname")[0]
+                client.local_hostname = _greeting(local_name, local_address)
                 if encryption == "starttls":
                     await client.ehlo()
                     if not client.supports_extension("starttls"):
@@ -133,7 +134,8 @@ class SmtpChannel(Channel):
                     await client.mail(parseaddr(options["sender"])[1])
                 else:
                     await client.send_message(mail)
-            # The mail is accepted by now, so a rude goodbye must not cause a retry.
+            # The mail has been accepted by now, so an error during QUIT must not cause
+            # a retry.
             with suppress(aiosmtplib.SMTPException, OSError):
                 await client.quit(timeout=_QUIT_TIMEOUT)
         finally:
@@ -196,7 +198,7 @@ def _classified() -> Iterator[None]:
 
 
 def _refusal(err: aiosmtplib.SMTPResponseException) -> ChannelError:
-    """Classify by the reply's code: 5xx is for good, and all else may pass."""
+    """Classify by the SMTP reply code: 5xx is permanent, and anything else is temporary."""
     match err:
         case aiosmtplib.SMTPAuthenticationError():
             found = (

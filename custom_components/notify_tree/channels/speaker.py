@@ -44,7 +44,8 @@ _SATELLITE: Final = "assist_satellite"
 _TTS: Final = "tts"
 _NOTIFY: Final = "notify"
 _DOMAINS: Final = (PLAYER, _SATELLITE, _NOTIFY)
-# About half a minute of speech, which is how long an alarm may have to wait.
+# The most characters to speak. That is about half a minute, which is how long an alarm
+# may have to wait for the speaker.
 _LENGTH: Final = 400
 _SYNTHESIS_TIMEOUT: Final = 20
 _PLAY_TIMEOUT: Final = MINUTE
@@ -52,10 +53,11 @@ _PLAY_TIMEOUT: Final = MINUTE
 _LEAD_IN: Final = 2.0
 _UNKNOWN_DURATION: Final = 15.0
 _CHARACTERS_A_SECOND: Final = 12
-# For an alarm on a player that is turned all the way down.
+# The volume for an alarm on a player whose volume is zero.
 _AUDIBLE: Final = 0.5
-# The right to speak on each entity, which several channels may name.
-_FLOORS: Final = HassKey[dict[str, asyncio.Lock]](f"{DOMAIN}_speakers")
+# A lock for each entity, so that it speaks one message at a time. It is shared, because
+# several channels may name the same entity.
+_LOCKS: Final = HassKey[dict[str, asyncio.Lock]](f"{DOMAIN}_speakers")
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,10 +96,11 @@ class SpeakerChannel(Channel):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self._entities: list[str] = sorted(set(self.options["entity_id"]))
-        # Each waits for the end of the speech on a player, and then gives it back.
-        self._endings: set[asyncio.Task[None]] = set()
+        # Background tasks that wait for speech to end, and then restore the player's
+        # volume.
+        self._restore_tasks: set[asyncio.Task[None]] = set()
         self._closing = asyncio.Event()
-        self._floors = self.hass.data.setdefault(_FLOORS, defaultdict(asyncio.Lock))
+        self._locks = self.hass.data.setdefault(_LOCKS, defaultdict(asyncio.Lock))
         self._volume, self._mute = Volume(self.facilities), Mute(self.facilities)
         self._unsubscribe: CALLBACK_TYPE | None = None
 
@@ -126,7 +129,7 @@ class SpeakerChannel(Channel):
             self.hass, self._entities, self._on_state
         )
         for entity_id in self._entities:
-            self._settle_volume(entity_id)
+            self._restore_if_pending(entity_id)
 
     @override
     async def async_check(self) -> None:
@@ -148,7 +151,8 @@ class SpeakerChannel(Channel):
             if any(map(self._takes_audio, voices)):
                 audio = await self._async_synthesise(words, message.language)
         except ChannelError as error:
-            # An alarm still goes to whatever has a voice of its own.
+            # Synthesis failed, but an alarm can still go to the satellites and Echos,
+            # which make their own speech.
             errors = [error for each in voices if _is_player(each)]
             voices = [each for each in voices if not _is_player(each)]
             if not (voices and message.is_alarm):
@@ -159,9 +163,11 @@ class SpeakerChannel(Channel):
         if all(results):
             raise errors[0]
         if errors:
-            # A retry would repeat it in the other rooms, and hold up what comes next.
+            # Report a partial failure as permanent. A retry would repeat the message in
+            # the rooms that heard it, and delay the next one.
             raise permanent(say("speaker.partly", cause=errors[0].failure.cause))
-        # Only a satellite returns once it has spoken.
+        # Only a satellite's action waits until it has spoken. For the others, estimate
+        # how long they stay busy.
         if all(split_entity_id(each)[0] == _SATELLITE for each in voices):
             return Accepted()
         seconds = _LEAD_IN + len(words) / _CHARACTERS_A_SECOND
@@ -172,7 +178,7 @@ class SpeakerChannel(Channel):
         if self._unsubscribe:
             self._unsubscribe()
         self._closing.set()
-        await asyncio.gather(*self._endings, return_exceptions=True)
+        await asyncio.gather(*self._restore_tasks, return_exceptions=True)
 
     def _voices(self) -> list[str]:
         return sorted({async_voice_of(self.hass, each) for each in self._entities})
@@ -191,29 +197,33 @@ class SpeakerChannel(Channel):
     @callback
     def _on_state(self, event: Event[EventStateChangedData]) -> None:
         if (old := event.data["old_state"]) is None or old.state == STATE_UNAVAILABLE:
-            self._settle_volume(event.data["entity_id"])
+            self._restore_if_pending(event.data["entity_id"])
 
-    def _settle_volume(self, entity_id: str) -> None:
-        """Restore a volume that a crash or the player's absence has left raised."""
-        floor = self._floors[entity_id]
+    def _restore_if_pending(self, entity_id: str) -> None:
+        """Restore a volume that stayed changed because of a crash or an unavailable player."""
+        lock = self._locks[entity_id]
 
         async def settle() -> None:
-            async with floor:
+            async with lock:
                 await self._async_restore(entity_id, Context())
 
-        # Whoever has the floor restores the volume on leaving it.
-        is_owed = self._volume.is_owed(entity_id) or self._mute.is_owed(entity_id)
-        if is_owed and not floor.locked():
-            self._end_with(settle())
+        # If the lock is held, its holder restores the volume before releasing it.
+        needs_restore = self._volume.needs_restore(
+            entity_id
+        ) or self._mute.needs_restore(entity_id)
+        if needs_restore and not lock.locked():
+            self._start_restore_task(settle())
 
-    def _end_with(self, job: Coroutine[None, None, None]) -> asyncio.Task[None]:
-        ending = self.hass.async_create_background_task(job, f"{DOMAIN} speech")
-        self._endings.add(ending)
-        ending.add_done_callback(self._endings.discard)
-        return ending
+    def _start_restore_task(
+        self, job: Coroutine[None, None, None]
+    ) -> asyncio.Task[None]:
+        task = self.hass.async_create_background_task(job, f"{DOMAIN} speech")
+        self._restore_tasks.add(task)
+        task.add_done_callback(self._restore_tasks.discard)
+        return task
 
     async def _async_synthesise(self, words: str, language: str) -> _Audio | None:
-        """Make the audio first, since a player hides that an engine has failed."""
+        """Synthesise the audio before playing it, since a player does not report a TTS failure."""
         if not (engine := self.options["tts"]):
             return None
         async_require(self.hass, engine)
@@ -246,7 +256,8 @@ class SpeakerChannel(Channel):
                 language, engine.supported_languages, country
             ):
                 wanted["language"] = tags[0]
-                # Piper goes by the voice alone.
+                # Choose a voice too, since Piper ignores the language and uses only the
+                # voice.
                 voices = engine.async_get_supported_voices(tags[0])
                 voice = voice or (voices[0].voice_id if voices else None)
         if voice and engine and "voice" in (engine.supported_options or ()):
@@ -265,7 +276,7 @@ class SpeakerChannel(Channel):
             action, data = "send_message" if is_echo else "announce", {"message": words}
             if audio and self._takes_audio(entity_id):
                 data["media_id"] = audio.media_id
-            async with self._floors[entity_id]:
+            async with self._locks[entity_id]:
                 await async_call_device(
                     self.hass, entity_id, action, data, message.context, _PLAY_TIMEOUT
                 )
@@ -279,8 +290,8 @@ class SpeakerChannel(Channel):
             "media_content_type": "music",
             "announce": True,
         }
-        floor, seconds, context = self._floors[player], 0.0, message.context
-        await floor.acquire()
+        lock, seconds, context = self._locks[player], 0.0, message.context
+        await lock.acquire()
         try:
             async_require(self.hass, player)
             volume, is_audible = self.options["volume"], True
@@ -290,26 +301,33 @@ class SpeakerChannel(Channel):
             if volume and (extra := async_volume_extra(self.hass, player, volume)):
                 data["extra"] = extra
             elif volume:
-                # Words at the wrong volume beat none.
-                is_set = await self._volume.async_borrow(player, volume, context)
+                # Play even if the volume cannot be set. The wrong volume is better than
+                # silence.
+                is_set = await self._volume.async_override(player, volume, context)
                 is_audible = is_set or not is_down
             if message.is_alarm and self._mute.usual(player):
-                is_audible &= await self._mute.async_borrow(player, False, context)
-            # Even so, since some players announce through their mute.
+                is_audible &= await self._mute.async_override(player, False, context)
+            # Play even if it is still muted, since some players announce through their
+            # mute.
             await async_call_device(
                 self.hass, player, "play_media", data, context, _PLAY_TIMEOUT
             )
             seconds = audio.seconds
         finally:
-            ending = self._end_with(self._async_give_back(player, seconds, context))
-            ending.add_done_callback(lambda _: floor.release())
+            task = self._start_restore_task(
+                self._async_restore_after(player, seconds, context)
+            )
+            task.add_done_callback(lambda _: lock.release())
         if not is_audible:
             raise permanent(say("speaker.muted", entity=player))
 
-    async def _async_give_back(
+    async def _async_restore_after(
         self, entity_id: str, seconds: float, context: Context
     ) -> None:
-        """Wait out the speech, whose end few players report, and restore the volume."""
+        """Wait for the speech to end, and then restore the volume.
+
+        The wait is timed, since few players report the end.
+        """
         try:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._closing.wait(), seconds)
@@ -317,12 +335,12 @@ class SpeakerChannel(Channel):
             await self._async_restore(entity_id, context)
 
     async def _async_restore(self, player: str, context: Context) -> None:
-        await self._volume.async_give_back(player, context)
-        await self._mute.async_give_back(player, context)
+        await self._volume.async_restore(player, context)
+        await self._mute.async_restore(player, context)
 
 
 def _duration(audio: bytes) -> float:
-    """Return how long audio lasts. Mutagen imports its formats from disk as it looks."""
+    """Return how long audio lasts. This blocks, as Mutagen imports its formats on demand."""
     import mutagen  # noqa: PLC0415 - it comes with `tts`, which a home may not have
 
     with suppress(mutagen.MutagenError):

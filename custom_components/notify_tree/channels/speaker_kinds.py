@@ -1,4 +1,4 @@
-"""What some makes of speaker need in order to be heard."""
+"""Special cases for some makes of speaker: Echo, Sonos, Music Assistant and VoIP."""
 
 from typing import Any, Final
 
@@ -12,7 +12,11 @@ _VOLUME_KEYS: Final = {"sonos": "volume", "music_assistant": "announce_volume"}
 
 @callback
 def async_voice_of(hass: HomeAssistant, entity_id: str) -> str:
-    """Return the entity that speaks for another. An Echo's player plays no file."""
+    """Return the entity to speak through.
+
+    That is the given entity, except on an Echo. Its media player cannot play a file, so
+    its `announce` entity is used.
+    """
     registry = er.async_get(hass)
     entity = registry.async_get(entity_id)
     if not (entity and entity.platform == _ECHO and entity.domain != "notify"):

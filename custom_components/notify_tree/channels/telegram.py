@@ -24,7 +24,7 @@ from .recent import note_key, remember
 from .text import cut, fingerprint, fitting, label, printable
 
 BOT_DOMAIN: Final = "telegram_bot"
-# A chat, as a person or a shared channel names it.
+# The validator and the selector of a chat, for a person or a shared channel.
 CHAT: Final = (
     values.entity_of("notify"),
     selector({"entity": {"domain": "notify", "integration": BOT_DOMAIN}}),
@@ -130,12 +130,16 @@ class TelegramChannel(Channel):
         note = note_key("telegram", chat.bot, chat.id, message.tag)
         earlier = self.facilities.notes.get(note)
         if message.purpose is Purpose.CLEAR:
-            await self._async_take_buttons(chat, earlier, message.context)
+            await self._async_remove_buttons(chat, earlier, message.context)
             return Accepted(confirmed=earlier is not None)
         is_update = message.purpose is Purpose.UPDATE
         if is_update or message.silent:
             if earlier and await self._async_edit(
-                chat, earlier, "edit_message", _shown(message), message.context
+                chat,
+                earlier,
+                "edit_message",
+                _text_and_keyboard(message),
+                message.context,
             ):
                 self._remember(note, earlier["id"], message)
                 return Accepted()
@@ -143,19 +147,26 @@ class TelegramChannel(Channel):
                 return Accepted(confirmed=False)
         is_quiet = message.silent or message.priority is Priority.LOW
         posted = await async_post(
-            self.hass, chat, message, **_keys(message), disable_notification=is_quiet
+            self.hass,
+            chat,
+            message,
+            **_keyboard(message),
+            disable_notification=is_quiet,
         )
         self._remember(note, posted, message)
         if message.picture:
             task = self.hass.async_create_background_task(
-                self._async_show(chat, posted, message.picture, message.context),
+                self._async_send_picture(
+                    chat, posted, message.picture, message.context
+                ),
                 f"{DOMAIN} Telegram picture",
             )
             self._pictures.add(task)
             task.add_done_callback(self._pictures.discard)
-        # A retry would post the message again.
+        # Ignore a failure to remove the old buttons, since a retry would post the
+        # message again.
         with suppress(ChannelError):
-            await self._async_take_buttons(chat, earlier, message.context)
+            await self._async_remove_buttons(chat, earlier, message.context)
         return Accepted()
 
     @override
@@ -172,9 +183,9 @@ class TelegramChannel(Channel):
         return chat
 
     def _remember(self, note: str, posted: int, message: Message) -> None:
-        remember(self.facilities.notes, note, id=posted, asks=bool(_keys(message)))
+        remember(self.facilities.notes, note, id=posted, asks=bool(_keyboard(message)))
 
-    async def _async_take_buttons(
+    async def _async_remove_buttons(
         self, chat: Chat, earlier: Mapping[str, Any] | None, context: Context
     ) -> None:
         if earlier and earlier["asks"]:
@@ -200,10 +211,10 @@ class TelegramChannel(Channel):
             raise
         return True
 
-    async def _async_show(
+    async def _async_send_picture(
         self, chat: Chat, posted: int, picture: Picture, context: Context
     ) -> None:
-        """Add a picture below its message, which so never waits for an upload."""
+        """Post a picture as a reply to its message, so that the text never waits for the upload."""
         data = {
             "entity_id": chat.entity_id,
             "reply_to_message_id": posted,
@@ -212,16 +223,18 @@ class TelegramChannel(Channel):
         }
         try:
             if picture.is_snapshot:
-                # The bot reads no file outside `allowlist_external_dirs`.
+                # Pass a URL, since the bot reads no file outside
+                # `allowlist_external_dirs`.
                 data["url"] = get_url(self.hass) + picture.url
-                # It fetches from this very Home Assistant, whose certificate seldom
-                # names its internal address.
+                # The bot fetches from this same Home Assistant, whose certificate
+                # seldom covers its internal address.
                 data["verify_ssl"] = False
                 await async_call_bot(
                     self.hass, "send_photo", data, context, _PICTURE_TIMEOUT
                 )
             elif link := fitting(picture.public_url, _LINK_BYTES):
-                # As `url`, the bot would fetch a caller's address from inside the home.
+                # Send the link as text. Given as `url`, the bot would fetch an address
+                # of the caller's choosing from inside the home network.
                 data["message"] = link
                 await async_call_bot(self.hass, "send_message", data, context)
         except (ChannelError, NoURLAvailableError) as error:
@@ -240,25 +253,26 @@ def _size(text: str) -> int:
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
-def _keys(message: Message) -> dict[str, Any]:
+def _keyboard(message: Message) -> dict[str, Any]:
     buttons = filter(None, (*message.offer.buttons, message.offer.snooze))
     rows = [[[label(each.title), each.action]] for each in buttons]
     return {"inline_keyboard": rows} if rows else {}
 
 
-def _shown(message: Message) -> dict[str, Any]:
-    return _wording(message) | _keys(message)
+def _text_and_keyboard(message: Message) -> dict[str, Any]:
+    return _wording(message) | _keyboard(message)
 
 
 def _error(err: Exception) -> ChannelError:
-    """Classify by name, since a home with no bot does not have the bot's library."""
+    """Classify an error by its class name, since the bot's library may not be installed."""
     match type(err.__cause__).__name__:
         case "RetryAfter":
             wait = _WAIT.search(str(err.__cause__))
             seconds = float(wait[1]) if wait else None
             return ChannelError(Failure(say("telegram.limited"), retry_after=seconds))
         case "InvalidToken":
-            # It is mended in `telegram_bot`, which only another attempt can notice.
+            # The token is fixed in `telegram_bot`, not here. Only a retry can notice
+            # that, so the failure is temporary.
             return temporary(say("telegram.bad_token"))
         case "Forbidden":
             return permanent(say("telegram.blocked"))

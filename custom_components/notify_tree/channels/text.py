@@ -1,4 +1,4 @@
-"""Making text fit."""
+"""Cuts and cleans text to fit the providers' limits."""
 
 from bisect import bisect_right
 from collections.abc import Callable
@@ -9,10 +9,11 @@ import unicodedata
 
 from homeassistant.helpers.json import json_bytes
 
-# No words, so that it serves every language. ASCII, because one other character
-# would more than double the price of an SMS.
+# Marks a cut. It has no words, so that it suits every language, and is ASCII, because
+# any other character could more than double the price of an SMS.
 CUT_MARK: Final = " (...)"
-# Shows as nothing, but keeps a receiver from recognising the text around it.
+# An invisible character. Inserted into text, it stops a receiver from parsing a command
+# or a mention there.
 WORD_JOINER: Final = "\N{WORD JOINER}"
 
 _EMOJI_JOINER: Final = "\N{ZERO WIDTH JOINER}"
@@ -41,7 +42,8 @@ def fits_json(text: str, limit: int) -> bool:
 
 def cut(text: str, limit: int, size: Callable[[str], int] = len) -> str:
     """Return text whose size is within a limit, marked if it had to be cut."""
-    # No character is smaller than 1, and measuring a long text can take long.
+    # Check `len` first. Every character has a size of at least 1, and `size` is slow on
+    # a long text.
     if len(text) <= limit and size(text) <= limit:
         return text
     lengths = range(1, min(len(text), limit))
@@ -95,10 +97,10 @@ def label(title: str) -> str:
 
 
 def fitting(link: str | None, limit: int) -> str | None:
-    """Return a link unless it is too long: cut, it would lead nowhere."""
+    """Return a link, or None if it is too long. A cut link would be useless."""
     return link if link and fits_json(link, limit) else None
 
 
 def fingerprint(text: str) -> str:
-    """Return a short name for text that is too long or too private to use."""
+    """Return a short hash of text that is too long or too private to use as it is."""
     return sha256(text.encode()).hexdigest()[:32]

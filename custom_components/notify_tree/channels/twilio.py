@@ -15,7 +15,7 @@ from .gsm import seven_bit
 from .text import cut, fitting
 from .twilio_account import TwilioAccountChannel, account_fields, failure_of
 
-# What Twilio advises for an SMS that every carrier passes on.
+# The longest SMS that Twilio advises, so that every carrier delivers it.
 _SMS_LENGTH: Final = 320
 _LEAST_TEXT_LENGTH: Final = 160
 _LONGEST_LINK: Final = 1000

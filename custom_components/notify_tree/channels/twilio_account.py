@@ -1,4 +1,4 @@
-"""What Twilio's SMS and calls have in common."""
+"""The base class of Twilio's SMS and voice channels."""
 
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -38,12 +38,13 @@ def failure_of(key: str, code: int) -> Failure:
 
 
 class TwilioAccountChannel(Channel):
-    """Creates a resource in an account, and reads it again for its outcome."""
+    """Creates a message or a call through Twilio's API, and polls it for the outcome."""
 
     has_login = True
     # `Messages` or `Calls`.
     resource: ClassVar[str]
-    # The phrase for a refusal, whose forms are the error codes that have advice.
+    # The key of the phrase for a refusal. An error code that has its own advice has a
+    # variant of it, `<key>.<code>`.
     refusal: ClassVar[str]
 
     @classmethod
@@ -66,7 +67,7 @@ class TwilioAccountChannel(Channel):
         return Accepted(confirmed=False)
 
     async def async_read(self, sid: str) -> Mapping[str, Any]:
-        """Return a message or a call as it stands."""
+        """Fetch the current state of a message or a call."""
         return await self._async_request(f"/{self.resource}/{quote(sid, safe='')}")
 
     async def _async_request(

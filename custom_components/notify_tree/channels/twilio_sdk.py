@@ -1,4 +1,4 @@
-"""What Twilio's package does for us: it checks signatures and writes TwiML.
+"""Wraps the `twilio` package, which checks signatures and writes TwiML.
 
 A home with no Twilio channel never imports it. Reading such a channel's settings calls
 `async_import`, so the imports below find their modules in memory.
@@ -47,13 +47,13 @@ def size(text: str) -> int:
 
 
 def text_back(text: str | None) -> str:
-    """Return the TwiML that replies to an SMS, or with no text does not."""
+    """Return the TwiML that replies to an SMS. With no text, it sends no reply."""
     from twilio.twiml.messaging_response import MessagingResponse
 
     response = MessagingResponse()
     if text:
         response.message(_printable(text))
-    return _written(response)
+    return _serialise(response)
 
 
 def speech(language: Language, *texts: str, keypad_url: str | None = None) -> str:
@@ -71,7 +71,7 @@ def speech(language: Language, *texts: str, keypad_url: str | None = None) -> st
         if index:
             speaker.pause()
         speaker.say(_printable(text), language=locale, voice=voice)
-    return _written(response)
+    return _serialise(response)
 
 
 def _printable(text: str) -> str:
@@ -79,8 +79,9 @@ def _printable(text: str) -> str:
     return "".join(each if each.isprintable() else " " for each in text)
 
 
-def _written(response: Any) -> str:
-    # `to_xml` in 6.32 spells an ä with six characters, and a call has only 4,000.
+def _serialise(response: Any) -> str:
+    # Not `to_xml`: in twilio 6.32 it escapes an ä into six characters, and a call's
+    # TwiML may have only 4,000.
     return (
         f'<?xml version="1.0" encoding="UTF-8"?>{tostring(response.xml(), "unicode")}'
     )

@@ -15,7 +15,8 @@ from .fields import PHONE
 from .text import cut
 from .twilio_account import TwilioAccountChannel, account_fields
 
-# Under a minute of speech. Twice this, with the keys, fits Twilio's 4,000 characters.
+# The most characters to speak, which is under a minute. Said twice, with the key menu,
+# it fits Twilio's limit of 4,000 characters.
 _SPOKEN_SIZE: Final = 600
 _CHARACTERS_A_SECOND: Final = 15
 # The callee says hello, and Twilio listens to that before it speaks.
@@ -41,11 +42,14 @@ class TwilioVoiceChannel(TwilioAccountChannel):
 
     @override
     async def async_send(self, message: Message) -> Accepted:
-        ends = {"To": message.address, "From": self.options["sender"]}
-        call = await self.async_create(ends | _DIALLING | {"Twiml": _script(message)})
+        numbers = {"To": message.address, "From": self.options["sender"]}
+        call = await self.async_create(
+            numbers | _DIALLING | {"Twiml": _script(message)}
+        )
         if not call.reference:
             raise permanent(say("failure.twilio.no_sid"))
-        # The reference is stored, so the length of a reading outlives a restart.
+        # Append how many seconds the message takes to say. The reference is stored, so
+        # after a restart we can still tell whether the callee hung up early.
         words = _words(message.speech)
         reading = _GREETING_SECONDS + ceil(len(words) / _CHARACTERS_A_SECOND)
         return Accepted(reference=f"{call.reference} {reading}")
@@ -55,7 +59,7 @@ class TwilioVoiceChannel(TwilioAccountChannel):
         call = await self.async_read(sid_of(reference))
         match call.get("status"):
             case "completed":
-                return _heard(call, reading=reference.partition(" ")[2])
+                return _completed_receipt(call, reading=reference.partition(" ")[2])
             case "no-answer" | "canceled":
                 return Failure(say("failure.call.unanswered"))
             case "busy":
@@ -66,18 +70,18 @@ class TwilioVoiceChannel(TwilioAccountChannel):
 
 
 def sid_of(reference: str) -> str:
-    """Return Twilio's name for a call."""
+    """Return the call's SID from a stored reference."""
     return reference.partition(" ")[0]
 
 
 def asked_again(language: Language, speech: str, keys: str, url: str) -> str:
-    """Return the TwiML for after a wrong key, which may have cut the message short."""
+    """Return the TwiML that repeats the message and the menu after a wrong key."""
     said = language.say("call.wrong_key", keys=f"{_words(speech)} {keys}".strip())
     return twilio_sdk.speech(language, said, keypad_url=url)
 
 
-def _heard(call: Mapping[str, Any], reading: str) -> Receipt:
-    """Return whether a person stayed for so many seconds, in a call that is over."""
+def _completed_receipt(call: Mapping[str, Any], reading: str) -> Receipt:
+    """Return a finished call's receipt: it arrived if a person listened for `reading` seconds."""
     answered_by, duration = str(call.get("answered_by")), str(call.get("duration"))
     if answered_by.startswith(("machine", "fax")):
         return Failure(say("failure.call.voicemail"))

@@ -1,4 +1,4 @@
-"""A media player's volume and mute, which speech borrows and must give back."""
+"""Changes a media player's volume and mute for an announcement, and restores them after."""
 
 from collections.abc import Callable
 import time
@@ -15,14 +15,18 @@ from .devices import async_call_device
 PLAYER: Final = "media_player"
 
 _TIMEOUT: Final = 3
-# For so long after a setting is put back, a player may still report ours.
+# For this many seconds after a restore, a player may still report the temporary value.
 _REPORT_LAG: Final = 10.0
-# By note, the value that was last put back, and when.
+# By note key, the value that was last restored, and when.
 _RESTORED: Final = HassKey[dict[str, tuple[Any, float]]](f"{DOMAIN}_volumes")
 
 
 class Setting:
-    """A usual value stays in the notes until its player has taken it back."""
+    """A player's setting that is changed temporarily.
+
+    The original value is stored in the channel notes until it has been restored, so
+    that it survives a restart.
+    """
 
     note: ClassVar[str]
     action: ClassVar[str]
@@ -35,21 +39,21 @@ class Setting:
         self._notes = facilities.notes
         self._restored = self._hass.data.setdefault(_RESTORED, {})
 
-    def is_owed(self, player: str) -> bool:
-        """Return whether a player may still be as our speech left it."""
+    def needs_restore(self, player: str) -> bool:
+        """Return whether a player's original value has yet to be restored."""
         return self._key(player) in self._notes
 
     def usual(self, player: str) -> Any:
-        """Return a player's own value, or None if it does not say."""
-        if self.is_owed(player):
+        """Return a player's value without our temporary change, or None if it reports none."""
+        if self.needs_restore(player):
             return self._notes[self._key(player)]
         value, at = self._restored.get(self._key(player), (None, 0))
         if 0 <= time.time() - at < _REPORT_LAG:
             return value
         return type(self).read(self._hass, player)
 
-    async def async_borrow(self, player: str, value: Any, context: Context) -> bool:
-        """Set a value, and return whether the player took it."""
+    async def async_override(self, player: str, value: Any, context: Context) -> bool:
+        """Save the original value and set a temporary one. Return whether that worked."""
         if (usual := self.usual(player)) is not None:
             self._notes[self._key(player)] = usual
         try:
@@ -58,8 +62,8 @@ class Setting:
             return False
         return True
 
-    async def async_give_back(self, player: str, context: Context) -> None:
-        """Put a borrowed value back. After a temporary failure it is still owed."""
+    async def async_restore(self, player: str, context: Context) -> None:
+        """Restore the original value. After a temporary failure, it is kept for another try."""
         if (usual := self._notes.get(key := self._key(player))) is None:
             return
         try:
@@ -80,14 +84,14 @@ class Setting:
 
 
 class Volume(Setting):
-    """From 0 to 1."""
+    """A player's volume, from 0 to 1."""
 
     note, action, field = "speaker", "volume_set", "volume_level"
     read = async_volume
 
 
 class Mute(Setting):
-    """Setting the volume leaves it as it is."""
+    """A player's mute. It is separate, because setting the volume does not unmute."""
 
     note, action, field = "speaker|mute", "volume_mute", "is_volume_muted"
     read = async_is_muted

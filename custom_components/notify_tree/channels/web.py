@@ -23,7 +23,8 @@ from ..phrases import say
 from .base import ChannelError
 from .failures import insecure, timed_out, unreachable
 
-# Connecting ends first, which tells a request that never left from an unanswered request.
+# The connect timeout is the shorter one, so that we can tell a request that was never
+# sent from one that got no response.
 TIMEOUT: Final = ClientTimeout(total=10, connect=8)
 
 _SUCCESS: Final = range(HTTPStatus.OK, HTTPStatus.MULTIPLE_CHOICES)
@@ -60,14 +61,14 @@ class ProviderReply(NamedTuple):
         return ChannelError(
             Failure(
                 cause
-                or say(self._complaint(), provider=self.provider, status=self.status),
+                or say(self._phrase_key(), provider=self.provider, status=self.status),
                 permanent=not temporary,
                 retry_after=self._retry_after() if temporary else None,
                 may_have_left=self.status == HTTPStatus.GATEWAY_TIMEOUT,
             )
         )
 
-    def _complaint(self) -> str:
+    def _phrase_key(self) -> str:
         if self.status == HTTPStatus.TOO_MANY_REQUESTS:
             return "failure.http.limited"
         if self.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
@@ -98,7 +99,7 @@ async def async_request(
         response = await async_get_clientsession(hass).request(
             method, url, timeout=TIMEOUT, **request
         )
-        # Reading frees the connection, whether it succeeds or not.
+        # Always read the body, even of an error, since that releases the connection.
         body = await response.read()
     except TimeoutError as err:
         has_connected = not isinstance(err, ConnectionTimeoutError)

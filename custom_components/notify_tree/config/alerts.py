@@ -1,4 +1,4 @@
-"""An entry of `alerts:`."""
+"""Reads and validates an entry of `alerts:`."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -52,11 +52,12 @@ from .rules import read_digest, read_group, read_steps
 
 _SELECTORS: Final = ("domain", "device_class", "at")
 _KINDS: Final = ("entity_id", "domain", "device_class")
-_OWN_TESTS: Final = ("state", "attribute", "template", "silent_for")
+_CUSTOM_TEST_KEYS: Final = ("state", "attribute", "template", "silent_for")
 _PASSED_ON: Final = ("type", "priority", "via", "ack")
 _RENDERED: Final = ("url", "image", "data")
 _TEXTS: Final = ("title", "message", "reminder_message", "done_message")
-# Without one of these, an alert would watch something else.
+# The keys that `async_salvage_alert` may not drop, because the alert would then watch
+# or test something else.
 _INDISPENSABLE: Final = ("preset", "entity_id", *_SELECTORS, *CRITERION_KEYS)
 _ACKNOWLEDGED: Final = "acknowledged"
 _CHECK_IN_ANSWERS: Final = (
@@ -69,15 +70,16 @@ _CHECK_IN_ANSWERS: Final = (
 class AlertSettings:
     """What to watch, when it is a problem, and what to say."""
 
-    # The key.
+    # The alert's key under `alerts:`.
     name: str
     # What is written under `name`, or else the key.
     label: str
     preset: Preset | None
     entity_ids: tuple[str, ...]
-    # Watched beside whatever the other keys choose.
+    # Entities that are watched in addition to those that the other keys select.
     include: tuple[str, ...]
-    # The catalogue's entities that it finds by itself, and those that it reads by their rows.
+    # `natures` are the kinds of catalogue entity that the alert selects. `reads` are
+    # the kinds that it judges by their catalogue row, in place of `test`.
     natures: frozenset[Nature]
     reads: frozenset[Nature]
     domains: tuple[str, ...]
@@ -92,8 +94,9 @@ class AlertSettings:
     clear_after: float
     # The fields that are the same for every incident.
     request: Request
-    conduct: AlertOptions
-    # The notification's own audience. An audience that acts as a rule's is in `rule`.
+    options: AlertOptions
+    # The audience, if it goes on the notification itself. None if the alert has a
+    # `rule`, which then holds the audience.
     to: Audience | None
     rule: Rule | None
     answers: Mapping[Choice, Actions]
@@ -109,12 +112,12 @@ class AlertSettings:
 
     @property
     def watches_devices(self) -> bool:
-        """Return whether an entity stands for its whole device."""
+        """Return whether the alert tests whole devices for being offline."""
         return isinstance(self.test, Outage)
 
     @property
     def tells_of_outages(self) -> bool:
-        """Return whether its problem is that an entity is unavailable."""
+        """Return whether the alert fires when an entity is unavailable."""
         return self.watches_devices or (
             isinstance(self.test, OneOf) and STATE_UNAVAILABLE in self.test.states
         )
@@ -132,16 +135,17 @@ class AlertSettings:
 
     @property
     def chooses_by_kind(self) -> bool:
-        """Return whether it finds entities by more than their ids and the catalogue."""
+        """Return whether the alert selects by domain, class or place, or watches devices."""
         is_bare_place = self.at and not (self.preset and self.preset.natures)
         return bool(
             self.domains or self.device_classes or self.watches_devices or is_bare_place
         )
 
     def suits(self, domain: str) -> bool:
-        """Return whether an entity of a domain is meant.
+        """Return whether the alert is meant for entities of a domain.
 
-        Domains share device classes: `moisture` is a leak sensor, and a plant's too.
+        Domains share device classes: a `moisture` binary sensor detects a leak, while a
+        `moisture` sensor measures a plant's soil. With no `domain`, the test decides.
         """
         if self.domains:
             return domain in self.domains
@@ -271,19 +275,19 @@ async def async_read_alert(
         answers = await async_read_answers(
             hass, given.get("answers", []), lenient=names.lenient
         )
-    conduct, rule = _conduct(key, given, written), _rule(key, given, written)
-    conduct = replace(
-        conduct,
-        name=_translatable(hass, written.get("preset"), conduct.name),
+    options, rule = _alert_options(key, given, written), _rule(key, given, written)
+    options = replace(
+        options,
+        name=_translatable(hass, written.get("preset"), options.name),
         needs_cover=bool(preset and preset.needs_cover),
     )
     if isinstance(test, CheckIn):
         answers = answers or {each: [] for each in _CHECK_IN_ANSWERS}
-        conduct = replace(conduct, question=say("check_in.question"))
+        options = replace(options, question=say("check_in.question"))
     natures = preset.natures if preset else frozenset()
     fields = {each: given[each] for each in _PASSED_ON if given.get(each) is not None}
     fields.setdefault("type", key)
-    if conduct.until_acknowledged:
+    if options.until_acknowledged:
         fields["ack"] = True
     label = given.get("name", key)
     return AlertSettings(
@@ -293,7 +297,7 @@ async def async_read_alert(
         entity_ids=given.get("entity_id", ()),
         include=given.get("include", ()),
         natures=natures if written.keys().isdisjoint(_KINDS) else frozenset(),
-        reads=natures if written.keys().isdisjoint(_OWN_TESTS) else frozenset(),
+        reads=natures if written.keys().isdisjoint(_CUSTOM_TEST_KEYS) else frozenset(),
         domains=given.get("domain", ()),
         device_classes=given.get("device_class", ()),
         at=given.get("at"),
@@ -310,7 +314,7 @@ async def async_read_alert(
             incident=True,
             raised_by=Actor(ActorKind.ALERT, key, label),
         ),
-        conduct=conduct,
+        options=options,
         to=None if rule else given.get("to"),
         rule=rule,
         answers=answers,
@@ -323,7 +327,11 @@ async def async_read_alert(
 async def async_salvage_alert(
     rules: Iterable[Rule], hass: HomeAssistant, key: str, raw: Any, names: Names
 ) -> AlertSettings:
-    """Return an invalid alert. One that may be an alarm does without each wrong part."""
+    """Salvage an invalid alert by dropping its invalid keys, or raise probatio.Invalid.
+
+    Keys are dropped only if the alert is critical, or a rule may make it so: an alarm
+    with a part missing is better than none.
+    """
     written, has_dropped = dict(lower_keys(raw)), False
     while True:
         try:
@@ -332,11 +340,12 @@ async def async_salvage_alert(
         except probatio.Invalid as error:
             unknown = (each for each in written if each not in _keys(names))
             wrong = str(error.path[0]) if error.path else next(unknown, "")
-            # An unknown key may have been the test, unless a preset brings one.
+            # An unknown key may be a misspelling of the test. It is then safe to drop
+            # only if a preset supplies a test.
             meant = get_close_matches(wrong, _keys(names), n=1)
             is_test = meant[0] in _INDISPENSABLE if meant else True
-            is_spare = not is_test or ("preset" in written and wrong not in meant)
-            if wrong not in written or not is_spare:
+            can_drop = not is_test or ("preset" in written and wrong not in meant)
+            if wrong not in written or not can_drop:
                 raise
             del written[wrong]
             has_dropped = True
@@ -348,12 +357,13 @@ async def async_salvage_alert(
         for rule in rules
     ):
         raise probatio.Invalid(key)
-    # The rule may not match after all, and the part that is gone may have been `to`.
+    # The critical rule may not match after all, and the dropped key may have been `to`.
+    # So with no `to`, tell only the admins.
     return alert if "to" in written else replace(alert, to=ADMINS)
 
 
 def _as_check_in(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a check-in's keys, with its steps made alarms for the helpers."""
+    """Return a check-in's keys, with every escalation step made critical."""
     for key in ("entity_id", "to"):
         if key not in given:
             raise probatio.Invalid(say("invalid.needed"), [key])
@@ -365,7 +375,7 @@ def _as_check_in(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _translatable(hass: HomeAssistant, preset: str | None, name: str) -> str:
-    """Return a name as a phrase, if it is only what we call its preset."""
+    """Return a translatable phrase if the name is just the preset's default, or else the name."""
     if preset is None:
         return name
     usual = [say(f"preset.{preset}")]
@@ -377,7 +387,7 @@ def _translatable(hass: HomeAssistant, preset: str | None, name: str) -> str:
     return next((each for each in usual if name in (each, translate(each))), name)
 
 
-def _conduct(
+def _alert_options(
     key: str, given: Mapping[str, Any], written: Mapping[str, Any]
 ) -> AlertOptions:
     unanswerable = given.get("ack") is False
@@ -401,7 +411,9 @@ def _rule(
 ) -> Rule | None:
     """Return an alert's own rule, or None if the alert needs no rule."""
     parts = {each: given[each] for each in ("escalate", "digest") if given.get(each)}
-    # Other sites hear of an incident unless its notification has a `to` of its own.
+    # A `to` on the notification itself would keep other sites from hearing of it. So a
+    # preset's default `to` goes in the rule, as does any `to` if there is a rule
+    # anyway.
     if "to" in given and (parts or "to" not in written):
         parts |= {"to": given["to"], "is_exclusive": "to" in written}
     return Rule(name=f"alerts.{key}", alert=key, **parts) if parts else None

@@ -1,4 +1,4 @@
-"""An alert's `answers`, which alone may have actions."""
+"""Reads an alert's `answers`. Unlike those of `send`, they may have actions."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

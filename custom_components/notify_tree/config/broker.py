@@ -15,8 +15,8 @@ from .settings import ClusterSettings, MqttSettings
 
 _PREFIX: Final = re.compile(r"[^$+#/][^+#]*")
 _SITE: Final = re.compile(r"[a-z0-9_-]{1,32}")
-# A site's name is a topic level beside these.
-_OWN_TOPICS: Final = frozenset(
+# Reserved site names. A site's name becomes a topic level, and would clash with these.
+_RESERVED_TOPICS: Final = frozenset(
     {"acknowledge", "cluster", "latest", "raise", "rejected", "resolve", "status"}
 )
 
@@ -31,7 +31,7 @@ def _prefix(value: Any) -> str:
 def _site(value: Any) -> str:
     if not _SITE.fullmatch(site := values.text(value).casefold()):
         raise probatio.Invalid(say("invalid.site"))
-    if site in _OWN_TOPICS:
+    if site in _RESERVED_TOPICS:
         raise probatio.Invalid(say("invalid.site_reserved", site=site))
     return site
 
@@ -53,7 +53,7 @@ _CLUSTER: Final = {
 
 
 def default_prefix(cluster: Any) -> str:
-    """Return the prefix, which a typo elsewhere under `cluster:` must not change."""
+    """Return the default topic prefix. Only `site` is read, so another typo cannot change it."""
     try:
         return f"{DOMAIN}/{_site(lower_keys(cluster)['site'])}"
     except KeyError, probatio.Invalid:
@@ -73,7 +73,7 @@ def read_mqtt(raw: Any, prefix: str) -> MqttSettings | None:
 
 
 def read_cluster(raw: Any, mqtt: MqttSettings | None) -> ClusterSettings | None:
-    """Validate this site's place in a cluster."""
+    """Validate the `cluster:` section."""
     if raw is None:
         return None
     cluster = ClusterSettings(**read(raw, _CLUSTER, required=("site", "key")))

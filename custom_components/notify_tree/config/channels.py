@@ -1,4 +1,4 @@
-"""An entry of `channels:`."""
+"""Reads and validates an entry of `channels:`."""
 
 from dataclasses import replace
 from typing import Any, Final
@@ -22,7 +22,7 @@ from .names import Names
 from .settings import ChannelSettings
 from .throttle import THROTTLE
 
-# The channel that exists without being written, and its type.
+# The name and the type of the default channel, which needs no configuration.
 PUSH: Final = "push"
 _PUSH_TYPE: Final = "mobile_app"
 
@@ -47,18 +47,18 @@ def channel_fields(type_: str) -> tuple[Field, ...]:
     """Return a type's own fields, and then the fields of the channel's policy."""
     channel = CHANNEL_TYPES[type_]
     person = (_PERSON,) if channel.takes_person else ()
-    manners = _QUIET_HOURS if channel.aloud else _ALLOW_ANSWERS
-    shared = (manners, LANGUAGE) if channel.reach is Reach.FIXED else ()
-    least = Field(
+    shared_field = _QUIET_HOURS if channel.aloud else _ALLOW_ANSWERS
+    shared = (shared_field, LANGUAGE) if channel.reach is Reach.FIXED else ()
+    min_priority_field = Field(
         "min_priority", values.priority, PRIORITY, default=channel.min_priority.word
     )
-    return (*channel.fields, *person, _AT, least, *_COMMON, *shared)
+    return (*channel.fields, *person, _AT, min_priority_field, *_COMMON, *shared)
 
 
 async def async_read_channel(
     hass: HomeAssistant, key: str, raw: Any
 ) -> ChannelSettings:
-    """Validate a channel by itself."""
+    """Validate a channel's keys. `link_channel` checks its references to other entries."""
     written = lower_keys(raw)
     type_ = read(
         {"type": written.pop("type", _PUSH_TYPE if key == PUSH else None)},
@@ -82,7 +82,7 @@ async def async_read_channel(
 
 
 def link_channel(channel: ChannelSettings, names: Names) -> ChannelSettings:
-    """Validate what a channel names."""
+    """Check that a channel's `fallback` and `person` exist, and resolve the person's key."""
     policy = channel.policy
     if policy.fallback is not None:
         with under("fallback"):

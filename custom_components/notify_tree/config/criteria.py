@@ -1,4 +1,4 @@
-"""The test of an alert: which readings are a problem."""
+"""Reads an alert's test, which says what counts as a problem."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -37,15 +37,15 @@ _DEGREES: Final = {
     )
     for spelling in spellings.split()
 }
-# The most that `clear_above` may be, for a full battery to pass it.
+# The cap on a derived `clear_above`, so that a full battery can still clear the alert.
 _NEARLY_FULL: Final = 99
 
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """A problem is a number beyond thresholds."""
+    """The tests `above` and `below`: a number is beyond a threshold."""
 
-    # By key: a number, or the id of an entity that has it.
+    # By key, such as `above`: a number, or the id of the entity that supplies it.
     bounds: Mapping[str, float | str]
     # None means each entity's own unit.
     unit: str | None = None
@@ -58,19 +58,19 @@ class Limits:
 
 @dataclass(frozen=True, slots=True)
 class SilentFor:
-    """A problem is no report for so long."""
+    """The test `silent_for`: an entity has not reported for `longest` seconds."""
 
     longest: float
 
 
 @dataclass(frozen=True, slots=True)
 class Outage:
-    """A problem is a device that is offline."""
+    """The test of the preset `offline`: a device is unreachable."""
 
 
 @dataclass(frozen=True, slots=True)
 class CheckIn:
-    """A problem is no sign of life from any of the entities, by a time of day."""
+    """The test of the preset `check_in`: no entity has shown activity by a time of day."""
 
     by: time
 
@@ -115,7 +115,7 @@ def read_criterion(written: Mapping[str, Any], preset: Preset | None) -> Criteri
         return CheckIn((read(preset.test, CRITERION_KEYS) | dict(written))["by"])
     if "by" in written:
         raise probatio.Invalid(say("invalid.only_check_in"), ["by"])
-    given = {**(_left_of(preset, written) if preset else {}), **written}
+    given = {**(_remaining_preset_test(preset, written) if preset else {}), **written}
     if "template" in given:
         refuse_beside(given, "template", CRITERION_KEYS.keys() - {"template"})
         template: Template = given["template"]
@@ -137,19 +137,22 @@ def read_criterion(written: Mapping[str, Any], preset: Preset | None) -> Criteri
 
 
 def refuse_beside(given: Mapping[str, Any], key: str, others: Iterable[str]) -> None:
-    """Raise Invalid if any of some keys is given together with another."""
+    """Raise Invalid if any of `others` is given, since they cannot be combined with `key`."""
     for other in sorted(others):
         if other in given:
             raise probatio.Invalid(say("invalid.beside", key=Key(key)), [other])
 
 
-def _left_of(preset: Preset, written: Mapping[str, Any]) -> dict[str, Any]:
-    """Return as much of a preset's test as the written keys leave standing."""
+def _remaining_preset_test(
+    preset: Preset, written: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Return the parts of a preset's test that the written keys do not override."""
     test = read(preset.test, CRITERION_KEYS)
     if isinstance(below := written.get("below"), float) and "clear_above" in test:
         margin = test["clear_above"] - test["below"]
         return {"clear_above": max(below, min(below + margin, _NEARLY_FULL))}
-    # A preset's unit belongs to its own number, and to no other.
+    # A preset's threshold and unit go together. Drop both if the user has written
+    # another unit or another test.
     if written.get("unit", test.get("unit")) != test.get("unit") or any(
         key in written for key in ("state", "above", "below", "template", "silent_for")
     ):

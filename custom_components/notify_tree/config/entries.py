@@ -1,4 +1,4 @@
-"""Gathers the entries of YAML and of the UI, and the invalid entries' problems."""
+"""Collects the configuration's entries from YAML and the UI, and the problems found in them."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -40,10 +40,13 @@ class Entry:
 
 
 class Entries:
-    """One typo must not silence the house, so each entry stands or falls alone."""
+    """The named entries of the configuration.
+
+    Each is validated separately, so that one typo does not stop all notifications.
+    """
 
     def __init__(self, yaml: object, config_entry: ConfigEntry) -> None:
-        """Split the configuration into entries. YAML's come first, and win."""
+        """Split the configuration into entries. If a key is in both YAML and the UI, YAML wins."""
         self.problems: list[ConfigProblem] = []
         self.options: Mapping[str, Any] = {}
         self._entries: dict[tuple[str, str], Entry] = {}
@@ -51,7 +54,8 @@ class Entries:
             if isinstance(yaml, UnreadSection):
                 raise probatio.Invalid(yaml.cause)
             self.options = lower_keys(yaml)
-        # Whether a whole section cannot be read, so that nobody knows what it asks for.
+        # Whether a whole section is unreadable, so that we cannot know which entries it
+        # has.
         self.is_partial = bool(self.problems)
         for section, written in self.options.items():
             if section in _SECTIONS:
@@ -79,7 +83,7 @@ class Entries:
 
     @contextmanager
     def checking(self, *path: str) -> Iterator[None]:
-        """Make an error raised within into a problem, and go on."""
+        """Record a validation error raised in the block as a problem at `path`, and carry on."""
         try:
             yield
         except probatio.Invalid as error:
@@ -100,7 +104,7 @@ class Entries:
                 self._add(Entry(section, values.name(key), raw))
 
     def _add(self, entry: Entry) -> None:
-        # People and contacts are named in the same places.
+        # People and contacts share one namespace, since `to` can name either.
         kind = "people" if entry.section == "contacts" else entry.section
         first = self._entries.setdefault((kind, entry.key), entry)
         if first is not entry:

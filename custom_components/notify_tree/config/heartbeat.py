@@ -19,7 +19,7 @@ DEFAULT_EVERY: Final = 5 * MINUTE
 DEFAULT_AFTER: Final = 35 * MINUTE
 
 _RENEW_EVERY: Final = 15 * MINUTE
-# What an ntfy server takes as a delay.
+# The range of delays that an ntfy server accepts for a scheduled message.
 _SHORTEST_AFTER: Final = 10.0
 _LONGEST_AFTER: Final = 3 * DAY
 # Any shorter, and the renewals would leave too little of ntfy.sh's quota for alarms.
@@ -69,7 +69,7 @@ def read_heartbeat(raw: Any, servers: Mapping[str, str]) -> HeartbeatSettings:
     is_public = URL(server).host == "ntfy.sh"
     shortest = _SHORTEST_PUBLIC_AFTER if is_public else _SHORTEST_AFTER
     _check_range("after", after, shortest, _LONGEST_AFTER)
-    # One renewal may be lost without a false alarm.
+    # Renew often enough that one lost renewal causes no false alarm.
     every = min(_RENEW_EVERY, after * _RENEW_EVERY / DEFAULT_AFTER)
     return HeartbeatSettings(channel=given["channel"], every=every, after=after)
 

@@ -1,4 +1,4 @@
-"""Reads every entry, keeping what is valid and a problem for each of the rest."""
+"""Loads the settings: keeps the valid entries, and records a problem for each invalid one."""
 
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import suppress
@@ -41,13 +41,20 @@ async def async_load_settings(
     known_people: Mapping[str, str | None] | None = None,
     former_references: Collection[str] = (),
 ) -> Settings:
-    """Return the settings. `known_people` has the entity that each key has meant."""
+    """Return the settings from YAML and the UI.
+
+    `known_people` maps each person key seen before to its `person` entity, or to None
+    if that person is gone.
+    """
     entries = Entries(yaml, entry)
     discover = _option(entries, "discover_people", values.boolean, default=True)
-    known = known_people or {}
-    persons = _persons(hass, {key: id_ for key, id_ in known.items() if id_})
-    # A rule that names someone who has left must go on keeping others out.
-    gone = {key: f"{PERSON_DOMAIN}.{key}" for key, id_ in known.items() if not id_}
+    seen_people = known_people or {}
+    persons = _persons(hass, {key: id_ for key, id_ in seen_people.items() if id_})
+    # Keep the names of removed people valid. Otherwise a rule that names one would be
+    # invalid, and would stop limiting who gets its messages.
+    gone = {
+        key: f"{PERSON_DOMAIN}.{key}" for key, id_ in seen_people.items() if not id_
+    }
     people = _read_people(entries)
     names = Names(
         people=_aliases(hass, people, gone | persons if discover else gone),
@@ -80,7 +87,9 @@ async def async_load_settings(
     for each in entries.of("people", "contacts"):
         if person := people.get(each.key):
             with entries.checking(each.section, each.key):
-                check_addresses(person, (its.policy for its in channels.values()))
+                check_addresses(
+                    person, (channel.policy for channel in channels.values())
+                )
 
     ntfy = ntfy_servers(channels)
     prefix = default_prefix(entries.options.get("cluster"))
@@ -92,7 +101,9 @@ async def async_load_settings(
         people=people,
         audiences=audiences,
         rules=[rule for rule, _ in rules.values()],
-        conditions={key: its for key, (_, its) in rules.items() if its},
+        conditions={
+            key: conditions for key, (_, conditions) in rules.items() if conditions
+        },
         templates=templates,
         alerts=break_cycles(alerts, entries.problems),
         mqtt=mqtt,
@@ -124,7 +135,11 @@ async def _async_read_all[T](
     reader: _Reader[T],
     salvager: _Reader[T],
 ) -> dict[str, T]:
-    """Read a section. A salvager, for whom no name is unknown, may keep an invalid entry."""
+    """Read a section's entries.
+
+    An invalid entry is recorded as a problem, and then given to `salvager`, which
+    accepts unknown names and may keep part of it.
+    """
     found: dict[str, T] = {}
     lenient = replace(names, former=None)
     for each in entries.of(section):
@@ -151,13 +166,13 @@ def _option(
     return default
 
 
-def _persons(hass: HomeAssistant, known: Mapping[str, str]) -> dict[str, str]:
-    """Return each of Home Assistant's persons, by the key that it goes by."""
+def _persons(hass: HomeAssistant, entity_by_key: Mapping[str, str]) -> dict[str, str]:
+    """Return the entity id of each Home Assistant person, by our key for that person."""
     return {
         state.object_id: state.entity_id
         for state in hass.states.async_all(PERSON_DOMAIN)
-        if state.entity_id not in known.values()
-    } | dict(known)
+        if state.entity_id not in entity_by_key.values()
+    } | dict(entity_by_key)
 
 
 def _read_people(entries: Entries) -> dict[str, Person]:
@@ -213,7 +228,9 @@ def _aliases(
     return aliases | {person.key: person.key for person in (*found, *people.values())}
 
 
-def _made_in(channel: ChannelSettings, subentry_id: str | None) -> ChannelSettings:
+def _with_subentry(
+    channel: ChannelSettings, subentry_id: str | None
+) -> ChannelSettings:
     policy = replace(channel.policy, identity=subentry_id or "")
     return replace(channel, policy=policy, subentry_id=subentry_id)
 
@@ -227,9 +244,9 @@ async def _async_read_channels(
         return link_channel(await async_read_channel(hass, key, raw), names)
 
     found = await _async_read_all(hass, entries, "channels", names, read, read)
-    # The default also stands in for an invalid entry of its name.
+    # The default push channel is also used if the entry named `push` is invalid.
     return {PUSH: await async_read_channel(hass, PUSH, None)} | {
-        each.key: _made_in(found[each.key], each.subentry_id)
+        each.key: _with_subentry(found[each.key], each.subentry_id)
         for each in entries.of("channels")
         if each.key in found
     }

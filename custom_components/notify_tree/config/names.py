@@ -1,4 +1,4 @@
-"""Checks that what an entry names is there."""
+"""Validates the references in an entry: people, audiences, channels, templates and alerts."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -17,38 +17,42 @@ _BUILT_IN: Final = tuple(FixedAudience)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Names:
-    """Holds the invalid entries too, so that one typo does not spread to others."""
+    """The names that an entry may refer to.
 
-    # Each person's key, by everything that they are known as.
+    Invalid entries are included, so that a typo in one does not invalidate all that
+    refer to it.
+    """
+
+    # Each person's key, by each of their names and aliases.
     people: Mapping[str, str]
     channels: Collection[str]
     templates: Collection[str]
     audiences: Collection[str] = ()
     alerts: Collection[str] = ()
-    # The references that were sound before, and so are now broken rather than mistyped.
-    # With None, no name is refused.
+    # The references that were valid at an earlier load. They are still accepted, since
+    # their target was deleted and not mistyped. With None, every name is accepted.
     former: Collection[str] | None = ()
-    # Gathers the references that are let through, as the next reading's `former`.
+    # Collects the accepted references, which become `former` at the next load.
     accepted: set[str] = field(default_factory=set)
 
     @property
     def lenient(self) -> bool:
-        """Return whether an invalid entry is being read for what can be kept of it."""
+        """Return whether every name is accepted, as when an invalid entry is salvaged."""
         return self.former is None
 
     def as_of_now(self, roster: Roster) -> Names:
-        """Return what a new entry may name: whoever has come, and nothing that has gone."""
+        """Return the names for a new entry: the current people, and no `former` references."""
         people = roster.people
         aliases = {name: k for k, each in people.items() for name in other_names(each)}
-        known = aliases | {key: key for key in people}
-        return replace(self, people=known, former=(), accepted=set())
+        people_by_name = aliases | {key: key for key in people}
+        return replace(self, people=people_by_name, former=(), accepted=set())
 
     def person(self, value: Any) -> str:
         """Validate a person, and return their key."""
-        return self._key(values.text(value), ())
+        return self._person_key(values.text(value), ())
 
     def to(self, value: Any) -> tuple[str, ...]:
-        """Validate people and groups."""
+        """Validate a list of people and audiences."""
         if not (names := values.words(value)):
             raise probatio.Invalid(say("invalid.nobody"))
         for name in names:
@@ -56,11 +60,11 @@ class Names:
             if word not in _BUILT_IN and not self._accepts(
                 f"audience:{word}", exists=word in self.audiences
             ):
-                self._key(name, (*self.audiences, *_BUILT_IN))
+                self._person_key(name, (*self.audiences, *_BUILT_IN))
         return names
 
     def audience(self, value: Any) -> Audience:
-        """Validate people, groups and templates."""
+        """Validate a list of people, audiences and templates."""
         written = values.at_least_one(values.text)(value)
         templates = tuple(filter(is_template_string, written))
         for template in templates:
@@ -70,7 +74,7 @@ class Names:
 
     @staticmethod
     def check_audience_key(key: str) -> None:
-        """Refuse a key that `to` could never mean."""
+        """Refuse the name of a built-in audience, such as `everyone`."""
         if key in _BUILT_IN:
             raise probatio.Invalid(say("invalid.audience_reserved"))
 
@@ -85,11 +89,11 @@ class Names:
 
     def alert(self, value: Any) -> str:
         """Validate a key of `alerts:`."""
-        return self._one("alert", value, self.alerts)
+        return self._reference("alert", value, self.alerts)
 
     def channel(self, value: Any) -> str:
         """Validate a channel's name."""
-        return self._one("channel", value, self.channels)
+        return self._reference("channel", value, self.channels)
 
     def via(self, value: Any) -> tuple[str, ...]:
         """Validate the names of one or more channels."""
@@ -97,9 +101,9 @@ class Names:
 
     def template(self, value: Any) -> str:
         """Validate a key of `templates:`."""
-        return self._one("template", value, self.templates)
+        return self._reference("template", value, self.templates)
 
-    def _key(self, name: str, groups: Collection[str]) -> str:
+    def _person_key(self, name: str, groups: Collection[str]) -> str:
         key = self.people.get(comparable := comparable_name(name))
         if not self._accepts(f"person:{comparable}", exists=key is not None):
             raise unknown(
@@ -107,10 +111,10 @@ class Names:
             )
         return key or comparable
 
-    def _one(self, what: str, value: Any, known: Collection[str]) -> str:
+    def _reference(self, what: str, value: Any, existing: Collection[str]) -> str:
         name = values.text(value).casefold()
-        if not self._accepts(f"{what}:{name}", exists=name in known):
-            raise unknown(what, name, known)
+        if not self._accepts(f"{what}:{name}", exists=name in existing):
+            raise unknown(what, name, existing)
         return name
 
     def _accepts(self, reference: str, *, exists: bool) -> bool:

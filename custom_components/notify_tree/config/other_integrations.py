@@ -1,4 +1,4 @@
-"""The keys of core's `alert` and of Alert2, each with what to write in its place."""
+"""Recognises keys copied from core's `alert` or from Alert2, and says what to write instead."""
 
 from collections.abc import Iterable
 from typing import Final

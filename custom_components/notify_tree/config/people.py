@@ -1,4 +1,4 @@
-"""An entry of `people:` or `contacts:`."""
+"""Reads and validates an entry of `people:` or `contacts:`."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -42,7 +42,7 @@ def _addresses(value: Any) -> dict[str, str]:
 
 
 def _devices(value: Any) -> tuple[str, ...]:
-    """Return devices, each by its name or id, as places are written."""
+    """Return device names or ids in the form of places: `device:<name>`."""
     names = values.one_or_many(values.text)(value)
     return tuple(f"device:{name.removeprefix('device:')}" for name in names)
 
@@ -68,34 +68,38 @@ PERSON_FIELDS: Final = (
 
 
 def read_person(key: str, raw: Any) -> Person:
-    """Validate a person by themselves."""
-    return _made(key, read_fields(raw, PERSON_FIELDS), contact=False)
+    """Validate a person's keys. `check_person` checks the references to other entries."""
+    return _build_person(key, read_fields(raw, PERSON_FIELDS), contact=False)
 
 
 def read_contact(key: str, raw: Any) -> Person:
-    """Validate a contact by themselves."""
-    return _made(key, read_fields(raw, CONTACT_FIELDS), contact=True)
+    """Validate a contact's keys. `check_person` checks the references to other entries."""
+    return _build_person(key, read_fields(raw, CONTACT_FIELDS), contact=True)
 
 
 def salvage(key: str, raw: Any, *, contact: bool) -> Person:
-    """Return enough of an invalid entry for a critical message to reach them."""
+    """Return the valid parts of an invalid entry, so that critical messages still arrive."""
     written, given = lower_keys(raw) if isinstance(raw, Mapping) else {}, {}
     for field in CONTACT_FIELDS if contact else PERSON_FIELDS:
-        is_wish = field.key in ("via", "min_priority", "quiet_hours")
-        if not is_wish and written.get(field.key) is not None:
+        is_preference = field.key in ("via", "min_priority", "quiet_hours")
+        if not is_preference and written.get(field.key) is not None:
             with suppress(probatio.Invalid):
                 given[field.key] = field.validator(written[field.key])
-    return replace(_made(key, given, contact=contact), critical_only=True)
+    return replace(_build_person(key, given, contact=contact), critical_only=True)
 
 
 def check_key(key: str) -> None:
-    """Refuse a key that `to` could never mean."""
+    """Refuse the name of a built-in audience, such as `everyone`."""
     if key in FixedAudience:
         raise probatio.Invalid(say("invalid.person_reserved", name=key))
 
 
 def check_person(person: Person, names: Names, persons: Mapping[str, str]) -> None:
-    """Validate what a person names. `persons` has each entity, by its lasting key."""
+    """Check that a person's entity and channels exist.
+
+    `persons` has the entity id of each Home Assistant person, by our key for that
+    person.
+    """
     entity_id = person.entity_id
     if entity_id and entity_id not in persons.values() and person.key not in persons:
         error = unknown("ha_person", entity_id, list(persons.values()))
@@ -119,7 +123,7 @@ def check_addresses(person: Person, channels: Iterable[ChannelPolicy]) -> None:
             raise probatio.Invalid(problem, path=["addresses", channel.name])
 
 
-def _made(key: str, fields: Mapping[str, Any], *, contact: bool) -> Person:
+def _build_person(key: str, fields: Mapping[str, Any], *, contact: bool) -> Person:
     given = {name: value for name, value in fields.items() if value is not None}
     if contact:
         return Person(key=key, at=given.pop("at", ()), **given)

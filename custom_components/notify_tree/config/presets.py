@@ -29,29 +29,33 @@ class Omission(StrEnum):
 class Preset:
     """Defaults for a kind of problem."""
 
-    # Replaced whole by `entity_id`, and key by key otherwise.
+    # Which entities it selects. An alert's `entity_id` replaces all of this, and any
+    # other key replaces only the same key.
     watches: Mapping[str, Any] = field(default_factory=dict)
-    # Replaced whole by a test of another kind. If empty, the test is whether the device
-    # is offline.
+    # The default test, which an alert's own test replaces. If empty, the test is
+    # whether the device is offline.
     test: Mapping[str, Any] = field(default_factory=dict)
-    # Replaced key by key.
+    # Defaults for the alert's other keys.
     defaults: Mapping[str, Any] = field(default_factory=dict)
-    # The catalogue's entities that it watches too, whatever their class.
+    # The kinds of catalogue entity that it also watches, whatever their device class.
     natures: frozenset[Nature] = frozenset()
-    # Whether a holiday's cover is told.
+    # Whether the people who cover during a holiday are told too.
     needs_cover: bool = False
-    # The state that acknowledges, when someone sets it.
+    # The state that acknowledges the incident when someone sets it, such as `disarmed`.
     answered_by: str | None = None
-    # Whether only the user can tell its entities from others of their class.
+    # Whether the user must pick the entities. A freezer's sensor, for example, looks
+    # like any other thermometer.
     needs_entities: bool = False
-    # Whether a binary sensor that is on stands for a number that fails the test.
+    # Whether a binary sensor that is on also fails the numeric test, as a "battery low"
+    # sensor does.
     takes_flags: bool = False
     once_a_device: bool = False
-    # Integrations whose single device stands for many separate things.
+    # Integrations that are exempt from `once_a_device`, because one of their devices
+    # has many separate sensors.
     hubs: tuple[str, ...] = ()
 
 
-# The binary sensors whose loss leaves a home unguarded.
+# The device classes of safety sensors, whose being offline is a danger in itself.
 SAFETY_CLASSES: Final = frozenset(
     {"carbon_monoxide", "gas", "heat", "moisture", "safety", "smoke"}
 )

@@ -1,4 +1,4 @@
-"""An entry of `rules:` or `templates:`."""
+"""Reads and validates an entry of `rules:` or `templates:`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -68,11 +68,18 @@ async def async_read_rule(
 async def async_salvage_rule(
     hass: HomeAssistant, key: str, raw: Any, names: Names
 ) -> tuple[Rule, Sequence[Any]]:
-    """Return an invalid rule that still claims whatever it may have matched."""
+    """Salvage an invalid rule, so that it still matches what it was meant to.
+
+    Dropping the rule could send its private notifications to the default audience. It
+    is kept with an empty audience, except that it keeps its own if the condition is
+    what is invalid.
+    """
     written = dict(lower_keys(raw)) if isinstance(raw, Mapping) else {}
     match = written.get("match")
     match = dict(lower_keys(match)) if isinstance(match, Mapping) else {}
-    # As when a device in it is deleted. With no condition to ask, each test fails.
+    # The condition is invalid, as when a device in it was deleted. Keep `has_condition`
+    # set with no condition, so that the engine treats it as one that cannot be
+    # evaluated.
     if match.get("condition") is not None and not await _async_is_valid(hass, match):
         written["match"] = match = match | {"condition": None}
         with suppress(probatio.Invalid):
@@ -86,7 +93,8 @@ async def async_salvage_rule(
         or valid != match
         or not isinstance(written.get("match") or {}, Mapping)
     ):
-        # It now matches more than was meant, and must not make alarms of it all.
+        # The salvaged rule matches more than was meant, so drop its `priority` and
+        # `enabled`. It could otherwise make everything critical.
         kept = {}
     rule, conditions = await async_read_rule(hass, key, kept | {"match": valid}, names)
     return replace(rule, to=NOBODY_LEFT), conditions

@@ -1,4 +1,4 @@
-"""Reads our section of configuration.yaml again."""
+"""Re-reads our section of configuration.yaml, and finds the line of each problem in it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,7 +14,8 @@ from ..const import DOMAIN
 from ..phrases import say
 from .settings import ConfigProblem
 
-# Lets `notify-tree` and `notifytree` through, and neither `notify` nor `notify_me`.
+# How similar a key must be to count as a typo of ours. This catches `notify-tree` and
+# `notifytree`, but not `notify` or `notify_me`.
 _LIKENESS: Final = 0.85
 
 
@@ -52,7 +53,7 @@ async def async_read_section(hass: HomeAssistant) -> object:
 def with_line(
     hass: HomeAssistant, section: object, problem: ConfigProblem
 ) -> ConfigProblem:
-    """Return a problem that also says on which line its innermost written key is."""
+    """Return a problem with its file and line added to the message, if they are known."""
     found, node = None, section
     for part in problem.path.split("."):
         if isinstance(node, list) and part.isdecimal() and 0 < int(part) <= len(node):
@@ -63,7 +64,7 @@ def with_line(
         if key is None:
             break
         found, node = key, keys[key]
-    # The loader notes these on every key, and a form's entry has none.
+    # The YAML loader sets these attributes on every key. An entry from the UI has none.
     file, line = (
         getattr(found, f"__{each}__", None) for each in ("config_file", "line")
     )
@@ -76,7 +77,7 @@ def with_line(
 def _place_of_failure(
     hass: HomeAssistant, error: BaseException
 ) -> dict[str, str] | None:
-    """Return where the parser gave up. Its own words may quote a secret."""
+    """Return the file and line of a YAML error. Its text is not used, as it may quote a secret."""
     if mark := getattr(error, "problem_mark", None):
         return _place(hass, mark.name, mark.line + 1)
     return _place_of_failure(hass, error.__cause__) if error.__cause__ else None

@@ -1,4 +1,4 @@
-"""The configuration, once it has been read."""
+"""The dataclasses that hold the validated configuration."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,7 +21,8 @@ from .names import Names
 from .rules import TemplateSettings
 
 TAKEOVER_AFTER: Final = 2 * MINUTE
-# A section that cannot be read may have had a rule that keeps anything private.
+# Stands in for the rules of an unreadable section. They may have kept some
+# notifications private, so this rule matches everything and has an empty audience.
 _UNREAD_RULES: Final = Rule(name=f"{DOMAIN}.unread", to=NOBODY_LEFT)
 
 
@@ -37,7 +38,7 @@ class ChannelSettings:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MqttSettings:
-    """With no host, the broker is that of Home Assistant's MQTT integration."""
+    """The broker's settings. With no host, the MQTT integration's broker is used."""
 
     host: str | None = None
     port: int | None = None
@@ -49,7 +50,7 @@ class MqttSettings:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ClusterSettings:
-    """A site's place among several."""
+    """The settings of this site in a cluster."""
 
     site: str
     key: str = field(repr=False)
@@ -68,15 +69,15 @@ class ConfigProblem:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
-    """All that is valid, and the problems of the rest."""
+    """The valid part of the configuration, and the problems found in the rest."""
 
     channels: Mapping[str, ChannelSettings]
-    # Contacts too.
+    # People and contacts.
     people: Mapping[str, Person]
     audiences: Mapping[str, Audience]
     # Without the alerts' own rules.
     rules: Sequence[Rule]
-    # By rule.
+    # Each rule's conditions, by the rule's key.
     conditions: Mapping[str, Sequence[Any]]
     templates: Mapping[str, TemplateSettings]
     alerts: Mapping[str, AlertSettings]
@@ -109,7 +110,7 @@ class Settings:
             yield from alert.places()
 
     def all_rules(self) -> Iterator[tuple[str, Rule]]:
-        """Return every rule, the alerts' own too, after the entry that has it."""
+        """Yield (entry path, rule) for every rule, including those that alerts define."""
         for rule in self.rules:
             yield f"rules.{rule.name}", rule
         for key, alert in self.alerts.items():
@@ -119,7 +120,7 @@ class Settings:
             yield DOMAIN, _UNREAD_RULES
 
     def addressees(self) -> Iterator[tuple[str, str]]:
-        """Return every name of a person or an audience, after the entry that has it."""
+        """Yield (entry path, name) for every reference to a person or an audience."""
         for key, audience in self.audiences.items():
             yield from ((f"audiences.{key}", name) for name in audience.names)
         for owner, rule in self.all_rules():
@@ -133,7 +134,7 @@ class Settings:
                 yield f"channels.{key}", channel.policy.person
 
     def channel_references(self) -> Iterator[tuple[str, str]]:
-        """Return every name of a channel, after the entry that has it."""
+        """Yield (entry path, name) for every reference to a channel."""
         for owner, rule in self.all_rules():
             for via in (rule.via, *(step.via for step in rule.escalate)):
                 yield from ((owner, name) for name in via or ())
@@ -153,7 +154,7 @@ class Settings:
 
     @property
     def has_every_party(self) -> bool:
-        """Return whether a person or a channel that is missing was surely deleted."""
+        """Return whether all people and channels were read, so that a missing one was deleted."""
         sections = ("people", "contacts", "channels")
         return not (self.is_partial or any(map(self.is_invalid, sections)))
 

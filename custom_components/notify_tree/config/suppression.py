@@ -1,4 +1,4 @@
-"""Keeps alerts from suppressing each other in a circle, in which none would be told."""
+"""Breaks cycles in `suppressed_by`, in which the alerts would all silence each other."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,13 +12,13 @@ from .settings import ConfigProblem
 def break_cycles(
     alerts: Mapping[str, AlertSettings], problems: list[ConfigProblem]
 ) -> dict[str, AlertSettings]:
-    """Return the alerts, with no `suppressed_by` in a circle, and add the problems."""
+    """Return the alerts with `suppressed_by` cleared in each cycle, and append to `problems`."""
     mended = dict(alerts)
     while cycle := _find_cycle(mended):
         for key in dict.fromkeys(cycle):
             alert = mended[key]
             mended[key] = replace(
-                alert, conduct=replace(alert.conduct, suppressed_by=())
+                alert, options=replace(alert.options, suppressed_by=())
             )
             problems.append(
                 ConfigProblem(
@@ -30,7 +30,7 @@ def break_cycles(
 
 
 def _find_cycle(alerts: Mapping[str, AlertSettings]) -> list[str]:
-    graph = {key: alert.conduct.suppressed_by for key, alert in alerts.items()}
+    graph = {key: alert.options.suppressed_by for key, alert in alerts.items()}
     try:
         TopologicalSorter(graph).prepare()
     except CycleError as error:

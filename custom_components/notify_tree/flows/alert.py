@@ -1,4 +1,4 @@
-"""The form of an alert: a preset, and then what, when, who, and then who."""
+"""The form of an alert: a menu of presets, and then the pages what, when, who and then."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -25,14 +25,15 @@ from .controls import BOOLEAN, NUMBER, TEMPLATE, TEXT, duration, more, within
 from .form import EntryFlow, FormError
 from .inputs import Input, gather, spread
 from .pickers import each_row, pick, rows
-from .readings import async_refuse_futile, picked_states, state_input, unit_input
+from .readings import async_refuse_misfits, picked_states, state_input, unit_input
 
 _OTHER: Final = "other"
 _PAGES: Final = ("what", "when", "who", "then")
-# What undoes a default of a preset, when its control is cleared. A list offers every
-# other choice, so an emptied list is the preset's again, and no alarm goes quiet by it.
+# What to save when a control is cleared, to override the preset's default. Lists are
+# not here: an emptied list goes back to the preset's, so that it cannot silence an
+# alarm.
 _CLEARED: Final[Mapping[str, Any]] = {"for": 0, "digest": False, "until": "cleared"}
-# The parts of a preset's test that are worth a place on the page.
+# The keys of a preset's test that the page `when` shows.
 _THRESHOLDS: Final = ("above", "below", "unit", "by")
 
 _WORDS: Final = selector({"text": {"multiple": True}})
@@ -50,11 +51,12 @@ _TEXTS: Final = within(
     Input("url", TEXT),
     Input("image", TEXT),
 )
-# Deleting a duration's digits leaves zeros, so only a switch may turn these two off.
+# `repeat` and `recheck` are each turned off by a separate switch. Clearing a duration
+# control leaves zeros, which must not turn them off by accident.
 _REPEAT: Final = replace(
     duration("repeat"),
     show=lambda gaps: (
-        controls.clock_face(values.one_or_many(lambda gap: gap)(gaps)[0])
+        controls.duration_parts(values.one_or_many(lambda gap: gap)(gaps)[0])
         if gaps
         else None
     ),
@@ -200,11 +202,12 @@ class AlertFlow(EntryFlow):
         usual = gather(inputs, spread(inputs, self._defaults))
         cleared = {key: _CLEARED[key] for key in usual.keys() & _CLEARED.keys()}
         if "repeat" in usual and self._is_critical:
-            # As for an alarm with no preset, whose reminders come sooner than a door's.
+            # Clearing `repeat` on a critical alert gives the usual alarm reminders, and
+            # not the preset's slower ones, such as a door's.
             cleared["repeat"] = [f"{gap:g}s" for gap in ALARM_REPEAT]
         # The control shows only the first of several gaps, and must not drop the others.
         if isinstance(gaps := self.draft.get("repeat"), list) and (
-            part.get("repeat") == controls.clock_face(gaps[0])
+            part.get("repeat") == controls.duration_parts(gaps[0])
         ):
             part["repeat"] = gaps
         return {k: v for k, v in (cleared | part).items() if v != usual.get(k)}
@@ -221,19 +224,19 @@ class AlertFlow(EntryFlow):
             elif not error.path:
                 raise FormError("nothing_to_watch", "entity_id") from error
             raise
-        self._refuse_circle(alert)
+        self._refuse_cycle(alert)
         tree = self.runtime.coordinator.directory.tree
-        await async_refuse_futile(self.hass, tree, alert, raw)
-        # Again, since another form may have taken the name meanwhile.
+        await async_refuse_misfits(self.hass, tree, alert, raw)
+        # Check again, since another form may have taken the name meanwhile.
         self.free_key(key, "name")
         return raw.get("name", key), {SUBENTRY_KEY: key, **self.draft}
 
-    def _refuse_circle(self, alert: AlertSettings) -> None:
-        circles: list[ConfigProblem] = []
+    def _refuse_cycle(self, alert: AlertSettings) -> None:
+        cycles: list[ConfigProblem] = []
         running = self.runtime.coordinator.settings.alerts
-        break_cycles({**running, alert.name: alert}, circles)
-        if circles:
-            raise probatio.Invalid(circles[0].message, ["suppressed_by"])
+        break_cycles({**running, alert.name: alert}, cycles)
+        if cycles:
+            raise probatio.Invalid(cycles[0].message, ["suppressed_by"])
 
 
 for _kind in (*PRESETS, _OTHER):

@@ -37,13 +37,13 @@ _USUAL_NAMES: Final = {
     "twilio": "sms",
     "twilio_voice": "call",
 }
-# The options at which a failed check is shown, the likeliest cause first.
+# The options on which to show a failed check's error, the likeliest cause first.
 _CREDENTIALS: Final = ("token", "password", "auth_token", "api_key", "webhook_url")
 _ADDRESSES: Final = ("port", "host", "url", "webhook_url", "entity_id", "action")
 
 
 class ChannelFlow(EntryFlow):
-    """Asks for the type, and then has a page named for each."""
+    """Asks for the channel's type, and then shows the page for that type."""
 
     _type: str
     _check_failed = False
@@ -63,7 +63,7 @@ class ChannelFlow(EntryFlow):
     async def async_form_of_type(
         self, type_: str, user_input: dict[str, Any] | None = None
     ) -> SubentryFlowResult:
-        """Show or take the form of one type."""
+        """Show the page of one type, or handle its submission."""
         self._type = type_
         self.begin(type_)
         return await self.async_page(type_, user_input)
@@ -103,7 +103,8 @@ class ChannelFlow(EntryFlow):
         self._refuse_loop(channel)
         if channel.policy.enabled and not unchecked:
             await self._async_check(channel)
-        # Again, since another form may have taken the name during the check.
+        # Check again, since another form may have taken the name during the connection
+        # test.
         return self.free_key(key), {SUBENTRY_KEY: key, **raw}
 
     def _refuse_loop(self, settings: ChannelSettings) -> None:
@@ -148,8 +149,8 @@ def _failed_check(settings: ChannelSettings, failure: Failure) -> FormError:
     is_refusal = failure.bad_credentials or failure.permanent
     if is_refusal and "username" in options and not secrets:
         return FormError("login_needed", "username", cause=cause)
-    suspects = [key for key in (*_ADDRESSES, "topic") if options.get(key)]
-    return FormError("cannot_connect", *suspects[:1], cause=cause)
+    address_keys = [key for key in (*_ADDRESSES, "topic") if options.get(key)]
+    return FormError("cannot_connect", *address_keys[:1], cause=cause)
 
 
 for _type in CHANNEL_TYPES:

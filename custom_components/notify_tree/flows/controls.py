@@ -1,7 +1,7 @@
-"""The inputs that several forms share, and that name nothing in the home.
+"""Inputs that several forms share, and whose choices do not depend on the home.
 
-A nested setting is spread over plain controls, since the frontend shows an object
-as its bare values.
+A nested setting is spread over plain controls, since the frontend shows an object as
+its bare values.
 """
 
 from collections.abc import Iterable, Mapping
@@ -44,12 +44,12 @@ def within(section: str, *inputs: Input) -> list[Input]:
 
 
 def more(*inputs: Input) -> list[Input]:
-    """Return inputs that few people need."""
+    """Return inputs that are folded away in the section for rarely needed settings."""
     return within(MORE, *inputs)
 
 
-def clock_face(duration: Any) -> dict[str, int]:
-    """Return a duration as its control holds it."""
+def duration_parts(duration: Any) -> dict[str, int]:
+    """Return a duration as the hours, minutes and seconds that its control uses."""
     minutes, seconds = divmod(round(values.duration(duration)), 60)
     return {"hours": minutes // 60, "minutes": minutes % 60, "seconds": seconds}
 
@@ -60,7 +60,7 @@ def duration(key: str, *path: str) -> Input:
         key,
         _DURATION,
         path=path,
-        show=lambda value: clock_face(value) if values.duration(value) else None,
+        show=lambda value: duration_parts(value) if values.duration(value) else None,
         store=lambda value: value if values.duration(value) else None,
     )
 

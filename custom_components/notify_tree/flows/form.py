@@ -1,4 +1,7 @@
-"""A form that makes an entry in YAML's shape, and has it checked by YAML's reader."""
+"""The base classes of the forms, which build an entry as YAML would have it.
+
+The same readers then validate both YAML and forms.
+"""
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
@@ -30,7 +33,7 @@ from .titles import NAMED
 
 
 class FormError(Exception):
-    """What was entered cannot be saved, for a reason that has its own words."""
+    """A form's input cannot be saved, for a reason that has its own translation key."""
 
     def __init__(self, error: str, *path: str, cause: str = "") -> None:
         """Take the error's translation key, and where in the entry it lies."""
@@ -41,17 +44,17 @@ class FormError(Exception):
 
 
 class EntryFlow(ConfigSubentryFlow):
-    """Adds or edits one entry. Its key never changes, since others name it by that.
+    """Adds or edits one entry. Its key never changes, since other entries refer to it.
 
-    A new entry is asked for page by page. An edit asks for one page, and for any other
-    on which the change has made something invalid.
+    A new entry is asked for page by page. An edit shows one page, and then any other
+    page on which the change has made something invalid.
     """
 
     def __init__(self) -> None:
         """Start with nothing entered."""
         self.draft: dict[str, Any] = {}
         self._pages: Sequence[str] = ()
-        self._ahead: list[str] = []
+        self._remaining_pages: list[str] = []
         # The keys of the entry that the submitted pages have asked for.
         self._asked: set[str] = set()
         self._warned: set[str] = set()
@@ -69,7 +72,7 @@ class EntryFlow(ConfigSubentryFlow):
         return self.draft
 
     def taken(self, inputs: Sequence[Input], part: dict[str, Any]) -> dict[str, Any]:
-        """Return what to keep of the part of the entry that a page has given."""
+        """Return what to save from a submitted page. A subclass undoes its `shown` here."""
         return part
 
     @property
@@ -107,7 +110,7 @@ class EntryFlow(ConfigSubentryFlow):
         return {each.key for each in entries.of(*sections)}
 
     def names(self) -> Names:
-        """Return what an entry may name. Unlike at a start, nothing that has gone."""
+        """Return the names that an entry may refer to. Deleted ones are not accepted."""
         return self.runtime.coordinator.settings.names.as_of_now(self.roster)
 
     def free_key(self, name: Any, field: str = SUBENTRY_KEY) -> str:
@@ -121,32 +124,32 @@ class EntryFlow(ConfigSubentryFlow):
         return key
 
     def warn(self, warning: FormError) -> None:
-        """Stop the first attempt to save, and let the second through."""
+        """Raise a warning the first time only, so that submitting again saves anyway."""
         if warning.error not in self._warned:
             self._warned.add(warning.error)
             raise warning
 
     def begin(self, *pages: str) -> None:
-        """Take the pages that the entry has."""
+        """Set the entry's pages, and start the draft from what is saved."""
         self._pages = pages
-        self._ahead = [] if self.saved else list(pages)
+        self._remaining_pages = [] if self.saved else list(pages)
         self._asked = set()
         self.draft = deepcopy(dict(self.saved))
 
-    def _catch_up(self) -> None:
-        """Take what another form has saved meanwhile on the other pages."""
+    def _merge_saved(self) -> None:
+        """Merge in what another form has saved meanwhile, except for keys submitted here."""
         if saved := deepcopy(dict(self.saved)):
             others = {k: v for k, v in saved.items() if k not in self._asked}
-            own = {k: v for k, v in self.draft.items() if k in self._asked}
-            self.draft = others | own
+            submitted_here = {k: v for k, v in self.draft.items() if k in self._asked}
+            self.draft = others | submitted_here
 
     async def async_page(
         self, page: str, user_input: dict[str, Any] | None = None
     ) -> SubentryFlowResult:
-        """Show a page or take it, and save the entry once it is whole and valid."""
-        self._catch_up()
-        if page in self._ahead:
-            self._ahead.remove(page)
+        """Show a page or handle its submission. Save the entry once it is complete and valid."""
+        self._merge_saved()
+        if page in self._remaining_pages:
+            self._remaining_pages.remove(page)
         if user_input is None:
             return self._show(page)
         inputs = self.inputs(page)
@@ -161,14 +164,14 @@ class EntryFlow(ConfigSubentryFlow):
         try:
             title, data = await self.async_accept(deepcopy(self.draft))
         except (probatio.Invalid, FormError) as error:
-            culprit = self._page_of(error.path) or page
-            if culprit in self._ahead:
-                return await self.async_page(self._ahead[0])
+            error_page = self._page_of(error.path) or page
+            if error_page in self._remaining_pages:
+                return await self.async_page(self._remaining_pages[0])
             return await self._async_show_error(
-                culprit, error, entered if culprit == page else None
+                error_page, error, entered if error_page == page else None
             )
-        if self._ahead:
-            return await self.async_page(self._ahead[0])
+        if self._remaining_pages:
+            return await self.async_page(self._remaining_pages[0])
         if self.saved:
             subentry = self._get_reconfigure_subentry()
             if subentry.subentry_type not in NAMED:
@@ -191,13 +194,13 @@ class EntryFlow(ConfigSubentryFlow):
             self.hass, self._subentry_type, page, self.inputs(page)
         )
         language = home_language(self.hass)
-        culprit = labels.at(error.path)
+        label = labels.at(error.path)
         if isinstance(error, probatio.Invalid):
             cause = labels.describe(error, language)
-            culprit = culprit or cause
+            label = label or cause
             error = FormError("invalid", *map(str, error.path), cause=cause)
         # The dialog keeps its scroll position, so only its title is sure to be in view.
-        flag = f" · ⚠ {culprit or language.translate(say('form.see_top'))}"
+        flag = f" · ⚠ {label or language.translate(say('form.see_top'))}"
         return self._show(page, entered, error, flag)
 
     def _show(
@@ -212,8 +215,10 @@ class EntryFlow(ConfigSubentryFlow):
             defaults = {e.key: e.default for e in inputs if e.default is not None}
             entered = defaults | spread(inputs, self.shown())
         # An input inside a section cannot show an error, so the section does.
-        culprit = input_at(inputs, error.path) if error else None
-        where = (culprit.section or culprit.key) if culprit else "base"
+        invalid_input = input_at(inputs, error.path) if error else None
+        where = (
+            (invalid_input.section or invalid_input.key) if invalid_input else "base"
+        )
         return self.async_show_form(
             step_id=page,
             data_schema=form_schema(inputs, entered, opened=where),
@@ -225,7 +230,7 @@ class EntryFlow(ConfigSubentryFlow):
                 "flag": flag,
                 "key": self.saved.get(SUBENTRY_KEY, ""),
             },
-            last_step=not self._ahead,
+            last_step=not self._remaining_pages,
         )
 
 

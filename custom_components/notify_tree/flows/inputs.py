@@ -1,4 +1,4 @@
-"""The inputs of a form, and the way between their values and an entry's YAML shape."""
+"""Describes a form's inputs, and converts between their values and an entry's YAML shape."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
@@ -32,9 +32,11 @@ class Input:
     # From the entry's value to the control's, and back. `store` may raise Invalid.
     show: Callable[[Any], Any] | None = None
     store: Callable[[Any], Any] | None = None
-    # The key of an earlier input. The two values are stored as one text, such as "mon 9:00".
+    # The key of an earlier input whose value this one is appended to. The two are
+    # stored as one text, such as "mon 9:00".
     completes: str | None = None
-    # What a setting means if it leaves this value out. Alone, the input sets nothing.
+    # The value that the setting has when this key is left out. If given, the input is
+    # saved only when it differs and the rest of its setting is filled in.
     implied: Any = None
 
     @classmethod
@@ -52,9 +54,10 @@ class Input:
 
 
 class _Unchecked(probatio.Schema):
-    """Describes a form to the frontend, and leaves the checking to the YAML readers.
+    """A schema that describes a form to the frontend, but leaves validation to the YAML readers.
 
-    A selector refuses the "" of a cleared control, with an error that no section shows.
+    A selector would refuse the "" of a cleared control, with an error that the frontend
+    does not show inside a section.
     """
 
     @override
@@ -68,7 +71,7 @@ def filled(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def submitted(inputs: Iterable[Input], user_input: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the controls' values, out of their sections."""
+    """Return the submitted values in one flat mapping, without sections or blanks."""
     values = {}
     for each in inputs:
         holder = user_input.get(each.section) if each.section else user_input
@@ -131,7 +134,7 @@ def input_at(inputs: Sequence[Input], path: Sequence[Any]) -> Input | None:
 def form_schema(
     inputs: Iterable[Input], values: Mapping[str, Any], opened: str | None
 ) -> probatio.Schema:
-    """Return a filled form. Its sections come last, and are shut but for `opened`."""
+    """Return a pre-filled form's schema. Sections come last, all collapsed except `opened`."""
     groups: dict[str | None, dict[Any, Any]] = {None: {}}
     for each in inputs:
         suggestion = (

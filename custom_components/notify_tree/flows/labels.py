@@ -1,4 +1,4 @@
-"""Puts an error of the YAML readers into the words of a form."""
+"""Rewords a validation error for a form, with the inputs' labels in place of YAML keys."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Final
@@ -24,7 +24,7 @@ class Labels:
     def __init__(
         self, texts: Mapping[str, str], prefix: str, inputs: Sequence[Input]
     ) -> None:
-        """Keep the translations, and the start of the page's keys among them."""
+        """Keep the translations, and the prefix of this page's translation keys."""
         self._texts = texts
         self._prefix = prefix
         self._inputs = inputs
@@ -61,8 +61,8 @@ class Labels:
                 "object",
                 *_EDITORS,
             ):
-                return f"{self._of(found)} ({row + 1})"
-        return self._of(found)
+                return f"{self._label_of(found)} ({row + 1})"
+        return self._label_of(found)
 
     def describe(self, error: probatio.Invalid, language: Language) -> str:
         """Return an error with labels in place of keys."""
@@ -74,9 +74,9 @@ class Labels:
         if column:
             label = f"{label}, {columns[column]}"
         if found and _is_editor(found, column):
-            problem = _of_editor(problem, below[2:] if column else below)
+            problem = _editor_problem(problem, below[2:] if column else below)
         labels = {
-            each.key: self._of(each)
+            each.key: self._label_of(each)
             for each in self._inputs
             if each.key in _keys(problem)
         }
@@ -94,7 +94,7 @@ class Labels:
             for key in config.get("fields", ())
         }
 
-    def _of(self, each: Input) -> str:
+    def _label_of(self, each: Input) -> str:
         within = f".sections.{each.section}" if each.section else ""
         return self._texts[f"{self._prefix}{within}.data.{each.key}"]
 
@@ -106,8 +106,8 @@ def _is_editor(each: Input, column: str | None) -> bool:
     return each.selector.selector_type in _EDITORS
 
 
-def _of_editor(problem: str, path: Sequence[Any]) -> str:
-    """Return what is wrong in a condition or an action, whose fields have no labels of ours."""
+def _editor_problem(problem: str, path: Sequence[Any]) -> str:
+    """Reword an error inside a condition or an action, whose fields we have no labels for."""
     if not isinstance(problem, Phrase):
         return say("form.unfinished", cause=problem)
     if problem.key == "invalid.needed" and path:
@@ -127,9 +127,9 @@ def _labelled(phrase: str, labels: Mapping[str, str]) -> str:
     """Return a phrase with a label for each key that has one."""
     if not isinstance(phrase, Phrase):
         return phrase
-    known = {
+    labelled_details = {
         name: say("form.label", label=labels[detail])
         for name, detail in phrase.details.items()
         if isinstance(detail, Key) and detail in labels
     }
-    return say(phrase.key, **{**phrase.details, **known})
+    return say(phrase.key, **{**phrase.details, **labelled_details})

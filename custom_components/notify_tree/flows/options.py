@@ -1,4 +1,4 @@
-"""The form for the settings that are no entries: those of the whole home."""
+"""The options form, for the settings that apply to the whole home."""
 
 from collections.abc import Mapping
 from typing import Any, Final
@@ -33,7 +33,7 @@ _DEFAULT_REPORT: Final = {
 
 
 class HomeOptionsFlow(OptionsFlow):
-    """Leaves out what YAML sets, since YAML wins."""
+    """Edits the integration's options. Those that YAML sets are hidden, since YAML wins."""
 
     async def async_step_init(
         self, user_input: dict[str, Any] | None = None
@@ -60,8 +60,12 @@ class HomeOptionsFlow(OptionsFlow):
                     read_heartbeat(options["heartbeat"], servers)
         except probatio.Invalid as error:
             labels = await Labels.async_load_options(self.hass, _STEP, inputs)
-            culprit = input_at(inputs, error.path)
-            where = (culprit.section or culprit.key) if culprit else "base"
+            invalid_input = input_at(inputs, error.path)
+            where = (
+                (invalid_input.section or invalid_input.key)
+                if invalid_input
+                else "base"
+            )
             cause = labels.describe(error, home_language(self.hass))
             return self._show(inputs, entered, where, cause)
         if "safety_report" in options:

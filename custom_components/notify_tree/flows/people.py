@@ -27,7 +27,7 @@ from .inputs import Input
 from .pickers import each_row, pick, rows
 
 _PLAIN: Final = {each.key: Input.of(each) for each in PERSON_FIELDS if each.selector}
-_LEAST: Final = "min_priority"
+_MIN_PRIORITY: Final = "min_priority"
 _BY_CHANNEL: Final = "by_channel"
 _REPLACE_OWN: Final = Input("replace_own", BOOLEAN)
 _LIVES_HERE: Final = Input("lives_here", BOOLEAN)
@@ -47,7 +47,10 @@ def _address_on_channel(row: dict[str, Any]) -> tuple[str, str]:
 
 
 class SomeoneFlow(OnePageFlow):
-    """What the two forms share. Each shows `min_priority` as two inputs."""
+    """The base of the person and contact forms.
+
+    It shows `min_priority` as two inputs: one for all channels, and a list by channel.
+    """
 
     def reach(self, *folded: Input) -> list[Input]:
         """Return the inputs that say how and when someone is told."""
@@ -70,11 +73,16 @@ class SomeoneFlow(OnePageFlow):
             _PLAIN["language"],
             pickers.places("at"),
             *QUIET_HOURS,
-            *more(*folded, pickers.via(personal_only=True), _PLAIN[_LEAST], by_channel),
+            *more(
+                *folded,
+                pickers.via(personal_only=True),
+                _PLAIN[_MIN_PRIORITY],
+                by_channel,
+            ),
         ]
 
     def _addresses(self) -> list[Input]:
-        """Return the input of `addresses`, in a home that has any use for it."""
+        """Return the input of `addresses`, if any channel uses them or some are saved."""
         channels = self.roster.channels.values()
         listed = {e.name: e.name for e in channels if e.reach is Reach.LISTED}
         if not (listed or self.saved.get(_ADDRESSES)):
@@ -84,35 +92,39 @@ class SomeoneFlow(OnePageFlow):
             Input(
                 _ADDRESSES,
                 rows(_ADDRESSES, columns, *columns),
-                show=lambda own: [{"channel": k, "address": v} for k, v in own.items()],
+                show=lambda addresses: [
+                    {"channel": k, "address": v} for k, v in addresses.items()
+                ],
                 store=lambda given: dict(each_row(_address_on_channel)(given)),
             )
         ]
 
     @override
     def shown(self) -> Mapping[str, Any]:
-        if not isinstance(least := self.draft.get(_LEAST), Mapping):
+        if not isinstance(least := self.draft.get(_MIN_PRIORITY), Mapping):
             return self.draft
         by_channel = dict(least)
         general = by_channel.pop(ANY_CHANNEL, None)
-        return self.draft | {_LEAST: general, _BY_CHANNEL: by_channel}
+        return self.draft | {_MIN_PRIORITY: general, _BY_CHANNEL: by_channel}
 
     @override
     def taken(self, inputs: Sequence[Input], part: dict[str, Any]) -> dict[str, Any]:
         if by_channel := part.pop(_BY_CHANNEL, None):
-            general = {ANY_CHANNEL: part[_LEAST]} if _LEAST in part else {}
-            part[_LEAST] = general | by_channel
+            general = (
+                {ANY_CHANNEL: part[_MIN_PRIORITY]} if _MIN_PRIORITY in part else {}
+            )
+            part[_MIN_PRIORITY] = general | by_channel
         return part
 
     def refuse_shared_channels(self, person: Person) -> None:
-        """Refuse a channel that never carries one person's messages."""
+        """Refuse a shared channel under `via`, and an address that its channel would not use."""
         check_addresses(person, self.roster.channels.values())
         for name in person.via or ():
             if (channel := self.roster.channels.get(name)) and channel.shared:
                 raise FormError("shared_channel", "via", cause=name)
 
     def refuse_audiences_name(self, person: Person) -> None:
-        """Refuse a new name that would take an audience's messages."""
+        """Refuse a new name that an audience has, since the person would get its messages."""
         is_new = person.name != self.saved.get("name")
         if is_new and comparable_name(person.name) in self.written("audiences"):
             raise FormError("name_taken", "name")
@@ -130,7 +142,7 @@ class SomeoneFlow(OnePageFlow):
 
 
 class PersonFlow(SomeoneFlow):
-    """Gives one of Home Assistant's persons addresses, a place and wishes."""
+    """Sets the addresses, places and preferences of one of Home Assistant's persons."""
 
     _is_overruled = False
 
@@ -144,41 +156,44 @@ class PersonFlow(SomeoneFlow):
     async def async_accept(self, raw: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         replace_own = raw.pop(_REPLACE_OWN.key, False)
         key = raw.pop(SUBENTRY_KEY, None) or self._key_of(raw.get("person", ""))
-        known = self.roster.people.get(key)
-        if known and known.entity_id:
-            raw["person"] = known.entity_id
+        existing = self.roster.people.get(key)
+        if existing and existing.entity_id:
+            raw["person"] = existing.entity_id
         person = read_person(key, raw)
         states = self.hass.states.async_all(PERSON_DOMAIN)
         check_person(person, self.names(), {s.object_id: s.entity_id for s in states})
         self.refuse_audiences_name(person)
         self.refuse_shared_channels(person)
-        with_phones = replace(person, apps=known.apps if known else ())
+        with_phones = replace(person, apps=existing.apps if existing else ())
         if person.via and not self.is_reachable(with_phones):
             self.warn(FormError("unreachable", "via"))
-        self._settle_own_settings(person, raw, replace_own=replace_own)
+        self._handle_overriding_preferences(person, raw, replace_own=replace_own)
         state = self.hass.states.get(person.entity_id or "")
         return person.name or (state.name if state else key), {SUBENTRY_KEY: key, **raw}
 
-    def _settle_own_settings(
+    def _handle_overriding_preferences(
         self, person: Person, raw: Mapping[str, Any], *, replace_own: bool
     ) -> None:
-        """Warn if the person's own settings would override a change, or drop those settings."""
+        """Handle personal preferences that would override what this form has changed.
+
+        They are reset if `replace_own` is ticked. Otherwise the form warns about them.
+        """
         coordinator = self.runtime.coordinator
-        own = undone = coordinator.view.preferences(person.key)
+        preferences = reset = coordinator.view.preferences(person.key)
         if raw.get("quiet_hours") != self.saved.get("quiet_hours"):
-            undone = replace(undone, own_quiet_hours=False, quiet_hours=None)
-        if raw.get(_LEAST) != self.saved.get(_LEAST):
-            undone = replace(undone, min_priority=None)
-        if undone == own:
+            reset = replace(reset, own_quiet_hours=False, quiet_hours=None)
+        if raw.get(_MIN_PRIORITY) != self.saved.get(_MIN_PRIORITY):
+            reset = replace(reset, min_priority=None)
+        if reset == preferences:
             return
         if replace_own:
-            coordinator.async_set_preferences(person.key, undone)
+            coordinator.async_set_preferences(person.key, reset)
         else:
             self._is_overruled = True
             self.warn(FormError("own_settings", _REPLACE_OWN.key))
 
     def _key_of(self, entity_id: Any) -> str:
-        """Return the key that they already go by, so that they keep their inbox."""
+        """Return a person entity's key. An existing key is reused, to keep the person's inbox."""
         with under("person"):
             if self.hass.states.get(entity_id := values.text(entity_id)) is None:
                 raise probatio.Invalid(say("form.no_such_person"))
@@ -205,7 +220,7 @@ class ContactFlow(SomeoneFlow):
 
     @override
     def shown(self) -> Mapping[str, Any]:
-        # Whoever is placed anywhere in the home is one of `everyone`.
+        # A contact with any place counts as living here, and so is part of `everyone`.
         places = self.draft.get("at")
         at = None if places and values.nodes(places) == (HOME,) else places
         return {**super().shown(), "at": at, _LIVES_HERE.key: bool(places)}

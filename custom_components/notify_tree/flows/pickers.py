@@ -107,7 +107,10 @@ class Pickers:
         return Input("via", pick(offered, multiple=True))
 
     def steps(self) -> Input:
-        """Return the input of `escalate`. A row would show a duration as JSON."""
+        """Return the input of `escalate`.
+
+        `after` is a number of minutes, because a row would show a duration as raw JSON.
+        """
         columns = {
             "after": _MINUTES,
             "to": self.to().selector,

@@ -1,4 +1,4 @@
-"""Offers the states and units that an alert's entities have, and refuses any other."""
+"""Offers the states and units of an alert's entities, and refuses a test that cannot fire."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Final
@@ -31,7 +31,7 @@ _WHEREABOUTS: Final = ("home", "not_home")
 def picked_states(
     hass: HomeAssistant, tree: Places, entry: Mapping[str, Any]
 ) -> list[State]:
-    """Return the entities that a half-made alert names, by id, kind or place."""
+    """Return the states of the entities that a draft alert selects, by id, kind or place."""
     ids, included, domains, classes, places = (
         values.words(entry.get(key) or ())
         for key in ("entity_id", "include", "domain", "device_class", "at")
@@ -93,7 +93,7 @@ def _label(value: str, words: Iterable[str]) -> str:
     return shown if shown.casefold() == value else f"{shown} ({value})"
 
 
-async def async_refuse_futile(
+async def async_refuse_misfits(
     hass: HomeAssistant, tree: Places, alert: AlertSettings, entry: Mapping[str, Any]
 ) -> None:
     """Raise Invalid, at the input that is at fault, if an alert could never fire."""

@@ -45,7 +45,7 @@ class _NamedFlow(OnePageFlow):
 
 
 class RuleFlow(_NamedFlow):
-    """Asks which notifications, and who is told of them how."""
+    """Edits a rule: which notifications it matches, who is told, and how."""
 
     @override
     def settings(self) -> Sequence[Input]:
@@ -81,7 +81,7 @@ class RuleFlow(_NamedFlow):
 
 
 class AudienceFlow(_NamedFlow):
-    """Names some people."""
+    """Edits an audience, which is a named list of people."""
 
     @override
     def settings(self) -> Sequence[Input]:
@@ -101,7 +101,7 @@ class AudienceFlow(_NamedFlow):
 
 
 class TemplateFlow(_NamedFlow):
-    """Words a rule's messages."""
+    """Edits a template, with which a rule can reword its messages."""
 
     @override
     def settings(self) -> Sequence[Input]:

@@ -17,14 +17,14 @@ NAMED: Final = ("alert", "contact", "person")
 
 @callback
 def async_follow_titles(entry: NotifyTreeConfigEntry) -> CALLBACK_TYPE:
-    """Copy a title that changes alone into its entry's `name`, or undo an unusable one."""
-    known = _snapshot(entry)
+    """Listen for renamed entries, and copy the new title into `name`, or undo an unusable one."""
+    current = _snapshot(entry)
 
     async def on_update(hass: HomeAssistant, _entry: NotifyTreeConfigEntry) -> None:
-        nonlocal known
-        before, known = known, _snapshot(entry)
-        for id_ in before.keys() & known.keys():
-            (old_title, old_data), (title, data) = before[id_], known[id_]
+        nonlocal current
+        before, current = current, _snapshot(entry)
+        for id_ in before.keys() & current.keys():
+            (old_title, old_data), (title, data) = before[id_], current[id_]
             if title == old_title or data != old_data:
                 continue
             subentry, name = entry.subentries[id_], title.strip()
@@ -36,8 +36,9 @@ def async_follow_titles(entry: NotifyTreeConfigEntry) -> CALLBACK_TYPE:
                     data[SUBENTRY_KEY],
                 )
                 title = old_title
-            # First, so that our own update is not taken for another renaming.
-            known[id_] = (title, data)
+            # Record it before updating, so that our own update is not taken for another
+            # rename.
+            current[id_] = (title, data)
             hass.config_entries.async_update_subentry(
                 entry, subentry, title=title, data=data
             )
@@ -62,7 +63,8 @@ def _is_usable(
         return False
     if subentry.subentry_type == "alert":
         return True
-    # Under somebody else's name, they would get that person's or audience's messages.
+    # Refuse a name that is in use, or this person would get the messages meant for that
+    # person or audience.
     roster = entry.runtime_data.coordinator.directory.roster
     others = {each.key for each in roster.named(name)} - {subentry.data[SUBENTRY_KEY]}
     return not others and comparable_name(name) not in roster.audiences

@@ -35,7 +35,7 @@ def async_report_broken(
         "dangling_alert": [
             (f"alerts.{key}", name)
             for key, alert in settings.alerts.items()
-            for name in alert.conduct.suppressed_by
+            for name in alert.options.suppressed_by
             if name not in names.alerts
         ],
         "person_deleted": [

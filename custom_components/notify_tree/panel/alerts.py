@@ -40,7 +40,7 @@ def _alert_record(runtime: Runtime, alert: AlertSettings) -> Record:
     name_of = runtime.coordinator.directory.tree.name
     return {
         "key": key,
-        "name": alert.conduct.name,
+        "name": alert.options.name,
         "preset": next(
             (k for k, each in PRESETS.items() if each is alert.preset), None
         ),

@@ -136,7 +136,7 @@ def _public_row(
     is_told = all(answers) and all(viewer.may_answer(case, party) for case in cases)
     return {
         "key": f"alerts.{alert}",
-        "title": runtime.coordinator.settings.alerts[alert].conduct.name,
+        "title": runtime.coordinator.settings.alerts[alert].options.name,
         "message": "" if cases[1:] else name_of(cases[0].notification.source),
         "place": places.pop() if len(places) == 1 else None,
         "priority": max(case.priority for case in cases).word,

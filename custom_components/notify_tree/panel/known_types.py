@@ -18,7 +18,7 @@ async def _all(runtime: Runtime, _caller: Caller, _fields: Fields) -> list[Recor
     examples = await runtime.history.async_types(None)
     coordinator = runtime.coordinator
     for alert in coordinator.settings.alerts.values():
-        examples.setdefault(alert.request.type, alert.conduct.name)
+        examples.setdefault(alert.request.type, alert.options.name)
     for rule in coordinator.directory.roster.rules.values():
         for pattern in rule.types or ():
             examples.setdefault(pattern, "")

@@ -59,7 +59,7 @@ async def _timeline(runtime: Runtime, _caller: Caller, fields: Fields) -> Record
     record = shown(runtime, records.entry_record(case, (), None))
     alerts = {} if case.notification.site else runtime.coordinator.settings.alerts
     if alert := alerts.get(case.notification.alert or ""):
-        record["raised_by"]["name"] = alert.conduct.name
+        record["raised_by"]["name"] = alert.options.name
     return record | {
         "source_name": runtime.coordinator.directory.tree.name(record["source"]),
         "reach": reporter.of_case(case, runtime.coordinator.async_explain_steps(case)),

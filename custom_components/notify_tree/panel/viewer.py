@@ -68,7 +68,7 @@ class Viewer:
         kind, _, own = rule.rpartition(".")
         if kind == "alerts":
             alert = self.runtime.coordinator.settings.alerts.get(own)
-            name = alert.conduct.name if alert else own.replace("_", " ")
+            name = alert.options.name if alert else own.replace("_", " ")
             return _OF_ALERT.get(key, key), details | {"rule": name}
         forms = self.runtime.entry.get_subentries_of_type("rule")
         titles = (each.title for each in forms if each.data.get(SUBENTRY_KEY) == rule)

@@ -1,7 +1,8 @@
-"""All that Notify Tree itself says to people, in one JSON file for each language.
+"""Notify Tree's own translatable text, in one JSON file for each language.
 
-`say` returns English that remembers its key. Programs, logs and sites on an older
-release read the English. Whatever faces a person passes it through their `Language`.
+`say` returns an English string that remembers its key. Programs, logs and sites on an
+older release read the English. Code that shows it to a person first passes it through
+that person's `Language`.
 """
 
 from .language import ENGLISH, LANGUAGES, Language, Phrase, Shape, base_of, say

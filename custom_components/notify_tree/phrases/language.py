@@ -1,4 +1,4 @@
-"""A phrase, and how a language words it. English needs no library, so it is built in."""
+"""`Phrase`, a translatable string, and `Language`, which renders it. English is built in."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -22,7 +22,7 @@ type Details = Mapping[str, Any]
 
 
 class Shape(StrEnum):
-    """The key of a phrase that a language's rules make, and not its file."""
+    """The keys of phrases that code formats, such as times and lists, with no template."""
 
     BEGINNING = "@beginning"
     CLOCK = "@clock"
@@ -35,7 +35,7 @@ class Shape(StrEnum):
 
 
 class Phrase(str):
-    """English text, with the key and details from which any language can make it."""
+    """An English string that carries its key and details, so that it can be translated later."""
 
     __slots__ = ("details", "key")
     key: str
@@ -48,11 +48,11 @@ class Phrase(str):
         return phrase
 
     def __str__(self) -> str:
-        """Stay a phrase, as in `str(error)`."""
+        """Return the phrase itself, so that `str(error)` keeps the key."""
         return self
 
     def __reduce__(self) -> tuple[type[Self], tuple[str, str, Details]]:
-        """Stay a phrase in a copy."""
+        """Keep the key and details when the phrase is copied or pickled."""
         return type(self), (super().__str__(), self.key, self.details)
 
 
@@ -60,13 +60,13 @@ class Language:
     """Puts phrases into words. This base class has the rules of English."""
 
     def __init__(self, code: str, templates: Mapping[str, str]) -> None:
-        """Keep the language's file."""
+        """Keep the language's code and its templates."""
         self.code = code
         self._templates = templates
 
     @property
     def templates(self) -> Mapping[str, str]:
-        """Return the language's file."""
+        """Return the language's templates, by key."""
         return self._templates
 
     def say(self, key: str, /, **details: object) -> str:
@@ -138,7 +138,7 @@ def _line(text: str, width: int) -> str:
 
 
 def read_templates(code: str) -> Mapping[str, str]:
-    """Return a language's file. This blocks."""
+    """Read a language's templates from its JSON file. This blocks."""
     return cast("dict[str, str]", json.loads((_FOLDER / f"{code}.json").read_bytes()))
 
 

@@ -1,4 +1,4 @@
-"""The phrases that no file holds: times, durations, numbers, lists and layout."""
+"""Phrases that code formats, with no template: times, durations, numbers, lists and layout."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -17,7 +17,8 @@ def clock(at: datetime, *, dated: bool) -> str:
     return _clock(f"{at:%Y-%m-%dT%H:%M}", dated=dated)
 
 
-# The thousands of messages that one night holds share the phrase for its end.
+# Cached, so that thousands of messages held until the same time, such as the end of
+# quiet hours, share one phrase.
 @lru_cache(maxsize=64)
 def _clock(at: str, *, dated: bool) -> str:
     return say(Shape.CLOCK, at=at, dated=dated)
@@ -38,7 +39,7 @@ def duration(seconds: float) -> str:
 
 
 def number(digits: str) -> str:
-    """Return a number that is written with a decimal point."""
+    """Return a number as a phrase, so that each language can use its own decimal separator."""
     return say(Shape.NUMBER, digits=digits) if "." in digits else digits
 
 
@@ -53,12 +54,12 @@ def ha_word(key: str, english: str) -> str:
 
 
 def uncapitalised(word: str) -> str:
-    """Return a word of Home Assistant's as it stands inside a sentence. "OK" stays."""
+    """Lower-case a word's first letter for use inside a sentence, unless it is like "OK"."""
     return word if word[:2].isupper() else word[:1].lower() + word[1:]
 
 
 def joined(between: str, parts: Iterable[str | None]) -> str:
-    """Return whole texts in a row, without the empty texts. Each keeps its language."""
+    """Join the non-empty texts. Unlike with `str.join`, phrases stay translatable."""
     texts = [part for part in parts if part]
     if len(texts) == 1:
         return texts[0]
@@ -80,7 +81,7 @@ def beginning(text: str, length: int) -> str:
 
 
 def line(text: str, width: int) -> str:
-    """Return a text on one line of at most some characters."""
+    """Return a text on one line, cut to at most `width` characters."""
     if not isinstance(text, Phrase):
         return str.__str__(say(Shape.LINE, text=text[: 4 * width], width=width))
     short = say(Shape.LINE, text=text, width=width)

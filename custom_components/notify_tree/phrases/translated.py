@@ -19,7 +19,7 @@ type HaWords = Callable[[str], str | None]
 
 
 class _Sentences(Formatter):
-    """Lets a file fit a word of Home Assistant's into a sentence."""
+    """Adds the format specs `lower` and `de`, which fit a Home Assistant word into a sentence."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
         """Return a detail as a template asks for it."""
@@ -37,12 +37,12 @@ def _with_french_de(noun: str) -> str:
 
 
 class TranslatedLanguage(Language):
-    """A language whose file may lack a phrase, or have a faulty phrase."""
+    """A language other than English. A missing or broken phrase falls back to English."""
 
     def __init__(
         self, code: str, templates: Mapping[str, str], ha_words: HaWords
     ) -> None:
-        """Read Babel's data, which it would otherwise do at the first use. This blocks."""
+        """Load Babel's data now, so that the first use does no I/O. This blocks."""
         super().__init__(code, templates)
         self._ha_words = ha_words
         self._locale = Locale.parse(code)
@@ -76,8 +76,9 @@ class TranslatedLanguage(Language):
         return _plain(f"{format_skeleton('MMMMd', at, locale=self._locale)}, {time}")
 
     def _duration(self, amounts: Mapping[str, int]) -> str:
-        # Babel's `format_unit` lacks words, such as Dutch hours and Italian days.
-        # The endless threshold keeps each amount in its own unit.
+        # Babel's `format_unit` lacks some words, such as Dutch hours and Italian days,
+        # so use `format_timedelta`. The infinite threshold keeps each amount in its own
+        # unit.
         parts = [
             format_timedelta(
                 timedelta(**{f"{unit}s": amount}),

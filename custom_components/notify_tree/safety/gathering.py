@@ -120,7 +120,7 @@ class Gatherer:
         preview = self._previews[alert.name]
         return AlertState(
             key=alert.name,
-            name=alert.conduct.name or alert.label,
+            name=alert.options.name or alert.label,
             is_urgent=preview.is_urgent,
             is_critical=alert.request.priority is Priority.CRITICAL
             or any(each.is_alarm for each in preview.messages),

@@ -1,1 +1,1 @@
-"""Reading what people write, in YAML, forms, actions and payloads."""
+"""Validators for user input, shared by YAML, forms, actions and MQTT payloads."""

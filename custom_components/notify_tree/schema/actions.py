@@ -1,4 +1,4 @@
-"""The fields of the actions, other than a notification's fields."""
+"""The schemas of the integration's actions. A notification's own fields are in `request.py`."""
 
 from collections.abc import Callable, Mapping
 from datetime import timedelta
@@ -22,7 +22,7 @@ SNOOZE_FOR: Final = HOUR
 SILENCE_FOR: Final = HOUR
 PAGE_SIZE: Final = 50
 
-_WHICH: Final[dict[str, Validator]] = {"id": values.text, "thread": values.text}
+_ID_OR_THREAD: Final[dict[str, Validator]] = {"id": values.text, "thread": values.text}
 _PERSON: Final[dict[str, Validator]] = {"person": values.text}
 _LIMIT: Final[dict[str, Validator]] = {"limit": values.integer(1, 1000)}
 
@@ -32,7 +32,7 @@ def _answer(value: Any) -> str:
 
 
 def _all_clear(value: Any) -> str | None:
-    """Validate a message, within the limits of any other. A blank one is none."""
+    """Validate an all-clear's message, with the usual size limit. A blank one gives None."""
     if not (text := values.verbatim(value)).strip():
         return None
     return parse_request({"message": text}).message
@@ -47,13 +47,13 @@ def _since(value: Any) -> float:
 
 
 def _schema(
-    validators: Mapping[str, Validator], *, named: bool = False, **defaults: Any
+    validators: Mapping[str, Validator], *, needs_id: bool = False, **defaults: Any
 ) -> Schema:
     def validate(raw: Any) -> dict[str, Any]:
         fields = defaults | read(raw, validators)
         if "id" in fields and "thread" in fields:
             raise probatio.Invalid(say("invalid.id_and_thread"))
-        if named and not fields.keys() & _WHICH.keys():
+        if needs_id and not fields.keys() & _ID_OR_THREAD.keys():
             raise probatio.Invalid(say("invalid.no_id"))
         return fields
 
@@ -86,7 +86,7 @@ def _silence(raw: Any) -> dict[str, Any]:
 
 
 def _until(value: Any) -> float:
-    """Validate a moment to come, or how long it is until then. A date means all of it."""
+    """Validate a future time, or a duration from now. A bare date means the end of that day."""
     if (day := dt_util.parse_date(str(value).strip())) and day.year < 3000:
         until = dt_util.start_of_local_day(day + timedelta(days=1)).timestamp()
     else:
@@ -110,15 +110,19 @@ START_HOLIDAY: Final[Schema] = _holiday
 SILENCE: Final[Schema] = _silence
 UNSILENCE: Final = _schema({"id": values.text})
 ASK: Final[Schema] = _ask
-ACKNOWLEDGE: Final = _schema(_WHICH | _PERSON | {"answer": _answer}, named=True)
-RESOLVE: Final = _schema(_WHICH | {"message": _all_clear}, named=True)
+ACKNOWLEDGE: Final = _schema(
+    _ID_OR_THREAD | _PERSON | {"answer": _answer}, needs_id=True
+)
+RESOLVE: Final = _schema(_ID_OR_THREAD | {"message": _all_clear}, needs_id=True)
 SNOOZE: Final = _schema(
-    _WHICH | _PERSON | {"duration": positive_duration}, named=True, duration=SNOOZE_FOR
+    _ID_OR_THREAD | _PERSON | {"duration": positive_duration},
+    needs_id=True,
+    duration=SNOOZE_FOR,
 )
 INBOX: Final = _schema(
     {**_PERSON, **_LIMIT, "unread": values.boolean}, unread=False, limit=PAGE_SIZE
 )
-MARK_READ: Final = _schema(_WHICH | _PERSON)
+MARK_READ: Final = _schema(_ID_OR_THREAD | _PERSON)
 HISTORY: Final = _schema(
     {"id": values.text, "source": values.node, "type": values.text, "since": _since}
     | _PERSON

@@ -13,7 +13,8 @@ class Field:
 
     key: str
     validator: Callable[[Any], Any]
-    # With no selector, the form makes its own inputs, such as a list of what the home has.
+    # With no selector, the form builds the input itself, such as a list of the home's
+    # people.
     selector: Selector[Any] | None = None
     required: bool = False
     # As a user would write it. With no default, a key that is left out reads as None.

@@ -1,4 +1,4 @@
-"""Mappings whose keys are fixed words, and errors that say where and what."""
+"""Validates mappings with fixed keys, with errors that say what is wrong and where."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -26,25 +26,30 @@ class Key(str):
     __slots__ = ()
 
 
-def unknown(what: str, written: str, known: Collection[str]) -> probatio.Invalid:
-    """Return the error for a word that is not known, with the closest that is."""
+def unknown(what: str, written: str, allowed: Collection[str]) -> probatio.Invalid:
+    """Return the error for an unknown word, suggesting the closest known one."""
     problem, written = say(f"unknown.{what}"), written[:_LONGEST_QUOTE]
-    # Errors reach logs and Repairs, where no address belongs.
+    # Errors end up in logs and Repairs, so never quote an e-mail address or a phone
+    # number.
     if not _is_address(written):
         problem = say("unknown.quoted", problem=problem, written=written)
-    if close := get_close_matches(written.casefold(), known, n=1):
+    if close := get_close_matches(written.casefold(), allowed, n=1):
         problem = say("unknown.close", problem=problem, close=close[0])
-    elif 0 < len(known) <= _MOST_LISTED:
-        problem = say("unknown.choices", problem=problem, known=", ".join(known))
+    elif 0 < len(allowed) <= _MOST_LISTED:
+        problem = say("unknown.choices", problem=problem, known=", ".join(allowed))
     return probatio.Invalid(problem)
 
 
-def unknown_key(written: str, known: Collection[str]) -> probatio.Invalid:
-    """Return the error for a key, without a secret that has run into it."""
+def unknown_key(written: str, allowed: Collection[str]) -> probatio.Invalid:
+    """Return the error for an unknown key.
+
+    Only its first word is quoted, because after a typo such as `password:abc`, the key
+    includes a secret.
+    """
     key = _KEY_END.split(written, maxsplit=1)[0]
-    if key in known:
+    if key in allowed:
         return probatio.Invalid(say("invalid.no_colon"), [key])
-    return unknown("key", key, known)
+    return unknown("key", key, allowed)
 
 
 def _is_address(written: str) -> bool:
@@ -53,7 +58,7 @@ def _is_address(written: str) -> bool:
 
 @contextmanager
 def under(*path: str | int) -> Iterator[None]:
-    """Say, in any error raised within, under which keys it lies."""
+    """Prepend `path` to the path of any validation error raised in the block."""
     try:
         yield
     except probatio.Invalid as error:
@@ -63,7 +68,7 @@ def under(*path: str | int) -> Iterator[None]:
 
 @contextmanager
 def cores_errors_as_invalid() -> Iterator[None]:
-    """Make Invalid, in plain words, of what Home Assistant's own validators raise."""
+    """Turn the errors of Home Assistant's own validators into plainly worded Invalid errors."""
     try:
         yield
     except probatio.Invalid as error:
@@ -127,7 +132,7 @@ def read(
 
 
 def read_fields(raw: Any, fields: Collection[Field]) -> dict[str, Any]:
-    """Return every field's value or default. A form leaves blanks for the unset."""
+    """Return every field's value or default. A blank, as a form leaves it, counts as unset."""
     given = {
         key: None if value in ("", {}) else value
         for key, value in lower_keys(raw).items()

@@ -1,4 +1,4 @@
-"""A notification's fields and limits, the same for every way in."""
+"""Validates a notification's fields and size limits, the same way for every source."""
 
 from collections.abc import Mapping
 import re
@@ -20,7 +20,8 @@ MAX_DEPTH: Final = 16
 MAX_NAME: Final = 256
 MAX_ANSWERS: Final = 3
 MAX_GAPS: Final = 32
-# Each unknown name becomes a row of the history.
+# The most names in `to` or `via`. It is limited because each unknown name adds a row to
+# the history.
 MAX_NAMES: Final = 256
 
 _TOO_LARGE: Final = say("invalid.too_large", limit=MAX_BYTES // 1024)
@@ -39,7 +40,7 @@ def _name(value: Any) -> str | None:
 
 
 def _type(value: Any) -> str | None:
-    # Our own types pass rules and holds that no other may.
+    # Our own types are reserved, because they bypass some rules and holds.
     if (name := _name(value)) and name.casefold().startswith(f"{DOMAIN}."):
         raise probatio.Invalid(say("invalid.own_type"))
     return name
@@ -55,7 +56,7 @@ def _source(value: Any) -> str | None:
 
 
 def _count(value: Any) -> int:
-    """Return how many items a value has. Validating very many would take long."""
+    """Count a value's items, so that a huge list can be refused before it is validated."""
     return len(value) if isinstance(value, list | tuple | set) else 1
 
 

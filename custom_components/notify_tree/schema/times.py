@@ -34,7 +34,8 @@ _AMOUNT: Final = re.compile(
 )
 _CLOCK: Final = re.compile(r"([0-9]{1,2})(?::([0-9]{2})(?::([0-9]{2}))?)?\s*([ap]m)?")
 _TIME_OF_DAY: Final = say("invalid.time_of_day")
-# Seconds since the epoch reach this in the year 5138, and milliseconds in 1973.
+# A timestamp from here up is in milliseconds. As seconds it would be in the year 5138,
+# and as milliseconds it is in 1973.
 _MILLISECONDS_FROM: Final = 1e11
 _LAST_MOMENT: Final = 1e10
 

@@ -29,8 +29,9 @@ _NAME: Final = re.compile(r"\w[\w .-]{0,63}")
 
 
 def verbatim(value: Any) -> str:
-    """Validate text, or a number or a template's result that stands for some."""
-    # A template's result is parsed, but remembers how it was written.
+    """Return a value as untrimmed text. Refuse a list or mapping that no template made."""
+    # Home Assistant parses a template's result, but `str` of it still gives the
+    # rendered text.
     if isinstance(value, (dict, list)) and not hasattr(value, "render_result"):
         raise probatio.Invalid(say("invalid.text"))
     written = str(value)
@@ -46,14 +47,14 @@ def text(value: Any) -> str:
 
 
 def secret(value: Any) -> str:
-    """Validate a password. YAML rewrites unquoted digits: 0123 becomes 83."""
+    """Validate a password. It must be a string, since YAML turns an unquoted 0123 into 83."""
     if not isinstance(value, str):
         raise probatio.Invalid(say("invalid.text"))
     return verbatim(value)
 
 
 def name(value: Any) -> str:
-    """Validate the name of an entry, which is the same in any letter case."""
+    """Validate the name of an entry, and return it in lower case."""
     if not _NAME.fullmatch(word := text(value).casefold()):
         raise probatio.Invalid(say("invalid.name"))
     return word
@@ -156,7 +157,7 @@ def priority(value: Any) -> Priority:
 
 
 def min_priorities(value: Any) -> dict[str, Priority]:
-    """Validate one least priority, or one for each of some channels."""
+    """Validate `min_priority`: one priority, or a mapping from channel to priority."""
     if not isinstance(value, Mapping):
         return {ANY_CHANNEL: priority(value)}
     by_channel = {}
@@ -212,7 +213,7 @@ def node(value: Any) -> str:
 
 
 def nodes(value: Any) -> tuple[str, ...]:
-    """Validate the places of a setting, where a bare name is a mistake."""
+    """Validate a setting's places, such as `area:kitchen`. A bare `kitchen` is refused."""
     found = [
         place
         for each in one_or_many(lambda item: item)(value)

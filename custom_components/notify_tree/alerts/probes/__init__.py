@@ -1,4 +1,4 @@
-"""A probe for each kind of test that an alert can have."""
+"""The probes. Each runs one kind of alert test, such as `state`, `above` or `template`."""
 
 from homeassistant.helpers.template import Template
 

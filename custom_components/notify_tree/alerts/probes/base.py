@@ -1,4 +1,4 @@
-"""What the probes share."""
+"""The base class of the probes, and the context that they are given."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -17,16 +17,17 @@ from ..last_reports import LastReports
 
 @dataclass(frozen=True, slots=True)
 class ProbeContext:
-    """All that the test of one alert works with."""
+    """Everything that a probe needs in order to test one alert's entities."""
 
     hass: HomeAssistant
     clock: SteadyClock
     tree: Tree
     alert: AlertSettings
-    faults: EvaluationErrors
+    errors: EvaluationErrors
     reports: LastReports
     incidents: Incidents
-    # To call with an entity when something other than its state bears on it.
+    # Has an entity tested again. A probe calls it when something other than the
+    # entity's state has changed, such as a threshold.
     review: Callable[[str], None]
 
 
@@ -42,11 +43,11 @@ class Probe[T = object]:
 
     @callback
     def async_locate(self, nodes: Mapping[str, str]) -> None:
-        """Take what the places that alerts name are now."""
+        """Take the current node id of each place that the alerts name, as after a rename."""
 
     @callback
     def async_follow(self, entity_id: str, state: State | None) -> None:
-        """Follow whatever else bears on an entity, which has this state now."""
+        """Take an entity's new state, and subscribe to anything else that its test depends on."""
 
     @callback
     def async_forget(self, entity_id: str) -> None:
@@ -56,11 +57,11 @@ class Probe[T = object]:
     def async_test(
         self, entity_id: str, state: State | None, *, raised: bool
     ) -> Assessment:
-        """Return what the test makes of an entity."""
+        """Test an entity. `raised` says whether it already has a raised incident."""
         raise NotImplementedError
 
     def began(self, entity_id: str) -> float | None:
-        """Return when an entity's problem began, if that was before the test failed."""
+        """Return when a problem really began, if that was before the test failed."""
         return None
 
     def _reading(self, state: State) -> object:

@@ -1,4 +1,4 @@
-"""The test of the preset `check_in`."""
+"""The test of the preset `check_in`: no sign of activity by a set time of day."""
 
 from datetime import datetime, time, timedelta
 from typing import Final, override
@@ -14,32 +14,34 @@ from ...readings import MISSING, Assessment
 from ..last_reports import LastReport
 from .base import Probe, ProbeContext
 
-# A trip to the bathroom before this is no sign of having got up.
+# Activity before this time, such as a trip to the bathroom, does not count as having
+# got up.
 DAY_BEGINS: Final = time(4)
-# The key of the last sign from any of the entities.
+# The last activity of all the entities is stored once, under this entity id.
 _ANY_ENTITY: Final = ""
-# A timer for the moment itself would miss a jump of the clock.
-_LOOK_EVERY: Final = timedelta(seconds=30)
+# Poll, because a timer set for the deadline would be wrong after the clock jumps.
+_POLL_INTERVAL: Final = timedelta(seconds=30)
 
 
 class CheckInProbe(Probe[CheckIn]):
-    """All the entities are one problem, whose incident belongs to one of them."""
+    """Treats all the entities as one problem, whose incident is filed under one of them."""
 
     @override
     def __init__(self, context: ProbeContext, test: CheckIn) -> None:
         super().__init__(context, test)
         self._states: dict[str, State | None] = {}
-        self._stop_looking: CALLBACK_TYPE | None = None
+        self._stop_polling: CALLBACK_TYPE | None = None
 
     @callback
     @override
     def async_follow(self, entity_id: str, state: State | None) -> None:
         before, self._states[entity_id] = self._states.get(entity_id), state
-        if self._stop_looking is None:
-            self._stop_looking = async_track_time_interval(
-                self._hass, self._review_all, _LOOK_EVERY
+        if self._stop_polling is None:
+            self._stop_polling = async_track_time_interval(
+                self._hass, self._review_all, _POLL_INTERVAL
             )
-        # A new alert knows nothing of this morning, and so first asks tomorrow.
+        # A new alert cannot know what happened this morning. It counts its own start as
+        # activity, and so first asks tomorrow.
         if _is_sign_of_life(before, state) or self._last_sign() is None:
             self._note_sign(self._context.clock.now())
             self._review_all()
@@ -48,9 +50,9 @@ class CheckInProbe(Probe[CheckIn]):
     @override
     def async_forget(self, entity_id: str) -> None:
         self._states.pop(entity_id, None)
-        if self._stop_looking and not self._states:
-            self._stop_looking()
-            self._stop_looking = None
+        if self._stop_polling and not self._states:
+            self._stop_polling()
+            self._stop_polling = None
 
     @callback
     @override
@@ -59,12 +61,12 @@ class CheckInProbe(Probe[CheckIn]):
     ) -> Assessment:
         case = self._open_case(entity_id)
         if case and case.facts.open and case.has_escalated:
-            return (
-                Assessment.PROBLEM
-            )  # helpers have been called, and only an answer ends that
+            # Once it has escalated to the helpers, only an answer ends it, not activity.
+            return Assessment.PROBLEM
         if raised and not (case and case.facts.open):
-            self._note_sign(self._context.clock.now())  # someone has seen to it
-        if not raised and entity_id != self._holder():
+            # It was answered or resolved, which counts as today's activity.
+            self._note_sign(self._context.clock.now())
+        if not raised and entity_id != self._incident_entity():
             return Assessment.FINE
         begin, due = self._today()
         if (self._last_sign() or 0) >= begin or self._context.clock.now() < due:
@@ -76,7 +78,7 @@ class CheckInProbe(Probe[CheckIn]):
     def began(self, entity_id: str) -> float | None:
         return self._today()[0]
 
-    def _holder(self) -> str:
+    def _incident_entity(self) -> str:
         """Return the entity that has the incident, or that gets the next one."""
         incidents = self._context.incidents.of(self._context.alert.name)
         raised = (key for key, each in incidents.items() if each.uid)
@@ -112,8 +114,8 @@ class CheckInProbe(Probe[CheckIn]):
 
 
 def _is_sign_of_life(before: State | None, after: State | None) -> bool:
-    """Return whether someone has changed an entity. A sensor goes off by itself."""
+    """Return whether a change shows activity. A binary sensor turning off does not."""
     if not (before and after) or {before.state, after.state} & MISSING:
         return False
-    is_lapse = after.domain == Platform.BINARY_SENSOR and after.state == STATE_OFF
-    return before.state != after.state and not is_lapse
+    turned_off = after.domain == Platform.BINARY_SENSOR and after.state == STATE_OFF
+    return before.state != after.state and not turned_off

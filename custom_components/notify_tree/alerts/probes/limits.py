@@ -15,7 +15,8 @@ from .base import Probe, ProbeContext
 from .units import converter_between, shown_unit, unit_of_reading
 
 _FLAG: Final = OneOf(frozenset({STATE_ON}))
-# A conversion must not carry a value that is on a threshold across it.
+# Round after converting units, so that a floating-point error cannot push a value that
+# is exactly on a threshold across it.
 _DIGITS: Final = 9
 
 
@@ -26,7 +27,7 @@ class _InconvertibleError(Exception):
 def _converted(
     value: object, state: State, unit: str | None, wanted: str | None
 ) -> float | None:
-    """Return an entity's value as a number in another unit. With no unit it is as is."""
+    """Return a value as a number in the unit `wanted`, or unconverted if a unit is missing."""
     number = as_number(value)
     if number is None or not unit or not wanted or unit == wanted:
         return number
@@ -41,14 +42,14 @@ def _converted(
 
 
 class LimitsProbe(Probe[Limits]):
-    """A problem is a number beyond thresholds, which other entities may give."""
+    """Compares a number with thresholds, which may be fixed or come from other entities."""
 
     @override
     def __init__(self, context: ProbeContext, test: Limits) -> None:
         super().__init__(context, test)
         preset = context.alert.preset
         self._takes_flags = preset is not None and preset.takes_flags
-        # The entities that give thresholds, by what is written.
+        # The current id of each threshold entity, by the id in the configuration.
         self._sources: dict[str, str] = {}
         self._followed: set[str] = set()
         self._untrack: CALLBACK_TYPE | None = None
@@ -85,15 +86,15 @@ class LimitsProbe(Probe[Limits]):
             return Assessment.UNKNOWN
         if self._takes_flags and state.domain == Platform.BINARY_SENSOR:
             return _FLAG.assess(state.state, raised=raised)
-        own = unit_of_reading(self._hass, state, self._attribute)
-        unit = self._test.unit or own
+        reading_unit = unit_of_reading(self._hass, state, self._attribute)
+        unit = self._test.unit or reading_unit
         try:
-            number = _converted(self._reading(state), state, own, unit)
+            number = _converted(self._reading(state), state, reading_unit, unit)
             threshold = self._threshold(unit)
         except _InconvertibleError as error:
-            self._context.faults.async_failed("unit", entity_id, str(error))
+            self._context.errors.async_failed("unit", entity_id, str(error))
             return Assessment.UNKNOWN
-        self._context.faults.async_worked("unit", entity_id)
+        self._context.errors.async_worked("unit", entity_id)
         # Some devices say -1% when they do not know.
         if (
             shown_class(state) == "battery"
@@ -106,14 +107,15 @@ class LimitsProbe(Probe[Limits]):
         )
 
     def _threshold(self, unit: str | None) -> Threshold | None:
-        """Return the current thresholds, or None if an entity of theirs has no data."""
+        """Return the current thresholds, or None if a threshold entity has no data."""
         bounds: dict[str, float] = {}
         for key, bound in self._test.bounds.items():
             number = self._look_up(bound, unit) if isinstance(bound, str) else bound
             if number is None:
                 return None
             bounds[key] = number
-        # A threshold that moves past its `clear_` must not raise and clear by turns.
+        # A threshold from an entity can move past its `clear_above` or `clear_below`.
+        # Clamp those, or the alert would flap between raising and clearing.
         if "clear_above" in bounds:
             bounds["clear_above"] = max(bounds["clear_above"], bounds["below"])
         if "clear_below" in bounds:

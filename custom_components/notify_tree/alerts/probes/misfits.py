@@ -1,4 +1,4 @@
-"""Whether an entity can ever fail an alert's test."""
+"""Detects entities that can never fail an alert's test, such as a lock tested for "on"."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ _STATES: Final[Mapping[str, Collection[str]]] = {
 
 
 class Mismatch(Enum):
-    """How a test misses an entity."""
+    """Why a test does not fit an entity."""
 
     NO_SUCH_STATE = auto()
     IS_A_NUMBER = auto()
@@ -51,12 +51,13 @@ class Misfit:
 
     entity_id: str
     mismatch: Mismatch
-    # What follows the entity's id in a sentence, with the cure as YAML spells it.
+    # The rest of a sentence that begins with the entity's id. It gives the fix in
+    # YAML's terms.
     cause: str
 
 
 def possible_states(state: State) -> list[str]:
-    """Return every state that an entity can have, or none if there is no such list."""
+    """Return every state that an entity can have, or an empty list if that is not known."""
     if state.domain in _STATES:
         return [str(each) for each in _STATES[state.domain]]
     options = state.attributes.get("options")
@@ -64,18 +65,20 @@ def possible_states(state: State) -> list[str]:
 
 
 def misfit_of(hass: HomeAssistant, alert: AlertSettings, state: State) -> Misfit | None:
-    """Return why an entity can never fail the test. With no data, its kind may tell."""
-    found = _of_attribute(alert.attribute, state)
+    """Return why an entity can never fail an alert's test, or None if it may."""
+    found = _attribute_mismatch(alert.attribute, state)
     if not (found or row_read_by(hass, alert, state)):
         if isinstance(alert.test, Limits):
-            found = _of_limits(hass, alert, alert.test, state)
+            found = _limits_mismatch(hass, alert, alert.test, state)
         elif isinstance(alert.test, OneOf) and not alert.attribute:
-            found = _of_states(alert.test.states, state)
+            found = _state_mismatch(alert.test.states, state)
     return Misfit(state.entity_id, *found) if found else None
 
 
-def _of_attribute(attribute: str | None, state: State) -> tuple[Mismatch, str] | None:
-    """Attributes come and go, so only one that is nearly another's name is a mistake."""
+def _attribute_mismatch(
+    attribute: str | None, state: State
+) -> tuple[Mismatch, str] | None:
+    """Detect a misspelt attribute. One that is merely absent may still appear later."""
     if attribute is None or attribute in state.attributes:
         return None
     if close := get_close_matches(attribute, state.attributes, n=1, cutoff=0.9):
@@ -84,7 +87,9 @@ def _of_attribute(attribute: str | None, state: State) -> tuple[Mismatch, str] |
     return None
 
 
-def _of_states(wanted: frozenset[str], state: State) -> tuple[Mismatch, str] | None:
+def _state_mismatch(
+    wanted: frozenset[str], state: State
+) -> tuple[Mismatch, str] | None:
     possible = possible_states(state)
     if not wanted.isdisjoint(map(comparable, (*MISSING, state.state, *possible))):
         return None
@@ -97,7 +102,8 @@ def _of_states(wanted: frozenset[str], state: State) -> tuple[Mismatch, str] | N
         return Mismatch.NO_SUCH_STATE, say("futile.no_such_state", known=known)
     if possible:
         return Mismatch.NO_SUCH_STATE, say("futile.no_such_option")
-    # With no unit, an entity that is a number now may yet say a word.
+    # An entity with no unit may be a number now and text later. So it is a misfit only
+    # if it has a unit, or if the test is for on or off.
     is_word = all(as_number(each) is None for each in wanted)
     if (is_word and shown_unit(state)) or (
         wanted <= ON_OFF and as_number(state.state) is not None
@@ -106,7 +112,7 @@ def _of_states(wanted: frozenset[str], state: State) -> tuple[Mismatch, str] | N
     return None
 
 
-def _of_limits(
+def _limits_mismatch(
     hass: HomeAssistant, alert: AlertSettings, test: Limits, state: State
 ) -> tuple[Mismatch, str] | None:
     if not alert.attribute and state.domain == Platform.BINARY_SENSOR:
@@ -126,7 +132,7 @@ def _of_limits(
 def _is_never_a_number(state: State) -> bool:
     if possible := possible_states(state):
         return all(as_number(each) is None for each in possible)
-    # A sensor may say a word now and then, such as "calibrating".
+    # A numeric sensor may show text now and then, such as "calibrating".
     if state.domain == Platform.SENSOR:
         return False
     if state.state in MISSING:

@@ -1,4 +1,4 @@
-"""The test of the preset `offline`."""
+"""The test of the preset `offline`: whether an entity's device is unreachable."""
 
 from typing import override
 
@@ -18,7 +18,11 @@ def _is_up(state: State | None) -> bool:
 
 
 class OutageProbe(Probe[Outage]):
-    """Follows a device's signs of life, and its other entities while this one is down."""
+    """Tests a device through the entity that represents it.
+
+    While that entity is available, the probe also follows the device's connectivity
+    entities. While it is not, the probe follows all of the device's other entities.
+    """
 
     @override
     def __init__(self, context: ProbeContext, test: Outage) -> None:
@@ -59,7 +63,8 @@ class OutageProbe(Probe[Outage]):
         if _is_up(state):
             return Assessment.FINE
         others = [self._hass.states.get(each) for each in self._others(entity_id)]
-        # A safety sensor that is down guards nothing, however well its device is.
+        # If another entity is available, the device is online. But an unavailable
+        # safety sensor is a problem even then, since it can no longer warn.
         if any(map(_is_up, others)) and not (
             state and is_safety_sensor(self._hass, entity_id)
         ):

@@ -1,4 +1,4 @@
-"""The test `silent_for`."""
+"""The test `silent_for`: an entity has not reported for too long."""
 
 from collections.abc import Callable
 from typing import Final, override
@@ -18,7 +18,11 @@ _SETTING_UP: Final = 10.0
 
 
 class SilenceProbe(Probe[SilentFor]):
-    """A problem is an old report, or an old timestamp. Missing data is no report."""
+    """Fails an entity whose last report is too old.
+
+    If the reading is itself a timestamp, that is taken as the time of the report.
+    Unavailable and unknown do not count as reports.
+    """
 
     @override
     def __init__(self, context: ProbeContext, test: SilentFor) -> None:
@@ -55,7 +59,9 @@ class SilenceProbe(Probe[SilentFor]):
         reports, alert = self._context.reports, self._context.alert
         now = self._context.clock.now()
         last = reports.last(alert.name, entity_id)
-        report = (state and self._news(state, last)) or last or LastReport(now, None)
+        report = (
+            (state and self._new_report(state, last)) or last or LastReport(now, None)
+        )
         reports.async_note(alert.name, entity_id, report)
         if cancel := self._timers.pop(entity_id, None):
             cancel()
@@ -72,14 +78,15 @@ class SilenceProbe(Probe[SilentFor]):
         last = self._context.reports.last(self._context.alert.name, entity_id)
         return last.at if last else None
 
-    def _news(self, state: State, last: LastReport | None) -> LastReport | None:
-        """Return the report that a state is, unless it is missing or only restored."""
+    def _new_report(self, state: State, last: LastReport | None) -> LastReport | None:
+        """Return a state as a new report, or None if it is missing, restored or already counted."""
         reading = self._reading(state)
         if reading is None or state.state in MISSING:
             return None
         value, steady = LastReport.fingerprint(reading), self._context.clock.steady
         if (instant := as_instant(reading)) is not None:
-            # A reading is dated once, since the wall clock may be set before the next.
+            # Convert a timestamp to the steady clock only once. If the wall clock is
+            # adjusted later, converting it again would give another time.
             return (
                 None
                 if last and last.value == value

@@ -9,7 +9,7 @@ from .base import Probe
 
 
 class StatesProbe(Probe[OneOf]):
-    """A problem is one of some states."""
+    """Fails an entity whose reading is one of the listed states."""
 
     @callback
     @override

@@ -19,7 +19,7 @@ from .base import Probe, ProbeContext
 
 
 class TemplateProbe(Probe[Template]):
-    """A problem is a template that is true."""
+    """Fails an entity for which the template renders as true."""
 
     @override
     def __init__(self, context: ProbeContext, test: Template) -> None:
@@ -31,10 +31,10 @@ class TemplateProbe(Probe[Template]):
     def async_follow(self, entity_id: str, state: State | None) -> None:
         if state is None:
             return
-        known = default_words.variables(self._context.tree, state)
+        variables = default_words.variables(self._context.tree, state)
         if followed := self._trackers.get(entity_id):
-            tracker, given = followed
-            given.update(known)
+            tracker, tracked_variables = followed
+            tracked_variables.update(variables)
             tracker.async_refresh()
             return
 
@@ -43,9 +43,12 @@ class TemplateProbe(Probe[Template]):
             self._context.review(entity_id)
 
         tracker = async_track_template_result(
-            self._hass, [TrackTemplate(self._test, known)], changed, log_fn=_log_quietly
+            self._hass,
+            [TrackTemplate(self._test, variables)],
+            changed,
+            log_fn=_log_quietly,
         )
-        self._trackers[entity_id] = (tracker, known)
+        self._trackers[entity_id] = (tracker, variables)
 
     @callback
     @override
@@ -60,18 +63,18 @@ class TemplateProbe(Probe[Template]):
     ) -> Assessment:
         if state is None or state.state in MISSING:
             return Assessment.UNKNOWN
-        tree, faults = self._context.tree, self._context.faults
+        tree, errors = self._context.tree, self._context.errors
         try:
             result = self._test.async_render(default_words.variables(tree, state))
         except TemplateError as error:
-            faults.async_failed("template", entity_id, describe_failure(error))
+            errors.async_failed("template", entity_id, describe_failure(error))
             return Assessment.UNKNOWN
-        faults.async_worked("template", entity_id)
+        errors.async_worked("template", entity_id)
         if result is None or str(result) in MISSING:
             return Assessment.UNKNOWN
         return Assessment.PROBLEM if result_as_boolean(result) else Assessment.FINE
 
 
 def _log_quietly(_level: int, message: str) -> None:
-    """Leave it to `EvaluationErrors` to report a failure, once."""
+    """Log at debug level only, since `EvaluationErrors` reports each failure once."""
     LOGGER.debug("An alert's template: %s", message)

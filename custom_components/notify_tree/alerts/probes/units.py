@@ -12,7 +12,8 @@ from ..entity_kinds import shown_class
 
 type Converter = type[BaseUnitConverter]
 
-# Temperatures first, since differences of temperature have the same units.
+# Try temperatures first, since the converter for temperature differences has the same
+# units.
 _CONVERTERS: Final[tuple[Converter, ...]] = tuple(
     dict.fromkeys((TemperatureConverter, *UNIT_CONVERTERS.values()))
 )
