@@ -1,1 +1,1 @@
-"""Measurements and a run of faults, against real processes on loopback."""
+"""Benchmarks and fault-injection runs, against real processes on loopback."""

@@ -1,4 +1,4 @@
-"""What alerts add to a state change that none of them watches."""
+"""Measures the overhead that alerts add to a state change that none of them watches."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -17,9 +17,9 @@ PRESETS = {
 
 
 def measure(options: Options) -> Iterator[Figure]:
-    """Time changes in one process, by turns with Notify Tree and with it disabled."""
+    """Time state changes, with Notify Tree alternately enabled and disabled."""
     entities, turns = options.size(10_000), options.size(30)
-    # Each alert watches a room, and they leave as many rooms unwatched.
+    # Each alert watches one room, and the same number of rooms is left unwatched.
     alerts = {
         f"room_{n}": {"domain": "sensor", "at": f"area:room_{n}", "above": 5}
         for n in range(options.size(100))
@@ -36,7 +36,7 @@ def measure(options: Options) -> Iterator[Figure]:
         watched = _configure(house, alerts)
         name = f"Unwatched change, {home} and {len(alerts)} alerts"
         yield _compare(house, name, [e for e in last_room if e not in watched], turns)
-        # The figures mean nothing unless the alerts were at work.
+        # Check that the alerts were really running, or the figures would mean nothing.
         house.set_state(_entities_in(house, "room_0")[0], "9")
         wait_for(lambda: house.history(type="room_0"), "a watched change to be raised")
 
@@ -69,7 +69,8 @@ def _compare(house: House, name: str, entity_ids: list[str], turns: int) -> Figu
         )
         for _ in range(turns)
     ]
-    # The best of each, since the machine's noise is more than the difference sought.
+    # Take the fastest run of each, since the machine's noise exceeds the difference
+    # that we are measuring.
     without, with_ = (min(times) * MICROSECONDS for times in zip(*pairs, strict=True))
     detail = f"{with_:.2f} µs against {without:.2f} µs with Notify Tree disabled"
     return Figure(name, 100 * (with_ / without - 1), "%", 5, detail)

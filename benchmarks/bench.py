@@ -1,4 +1,7 @@
-"""A house with a broker, the probe, and the floor: a core notify group."""
+"""The benchmark harness: a house, a broker, and a core notify group as the baseline.
+
+The reports call that baseline the floor.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -30,7 +33,7 @@ GROUP = {
 }
 RAISE_TOPIC = "notify_tree/raise"
 FLOOR_TOPIC = "floor/raise"
-# What a user would write to get from MQTT to that group.
+# The automation that a user would write to forward MQTT messages to that group.
 AUTOMATION = {
     "mode": "parallel",
     "triggers": {"trigger": "mqtt", "topic": FLOOR_TOPIC, "qos": 1},
@@ -42,7 +45,7 @@ AUTOMATION = {
         },
     },
 }
-# Between two calls, so that neither pays for what the other left to do.
+# Pause between two calls, so that one call's leftover work does not slow the next.
 REST = 0.02
 PATIENCE = 600.0
 MB = 1 << 20
@@ -50,7 +53,7 @@ MB = 1 << 20
 
 @dataclass(frozen=True)
 class Options:
-    """How to run."""
+    """The command-line options that every benchmark gets."""
 
     quick: bool = False
     profiles: Path | None = None
@@ -61,7 +64,7 @@ class Options:
 
 
 class BurstTime(NamedTuple):
-    """How long a burst took, and the same less its full garbage collections."""
+    """A burst's duration, with and without its full garbage collections."""
 
     whole: float
     net: float
@@ -69,7 +72,7 @@ class BurstTime(NamedTuple):
 
 @dataclass
 class Stalls:
-    """The longest stall, garbage collection, and stall apart from collections."""
+    """The longest stall, garbage collection, and stall excluding collections."""
 
     longest: float = 0
     collection: float = 0
@@ -97,7 +100,11 @@ class Bench:
         self._numbers = count()
 
     def boot(self, section: Mapping[str, Any] | None, **others: Any) -> float:
-        """Start, with None for no Notify Tree, and return how long that took."""
+        """Restart, and return the start-up time.
+
+        `section` is the `notify_tree:` configuration, or None to run without Notify
+        Tree.
+        """
         house = self.house
         if house.pid:
             house.owner.command(
@@ -132,7 +139,7 @@ class Bench:
         return self.last_push(number * len(PHONES)) - start
 
     def time_burst(self, action: str, number: int) -> BurstTime:
-        """Time many calls, which start with no collection owed, and leave no work."""
+        """Collect garbage, time a burst of calls, and wait until the queue is empty."""
         self.house.probe("collect")
         before = self.house.probe("time_in_full_collections")
         with self.profiled(f"burst-{action}"):
@@ -164,7 +171,7 @@ class Bench:
         return requests[-1].at
 
     def warm_up(self) -> None:
-        """Pay for imports and connections, on both paths."""
+        """Send a few messages both ways, so that imports and connections are not measured."""
         for _ in range(5):
             self.time_calls(FLOOR)
             self.time_calls(SEND)
@@ -175,7 +182,7 @@ class Bench:
 
     @contextmanager
     def watched(self) -> Iterator[Stalls]:
-        """Watch the event loop during a block, which starts with no collection owed."""
+        """Collect garbage, and then measure the event loop's stalls during a block."""
         stalls = Stalls()
         self.house.probe("collect")
         self.house.probe("watch_loop")
@@ -195,7 +202,7 @@ class Bench:
 
 
 def in_turns[T](rounds: int, *measures: Callable[[], T]) -> list[list[T]]:
-    """Alternate who goes first, so that no side always meets warm caches."""
+    """Repeat some measurements, alternating the order so that caches favour none."""
     sides: list[tuple[Callable[[], T], list[T]]] = [(each, []) for each in measures]
     for number in range(rounds):
         for measure, results in reversed(sides) if number % 2 else sides:

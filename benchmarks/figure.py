@@ -1,4 +1,4 @@
-"""What a benchmark finds."""
+"""A benchmark's result, and how it is printed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -8,14 +8,15 @@ from lab.house import PHONES
 from .bench import FLOOR, RAISE_TOPIC, SEND, Bench, Options, bench
 from .figure import Figure
 
-# What "level" allows for, in MB: the allocator's slack and SQLite's page caches.
+# How many MB memory may grow and still count as flat, allowing for the allocator and
+# SQLite's page caches.
 LEVEL = 5
-# With its id and the JSON around it, it is just within the limit of 256 KiB.
+# With its id and the surrounding JSON, this message is just under the 256 KiB limit.
 LARGEST_MESSAGE = 256 * 1024 - 100
 
 
 def memory(options: Options) -> Iterator[Figure]:
-    """Measure it idle, and in a burst."""
+    """Measure memory when idle, and during a burst."""
     size = options.size(1000)
     with bench(options) as b:
         pairs = [(_idle(b, None, FLOOR), _idle(b, {}, SEND)) for _ in range(3)]
@@ -30,7 +31,7 @@ def memory(options: Options) -> Iterator[Figure]:
 
 
 def growth(options: Options) -> Iterator[Figure]:
-    """Measure it over many bursts."""
+    """Measure memory growth over many bursts."""
     size, bursts = options.size(1000), 10 if options.quick else 100
     with bench(options) as b:
         levels = []
@@ -45,7 +46,7 @@ def growth(options: Options) -> Iterator[Figure]:
 
 
 def kept(options: Options) -> Iterator[Figure]:
-    """Measure what finished messages of the largest size leave, and again at a start."""
+    """Measure the memory that delivered large messages leave, also after a restart."""
     size = options.size(1500)
     with bench(options) as b:
         idle = _idle(b, {}, SEND)
@@ -62,7 +63,7 @@ def kept(options: Options) -> Iterator[Figure]:
 
 
 def waiting(options: Options) -> Iterator[Figure]:
-    """Measure what large messages take that a silence holds, or the limit refuses."""
+    """Measure the memory used by large messages that a silence holds."""
     size = options.size(1000)
     with bench(options) as b:
         idle = _idle(b, {}, SEND)

@@ -1,4 +1,4 @@
-"""How reading a long history fares, and whether an alarm notices."""
+"""Measures reading a long history, and whether that delays a critical notification."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -28,7 +28,7 @@ _SEARCH_RUNS = 9
 
 
 def long_history(options: Options) -> Iterator[Figure]:
-    """Time the index, searches and marking all read, and a critical beside each."""
+    """Time indexing, searching and marking all read, and criticals sent meanwhile."""
     size = options.size(1_000_000)
     with bench(options) as b:
         restart_with_history(b, size)

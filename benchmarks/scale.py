@@ -1,4 +1,4 @@
-"""How a large home and a long history tell on routing, the inbox and start-up."""
+"""Measures how a large home and a long history affect routing, the inbox and start-up."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -94,7 +94,7 @@ def _time_routing(b: Bench) -> float:
 
 
 def restart_with_history(b: Bench, size: int) -> None:
-    """Start a house again with so many notifications stored."""
+    """Restart the house with `size` notifications in its history."""
     b.time_calls(SEND)
     b.house.stop()
     multiply(b.house.database, size - 1)

@@ -21,7 +21,7 @@ from .bench import (
 )
 from .figure import MS, Figure
 
-# Core's MQTT client gathers its subscriptions for a moment before it sends them.
+# Core's MQTT client batches its subscriptions, so wait this long for them to be sent.
 SUBSCRIBING = 2.0
 
 
@@ -81,7 +81,7 @@ def critical(options: Options) -> Iterator[Figure]:
     with bench(options) as b:
         b.warm_up()
         b.relay.fail(503)
-        # A tenth more, since some are gone before the critical one is raised.
+        # Queue a tenth more, since some are sent before the critical one is raised.
         for _ in range(11):
             b.call(SEND, b.messages(size // 10))
         b.relay.recover()

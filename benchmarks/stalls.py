@@ -1,4 +1,4 @@
-"""Heavy work, while criticals are raised: how long the loop stalls, and a critical waits."""
+"""Measures event-loop stalls, and the delay of critical notifications, during heavy work."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -28,7 +28,7 @@ def stalls(options: Options) -> Iterator[Figure]:
 
 
 def quiet_hours(options: Options, size: int = 20_000) -> Iterator[Figure]:
-    """End one person's quiet hours, with so many held for their phone."""
+    """End one person's quiet hours while `size` messages are held for their phone."""
     size = options.size(size)
     with bench(options) as b:
         b.warm_up()
@@ -45,7 +45,7 @@ def quiet_hours(options: Options, size: int = 20_000) -> Iterator[Figure]:
 
 
 def held(options: Options) -> Iterator[Figure]:
-    """End quiet hours with as many held as leave the criticals room in the queue."""
+    """End quiet hours with the queue almost full, leaving room only for the criticals."""
     return quiet_hours(options, 99_900)
 
 
@@ -66,7 +66,7 @@ def reload(options: Options) -> Iterator[Figure]:
 
 
 def large_group(options: Options) -> Iterator[Figure]:
-    """Release a group of the most members that a group takes, to three phones."""
+    """Release a group of the maximum size to three phones."""
     size = options.size(1000)
     rule = {"match": {"type": "door"}, "group": {"wait": "5m"}}
     with bench(options) as b:
@@ -124,7 +124,7 @@ def large_home(options: Options) -> Iterator[Figure]:
         house = b.house
         house.probe("furnish", rooms=100, entities=entities)
         house.reload(section)
-        # For whatever of the house is offline already.
+        # Let the alert raise any devices that are already offline.
         time.sleep(2 * SETTLING)
         b.warm_up()
         incidents = partial(house.state, "sensor.notify_tree_open_incidents")
@@ -175,7 +175,10 @@ def _during(b: Bench, name: str, work: Callable[[], None]) -> Iterator[Figure]:
 
 @contextmanager
 def _ringing(b: Bench) -> Iterator[list[float]]:
-    """Raise numbered criticals during a block, and then give the times they were due."""
+    """Raise numbered criticals during a block.
+
+    Afterwards the list holds their due times.
+    """
     due: list[float] = []
     data = {"title": CRITICAL, "priority": "critical", "ack": False, "to": "carol"}
     b.house.probe("start_calls", action=SEND, data=data, every=0.05)

@@ -13,7 +13,8 @@ from .mismatch import expect
 DEVICES = 80
 AVAILABILITY = "bridge/state"
 TEMPERATURE = "bridge/temperature"
-# Longer than the alert's `for` and the rule's `wait`, so that a second ring would show.
+# Longer than the alert's `for` and the rule's `wait`, so that we would notice a second
+# ring.
 LISTEN_SECONDS = 4
 
 

@@ -1,4 +1,4 @@
-"""A phone's push token dies, and the admin is warned with no alarm to show it."""
+"""A phone's push token stops working, and the admin is warned before any alarm is missed."""
 
 from lab.pushes import words
 from lab.waiting import wait_for
@@ -10,7 +10,7 @@ WARNING = "An alarm might not get through"
 
 
 def play(stage: DemoHome) -> None:
-    """Kill Bob's token, and have the day's probes sent now."""
+    """Invalidate Bob's push token, and run the daily probes now."""
     house = stage.house
     with stage.by_day():
         before = house.owner.query("notify_tree.check", probe=True)

@@ -21,7 +21,7 @@ WAKING_HOURS = range(8, 20)
 
 @dataclass(frozen=True)
 class DemoHome:
-    """All that runs."""
+    """The running servers of the demo."""
 
     house: House
     broker: Mosquitto
@@ -32,7 +32,7 @@ class DemoHome:
 
     @contextmanager
     def by_day(self) -> Iterator[None]:
-        """At night, set the clock back to the evening, when nothing waits for the morning."""
+        """At night, set the clock back to the evening, to avoid quiet hours."""
         hours = 0
         while (datetime.now(self.zone).hour - hours) % 24 not in WAKING_HOURS:
             hours += 1

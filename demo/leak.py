@@ -1,4 +1,4 @@
-"""The leak. Each line is printed only once the servers have really got the message."""
+"""The water leak scene. Each line is printed only once the servers have the message."""
 
 from collections.abc import Iterator
 import re
@@ -86,7 +86,7 @@ def _ntfy_messages(stage: DemoHome) -> list[dict[str, Any]]:
 
 
 def _check(stage: DemoHome, record: dict[str, Any]) -> None:
-    """Count at the servers, so that nothing came twice or went astray."""
+    """Check at the servers that no message was duplicated or sent to the wrong person."""
     pushes = {
         person: sum(
             push["message"] == LEAK["message"] for push in _pushes(stage, person)

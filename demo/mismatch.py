@@ -1,4 +1,4 @@
-"""How a scene of the demo fails."""
+"""The check that each scene of the demo uses, and the error that it raises."""
 
 
 class Mismatch(Exception):

@@ -1,4 +1,4 @@
-"""An ordinary week, lived through with the clock set back, to fill the panel."""
+"""Fills the panel with a week of ordinary notifications, by setting the clock back."""
 
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta

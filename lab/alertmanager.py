@@ -1,4 +1,4 @@
-"""Prometheus's Alertmanager, alone on loopback."""
+"""Runs a real Prometheus Alertmanager on loopback."""
 
 from datetime import UTC, datetime
 import json

@@ -25,7 +25,10 @@ class CommandError(Exception):
 
 
 class Connection:
-    """One websocket connection. Events wait in `events`, or in `next_event`."""
+    """One websocket connection.
+
+    Events collect in `events`, and `next_event` waits for one.
+    """
 
     def __init__(self, port: int, token: str) -> None:
         """Connect and log in."""

@@ -43,7 +43,7 @@ class Message:
 
 
 class Subscription:
-    """What has arrived on a topic filter."""
+    """Collects the messages that arrive on a topic filter."""
 
     def __init__(self, client: paho.Client, topic: str) -> None:
         """Subscribe, now and after each reconnection."""

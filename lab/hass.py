@@ -80,7 +80,11 @@ class Hass(Server):
         (self.folder / "custom_components" / integration.name).symlink_to(integration)
 
     def install_lab_integration(self, name: str, *dependencies: str) -> None:
-        """Install a package of the lab, with a manifest that the repository must not hold."""
+        """Install one of the lab's integrations, and generate its manifest.
+
+        The manifest is not committed, so that the repository holds only Notify Tree's
+        own.
+        """
         installed = self.folder / "custom_components" / name
         shutil.copytree(ROOT / "lab" / name, installed)
         manifest = {"domain": name, "name": name, "version": "1.0.0", "codeowners": []}
@@ -106,7 +110,8 @@ class Hass(Server):
         return installed
 
     def _stay_on_loopback(self) -> None:
-        # `http:` in YAML is only a trial, which reverts to every interface.
+        # Write the store directly. Home Assistant treats `http:` in YAML as a trial,
+        # and reverts to listening on every interface.
         server = {"server_host": [HOST], "server_port": self.port}
         self.write_store("http", server, version=1)
         # With only this adapter enabled, mDNS has no network to speak on.
@@ -262,9 +267,10 @@ class Hass(Server):
         return self.owner.query(f"probe.{action}", **data)["result"]
 
     def travel(self, offset: timedelta) -> None:
-        """Let time pass until it is so far past the true time, and wait for what is due by then."""
+        """Move time to `offset` past the real time, and wait for the messages due by then."""
         self.probe("travel", offset=offset.total_seconds())
-        # Any change has the integration look at the clock, where a timer may take 60 s.
+        # Any action that changes the engine makes it read the clock now. Its own timer
+        # could take 60 s.
         self.owner.call(f"{DOMAIN}.retry")
         self.wait_until_idle()
 

@@ -42,7 +42,7 @@ class House(Hass):
     """
 
     def __init__(self, folder: Path, relay: Relay, **options: Any) -> None:
-        """Copy a house that was furnished earlier, which saves a start."""
+        """Copy a cached, furnished house, which saves one start of Home Assistant."""
         super().__init__(folder, **options)
         self.relay = relay
         model = _model()

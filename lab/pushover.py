@@ -18,7 +18,7 @@ _LARGEST_PICTURE = 5 << 20
 
 @dataclass
 class Emergency:
-    """A message of priority 2, which rings until one of its flags is set."""
+    """A message of priority 2, which repeats until acknowledged, expired or cancelled."""
 
     form: dict[str, str]
     acknowledged: bool = False
@@ -42,7 +42,7 @@ class Pushover(StandIn):
         super().__init__()
         self.without_device: set[str] = set()
         self.remaining = 10_000
-        # What a poll or a cancellation is answered with, in place of success.
+        # If set, polls and cancellations fail with this HTTP status.
         self.receipt_status: int | None = None
         self._emergencies: dict[str, Emergency] = {}
 

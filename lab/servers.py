@@ -162,7 +162,10 @@ class Ntfy(Server):
         token: str | None = None,
         settings: Mapping[str, Any] | None = None,
     ) -> None:
-        """Write the configuration. A token (`tk_` and 29 more) is the first user's."""
+        """Write the configuration.
+
+        `token`, `tk_` plus 29 characters, is for the first user.
+        """
         super().__init__(folder)
         self.url = f"http://{HOST}:{self.port}"
         self._login = next(iter(users.items())) if users else None

@@ -54,7 +54,7 @@ class Request:
 
 @dataclass
 class Fault:
-    """How to answer in place of success."""
+    """A failure to return instead of the normal response."""
 
     status: int | None  # None hangs
     body: str | Mapping[str, Any] | None = None
@@ -63,7 +63,7 @@ class Fault:
     until: float | None = None
 
     def strikes(self) -> bool:
-        """Return whether one more request meets this fault."""
+        """Return whether the fault applies to the next request, and count that request."""
         if self.times == 0 or (self.until is not None and now() > self.until):
             return False
         if self.times is not None:
@@ -72,13 +72,16 @@ class Fault:
 
 
 class StandIn(WebServer):
-    """A provider's API. Wherever `to` is given, only that recipient is meant."""
+    """Base class of the fake providers.
+
+    A `to` argument limits a method to one recipient.
+    """
 
     def __init__(self) -> None:
         """Start out healthy, with nothing received."""
         super().__init__()
         self.requests: list[Request] = []
-        # What only tries a phone or a login, and so is kept out of `requests`.
+        # Requests that only test a phone or a login. These are kept out of `requests`.
         self.probes: list[Request] = []
         self._faults: dict[str | None, Fault] = {}
 
@@ -104,7 +107,7 @@ class StandIn(WebServer):
         retry_after: int | str | None = None,
         body: str | Mapping[str, Any] | None = None,
     ) -> None:
-        """Answer with a status: so many times, for so long, or until `recover`."""
+        """Fail with a status for `times` requests, for `seconds`, or until `recover`."""
         headers = {} if retry_after is None else {"Retry-After": str(retry_after)}
         until = None if seconds is None else now() + seconds
         self._faults[to] = Fault(status, body, headers, times, until)
@@ -195,7 +198,7 @@ class Relay(StandIn):
         self._used_by_every_phone: dict[date, int] = {}
 
     def report_quota(self, used: int, *, to: str | None = None) -> None:
-        """Count on from `used`, as if so many pushes had been sent today."""
+        """Set today's used quota, for one phone or for all."""
         today = self.clock().date()
         if to is None:
             self._used_by_every_phone[today] = used

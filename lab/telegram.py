@@ -52,7 +52,7 @@ class Telegram(StandIn):
         super().__init__()
         self.chats = chats
         self.posts: list[Post] = []
-        # What a user was shown after each press.
+        # The pop-up text that was shown to the user after each button press.
         self.toasts: list[str] = []
         self._updates: list[dict[str, Any]] = []
         self._open_queries: set[str] = set()

@@ -25,7 +25,7 @@ class Call:
     """A call, which rings until it is ended."""
 
     form: dict[str, str]
-    # What Twilio's API gives for it.
+    # The Call resource that Twilio's API returns.
     resource: dict[str, Any]
 
     @property
@@ -88,7 +88,7 @@ class Twilio(StandIn):
         self.calls: list[Call] = []
         # The SID of each message or call that was read. These are not in `requests`.
         self.inquiries: list[str] = []
-        # What reading a message or a call is answered with, in place of the resource.
+        # If set, fetching a message or a call fails with this HTTP status.
         self.inquiry_status: int | None = None
         self._resources: dict[str, dict[str, Any]] = {}
         self._carrier: dict[str, Any] = {}
@@ -109,7 +109,7 @@ class Twilio(StandIn):
         return self.channel(type="twilio_voice", **options)
 
     def report(self, status: str, error_code: int | None = None) -> None:
-        """Say how every SMS stands from now on."""
+        """Set the delivery status that is reported for every SMS from now on."""
         self._carrier = {"status": status, "error_code": error_code}
 
     def recipient(self, request: Request) -> str:

@@ -1,1 +1,1 @@
-"""A seeded run of faults under load, which must lose and repeat nothing."""
+"""Seeded fault injection under load, which checks for lost and duplicated messages."""

@@ -1,4 +1,7 @@
-"""Inflict faults on a real Home Assistant under load. Exits with 1 if it is not whole."""
+"""Inject faults into a real Home Assistant under load.
+
+Exits with 1 if the audit fails.
+"""
 
 import argparse
 from pathlib import Path

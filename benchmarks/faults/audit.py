@@ -12,7 +12,8 @@ MAIL, CHAT, CALL, SPEAKER = "mail", "chat", "call", "speaker"
 DESTINATIONS = (*PHONES, MAIL, CHAT, CALL, SPEAKER)
 # A message is in flight until its outcome is on disk, which may take this long.
 LONGEST_COMMIT = 2.0
-# A clock that is set forward makes what waits late, and so a backlog.
+# Setting the clock forward makes queued messages late, so they are sent as one summary
+# with this title.
 BACKLOG = re.compile(r"(\d+) notifications that could not be sent in time")
 GROUP = re.compile(r".*: (\d+) notifications?")
 GROUP_TAG = "group-"
@@ -30,7 +31,7 @@ class Arrival:
 
 @dataclass(frozen=True)
 class Kill:
-    """When a process was away, and the destinations to which that may repeat a message."""
+    """When a process was down, and the destinations that may get a duplicate as a result."""
 
     start: float
     end: float
@@ -47,7 +48,10 @@ class Kill:
 
 @dataclass
 class Findings:
-    """Each list holds a notification's name and a destination."""
+    """The audit's result.
+
+    Each list holds pairs of a notification's name and a destination.
+    """
 
     accepted: int
     due: int
@@ -82,12 +86,14 @@ def audit(
     kills: Collection[Kill],
     members: Collection[str] = (),
 ) -> Findings:
-    """Find what is missing, and what came more than once.
+    """Find the messages that were lost or duplicated.
 
-    `accepted` has each name's destinations. Those of `members` go in groups.
+    `accepted` maps each notification's name to its destinations. The names in `members`
+    are expected in group messages.
     """
     copies: dict[tuple[str, str], list[Arrival]] = defaultdict(list)
-    # By destination and key, how many notifications a message has counted.
+    # How many notifications each summary or group message covered, by destination and
+    # key.
     backlogs: dict[str, dict[str, int]] = defaultdict(dict)
     groups: dict[str, dict[str, int]] = defaultdict(dict)
     for arrival in sorted(arrived):

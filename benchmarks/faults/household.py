@@ -1,4 +1,4 @@
-"""The channels of the run, their providers, and the configuration as it is edited."""
+"""The fault run's channels, their providers, and the configuration that the faults edit."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,14 +24,14 @@ _SPOKEN_NAME = re.compile(r"alarm-\d+")
 
 
 class Listener(StandIn):
-    """Hears what lab/room's player says."""
+    """Records what the media player of lab/room says."""
 
     def recipient(self, _request: Request) -> str:
-        """Return the one room."""
+        """Return the speaker, which is the only recipient."""
         return SPEAKER
 
     def success(self, _request: Request) -> web.Response:
-        """Have heard it."""
+        """Accept the request."""
         return web.Response()
 
 
@@ -58,12 +58,13 @@ class ExtraChannels:
 
 @dataclass
 class Household:
-    """Three phones and a mailbox, and perhaps the further channels."""
+    """The channels under test: three phones, a mailbox, and optionally the extra channels."""
 
     house: House
     mailpit: Mailpit
     extra: ExtraChannels | None
-    # Each goes up by one at an edit.
+    # Version numbers. A fault increments one to change the channel and rule names, the
+    # sender or the mailbox.
     names: int = 0
     senders: int = 0
     mailboxes: int = 0
@@ -126,7 +127,7 @@ class Household:
             ],
             "the chat's entity",
         )
-        # A clean stop saves the chat, which a kill might not.
+        # Stop cleanly so that the chat is saved. A later kill might lose it.
         house.stop()
         section, others = self.configuration()
         house.boot(section, **others)
@@ -143,7 +144,7 @@ class Household:
             yield Arrival(at, mail["Subject"], MAIL, mail["MessageID"])
         if (extra := self.extra) is None:
             return
-        # These have no key, so their words stand for it.
+        # These channels have no message id, so use the text as the key.
         for post in extra.telegram.accepted():
             if post.path.endswith("/sendMessage"):
                 text = post.form["text"]

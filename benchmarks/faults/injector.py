@@ -1,4 +1,4 @@
-"""The faults. Each is inflicted on real processes while a batch is raised."""
+"""Injects each kind of fault into real processes while notifications are being raised."""
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -22,14 +22,15 @@ from .audit import DESTINATIONS, MAIL, Findings, Kill, audit
 from .household import CHAT_ID, Callee, ExtraChannels, Household, Listener
 from .load import Load
 
-# Two jumps stay within the hour for which an id is remembered.
+# Small enough that two clock jumps stay within the hour for which an id is
+# deduplicated.
 LONGEST_JUMP = 25 * 60
-# A lane that failed often waits five minutes.
+# Long enough for a destination that has backed off for five minutes.
 LONGEST_DRAIN = 900.0
 
 
 class FaultInjector:
-    """A running house, and all that can be done to it."""
+    """Injects faults into a running house. Each fault is a method."""
 
     def __init__(
         self, household: Household, broker: Mosquitto, random: Random, batch: int
@@ -49,11 +50,13 @@ class FaultInjector:
     def findings(self) -> Findings:
         """Wait until all is sent, and count what arrived."""
         house, load = self._house, self.load
-        # The broker keeps order, so once this one is in, so are all before it.
+        # The broker keeps the order, so once this message has arrived, all earlier ones
+        # have.
         last = load.publish()
         wait_for(lambda: house.history(id=last), "the broker's queue", LONGEST_DRAIN)
         house.wait_until_idle(LONGEST_DRAIN)
-        # The groups' last updates are held, perhaps by a clock that was ahead.
+        # Move time forward to release the groups' last updates, which may have been
+        # scheduled while the clock was ahead.
         house.travel(timedelta(seconds=LONGEST_JUMP, minutes=1))
         return audit(
             load.accepted, self._household.arrivals(), self._kills, load.members
@@ -74,19 +77,19 @@ class FaultInjector:
         self._house.start()
 
     def restart_the_broker(self) -> None:
-        """Restart it while it holds messages that are not yet acknowledged."""
+        """Restart the broker while it holds unacknowledged messages."""
         self.load.publish_batch()
         self._broker.restart()
 
     def restart_the_mail_server(self) -> None:
-        """Stop it in mid-batch, which can cut off its answer to a mail."""
+        """Stop the mail server during a batch, which can cut off its reply to a mail."""
         start = now()
         self.load.raise_batch_with(self._mailpit.stop)
         self._kills.append(Kill(start, now(), [MAIL]))
         self._mailpit.start()
 
     def answer_429(self) -> None:
-        """Have the providers ask for patience."""
+        """Have the providers answer 429 with a Retry-After."""
         self._while_failing(partial(StandIn.fail, status=429, retry_after=1))
 
     def answer_500(self) -> None:
@@ -108,12 +111,12 @@ class FaultInjector:
             provider.recover()
 
     def reload_the_configuration(self) -> None:
-        """Reload with a changed channel, which replaces it under its mail."""
+        """Change the mail channel's sender and reload, while mail is being sent."""
         self._household.senders += 1
         self.load.raise_batch_with(self._household.reload)
 
     def rename_the_channels_and_the_rule(self) -> None:
-        """Give them other names, while messages wait for them."""
+        """Rename the channels and the rule while messages are queued for them."""
         self._household.names += 1
         self._reload_during_an_outage()
 
@@ -148,7 +151,10 @@ class FaultInjector:
         wait_for(self.load.send, "notifications to be stored again")
 
     def damage_the_open_database(self) -> None:
-        """Overwrite the file. What waits must be saved anew, from memory."""
+        """Corrupt the database while it is open.
+
+        Queued messages must be saved again from memory.
+        """
         before = self._set_aside()
 
         def noticed() -> bool:
@@ -161,7 +167,10 @@ class FaultInjector:
         wait_for(self.load.send, "notifications to be stored again")
 
     def damage_the_closed_database(self) -> None:
-        """Overwrite the file between two runs. What waits in it would be lost."""
+        """Corrupt the database while stopped.
+
+        This loses its queue, so it runs when that is empty.
+        """
         before = self._set_aside()
         self._house.stop()
         self._garble()
@@ -179,7 +188,7 @@ class FaultInjector:
         self._set_clock(self._random.uniform(60, LONGEST_JUMP))
 
     def _set_clock(self, offset: float) -> None:
-        # With retries pending, since those are what a jump could strand.
+        # Make some retries pending, since a clock jump could leave those stuck.
         self._relay.fail(503, times=3)
         self.load.raise_batch_with(
             partial(self._house.probe, "set_clock", offset=offset)
@@ -195,7 +204,8 @@ class FaultInjector:
     def _garble(self) -> None:
         paths = [self._house.database, Path(f"{self._house.database}-wal")]
         with ExitStack() as stack:
-            # Both are opened first, since they may be replaced at the first damage.
+            # Open both files first, since the integration may replace them as soon as
+            # one is damaged.
             files = [stack.enter_context(p.open("r+b")) for p in paths if p.exists()]
             for file in files:
                 file.write(b"\xa5" * os.fstat(file.fileno()).st_size)
@@ -223,7 +233,7 @@ ROUND = (
 def run(
     folder: Path, seed: int, rounds: int = 1, total: int = 300, *, wide: bool = False
 ) -> Findings:
-    """Inflict every fault so many times, while at least `total` are accepted.
+    """Inject every fault `rounds` times, while raising at least `total` notifications.
 
     A `wide` run has a Telegram chat, calls and a speaker too.
     """

@@ -28,8 +28,8 @@ class Load:
     def __init__(
         self, house: House, broker: Mosquitto, random: Random, batch: int, *, wide: bool
     ) -> None:
-        """Keep the ways in."""
-        # With the destinations of each.
+        """Keep the house and the broker to raise through."""
+        # The expected destinations of each accepted notification, by id.
         self.accepted: dict[str, Collection[str]] = {}
         self.members: set[str] = set()
         self._wide = wide
@@ -49,7 +49,8 @@ class Load:
         self.members.update(each["id"] for each in members)
         if self._wide:
             alarm = self._next("alarm")
-            # A type of its own, since one type makes only so many calls a day.
+            # Give each alarm its own type, since there is a daily limit on calls per
+            # type.
             alarm |= {"priority": "critical", "type": alarm["id"]}
             self._publish(alarm, destinations=(*self._usual, CALL, SPEAKER))
 

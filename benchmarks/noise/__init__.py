@@ -1,1 +1,1 @@
-"""A seeded bad week in a large home, and what rang in it."""
+"""Simulates a week of faults in a large home, and counts how often the phones ring."""

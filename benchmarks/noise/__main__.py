@@ -1,4 +1,7 @@
-"""Play a bad week to the defaults, and with `group`. Exits with 1 on a missed target."""
+"""Simulate a bad week with the defaults, and with `group`.
+
+Exits with 1 on a missed target.
+"""
 
 import argparse
 import json
@@ -14,7 +17,7 @@ from .week import bad_day, bad_week
 
 
 def main() -> int:
-    """Play each side in turn, and print the table."""
+    """Simulate each configuration in turn, and print the table."""
     parser = argparse.ArgumentParser("python -m benchmarks.noise", description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a bad day, not a week")
     parser.add_argument("--seed", type=int, default=1)

@@ -1,4 +1,4 @@
-"""A clock that stands still while anything works, and then jumps to the next timer."""
+"""A simulated clock that stands still during work, and then jumps to the next timer."""
 
 import asyncio
 from collections.abc import Callable
@@ -16,10 +16,10 @@ LEAST_JUMP = 1e-6
 
 
 class Clock:
-    """Seconds since a start, and the time of day that they make."""
+    """Simulated time, as seconds since a start."""
 
     def __init__(self, start: datetime) -> None:
-        """Stand at the start."""
+        """Set the clock to `start`."""
         self._start = start.timestamp()
         self.elapsed = 0.0
 
@@ -32,7 +32,10 @@ class Clock:
         return datetime.fromtimestamp(self.timestamp(), UTC)
 
     def install(self) -> None:
-        """Become this process's clock. Core copies these names as it is imported."""
+        """Replace the process's time functions.
+
+        Call this before core imports and copies them.
+        """
 
         def now(time_zone: tzinfo | None = None) -> datetime:
             return self.utcnow().astimezone(

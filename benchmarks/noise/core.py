@@ -22,7 +22,7 @@ from .home import PEOPLE, SENSORS
 
 
 async def async_load(folder: Path) -> tuple[HomeAssistant, dict[str, Any]]:
-    """Return a core with what is stored in a config folder, and its configuration."""
+    """Load Home Assistant from a config folder, and return it with its configuration."""
     hass = HomeAssistant(str(folder))
     hass.config.skip_pip = True
     loader.async_setup(hass)
@@ -46,7 +46,10 @@ async def async_set_up(
 
 
 async def async_furnish(hass: HomeAssistant, push_url: str) -> None:
-    """Add the floors, areas, people, phones and devices. A push token is a name."""
+    """Add the floors, areas, people, phones and devices.
+
+    Each push token is a person's name.
+    """
     areas = {}
     for name, rooms in FLOORS.items():
         floor = fr.async_get(hass).async_create(name)

@@ -1,4 +1,4 @@
-"""The home's 300 sensors and 4 people, and the configuration that they wrote."""
+"""The simulated home: 300 sensors, 4 people and their configuration."""
 
 from dataclasses import dataclass
 from itertools import cycle
@@ -67,7 +67,8 @@ def _sensors() -> list[Sensor]:
 
 SENSORS = _sensors()
 
-# What an alarm says before its sensor's name. No other message has both.
+# The text before the sensor's name in each alarm. Together they identify the alarm's
+# push.
 ALARM_WORDS = {
     "leak": "Water at",
     "smoke": "Smoke at",

@@ -1,4 +1,4 @@
-"""What a log of pushes says about noise, and about the real alarms."""
+"""Computes the noise figures, and finds missed alarms, from a log of pushes."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
@@ -28,7 +28,7 @@ class Push:
 
 
 def failed_alarms(log: Sequence[Push], alarms: Iterable[Alarm]) -> dict[str, str]:
-    """Return how each alarm failed that did not ring for everybody in time."""
+    """Return the alarms that did not ring for everybody in time, and how each failed."""
     failures = {}
     for alarm in alarms:
         first_rings = {
@@ -57,7 +57,7 @@ def runaway_rings(log: Sequence[Push]) -> int:
 
 
 def runaway_pace(log: Sequence[Push]) -> int:
-    """Return its most rings for a person in 15 minutes, after the first 100."""
+    """Return the runaway's most rings for a person in 15 minutes, after the first 100."""
     return max(
         _busiest(times[RUNAWAY_ALLOWANCE:], 15 * MINUTE - SCHEDULE_SLACK)[0]
         for times in _runaway_times(log)
@@ -65,7 +65,7 @@ def runaway_pace(log: Sequence[Push]) -> int:
 
 
 def safety_rings(log: Sequence[Push]) -> int:
-    """Return the most that warnings, reports and "was down" rang for a person."""
+    """Return the highest number of safety-check rings that any one person got."""
     rings = _rings(log, lambda words: any(each in words for each in SAFETY_WORDS))
     return max(map(len, rings.values()))
 
@@ -76,7 +76,7 @@ def least_quota_left(log: Sequence[Push]) -> int:
 
 
 def _is_of_alert(words: str) -> bool:
-    """Count every message, unless it is plainly from automations alone."""
+    """Count a push as an alert's, unless it is clearly from an automation."""
     return SENSOR_WORD in words or not any(each in words for each in AUTOMATION_WORDS)
 
 
@@ -85,7 +85,7 @@ def _runaway_times(log: Sequence[Push]) -> Iterable[list[float]]:
 
 
 def _rings(log: Sequence[Push], fits: Callable[[str], bool]) -> dict[str, list[float]]:
-    """Return when each person's phone rang with fitting words, earliest first."""
+    """Return the sorted times at which each person's phone rang with matching text."""
     fitting = [push for push in log if push.rings and fits(push.words)]
     return {
         person: sorted(push.at for push in fitting if push.person == person)

@@ -1,4 +1,4 @@
-"""Plays a week to Home Assistant, and logs what reaches the phones."""
+"""Replays a simulated week in Home Assistant, and logs what reaches the phones."""
 
 import asyncio
 from collections.abc import Callable
@@ -25,7 +25,7 @@ _SENSORS = {sensor.entity_id: sensor for sensor in SENSORS}
 
 
 class _WatchedRelay(Relay):
-    """Tells of each accepted push, on the relay's own thread."""
+    """A relay that calls `on_push` for each accepted push, on its own thread."""
 
     def __init__(self, clock: Clock, on_push: Callable[[Request], None]) -> None:
         super().__init__(clock=clock.utcnow)
@@ -40,7 +40,7 @@ class _WatchedRelay(Relay):
 
 
 class WeekPlayer:
-    """The sensors, the automations, the internet and the people."""
+    """Simulates the sensors, the automations, the internet connection and the people."""
 
     _hass: HomeAssistant
 

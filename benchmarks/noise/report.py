@@ -1,4 +1,4 @@
-"""The table of measures, sides and targets."""
+"""Formats the noise figures of each configuration, called a side, against the targets."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ SIDES = {"defaults": "Defaults", "group": "With group"}
 
 @dataclass(frozen=True)
 class Row:
-    """A measure on each side, and the bound that the judged sides must keep."""
+    """One figure for each side, and the target that the sides in `judged` must meet."""
 
     name: str
     values: Mapping[str, int]
@@ -96,7 +96,7 @@ def rows(logs: Mapping[str, Sequence[Push]], alarms: Sequence[Alarm]) -> list[Ro
 
 
 def details(log: Sequence[Push], alarms: Sequence[Alarm]) -> Iterator[str]:
-    """Say where in a side's log to look."""
+    """Yield the time of the busiest period, and each failed alarm."""
     _, start = measures.busiest_alert_rings(log)
     yield f"The busiest 10 minutes began on {START + timedelta(seconds=start):%A at %X}"
     for words, failure in measures.failed_alarms(log, alarms).items():

@@ -1,4 +1,4 @@
-"""One side of the comparison, in a process of its own: prints its pushes as JSON."""
+"""Simulates one configuration in its own process, and prints its pushes as JSON."""
 
 from dataclasses import asdict
 from importlib import import_module
@@ -17,7 +17,7 @@ from .week import START, bad_day, bad_week
 
 
 def main(side: str, length: str, seed: str) -> None:
-    """Play a `week` or a `day` to the `defaults`, or to `group`."""
+    """Simulate a `week` or a `day`, with the `defaults` or with `group`."""
     logging.basicConfig(level=logging.ERROR)
     # Core complains of a missing JPEG library, which no camera here needs.
     logging.getLogger("homeassistant.components.camera").setLevel(logging.CRITICAL)
@@ -29,7 +29,7 @@ def main(side: str, length: str, seed: str) -> None:
     leave_out_mdns_listener()
     clock = Clock(START)
     clock.install()
-    # Only now, so that core takes its time functions from the installed clock.
+    # Import only now, so that core picks up the simulated clock's time functions.
     player = import_module(".player", __package__)
     with TemporaryDirectory(prefix="notify-tree-noise-") as name:
         folder = Path(name)
@@ -38,7 +38,8 @@ def main(side: str, length: str, seed: str) -> None:
             notify_tree_section(grouped=side == "group"),
             automation=[RUNAWAY_AUTOMATION],
         )
-        # The checkout is on the path too, and its integration must not win.
+        # The checkout is on the path too, so make sure the config folder's integration
+        # is imported.
         sys.path.insert(0, name)
         integration = Path(import_module("custom_components.notify_tree").__file__)
         if not integration.is_relative_to(folder):

@@ -10,7 +10,7 @@ from .home import ALARM_WORDS, PEOPLE, PUMP_POWER, SENSORS, Sensor, of_kind
 START = datetime(2027, 3, 1, tzinfo=UTC)
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
-# Type, words, and how many a day: the automations that behave.
+# The well-behaved automations: type, message, and how many a day.
 ROUTINE = (
     ("doorbell", "Someone rang the doorbell", 3),
     ("appliance", "The washing is done", 2),
@@ -114,7 +114,10 @@ def bad_day(seed: int) -> Week:
 
 
 class _Plot:
-    """Writes troubles into a week. Each takes the kinds of the alarms that it hides."""
+    """Builds a week's events.
+
+    Each fault method takes the kinds of real alarm to raise during it.
+    """
 
     def __init__(self, seed: int, days: int) -> None:
         self.random = Random(seed)

@@ -54,8 +54,8 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
 
 
 async def async_setup_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) -> bool:
-    """Open the journal, and carry on from where it ends."""
-    # First, since a dashboard may be loading while Home Assistant starts.
+    """Open the database, restore the stored state and start every component."""
+    # Offer the card first, since a dashboard may load while Home Assistant starts.
     entry.async_on_unload(await panel.async_offer_card(hass))
     database = RecoveringDatabase(
         hass, partial(hass.config_entries.async_schedule_reload, entry.entry_id)
@@ -64,9 +64,10 @@ async def async_setup_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) -
         hass, entry, database, await database.async_open()
     )
     for undo in (
-        # In case set-up fails from here on.
+        # Clean up if the set-up fails after this point.
         runtime.async_stop,
-        # Not a shutdown job: automations that run as shutdown jobs may still send.
+        # Stop on these events rather than in a shutdown job, because automations that
+        # run at shutdown may still send notifications.
         hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, runtime.async_stop_sending),
         hass.bus.async_listen(EVENT_HOMEASSISTANT_FINAL_WRITE, runtime.async_stop),
         calls.async_follow_runners(hass),
@@ -82,7 +83,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) -
 
 
 async def async_unload_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) -> bool:
-    """Stop. What waits stays in the journal."""
+    """Stop the integration. Unsent messages stay in the database for the next start."""
     unloaded = await hass.config_entries.async_unload_platforms(entry, PLATFORMS)
     await entry.runtime_data.async_stop()
     repair_issues.async_withdraw_all(hass, incidents=False)

@@ -1,4 +1,4 @@
-"""Keeps the database whole in Home Assistant's backups, while it goes on working."""
+"""Backup hooks that keep the database file consistent while it stays in use."""
 
 from contextlib import suppress
 import sqlite3
@@ -18,14 +18,14 @@ def _databases(hass: HomeAssistant) -> list[Database]:
 
 
 async def async_pre_backup(hass: HomeAssistant) -> None:
-    """Keep the file still. If it is in trouble, the rest must still be backed up."""
+    """Stop changes to the database file. A database error must not fail the backup."""
     for database in _databases(hass):
         with suppress(sqlite3.Error, OSError):
             await database.async_freeze()
 
 
 async def async_post_backup(hass: HomeAssistant) -> None:
-    """Let the file change again."""
+    """Allow changes to the database file again."""
     for database in _databases(hass):
         with suppress(sqlite3.Error, OSError):
             await database.async_thaw()

@@ -1,4 +1,4 @@
-"""Binary sensors: a channel's problem, an alert's incidents and a site's presence."""
+"""Binary sensors for channels, alerts, other sites, the holiday and the safety check."""
 
 from collections.abc import Mapping
 from typing import Final, override
@@ -71,13 +71,13 @@ class AlertProblem(NotifyTreeBinarySensor):
     kind = "alert"
     sections = ("alerts",)
     _attr_device_class = BinarySensorDeviceClass.PROBLEM
-    # A few hundred would be more than the recorder takes.
+    # A list of a few hundred entities would exceed the recorder's size limit.
     _unrecorded_attributes = frozenset({"entities"})
 
     @property
     @override
     def suggested_object_id(self) -> str | None:
-        """Return a name with the alert's key, so that `name` changes no entity id."""
+        """Base the entity id on the alert's key, so that its `name` does not affect it."""
         name = super().suggested_object_id
         return name and self.key.join(name.rsplit(self.reading.name or self.key, 1))
 
@@ -96,7 +96,7 @@ class AlertProblem(NotifyTreeBinarySensor):
 
 
 class SiteConnectivity(NotifyTreeBinarySensor):
-    """On while another site is heard from."""
+    """On while another site of the cluster is online."""
 
     kind = "site"
     sections = ("cluster",)
@@ -106,7 +106,7 @@ class SiteConnectivity(NotifyTreeBinarySensor):
     @staticmethod
     @override
     def is_about(path: str, key: str) -> bool:
-        return True  # Any mistake skips the whole cluster.
+        return True  # Any mistake under `cluster:` skips all of its sites.
 
     @classmethod
     @override

@@ -1,11 +1,12 @@
-"""The time that passes, whatever is done to the wall clock."""
+"""A steady clock that is not affected when the wall clock is changed."""
 
 from collections.abc import Callable, Mapping
 from math import floor
 import time
 from typing import Any, Final
 
-# A smaller disagreement between the two clocks is the delay between reading them.
+# If the wall clock and the monotonic clock disagree by fewer seconds than this, we put
+# it down to the delay between reading them and not to a jump.
 _JUMP: Final = 2.0
 
 
@@ -14,10 +15,11 @@ def _read_clocks() -> tuple[float, float]:
 
 
 class SteadyClock:
-    """Every time that Notify Tree stores or waits for is of this clock.
+    """The clock for every time that Notify Tree stores or waits for.
 
-    It is the wall clock less an offset, which takes up each jump of the wall clock and
-    is stored. So it equals the wall clock in a home whose clock has never been set.
+    Steady time is the wall clock minus a stored offset. When the wall clock jumps, the
+    offset changes by the same amount, so steady time does not jump. The two are equal
+    in a home whose clock has never been changed.
     """
 
     def __init__(
@@ -25,7 +27,10 @@ class SteadyClock:
         stored: Mapping[str, Any] | None = None,
         read_clocks: Callable[[], tuple[float, float]] = _read_clocks,
     ) -> None:
-        """Carry on from a stored `reading`. `read_clocks` gives wall and monotonic time."""
+        """Resume from a stored `reading`.
+
+        `read_clocks` returns wall and monotonic time.
+        """
         self._read_clocks = read_clocks
         wall, self._monotonic = read_clocks()
         # In whole seconds, so that a time converts there and back without rounding.
@@ -44,14 +49,14 @@ class SteadyClock:
         return self._now
 
     def wall(self, steady: float) -> float:
-        """Return a steady time as the wall clock, set as it is now, would show it."""
+        """Convert a steady time to wall-clock time, using the current offset."""
         return steady + self.offset
 
     def steady(self, wall: float) -> float:
-        """Return the steady time of something that the wall clock has just dated."""
+        """Convert a recent wall-clock time to steady time."""
         return wall - self.offset
 
     @property
     def reading(self) -> dict[str, Any]:
-        """Return what to store, so that the next start never runs back past this moment."""
+        """Return the state to store, so that time does not run backwards after a restart."""
         return {"time": self._now, "offset": self.offset}

@@ -1,4 +1,7 @@
-"""Adds the integration. Its settings are subentries and options, or YAML."""
+"""The config flow that adds the integration.
+
+Settings live in subentries, options or YAML.
+"""
 
 from typing import Any, override
 
@@ -22,7 +25,7 @@ from .runtime import DATA_YAML
 
 
 class NotifyTreeConfigFlow(ConfigFlow, domain=DOMAIN):
-    """Has nothing to ask: with no settings, everybody is told on their phones."""
+    """Creates the entry without questions. By default, everybody is told by phone."""
 
     @classmethod
     @callback
@@ -52,7 +55,8 @@ class NotifyTreeConfigFlow(ConfigFlow, domain=DOMAIN):
     ) -> ConfigFlowResult:
         if user_input is None:
             return self.async_show_form(step_id="user")
-        # The section that was read at the start may have been deleted since.
+        # Read the YAML again, since `notify_tree:` may have been deleted since
+        # start-up.
         try:
             self.hass.data[DATA_YAML] = await async_read_section(self.hass)
         except FileNotFoundError:

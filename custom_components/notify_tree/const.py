@@ -12,7 +12,7 @@ PANEL_PATH: Final = "notify-tree"
 PERSON_DOMAIN: Final = "person"
 
 SUBENTRY_KEY: Final = "key"
-# The section that each type of subentry adds to.
+# The YAML section that each type of subentry corresponds to.
 SUBENTRY_SECTIONS: Final = {
     "channel": "channels",
     "person": "people",

@@ -1,4 +1,4 @@
-"""Gives the engine each event and the time, and carries out its decisions."""
+"""Connects the engine to Home Assistant: passes events in and carries out decisions."""
 
 import asyncio
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -55,9 +55,11 @@ from .storage import reads
 from .storage.recovery import RecoveringDatabase
 from .storage.store import Shelf, Store
 
-# How long overdue steps wait at start for queued answers and missing states.
+# At start-up, overdue escalation steps wait at most this long for queued answers and
+# missing entity states to arrive.
 LONGEST_DEFERRAL: Final = 60.0
-# So that a jump of the wall clock soon moves the digests and the quiet hours.
+# Wake at least this often, so that digests and quiet hours soon follow a change of the
+# wall clock.
 _LONGEST_SLEEP: Final = 60.0
 _CLOCK_READING: Final = "reading"
 _JOBS: Final = (Attempt, Inquiry)
@@ -67,7 +69,10 @@ type Listener = Callable[[Sequence[Decision]], None]
 
 
 class Coordinator:
-    """`async_apply` is the one way to change the engine. A change may raise Refusal."""
+    """Owns the engine, its clock and its timer.
+
+    Every change to the engine goes through `async_apply`, and may raise Refusal.
+    """
 
     settings: Settings
 
@@ -82,7 +87,7 @@ class Coordinator:
         """Restore the engine. Nothing is sent before `async_start`."""
         self.hass = hass
         self.database = database
-        # A new notification is prepared before any of its attempts is sent.
+        # Called for each new notification before any of its messages is sent.
         self._prepare = prepare
         self._send = send
         self.store = Store(stored.shelves, self._write)
@@ -108,12 +113,12 @@ class Coordinator:
         self._deadline: asyncio.TimerHandle | None = None
         self._timer: asyncio.Handle | None = None
         self._wake_at = inf
-        # When the engine last decided without a fault.
+        # When `async_decide` last ran the engine without an exception.
         self.decided_at = self.clock.now()
 
     @callback
     def async_start(self) -> None:
-        """Begin to send, and run what is overdue once nothing defers it."""
+        """Start sending, and run overdue steps once nothing defers them."""
         self._running = self._sending = True
         self._deadline = self.hass.loop.call_later(LONGEST_DEFERRAL, self._resume)
         self.async_decide()
@@ -122,12 +127,12 @@ class Coordinator:
 
     @callback
     def async_stop_sending(self) -> None:
-        """Start no more attempts. What waits is in the journal."""
+        """Start no more attempts. Unsent messages stay in the journal."""
         self._sending = False
 
     @callback
     def async_stop(self) -> None:
-        """Journal the last outcomes, and end the timers."""
+        """Write the last outcomes to the journal, and cancel the timers."""
         self.async_decide()
         self._write(*self._clock_entries())
         self._running = False
@@ -139,7 +144,7 @@ class Coordinator:
 
     @callback
     def async_defer_overdue(self) -> CALLBACK_TYPE:
-        """Keep overdue steps waiting at start, until the returned callback is called."""
+        """Delay overdue steps at start-up, until the returned callback is called."""
         self._deferrals.add(token := object())
 
         @callback
@@ -152,17 +157,20 @@ class Coordinator:
 
     @callback
     def async_listen(self, listener: Listener, *only: type) -> CALLBACK_TYPE:
-        """Hear of every change, of the home too, or `only` of some kinds of decision.
+        """Call a listener with the engine's decisions, and return an unsubscribe callback.
 
-        A listener is on the hot path, and must be brief.
+        The listener is also called when the home changes, perhaps with no decisions.
+        Pass decision types as `only` to be called only when one of them occurs.
+        Listeners run for every notification, so they must be quick.
         """
         self._listeners.append(entry := (listener, only))
         return lambda: self._listeners.remove(entry)
 
     def secret(self, purpose: str) -> str:
-        """Return the key for one purpose, which is made when first asked for."""
+        """Return the secret key for a purpose, generating it on first use."""
         if self.database.unread:
-            # The stored key must outlast this run.
+            # The database could not be read. Use a temporary key, so that we do not
+            # overwrite the stored one.
             return secrets.token_urlsafe(32)
         if purpose not in (known := self.store.shelf(Shelf.SECRETS)):
             self.store.put(Shelf.SECRETS, purpose, secrets.token_urlsafe(32))
@@ -170,35 +178,39 @@ class Coordinator:
 
     @callback
     def async_flush(self) -> asyncio.Future[bool]:
-        """Return whether all so far is on disk, as soon as that is known."""
+        """Commit pending changes, and return a future for whether all are on disk."""
         return self.database.journal.flush()
 
     @callback
     def async_raise(self, request: Request, *, at_once: bool = True) -> Notification:
-        """Raise a notification, and return it or the notification that it repeats."""
+        """Raise a notification and return it. For a duplicate, return the original."""
         return self.async_apply(
             lambda e, now: e.raise_(request, now), at_once=at_once
         ).notification
 
     @callback
     def async_explain(self, request: Request) -> Preview:
-        """Say what raising a request would do."""
+        """Preview what raising a request would do."""
         return make_preview(self._engine, request, self.clock.now())
 
     @callback
     def async_explain_alone(self, request: Request) -> Preview:
-        """Say what it would do with no silence, no spent budget and nothing else going on."""
+        """Preview a request as if nothing else were going on.
+
+        The preview keeps preferences, rule switches and the holiday. It ignores
+        silences, spent budgets and other notifications.
+        """
         now = self.clock.now()
         return make_preview(self._engine.copy_of_settings(now), request, now)
 
     @callback
     def async_explain_steps(self, case: Case) -> list[Delivery]:
-        """Say what a notification's remaining steps will do, if nobody answers."""
+        """Preview a notification's remaining escalation steps, assuming nobody answers."""
         return foresee_steps(self._engine, case.uid, self.clock.now())
 
     @callback
     def async_rule_on(self, request: Request) -> Ruling:
-        """Say what the rules would make of a request."""
+        """Return the result of applying the rules to a request, without raising it."""
         return self.async_apply(lambda e, now: e.rule_on(request, now), at_once=False)
 
     async def async_find(
@@ -209,9 +221,11 @@ class Coordinator:
         thread: str | None = None,
         own_only: bool = False,
     ) -> list[str]:
-        """Return the uids that a name stands for. Use them before the next await.
+        """Return the uids of the notifications with a uid, id or thread, or raise Refusal.
 
-        With `own_only`, an id that a raiser chose never means another site's.
+        The cases are loaded into memory, but may leave it again at the next await. With
+        `own_only`, an id that the sender chose does not match notifications from other
+        sites.
         """
         view, read = self.view, self.async_look_up
         found: Sequence[Case]
@@ -237,24 +251,30 @@ class Coordinator:
                 RefusalCode.NO_SUCH_NOTIFICATION, key="thread" if thread else "id"
             )
         if cut := [case.uid for case in found if case.abridged_from is not None]:
-            # Their beginnings must do, if the history cannot be read.
+            # Memory holds only the start of these texts. Load them in full, or make do
+            # with the shortened ones if the database cannot be read.
             with suppress(HomeAssistantError):
                 self._recall(await read(reads.cases, cut))
-        # A late answer is for the members of its group too, which may have left memory.
+        # A late answer also applies to the rest of the group, so load any members that
+        # have left memory.
         for case in found:
             if (tie := case.notification.group) and not case.live:
                 self._recall(await read(reads.in_group, tie.uid))
         return self._recall(found)
 
     async def async_look_up[A, T](self, job: Callable[[Connection, A], T], key: A) -> T:
-        """Ask the journal for what memory lacks, and wait for the disk only if need be."""
-        # An alarm may be queued behind the question, and a slow disk must not delay it.
+        """Run a quick database query for something that is not in memory."""
+        # Wait for a commit only if an uncommitted case has already left memory. An
+        # alarm may be queued behind this query, and a slow disk must not delay it.
         if not self.database.journal.uncommitted_uids() <= self.view.cases.keys():
             await self.database.journal.flush()
         return await self.database.async_look_up(job, key)
 
     async def async_recall(self, uid: str) -> None:
-        """Take a case back into memory, if it is stored and can be read."""
+        """Load a stored case back into memory.
+
+        Do nothing if it is missing or unreadable.
+        """
         with suppress(Refusal, HomeAssistantError):
             await self.async_find(uid=uid)
 
@@ -262,25 +282,25 @@ class Coordinator:
     def async_answer(
         self, uids: Collection[str], answerer: Answerer, choice: str | None = None
     ) -> AnswerResult:
-        """Acknowledge notifications, perhaps with one of their answers."""
+        """Acknowledge notifications, optionally choosing one of their answers."""
         return self.async_apply(lambda e, now: e.answer(uids, answerer, choice, now))
 
     @callback
     def async_resolve(
         self, uids: Collection[str], by: Actor, all_clear: Text | None = None
     ) -> None:
-        """End notifications, and give whoever was told the all-clear, if any."""
+        """Resolve notifications, and send any all-clear to whoever was told."""
         self.async_apply(lambda engine, now: engine.resolve(uids, all_clear, now, by))
 
     @callback
     def async_snooze(self, uids: Collection[str], person: str, duration: float) -> None:
-        """Pause notifications and their like for one person."""
+        """Snooze notifications, and similar ones, for one person."""
         self.async_apply(lambda engine, now: engine.snooze(uids, person, duration, now))
 
     async def async_retry(
         self, uids: Collection[str] | None = None, channel: str | None = None
     ) -> int:
-        """Retry the failed deliveries of some uids, or of the last day."""
+        """Retry the failed deliveries of some uids, or all that failed in the last day."""
         if uids is None:
             since = self.clock.now() - DAY
             failed = await self.database.async_read(reads.with_failures, channel, since)
@@ -294,7 +314,7 @@ class Coordinator:
 
     @callback
     def async_set_preferences(self, person: str, own: Preferences) -> None:
-        """Change a person's own settings."""
+        """Replace a person's preferences."""
         self.async_apply(lambda engine, now: engine.set_preferences(person, own, now))
 
     @callback
@@ -310,12 +330,12 @@ class Coordinator:
 
     @callback
     def async_finish(self, key: DeliveryKey, outcome: Outcome) -> None:
-        """Take the outcome of an attempt."""
+        """Pass the outcome of a send attempt to the engine."""
         self.async_apply(lambda e, now: e.finish(key, outcome, now), at_once=False)
 
     @callback
     def async_take_receipt(self, delivery: Delivery, receipt: Receipt) -> None:
-        """Take what is known of a delivery that a provider has accepted."""
+        """Pass a provider's receipt for an accepted delivery to the engine."""
         self.async_apply(
             lambda e, now: e.take_receipt(delivery, receipt, now), at_once=False
         )
@@ -324,9 +344,11 @@ class Coordinator:
     def async_apply[T](
         self, change: Callable[[Engine, float], T], *, at_once: bool = True
     ) -> T:
-        """Change the engine, and carry out what follows, even if the change raises.
+        """Run a change on the engine, and carry out the resulting decisions.
 
-        Without `at_once`, all the changes of this turn of the loop are decided together.
+        The decisions are carried out even if the change raises. With `at_once=False`
+        they wait for the next turn of the event loop, so that several changes are
+        handled together.
         """
         try:
             return change(self._engine, self.clock.now())
@@ -338,16 +360,17 @@ class Coordinator:
 
     @callback
     def async_decide(self, *, brief: bool = True) -> None:
-        """Carry out what follows from the time and the home, and set the timer again.
+        """Ask the engine for its decisions, carry them out, and set the timer again.
 
-        Long work is left to the timer, which does a slice in each turn of the loop.
+        Long work is left to the timer, which does one slice per turn of the event loop.
         """
         if not self._running:
             return
         now, sleep = self.clock.now(), _LONGEST_SLEEP
         try:
             decisions = self._engine.decide(now, brief=brief)
-            # First, since a channel may call us back, and the journal must keep its order.
+            # Write to the journal before sending. A channel may call back into the
+            # coordinator, and the journal's entries must stay in order.
             self._write(*(d for d in decisions if not isinstance(d, _NOT_STORED)))
             for decision in decisions:
                 self._guarded(self._carry_out, decision)
@@ -379,13 +402,13 @@ class Coordinator:
             async_report_fault(self.hass, Fault(error))
 
     def _write(self, *entries: JournalEntry) -> None:
-        """Journal some entries, with the time from which a start must carry on."""
+        """Add entries to the journal, with the clock reading that a restart resumes from."""
         if entries:
             self.database.journal.add([*entries, *self._clock_entries()])
             self.database.journal.commit_soon()
 
     def _clock_entries(self) -> list[Remember]:
-        # A file that could not be read has its own reading, which must stand.
+        # If the database could not be read, do not overwrite the clock reading in it.
         reading = Remember(Shelf.CLOCK, _CLOCK_READING, self.clock.reading)
         return [] if self.database.unread else [reading]
 
@@ -397,7 +420,8 @@ class Coordinator:
         self.async_apply(Engine.readmit)
 
     def _recall(self, cases: Sequence[Case]) -> list[str]:
-        # Not decided now, or a finished case could leave memory before it is used.
+        # Do not decide yet, or a finished case could leave memory before the caller
+        # uses it.
         self.async_apply(lambda engine, _now: engine.recall(cases), at_once=False)
         return [case.uid for case in cases]
 

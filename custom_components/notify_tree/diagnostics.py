@@ -124,7 +124,7 @@ def _rule(rule: Rule, roster: Roster) -> dict[str, Any]:
 
 
 def _audience(audience: Audience, roster: Roster) -> list[str]:
-    """Return groups and keys. Any other name, or a template, may hold an address."""
+    """Return the audience and person names, redacting anything that may be an address."""
     public = {*FixedAudience, *roster.audiences, *roster.people}
     return [
         name if name in public else REDACTED

@@ -1,4 +1,4 @@
-"""What the entities share: each kind follows its channels, people, rules or alerts."""
+"""The base class of all entities, and the code that keeps them in step with the settings."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from .const import DOMAIN, LOGGER, NAME, PANEL_PATH
 from .runtime import SIGNAL_CONFIGURED, NotifyTreeConfigEntry, Runtime
 from .sources.calls import Caller, async_get_caller
 
-# The key of a kind that has one entity for the whole home.
+# The key used by a kind of entity that exists only once, such as the queue sensor.
 ONLY: Final = ""
 # However busy the engine is, states are written no more often than this.
 _REFRESH_DELAY: Final = 1.0
@@ -29,20 +29,27 @@ _RUNNING: Final = (ConfigEntryState.SETUP_IN_PROGRESS, ConfigEntryState.LOADED)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class EntityValue[T]:
-    """All that one entity shows. Every user can read it."""
+    """The state that one entity shows.
+
+    Every user can read it, so it must not be private.
+    """
 
     value: T
-    # What its subject is called, if not by its key.
+    # The display name of the channel, person, rule or alert, if it differs from the
+    # key.
     name: str | None = None
     available: bool = True
     attributes: Mapping[str, Any] | None = None
 
 
 class NotifyTreeEntity[T](Entity):
-    """Each subclass is a kind of entity. Each subject has an entity of its kind."""
+    """Base class for a kind of entity, such as the problem sensor of a channel.
+
+    There is one entity for each subject: a channel, person, rule, alert or site.
+    """
 
     kind: ClassVar[str]
-    # The sections of the configuration that its subjects are written in.
+    # The configuration sections in which this kind's subjects are defined.
     sections: ClassVar[tuple[str, ...]] = ()
 
     _attr_has_entity_name = True
@@ -50,7 +57,7 @@ class NotifyTreeEntity[T](Entity):
     _shown = False
 
     def __init__(self, runtime: Runtime, key: str, reading: EntityValue[T]) -> None:
-        """Stand for the subject of a key."""
+        """Create the entity for the subject with this key."""
         self.runtime = runtime
         self.key = key
         self.reading = reading
@@ -66,35 +73,35 @@ class NotifyTreeEntity[T](Entity):
 
     @classmethod
     async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[T]]:
-        """Return the reading of every subject, by its key."""
+        """Return the current value for every subject of this kind, by key."""
         raise NotImplementedError
 
     @staticmethod
     def is_about(path: str, key: str) -> bool:
-        """Return whether a path within one of `sections` concerns a subject."""
+        """Return whether a configuration path, inside one of `sections`, is about a key."""
         return f"{path}.".startswith(f"{key}.")
 
     @property
     def available(self) -> bool:
-        """Return whether there is anything to show."""
+        """Return whether the entity has a value."""
         return self.reading.available
 
     @property
     def extra_state_attributes(self) -> Mapping[str, Any] | None:
-        """Return the details."""
+        """Return the attributes of the current value."""
         return self.reading.attributes
 
     async def async_added_to_hass(self) -> None:
-        """Begin to show new readings."""
+        """Start writing new values to the state machine."""
         self._shown = True
 
     async def async_will_remove_from_hass(self) -> None:
-        """Stop showing new readings."""
+        """Stop writing new values to the state machine."""
         self._shown = False
 
     @callback
     def async_take(self, reading: EntityValue[T]) -> None:
-        """Show a reading, if it is news."""
+        """Update the entity's state, if the value has changed."""
         if reading != self.reading:
             self.reading = reading
             if self._shown:
@@ -106,7 +113,7 @@ class NotifyTreeEntity[T](Entity):
         return await async_get_caller(self.hass, self.runtime.coordinator, context)
 
     async def async_withdraw(self) -> None:
-        """Leave the platform, and keep what the user has customised."""
+        """Remove the entity, but keep its registry entry with the user's customisations."""
         if self._shown:
             await self.async_remove()
 
@@ -133,7 +140,8 @@ class EntitySync:
         self._entities: dict[EntityKind, dict[str, NotifyTreeEntity[Any]]] = {
             kind: {} for kind in kinds
         }
-        # By kind, the keys that are in the registry, but have no subject just now.
+        # For each kind, the keys that are in the entity registry but are not currently
+        # configured.
         self._orphans: dict[str, set[str]] = {kind.kind: set() for kind in kinds}
         self._refresher = Debouncer(
             self._hass,
@@ -161,7 +169,10 @@ class EntitySync:
 
     @callback
     def async_changed(self, _cause: object = None) -> None:
-        """Refresh shortly. Every notification passes through here."""
+        """Schedule a debounced refresh.
+
+        This runs for every notification, so it is cheap.
+        """
         self._refresher.async_schedule_call()
 
     @property
@@ -183,7 +194,7 @@ class EntitySync:
             reading = readings.get(key)
             if reading is not None and reading.name == entity.reading.name:
                 entity.async_take(reading)
-            else:  # Gone, or renamed: an entity's name is fixed once it is added.
+            else:  # Removed or renamed. A rename needs a new entity, as its name is fixed.
                 orphans.add(key)
                 await entities.pop(key).async_withdraw()
         new = {
@@ -209,7 +220,7 @@ class EntitySync:
                 registry.async_remove(entity_id)
 
     def _was_skipped(self, kind: EntityKind, key: str) -> bool:
-        """Return whether a subject may still be configured, but with a mistake."""
+        """Return whether a key may be missing only because its configuration is invalid."""
         for problem in self._runtime.coordinator.settings.problems:
             section, _, rest = problem.path.partition(".")
             # A problem whose path has no dot may be about a whole section, or a

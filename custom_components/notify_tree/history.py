@@ -1,4 +1,4 @@
-"""Answers questions about the past and the queue, as records."""
+"""Read-only queries on the history, the inboxes and the queue, for actions and the panel."""
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -25,17 +25,18 @@ STUCK_AFTER: Final = 5 * MINUTE
 VOLUME_DAYS: Final = 7
 _STUCK_LISTED: Final = 50
 _READ_AT_ONCE: Final = 50
-# A list is held in memory several times over on its way out, so its size is bounded.
+# A response is copied several times in memory before it is sent, so records are
+# shortened once a list exceeds this size.
 _WHOLE_BYTES: Final = 8 * 1024 * 1024
 _SHORT_LENGTH: Final = 500
 _TYPES_AMONG: Final = 5000
 
 
 class History:
-    """Reads only. Who may ask what is for the caller to check."""
+    """Answers queries about notifications. The caller must check permissions."""
 
     def __init__(self, coordinator: Coordinator, health: ChannelStatuses) -> None:
-        """Keep what is read."""
+        """Keep the sources of the data."""
         self._coordinator = coordinator
         self._view = coordinator.view
         self._clock = coordinator.clock
@@ -44,7 +45,7 @@ class History:
 
     @property
     def reporter(self) -> Reporter:
-        """Return what says whom a notification reaches, in the home's present names."""
+        """Return a Reporter that uses the current names of people and phones."""
         coordinator = self._coordinator
         return Reporter(
             coordinator.hass,
@@ -89,7 +90,10 @@ class History:
         return await _async_bounded(read, uids)
 
     async def _async_listed(self, person: str, uids: Sequence[str]) -> list[Listed]:
-        """Return a person's entries. While the disk lags, memory has the open ones."""
+        """Return a person's inbox entries.
+
+        While writes are failing or slow, the cases in memory take precedence.
+        """
         found = {}
         if not (database := self._coordinator.database).unread:
             stored = await self._read(reads.entries, uids, person)
@@ -106,9 +110,10 @@ class History:
         return len(await self._read(reads.matching, wanted))
 
     def needing(self, person: str) -> list[str]:
-        """Return the unsnoozed uids that wait for a person's answer, most urgent first.
+        """Return the uids that wait for a person's answer, most urgent first.
 
-        Its most urgent member stands for a group.
+        Snoozed notifications are left out. A group appears once, as its most urgent
+        member.
         """
         now = self._clock.now()
         waiting = sorted(
@@ -127,7 +132,7 @@ class History:
         return list(firsts.values())
 
     async def async_types(self, person: str | None) -> dict[str, str]:
-        """Return the types that a person, or anybody, has had lately, with headlines."""
+        """Return the recent types, of one person or of all, each with an example headline."""
         return await self._read(reads.recent_types, person, _TYPES_AMONG)
 
     def silences(self) -> list[Record]:
@@ -150,7 +155,7 @@ class History:
         return latest
 
     async def async_volume(self, days: int) -> dict[str, dict[str, int]]:
-        """Return how many of each type were raised on each of the last local days."""
+        """Return the number of notifications by day and type, for the last `days` days."""
         today = dt_util.now().date()
         dates = [today + timedelta(days=offset) for offset in range(1 - days, 2)]
         edges = [dt_util.start_of_local_day(date).timestamp() for date in dates]
@@ -158,7 +163,7 @@ class History:
         return {day.isoformat(): each for day, each in zip(dates, counts, strict=False)}
 
     async def async_noisiest(self, days: int, limit: int) -> list[Record]:
-        """Return what raised most in the last days, each with a type."""
+        """Return the senders and types that raised the most notifications recently."""
         rows = await self._read(reads.noisiest, time.time() - days * DAY, limit)
         name_of = self._coordinator.directory.tree.name
         alerts = self._coordinator.settings.alerts
@@ -221,7 +226,7 @@ class History:
         ]
 
     async def async_owed(self) -> list[tuple[Case, Delivery]]:
-        """Return the last day's failures that a retry would send again, newest first."""
+        """Return the last day's failed deliveries that a retry would resend, newest first."""
         now = self._clock.now()
         cases = await self._read(reads.with_failures, None, now - DAY)
         return [(c, each) for c in reversed(cases) for each in self._view.owed(c, now)]

@@ -1,4 +1,4 @@
-"""The home's language, for what has no known reader: Repairs, forms and the logbook."""
+"""Holds the home's language, which Repairs, forms and the logbook use."""
 
 from typing import Final
 
@@ -21,6 +21,6 @@ def home_language(hass: HomeAssistant) -> Language:
 
 @callback
 def async_set_home_language(hass: HomeAssistant, language: Language) -> None:
-    """Take a language that has been loaded, and tell whatever shows its words."""
+    """Set the home's language, and signal the change so that texts are translated again."""
     hass.data[_LANGUAGE] = language
     async_dispatcher_send(hass, SIGNAL_HOME_LANGUAGE)

@@ -1,6 +1,7 @@
-"""Logbook lines. Every user can read them, so they hold no message text.
+"""Describes our events in the logbook.
 
-Of a private notification they name neither the type nor anyone who got it.
+Every user can read the logbook, so the lines contain no message text. For a private
+notification they also leave out the type and the recipients.
 """
 
 from collections.abc import Callable, Mapping
@@ -26,7 +27,7 @@ def async_describe_events(
         [str, str, Callable[[LazyEventPartialState], dict[str, Any]]], None
     ],
 ) -> None:
-    """Teach the logbook our event."""
+    """Register the function that describes our event."""
 
     @callback
     def describe(event: LazyEventPartialState) -> dict[str, Any]:
@@ -37,7 +38,7 @@ def async_describe_events(
 
 
 def _line(data: Mapping[str, Any]) -> str:
-    # The recorder keeps an event that is too large, but none of its data.
+    # If an event was too large, the recorder stores it without its data.
     what = data["event"] if data.get("event") in EventKind else "changed"
     if data.get("private", True):
         data = {"place": data.get("place")}

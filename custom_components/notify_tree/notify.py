@@ -25,7 +25,7 @@ async def async_setup_entry(
 
 
 class Notifier(NotifyTreeEntity[None], NotifyEntity):
-    """Raises a notification at home."""
+    """A notify entity that raises a notification with the whole home as its source."""
 
     _attr_supported_features = NotifyEntityFeature.TITLE
 
@@ -41,7 +41,7 @@ class Notifier(NotifyTreeEntity[None], NotifyEntity):
 
 
 class HomeNotifier(Notifier):
-    """Leaves it to the tree and the rules who is told."""
+    """Names no recipient, so that the tree and the rules decide who is told."""
 
     kind = "home"
     _attr_name = None

@@ -1,4 +1,4 @@
-"""When a reading is a problem."""
+"""Decides whether an entity's state is a problem, by a list of states or a threshold."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -6,22 +6,22 @@ from math import isfinite
 from typing import Final
 
 MISSING: Final = frozenset({"unavailable", "unknown"})
-# YAML makes booleans of all these, so a user cannot tell them apart in writing.
+# YAML parses all of these words as booleans, so we treat them as the same states.
 _SYNONYMS: Final = {"true": "on", "yes": "on", "false": "off", "no": "off"}
 
 
 class Assessment(Enum):
-    """What an alert makes of an entity at one moment."""
+    """An alert's verdict on an entity at one moment."""
 
     PROBLEM = auto()
     FINE = auto()
-    # Still wrong, but the alert's conditions do not hold.
+    # The state is a problem, but the alert's conditions are not met.
     EXCUSED = auto()
     UNKNOWN = auto()
 
 
 def as_number(value: object) -> float | None:
-    """Return the finite number that a reading is, if any."""
+    """Return a value as a finite number, or None if it is not one."""
     try:
         number = float(str(value))
     except ValueError:
@@ -30,7 +30,7 @@ def as_number(value: object) -> float | None:
 
 
 def comparable(value: object) -> str:
-    """Return a state in the one spelling in which states are compared."""
+    """Normalise a state for comparison, so that "True" equals "on" and "1" equals "1.0"."""
     if (number := as_number(value)) is not None:
         return repr(number + 0.0)
     word = str(value).strip().casefold()
@@ -39,12 +39,12 @@ def comparable(value: object) -> str:
 
 @dataclass(frozen=True, slots=True)
 class OneOf:
-    """A problem is one of some states, each spelled as `comparable` does."""
+    """Treats any of some states as a problem. They are normalised by `comparable`."""
 
     states: frozenset[str]
 
     def assess(self, value: object, *, raised: bool) -> Assessment:
-        """Return what a reading means."""
+        """Return whether a value is a problem, fine or unknown."""
         if value is None:
             return Assessment.UNKNOWN
         if (state := comparable(value)) in self.states:
@@ -54,7 +54,11 @@ class OneOf:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Threshold:
-    """A problem is a number within the limits; once raised, within wider limits."""
+    """Treats a number over `above` and under `below` as a problem.
+
+    Once the alert is raised, `clear_below` and `clear_above` apply instead, which gives
+    hysteresis.
+    """
 
     above: float | None = None
     below: float | None = None
@@ -62,7 +66,7 @@ class Threshold:
     clear_below: float | None = None
 
     def assess(self, value: object, *, raised: bool) -> Assessment:
-        """Return what a reading means."""
+        """Return whether a value is a problem, fine or unknown."""
         if (number := as_number(value)) is None:
             return Assessment.UNKNOWN
         if raised and self.clear_below is not None:

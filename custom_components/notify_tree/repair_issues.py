@@ -1,4 +1,7 @@
-"""Repairs. Every user can read them, so they hold no message text or address."""
+"""Creates and deletes Repairs issues.
+
+Every user can read them, so they must contain no message text or address.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Any, Final
@@ -10,11 +13,13 @@ from homeassistant.util.hass_dict import HassKey
 from .const import DOMAIN, SUBENTRY_KEY, SUBENTRY_SECTIONS
 from .language import home_language
 
-# What makes each Repair again, from the phrases that the registry does not keep.
+# For each issue, a function that creates it again in the current language. The issue
+# registry keeps only the translated text.
 _CREATORS: Final = HassKey[dict[str, Callable[[], None]]](f"{DOMAIN}_repairs")
 
 SUBENTRY_ID: Final = "subentry_id"
-# The Repairs that a form can mend, each with the entry that its details name.
+# The Repairs that can be fixed in a subentry's form. Each maps to the configuration
+# path of the entry at fault, which is filled in from the Repair's details.
 MENDED_IN_A_FORM: Final = {
     "alert_dangling_place": "alerts.{name}",
     "alert_failed": "alerts.{name}",
@@ -35,7 +40,7 @@ MENDED_IN_A_FORM: Final = {
 def _subentry_id(
     hass: HomeAssistant, kind: str, details: Mapping[str, str]
 ) -> str | None:
-    """Return the entry that a Repair is about, if that was made in a form."""
+    """Return the id of the subentry that a Repair is about, or None if there is none."""
     if kind not in MENDED_IN_A_FORM:
         return None
     path = MENDED_IN_A_FORM[kind].format_map(details)
@@ -75,7 +80,7 @@ def _delete(hass: HomeAssistant, issue_id: str) -> None:
 
 @callback
 def async_reword(hass: HomeAssistant) -> None:
-    """Put the Repairs that are still there into the home's new language."""
+    """Translate the existing Repairs again, after the home's language has changed."""
     registry = ir.async_get(hass)
     for issue_id, create in list(hass.data.get(_CREATORS, {}).items()):
         if registry.async_get_issue(DOMAIN, issue_id):
@@ -86,7 +91,7 @@ def async_reword(hass: HomeAssistant) -> None:
 def async_report(
     hass: HomeAssistant, kind: str, subject: str = "", /, **details: str
 ) -> None:
-    """Raise a Repair that lasts until its cause is gone."""
+    """Create a Repair for an ongoing problem. It stays until it is withdrawn."""
     subentry_id = _subentry_id(hass, kind, details)
     _create(
         hass,
@@ -100,7 +105,7 @@ def async_report(
 
 @callback
 def async_report_incident(hass: HomeAssistant, kind: str, /, **details: str) -> None:
-    """Raise a Repair about something past, which lasts until an admin confirms it."""
+    """Create a Repair about a past event. It stays until an admin confirms it."""
     # Delete first, since an earlier Repair that was ignored would hide the new Repair.
     _delete(hass, kind)
     _create(
@@ -118,7 +123,7 @@ def async_withdraw(hass: HomeAssistant, kind: str, subject: str = "") -> None:
 def async_report_exactly(
     hass: HomeAssistant, kind: str, details: Mapping[str, dict[str, str]]
 ) -> None:
-    """Keep a Repair of a kind for each of some subjects, and for no other subject."""
+    """Create a Repair of this kind for each subject in `details`, and delete the others."""
     for domain, issue_id in list(ir.async_get(hass).issues):
         found, _, subject = issue_id.partition(":")
         if domain == DOMAIN and found == kind and subject not in details:
@@ -129,9 +134,10 @@ def async_report_exactly(
 
 @callback
 def async_withdraw_all(hass: HomeAssistant, *, incidents: bool) -> None:
-    """Remove our Repairs, and perhaps the Repairs about something past too."""
+    """Remove our Repairs. With `incidents`, also those that should survive a reload."""
     for (domain, issue_id), issue in list(ir.async_get(hass).issues.items()):
-        # Loading the entry again does not read the YAML, which so stays refused.
+        # Reloading the config entry does not read the YAML again, so `reload_refused`
+        # still applies afterwards.
         lasts = issue.is_persistent or issue_id == "reload_refused"
         if domain == DOMAIN and (incidents or not lasts):
             _delete(hass, issue_id)

@@ -1,4 +1,4 @@
-"""Leads from a Repair to the form of the entry that it is about."""
+"""The fix flows of Repairs, which open the form of the subentry at fault."""
 
 from typing import Any
 
@@ -17,7 +17,10 @@ from .repair_issues import SUBENTRY_ID
 
 
 class OpenFormFlow(ConfirmRepairFlow):
-    """Ends by aborting, so that the Repair stays until its cause is gone."""
+    """Opens a subentry's form.
+
+    It aborts, so the Repair stays until the cause is fixed.
+    """
 
     def __init__(self, subentry_id: str) -> None:
         """Keep the entry to edit."""
@@ -47,7 +50,7 @@ class OpenFormFlow(ConfirmRepairFlow):
 async def async_create_fix_flow(
     hass: HomeAssistant, issue_id: str, data: dict[str, Any] | None
 ) -> RepairsFlow:
-    """Return the way to a form, or for something past, a plain confirmation."""
+    """Return a flow that opens the subentry's form, or else a plain confirmation."""
     if data and SUBENTRY_ID in data:
         return OpenFormFlow(data[SUBENTRY_ID])
     return ConfirmRepairFlow()

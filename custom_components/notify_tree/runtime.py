@@ -67,23 +67,25 @@ type NotifyTreeConfigEntry = ConfigEntry[Runtime]
 
 # The `notify_tree:` section, as it was at start or at the last good reload.
 DATA_YAML: Final = HassKey[object](DOMAIN)
-# Both outlive a reload of the entry, which `Coordinator.async_listen` does not.
+# Unlike listeners of `Coordinator.async_listen`, listeners of these signals survive a
+# reload of the config entry.
 SIGNAL_CHANGED: Final = SignalType[Sequence[Decision]](f"{DOMAIN}_changed")
 SIGNAL_CONFIGURED: Final = SignalType[()](f"{DOMAIN}_configured")
 
-# The entities that each person has, by their platforms.
+# The kinds of entity that each person has, by platform.
 _PERSONAL_KINDS: Final = {"notify": "person", "sensor": "unread"}
 _UPKEEP_INTERVAL: Final = timedelta(hours=1)
 _LONGEST_RELOAD: Final = 30.0
-# Automations attach their triggers when they hear that Home Assistant has started.
+# Automations attach their triggers just after Home Assistant has started. We allow them
+# this many seconds.
 _TRIGGERS_ATTACH_WITHIN: Final = 1.0
 
 
 class Part(Protocol):
-    """A way in that follows the settings."""
+    """A component that is reconfigured and stopped together with the runtime."""
 
     async def async_configure(self, settings: Settings) -> None:
-        """Start, or take new settings."""
+        """Start, or apply new settings."""
 
     async def async_stop(self) -> None:
         """Stop for good."""
@@ -91,7 +93,7 @@ class Part(Protocol):
 
 @callback
 def async_get_runtime(hass: HomeAssistant) -> Runtime:
-    """Return the loaded Notify Tree, or say that there is none."""
+    """Return the loaded runtime, or raise ServiceValidationError if there is none."""
     return _running(hass.config_entries.async_entries(DOMAIN))
 
 
@@ -116,12 +118,12 @@ async def async_await_runtime(hass: HomeAssistant) -> Runtime:
 
 
 def client_id(entry: ConfigEntry) -> str:
-    """Return the name of our session on the broker."""
+    """Return our MQTT client id, which identifies our session on the broker."""
     return f"{DOMAIN}-{entry.entry_id}"
 
 
 class Runtime:
-    """Only wiring."""
+    """Creates the components of a loaded config entry, and manages their life cycle."""
 
     def __init__(
         self,
@@ -130,7 +132,7 @@ class Runtime:
         database: RecoveringDatabase,
         stored: Stored,
     ) -> None:
-        """Make the parts, from an open database."""
+        """Create the components, given an open database and its stored state."""
         self.hass = hass
         self.entry = entry
         self.coordinator = coordinator = Coordinator(
@@ -189,7 +191,7 @@ class Runtime:
         self.stopped = False
 
     async def async_start(self) -> None:
-        """Start with whatever is valid, and tell the admins of the rest."""
+        """Start with the valid settings, and tell the admins about the invalid ones."""
         hass, coordinator = self.hass, self.coordinator
         self._unsubscribes += (
             coordinator.async_listen(self._on_kept, Renamed, Remember),
@@ -210,14 +212,18 @@ class Runtime:
         self._mqtt.async_start()
         self._defer_until_automations_listen()
         await self._async_apply(settings)
-        # No `Part`, because notify calls are still taken after the parts have stopped.
+        # This is not in `_parts`, because notify calls are still accepted after those
+        # have stopped.
         self._unsubscribes.append(self.external_alerts.async_start())
         coordinator.async_start()
         self._report_troubles()
         self._tell_admins([each for each in settings.problems if not each.clash])
 
     async def async_reload(self) -> None:
-        """Take the YAML section whole, or refuse it and keep the running section."""
+        """Reload the YAML.
+
+        If any of it is invalid, raise and keep the current settings.
+        """
         async with self._configuring:
             try:
                 yaml = await async_read_section(self.hass)
@@ -241,7 +247,10 @@ class Runtime:
             )
 
     async def async_stop_sending(self, _event: Event | None = None) -> None:
-        """Let what is in flight arrive. What is raised later waits for the next start."""
+        """Stop the inputs, and give messages in flight a moment to finish.
+
+        Notifications that are raised after this are stored, and sent at the next start.
+        """
         async with self._configuring:
             if not self._sending:
                 return
@@ -270,7 +279,7 @@ class Runtime:
             await self.coordinator.database.async_close()
 
     async def _async_notice_mistyped_section(self) -> None:
-        """Keep a `notify_tree:` that is now misspelt from counting as deleted."""
+        """Detect a misspelt `notify_tree:` key, so that it is not treated as deleted."""
         had_yaml = self.coordinator.store.shelf(Shelf.LAST_CONFIGURATION).get("yaml")
         if had_yaml and self.hass.data.get(DATA_YAML) is None:
             try:
@@ -294,8 +303,8 @@ class Runtime:
         coordinator = self.coordinator
         await self.languages.async_load(settings)
         conditions = await coordinator.templating.async_prepare(settings)
-        # No await from here to the roster, so nothing is routed by a mix of old and new
-        # settings.
+        # Do not await between here and `directory.async_configure`, or a notification
+        # could be routed with a mix of old and new settings.
         coordinator.settings = settings
         coordinator.templating.async_configure(settings, conditions)
         changed = self.outbox.async_configure(settings.channels)
@@ -315,7 +324,10 @@ class Runtime:
         async_dispatcher_send(self.hass, SIGNAL_CONFIGURED)
 
     def _remember(self, settings: Settings) -> None:
-        """Keep what tells a deletion from a typo, and say so if all the YAML has gone."""
+        """Store what a later load needs in order to tell a deletion from a typo.
+
+        Also create a Repair if the whole YAML section has disappeared.
+        """
         store, has_yaml = (
             self.coordinator.store,
             self.hass.data.get(DATA_YAML) is not None,
@@ -330,14 +342,17 @@ class Runtime:
         )
 
     def _forget_deleted_rules(self, settings: Settings) -> None:
-        """Keep a new rule that takes a deleted rule's key from starting switched off."""
+        """Reset the switches of deleted rules, so a new rule with the same key starts on."""
         kept = {rule.name for rule in settings.rules}
         for name in self.coordinator.view.shelf(RULES_OFF).keys() - kept:
             if not settings.is_skipped("rules", name):
                 self.coordinator.async_switch_rule(name, on=True)
 
     def _defer_until_automations_listen(self) -> None:
-        """Let an overdue step's `escalated` find the automation that closes a valve."""
+        """Delay overdue escalation steps until automations have attached their triggers.
+
+        Otherwise an automation that closes a valve on `escalated` would miss the event.
+        """
         if self.hass.state is CoreState.running:
             return
         release = self.coordinator.async_defer_overdue()
@@ -350,8 +365,8 @@ class Runtime:
         self._unsubscribes.append(async_at_started(self.hass, on_started))
 
     def _topic_prefix(self) -> str:
-        # Not the broker's prefix, since the broker takes new settings after the
-        # channels do.
+        # Read the prefix from the settings, because the broker is reconfigured after
+        # the channels and may still have the old one.
         return (self.coordinator.settings.mqtt or MqttSettings()).prefix
 
     @callback
@@ -384,7 +399,7 @@ class Runtime:
         async_report_troubles(self.hass, self.coordinator.view.shelf(TROUBLES))
 
     def _keep_entities(self, keys: Mapping[str, str]) -> None:
-        """Let people with new keys keep their entities, which automations name."""
+        """Move entities to their person's new key, so that entity ids stay the same."""
         registry, roster = er.async_get(self.hass), self.coordinator.directory.roster
         moves = [(old, new) for old, new in keys.items() if new in roster.people]
         for (platform, kind), (old, new) in product(_PERSONAL_KINDS.items(), moves):
@@ -417,7 +432,8 @@ class Runtime:
         if not invalid:
             return
         message = _listed(invalid)
-        # The id comes from the text, so that a run of restarts tells the admins once.
+        # Derive the id from the text, so that repeated restarts tell the admins only
+        # once.
         id_ = (
             f"{CONFIGURATION_TYPE}.{hashlib.sha256(message.encode()).hexdigest()[:12]}"
         )

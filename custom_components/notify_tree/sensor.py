@@ -83,7 +83,7 @@ class Unread(Count):
     async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[int]]:
         try:
             counts = await runtime.history.async_unread()
-        except HomeAssistantError:  # The journal reports its own trouble.
+        except HomeAssistantError:  # The database reports its own errors.
             counts = {}
         return {
             key: EntityValue(

@@ -29,7 +29,10 @@ async def async_setup_entry(
 
 
 class NotifyTreeSwitch(NotifyTreeEntity[bool], SwitchEntity):
-    """Its position is kept in the journal, so it holds before entities are loaded."""
+    """Base class of the switches.
+
+    The on/off state is stored in our database, so it applies before the entities load.
+    """
 
     _attr_entity_category = EntityCategory.CONFIG
 
@@ -58,7 +61,7 @@ class NotifyTreeSwitch(NotifyTreeEntity[bool], SwitchEntity):
         raise NotImplementedError
 
     def _is_vital(self) -> bool:
-        """Return whether it guards against harm, so that no mere resident may end it."""
+        """Return whether it is safety-critical, so that ordinary users may not turn it off."""
         raise NotImplementedError
 
 
@@ -88,7 +91,7 @@ class RuleSwitch(NotifyTreeSwitch):
 
 
 class AlertSwitch(NotifyTreeSwitch):
-    """Whether an alert raises anything."""
+    """Turns an alert on or off."""
 
     kind = "alert_switch"
     sections = ("alerts",)
@@ -96,7 +99,7 @@ class AlertSwitch(NotifyTreeSwitch):
     @property
     @override
     def suggested_object_id(self) -> str | None:
-        """Return a name with the alert's key, so that `name` changes no entity id."""
+        """Base the entity id on the alert's key, so that its `name` does not affect it."""
         name = super().suggested_object_id
         return name and self.key.join(name.rsplit(self.reading.name or self.key, 1))
 

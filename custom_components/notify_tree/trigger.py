@@ -1,4 +1,4 @@
-"""A trigger for each thing that can happen to a notification."""
+"""Automation triggers, one for each kind of event in a notification's life."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -41,7 +41,7 @@ _SCHEMA: Final = probatio.Schema(
 
 
 async def async_get_triggers(hass: HomeAssistant) -> dict[str, type[Trigger]]:
-    """Return the triggers, which are named as the event's `event`."""
+    """Return the triggers. Each is named after a value of the event's `event` field."""
     return {happening.value: NotificationTrigger for happening in EventKind}
 
 
@@ -100,7 +100,7 @@ class NotificationTrigger(Trigger):
         return False
 
     def _chose(self, data: Mapping[str, Any], answers: Iterable[str]) -> bool:
-        """Return whether an event's answer is among some, by its id or its button's title."""
+        """Return whether the chosen answer is in `answers`, by id or by title."""
         names = [
             each[key]
             for each in data["answers"]

@@ -1,6 +1,7 @@
-"""An integration that does, inside the lab's Home Assistant, what no API can.
+"""A helper integration for timing, profiling and moving the clock inside Home Assistant.
 
-Its times are monotonic seconds, which other processes of the machine share.
+Its times are monotonic seconds, which other processes on the machine can compare with
+their own.
 """
 
 import asyncio
@@ -47,7 +48,7 @@ async def async_setup(hass: HomeAssistant, _config: ConfigType) -> bool:
 
 
 class Probe:
-    """The actions."""
+    """Implements the actions, one `do_` method each."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         """Wait for the end of start-up."""
@@ -77,9 +78,9 @@ class Probe:
         return self._started_at
 
     async def do_call(self, action: str, calls: list[dict], rest: float) -> dict:
-        """Start all calls at once; say when, and for how long that held the loop.
+        """Start all calls at once, and return when, and how long they held the loop.
 
-        The answer comes after a rest, so that it does not disturb the measurement.
+        The response is delayed by `rest`, so that it does not disturb the measurement.
         """
         perform = partial(self._hass.services.async_call, *action.split("."))
         start = now()
@@ -112,7 +113,7 @@ class Probe:
         return self._calls_due
 
     async def do_collect(self) -> None:
-        """Run a full garbage collection, so that what follows owes none to the past."""
+        """Run a full garbage collection, so that old garbage affects no measurement."""
         gc.collect()
 
     async def do_time_in_full_collections(self) -> float:
@@ -120,7 +121,7 @@ class Probe:
         return self._in_full_collections
 
     async def do_time_state_changes(self, entity_ids: list[str], rounds: int) -> float:
-        """Flip some states in rounds, and return the best round's time for one."""
+        """Toggle states repeatedly, and return the best round's CPU time per change."""
         states, times = self._hass.states, []
         for _ in range(rounds):
             before = [states.get(each) for each in entity_ids]
@@ -138,7 +139,10 @@ class Probe:
         self._tick(now())
 
     async def do_longest_stalls(self) -> list[float]:
-        """Stop looking. Return the longest stall, collection, and stall less those."""
+        """Stop watching.
+
+        Return the longest stall, collection, and stall without collections.
+        """
         self._ticker.cancel()
         return [self._longest_stall, self._longest_collection, self._longest_other]
 
@@ -169,12 +173,15 @@ class Probe:
         await self._hass.async_add_executor_job(self._profile.dump_stats, path)
 
     async def do_set_clock(self, offset: float) -> None:
-        """Put this process's wall clock off by some seconds, while no more time passes."""
+        """Shift the wall clock by `offset` seconds, leaving the monotonic clock alone."""
         self._wrong_by = offset
         self._install_clocks()
 
     async def do_travel(self, offset: float) -> None:
-        """Have so many seconds pass beyond the true time. The loop's timers do not see it."""
+        """Shift both clocks by `offset` seconds, as if that much time had passed.
+
+        The event loop's timers are not affected.
+        """
         self._travelled = offset
         self._install_clocks()
 

@@ -36,7 +36,7 @@ class Voice(tts.TextToSpeechEntity):
 
 
 class Player(media_player.MediaPlayerEntity):
-    """What it has said outlives Home Assistant, at the listener."""
+    """Posts each announcement to a listener, so that the record survives a restart."""
 
     entity_id = "media_player.room"
     _attr_should_poll = False

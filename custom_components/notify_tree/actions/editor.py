@@ -1,4 +1,4 @@
-"""Has the action editor offer this home's people, channels and places."""
+"""Fills the action editor's dropdowns with this home's people, channels and places."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -42,7 +42,8 @@ async def async_follow_home(
             async_set_service_schema(
                 hass, DOMAIN, name, _offering(description or {}, offered)
             )
-        # An open browser fetches the descriptions again only when it hears of an action.
+        # An open browser fetches the descriptions again only when an action is
+        # registered, so fire that event.
         hass.bus.async_fire(
             EVENT_SERVICE_REGISTERED, {ATTR_DOMAIN: DOMAIN, ATTR_SERVICE: "send"}
         )
@@ -55,7 +56,7 @@ async def async_follow_home(
 
 
 def _offered(roster: Roster, places: choices.Choices) -> dict[str, choices.Choices]:
-    """Return the choices, by the key of the field that has them."""
+    """Return the dropdown choices for each field, by the field's key."""
     channels = choices.channels(roster)
     return {
         "to": choices.recipients(roster),

@@ -56,7 +56,8 @@ async def _send(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
         "id": notification.id,
         "stored": await runtime.coordinator.async_flush(),
     }
-    # Only to the trusted, since it tells whether an address is in the household.
+    # Only trusted callers see this, since it reveals whether an address belongs to
+    # someone in the household.
     if caller.trusted and (unknown := _unknown_recipients(runtime, fields)):
         return response | {"unknown": unknown}
     return response
@@ -68,7 +69,7 @@ def _unknown_recipients(runtime: Runtime, fields: Fields) -> list[str]:
 
 
 def _with_whole_names(runtime: Runtime, fields: Fields) -> Fields:
-    """Keep a person's name that has a comma in it from being read as two names."""
+    """Replace names in `to` that contain a comma with keys, so they are not split in two."""
     if not isinstance(to := fields.get("to"), (str, list)):
         return fields
     roster, whole = runtime.coordinator.directory.roster, []
@@ -82,7 +83,7 @@ async def _ask(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     coordinator, request = runtime.coordinator, {"ack": True, **fields}
     timeout = request.pop("timeout")
     notification = caller.raise_(request)
-    # A repeated id may have been answered already.
+    # If the id is a duplicate, the original may have been answered already.
     fact: Fact | None = coordinator.view.cases[notification.uid].facts.answer
     if fact is None:
         with suppress(TimeoutError):
@@ -130,13 +131,15 @@ async def _acknowledge(runtime: Runtime, caller: Caller, fields: Fields) -> Reco
 
 
 async def _resolve(runtime: Runtime, caller: Caller, fields: Fields) -> None:
-    # One site's automation must not end another's alarm that has the same id.
+    # An automation must not resolve another site's alarm that happens to have the same
+    # id.
     coordinator, own_only = runtime.coordinator, caller.context.user_id is None
-    # An automation may well say "it is over" of something that never began.
+    # Automations often resolve something that was never raised, so that is no error.
     with suppress(Refusal):
         uids = await _async_find(runtime, fields, own_only=own_only)
         all_clear = Text(None, fields["message"]) if fields.get("message") else None
-        # What a newer notification has replaced gets no all-clear of its own.
+        # Resolve the replaced notifications first, without an all-clear, so that only
+        # the current ones get it.
         replaced = [uid for uid in uids if coordinator.view.cases[uid].replaced]
         coordinator.async_resolve(replaced, caller.actor)
         coordinator.async_resolve(uids, caller.actor, all_clear)
@@ -206,7 +209,7 @@ async def _history(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
 
 
 async def _explain(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
-    # The words make no difference to who hears, so they may be left out.
+    # The text does not affect who is told. A default type lets the caller leave it out.
     request = caller.request({"type": "general", **fields})
     return records.preview_record(runtime.coordinator.async_explain(request))
 
@@ -302,7 +305,10 @@ async def _async_reload_while_stopped(call: ServiceCall) -> None:
 
 @callback
 def async_register(hass: HomeAssistant) -> None:
-    """Register the actions. They check their own fields, to say more of a mistake."""
+    """Register the actions.
+
+    They validate their own fields, to give better error messages.
+    """
     for name, action in ACTIONS.items():
         hass.services.async_register(
             DOMAIN, name, partial(_async_run, action), supports_response=action.response

@@ -37,7 +37,7 @@ from ..sources.notify_data import (
 
 _SPOKEN_WITHIN: Final = MINUTE
 _MOST_REMEMBERED: Final = 32
-# What decides who hears a message, and when.
+# The fields that decide who gets a message. A spoken copy inherits them.
 _ROUTING: Final = ("payload", "source", "to", "type", "via")
 
 _DESCRIPTION: Final = {
@@ -74,7 +74,8 @@ def async_register(hass: HomeAssistant) -> None:
         NOTIFY_DOMAIN, DOMAIN, _Notifier().async_notify, NOTIFY_SERVICE_SCHEMA
     )
 
-    # Home Assistant has no translations for an action in another's domain.
+    # Home Assistant does not load our translations for an action in the `notify`
+    # domain, so we translate the description ourselves.
     @callback
     def describe() -> None:
         description = home_language(hass).translate(_DESCRIPTION)
@@ -86,7 +87,7 @@ def async_register(hass: HomeAssistant) -> None:
 
 @dataclass(frozen=True, slots=True)
 class _Recent:
-    """A message of which a spoken copy may follow."""
+    """A recent message, kept in case a text-to-speech copy of it follows."""
 
     request: Request
     context_id: str
@@ -94,13 +95,13 @@ class _Recent:
 
 
 class _Notifier:
-    """The action, which outlives any one loading of the entry."""
+    """Handles the action's calls. It survives reloads of the config entry."""
 
     def __init__(self) -> None:
         self._recent = deque[_Recent](maxlen=_MOST_REMEMBERED)
 
     async def async_notify(self, call: ServiceCall) -> None:
-        """Raise what a call stands for, and return once that is on disk."""
+        """Raise the notification that a call describes, and wait until it is on disk."""
         alert = await async_identify(call)
         runtime = await async_await_runtime(call.hass)
         coordinator = runtime.coordinator
@@ -148,7 +149,8 @@ class _Notifier:
             try:
                 uids = await coordinator.async_find(thread=command.thread)
             except Refusal:
-                # The phones may have the notification from another notifier.
+                # We do not know this tag, but another notifier may have sent it, so the
+                # clear command still goes to the phones.
                 uids = []
             by = caller.as_answerer("action")
             coordinator.async_apply(lambda e, now: e.clear(uids, command, by, now))
@@ -156,7 +158,7 @@ class _Notifier:
             coordinator.async_raise(command)
 
     def _spoken(self, command: Request, call: ServiceCall) -> Request:
-        """Return speech that goes the way of the message which it copies, if any."""
+        """Return a speech request, routed like any recent message that it repeats."""
         speech, written = (
             replace(command, medium=Medium.SPEECH),
             written_fields(call.data),
@@ -189,14 +191,18 @@ def _is_copy(speech: Request, context_id: str, recent: _Recent) -> bool:
 
 
 def _as_meant(coordinator: Coordinator, request: Request, call: ServiceCall) -> Request:
-    """Return a message that asks and interrupts no more than its author meant."""
+    """Tone a request down to what its author expected of a plain phone notifier.
+
+    A message that is critical only through its phone options asks for no
+    acknowledgement, and a silent update of a tag stays silent.
+    """
     view, now = coordinator.view, coordinator.clock.now()
     if (
         request.priority is Priority.CRITICAL
         and "priority" not in written_fields(call.data)
         and request.ack is None
         and not request.repeat
-        # Steps need a button that stops them.
+        # Escalation steps need an Acknowledge button, or nobody could stop them.
         and not coordinator.async_rule_on(request).escalations
     ):
         request = replace(request, ack=False)

@@ -1,4 +1,7 @@
-"""Takes in the pushes of a home's existing automations, or counts them as they pass."""
+"""Adoption: routes existing `notify.mobile_app_*` calls through Notify Tree.
+
+Pushes that are not adopted are counted, so that the panel can show what bypasses us.
+"""
 
 import asyncio
 from typing import Final
@@ -21,12 +24,13 @@ from .bypasses import Bypasses
 from .origins import Origins
 from .pushes import is_push
 
-# It pushes to every phone, unless another notifier with no name has claimed it first.
+# `notify.notify` pushes to every phone, unless another unnamed notifier took that name
+# first.
 _TO_ALL_PHONES: Final = "notify"
 
 
 class Adoption:
-    """Only wiring. It counts whether or not it is on."""
+    """Adopts the phones' actions if `adopt_phones` is on, and always counts bypasses."""
 
     def __init__(self, coordinator: Coordinator) -> None:
         """Do nothing until it is configured."""
@@ -39,11 +43,11 @@ class Adoption:
 
     @property
     def is_on(self) -> bool:
-        """Return whether the phones' actions are to be ours."""
+        """Return whether the phones' notify actions are being adopted."""
         return self._actions.are_adopted
 
     async def async_configure(self, settings: Settings) -> None:
-        """Take the actions or give them back, as the settings say."""
+        """Take over the phones' actions or restore core's handlers, as the settings say."""
         if self._unsubscribe is None:
             self._unsubscribe = self._hass.bus.async_listen(
                 EVENT_CALL_SERVICE,
@@ -78,11 +82,13 @@ class Adoption:
             self.bypasses.count(self._origins.behind(fields, context))
 
     async def _async_take(self, call: ServiceCall, phone: str) -> bool:
-        # A channel of ours has made it, so it has been through the engine already.
+        # One of our own channels made this call, so it has already been through the
+        # engine.
         if is_channels_call(call.context):
             return False
         if call.context.origin_event is None:
-            # A run that began within another event is known only once that event is over.
+            # If the automation was triggered inside another event, its context gets an
+            # origin event only after that one has been handled, so yield once.
             await asyncio.sleep(0)
         context = self._origins.behind(call.data, call.context)
         is_taken = await self._adopter.async_take(call.data, phone, context)

@@ -1,4 +1,4 @@
-"""Raises the push that a phone's action was called for, or leaves it to core."""
+"""Turns a call of a phone's notify action into a notification, or leaves it to core."""
 
 import asyncio
 from collections.abc import Mapping
@@ -28,15 +28,20 @@ from .pushes import cleared_thread, is_push, read_push
 
 # Core's own action waits as long for the relay.
 _LONGEST_WAIT: Final = 10.0
-# The failures that lie in our own code, where no retry is likely to do better.
+# Failures caused by a bug in our own code, which a retry is unlikely to fix.
 _OUR_FAULTS: Final = ("failure.fault", "failure.unexpected")
 
-# So that a long queue does not make every call slow.
+# Look at only this many queued deliveries, so that a long queue does not slow every
+# call.
 _MOST_LOOKED_AT: Final = 100
 
 
 class PushAdopter:
-    """A call returns after its first attempt, as core's does, so a script keeps its order."""
+    """Raises adopted pushes.
+
+    Like core's action, a call returns after the first send attempt, so that a script's
+    pushes stay in order.
+    """
 
     def __init__(self, coordinator: Coordinator) -> None:
         """Start with no call waiting."""
@@ -54,7 +59,7 @@ class PushAdopter:
     async def async_take(
         self, call: Mapping[str, Any], phone: str, context: Context
     ) -> bool:
-        """Return whether a call has been dealt with, so that core must not send it."""
+        """Try to adopt a call. Return False if core should send the push instead."""
         coordinator = self._coordinator
         try:
             caller = (
@@ -69,12 +74,14 @@ class PushAdopter:
             runner = runner_of(coordinator.hass, context)
             case = self._raise(read_push(call, phone, owner, caller, runner))
         except probatio.Invalid, Refusal, UnknownUser:
-            # Our limits are not core's.
+            # Core may accept a push that our validation or limits refuse.
             return False
         await self._async_await_attempt(case)
         if not any(_has_met_our_fault(each, phone) for each in case.deliveries):
             return True
-        # Or a retry might repeat core's push. What a rule has added still has to run.
+        # Our code failed, so core sends the push. Resolve ours, or a retry could send
+        # it twice. If a rule has added to the push, leave it open so that the rest
+        # still runs.
         if case.notification.is_plain_push:
             coordinator.async_resolve([case.uid], SYSTEM)
         return False
@@ -83,7 +90,7 @@ class PushAdopter:
         return self._coordinator.async_apply(lambda e, now: e.raise_(request, now))
 
     def _owner_of(self, phone: str) -> Person | None:
-        """Return whose phone it is, if our own messages may go to it."""
+        """Return the phone's owner, if an enabled channel sends to that phone."""
         roster = self._coordinator.directory.roster
         destination = destination_of(Reach.APP, phone)
         for person in roster.people.values():
@@ -93,23 +100,24 @@ class PushAdopter:
         return None
 
     def _is_stuck(self, phone: str) -> bool:
-        """Return whether a push would wait behind one that our own code cannot send."""
+        """Return whether a bug of ours is blocking an earlier push to this phone."""
         oldest = islice(self._coordinator.view.queued(), _MOST_LOOKED_AT)
         return any(_has_met_our_fault(each, phone) for _, each in oldest)
 
     def _withdraw(self, thread: str, by: Actor) -> None:
-        """End what is still to come of a thread, or it would arrive after its clear."""
+        """Cancel a thread's pending pushes, which would otherwise arrive after the clear."""
         if uids := [
             case.uid
             for case in self._coordinator.view.in_thread(thread)
             if case.notification.phone and case.unfinished
-            # Steps that a rule has added are not for just any user to stop.
+            # Only a trusted caller may stop a notification that still waits for an
+            # answer.
             if by.trusted or not case.unanswered
         ]:
             self._coordinator.async_resolve(uids, by)
 
     async def _async_await_attempt(self, case: Case) -> None:
-        """Wait for the disk, and for an attempt that has set out. A backlog is not awaited."""
+        """Wait for the commit and for attempts in flight, but not for queued deliveries."""
         coordinator, changed = self._coordinator, asyncio.Event()
         flying = list(filter(coordinator.view.is_in_flight, case.deliveries))
         stop_listening = coordinator.async_listen(lambda _: changed.set(), Delivery)

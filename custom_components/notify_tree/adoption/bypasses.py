@@ -1,4 +1,4 @@
-"""How many pushes went past us last week, and from where. No text is kept."""
+"""Counts last week's pushes that bypassed Notify Tree, by sender. No text is stored."""
 
 from typing import Final
 
@@ -10,7 +10,7 @@ from ..sources.calls import runner_of
 from ..storage.store import Shelf
 
 _WEEK: Final = Window(7 * DAY, HOUR)
-# Stands for people, integrations and whoever else is no automation or script.
+# The key for every caller that is not an automation or a script.
 _OTHERS: Final = "others"
 
 
@@ -23,7 +23,7 @@ class Bypasses:
         self._tallies = coordinator.store.shelf(Shelf.BYPASSES)
 
     def count(self, context: Context) -> None:
-        """Count one push for whoever began a context, and forget who has gone quiet."""
+        """Count one push for the context's automation or script, and drop expired tallies."""
         store, now = self._coordinator.store, self._coordinator.clock.now()
         key = runner_of(self._coordinator.hass, context).id or _OTHERS
         store.put(Shelf.BYPASSES, key, _WEEK.added(self._tallies.get(key, ()), now))

@@ -1,4 +1,4 @@
-"""Who is behind a call that a notify group has passed on without its context."""
+"""Finds the original caller of a push that a notify group forwarded without its context."""
 
 from collections import deque
 from collections.abc import Mapping
@@ -11,7 +11,8 @@ from homeassistant.core import Context, HomeAssistant
 from ..engine import SYSTEM
 from ..sources.calls import runner_of
 
-# A group calls its members in the next turn of the loop, however busy that is.
+# A group calls its members in the next turn of the event loop. This allows for a busy
+# loop.
 _PASSED_ON_WITHIN: Final = 5.0
 _MOST_REMEMBERED: Final = 64
 
@@ -23,7 +24,7 @@ class _Call(NamedTuple):
 
 
 class Origins:
-    """A group passes its message on unchanged, so the message finds the group's caller."""
+    """Remembers recent notify calls, and matches forwarded calls to them by message text."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         """Start with no calls."""
@@ -31,12 +32,12 @@ class Origins:
         self._recent = deque[_Call](maxlen=_MOST_REMEMBERED)
 
     def note(self, fields: Mapping[str, Any], context: Context) -> None:
-        """Remember the caller of what may be a group."""
+        """Remember a notify call's context, in case its action is a group."""
         if self._names_caller(context):
             self._recent.append(_Call(_words(fields), context, time.monotonic()))
 
     def behind(self, fields: Mapping[str, Any], context: Context) -> Context:
-        """Return a call's own context, or else that of the call which it passes on."""
+        """Return the original context of a forwarded call, or else the call's own."""
         if self._names_caller(context):
             return context
         words, since = _words(fields), time.monotonic() - _PASSED_ON_WITHIN

@@ -1,4 +1,4 @@
-"""What a call of a phone's action stands for."""
+"""Reads the fields of a `notify.mobile_app_*` call into a request."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,12 +13,12 @@ from ..const import DOMAIN
 from ..engine import ADOPTED_TYPE, Actor, Person, Request
 from ..sources.notify_data import in_plain_words, read_call
 
-# An iPhone takes these for commands when they come by local push.
+# An iPhone treats these messages as commands when they arrive by local push.
 _LOCAL_COMMANDS: Final = ("hide_camera", "show_camera")
 
 
 def is_push(call: Mapping[str, Any]) -> bool:
-    """Return whether a call is words for a reader, and no command or Live Activity."""
+    """Return whether a call is an ordinary message, not a command or a Live Activity."""
     message = str(call.get(ATTR_MESSAGE, ""))
     is_command = disarm(message) != message or message in _LOCAL_COMMANDS
     is_other = is_command or is_live(filled(call.get(ATTR_DATA)))
@@ -26,7 +26,7 @@ def is_push(call: Mapping[str, Any]) -> bool:
 
 
 def cleared_thread(call: Mapping[str, Any], phone: str) -> str | None:
-    """Return the thread that a call clears or replaces without passing through us."""
+    """Return the thread that a command or a Live Activity clears or replaces, if any."""
     return (
         None if is_push(call) or call[ATTR_MESSAGE] == SPEAK else _thread(call, phone)
     )
@@ -36,14 +36,15 @@ def read_push(
     call: Mapping[str, Any], phone: str, owner: Person, caller: Actor, runner: Actor
 ) -> Request:
     """Return the request for a push, or raise probatio.Invalid."""
-    # A group may give the phones the fields that it gives `notify.notify_tree`.
+    # A notify group may pass `data.notify_tree` to its phones too. Ignore it here.
     data = {k: v for k, v in call.get(ATTR_DATA, {}).items() if k != DOMAIN}
     title = call.get(ATTR_TITLE)
     request = read_call({ATTR_MESSAGE: call[ATTR_MESSAGE], ATTR_DATA: data}, caller)
     return in_plain_words(
         replace(
             request,
-            # Core sends any title but these two, even a space.
+            # Core leaves out an empty or default title, and sends any other, even a
+            # space.
             title=None if title in ("", ATTR_TITLE_DEFAULT) else title,
             type=runner.id.partition(".")[2] if runner.id else ADOPTED_TYPE,
             thread=_thread(call, phone),
@@ -54,6 +55,9 @@ def read_push(
 
 
 def _thread(call: Mapping[str, Any], phone: str) -> str | None:
-    """Return a thread for each phone, since a tag replaces only what that phone shows."""
+    """Return the thread for a call's tag.
+
+    It is per phone, as a tag only affects one phone.
+    """
     tag = filled(call.get(ATTR_DATA)).get("tag")
     return None if tag is None else f"{phone}:{tag}"

@@ -1,4 +1,4 @@
-"""Our own MQTT client. Home Assistant's forgets what is published while it is down."""
+"""Our own MQTT client. Home Assistant's misses messages published while it is down."""
 
 from .client import Broker
 from .subscription import Received

@@ -1,4 +1,4 @@
-"""What the rest of Notify Tree sees of the broker."""
+"""The MQTT client's interface to the rest of Notify Tree: publish and subscribe."""
 
 import asyncio
 from collections.abc import Callable, Iterable
@@ -28,7 +28,10 @@ class Broker:
     """A persistent MQTT session that follows the settings and the MQTT integration."""
 
     def __init__(self, hass: HomeAssistant, client_id: str) -> None:
-        """Take an id that is this instance's alone, and the same at every start."""
+        """Create the client.
+
+        `client_id` must be unique, and the same at every start.
+        """
         self._hass = hass
         self._session = Session(
             hass, client_id, self._connection_changed, self._caught_up
@@ -60,7 +63,7 @@ class Broker:
 
     @callback
     def async_configure(self, settings: MqttSettings | None) -> None:
-        """Start, change or, given None, stop using a broker."""
+        """Connect with new settings, or disconnect if they are None."""
         self._settings = settings
         if self._unfollow is None:
             self._unfollow = async_dispatcher_connect(
@@ -69,7 +72,7 @@ class Broker:
         self._apply()
 
     async def async_stop(self) -> None:
-        """Disconnect for good. The broker queues what comes until the next start."""
+        """Disconnect. The broker queues new messages for us until the next start."""
         if self._unfollow:
             self._unfollow()
             self._unfollow = None
@@ -99,7 +102,7 @@ class Broker:
 
     @callback
     def async_announce(self, topic: str, payload: bytes) -> None:
-        """Publish at QoS 0, if that can be done right now."""
+        """Publish at QoS 0 if connected, and otherwise drop the message."""
         try:
             self._connection().announce(topic, payload)
         except BrokerError as error:
@@ -136,13 +139,16 @@ class Broker:
     def async_listen_connection(
         self, listener: Callable[[bool, bool], None]
     ) -> CALLBACK_TYPE:
-        """Report each change: whether connected, and whether the session was kept."""
+        """Call a listener with `(connected, session_present)` at each change."""
         self._connection_listeners.append(listener)
         return lambda: self._connection_listeners.remove(listener)
 
     @callback
     def async_listen_caught_up(self, listener: CALLBACK_TYPE) -> CALLBACK_TYPE:
-        """Report when what the broker queued has been handled, or there is no broker."""
+        """Call a listener once the messages that the broker queued are handled.
+
+        It is also called if there is no broker to wait for.
+        """
         self._caught_up_listeners.append(listener)
         return lambda: self._caught_up_listeners.remove(listener)
 

@@ -25,7 +25,8 @@ AT_LEAST_ONCE: Final = 1
 KEEPALIVE: Final = 30
 REPLY_TIMEOUT: Final = 15.0
 SESSION_EXPIRY: Final = 30 * 24 * 3600
-# Brokers drop what overflows their own short queue, so we take all that MQTT allows.
+# Brokers drop messages that overflow their own short queue, so we allow as many in
+# flight as MQTT does.
 RECEIVE_MAXIMUM: Final = 65535
 SEND_MAXIMUM: Final = 20
 # The most that a PUBLISH packet adds to its topic and payload.
@@ -84,11 +85,11 @@ class Connection:
 
     @property
     def closed(self) -> bool:
-        """Return whether it is over."""
+        """Return whether the connection has closed."""
         return self._closed.is_set()
 
     def set_will(self, topic: str, payload: bytes) -> None:
-        """Have the broker publish and retain a message if we vanish."""
+        """Set the last will, which the broker publishes and retains if we drop off."""
         self._client.will_set(topic, payload, AT_LEAST_ONCE, retain=True)
 
     async def async_open(self) -> None:
@@ -155,13 +156,13 @@ class Connection:
             await self._async_reply(sent.mid)
 
     def announce(self, topic: str, payload: bytes) -> None:
-        """Publish without asking whether it arrived."""
+        """Publish at QoS 0."""
         self._check(topic, payload)
         self._raise_if_closed()
         self._client.publish(topic, payload)
 
     def _check(self, topic: str, payload: bytes) -> None:
-        """Refuse what the broker would answer by dropping the connection."""
+        """Raise RefusedError for a message that would make the broker drop the connection."""
         if not topic or not topic.isprintable() or "+" in topic or "#" in topic:
             raise RefusedError(say("broker.bad_topic"))
         size = len(topic.encode()) + len(payload) + PUBLISH_OVERHEAD
@@ -198,7 +199,7 @@ class Connection:
             self._settle(packet_id, None)
 
     async def async_wait_closed(self) -> BrokerError:
-        """Return why it closed, once it has."""
+        """Wait until the connection closes, and return the reason."""
         await self._closed.wait()
         return BrokerError(self._cause)
 

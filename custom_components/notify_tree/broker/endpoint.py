@@ -19,7 +19,7 @@ TLS_PORT: Final = 8883
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class Tls:
-    """Whom to trust and how to identify ourselves, in PEM."""
+    """TLS settings: the certificate authority and our client certificate, in PEM."""
 
     # None trusts the public certificate authorities.
     authority: str | None = None
@@ -46,7 +46,7 @@ class Tls:
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class Endpoint:
-    """All that it takes to connect."""
+    """The broker's address, login and transport."""
 
     host: str
     port: int
@@ -95,7 +95,7 @@ def _endpoint_of(shared: SharedBroker) -> Endpoint:
 
 
 def _overridden(endpoint: Endpoint, settings: MqttSettings) -> Endpoint:
-    """Apply what is configured without a host, such as an account of our own."""
+    """Apply our own login, port and TLS settings on top of the MQTT integration's."""
     if settings.username is not None:
         endpoint = replace(
             endpoint, username=settings.username, password=settings.password

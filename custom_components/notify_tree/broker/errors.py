@@ -1,4 +1,7 @@
-"""Why the broker did not do what we asked. No cause names an address or a secret."""
+"""MQTT errors, classified as temporary or permanent.
+
+They contain no address or secret.
+"""
 
 import os
 import socket
@@ -10,7 +13,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from ..phrases import say
 
-# The reason codes that pass without anyone changing a setting.
+# The reason codes for errors that may go away without a change of settings.
 TEMPORARY: Final = frozenset(
     {
         "Connection rate exceeded",
@@ -37,7 +40,7 @@ class OldProtocolError(RefusedError):
 
 
 def _reported(reason: str) -> str:
-    """Return the protocol's or the system's words. The usual reasons have phrases."""
+    """Wrap an MQTT or OS error text in a phrase. The common ones have translations."""
     reason = reason.lower()
     return say("broker.reason", form=reason.replace(" ", "_"), reason=reason)
 

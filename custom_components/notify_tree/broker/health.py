@@ -1,4 +1,4 @@
-"""Tells the household when the broker goes away, refuses us, or is back."""
+"""Reports the state of the broker connection in the log and in Repairs."""
 
 from typing import Final
 
@@ -47,7 +47,7 @@ class BrokerHealth:
 
     @callback
     def async_subscription_refused(self, error: BrokerError) -> None:
-        """Note that we are connected but will not hear everything."""
+        """Note that the broker refused a subscription, so some messages will not arrive."""
         LOGGER.error("The MQTT broker refused a subscription: %s", error)
         repair_issues.async_report(self._hass, SUBSCRIPTION_REFUSED, cause=str(error))
 

@@ -11,11 +11,11 @@ from typing import Final
 from paho.mqtt.client import Client
 from paho.mqtt.properties import MalformedPacket, MQTTException
 
-# The longest that reading keeps the event loop at a time.
+# Read for at most this many seconds before yielding to the event loop.
 SLICE: Final = 0.005
 KEEPALIVE_CHECK: Final = 5.0
 
-# What paho raises at bytes that are not MQTT.
+# The exceptions that paho raises when it receives bytes that are not MQTT.
 GARBLED: Final = (LookupError, MalformedPacket, MQTTException, ValueError, struct.error)
 
 
@@ -39,11 +39,12 @@ class PahoLoop:
         self._on_garbled = on_garbled
         self._reading = False
         self._open = True
-        # Whoever handles paho's callbacks counts them here: paho does not say
-        # whether a read found anything.
+        # The owner of paho's callbacks increments this for each packet, because paho
+        # does not report whether a read found anything.
         self.packets = 0
 
-        # Through a duplicate, as paho's websocket has no setsockopt.
+        # Set the option on a duplicate of the socket, since paho's websocket wrapper
+        # has no setsockopt.
         with socket.socket(fileno=os.dup(fd)) as tcp:
             tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         client.on_socket_register_write = lambda *_: self._write_when_ready()
@@ -54,13 +55,13 @@ class PahoLoop:
         self.resume()
 
     def pause(self) -> None:
-        """Leave what arrives in the socket, which slows the broker down."""
+        """Stop reading, so that TCP flow control slows the broker down."""
         if self._reading:
             self._reading = False
             self._loop.remove_reader(self._fd)
 
     def resume(self) -> None:
-        """Read what arrives."""
+        """Start reading again."""
         if self._open and not self._reading:
             self._reading = True
             self._loop.add_reader(self._fd, self._read)

@@ -1,4 +1,4 @@
-"""Our session at the broker, kept up across as many connections as it takes."""
+"""Keeps our persistent MQTT session connected, and reconnects with back-off."""
 
 import asyncio
 from collections.abc import Callable
@@ -34,7 +34,7 @@ END_TIMEOUT: Final = 5.0
 
 @dataclass(frozen=True, slots=True)
 class SessionPlan:
-    """What to connect to and listen for. Any change takes a new connection."""
+    """The endpoint and subscriptions to use. Any change needs a new connection."""
 
     endpoint: Endpoint
     prefix: str
@@ -42,12 +42,12 @@ class SessionPlan:
 
     @property
     def status_topic(self) -> str:
-        """Return the topic that says whether we are there."""
+        """Return the topic on which we publish `online` and `offline`."""
         return f"{self.prefix}/status"
 
 
 class Subscribed(TypedDict):
-    """What the broker holds for us. MQTT has no way to ask it."""
+    """Our subscriptions at the broker. We store them because MQTT cannot list them."""
 
     prefix: str
     filters: list[str]
@@ -63,7 +63,7 @@ class Session:
         on_connection: Callable[[bool, bool], None],
         on_caught_up: Callable[[], None],
     ) -> None:
-        """Keep whom to tell. Do no I/O."""
+        """Store the callbacks, without connecting yet."""
         self._hass = hass
         self._client_id = client_id
         self._on_connection = on_connection
@@ -97,7 +97,7 @@ class Session:
                 delay = min(delay * 2, slowest)
 
     async def async_end(self, plan: SessionPlan | None) -> None:
-        """Leave nothing behind, here or at the broker."""
+        """Delete our stored subscriptions, the broker's session and the retained status."""
         await self._store.async_remove()
         if plan is None:
             return
@@ -144,7 +144,7 @@ class Session:
     ) -> Connection:
         routes = routes_of(plan.subscriptions, plan.prefix)
         if before and before["prefix"] != plan.prefix:
-            # What was queued under the former prefix was meant for us too.
+            # Messages that were queued under the previous prefix are still for us.
             routes += routes_of(plan.subscriptions, before["prefix"])
         connection = Connection(self._hass, plan.endpoint, self._client_id)
         connection.set_will(plan.status_topic, OFFLINE)
@@ -172,7 +172,8 @@ class Session:
         finally:
             self.connection = None
             self._on_connection(False, False)
-            # The broker's reply also proves that it has our last acknowledgements.
+            # The broker's reply to this publish also confirms that it has received our
+            # last acknowledgements.
             with suppress(BrokerError, TimeoutError):
                 async with asyncio.timeout(LEAVE_TIMEOUT):
                     await _async_set_status(connection, plan, OFFLINE)
@@ -192,10 +193,11 @@ class Session:
             self.health.async_subscription_refused(error)
 
     async def _async_catch_up(self, connection: Connection, plan: SessionPlan) -> None:
-        """Return once the broker has nothing more queued for us.
+        """Return once the broker has no more messages queued for us.
 
-        A broker may release its queue only as we acknowledge. So we acknowledge
-        all, make a request that changes nothing, and see what beats its reply.
+        A broker may send more only as we acknowledge. So we acknowledge everything,
+        send a request that has no effect, and repeat if any message arrives before the
+        reply.
         """
         arrivals = None
         while arrivals != self.backlog.arrivals:

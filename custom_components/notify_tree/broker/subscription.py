@@ -16,11 +16,12 @@ class Received:
 
     topic: str
     payload: bytes
-    # The message's prefix, which is a former prefix if it was queued before a change.
+    # The topic's prefix. It is the previous prefix if the message was queued before the
+    # prefix changed.
     prefix: str
 
 
-# The message is acknowledged once the future that comes back, if any, is done.
+# If a handler returns a future, the message is acknowledged once that future is done.
 type Handler = Callable[[Received], Awaitable[asyncio.Future[Any] | None]]
 
 
@@ -45,7 +46,7 @@ class TopicRoute:
 
 
 def routes_of(subscriptions: Iterable[Subscription], prefix: str) -> list[TopicRoute]:
-    """Spell out every filter under a prefix."""
+    """Return a route for every filter, with `~` replaced by the prefix."""
     routes = []
     for subscription in subscriptions:
         for written in subscription.filters:

@@ -1,4 +1,4 @@
-"""Messages between their arrival and their acknowledgement, kept in order."""
+"""Queues incoming MQTT messages in order, until they are handled and acknowledged."""
 
 import asyncio
 from collections import deque
@@ -14,22 +14,25 @@ from ..const import LOGGER
 from .connection import Connection
 from .subscription import Received, Subscription, TopicRoute
 
-# The longest that handlers keep the event loop at a time.
+# Run handlers for at most this many seconds before yielding to the event loop.
 SLICE: Final = 0.005
-# Sending advances by turns of the loop, not by time. Without this limit, a faster
-# machine would only pile up more notifications in memory.
+# Also yield after this many messages. Sending makes progress once per turn of the loop,
+# so with only a time limit a fast machine would pile up notifications in memory.
 MOST_IN_SLICE: Final = 6
 # Reading pauses while the waiting messages take more memory than this.
 MAX_BYTES: Final = 16 * 1024 * 1024
 BYTES_PER_ENTRY: Final = 400
-# Only so many bytes of a payload are hashed, since it may have many millions.
+# Hash only this many bytes of a payload, since it may be very large.
 FINGERPRINTED: Final = 1024 * 1024
 CLOSE_TIMEOUT: Final = 3.0
 
 
 @dataclass(slots=True)
 class _Entry:
-    """A message on its way through. A packet id of 0 needs no acknowledgement."""
+    """A message that is not yet acknowledged.
+
+    A packet id of 0 needs no acknowledgement.
+    """
 
     connection: Connection
     packet_id: int
@@ -40,10 +43,11 @@ class _Entry:
 
 
 class UnackedMessages:
-    """Hands messages over one by one, and acknowledges each once it is stored.
+    """Passes messages to their handlers in order, and acknowledges each once it is stored.
 
-    It outlives a connection. A broker that restarts may have forgotten what we
-    have not handled yet, and a broker that stays up will send it all again.
+    The queue survives reconnections, because a broker that restarted may have lost the
+    messages that we have not handled yet. A broker that stayed up sends them again, and
+    those duplicates are dropped.
     """
 
     def __init__(self, hass: HomeAssistant) -> None:
@@ -51,7 +55,8 @@ class UnackedMessages:
         self._hass = hass
         self._waiting: deque[_Entry] = deque()
         self._handled: deque[_Entry] = deque()
-        # The fingerprints of what has arrived and is unacknowledged, by packet id.
+        # A hash of each unacknowledged message, by packet id, for spotting
+        # redeliveries.
         self._unacknowledged: dict[int, int] = {}
         self._bytes = 0
         self._paused: Connection | None = None
@@ -88,7 +93,7 @@ class UnackedMessages:
 
     @callback
     def async_expect_no_repeats(self) -> None:
-        """Note that the broker has forgotten all that it sent us."""
+        """Note that the broker lost our session, and so will not redeliver anything."""
         self._unacknowledged.clear()
 
     @callback
@@ -105,7 +110,10 @@ class UnackedMessages:
         await self._idle.wait()
 
     async def async_close(self) -> None:
-        """Finish what was begun. The broker keeps the rest for the next start."""
+        """Finish the messages in progress.
+
+        The broker keeps the rest for the next start.
+        """
         self._open = False
         self._acknowledge()
         with suppress(TimeoutError):
@@ -123,7 +131,8 @@ class UnackedMessages:
         while self._open and self._waiting:
             entry = self._waiting[0]
             if entry.subscription and not entry.subscription.active:
-                # The broker keeps it for when the subscriber is back.
+                # Leave it unacknowledged, so the broker redelivers it once the
+                # subscriber is back.
                 self._unacknowledged.pop(entry.packet_id, None)
                 entry.packet_id = 0
             elif entry.subscription and entry.received:
@@ -140,7 +149,8 @@ class UnackedMessages:
             # Home Assistant is stopping.
             self._open = False
         elif error := worker.exception():
-            # Left unacknowledged, it would come back and fail at every start.
+            # Acknowledge the message anyway, or it would come back and fail at every
+            # start.
             LOGGER.error("An MQTT message could not be handled", exc_info=error)
             self._finish_first()
         self.async_work()

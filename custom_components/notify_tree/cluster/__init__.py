@@ -1,4 +1,4 @@
-"""Carries the engine's bulletins to and from the other sites, over the broker."""
+"""Exchanges state updates, called bulletins, with the other sites of a cluster over MQTT."""
 
 from homeassistant.core import HomeAssistant
 
@@ -10,7 +10,7 @@ from .link import ClusterLink
 
 
 class Cluster:
-    """Does nothing at all without `cluster:`."""
+    """Opens and closes the link to the other sites. It is idle without `cluster:`."""
 
     def __init__(
         self,
@@ -19,7 +19,7 @@ class Cluster:
         broker: Broker,
         instance: str,
     ) -> None:
-        """Start outside any cluster. `instance` names this installation for good."""
+        """Start outside any cluster. `instance` is this installation's permanent id."""
         self._hass = hass
         self._coordinator = coordinator
         self._broker = broker
@@ -47,7 +47,7 @@ class Cluster:
             )
 
     async def async_stop(self) -> None:
-        """Publish what is left to say, and stop."""
+        """Publish the pending bulletins, and stop."""
         if link := self._link:
             self._link = None
             await link.async_close()

@@ -1,4 +1,4 @@
-"""One site's connection to the others, under one set of settings."""
+"""Publishes this site's bulletins and receives those of the other sites."""
 
 import asyncio
 from collections import deque
@@ -19,14 +19,17 @@ from ..engine import Bulletin, Decision, Profile, Reach, address_of, destination
 from ..ha_internals.mobile_app import async_push_token
 from .signing import BulletinCodec, MalformedError, OtherVersionError, WrongKeyError
 
-# Not under the prefix, which each site has for itself.
+# This topic is shared by all sites, so it is not under a site's own prefix.
 TOPIC: Final = f"{DOMAIN}/cluster"
 _LAST_WORDS: Final = 2.0
 _AT_ONCE: Final = 100
 
 
 class ClusterLink:
-    """Publishes only what is on disk, and acknowledges only what is on disk."""
+    """The link to the other sites, which is replaced when the cluster settings change.
+
+    A bulletin is published, or acknowledged, only after the journal has been flushed.
+    """
 
     def __init__(
         self,
@@ -47,7 +50,7 @@ class ClusterLink:
         self._outgoing: deque[Bulletin] = deque()
         self._publisher: asyncio.Task[None] | None = None
         self._refused = False
-        # Each Repair, with when its cause was last seen.
+        # When the cause of each open Repair was last seen, by the Repair's kind.
         self._faults: dict[str, float] = {}
         self._caught_up = coordinator.async_defer_overdue()
         profile = Profile(
@@ -79,7 +82,7 @@ class ClusterLink:
             repair_issues.async_withdraw(self._hass, kind)
 
     def _alias(self, destination: str) -> str:
-        # One phone has another entry at each site, but the same token.
+        # A phone has a different config entry at each site, but the same push token.
         if destination.startswith(destination_of(Reach.APP, "")):
             token = async_push_token(self._hass, address_of(destination))
             destination = destination_of(Reach.APP, token) if token else destination
@@ -101,7 +104,8 @@ class ClusterLink:
         if self._broker.connected:
             self._outgoing += (each for each in decisions if isinstance(each, Bulletin))
         if self._outgoing and (self._publisher is None or self._publisher.done()):
-            # Not a background task, which a stop would cancel before the last words.
+            # Not a background task, which Home Assistant would cancel on stopping
+            # before the last bulletins are published.
             self._publisher = self._hass.loop.create_task(self._async_publish())
         if not self.site.catching_up:
             self._caught_up()
@@ -120,7 +124,8 @@ class ClusterLink:
                 if are_reports:
                     await asyncio.gather(*map(self._async_publish_report, run))
                 else:
-                    # At QoS 0, since a queued heartbeat would prove nothing.
+                    # Heartbeats use QoS 0, since one that was queued would not prove
+                    # that we are alive.
                     for heartbeat in run:
                         self._broker.async_announce(
                             self._topic, self._wire.pack(heartbeat)
@@ -132,7 +137,8 @@ class ClusterLink:
                 self._topic, self._wire.pack(bulletin), retain=False
             )
         except ChannelError as error:
-            # The others will see the gap, and ask again.
+            # No retry is needed: the other sites notice the gap and ask for the report
+            # again.
             if error.failure.permanent and not self._refused:
                 self._refused = True
                 LOGGER.error("The other sites cannot be told: %s", error)

@@ -1,4 +1,4 @@
-"""Bulletins on the wire: `<version>.<HMAC-SHA256 in hex>.<JSON>`."""
+"""Signs and verifies bulletins, in the format `<version>.<HMAC-SHA256 in hex>.<JSON>`."""
 
 import hmac
 import re
@@ -14,19 +14,19 @@ _UID: Final = re.compile(r"[0-9a-f]{22}")
 
 
 class MalformedError(Exception):
-    """It is no bulletin."""
+    """The payload is not a valid bulletin."""
 
 
 class WrongKeyError(Exception):
-    """It was signed with another key, or changed since."""
+    """The bulletin was signed with another key, or was altered after signing."""
 
 
 class OtherVersionError(Exception):
-    """It is rightly signed, in a format that this release does not know."""
+    """The signature is valid, but this release does not know the format's version."""
 
 
 class BulletinCodec:
-    """Holds the cluster's key."""
+    """Encodes, signs and verifies bulletins with the cluster's shared key."""
 
     def __init__(self, key: str) -> None:
         """Derive a key for each use."""
@@ -34,7 +34,7 @@ class BulletinCodec:
         self._hiding = hmac.digest(key.encode(), b"notify_tree address", "sha256")
 
     def hide(self, address: str) -> str:
-        """Return the keyed hash under which an address travels."""
+        """Return a keyed hash of an address, which bulletins carry in its place."""
         return hmac.digest(self._hiding, address.encode(), "sha256").hex()[:20]
 
     def pack(self, bulletin: Bulletin) -> bytes:

@@ -1,6 +1,7 @@
-"""Stands in front of core's handlers of `notify.mobile_app_*`.
+"""Wraps core's handlers of `notify.mobile_app_*`, so that we see each call first.
 
-Registering an action that exists replaces it, which core neither promises nor forbids.
+This relies on the fact that registering an existing action replaces it, which core
+neither promises nor forbids.
 """
 
 from collections.abc import Awaitable, Callable, Mapping
@@ -33,7 +34,8 @@ REPAIR: Final = "changed_adoption"
 _SIGNAL_PUSHED: Final = f"{APP_DOMAIN}_record_notification"
 
 type _Handler = Callable[[ServiceCall], Awaitable[None]]
-# Is given a call with its phone's entry id, and returns whether it has dealt with it.
+# Receives a call and the phone's config entry id, and returns whether it handled the
+# call.
 type PushAdopter = Callable[[ServiceCall, str], Awaitable[bool]]
 
 
@@ -46,7 +48,7 @@ class _Replacement:
 
 @callback
 def async_is_phones_action(hass: HomeAssistant, action: str) -> bool:
-    """Return whether a phone would have this notify action, by its name."""
+    """Return whether an action's name matches that of a registered phone."""
     return any(
         async_action_of(hass, phone) == action
         for phones in async_apps_by_user(hass).values()
@@ -67,7 +69,10 @@ def _handler_of(hass: HomeAssistant, action: str) -> Any:
 
 
 def _webhooks(hass: HomeAssistant) -> Mapping[str, str]:
-    """Return the webhook id of each action's phone. Of two with one name, core picks."""
+    """Return the phone's webhook id for each action.
+
+    If two share a name, core picks one.
+    """
     return getattr(async_notifier(hass), "registered_targets", {})
 
 
@@ -77,7 +82,10 @@ def _is_notify_action(data: Mapping[str, Any]) -> bool:
 
 
 class PhoneActions:
-    """Fails open: core's handler gets every call that the taker has not dealt with."""
+    """Replaces the phones' actions.
+
+    Calls that the adopter declines or fails on go to core.
+    """
 
     def __init__(self, hass: HomeAssistant, take: PushAdopter) -> None:
         """Leave the actions alone until `async_adopt`."""
@@ -92,13 +100,13 @@ class PhoneActions:
         return self._unsubscribe is not None
 
     def is_ours(self, action: str) -> bool:
-        """Return whether an action's calls come to the taker."""
+        """Return whether our wrapper is the action's current handler."""
         known = self._replaced.get(action)
         return known is not None and known.ours is _handler_of(self._hass, action)
 
     @callback
     def async_adopt(self) -> None:
-        """Take the phones' actions, and those that core registers later or again."""
+        """Wrap the phones' actions, including any that core registers later."""
         if self.are_adopted:
             return
         self._unsubscribe = self._hass.bus.async_listen(
@@ -148,11 +156,13 @@ class PhoneActions:
 
     async def _async_handle(self, cores: _Handler, call: ServiceCall) -> None:
         try:
-            # Another integration may have wrapped us, and go on calling after we let go.
+            # Another integration may have wrapped our handler, and still call it after
+            # adoption is turned off.
             if self.are_adopted and await self._async_offer(call):
                 return
         except Exception as error:  # noqa: BLE001 - no fault of ours may cost the push
-            # The frames alone: the error's own text may hold the push's words.
+            # Log only the traceback, since the error's message may contain the push's
+            # text.
             LOGGER.error(
                 "Home Assistant sends a push itself, after an unexpected %s at\n%s",
                 type(error).__name__,

@@ -1,4 +1,4 @@
-"""What happens when a private part of Home Assistant is not as we know it."""
+"""Reports, as a Repair, that a private API of Home Assistant has changed."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ def async_report_change(hass: HomeAssistant, repair: str) -> None:
 
 @dataclass(frozen=True, slots=True)
 class ReportingChange:
-    """Leaves a `with` block that finds a private part changed, and raises its Repair."""
+    """A context manager that turns the errors of a changed private API into a Repair."""
 
     hass: HomeAssistant
     repair: str
@@ -24,7 +24,7 @@ class ReportingChange:
         """Enter the block."""
 
     def __exit__(self, _type: object, error: object, _traceback: object) -> bool:
-        """Return whether the block has met a change."""
+        """Suppress and report an AttributeError, LookupError or TypeError."""
         if has_changed := isinstance(error, AttributeError | LookupError | TypeError):
             async_report_change(self.hass, self.repair)
         return has_changed

@@ -1,7 +1,7 @@
-"""All that is known of the internals of core's `alert`, and of Alert2's habits.
+"""Works out which core `alert` or Alert2 entity made a notify call.
 
-Neither says in a call which alert makes it. Where the signs fit no alert, or several,
-the call is nobody's.
+Neither integration names the alert in its calls, so we infer it from their internals
+and timing. If no alert fits, or several do, the call is treated as an ordinary one.
 """
 
 # ruff: noqa: SLF001
@@ -42,7 +42,7 @@ _ATTRIBUTES: Final = (
 )
 _CORE: Final = "alert"
 _ALERT2: Final = "alert2"
-# Core's `off` is an alert that was acknowledged.
+# The states in which an alert is firing. For core, `off` means firing but acknowledged.
 _FIRING: Final = {_CORE: (STATE_ON, STATE_OFF), _ALERT2: (STATE_ON,)}
 # Alert2 may hold a message back, to see whether another alert supersedes it.
 _LAGS: Final = {_CORE: 0.0, _ALERT2: 5.0}
@@ -55,14 +55,15 @@ class AlertCall:
     entity_id: str
     name: str
     is_done: bool = False
-    # When the alert began to fire, if that may be later than its last call.
+    # When the alert started firing, or 0 if unknown. This tells a new problem from a
+    # reminder.
     began_at: float = 0
     can_acknowledge: bool = True
 
 
 @callback
 def async_is_readable(hass: HomeAssistant) -> bool:
-    """Return whether core's alerts, if there are any, have all that we read of them."""
+    """Return whether core's alerts, if any, have the private attributes that we read."""
     alerts = list(_entities(hass))
     is_found = bool(alerts) or not hass.states.async_entity_ids_count(_CORE)
     return is_found and all(hasattr(a, name) for a in alerts for name in _ATTRIBUTES)
@@ -79,7 +80,7 @@ def is_alert(entity_id: str) -> bool:
 
 
 def is_firing(state: State | None) -> bool:
-    """Return whether an alert's problem lasts."""
+    """Return whether an alert's state says that it is firing."""
     return state is not None and state.state in _FIRING[state.domain]
 
 
@@ -89,12 +90,15 @@ def lag_of(entity_id: str) -> float:
 
 
 async def async_identify(call: ServiceCall) -> AlertCall | None:
-    """Return the alert behind a call. Nothing may have been awaited since the call."""
+    """Return the alert that made a call, if any.
+
+    Call this before awaiting anything else.
+    """
     found: list[AlertCall] = []
     with ReportingChange(call.hass, REPAIR):
         found = _core_alerts(call)
     if not found and _ALERT2 in call.hass.config.components and _is_anonymous(call):
-        # Alert2 writes its state just after it has called.
+        # Alert2 writes its state just after it makes the call, so let it do that.
         await asyncio.sleep(0)
         found = list(_alert2_alerts(call.hass, call.data[ATTR_MESSAGE]))
     return found[0] if len(found) == 1 else None
@@ -105,7 +109,7 @@ def _is_anonymous(call: ServiceCall) -> bool:
     context, origin = call.context, call.context.origin_event
     if context.user_id or context.parent_id:
         return False
-    # An event is only made if something listens for it.
+    # Core creates the `call_service` event only if something listens for it.
     return origin is None or (
         origin.event_type == EVENT_CALL_SERVICE and origin.data["service"] == DOMAIN
     )
@@ -117,12 +121,14 @@ def _core_alerts(call: ServiceCall) -> list[AlertCall]:
     for alert in _entities(call.hass):
         if not (
             DOMAIN in alert._notifiers
-            # The identity of `data` tells apart alerts with the same words.
+            # An alert passes its own `data` object, which tells apart alerts with the
+            # same text.
             and data is (alert._data or None)
             and (call.context is alert._context if alert._context else is_anonymous)
         ):
             continue
-        # An alert calls before it writes its state, so for now the two differ.
+        # An alert calls before it writes its state, so one that is starting or ending
+        # differs from its written state.
         written, fires = (
             call.hass.states.get(alert.entity_id),
             alert.state != STATE_IDLE,
@@ -146,13 +152,16 @@ def _core_call(alert: Any, **details: Any) -> AlertCall:
 
 
 def _is_due(alert: Any) -> bool:
-    """Return whether an alert's timer has run out. It is set anew after the call."""
+    """Return whether an alert's repeat timer is due.
+
+    Core resets it only after the call.
+    """
     timer = alert._cancel and alert._cancel.__self__
     return bool(timer and timer.expected_fire_timestamp <= time.time())
 
 
 def _says(alert: Any, call: ServiceCall) -> bool:
-    """Return whether a call has the words that an alert would send now."""
+    """Return whether a call has the title and message that an alert would send now."""
 
     def rendered(template: Template | None, default: str | None) -> Any:
         return template.async_render(parse_result=False) if template else default

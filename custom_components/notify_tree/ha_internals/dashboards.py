@@ -1,4 +1,4 @@
-"""The dashboards' resources, which a page loads even before Notify Tree has started."""
+"""Edits the dashboard resources, which a page loads even before Notify Tree has started."""
 
 from homeassistant.core import HomeAssistant
 
@@ -14,7 +14,7 @@ async def async_set_resource(hass: HomeAssistant, prefix: str, url: str | None) 
         resources = hass.data["lovelace"].resources
         if not hasattr(resources, "async_create_item"):
             return
-        # This loads them.
+        # This makes the collection load its items.
         await resources.async_get_info()
         ours = [e for e in resources.async_items() if e["url"].startswith(prefix)]
         if [each["url"] for each in ours] == [url]:

@@ -1,4 +1,4 @@
-"""A media player's entity, for the volume that its state leaves out while it is off."""
+"""Reads a media player's volume from its entity, since its state omits that while off."""
 
 from contextlib import suppress
 from typing import Final
@@ -22,7 +22,7 @@ def async_volume(hass: HomeAssistant, player: str) -> float | None:
     """Return a player's volume, if it knows it."""
     component = hass.data.get(DATA_INSTANCES, {}).get(Platform.MEDIA_PLAYER)
     entity = component.get_entity(player) if component else None
-    # A device's own code, which may count on the device being on.
+    # This runs another integration's code, which may raise while the device is off.
     with suppress(Exception):
         volume = getattr(entity, "volume_level", None)
         return None if volume is None else float(volume)

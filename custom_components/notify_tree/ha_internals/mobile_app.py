@@ -1,6 +1,7 @@
-"""What core's mobile_app keeps of a phone: its registration, its socket, its notifier.
+"""Access to mobile_app's internals: phone registrations, local push and the notifier.
 
-Nothing is imported from mobile_app: it need not be set up, and it pulls in the cloud.
+Nothing is imported from mobile_app, because it may not be set up and it imports the
+cloud integration.
 """
 
 import asyncio
@@ -28,7 +29,7 @@ _CONFIRMATION_POLL: Final = 0.1
 
 @callback
 def async_is_readable(hass: HomeAssistant) -> bool:
-    """Return whether the phones, if there are any, are kept as we know it."""
+    """Return whether mobile_app's data, if there are phones, has the layout we expect."""
     if not (phones := hass.config_entries.async_loaded_entries(APP_DOMAIN)):
         return True
     core = hass.data.get(APP_DOMAIN)
@@ -41,7 +42,7 @@ def async_is_readable(hass: HomeAssistant) -> bool:
 
 @callback
 def async_apps_by_user(hass: HomeAssistant) -> dict[str, tuple[str, ...]]:
-    """Return the entry ids of the phones that take pushes, loaded or not."""
+    """Return the entry ids of each user's phones that accept pushes, loaded or not."""
     apps: dict[str, tuple[str, ...]] = {}
     for entry in hass.config_entries.async_entries(APP_DOMAIN, include_disabled=False):
         app = entry.data.get("app_data", {})
@@ -59,7 +60,7 @@ def _registration(hass: HomeAssistant, entry_id: str) -> Mapping[str, Any]:
 
 @callback
 def async_push_token(hass: HomeAssistant, entry_id: str) -> str | None:
-    """Return what the relay knows a phone by, which is the same at every site."""
+    """Return a phone's push token, which is the same at every site."""
     token: str | None = (
         _registration(hass, entry_id).get("app_data", {}).get("push_token")
     )
@@ -86,17 +87,18 @@ def is_apple(phone: ConfigEntry) -> bool:
 async def async_push_locally(
     hass: HomeAssistant, phone: ConfigEntry, push: dict[str, Any]
 ) -> bool:
-    """Send a push on a phone's own socket, if that confirms, and return whether it did.
+    """Send a push over the phone's websocket, and return whether the phone confirmed it.
 
-    Core closes a socket that stays silent for 10 s. Its own second try would hide
-    the relay's failures, so it is given none, and the caller makes that try.
+    Core closes a websocket that does not confirm within 10 s. Core's own fallback to
+    the relay would hide the relay's errors, so we disable it and the caller falls back
+    instead.
     """
     with ReportingChange(hass, REPAIR):
         socket = hass.data[APP_DOMAIN][_PUSH_CHANNELS].get(phone.data["webhook_id"])
         if socket and socket.support_confirm:
             pending, sent = socket.pending_confirms, dict(push)
             socket.async_send_notification(sent, lambda _: asyncio.sleep(0))
-            # Core tells nobody of a confirmation.
+            # Core has no callback for a confirmation, so poll.
             while sent["hass_confirm_id"] in pending:  # noqa: ASYNC110
                 await asyncio.sleep(_CONFIRMATION_POLL)
             return socket.on_teardown is not None
@@ -107,7 +109,7 @@ async def async_push_locally(
 def async_relay_request(
     hass: HomeAssistant, phone: ConfigEntry, push: dict[str, Any], *, clears: bool
 ) -> tuple[str, dict[str, Any]] | None:
-    """Return where and what core would post, or None if core must send it itself."""
+    """Return the relay URL and body that core would post, or None if core must send it."""
     with ReportingChange(hass, REPAIR):
         core, registration = hass.data[APP_DOMAIN], phone.data
         app, webhook_id = registration["app_data"], registration["webhook_id"]
@@ -132,7 +134,7 @@ def async_relay_request(
 
 @callback
 def async_notifier(hass: HomeAssistant) -> BaseNotificationService | None:
-    """Return what carries out the phones' actions, if it is where we know it."""
+    """Return mobile_app's notification service, or None if it cannot be found."""
     core = hass.data.get(APP_DOMAIN)
     notifier = core.get(_NOTIFIER) if isinstance(core, Mapping) else None
     return notifier if isinstance(notifier, BaseNotificationService) else None

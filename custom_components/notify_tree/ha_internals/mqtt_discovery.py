@@ -1,4 +1,4 @@
-"""What the MQTT integration keeps of an entity's discovery message."""
+"""Reads an entity's MQTT discovery message, to see whether it reports availability."""
 
 from collections.abc import Mapping
 from typing import Any, Final
@@ -17,7 +17,7 @@ _BRIDGE_TOPIC: Final = "/bridge/state"
 
 @callback
 def async_is_readable(hass: HomeAssistant) -> bool:
-    """Return whether the MQTT integration, if it is loaded, keeps them as we know it."""
+    """Return whether the MQTT integration, if loaded, keeps discovery data as we expect."""
     return MQTT_DOMAIN not in hass.data or isinstance(
         getattr(hass.data[MQTT_DOMAIN], "debug_info_entities", None), Mapping
     )

@@ -1,4 +1,4 @@
-"""The MQTT integration's config entry, which says how to reach its broker."""
+"""Reads the broker's connection settings from the MQTT integration's config entry."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class SharedBroker:
     port: int
     username: str | None
     password: str | None
-    # As a CONNECT packet numbers it.
+    # The protocol level of the CONNECT packet: 3, 4 or 5.
     protocol: int
     uses_tls: bool
     # In PEM. With no authority, the public authorities are trusted.

@@ -1,1 +1,1 @@
-"""Home Assistant's places, people and templates, as the engine asks for them."""
+"""Gives the engine access to Home Assistant's places, people and templates."""

@@ -1,4 +1,4 @@
-"""What the home offers to pick from, as each value with its label."""
+"""The places, people and channels to offer in dropdowns, as values with labels."""
 
 from typing import Final
 
@@ -10,12 +10,15 @@ from .places import Places
 
 type Choices = dict[str, str]
 
-# An entity is typed in, since a home has thousands.
+# Entities are not listed, since a home has thousands. Users type an entity id instead.
 _OFFERED_KINDS: Final = ("floor", "area", "label", "site", "device")
 
 
 def places(tree: Places) -> Choices:
-    """Return the places. The target picker would hide the areas with no entities."""
+    """Return the places.
+
+    Home Assistant's target picker would hide areas with no entities.
+    """
     return {HOME: say("choice.home")} | {
         node: say(f"choice.{kind}", name=tree.name(node))
         for kind in _OFFERED_KINDS

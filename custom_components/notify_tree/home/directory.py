@@ -59,12 +59,16 @@ REGISTRY_EVENTS: Final[Sequence[EventType[Any]]] = (
 SIGNAL_HOME: Final = SignalType[()](f"{DOMAIN}_home")
 _USER_EVENTS: Final = (EVENT_USER_ADDED, EVENT_USER_UPDATED, EVENT_USER_REMOVED)
 _IDENTITY: Final = ("id", "user_id", "friendly_name")
-# Registries change in bursts. Routing never waits for this; only Repairs and entities.
+# Registries change in bursts, so refreshes are debounced. This delays only Repairs and
+# entities: routing always uses an up-to-date roster.
 _REFRESH_DELAY: Final = 1.0
 
 
 class Directory:
-    """The engine's `Home`. A change drops the roster, and the next use rebuilds it."""
+    """Implements the engine's `Home`.
+
+    The roster is cached, and rebuilt after a change.
+    """
 
     def __init__(
         self,
@@ -198,7 +202,11 @@ class Directory:
         self._refresh()
 
     def _placed_rule(self, rule: Rule) -> Rule:
-        """Return a rule. With a mistyped place, it still keeps its types private."""
+        """Return a rule with its places resolved to nodes.
+
+        If a place is mistyped and the rule restricts who gets some types, return a rule
+        that names nobody for those types, so that they do not go to everyone.
+        """
         placed = self._placed(rule, "rules", rule.name)
         is_mistyped = any(
             f"{rule.name}:{each}" in self._dangling

@@ -25,7 +25,8 @@ from ..language import async_set_home_language, home_language
 from ..phrases import ENGLISH, Language, base_of
 from .directory import SIGNAL_HOME, Directory
 
-# The key of a user's language and formats, in the frontend's store and within that.
+# The key of a user's language settings in the frontend's user store. The language
+# itself has the same key inside that value.
 _PROFILE: Final = "language"
 # A loaded language outlives a reload, as Home Assistant's own translations do.
 _LOADED: Final = HassKey[dict[str, Language]](f"{DOMAIN}_languages")
@@ -110,7 +111,7 @@ class Languages:
         )
 
     async def async_of_screen(self, tag: str) -> Language:
-        """Return the language that a screen shows, which no profile need have saved."""
+        """Return the language that a browser asks for, loading it if necessary."""
         code = base_of(tag) or ENGLISH.code
         if code not in self._loaded:
             with self._failure_logged(f"the language {code}"):
@@ -118,7 +119,10 @@ class Languages:
         return self._loaded.get(code, ENGLISH)
 
     def vocabulary(self) -> list[tuple[str, str]]:
-        """Return the words that screens show and the journal lacks, by their phrases' keys."""
+        """Return `(phrase key, text)` pairs, so that search finds what users see.
+
+        These are the texts that are not stored: translations, and the titles of groups.
+        """
         english = ENGLISH.templates.items()
         words = [(key, text) for key, text in english if key.startswith("group.")]
         for code in self._loaded.keys() - {ENGLISH.code}:
@@ -144,7 +148,7 @@ class Languages:
         )
 
     def _first(self, *wishes: str | None) -> Language:
-        """Return the first language that we have, of some wishes and then the home's."""
+        """Return the first of some languages that is loaded, or else the home's."""
         for tag in wishes:
             if tag and (language := self._loaded.get(base_of(tag) or "")):
                 return language
@@ -176,8 +180,9 @@ class Languages:
 
     async def _async_load(self, code: str) -> None:
         hass = self._hass
-        # At every change, since an integration that is new brings states of its own.
-        # Another site may speak of a kind of entity that this home lacks.
+        # Load these on every change, since a new integration brings its own state
+        # names. Include all platforms, since another site may mention a kind of entity
+        # that this home lacks.
         integrations = {*hass.config.top_level_components, *Platform}
         await translation.async_get_translations(
             hass, code, "entity_component", integrations
@@ -192,7 +197,7 @@ class Languages:
 
     @callback
     def _needs_ha_words(self, _loaded: object) -> bool:
-        """Spare an English home a check for each integration that starts."""
+        """Filter out `component_loaded` events while only English is in use."""
         return bool(self._foreign)
 
     @callback

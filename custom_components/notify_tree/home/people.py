@@ -17,7 +17,7 @@ from ..storage.store import Shelf, Store
 
 
 class Persons:
-    """Tells a deleted person from a person whose entity is being renamed or reloaded."""
+    """Finds the people, and remembers them while their entities are being reloaded."""
 
     def __init__(self, hass: HomeAssistant, store: Store) -> None:
         """Start with nobody seen."""
@@ -26,7 +26,7 @@ class Persons:
         self._seen: dict[str, State] = {}
 
     def known_keys(self) -> dict[str, str | None]:
-        """Return every key that a person has had, with their entity unless it is gone."""
+        """Return every person key ever used, with its entity id, or None if that is gone."""
         now = {id_: state.entity_id for id_, state in self._states().items()}
         return {
             key: now.get(id_)
@@ -40,7 +40,7 @@ class Persons:
         *,
         discover: bool,
     ) -> Iterator[Person]:
-        """Return everybody who can be told something, with their users and phones."""
+        """Yield the configured and discovered people, with their users and phones."""
         apps = async_apps_by_user(self._hass)
         free = dict(self._states())
         remembered: Mapping[str, str] = self._store.shelf(Shelf.PERSON_KEYS)
@@ -79,7 +79,7 @@ class Persons:
         keys = {id_: key for key, id_ in remembered.items() if key not in configured}
         for id_, state in list(free.items()):
             key = keys.get(id_) or state.object_id
-            # A key that was someone else's stays theirs, and so does their inbox.
+            # Never reuse another person's key, since their inbox is stored under it.
             while (
                 key in configured
                 or key in FixedAudience
@@ -89,13 +89,13 @@ class Persons:
             yield joined(Person(key=key), state)
 
     def identities(self) -> set[str]:
-        """Return the lasting id of every person who exists, loaded or not."""
+        """Return the permanent id of every person, whether their entity is loaded or not."""
         entries = er.async_get(self._hass).entities.values()
         registered = (e.unique_id for e in entries if e.platform == PERSON_DOMAIN)
         return {*self._states(), *registered}
 
     def _states(self) -> Mapping[str, State]:
-        """Return each person's last state, by their lasting id."""
+        """Return each person's last known state, by permanent id."""
         registry = er.async_get(self._hass)
         self._seen = {
             id_: state

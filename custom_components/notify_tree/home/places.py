@@ -21,7 +21,7 @@ def _comparable(name: str) -> str:
 
 
 class Places:
-    """Reads the registries at each question, so a move counts at once."""
+    """Looks up places in the registries on each call, so a move takes effect at once."""
 
     def __init__(self, hass: HomeAssistant, store: Store) -> None:
         """Keep the registries."""
@@ -37,13 +37,13 @@ class Places:
 
     @callback
     def async_configure(self, sites: Collection[str]) -> None:
-        """Take the remembered references, and the sites that are heard."""
+        """Set the other sites that we listen to, each of which is a place too."""
         self._sites = sites
         self.async_forget_names()
 
     @callback
     def async_forget_names(self) -> None:
-        """Note that a registry has changed."""
+        """Clear the cache of names, after a registry has changed."""
         self._by_name.clear()
 
     def locate(self, written: str) -> str:
@@ -73,7 +73,7 @@ class Places:
         return found[0]
 
     def bind(self, written: str) -> str:
-        """Locate a configured reference, which from then on follows renames."""
+        """Locate a configured place, and remember the result so that it survives renames."""
         key = _comparable(written)
         node = self._bound(key) or self.locate(written)
         if node != HOME:
@@ -83,11 +83,11 @@ class Places:
         return node
 
     def has_existed(self, written: str) -> bool:
-        """Return whether a configured reference has ever been found."""
+        """Return whether a configured place has been located before."""
         return _comparable(written) in self._store.shelf(Shelf.PLACE_BINDINGS)
 
     def unbind_others(self, written: Iterable[str]) -> None:
-        """Forget the references that are not in `written`, so each is read afresh if it returns."""
+        """Forget the remembered places that are no longer in the configuration."""
         kept = set(map(_comparable, written))
         for key in self._store.shelf(Shelf.PLACE_BINDINGS).keys() - kept:
             self._store.put(Shelf.PLACE_BINDINGS, key, None)

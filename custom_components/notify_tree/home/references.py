@@ -11,7 +11,10 @@ from ..engine import FixedAudience, Roster
 def async_report_broken(
     hass: HomeAssistant, settings: Settings, roster: Roster
 ) -> None:
-    """Say, of each broken reference, what now happens. A typo has its own Repair."""
+    """Create a Repair for each reference to something deleted.
+
+    Typos are reported elsewhere.
+    """
     names = settings.names
     audiences = names.audiences
     broken = {

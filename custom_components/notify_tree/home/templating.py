@@ -30,7 +30,8 @@ def describe_failure(error: HomeAssistantError) -> str:
 
 def check(checker: condition.ConditionChecker, variables: Mapping[str, Any]) -> bool:
     """Return whether conditions hold, or raise ConditionError."""
-    # In an empty context, or they would be traced as part of the calling automation.
+    # Run in an empty context, or the check would appear in the calling automation's
+    # trace.
     result = contextvars.Context().run(checker.async_check, variables=variables)
     return result is not False
 
@@ -39,14 +40,15 @@ def render_names(template: Template, variables: Mapping[str, Any]) -> list[str]:
     """Return the names that an audience template yields, or raise TemplateError."""
     result = template.async_render(variables)
     if not isinstance(result, list | tuple | set):
-        # As text, since a parsed phone number would lose its plus.
+        # Render again as text, since parsing would turn "+1555" into a number without
+        # its plus.
         text = template.async_render(variables, parse_result=False)
         result = re.split(r"[,\n]", text)
     return [name for each in result if (name := str(each).strip())]
 
 
 def _variables(notification: Notification) -> dict[str, Any]:
-    """Return what templates know of a notification, and of an alert's incident."""
+    """Return the template variables for a notification, and for its alert if it has one."""
     is_ours = notification.alert and notification.conduct
     incident = dict(notification.payload) if is_ours else {}
     if "since" in incident:
@@ -58,7 +60,10 @@ def _variables(notification: Notification) -> dict[str, Any]:
 
 
 class Templating:
-    """A notification's text is only ever a value here, never a template."""
+    """Evaluates conditions and templates.
+
+    A notification's text is never run as a template.
+    """
 
     def __init__(self, hass: HomeAssistant, languages: Languages) -> None:
         """Start with no conditions or templates."""
@@ -67,7 +72,8 @@ class Templating:
         self._conditions: dict[str, condition.ConditionChecker] = {}
         self._texts: Mapping[str, TemplateSettings] = {}
         self._compiled: dict[str, Template] = {}
-        # The alerts put their own restater here, since they know their entities.
+        # Set by the alerts, which know their entities and so can update an incident's
+        # text.
         self.restater: Callable[[Notification, float | None], Text | None] = lambda *_: (
             None
         )
@@ -76,7 +82,10 @@ class Templating:
     async def async_prepare(
         self, settings: Settings
     ) -> dict[str, condition.ConditionChecker]:
-        """Build the conditions of new settings. A condition that cannot be built fails."""
+        """Compile the rules' conditions.
+
+        One that does not compile is logged and left out.
+        """
         conditions = {}
         for rule, config in settings.conditions.items():
             try:
@@ -131,7 +140,7 @@ class Templating:
     def restate(
         self, notification: Notification, cleared_at: float | None
     ) -> Text | None:
-        """Return an incident's words for a later round, or None to keep its own."""
+        """Return an incident's current text, or None to keep the original."""
         return self.restater(notification, cleared_at)
 
     def render(
@@ -143,7 +152,7 @@ class Templating:
         *,
         channel: str | None = None,
     ) -> Text | None:
-        """Return a message in a template's words, or None if it failed."""
+        """Render a message with a named template, or return None if that fails."""
         if (sources := self._texts.get(template)) is None:
             return None
         return self._text(template, sources, notification, person, items, channel)
@@ -151,7 +160,7 @@ class Templating:
     def render_step(
         self, source: str, notification: Notification, person: Person | None
     ) -> Text | None:
-        """Return a message in a step's own words, or None if their template failed."""
+        """Render an escalation step's own message, or return None if that fails."""
         sources = TemplateSettings(message=source)
         return self._text("escalate.message", sources, notification, person, (), None)
 

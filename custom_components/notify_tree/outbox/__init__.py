@@ -1,1 +1,1 @@
-"""From the engine's attempt to a channel's outcome."""
+"""Composes messages, sends them on their channels and reports the outcomes."""

@@ -1,4 +1,4 @@
-"""An adopted push goes as its caller wrote it, unless a rule has changed it."""
+"""Builds an adopted push exactly as its caller wrote it, unless a rule has changed it."""
 
 from homeassistant.core import Context
 
@@ -9,7 +9,7 @@ from ..reporting import records
 
 
 def as_written(case: Case, delivery: Delivery, context: Context) -> Message | None:
-    """Return the message that core would have sent, if a delivery stands for one."""
+    """Return the message that core would have sent, for a plain adopted push only."""
     notification = case.notification
     is_reworded = delivery.text or delivery.bundle
     if delivery.cause is not Cause.ADOPTED or is_reworded:
@@ -22,7 +22,7 @@ def as_written(case: Case, delivery: Delivery, context: Context) -> Message | No
     return Message(
         key=f"{delivery.uid}-{delivery.number}",
         address=notification.phone or "",
-        # Of a command, the channel changes nothing and adds nothing.
+        # Mark it as a command, because the channel sends those unchanged.
         purpose=Purpose.COMMAND,
         title=words["title"],
         text=words["message"],

@@ -7,7 +7,7 @@ from ..storage.store import Shelf, Store
 
 
 class Notes(MutableMapping[str, Any]):
-    """A shelf, as a mapping. A value is replaced, never changed."""
+    """The channels' stored notes, as a mapping. Replace a value; do not mutate it."""
 
     def __init__(self, store: Store) -> None:
         """Start from what was stored."""

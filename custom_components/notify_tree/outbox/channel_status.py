@@ -28,7 +28,7 @@ from ..ha_internals.mobile_app import async_push_token
 from ..storage.shelves import ChannelFault
 from ..storage.store import Shelf, Store
 
-# In place of a destination, for what a probe of the channel itself has found.
+# Used as the destination of a fault that affects the channel as a whole.
 WHOLE_CHANNEL: Final = ""
 # Shorter outages of a provider or a sensor are everyday life.
 OUTAGE_COUNTS_AFTER: Final = 30 * MINUTE
@@ -50,7 +50,10 @@ class ChannelStatus:
 
 
 class ChannelStatuses:
-    """A fault lasts, also across restarts, until a message or a probe gets through."""
+    """Tracks the channels' faults.
+
+    They survive restarts, and clear when a send or probe works.
+    """
 
     def __init__(
         self,
@@ -71,7 +74,8 @@ class ChannelStatuses:
             name, _, destination = key.partition("|")
             status, fault = self.of(name), stored
             status.last_error, status.last_error_at = fault.cause, clock.wall(fault.at)
-            # Nobody knows how the provider did while we were down.
+            # Do not count our own downtime towards a short outage, since we do not know
+            # whether the provider was failing then.
             if (
                 seen := fault.at - fault.since
             ) < OUTAGE_COUNTS_AFTER and not fault.permanent:
@@ -112,7 +116,7 @@ class ChannelStatuses:
             self._end(channel, self.ended_by_probe(channel, destination))
 
     def ended_by_probe(self, channel: str, probed: str) -> dict[str, ChannelFault]:
-        """Return the faults that a probe would disprove by getting through."""
+        """Return the faults that a successful probe of a destination would clear."""
         return {
             destination: fault
             for destination, fault in self.of(channel).faults.items()
@@ -123,7 +127,12 @@ class ChannelStatuses:
     def async_review(
         self, decisions: Sequence[Decision], view: View, roster: Roster
     ) -> None:
-        """Drop the faults of addresses that are gone, and brief faults that nothing can test."""
+        """Clear faults that no longer apply, and mark those that cost a message.
+
+        A fault is cleared when its address is gone or its quota has been renewed. A
+        brief fault is also cleared when no waiting message or probe could ever clear
+        it.
+        """
         troubled = {name: each for name, each in self._channels.items() if each.faults}
         is_changed, self._roster = roster is not self._roster, roster
         if not troubled:
@@ -159,13 +168,13 @@ class ChannelStatuses:
     def _probe_for(
         self, name: str, destination: str, fault: ChannelFault
     ) -> str | None:
-        """Return the destination of the probe that can disprove a fault, if one can."""
+        """Return the destination whose probe could clear a fault, if there is one."""
         if (channel := self._channel_named(name)) is None or fault.until:
             return None
         if channel.reach is Reach.APP:
             has_relay = async_push_token(self._hass, address_of(destination))
             return destination if has_relay else None
-        # A login says nothing of whether one person's address is right.
+        # A successful login does not show that one person's address is valid.
         is_about_address = (
             fault.permanent and not fault.bad_credentials and address_of(destination)
         )

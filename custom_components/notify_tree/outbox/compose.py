@@ -44,14 +44,15 @@ from .as_written import as_written
 from .snapshots import Snapshots
 
 LATE_AFTER: Final = 5 * MINUTE
-# A slow uplink may never carry more bytes in time, so a retry has only their link.
+# A retry sends only a link to a picture with more bytes than this, since a slow uplink
+# may never upload it in time.
 _HEAVY: Final = 100_000
 _INBOX: Final = f"/{PANEL_PATH}/inbox"
 _NO_OFFER: Final = Offer()
 
 
 class Composer:
-    """Builds from what is journaled, so that a retry says the same."""
+    """Builds messages from the stored case, so that a retry has the same content."""
 
     def __init__(
         self,
@@ -77,7 +78,7 @@ class Composer:
         if push := as_written(case, delivery, context):
             return push
         notification, purpose = spoken_for(case, delivery), delivery.purpose
-        # To a channel, a quiet update is a silent message, with its buttons.
+        # A channel sends a quiet update as a silent message that keeps its buttons.
         is_refresh = delivery.is_quiet
         tells = purpose is Purpose.MESSAGE and (
             delivery.in_summary or not delivery.round.is_follow_up
@@ -98,7 +99,8 @@ class Composer:
                 words = _with_notes(words, notes)
                 markup = markup and _with_notes(markup, notes)
         if not (tells and asks) and notification.kind is not Kind.COMMAND:
-            # The raiser's sounds and buttons belong to the alarm, not to its end.
+            # Drop the sender's sounds and buttons. They are for the alarm, not for its
+            # follow-ups.
             data = lasting(data)
         is_summary = notification.kind is Kind.SUMMARY
         link, subject, picture, offer = notification.url, None, None, _NO_OFFER
@@ -148,7 +150,7 @@ class Composer:
     def _notes(
         self, case: Case, about: Notification, delivery: Delivery, now: float
     ) -> list[str]:
-        """Return what the reader cannot assume: where and when, and what went before."""
+        """Return notes to append to a message: its site, its age, who was asked before."""
         own, kind = case.notification, delivery.round.kind
         notes = [say("note.site", site=about.site)] if about.site else []
         is_incident = own.conduct is not None and not delivery.in_summary
@@ -197,7 +199,7 @@ class Composer:
         return picture
 
     def _absolute(self, url: str) -> str | None:
-        """Return a link that is safe in a mail; an app's own schemes are not."""
+        """Return an absolute http(s) link for a mail, or None for an app's own URL scheme."""
         if url.lower().startswith(("https://", "http://")):
             return url
         if url.startswith("/"):
@@ -207,7 +209,11 @@ class Composer:
 
 
 def _key(case: Case, delivery: Delivery, words: Text) -> str:
-    """Name a message. A provider may refuse a new address or new words under an old name."""
+    """Return a message's idempotency key.
+
+    The key changes with the address or the text, since a provider may refuse a
+    different message under a key that it has seen.
+    """
     key, changes = f"{delivery.uid}-{delivery.number}", []
     if delivery.moved_from not in (None, delivery.destination):
         changes.append(str(delivery.destination))
@@ -217,7 +223,7 @@ def _key(case: Case, delivery: Delivery, words: Text) -> str:
 
 
 def _markup_of(words: Text, kept: Any) -> Text | None:
-    """Return the caller's markup, unless a template or a follow-up has other words."""
+    """Return the caller's original markup, or None if the text has been changed since."""
     match kept:
         case {"title": str() | None as title, "message": str(message)} if (
             title and plain(title),
@@ -242,7 +248,7 @@ def _translated(offer: Offer, language: Language) -> Offer:
 def _subject_of_end(
     case: Case, delivery: Delivery, words: Text, language: Language
 ) -> str | None:
-    """Return a subject for an all-clear that would otherwise have its alarm's."""
+    """Return a distinct subject for an all-clear that would repeat the alarm's."""
     subject = subject_of(words.title, words.message)
     alarms = (
         item_words(case, each)
@@ -258,7 +264,11 @@ def _subject_of_end(
 
 
 def _occurred_at(notification: Notification, delivery: Delivery) -> float:
-    """Return when a message's words were true. A raiser's own repeat says them anew."""
+    """Return the time that a message describes, to decide whether it is late.
+
+    A problem's return, or a reminder that the sender itself triggered, describes the
+    time of that round rather than the original event.
+    """
     kind = delivery.round.kind
     is_repeated = kind is RoundKind.REMINDER and not (
         notification.repeat or notification.alert

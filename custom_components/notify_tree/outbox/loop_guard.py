@@ -1,4 +1,4 @@
-"""Notices a raise that one of our own channel calls has caused."""
+"""Detects loops, in which one of our own channels causes a new notification."""
 
 from contextvars import ContextVar
 from typing import Final
@@ -8,15 +8,16 @@ from homeassistant.util.ulid import ulid_now
 
 from ..engine import Refusal, RefusalCode
 
-# Ends the id of every context that we give a channel. It is valid in a ULID.
+# The suffix of the id of every context that we give a channel. It is valid in a ULID.
 _MARK: Final = "N0T1FYTR"
 
-# Tasks and timers inherit the list, so it is emptied when the call is over.
+# Tasks and timers inherit this variable. It holds a list so that emptying the list ends
+# the call for them too.
 _channel_call: ContextVar[list[Context] | None] = ContextVar("call", default=None)
 
 
 class ChannelCall:
-    """Marks what happens within as caused by a channel, and gives its context."""
+    """Marks the code in a `with` block, and the Context it returns, as a channel's."""
 
     def __enter__(self) -> Context:
         """Begin the call."""
@@ -31,7 +32,10 @@ class ChannelCall:
 
 
 def is_channels_call(context: Context | None) -> bool:
-    """Return whether a channel is the cause. A notify group drops the context."""
+    """Return whether one of our channels caused the current call.
+
+    A notify group drops the Context, so the context variable is checked too.
+    """
     is_marked = context is not None and (
         context.id.endswith(_MARK) or (context.parent_id or "").endswith(_MARK)
     )

@@ -32,7 +32,7 @@ from .channel_status import ChannelStatuses
 from .compose import Composer
 from .loop_guard import ChannelCall
 
-# How long messages in flight may take to arrive before a stop cuts them off.
+# On stopping, messages in flight get this many seconds before they are cancelled.
 GRACE: Final = 3.0
 
 _NOT_CONFIGURED: Final = Failure(say("failure.not_configured"))
@@ -40,16 +40,16 @@ _NOT_CONFIGURED: Final = Failure(say("failure.not_configured"))
 
 @dataclass(frozen=True, slots=True)
 class Listeners:
-    """Who hears what the providers say."""
+    """The callbacks that receive the providers' responses."""
 
     on_outcome: Callable[[DeliveryKey, Outcome], None]
     on_receipt: Callable[[Delivery, Receipt], None]
-    # Each outcome, with its channel and its destination.
+    # Called with the channel's name, the destination and the outcome.
     on_news: Callable[[str, str | None, Outcome], None]
 
 
 class Outbox:
-    """Sends what it is told to, once. When and in what order is the engine's affair."""
+    """Makes each send attempt once. The engine decides on timing, order and retries."""
 
     def __init__(
         self,
@@ -66,13 +66,14 @@ class Outbox:
         self._listeners = listeners
         self._settings: Mapping[str, ChannelSettings] = {}
         self._channels: dict[str, Channel] = {}
-        # Not Home Assistant's background tasks, which a stop cancels without grace.
+        # The running tasks and their channels. They are not Home Assistant background
+        # tasks, which would be cancelled on stopping with no grace period.
         self._tasks: dict[asyncio.Task[None], str] = {}
         self.health = ChannelStatuses(self._hass, store, clock, self.channel)
 
     @callback
     def async_configure(self, settings: Mapping[str, ChannelSettings]) -> list[str]:
-        """Take new settings, and return the channels that are new or changed."""
+        """Apply new settings, and return the channels that were added, changed or removed."""
         before, self._settings = self._settings, settings
         changed = [
             name
@@ -91,11 +92,11 @@ class Outbox:
         return changed
 
     def channel(self, name: str) -> Channel | None:
-        """Return a configured channel, for what is no delivery: a probe or a heartbeat."""
+        """Return a configured channel, for sending a probe or a heartbeat directly."""
         return self._channels.get(name)
 
     def policies(self) -> list[ChannelPolicy]:
-        """Return each channel's configured policy, with what its type adds."""
+        """Return each channel's configured policy, with the capabilities of its type."""
         return [
             replace(
                 settings.policy,
@@ -127,7 +128,10 @@ class Outbox:
             await asyncio.wait(self._tasks, timeout=timeout)
 
     async def async_close(self) -> None:
-        """End all attempts. A delivery that is cut off still waits in the journal."""
+        """Stop all attempts and close the channels.
+
+        Cancelled deliveries stay in the journal.
+        """
         await self.async_wait(GRACE)
         for task, channel in self._tasks.items():
             if channel:
@@ -142,7 +146,8 @@ class Outbox:
     async def _async_track(
         self, job: Coroutine[None, None, None], channel: str
     ) -> None:
-        # A done callback would cost every message a further turn in the loop's queue.
+        # Track the task here rather than in a done callback, which would cost every
+        # message an extra turn of the event loop.
         task = asyncio.current_task()
         assert task is not None
         self._tasks[task] = channel
@@ -188,17 +193,19 @@ class Outbox:
         if self._channels.get(name) is channel:
             self._note(name, delivery.destination, outcome)
         elif isinstance(outcome, Failure):
-            # It failed under settings that are no longer the channel's.
+            # The channel was reconfigured during the attempt, so make this an ordinary
+            # failure that is retried.
             outcome = Failure(outcome.cause)
         self._listeners.on_outcome(delivery.key, outcome)
 
 
 def failure_of(channel: str, error: Exception) -> Failure:
-    """Return an error as a failure whose cause may be shown."""
+    """Convert an exception to a Failure whose cause is safe to show."""
     if isinstance(error, ChannelError):
         return error.failure
     failure = Failure(say("failure.unexpected", error=type(error).__name__))
-    # The frames alone: the error's own text may hold an address or a secret.
+    # Log only the traceback, since the error's message may contain an address or a
+    # secret.
     frames = "".join(traceback.format_tb(error.__traceback__))
     LOGGER.debug("Channel %s: %s at\n%s", channel, failure.cause, frames)
     return failure

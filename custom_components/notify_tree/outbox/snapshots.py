@@ -61,12 +61,15 @@ class Snapshots:
         secret: str,
         open_uids: Callable[[], Iterable[str]],
     ) -> None:
-        """Do no I/O yet. The pictures of `open_uids` are the last to make room."""
+        """Do no I/O yet.
+
+        When space runs out, the pictures of `open_uids` are deleted last.
+        """
         self._open_uids = open_uids
         self._hass = hass
         self._folder = folder
         self._secret = secret.encode()
-        # Both by signature, which is also the file's name.
+        # Both are keyed by the link's signature, which is also the file's name.
         self._files: dict[str, _File] = {}
         self._taking: dict[str, asyncio.Task[None]] = {}
 
@@ -238,7 +241,10 @@ class SnapshotView(HomeAssistantView):
     requires_auth = False
 
     async def get(self, request: web.Request, uid: str, signature: str) -> web.Response:
-        """Return the picture, or a 404, which counts as no failed login."""
+        """Return the picture or a 404.
+
+        Unlike a 401, a 404 does not count as a failed login.
+        """
         snapshots = request.app[KEY_HASS].data[_CURRENT]
         response = await snapshots.async_serve(uid, signature) if snapshots else None
         if response is None:

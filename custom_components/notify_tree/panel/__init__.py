@@ -38,9 +38,10 @@ CARD_BUNDLE: Final = Path(__file__).with_name("card.js")
 LANGUAGE_FOLDER: Final = Path(__file__).with_name("languages")
 
 _IS_SHOWN: Final = HassKey[bool](f"{DOMAIN}_panel")
-# A page that loads while Home Assistant starts is not told of the card, and nothing of
-# ours is served yet. So this script is its own address, and asks for half an hour.
-# A browser remembers an import that failed, hence the new query each time.
+# A dashboard that loads while Home Assistant is starting does not get the card, and our
+# files are not served yet. So this loader is a data: URL, which needs no server, and it
+# retries the import for half an hour. Each try has a new query, because browsers cache
+# a failed import.
 _LOADER_BEGINS: Final = "data:text/javascript,/*Notify-Tree-card*/"
 _LOADER: Final = _LOADER_BEGINS + (
     "(async()=>{for(let n=0;n<900;n++){"
@@ -125,7 +126,10 @@ async def async_show(hass: HomeAssistant, entry: ConfigEntry) -> None:
 
 @callback
 def _async_hide_unless_reloaded(hass: HomeAssistant, entry: ConfigEntry) -> None:
-    """Wait for the end of a reload, since a browser leaves a panel that goes."""
+    """Remove the panel, unless the entry is only being reloaded.
+
+    A browser navigates away from a panel that is removed, even briefly.
+    """
 
     async def hide() -> None:
         async with entry.setup_lock:
@@ -143,9 +147,9 @@ def _path(served: Path) -> str:
 
 
 def _versioned_url(bundle: Path) -> str:
-    """Return an address that changes with a bundle and the languages, for caches.
+    """Return a bundle's URL, with a hash of it and the language files to bust caches.
 
-    The bundle reads the languages on offer from the query, and fetches a language's
+    The bundle reads the available languages from the query, and fetches a language's
     file with the same query.
     """
     languages = sorted(LANGUAGE_FOLDER.glob("*.json"))

@@ -1,4 +1,4 @@
-"""The pushes that bypass us, and the switch that takes them in."""
+"""Panel commands that count the pushes which bypass us, and turn adoption on or off."""
 
 from typing import Final
 
@@ -34,7 +34,8 @@ async def _set_adoption(runtime: Runtime, caller: Caller, fields: Fields) -> Rec
         )
     options = {**runtime.entry.options, _OPTION: fields["on"]}
     runtime.hass.config_entries.async_update_entry(runtime.entry, options=options)
-    # The entry's listener does this too, but the answer must say what holds now.
+    # The entry's update listener does this too, but the response must show the new
+    # state.
     await runtime.async_follow_subentries()
     return await _adoption(runtime, caller, fields)
 

@@ -1,4 +1,4 @@
-"""The open alarms. Whoever may not read one still learns that there is one."""
+"""Counts open alarms, so that a user who may not read one still sees that it exists."""
 
 from collections.abc import Collection
 

@@ -1,4 +1,4 @@
-"""For admins: each alert with what it watches and leaves out, and what is noisy."""
+"""Admin commands that list the alerts, what each watches, and the noisiest senders."""
 
 from typing import Final
 

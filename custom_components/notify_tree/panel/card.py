@@ -1,4 +1,4 @@
-"""The dashboard card: every open incident, and what else needs the viewer."""
+"""Commands for the dashboard card, which lists open incidents and unanswered questions."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -31,7 +31,8 @@ async def _card(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     try:
         node, problem = tree.locate(fields.get("at", HOME)), None
     except Refusal as refusal:
-        # A deleted area must not leave a card that says that all is well.
+        # Fall back to the whole home, so that a card for a deleted area does not show
+        # that all is well.
         node, problem = HOME, str(refusal)
     rows, unshown = _rows(runtime, answerer, node)
     nameless = [c for c in unshown if c.notification.incident and not is_alarm(c)]
@@ -68,7 +69,7 @@ async def _async_answerer(runtime: Runtime, caller: Caller) -> Answerer:
 def _rows(
     runtime: Runtime, viewer: Answerer, node: str
 ) -> tuple[list[Record], list[Case]]:
-    """Return the rows at a node, and what the viewer is at most given a count of."""
+    """Return the card's rows for a place, and the cases that may only be counted."""
     view, now = runtime.coordinator.view, runtime.coordinator.clock.now()
     party = party_of(viewer.person, None)
     entries: dict[str, list[Case]] = defaultdict(list)
@@ -85,8 +86,9 @@ def _rows(
         elif is_here and alert:
             by_alert[alert].append(case)
         elif is_alarm(case) or not (is_own or alert):
-            # Counted whatever the card's place is: all is not well while an alarm is
-            # open, and where another person's incident is, is private too.
+            # Count these whatever the card's place is. An open alarm matters
+            # everywhere, and filtering by place would reveal where another person's
+            # private incident is.
             unshown.append(case)
 
     most_urgent_first = sorted(
@@ -103,7 +105,11 @@ def _rows(
 def _shown_alert(
     runtime: Runtime, case: Case, viewer: Answerer, party: str
 ) -> str | None:
-    """Return the alert whose binary sensor shows a case, or did before it cleared."""
+    """Return the key of a case's alert, if the viewer may see the case under that alert.
+
+    Anyone may while the alert's binary sensor shows the problem. After it has cleared,
+    only those who may answer it do.
+    """
     key = case.notification.alert
     if case.notification.site or key not in runtime.coordinator.settings.alerts:
         return None
@@ -111,7 +117,7 @@ def _shown_alert(
 
 
 def _own_row(runtime: Runtime, cases: list[Case], person: str) -> Record:
-    """Return a notification or a group in its own words, for a person it addresses."""
+    """Return a recipient's row for a notification or a group, with its text."""
     entry = brief(records.entry_record(cases[0], cases, person))
     return {key: entry[key] for key in _OF_ENTRY} | {
         "key": records.entry_key(cases[0]),
@@ -128,11 +134,11 @@ def _own_row(runtime: Runtime, cases: list[Case], person: str) -> Record:
 def _public_row(
     runtime: Runtime, alert: str, cases: list[Case], viewer: Answerer, party: str
 ) -> Record:
-    """Return an alert's incidents by the names of the alert and its entities alone."""
+    """Return a non-recipient's row, which names only the alert and its entities."""
     name_of = runtime.coordinator.directory.tree.name
     places = {case.notification.place for case in cases}
     answers = [case.facts.answer for case in cases]
-    # Who has answered is for those who could have answered.
+    # Show who answered only to viewers who could have answered themselves.
     is_told = all(answers) and all(viewer.may_answer(case, party) for case in cases)
     return {
         "key": f"alerts.{alert}",
@@ -164,7 +170,7 @@ def _own_line(runtime: Runtime, case: Case) -> str:
 
 
 def _progress(cases: list[Case], text_of: Callable[[Case], str]) -> Record:
-    """Return how far a row has come. What is still wrong leads its members, newest first."""
+    """Return a row's count, start time and members, with the uncleared and newest first."""
     members = sorted(cases, key=lambda c: (not c.problem.cleared, c.uid), reverse=True)
     return {
         "count": len(cases),

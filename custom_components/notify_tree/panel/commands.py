@@ -31,7 +31,7 @@ _ENVELOPE: Final = frozenset({"id", "type", "time_zone", "language", "hours"})
 
 @dataclass(frozen=True, slots=True)
 class Command:
-    """A question or an order from the panel."""
+    """A websocket command of the panel: its handler and the schema of its fields."""
 
     run: Callable[[Runtime, Caller, Fields], Awaitable[object]]
     fields: VolDictType = field(default_factory=dict)
@@ -41,7 +41,10 @@ class Command:
 def async_register_command(
     hass: HomeAssistant, name: str, command: Command, *, admins_only: bool
 ) -> None:
-    """Register a command. It checks its own fields, or core would log bad fields."""
+    """Register a command.
+
+    We validate its fields ourselves, since core would log invalid ones.
+    """
     schema = probatio.Schema(command.fields)
 
     @websocket_api.async_response

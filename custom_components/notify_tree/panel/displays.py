@@ -1,4 +1,4 @@
-"""Which logins are the displays of the configuration."""
+"""Identifies the logins that are configured as shared displays."""
 
 from collections.abc import Collection
 

@@ -1,4 +1,7 @@
-"""Tells an open panel when to read again. What it may read is checked then."""
+"""A subscription that tells an open panel to refresh.
+
+Permissions are checked when the panel then fetches the data.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -33,7 +36,10 @@ def subscribe(
 
 
 class _Feed:
-    """An event holds only the uid of the newest arrival in the user's own inbox."""
+    """One panel's subscription.
+
+    Events carry only the uid of the user's newest inbox entry.
+    """
 
     def __init__(
         self, hass: HomeAssistant, connection: websocket_api.ActiveConnection, id_: int
@@ -41,7 +47,8 @@ class _Feed:
         self._hass = hass
         self._connection = connection
         self._id = id_
-        # By party. The user's person is looked up once for each event, off the hot path.
+        # The newest uid for each recipient. The user's person is looked up only when an
+        # event is sent, to keep `_changed` cheap.
         self._arrivals: dict[str, str] = {}
         self._cancel: CALLBACK_TYPE | None = None
         self._disconnects = [
@@ -77,7 +84,7 @@ class _Feed:
     def _tell(self, _now: datetime) -> None:
         arrivals, self._arrivals, self._cancel = self._arrivals, {}, None
         person = None
-        # In the middle of a reload there is nobody.
+        # During a reload there is no runtime to look the person up in.
         with suppress(ServiceValidationError):
             roster = async_get_runtime(self._hass).coordinator.directory.roster
             person = roster.person_of_user(self._connection.user.id)

@@ -1,4 +1,4 @@
-"""For admins: whether messages are getting out, and the means to mend that."""
+"""Admin commands that show the health of the channels and the queue, and retry failures."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -95,7 +95,7 @@ def _listed(runtime: Runtime, items: Sequence[_Item], most: int) -> Record:
 
 
 async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
-    """Send again what has failed, hurry what waits, and say what is past sending."""
+    """Retry failed and waiting deliveries, and count the failures that will not be resent."""
     coordinator, channel, uids = runtime.coordinator, None, None
     view = coordinator.view
     if "channel" in fields:

@@ -1,4 +1,4 @@
-"""The holiday: everyone sees it, and an admin starts and ends it."""
+"""Shows the running holiday to everyone, and lets admins start and end it."""
 
 from typing import Final
 

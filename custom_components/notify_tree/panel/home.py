@@ -1,4 +1,4 @@
-"""The home: its names for everyone, and its whole tree for admins."""
+"""Commands for the overview that every user gets, and for the admins' tree of places."""
 
 from collections import defaultdict
 from typing import Final

@@ -102,7 +102,7 @@ def _shown_entry(runtime: Runtime, person: str, entry: Record) -> Record:
 
 
 def _own_lines(runtime: Runtime, person: str, case: Case) -> list[Record]:
-    """Return how a person has fared, in words that draw on nobody else's deliveries."""
+    """Return a person's delivery report, built from their own deliveries only for privacy."""
     own = [each for each in case.deliveries if each.person == person]
     alone = replace(case, deliveries=own, left_out=())
     return list(runtime.history.reporter.of_case(alone)["lines"])

@@ -1,4 +1,4 @@
-"""The types that a form offers, since nobody knows them by heart."""
+"""Commands that list notification types, for the panel's forms to suggest."""
 
 from typing import Final
 
@@ -14,7 +14,7 @@ async def _own(runtime: Runtime, caller: Caller, _fields: Fields) -> list[Record
 
 
 async def _all(runtime: Runtime, _caller: Caller, _fields: Fields) -> list[Record]:
-    """Return what has been raised lately, then what alerts and rules speak of."""
+    """Return the recently raised types, followed by those in alerts and rules."""
     examples = await runtime.history.async_types(None)
     coordinator = runtime.coordinator
     for alert in coordinator.settings.alerts.values():

@@ -1,4 +1,4 @@
-"""What the panel gets: a whole notification, or a page of brief notifications."""
+"""Prepares notification records for the panel, singly or in pages."""
 
 from typing import Final
 
@@ -14,7 +14,7 @@ _BRIEF_LENGTH: Final = 500
 
 
 def shown(runtime: Runtime, record: Record) -> Record:
-    """Return a record with a link to its image. A payload may hold addresses."""
+    """Return a record with a link to its image, and without its possibly private payload."""
     image = record["image"] and runtime.snapshots.url(record["uid"], record["image"])
     members = [
         each | {"name": missing_name(runtime, each["source"], each["message"])}
@@ -43,7 +43,7 @@ def brief(record: Record) -> Record:
 
 
 def open_uids(entry: Record) -> list[str]:
-    """Return a group's open members, whose first gives it its type, or an entry's uid."""
+    """Return the uids of a group's open members, or else the entry's own uid."""
     members = [each["uid"] for each in entry["members"] if each["state"] == State.OPEN]
     return members or [entry["uid"]]
 

@@ -1,4 +1,7 @@
-"""Tests that are real alarms: anyone's for themselves, and an admin's for anybody."""
+"""Commands that send test notifications.
+
+Users may test themselves, and admins anybody.
+"""
 
 from typing import Final
 
@@ -87,7 +90,7 @@ async def _rehearse(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
 
 
 async def _rehearsal(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
-    """Return how the caller's own test has fared."""
+    """Return the delivery report of a test that the caller sent."""
     history = runtime.history
     for case in await history.async_cases(Filter(uids=[fields["uid"]])):
         if case.notification.rehearsal and case.notification.raised_by == caller.actor:

@@ -1,4 +1,7 @@
-"""The safety check's findings: all of them for admins, and their own for everyone."""
+"""Commands for the safety check.
+
+Admins see every finding, and other users their own.
+"""
 
 from collections.abc import Iterable
 from typing import Final
@@ -38,7 +41,7 @@ def is_watching(runtime: Runtime) -> bool:
 
 
 def finding_records(runtime: Runtime, findings: Iterable[Finding]) -> list[Record]:
-    """Return findings, each with the page of Home Assistant's on which it is cured."""
+    """Return findings, each with a link to the Home Assistant page where it can be fixed."""
     keys = ("id", "kind", "level", "subject", "text", "cure", "person")
     return [
         {key: getattr(each, key) for key in keys} | {"link": _link(runtime, each)}

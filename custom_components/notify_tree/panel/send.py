@@ -41,7 +41,8 @@ _DRAFT: Final[VolDictType] = {
 
 async def _send(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     coordinator, draft = runtime.coordinator, _draft(runtime, fields)
-    # An automation's unknown source goes to the admins. A person can choose another.
+    # Refuse an unknown source. An automation's would be sent to the admins, but a
+    # person can simply pick another.
     coordinator.directory.tree.locate(draft.get("source", HOME))
     notification = caller.raise_(draft)
     sent.note(runtime, caller, notification)
@@ -50,7 +51,11 @@ async def _send(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
 
 
 async def _audience(runtime: Runtime, caller: Caller, fields: Fields) -> list[Record]:
-    """Return who would hear a draft, and who is meant to and would not."""
+    """Return who would get a draft.
+
+    For each recipient who would not, `takes` is the lowest priority that would reach
+    them.
+    """
     preview = _preview(runtime, caller, fields)
     found = _hearers(runtime, preview)
     for priority in Priority:
@@ -73,7 +78,7 @@ def _hearers(runtime: Runtime, preview: Preview) -> dict[str, Record]:
 
 
 async def _explain(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
-    """Return what a draft would do, from its writer or from an automation."""
+    """Preview a draft, as sent by the caller or by an automation."""
     request = _request(runtime, caller, fields)
     if fields.get("by_automation"):
         request = replace(request, raised_by=Actor(ActorKind.AUTOMATION))
@@ -83,7 +88,7 @@ async def _explain(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
 
 
 async def _explain_alert(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
-    """Return an alert's sensors at a source, and what the chosen or the first would do."""
+    """Return an alert's sensors at a place, and a preview for the chosen or the first one."""
     alerts, key, coordinator = runtime.alerts, fields["alert"], runtime.coordinator
     sensors = list(islice(alerts.watched_at(key, fields["source"]), _MOST_SENSORS))
     sensor = fields.get("sensor")
@@ -110,7 +115,8 @@ def _request(runtime: Runtime, caller: Caller, fields: Fields) -> Request:
 
 def _draft(runtime: Runtime, fields: Fields) -> Fields:
     draft: Fields = fields["notification"]
-    # Keys only: an address or a group would let a user test guesses about others.
+    # Allow only people's keys. With addresses or audiences, a user could find out
+    # private details of others by guessing.
     people = runtime.coordinator.directory.roster.people
     if any(name not in people for name in draft.get("to", ())):
         raise Refusal(RefusalCode.NO_SUCH_PERSON)

@@ -1,7 +1,7 @@
-"""What a user has written in the panel, and what was answered.
+"""Lists the notifications that a user has sent from the panel, with their answers.
 
-A script that a user runs raises in that user's name too, and may be none of their
-business. So the panel notes what they wrote themselves.
+The panel records these itself. Filtering the history by user would also show
+notifications from scripts that the user ran, which may be private.
 """
 
 from typing import Final
@@ -35,13 +35,13 @@ _SHOWN: Final = (
 
 
 def note(runtime: Runtime, caller: Caller, notification: Notification) -> None:
-    """Add a notification to what its writer may follow."""
+    """Add a notification to the caller's list of sent notifications."""
     uids = [*_uids(runtime, caller), notification.uid][-_KEPT:]
     runtime.coordinator.store.put(Shelf.SENT, str(caller.context.user_id), uids)
 
 
 def outcome(runtime: Runtime, case: Case) -> Record:
-    """Return whether a message goes to anybody, and whom it was meant for and misses."""
+    """Return whether a message reaches anybody, and which recipients it misses."""
     lines = runtime.history.reporter.of_case(case)["lines"]
     found = hearers(runtime, case.notification, list(case.messages()), lines).values()
     missed = [each["name"] for each in found if each["hears"] == "never"]

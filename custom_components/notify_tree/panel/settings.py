@@ -1,4 +1,4 @@
-"""A user's own settings. None of them can put the user in an audience."""
+"""Commands for a user's own settings. No setting can add the user to an audience."""
 
 from dataclasses import replace
 from typing import Final
@@ -101,7 +101,7 @@ async def _end_snooze(runtime: Runtime, caller: Caller, fields: Fields) -> None:
 
 
 def _phones_of(runtime: Runtime, person: Person) -> tuple[str, ...]:
-    """Return every device of a person's login, also those that are left out."""
+    """Return all of a person's phones, including those excluded from messages."""
     return async_apps_by_user(runtime.hass).get(person.user_id or "", ())
 
 

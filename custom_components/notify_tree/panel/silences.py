@@ -31,7 +31,8 @@ async def _unsilence(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     await runtime.coordinator.async_flush()
 
 
-# A websocket message has its own `id` and `type`, so a silence's go by other names.
+# `id` and `type` are reserved in a websocket message, so the silence's fields are
+# nested and its id is `silence_id`.
 ADMIN_COMMANDS: Final = {
     "silence": Command(_silence, {probatio.Required("silence"): dict}),
     "unsilence": Command(_unsilence, {probatio.Required("silence_id"): WORD}),

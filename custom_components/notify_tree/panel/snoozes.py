@@ -1,4 +1,4 @@
-"""What a snooze covers, as the panel tells it before and after the choice."""
+"""Describes to the panel what a snooze would cover, and which snoozes are running."""
 
 from ..engine import HOME
 from ..reporting import records
@@ -8,7 +8,7 @@ from .pages import open_uids
 
 
 def scope(runtime: Runtime, record: Record) -> Record:
-    """Return what a snooze of a notification covers, beside the notification."""
+    """Return what a snooze would also cover: the group, thread, type or source."""
     tree = runtime.coordinator.directory.tree
     is_subject = record["source"] != HOME and record["site"] is None
     return {
@@ -20,10 +20,11 @@ def scope(runtime: Runtime, record: Record) -> Record:
 
 
 def of_entry(runtime: Runtime, person: str, entry: Record) -> Record:
-    """Return an entry's part of a snooze: what to snooze, its scope and any end."""
+    """Return an inbox entry's snooze fields: which uid, its scope and its end."""
     view, now = runtime.coordinator.view, runtime.coordinator.clock.now()
     uids = open_uids(entry)
-    # A member of a higher priority passes the snooze, and so wakes its group.
+    # A group is snoozed only while all its open members are. A member with a higher
+    # priority may not be covered by the snooze.
     until = min(view.snoozed_until(person, uid, now) or 0 for uid in uids)
     covering = {
         snooze.uid: snooze.until

@@ -85,7 +85,10 @@ async def _turn_on(runtime: Runtime, caller: Caller, fields: Fields) -> None:
 
 
 def _draft(hass: HomeAssistant, preset: str, admin: Person | None) -> dict[str, Any]:
-    """Return a suggested alert's keys. A leak wakes its admin before the household."""
+    """Return a suggested alert's configuration.
+
+    A leak goes to this admin first, then everyone.
+    """
     name = home_language(hass).translate(_NAMES[preset])
     draft: dict[str, Any] = {"preset": preset, "name": name}
     if preset in _ESCALATING:
@@ -113,7 +116,7 @@ def _free_key(runtime: Runtime, preset: str) -> str:
 
 
 def _covered(runtime: Runtime, draft: AlertSettings) -> set[str]:
-    """Return the entities that the home's alerts already give a draft's kind of test."""
+    """Return the entities that existing alerts already watch with a similar test."""
     return {
         entity_id
         for key, alert in runtime.coordinator.settings.alerts.items()
@@ -160,7 +163,7 @@ def _preview(runtime: Runtime, draft: AlertSettings, to: Audience) -> Preview:
 
 
 def _told_first(runtime: Runtime, draft: AlertSettings, own: Audience) -> Record:
-    """Return whom a draft tells at first, by the manual's table of who hears."""
+    """Return who gets a suggested alert's first message, from its own `to` and the rules."""
     coordinator = runtime.coordinator
     by_rules = coordinator.async_explain(draft.request)
     rules = coordinator.directory.roster.rules

@@ -1,4 +1,4 @@
-"""For admins: everything that was raised, and what became of it."""
+"""Admin commands for the full history, and for one notification's timeline."""
 
 import asyncio
 from collections import Counter
@@ -17,7 +17,7 @@ from .pages import PAGE_LIMIT, page, shown
 
 
 async def _history(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
-    """List notifications and groups, each with a person's line or a count of the fates."""
+    """List notifications and groups, with a count of each outcome and one person's report."""
     history, filters = runtime.history, dict(fields)
     person = filters.get("person")
     if not filters.pop("addressed", False):
@@ -74,7 +74,7 @@ async def _timeline(runtime: Runtime, _caller: Caller, fields: Fields) -> Record
 
 
 def _outstanding(reporter: Reporter, cases: Sequence[Case]) -> Record:
-    """Return what is still to come of notifications, and so what resolving them cancels."""
+    """Return what is still pending for some cases, which resolving them would cancel."""
     unsent = (
         reporter.name(each.person, each.channel)
         for case in cases
@@ -111,7 +111,7 @@ async def _resolve(runtime: Runtime, caller: Caller, fields: Fields) -> None:
 async def _still_failed(
     runtime: Runtime, _caller: Caller, fields: Fields
 ) -> list[Record]:
-    """Return whom a retry has left without their message, for want of a way, and why."""
+    """Return the recipients whose deliveries still have not gone after a retry, and why."""
     history, coordinator = runtime.history, runtime.coordinator
     if "uid" in fields:
         case = await _async_case(runtime, fields["uid"])

@@ -1,4 +1,4 @@
-"""Our sentences as one screen shows them: in its language, with its times and with names."""
+"""Localises command results for one viewer: language, time zone and display names."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,16 +20,16 @@ _OF_ALERT: Final = {
 
 @dataclass(frozen=True, slots=True)
 class Viewer:
-    """Whoever looks at the panel or the card."""
+    """The language and time settings of a user of the panel or the card."""
 
     runtime: Runtime
     language: Language
     zone: tzinfo
-    # Whether the screen's own clock has 12 or 24 hours, if it has said.
+    # 12 or 24, if the browser has sent its clock format.
     hours: int | None
 
     def worded(self, value: Any) -> Any:
-        """Return a JSON value with each of its phrases as this viewer reads it."""
+        """Return a JSON value with every phrase in it localised for this viewer."""
         return self.language.translate(self._fitted(value))
 
     def _fitted(self, value: Any) -> Any:
@@ -46,7 +46,7 @@ class Viewer:
         return value
 
     def _time(self, said: datetime) -> str:
-        """Return a time with its date unless that is today, however far off it once was."""
+        """Format a time in the viewer's zone, adding the date unless it is today."""
         at = dt_util.as_utc(said).astimezone(self.zone)
         is_dated = at.date() != dt_util.now(self.zone).date()
         if self.hours is None or (self.language is not ENGLISH and self.hours == 24):
@@ -60,7 +60,7 @@ class Viewer:
         return f"{day}, {time}" if is_dated else time
 
     def _named(self, key: str, details: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-        """Return a reason with names where the journal has keys."""
+        """Replace the keys of people, rules and alerts in a reason with their names."""
         if key == "reason.removed":
             return key, details | {"name": name_from_key(details["name"])}
         if not (key.startswith("reason.") and (rule := details.get("rule"))):

@@ -1,4 +1,4 @@
-"""Who hears a message, as its writer may know it. How and why is for admins only."""
+"""Tells a sender who gets their message and when, without the details that admins see."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ def hearers(
     deliveries: Sequence[Delivery],
     lines: Sequence[Record],
 ) -> dict[str, Record]:
-    """Return each party of any round, and whether and when they hear."""
+    """Return each recipient, with `hears` set to now, later, unanswered or never."""
     firsts: dict[str, Delivery] = {}
     for each in deliveries:
         firsts.setdefault(each.party, each)
@@ -26,7 +26,8 @@ def hearers(
             continue
         first = firsts[party]
         after = round(first.created_at - notification.raised_at)
-        # An inbox gets it at once, and what its owner has muted is their own affair.
+        # A person with an inbox always counts as reached, so that the sender cannot see
+        # what they have muted.
         has_inbox = person and not runtime.coordinator.view.lacks_login(person)
         hearer = {"name": line["name"], "shared": not person, "hears": "now"}
         if not has_inbox and fate in (Fate.SKIPPED, Fate.FAILED):

@@ -1,1 +1,1 @@
-"""What actions, events and the panel say of notifications."""
+"""Turns notifications into the records and events that users and automations see."""

@@ -51,7 +51,8 @@ def async_announce(hass: HomeAssistant, announce: Announce) -> None:
 @callback
 def async_report_fault(hass: HomeAssistant, fault: Fault) -> None:
     """Log a defect in the engine, and raise a Repair."""
-    # The frames alone: the error's own text may hold an address or a message.
+    # Log only the traceback, since the error's message may contain an address or a
+    # notification's text.
     name = type(fault.error).__name__
     frames = "".join(traceback.format_tb(fault.error.__traceback__))
     LOGGER.error("A notification met an unexpected %s at\n%s", name, frames)
@@ -62,7 +63,7 @@ def async_report_fault(hass: HomeAssistant, fault: Fault) -> None:
 def async_report_troubles(
     hass: HomeAssistant, troubles: Mapping[str, Mapping[str, Any]]
 ) -> None:
-    """Have a Repair for each runaway, and for a full queue, and no others."""
+    """Keep the Repairs for runaway senders and a full queue in step with the engine."""
     for kind in ("runaway", "queue_full"):
         details = {
             key: {name: each for name, each in trouble.items() if isinstance(each, str)}

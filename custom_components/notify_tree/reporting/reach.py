@@ -1,4 +1,4 @@
-"""Did it reach them, and if not, why? One line for each person and shared channel."""
+"""Builds delivery reports, which say for each recipient what happened and why."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -41,7 +41,10 @@ from .records import Record, iso_time
 
 
 class Fate(StrEnum):
-    """How a party has fared. Of several deliveries, the earliest in this order counts."""
+    """The outcome for one recipient.
+
+    With several deliveries, the first listed here wins.
+    """
 
     ANSWERED = auto()
     PICKED_UP = auto()
@@ -60,8 +63,8 @@ class Fate(StrEnum):
 
 _ORDER: Final = list(Fate)
 _TOLD: Final = frozenset(_ORDER[: _ORDER.index(Fate.WAITING)])
-# These reasons say only that a channel was never meant to be used. The most telling
-# comes first.
+# These reasons only say that the channel was never going to be used. They are ordered
+# from most to least informative.
 _BESIDE_THE_POINT: Final = (
     Why.CHANNEL_MIN_PRIORITY,
     Why.NOT_ALLOWED,
@@ -72,16 +75,17 @@ _BESIDE_THE_POINT: Final = (
 _NEEDS_NO_WORD: Final = frozenset(
     {Why.IN_SCOPE, Why.NAMED, Why.RULE, Why.STEP, Why.NO_SILENT_ALARM}
 )
-# A critical member's message passes through its group's hold within this many seconds.
+# Delays up to this many seconds are not worth reporting, such as a critical message
+# passing through its group's hold.
 _NO_TIME: Final = 5.0
-# A shorter failure is only in the trail.
+# An outage shorter than this appears only in the detailed trail.
 _NOTABLE_OUTAGE: Final = 30.0
 _LATER: Final = (RoundKind.STEP, RoundKind.ADMINS, RoundKind.REMINDER)
 
 
 @dataclass(frozen=True, slots=True)
 class Reporter:
-    """Names people and phones as they are called now, and never gives an address."""
+    """Builds delivery reports. They use current names, and never contain an address."""
 
     hass: HomeAssistant
     roster: Roster
@@ -89,7 +93,7 @@ class Reporter:
     now: float
 
     def of_case(self, case: Case, coming: Sequence[Delivery] = ()) -> Record:
-        """Return what has become of a notification, and what its `coming` steps will do."""
+        """Return a notification's delivery report, including its `coming` steps."""
         notification, messages = case.notification, list(case.messages())
         report = self._report(
             [*messages, *(e for e in coming if e.party not in case.parties)],
@@ -111,7 +115,7 @@ class Reporter:
         }
 
     def of_preview(self, preview: Preview) -> Record:
-        """Return what would become of a notification, in the same form."""
+        """Return the delivery report for a preview, in the same form as `of_case`."""
         ends, notification = [e.end for e in preview.deliveries], preview.notification
         return self._report(ends, preview.left_out, notification, None) | {
             "rounds": self._rounds(ends, notification, preview.clock),
@@ -155,7 +159,8 @@ class Reporter:
             self._line(own, deliveries, notification, answer)
             for own in by_party.values()
         ]
-        # A bystander keeps the key that a person had then.
+        # A bystander is stored under the key that the person had at the time, which may
+        # have changed since.
         bystanders = (
             each._replace(party=self.view.party_now(each.party)) for each in bystanders
         )
@@ -170,7 +175,8 @@ class Reporter:
         notification: Notification,
         answer: Answered | None,
     ) -> Record:
-        # An all-clear that arrives says nothing about its alarm.
+        # Judge by the alarm's own deliveries. A delivered all-clear does not mean that
+        # the alarm arrived.
         alarms = [each for each in own if not each.round.is_follow_up] or own
         deciding = _deciding([_in_place_of(each, everybodys) for each in alarms])
         first, person = deciding[0], own[0].person
@@ -216,17 +222,17 @@ class Reporter:
     def _outage(
         self, own: Iterable[Delivery], deciding: Delivery, notification: Notification
     ) -> list[str]:
-        """Return from when to when a line's way was failing, if that kept it waiting."""
+        """Return a sentence about the outage that delayed a delivery, if there was one."""
         marks = [
             mark
             for each in own
             if each.destination == deciding.destination
             for mark in (*each.whole_trail, self.view.outage_of(each, self.now))
             if mark and mark.reason.why in (Why.OUTAGE, Why.RETRYING)
-            # What befell a later reminder did not delay this message.
+            # Ignore failures after the message went, such as those of a later reminder.
             if deciding.state in SENDING or mark.at <= deciding.updated_at
         ]
-        # A message that is being retried says so itself.
+        # A message that is being retried already shows the failure as its reason.
         if not marks or (_is_failing(deciding) and deciding.state in SENDING):
             return []
         last = max(marks, key=lambda mark: mark.last_at)
@@ -294,7 +300,10 @@ class Reporter:
     def _trail(
         self, notification: Notification, deliveries: Iterable[Delivery]
     ) -> list[Record]:
-        """Return each hold, failure and outcome. Reminders that fare alike are counted."""
+        """Return each hold, failure and outcome.
+
+        Reminders with the same outcome are merged.
+        """
         marks: dict[object, Record] = {}
         for each in deliveries:
             way = self.way(each.channel, each.destination)
@@ -320,7 +329,7 @@ class Reporter:
     def _rounds(
         self, deliveries: Iterable[Delivery], notification: Notification, clock: float
     ) -> list[Record]:
-        """Return a record for each step, for the word to the admins, and for all reminders."""
+        """Return a record for each step, the notice to admins, and all the reminders."""
         rounds: dict[object, list[Delivery]] = defaultdict(list)
         for each in deliveries:
             if (kind := each.round.kind) in _LATER:
@@ -345,7 +354,7 @@ class Reporter:
 
 
 def name_from_key(key: str) -> str:
-    """Return the likeliest name of someone who has been removed."""
+    """Guess a removed person's name from their key."""
     return key.replace("_", " ").title()
 
 
@@ -355,7 +364,7 @@ def _time(notification: Notification, steady: float) -> str:
 
 
 def _reported_to(preview: Preview) -> str | None:
-    """Return who hears that a notification reaches nobody, by the table of who hears."""
+    """Return who would be told if a notification reached nobody."""
     if not preview.is_reported:
         return None
     if any(each.end.round.kind is RoundKind.ADMINS for each in preview.deliveries):
@@ -366,7 +375,7 @@ def _reported_to(preview: Preview) -> str | None:
 
 
 def _haste(step: Delivery, raised_at: float, clock: float) -> str | None:
-    """Return why a step came sooner after the raising than its rule says, if it did."""
+    """Return why an escalation step ran earlier than its `after`, or None if it did not."""
     after = step.round.after
     if after is None or step.created_at >= raised_at + after - _NO_TIME:
         return None
@@ -383,7 +392,7 @@ def _fate(delivery: Delivery) -> Fate:
 
 
 def _in_place_of(delivery: Delivery, everybodys: Iterable[Delivery]) -> Delivery:
-    """Return the delivery that serves an address which two parties or channels share."""
+    """For a delivery skipped as a duplicate, return the one that went to the same address."""
     if delivery.reason.why is not Why.SAME_DESTINATION:
         return delivery
     serving = (
@@ -397,7 +406,10 @@ def _in_place_of(delivery: Delivery, everybodys: Iterable[Delivery]) -> Delivery
 
 
 def _deciding(deliveries: Sequence[Delivery]) -> list[Delivery]:
-    """Return the deliveries that have come furthest, in the first round that did."""
+    """Return the deliveries that decide a recipient's outcome.
+
+    These are the ones with the best outcome, from the first round that achieved it.
+    """
 
     def rank(each: Delivery) -> tuple[int, int]:
         fate, why = _fate(each), each.reason.why
@@ -459,9 +471,10 @@ def _mark_sentence(delivery: Delivery, mark: Mark) -> str | None:
 
 
 def _delays(told: Delivery) -> list[str]:
-    """Return why a message came when it did, unless it simply came, and any receipt."""
+    """Return sentences on why a sent message went when it did, and on any confirmation."""
     round_, sentences = told.round, []
-    # A hold's end overwrites the reason, so the occasion is taken from the round.
+    # Releasing a hold overwrites the delivery's reason, so use the round to tell why it
+    # was sent.
     if round_.kind is RoundKind.STEP:
         sentences.append(say("reach.step", step=round_.number))
     elif round_.kind is RoundKind.ADMINS:
@@ -475,7 +488,7 @@ def _delays(told: Delivery) -> list[str]:
 
 
 def _sentence(delivery: Delivery) -> str:
-    """Return a delivery's reason, for a reader who has never seen the key `via`."""
+    """Return a delivery's reason as a sentence, avoiding the YAML term `via`."""
     if delivery.reason.why is Why.NOT_IN_VIA:
         return say("reach.other_channels")
     return delivery.shown_reason.sentence

@@ -46,7 +46,7 @@ _OF_MEMBER: Final = (
 
 
 def iso_time(instant: float) -> str:
-    """Return a time as responses give it."""
+    """Format a timestamp as ISO 8601 in UTC."""
     return datetime.fromtimestamp(instant, UTC).isoformat()
 
 
@@ -138,7 +138,7 @@ def _bystander(bystander: Bystander) -> Record:
 
 
 def case_record(case: Case, only_of: str | None = None) -> Record:
-    """Return a notification's story, with all its deliveries or one person's."""
+    """Return a notification with its state, and all its deliveries or only one person's."""
     notification = case.notification
     answer, resolution = case.facts.answer, case.facts.resolution
     all_clear = resolution and resolution.all_clear
@@ -169,7 +169,7 @@ def case_record(case: Case, only_of: str | None = None) -> Record:
             for delivery in case.messages()
             if only_of in (None, delivery.person)
         ],
-        # Who else there is, and where, is for admins.
+        # Only admins may see who else lives here and why they were left out.
         "left_out": [
             _bystander(each)
             for each in (() if only_of else case.left_out)
@@ -179,7 +179,7 @@ def case_record(case: Case, only_of: str | None = None) -> Record:
 
 
 def entry_key(case: Case) -> str:
-    """Return what the notifications of one inbox entry have in common."""
+    """Return the key of a case's inbox entry: its group's uid, or else its own."""
     return tie.uid if (tie := case.notification.group) else case.uid
 
 
@@ -198,7 +198,8 @@ def entry_record(case: Case, members: Sequence[Case], person: str | None) -> Rec
             "needs_me": case.needs(person or ""),
             "members": [],
         }
-    # A group stands where its least finished members stand.
+    # A group shows the state of its least advanced member, so it is open while any
+    # member is.
     shown = min(members, key=lambda each: (_PROGRESS.index(each.state), each.uid))
     alike = [each for each in members if each.state is shown.state]
     words = words_of_members(alike, tie.name, over=shown.state is State.RESOLVED)

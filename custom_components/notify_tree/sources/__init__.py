@@ -1,1 +1,1 @@
-"""The ways in."""
+"""The inputs that raise notifications: action calls, MQTT and other integrations' alerts."""

@@ -1,4 +1,4 @@
-"""What every call from Home Assistant needs: its caller, and its errors in words."""
+"""Helpers for calls from Home Assistant: identifying the caller, and translating errors."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -53,7 +53,7 @@ def refusals_explained() -> Iterator[None]:
 
 
 class Caller(NamedTuple):
-    """Who made a call. An automation is no person, and is trusted like an admin."""
+    """Who made a call. An automation has no person, and is trusted like an admin."""
 
     coordinator: Coordinator
     context: Context
@@ -112,7 +112,10 @@ class Caller(NamedTuple):
         self.coordinator.async_apply(lambda engine, _now: engine.set_holiday(holiday))
 
     def acting_as(self, name: str | None) -> Person | None:
-        """Return the person named, if the caller may act for them, or the caller's."""
+        """Return the named person, if the caller may act for them.
+
+        The default is the caller.
+        """
         if name is None:
             return self.person
         named = self.coordinator.directory.roster.named(name)
@@ -123,7 +126,7 @@ class Caller(NamedTuple):
         return named[0]
 
     def as_answerer(self, way: str, name: str | None = None) -> Answerer:
-        """Return the caller, or whom they act for, as the engine judges an answer."""
+        """Return the engine's Answerer for the caller, or for the person they act for."""
         person = self.acting_as(name)
         return Answerer(
             way=way,
@@ -143,7 +146,11 @@ class Caller(NamedTuple):
 
 @callback
 def async_follow_runners(hass: HomeAssistant) -> CALLBACK_TYPE:
-    """Make a run's start the first event of its context: core fires none unheard."""
+    """Listen for automation and script starts, so that `runner_of` can identify them.
+
+    Core only creates an event, and makes it a context's origin, if something listens
+    for it.
+    """
     stops = [hass.bus.async_listen(each, callback(lambda _: None)) for each in _STARTS]
 
     @callback

@@ -1,4 +1,4 @@
-"""Makes one incident of all that core's `alert` or Alert2 sends about one problem."""
+"""Merges the repeated calls of a core `alert` or Alert2 entity into one incident."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -26,7 +26,7 @@ class _Incident:
     uid: str
     raiser: Actor
     unsubscribe: CALLBACK_TYPE
-    # Set while the alert is over, and its done message may yet come.
+    # Set while the alert has ended and we are waiting for its done message.
     cancel_ending: CALLBACK_TYPE | None = None
 
     def release(self) -> None:
@@ -36,7 +36,7 @@ class _Incident:
 
 
 def raiser_of(call: AlertCall) -> Actor:
-    """Return an alert as the history names it."""
+    """Return the Actor that stands for an alert in the history."""
     return Actor(ActorKind.SYSTEM, call.entity_id, call.name)
 
 
@@ -51,7 +51,7 @@ class ExternalAlerts:
 
     @callback
     def async_start(self) -> CALLBACK_TYPE:
-        """Take up the incidents that the journal has, and return how to stop."""
+        """Resume following the stored incidents, and return a callback that stops."""
         for case in self._coordinator.view.cases.values():
             if case.facts.resolution is None:
                 self._follow(case.notification)
@@ -67,7 +67,7 @@ class ExternalAlerts:
 
     @callback
     def async_fire(self, call: AlertCall, request: Request) -> None:
-        """Raise an alert's incident, or remind of it."""
+        """Raise an incident for an alert, or send a reminder if the call is a repeat."""
         case = self._open_case(call.entity_id)
         if case and self._is_repeat(call, request, case):
             text = Text(request.title, request.message)
@@ -81,20 +81,24 @@ class ExternalAlerts:
             incident=True,
         )
         notification = self._coordinator.async_raise(incident)
-        # Ended after its successor has replaced it, so that no phone is cleared.
+        # Resolve the old incident only after the new one has replaced it, so that the
+        # notification is not cleared from the phones.
         if case is None or case.uid != notification.uid:
             self._end(call.entity_id)
             self._follow(notification)
 
     @callback
     def async_finish(self, call: AlertCall, request: Request) -> Request | None:
-        """Take a done message as the all-clear, or return what to raise in its place."""
+        """Resolve the incident with its done message.
+
+        If none is open, return a request to raise.
+        """
         if self._open_case(call.entity_id):
             words = Text(request.title, request.message)
             self._end(call.entity_id, None if request.message == CLEAR else words)
             return None
         if lag_of(call.entity_id):
-            return request  # It may be the alarm, come after the alert's end
+            return request  # Alert2 may deliver the alarm itself after the alert ends
         return replace(
             request,
             priority=min(request.priority, Priority.NORMAL),
@@ -122,7 +126,7 @@ class ExternalAlerts:
         return not (case.replaced or known.has_expired(self._coordinator.clock.now()))
 
     def _follow(self, notification: Notification) -> None:
-        """Follow the alert whose incident a notification is, if it is any alert's."""
+        """Track the state of the external alert that raised a notification, if one did."""
         raiser = notification.raised_by
         if not (notification.incident and raiser and raiser.kind is ActorKind.SYSTEM):
             return
@@ -143,7 +147,8 @@ class ExternalAlerts:
 
     @callback
     def _on_change(self, event: Event[EventStateChangedData]) -> None:
-        # The event's own state may be from before the alert began anew.
+        # Use the current state, not the event's, since the alert may have started
+        # firing again.
         entity_id = event.data["entity_id"]
         if not is_firing(self._hass.states.get(entity_id)):
             self._on_idle(entity_id)

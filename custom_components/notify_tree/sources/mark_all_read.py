@@ -1,4 +1,4 @@
-"""Marking a whole inbox read. The engine knows only the few entries in memory."""
+"""Marks a whole inbox read in the database, since the engine holds only recent entries."""
 
 from ..coordinator import Coordinator
 from ..storage import read_marks
@@ -7,7 +7,7 @@ from ..storage import read_marks
 async def async_mark_all_read(
     coordinator: Coordinator, person: str, search: str | None = None
 ) -> int:
-    """Mark an inbox read, or what a search finds there, and return the mark."""
+    """Mark an inbox or a search's results read, and return a mark for `async_unmark`."""
     database, mark = coordinator.database, read_marks.new_mark()
     if search:
         await database.async_prepare_search()
@@ -20,7 +20,7 @@ async def async_mark_all_read(
 
 
 async def async_unmark(coordinator: Coordinator, person: str, mark: int) -> None:
-    """Make unread again what has a mark, and has not been opened since."""
+    """Undo `async_mark_all_read`, except for entries that have been opened since."""
     uids = await coordinator.database.async_read(read_marks.marked, person, mark)
     await _async_change(coordinator, person, uids, mark, read_marks.UNREAD)
 
@@ -29,5 +29,5 @@ async def _async_change(
     coordinator: Coordinator, person: str, uids: list[str], old: int, new: int
 ) -> None:
     await coordinator.database.async_mark(person, uids, old, new)
-    # The unread sensors and the open panels follow each decision.
+    # Notify the listeners, so that the unread sensors and open panels refresh.
     coordinator.async_decide()

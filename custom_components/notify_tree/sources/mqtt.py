@@ -14,15 +14,15 @@ from ..engine import Actor, ActorKind, Answerer, Refusal, Request
 from .mqtt_payload import AnswerCommand, TopicAction, Unreadable, read_message
 from .sender_mistakes import async_complain_of_payload
 
-# Without a letter, a digit or a brace, a payload had nothing to say.
+# A payload with no letter, digit or brace counts as empty.
 _CONTENT: Final = re.compile(rb"[\w{]")
 
 
 class MqttSource:
-    """Applies each message, and lets the broker forget it once that is on disk."""
+    """Handles each MQTT message, which is acknowledged once its effect is on disk."""
 
     def __init__(self, coordinator: Coordinator, broker: Broker) -> None:
-        """Keep both ends."""
+        """Keep the coordinator and the broker."""
         self._coordinator = coordinator
         self._broker = broker
         self._replying = asyncio.Lock()
@@ -30,7 +30,7 @@ class MqttSource:
 
     @callback
     def async_start(self) -> None:
-        """Listen, and put queued answers before overdue escalation steps."""
+        """Subscribe, and delay overdue escalation steps until queued answers are handled."""
         release = self._coordinator.async_defer_overdue()
         self._unsubscribes = [
             self._broker.async_listen_caught_up(release),
@@ -61,7 +61,8 @@ class MqttSource:
                     await self._async_apply(wish, publisher)
         except (Refusal, Unreadable) as cause:
             self._reject(message.topic, str(cause))
-            # A reply that comes late is routine, and so is deleting a retained message.
+            # Do not tell the admins about a late answer or an empty payload, which
+            # deletes a retained message. Both are routine.
             if _CONTENT.search(message.payload) and not isinstance(wish, AnswerCommand):
                 async_complain_of_payload(
                     self._coordinator, message.topic, str(cause), refused=True

@@ -1,4 +1,4 @@
-"""A notification's fields, found in JSON that any program may have written."""
+"""Leniently reads a notification's fields from JSON that any program may have published."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -11,9 +11,11 @@ from ..schema.request import FIELDS, parse_request
 
 _ALIASES: Final = {"subject": "title", "sourcenode": "source"}
 _OTHERS_MESSAGES: Final = ("msg", "text", "body")
-# Other programs mean something else by these keys, so what does not fit is no fault.
+# Other programs use these keys for other things, so an invalid value is moved to
+# `payload` without a complaint.
 _SHARED_KEYS: Final = ("data", "repeat")
-# Without any of these, the notification could reach people whom it was not for.
+# These fields limit the audience. If one is invalid and dropped, the notification could
+# reach the wrong people.
 _NARROWING: Final = frozenset({"source", "to", "type", "via"})
 _NTFY_PRIORITIES: Final = {
     spelling: priority.word
@@ -30,9 +32,9 @@ _NTFY_PRIORITIES: Final = {
 def read_fields(
     written: dict[str, Any], source: str, publisher: Actor | None
 ) -> tuple[Request, list[probatio.Invalid]]:
-    """Return a request and the faults of the fields that it does without.
+    """Return a request, and the errors of the invalid fields that were dropped from it.
 
-    Raise probatio.Invalid only if no words are left, or too many.
+    Raise probatio.Invalid only if no text is left, or the message is too large.
     """
     fields, others = _sorted_out(written)
     if source:
@@ -55,7 +57,8 @@ def read_fields(
         except probatio.Invalid as error:
             ignored.setdefault("payload", error)
     if "priority" in ignored:
-        # Whoever writes a priority may well mean an urgent one.
+        # The sender set a priority that we cannot read. It may have been urgent, so use
+        # high.
         request = replace(request, priority=Priority.HIGH)
     if ignored.keys() & _NARROWING and request.priority is not Priority.CRITICAL:
         request = replace(request, to=request.to or (FixedAudience.ADMINS,))
@@ -63,7 +66,7 @@ def read_fields(
 
 
 def _sorted_out(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return the fields under their proper names, and what belongs in `payload`."""
+    """Split JSON into our fields, with aliases resolved, and extra keys for `payload`."""
     fields = {k: v for k, v in written.items() if k in FIELDS and v is not None}
     others = {}
     for key, value in written.items():

@@ -1,4 +1,4 @@
-"""What a message on one of our MQTT topics asks for."""
+"""Parses an MQTT message into a request to raise, acknowledge or resolve."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,8 +20,9 @@ REPLY_KEYS: Final = ("id", "thread", "person", "answer")
 
 _MOST_DIGITS: Final = 19
 _FENCE: Final = "```"
-# What comes before a brace that opens neither a template nor a {placeholder}. Read
-# as text, a fenced or commented object would lose its priority and its audience.
+# Matches the whitespace, code fence or comments before a JSON object, but not before a
+# template or a {placeholder}. Without this, such an object would be read as plain text
+# and lose its priority and audience.
 _BEFORE_OBJECT: Final = re.compile(
     rf"(?:\s+|{_FENCE}\w*|//.*)*+" + r"(?=\{(?![{%#]|\w[\w .-]*\}))"
 )
@@ -41,7 +42,7 @@ class Unreadable(Exception):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AnswerCommand:
-    """A wish to acknowledge or resolve what has this `id` or `thread`."""
+    """A command to acknowledge or resolve the notification with this `id` or `thread`."""
 
     verb: TopicAction
     id: str | None = None
@@ -56,9 +57,10 @@ def read_message(
     on_ignored: Callable[[str], None] | None = None,
     publisher: Actor | None = None,
 ) -> Request | AnswerCommand:
-    """Read what was published under the prefix, or raise Unreadable.
+    """Parse a message that was published under our prefix, or raise Unreadable.
 
-    `on_ignored` is given the cause, if the request does without some of its fields.
+    If invalid fields were dropped from the request, `on_ignored` is called with the
+    reason.
     """
     verb, _, place = subtopic.partition("/")
     text = _text(payload)
@@ -83,7 +85,7 @@ def _text(payload: bytes) -> str:
             say("payload.too_large", size=len(payload), limit=MAX_BYTES >> 10)
         )
     try:
-        # Firmware in C often sends a string's terminator along.
+        # Firmware written in C often includes the string's terminating zero byte.
         text = payload.decode("utf-8-sig").rstrip("\0")
     except UnicodeDecodeError as error:
         raise Unreadable(say("payload.not_utf8", position=error.start + 1)) from error
@@ -99,11 +101,12 @@ def _object(text: str) -> dict[str, Any] | None:
     if not (before := _BEFORE_OBJECT.match(text)):
         return None
     if before[0]:
-        # Blanked, so that an error's position stays true.
+        # Replace the lead-in with spaces, so that an error's line and column stay
+        # correct.
         blank = re.sub(r".", " ", before[0])
         text = blank + text[before.end() :].rstrip().removesuffix(_FENCE)
     try:
-        # Python writes NaN, which only its own parser reads. JSON has null for it.
+        # Python programs may write NaN, which is not valid JSON. Read it as null.
         written = json.loads(text, parse_constant=lambda _: None, parse_int=_integer)
     except RecursionError:
         raise Unreadable(say("invalid.too_deep", limit=MAX_DEPTH)) from None
@@ -120,12 +123,12 @@ def _object(text: str) -> dict[str, Any] | None:
 
 
 def _integer(digits: str) -> int | float:
-    """Return a number that can be stored, which has at most 64 bits."""
+    """Parse a JSON integer, as a float if it has too many digits for 64 bits."""
     return int(digits) if len(digits) <= _MOST_DIGITS else float(digits)
 
 
 def _source(place: str) -> str:
-    """Return the source that a topic names. An unknown source is raised at home."""
+    """Convert a topic's place to a source, such as `area/kitchen` to `area:kitchen`."""
     place = place.strip("/")
     kind, _, name = place.partition("/")
     kind = kind.lower()

@@ -1,4 +1,4 @@
-"""What the author of a classic notify call meant, who wrote it for a phone."""
+"""Converts a classic notify call, with its companion-app options, into a request."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -21,7 +21,8 @@ from ..phrases import say
 from ..schema.mapping import lower_keys
 from ..schema.request import MAX_BYTES, parse_request
 
-# Blueprints reuse a tag, so after such a pause it stands for a new event.
+# Blueprints reuse their tags, so after this long the same tag means a new event rather
+# than an update.
 _UPDATES_WITHIN: Final = HOUR
 _LIVE_UPDATES_WITHIN: Final = 8 * HOUR
 _LINK: Final = re.compile(r"(?i:https?://)\S+|/\S*")
@@ -36,7 +37,8 @@ def written_fields(call: Mapping[str, Any]) -> dict[str, Any]:
         return {}
     if not isinstance(written, Mapping):
         raise probatio.Invalid(say("invalid.fields"), path=[ATTR_DATA, DOMAIN])
-    # A blank `to` is refused, lest a private message become public.
+    # Keep a blank `to`, so that validation refuses it. Dropping it would send a private
+    # message to everyone.
     return {
         key: value
         for key, value in lower_keys(written).items()
@@ -59,17 +61,18 @@ def read_call(call: Mapping[str, Any], raised_by: Actor) -> Request:
         "data": data,
     }
     request = parse_request(fields | written_fields(call), raised_by)
-    # An empty list means no one in particular, but a blank name is a name gone missing.
+    # Every target was blank, so a name has probably gone missing. Tell the admins
+    # rather than everyone. An empty list of targets is fine.
     if targets and not request.to and request.priority is not Priority.CRITICAL:
         return replace(request, to=(FixedAudience.ADMINS,))
     return request
 
 
 def in_plain_words(request: Request) -> Request:
-    """Return a request without Android's markup, which is kept aside for Android."""
+    """Strip Android's HTML markup from a request's text, and keep the original in `data`."""
     title, message = request.title, request.message
     if len(message) + len(title or "") > MAX_BYTES // 4:
-        return request  # A log or a page, and far too long for a push
+        return request  # Far too long for a push, so probably a log or a web page
     words = (title and markup.plain(title), markup.plain(message))
     if words == (title, message):
         return request
@@ -78,7 +81,7 @@ def in_plain_words(request: Request) -> Request:
 
 
 def is_silent_update(request: Request, thread: Iterable[Case], now: float) -> bool:
-    """Return whether a request only rewrites what its thread has already told."""
+    """Return whether a request only updates its thread, and so should not ring."""
     if not push_options.updates_silently(request.data):
         return False
     alike = [each for each in thread if each.notification.to == request.to]
@@ -96,7 +99,7 @@ def is_silent_update(request: Request, thread: Iterable[Case], now: float) -> bo
 
 
 def _has_yet_to_ring(case: Case) -> bool:
-    """Return whether a silent successor would take an alarm or a step away."""
+    """Return whether a case has a step, reminder or critical message still to send."""
     is_planned = case.plan.next_step_at is not None or case.plan.remind_at is not None
     return is_planned or any(
         each.priority is Priority.CRITICAL and each.state in SENDING

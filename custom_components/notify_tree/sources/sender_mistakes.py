@@ -1,4 +1,4 @@
-"""Tells the admins of mistakes in what senders write, without a flood."""
+"""Tells the admins about invalid MQTT messages and unknown recipients, with a rate limit."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -31,7 +31,7 @@ _LONGEST: Final = 120
 def async_complain_of_payload(
     coordinator: Coordinator, topic: str, cause: str, *, refused: bool
 ) -> None:
-    """Tell of an MQTT message that could not be read, or not all of it."""
+    """Tell the admins about an MQTT message that was refused or partly ignored."""
     form, topic = "refused" if refused else "mended", cut(topic, _LONGEST)
     message = say("mqtt.complaint", topic=topic, cause=cause)
     _complain(coordinator, f"{form}:{topic}", say("mqtt.title", form=form), message)
@@ -41,7 +41,10 @@ def async_complain_of_payload(
 def async_complain_of_unknown_names(
     coordinator: Coordinator, decisions: Sequence[Decision]
 ) -> None:
-    """Tell of a call whose `to` names nobody. The configuration has its own Repairs."""
+    """Tell the admins about unknown names in a call's `to`.
+
+    Unknown names in the configuration are reported separately, as Repairs.
+    """
     for each in decisions:
         if not isinstance(each, Notification) or each.conduct or each.rehearsal:
             continue
@@ -50,7 +53,8 @@ def async_complain_of_unknown_names(
             sender = cut(raiser.name or raiser.id or "Home Assistant", _LONGEST)
             names = cut(joined(", ", unknown), _LONGEST)
             message = say("unknown_name.message", sender=sender, names=names)
-            # Every user can read a Repair, and a name may be an address.
+            # Leave the unknown names out of the Repair. Every user can read it, and a
+            # name may be an address.
             repair_issues.async_report_incident(
                 coordinator.hass, "unknown_name", name=sender
             )
@@ -59,7 +63,7 @@ def async_complain_of_unknown_names(
 
 
 def _complain(coordinator: Coordinator, subject: str, title: str, message: str) -> None:
-    """Tell of a subject once a day, and of only a few subjects in an hour."""
+    """Notify the admins, at most once a day per subject and a few times an hour in all."""
     store, now = coordinator.store, coordinator.clock.now()
     ages = {key: now - at for key, at in store.shelf(Shelf.COMPLAINTS).items()}
     recent = {key: age for key, age in ages.items() if age < DAY}

@@ -1,10 +1,11 @@
-"""The engine's dataclasses as JSON. Their field names are the storage format.
+"""Encodes the engine's dataclasses as JSON. Their field names are the storage format.
 
-A field that is empty, as its default is, is left out. So such a default is part of the
-format too.
+A field is left out if its value is empty and equals its default, so such defaults are
+part of the format too.
 
-A phrase is written as its English, which SQL and older releases can read. The
-dataclass then gets one more field, with the key and details of each such text.
+A translatable phrase is stored as its English text, which SQL and older releases can
+read. The dataclass then gets an extra field, `phrases`, which maps each such text to
+its key and details.
 """
 
 from collections.abc import Hashable
@@ -22,7 +23,7 @@ from .format1 import UPGRADES
 PHRASES: Final = "phrases"
 _KEY: Final = "@"
 
-# Each is compiled when it is first needed.
+# A cache of decoders, each compiled on first use.
 _decoders: dict[type, BasicDecoder[Any]] = {}
 
 
@@ -36,7 +37,7 @@ def _defaults(type_: Any) -> list[tuple[str, object]]:
 
 
 def _plain(phrases: dict[str, Phrase], value: object) -> object:
-    """Return the plain value for a dataclass, a subclass or a set, and collect the phrases."""
+    """Convert a value that orjson passes to us, collecting phrases in `phrases`."""
     if is_dataclass(value):
         return {
             name: each
@@ -61,14 +62,14 @@ def _plain(phrases: dict[str, Phrase], value: object) -> object:
 
 
 def _dump(value: object) -> tuple[bytes, dict[str, Phrase]]:
-    """Return a value's JSON, and its phrases by their English."""
+    """Return a value's JSON, and the phrases in it by their English text."""
     phrases: dict[str, Phrase] = {}
     option = orjson.OPT_PASSTHROUGH_SUBCLASS | orjson.OPT_PASSTHROUGH_DATACLASS
     return orjson.dumps(value, partial(_plain, phrases), option), phrases
 
 
 def _with_phrases(value: object) -> object:
-    """Return a value with each outermost dataclass as finished JSON."""
+    """Encode each outermost dataclass in a value, adding its `phrases` field."""
     if isinstance(value, list | tuple):
         return [_with_phrases(each) for each in value]
     if not is_dataclass(value):
@@ -106,12 +107,15 @@ def _restored(value: Any, phrases: dict[str, Phrase]) -> Any:
 def encode(value: object) -> str:
     """Return the JSON of dataclasses and plain values."""
     text, phrases = _dump(value)
-    # Most batches have no phrase, and are spared a call for each row.
+    # Most batches contain no phrase, and so skip the slower encoding of each row.
     return (_dump(_with_phrases(value))[0] if phrases else text).decode()
 
 
 def decode[T](type_: type[T], text: str, **columns: object) -> T:
-    """Return the value that some JSON stands for, with the fields that columns have."""
+    """Decode JSON as a type.
+
+    `columns` supplies the fields that have their own SQL columns.
+    """
     if type_ not in _decoders:
         _decoders[type_] = BasicDecoder(type_)
     decoder: BasicDecoder[T] = _decoders[type_]
@@ -121,7 +125,7 @@ def decode[T](type_: type[T], text: str, **columns: object) -> T:
     if isinstance(row, dict) and PHRASES in row:
         phrases = {}
         for english, recipe in row.pop(PHRASES).items():
-            # A phrase that only another release has stays English.
+            # If this release does not know the phrase, keep its English text.
             with suppress(LookupError, ValueError):
                 made = _cooked(recipe)
                 phrases[english] = Phrase(english, made.key, made.details)

@@ -1,4 +1,4 @@
-"""An unreadable row costs that row. It is moved to the table `damaged`."""
+"""Finds unreadable rows and moves them to the table `damaged`, so the rest stays usable."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -7,10 +7,10 @@ from typing import Final, NamedTuple
 
 from .transaction import transaction
 
-# What decoding raises for JSON of another shape.
+# The exceptions that decoding raises for JSON with an unexpected shape.
 UNREADABLE: Final = (AttributeError, LookupError, TypeError, ValueError)
 
-# Of each table, the columns that name a row, and the column that has its content.
+# For each table, the columns that identify a row and the column that holds its content.
 _TABLES: Final[Mapping[str, tuple[str, str]]] = {
     "notifications": ("uid", "body"),
     "plans": ("uid", "body"),
@@ -22,7 +22,8 @@ _TABLES: Final[Mapping[str, tuple[str, str]]] = {
     "memory": ("shelf, key", "value"),
 }
 _OF_NOTIFICATION: Final = ("plans", "facts", "claims", "deliveries", "inbox")
-# Its alert then raises it afresh, if the problem is still there.
+# Forget a damaged notification's incident, so that its alert raises it again if the
+# problem persists.
 _FORGET_INCIDENT: Final = """
     DELETE FROM memory WHERE shelf = 'incidents' AND instr(value, ?)"""
 _RECOUNT: Final = """
@@ -31,7 +32,7 @@ _RECOUNT: Final = """
 
 
 class StoredRow(NamedTuple):
-    """A row, by its table and the values that name it."""
+    """Identifies a row by its table and key."""
 
     table: str
     key: tuple[object, ...]
@@ -41,7 +42,7 @@ class DamageError(Exception):
     """Some rows cannot be read. The job may be run again once they are set aside."""
 
     def __init__(self, rows: Iterable[StoredRow]) -> None:
-        """Keep the rows, and none of their text."""
+        """Keep the rows' keys. Their content may be private, so it is left out."""
         super().__init__()
         self.rows = list(rows)
 
@@ -69,7 +70,7 @@ class Inspection:
 
 @contextmanager
 def malformed_json_found(connection: sqlite3.Connection) -> Iterator[None]:
-    """Name the rows behind SQLite's own complaint about JSON, which names none."""
+    """Turn SQLite's "malformed JSON" error into a DamageError that identifies the rows."""
     try:
         yield
     except sqlite3.OperationalError as error:
@@ -89,7 +90,10 @@ def malformed_json_found(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 def set_aside(connection: sqlite3.Connection, rows: Iterable[StoredRow]) -> int:
-    """Move rows to `damaged`, a notification with all its own, and count them."""
+    """Move rows to `damaged`, and count them.
+
+    A notification's related rows move with it.
+    """
     count = 0
     with transaction(connection):
         for table, key in rows:

@@ -31,7 +31,7 @@ def is_corruption(error: BaseException) -> bool:
 def _past_damage[T](
     run: Callable[[], T], set_aside: Callable[[Sequence[StoredRow]], None]
 ) -> T:
-    """Run a job, and again each time that rows which it cannot read are set aside."""
+    """Run a job. If it meets unreadable rows, set them aside and run it again."""
     while True:
         try:
             return run()
@@ -41,7 +41,7 @@ def _past_damage[T](
 
 @dataclass(frozen=True, slots=True)
 class Opened:
-    """What the file held, and where it was put if it was damaged."""
+    """The stored state, and the name that the file was moved to if it was corrupt."""
 
     stored: Stored
     set_aside: str | None = None
@@ -67,9 +67,9 @@ class _Reader:
 
 
 class Database:
-    """One connection writes, one reads, and one looks up what the engine waits for.
+    """The SQLite file, with a thread each for writes, ordinary reads and urgent look-ups.
 
-    A long read so delays neither a commit nor an answer.
+    A long read therefore delays neither a commit nor an answer to an alarm.
     """
 
     def __init__(
@@ -77,7 +77,10 @@ class Database:
         path: Path,
         on_damage: Callable[[Sequence[StoredRow]], None] = lambda _: None,
     ) -> None:
-        """Do no I/O yet. `on_damage` hears, on the writing thread, of rows set aside."""
+        """Do no I/O yet.
+
+        `on_damage` is called on the writing thread with rows set aside.
+        """
         self.path = path
         self._on_damage = on_damage
         self._writing = ThreadPoolExecutor(1, "notify_tree_write")
@@ -93,7 +96,8 @@ class Database:
     async def async_start_afresh(self, now: float) -> str:
         """Set a damaged file aside, start a new file, and return the damaged file's name."""
 
-        # Both reading threads wait too, or they would open the damaged file again.
+        # Block both reading threads meanwhile, or they would open the damaged file
+        # again.
         def after_reader() -> str:
             self._reader.close()
             return self._finder.thread.submit(after_finder).result()
@@ -133,14 +137,17 @@ class Database:
         )
 
     async def async_freeze(self) -> None:
-        """Keep the file unchanged for a backup; commits only lengthen its log."""
+        """Keep the main file unchanged for a backup.
+
+        Commits go only to the write-ahead log.
+        """
         await self.async_write(
             sqlite3.Connection.executescript,
             "PRAGMA wal_checkpoint(TRUNCATE); PRAGMA wal_autocheckpoint = 0;",
         )
 
     async def async_thaw(self) -> None:
-        """Let the log be folded into the file again."""
+        """Turn automatic checkpoints back on after a backup."""
         await self.async_write(
             sqlite3.Connection.executescript,
             f"PRAGMA wal_autocheckpoint = {_CHECKPOINT_PAGES};",
@@ -166,7 +173,8 @@ class Database:
     def _submit[T](
         self, executor: ThreadPoolExecutor, run: Callable[[], T]
     ) -> asyncio.Future[T]:
-        # A job behind the closing would open the file again, or find no thread.
+        # A job submitted after closing would reopen the file, or find its thread shut
+        # down.
         if self._closed:
             raise sqlite3.OperationalError(say("storage.closed"))
         return asyncio.get_running_loop().run_in_executor(executor, run)
@@ -182,7 +190,7 @@ class Database:
 
     def _set_aside(self, rows: Sequence[StoredRow]) -> None:
         if not set_aside(self._writer or self._connect_writer(), rows):
-            # Or the job would meet the same rows for ever.
+            # No row was moved, so retrying the job would loop for ever.
             raise sqlite3.DatabaseError(say("storage.damaged"))
         self._on_damage(rows)
 
@@ -195,10 +203,12 @@ class Database:
 
     def _connect_writer(self) -> sqlite3.Connection:
         self.path.parent.mkdir(exist_ok=True)
-        # It holds messages, addresses and the key that signs links.
+        # Make the file private, since it holds messages, addresses and the key that
+        # signs links.
         if not self.path.exists():
             self.path.touch(0o600)
-        # Read-only, since closing a writer would fold a later release's log in.
+        # Check the version read-only. Closing a writable connection would checkpoint,
+        # and so modify, a file from a later release.
         uri = f"{self.path.absolute().as_uri()}?mode=ro"
         with closing(sqlite3.connect(uri, uri=True)) as probe:
             if 0 < (version := migrations.check_version(probe)) < migrations.VERSION:
@@ -216,14 +226,15 @@ class Database:
         return writer
 
     def _keep_copy(self, source: sqlite3.Connection, version: int) -> None:
-        """Leave a file that the release before can open, in case it is wanted back."""
+        """Copy the database before an upgrade, so that the user can go back a release."""
         copy = self.path.with_name(f"{self.path.name}.format-{version}")
         copy.touch(0o600)
         try:
             with closing(sqlite3.connect(copy)) as target:
                 source.backup(target)
         except sqlite3.OperationalError as error:
-            # A disk with no room for the copy must not keep what waits from being sent.
+            # Upgrade without the copy. A full disk must not stop queued messages from
+            # being sent.
             copy.unlink()
             LOGGER.warning("No copy of the database was kept at the upgrade: %s", error)
 

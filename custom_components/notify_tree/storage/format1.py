@@ -1,6 +1,7 @@
-"""Rows of format 1, as today's dataclasses read them.
+"""Converts rows of storage format 1 to the current dataclasses.
 
-They are upgraded as they are read, since rewriting a long history would delay the start.
+They are upgraded as they are read, since rewriting a long history would delay the
+start.
 """
 
 from collections.abc import Callable, Mapping
@@ -60,7 +61,8 @@ def _delivery(row: StoredRow) -> StoredRow:
     elif state == "failed":
         row["ending"] = "expired" if reason["why"] == "expired" else "refused"
     if purpose == "update":
-        # Who answered is now put before the words when they are sent.
+        # Format 1 stored who answered as the message's first line. That line is now
+        # added when sending, so remove it.
         row["text"]["message"] = row["text"]["message"].partition("\n")[2]
     _name_form(reason["details"])
     return row

@@ -1,7 +1,8 @@
-"""The step from format 2 to format 3, which rewrites only what is still live.
+"""The migration from storage format 2 to 3, which rewrites only unfinished notifications.
 
-Format 2 sent a summary as a notification of its own. Now its items are a bundle. A
-row may still be of format 1 here, so this touches only what both formats share.
+Format 2 stored a summary as a notification of its own. Format 3 marks its items as a
+bundle instead. Rows may still be in format 1 here, so this touches only the fields that
+both formats share.
 """
 
 from contextlib import suppress
@@ -28,19 +29,21 @@ _STATEMENTS: Final = (
     f"DELETE FROM live WHERE uid IN ({_SUMMARIES})",
     f"DELETE FROM unindexed WHERE uid IN ({_SUMMARIES})",
     "DELETE FROM notifications WHERE kind = 'summary'",
-    # The index now has senders, groups and phrases too.
+    # Rebuild the search index, which now includes senders, groups and phrases.
     "INSERT OR IGNORE INTO unindexed SELECT uid FROM notifications ORDER BY uid",
     "DELETE FROM memory WHERE shelf = 'incident_beginnings'",
-    # An answer now covers only what was shown, and nothing is to run for the rest.
+    # An answer now applies only to the members that the person was shown, so drop the
+    # pending actions of the others.
     """DELETE FROM memory
     WHERE shelf = 'answer_orders' AND json_valid(value) AND NOT value ->> 'was_shown'""",
     """UPDATE memory SET value = json_remove(value, '$.was_shown')
     WHERE shelf = 'answer_orders' AND json_valid(value)""",
-    # A window keeps a count with each time.
+    # A rate-limit window now holds (time, count) pairs instead of times.
     """UPDATE memory SET value = (
         SELECT json_group_array(json_array(each.value, 1)) FROM json_each(memory.value) AS each
     ) WHERE shelf IN ('throttle_windows', 'recent_incidents') AND json_valid(value)""",
-    # Only a person's mark was declared. A contact takes the identity that it has now.
+    # Convert the people's marks to identities. Contacts get theirs from the current
+    # settings.
     """INSERT INTO memory
     SELECT 'identities', key, json_quote(
         iif(value ->> 0 = 'gone', ':deleted', substr(value ->> 0, length('identity:') + 1))
@@ -78,7 +81,7 @@ def _upgrade_deliveries(connection: sqlite3.Connection) -> None:
                 if uid not in summaries:
                     summaries[uid] = _summary(connection, uid)
                 row["bundle"], made = summaries[uid]
-                # Its summary's receipt is not awaited any more, and so counts as good.
+                # We no longer wait for the summary's receipt, so treat it as delivered.
                 row["awaits"] = None
                 if is_waiting:
                     row["state"] = made["state"] if made else "carried"
@@ -93,7 +96,7 @@ def _upgrade_deliveries(connection: sqlite3.Connection) -> None:
 def _summary(
     connection: sqlite3.Connection, uid: str
 ) -> tuple[StoredRow, StoredRow | None]:
-    """Return the bundle that a summary becomes, and its delivery if that has gone."""
+    """Return the bundle that replaces a summary, and its delivery if that was sent."""
 
     def bodies(table: str) -> list[StoredRow]:
         query = f"SELECT body FROM {table} WHERE uid = ? AND json_valid(body)"

@@ -1,4 +1,7 @@
-"""Group commit. Whatever the disk does, sending goes on and nothing is dropped."""
+"""Commits changes to the database in batches, and retries if the disk fails.
+
+Sending does not wait for it, and batches stay in memory until the disk recovers.
+"""
 
 import asyncio
 from collections import deque
@@ -13,9 +16,10 @@ from .database import Database
 
 SLOW_COMMIT: Final = 2.0
 RETRY_COMMIT: Final = 5.0
-# What nobody waits for gathers this long, so a round's outcomes share one commit.
+# If nobody is waiting for a commit, collect entries for this long, so that the outcomes
+# of one round share a commit.
 _GATHER: Final = 0.01
-# Encoding a batch holds Python's lock, so a large batch would stall the event loop.
+# Encoding a batch holds the GIL, so a large batch would stall the event loop.
 _BATCH_SIZE: Final = 2000
 
 
@@ -33,12 +37,18 @@ class _Pending:
 
 
 class Journal:
-    """Commits one batch at a time; what comes meanwhile gathers in the next."""
+    """Commits one batch at a time.
+
+    Entries added during a commit go in the next batch.
+    """
 
     def __init__(
         self, database: Database, on_trouble: Callable[[BaseException | None], None]
     ) -> None:
-        """Start idle. `on_trouble` hears of each failure, and None on recovery."""
+        """Start idle.
+
+        `on_trouble` is called with each error, and with None on recovery.
+        """
         self._database = database
         self._on_trouble = on_trouble
         self._loop = asyncio.get_running_loop()
@@ -50,26 +60,29 @@ class Journal:
         self.troubled = False
 
     def add(self, entries: Iterable[JournalEntry]) -> None:
-        """Put some entries in line, to be committed together."""
+        """Queue some entries, to be committed in the same transaction."""
         queue = self._queue
         if not queue or queue[-1].sealed or len(queue[-1].batch) >= _BATCH_SIZE:
             queue.append(_Pending())
         queue[-1].batch += entries
 
     def uncommitted_uids(self) -> set[str]:
-        """Return the notifications of which the file does not have everything yet."""
+        """Return the uids of the notifications that have uncommitted entries."""
         entries = (each for pending in self._queue for each in pending.batch)
         return {
             each.uid for each in entries if not isinstance(each, Remember | Renamed)
         }
 
     def commit_soon(self) -> None:
-        """Have what is in line committed."""
+        """Schedule a commit of the queued entries."""
         if self._queue and self._timer is None and not self._closed:
             self._schedule()
 
     def flush(self) -> asyncio.Future[bool]:
-        """Return whether all so far is on disk, as soon as that is known."""
+        """Commit now, and return a future for whether everything queued is on disk.
+
+        The result is False as soon as a commit fails or is slow.
+        """
         waiter = self._loop.create_future()
         if self._queue and not (self.troubled or self._closed):
             self._queue[-1].waiters.append(waiter)
@@ -81,7 +94,7 @@ class Journal:
         return waiter
 
     async def async_close(self) -> bool:
-        """Make a last try at what waits, and return whether all is on disk."""
+        """Make a last attempt to commit, and return whether everything is on disk."""
         self._closed = True
         self._cancel_timer()
         await self._async_wait()
@@ -105,7 +118,7 @@ class Journal:
 
     def _start_commit(self) -> None:
         if self._commit is not None:
-            return  # whoever heard of the last commit has closed the journal meanwhile
+            return  # `async_close` has already started this commit
         self._gathering = False
         self._queue[0].sealed = True
         self._commit = self._database.async_write(writes.commit, self._queue[0].batch)
@@ -113,8 +126,8 @@ class Journal:
         self._timer = self._loop.call_later(SLOW_COMMIT, self._report, TimeoutError())
 
     def _committed(self, commit: asyncio.Future[None]) -> None:
-        # The timer stands until `on_trouble` has returned, so that whatever its
-        # listeners add starts no second commit.
+        # Keep `_timer` set until `on_trouble` has returned, so that entries added by
+        # its listeners do not start a second commit.
         self._commit = None
         error = commit.exception()
         if isinstance(error, sqlite3.Error | OSError):
@@ -123,7 +136,8 @@ class Journal:
             if not self._closed:
                 self._timer = self._loop.call_later(RETRY_COMMIT, self._start_commit)
             return
-        # Any other error lies in the batch itself, which must not block the rest.
+        # Any other error is caused by the batch itself. Drop the batch, or it would
+        # block all later ones.
         self._queue.popleft().tell(stored=error is None)
         if error is not None:
             self._report(error)

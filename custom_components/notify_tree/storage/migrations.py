@@ -1,4 +1,7 @@
-"""The tables. A released step is never edited; a change is a new step."""
+"""The database schema, as migration steps.
+
+Never edit a released step; add a new one.
+"""
 
 from collections.abc import Callable
 import sqlite3

@@ -1,7 +1,7 @@
-"""Marking much of an inbox read, and taking that back.
+"""Marks many inbox entries read at once, in a way that can be undone.
 
-`inbox.read` is 0 for unread. Otherwise it holds a mark, which the entries that were
-marked together share, so undoing needs no list of them.
+`inbox.read` is 0 for unread. Otherwise it holds a mark: a random number shared by the
+entries that were marked together, so that undoing needs no list of them.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,8 @@ from .codec import encode
 from .transaction import transaction
 
 UNREAD: Final = 0
-# An entry that was opened or answered has the mark 1. A browser's integers have 53 bits.
+# The mark 1 is for entries that were opened or answered. The upper limit is that of
+# JavaScript's integers.
 SHARED_MARKS: Final = range(2, 2**53)
 
 _MARKED: Final = """
@@ -34,7 +35,7 @@ _CHANGE: Final = f"""
 
 
 def new_mark() -> int:
-    """Return a mark that no other entries have."""
+    """Return a random mark, which is practically unique."""
     return secrets.choice(SHARED_MARKS)
 
 
@@ -62,6 +63,7 @@ def change(
 
 
 def _uids(connection: sqlite3.Connection, query: str, values: Any) -> list[str]:
-    # One row, since each row of a cursor takes Python's lock from the event loop.
+    # Fetch one JSON array, since fetching each row would take the GIL from the event
+    # loop.
     (array,) = connection.execute(query, values).fetchone()
     return list(orjson.loads(array))

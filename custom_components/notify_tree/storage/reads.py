@@ -1,4 +1,7 @@
-"""Questions to the history. Each runs on one of the database's reading threads."""
+"""The SQL queries on the history.
+
+Each runs on one of the database's reading threads.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -29,18 +32,20 @@ from .search import Vocabulary
 from .shelves import SHELVES
 
 _AMONG: Final = "uid IN (SELECT value FROM json_each(?))"
-# At start. Each notification may have 256 KiB, until it is abridged.
+# Load only this many cases at a time at start-up. Each may take 256 KiB until its text
+# is shortened.
 _READ_AT_ONCE: Final = 20
 _HEADLINE_LENGTH: Final = 80
 _COLUMNS: Final = ("uid", "id", "kind", "type", "source", "thread")
 _NOTIFICATION: Final = ", ".join(("body", *_COLUMNS))
 _NEWEST_UID: Final = f"""
     SELECT max(uid) FROM notifications WHERE uid GLOB '{"[0-9a-f]" * 14}*'"""
-# Calling Python for every row would take its lock from the event loop.
+# Call Python's casefold only for non-ASCII types, since each call takes the GIL from
+# the event loop.
 _TYPE_FITS: Final = (
     "iif(n.type GLOB '*[^ -~]*', casefold(n.type), lower(n.type)) GLOB ?"
 )
-# A group's entry in an inbox is the entry of its first member there.
+# A group appears in an inbox once, as the oldest of its members in that inbox.
 _FELLOWS: Final = """
     FROM members AS own JOIN members AS other USING (group_uid)
     JOIN inbox AS its ON its.uid = other.uid AND its.party = ? AND NOT its.replaced"""
@@ -52,7 +57,7 @@ _IS_ENTRY: Final = (
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Filter:
-    """Which notifications to list. Every part that is given must hold."""
+    """Which notifications to list. Every field that is set must match."""
 
     uids: Collection[str] | None = None
     id: str | None = None
@@ -66,7 +71,7 @@ class Filter:
     unread: bool = False
     search: str | None = None
     vocabulary: Vocabulary = ()
-    # Of each group, only the newest member that passes.
+    # List only the newest matching member of each group.
     one_of_group: bool = False
     since: float | None = None
     # Only the notifications that are older than this uid.
@@ -144,7 +149,7 @@ def _shelves(connection: sqlite3.Connection) -> dict[str, dict[str, Any]]:
 
 
 def stored(connection: sqlite3.Connection, now: float) -> Stored:
-    """Return what is live, what dedup must know, and all that is remembered."""
+    """Load the live cases, the recent ones for deduplication, and the shelves."""
     uids = connection.execute(
         """SELECT uid FROM live
         UNION SELECT uid FROM members WHERE group_uid IN (
@@ -187,7 +192,8 @@ def matching(connection: sqlite3.Connection, wanted: Filter) -> list[str]:
             tables += " CROSS JOIN inbox AS i USING (uid)"
         order = "words.rowid"
         before = "words.rowid < (SELECT rowid FROM notifications WHERE uid = ?)"
-    # What is asked for by uid is shown whichever member of its group it is.
+    # An inbox lists only the first member of each group, unless specific uids are asked
+    # for.
     folds = wanted.inbox and wanted.uids is None
     tests = [
         (test, value)
@@ -231,7 +237,7 @@ def _first_of_each(rows: Iterable[tuple[str, str]]) -> Iterator[str]:
 
 
 def page_of(uids: Iterable[str], after: str | None, limit: int) -> list[str]:
-    """Return the first uids of a list in any order, or the first that follow a uid."""
+    """Return up to `limit` uids from the start of a list, or from after the uid `after`."""
     if after is not None:
         uids = islice(dropwhile(lambda uid: uid != after, uids), 1, None)
     return list(islice(uids, limit))
@@ -270,13 +276,14 @@ def entries(
 def recent_types(
     connection: sqlite3.Connection, person: str | None, among: int
 ) -> dict[str, str]:
-    """Return the types in an inbox or the history, each with its latest headline."""
+    """Return the types of the newest `among` notifications, each with its latest headline."""
     newest = (
         "SELECT uid FROM inbox WHERE party = :person AND replaced = 0"
         if person
         else "SELECT uid FROM notifications"
     )
-    # Only a headline that may be a phrase needs its whole notification.
+    # Load the whole notification only if it contains phrases, since its headline may
+    # then need translating.
     query = f"""
         SELECT type, substr(coalesce(body ->> 'title', body ->> 'message'), 1, :length),
             iif(body -> '{PHRASES}' IS NULL, NULL, uid)
@@ -303,7 +310,7 @@ def latest_with_id(connection: sqlite3.Connection, id_: str) -> list[Case]:
 
 
 def current_in_thread(connection: sqlite3.Connection, thread: str) -> list[Case]:
-    """Return a thread's newest case, and the older cases that someone still has."""
+    """Return a thread's newest case, and older ones that are not replaced in some inbox."""
     query = """
         SELECT uid FROM inbox WHERE thread = :thread AND NOT replaced
         UNION SELECT max(uid) FROM notifications
@@ -346,7 +353,7 @@ def unread(connection: sqlite3.Connection) -> dict[str, int]:
 def volume(
     connection: sqlite3.Connection, edges: Sequence[float]
 ) -> list[dict[str, int]]:
-    """Return how many of each type were raised between each edge and the next."""
+    """Return the counts by type for each interval between consecutive times in `edges`."""
     query = """
         SELECT type, count(*) FROM notifications INDEXED BY notifications_time
         WHERE raised_at >= ? AND raised_at < ? AND kind = 'event'
@@ -355,13 +362,17 @@ def volume(
 
 
 class Noise(NamedTuple):
-    """What one alert, automation or script has raised of a type, or else one source."""
+    """How often one sender raised one type.
+
+    The sender is an alert, automation or script. Other notifications are counted by
+    source.
+    """
 
     kind: str | None
     raiser: str | None
     name: str | None
     type: str
-    # None if it had several.
+    # None if the notifications came from several sources.
     source: str | None
     times: int
 

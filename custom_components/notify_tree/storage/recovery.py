@@ -1,4 +1,4 @@
-"""The database as Home Assistant meets it: its place, its Repairs and its upkeep."""
+"""Manages the database for Home Assistant: opening, error recovery, indexing and purging."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -27,7 +27,7 @@ from .migrations import NewerFormatError
 # Small enough that a commit behind it does not wait long.
 _PURGE_BATCH: Final = 500
 _MARK_BATCH: Final = 2000
-# How long a search waits for the index, before it makes do with the newest part.
+# How long a search waits for indexing, before it searches only what is indexed so far.
 _INDEX_PATIENCE: Final = 1.0
 
 
@@ -48,15 +48,20 @@ def remove_files(hass: HomeAssistant) -> None:
 
 
 class RecoveringDatabase:
-    """Opens and closes the journal, and says when it is in trouble."""
+    """Wraps the database and journal, recovers from errors and reports them."""
 
     def __init__(self, hass: HomeAssistant, reload: Callable[[], None]) -> None:
-        """Do no I/O yet. `reload` takes up a file that could be opened only late."""
+        """Do no I/O yet.
+
+        `reload` is called when a file that failed to open becomes usable.
+        """
         self._hass = hass
         self._reload = reload
-        # Whether we run without what is stored.
+        # True if the file could not be opened, so that we are running without the
+        # stored state.
         self.unread = False
-        # Refills a file that has lost rows, or had to be replaced.
+        # Returns the state in memory, to refill a file that lost rows or had to be
+        # replaced.
         self.live_entries: Callable[[], Iterable[Iterable[JournalEntry]]] = tuple
         self.database = Database(database_path(hass), self._hear_of_damage)
         self.journal = Journal(self.database, self._on_trouble)
@@ -65,7 +70,7 @@ class RecoveringDatabase:
         self._indexing: asyncio.Task[None] | None = None
 
     async def async_open(self) -> Stored:
-        """Return what was stored. Whatever the file is like, the set-up goes on."""
+        """Return the stored state, or an empty state if the file cannot be read."""
         try:
             opened = await self._async_open_either()
         except (sqlite3.Error, OSError) as error:
@@ -79,7 +84,7 @@ class RecoveringDatabase:
         return opened.stored
 
     async def _async_open_either(self) -> Opened:
-        """Open the database, or a temporary one if it is a later release's."""
+        """Open the database, or a temporary one if a later release wrote the file."""
         path = database_path(self._hass)
         temporary = Database(path.with_name(f"{path.name}.temporary"))
         try:
@@ -108,7 +113,7 @@ class RecoveringDatabase:
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> T:
-        """Ask the history, once all so far is in it."""
+        """Flush the journal, and then run a query on the history."""
         await self.journal.flush()
         with self._errors_explained():
             return await self.database.async_read(
@@ -118,7 +123,7 @@ class RecoveringDatabase:
     async def async_look_up[A, T](
         self, job: Callable[[sqlite3.Connection, A], T], key: A
     ) -> T:
-        """Fetch a few committed rows by an index, ahead of every other question."""
+        """Run a quick query on the look-up thread, where no long read can delay it."""
         with self._errors_explained():
             return await self.database.async_read(
                 lambda connection: job(connection, key), urgent=True
@@ -127,7 +132,7 @@ class RecoveringDatabase:
     async def async_mark(
         self, party: str, uids: Sequence[str], old: int, new: int
     ) -> None:
-        """Change the read marks of an inbox, with room for commits in between."""
+        """Change an inbox's read marks in batches, so that commits can run in between."""
         with self._errors_explained():
             for some in batched(uids, _MARK_BATCH, strict=False):
                 await self.database.async_write(
@@ -149,20 +154,20 @@ class RecoveringDatabase:
         return self._indexing
 
     async def async_prepare_search(self) -> None:
-        """Wait a little for the index to have all so far."""
+        """Give the search index a moment to catch up."""
         await self.journal.flush()
         await asyncio.wait([self.async_index()], timeout=_INDEX_PATIENCE)
 
     async def async_purge(self, keep_days: float) -> None:
         """Delete the finished notifications that are older than some days."""
         before = time.time() - keep_days * DAY
-        # The journal reports a disk in trouble.
+        # The journal already reports disk errors.
         with suppress(sqlite3.Error, OSError):
             while await self.database.async_write(writes.purge, before, _PURGE_BATCH):
                 pass
 
     async def _async_index_all(self) -> None:
-        # The journal reports a disk in trouble.
+        # The journal already reports disk errors.
         with suppress(HomeAssistantError, OSError), self._errors_explained():
             while not self._closing and await self.database.async_write(
                 search.index_some
@@ -226,7 +231,7 @@ class RecoveringDatabase:
         self._write_again()
 
     def _write_again(self) -> None:
-        """Write all that is in memory, of which the file may have lost something."""
+        """Write the whole in-memory state again, since the file may have lost some of it."""
         for entries in self.live_entries():
             self.journal.add(entries)
             self.journal.commit_soon()

@@ -1,12 +1,12 @@
-"""The index of words. It is filled apart from the journal, so raising never pays for it.
+"""Full-text search. The index is filled in the background, so it never slows down raising.
 
-Beside its words, a notification is indexed under a token for each party that has it and
-a token for its thread. A search can so skip other people's matches, and the rest of a
+Besides its words, a notification is indexed under a token for each recipient and a
+token for its thread. This lets a search skip other people's matches, and the rest of a
 long thread, without reading them.
 
-Our own words are stored in English, and a group's title is not stored at all. So each
-phrase is indexed under a token for its key too, and a searched word also stands for the
-keys in whose translations it occurs.
+Our own phrases are stored in English, and a group's title is not stored at all. So each
+phrase is also indexed under a token for its key, and a searched word also matches the
+keys whose translations contain it.
 """
 
 from collections import Counter
@@ -19,10 +19,10 @@ import unicodedata
 from .codec import PHRASES
 from .transaction import transaction
 
-# The words of phrases, each with its key. Home Assistant's keys begin with "component.".
+# Pairs of a phrase's key and its text. Home Assistant's keys begin with "component.".
 type Vocabulary = Sequence[tuple[str, str]]
 
-# Private-use characters, with which no searched word begins.
+# Token prefixes. They are private-use characters, so no searched word begins with one.
 _PARTY: Final = "\ue000"
 _THREAD: Final = "\ue001"
 _PHRASE: Final = "\ue002"
@@ -30,11 +30,12 @@ _GROUP: Final = "\ue003"
 _PLACEHOLDER: Final = re.compile(r"\{.*?\}")
 _ACCENT: Final = re.compile(r"[\u0300-\u036f]")
 _PLURAL: Final = re.compile(r"\.(one|few|many)$")
-# A shorter beginning would stand for half of a language.
+# A shorter prefix would match too many translated phrases.
 _SHORTEST_TRANSLATED: Final = 3
 _MOST_GROUPS: Final = 200
 _LONGEST_COUNT: Final = 6
-# SQLite's older Unicode parts words at some letters, and the index takes no phrases.
+# Exclude the letters that SQLite's older Unicode tables treat as separators. A word
+# containing one would become an FTS phrase query, which this index does not support.
 _WORD: Final = re.compile(r"[^\W_\u19b0-\u19c0\u19c8\u19c9\u1cf2\u1cf3]+")
 _INDEXED_LENGTH: Final = 10_000
 # About 250 ordinary notifications, so that a commit behind them does not wait long.
@@ -93,13 +94,14 @@ _CURRENT: Final = """
     SELECT uid, group_uid FROM inbox INDEXED BY inbox_thread LEFT JOIN members USING (uid)
     WHERE thread = :thread AND party = :party AND NOT replaced AND NOT (read AND :unread)
     ORDER BY uid DESC"""
-# After so many matches in one thread, asking again without it is the faster way.
+# After this many matches in one thread, it is faster to query again with that thread
+# excluded.
 _LONG_THREAD: Final = 50
 _LAST_ROWID: Final = 2**63 - 1
 
 
 def index_some(connection: sqlite3.Connection) -> bool:
-    """Index the newest of the notifications that wait, and return whether any did."""
+    """Index the next batch, newest first. Return whether there was anything to do."""
     (oldest,) = connection.execute(_OLDEST_OF_BATCH, (_BYTES_AT_ONCE,)).fetchone()
     if oldest is None:
         return False
@@ -112,7 +114,7 @@ def index_some(connection: sqlite3.Connection) -> bool:
 
 
 def terms(connection: sqlite3.Connection, text: str, vocabulary: Vocabulary) -> str:
-    """Return the query for words that begin as typed, as they are stored or shown."""
+    """Return an FTS query for each word as a prefix, in stored or translated text."""
     words = _WORD.findall(unicodedata.normalize("NFC", text).replace("ß", "ss"))
     shown = [(key, _plain(_PLACEHOLDER.sub(" ", said))) for key, said in vocabulary]
     choices = ([f'"{word}"*', *_stands_for(connection, word, shown)] for word in words)
@@ -122,9 +124,9 @@ def terms(connection: sqlite3.Connection, text: str, vocabulary: Vocabulary) -> 
 def _stands_for(
     connection: sqlite3.Connection, word: str, shown: Vocabulary
 ) -> list[str]:
-    """Return the tokens of the phrases that show a word, or the groups that count to it."""
+    """Return the extra tokens for a word: phrases that contain it, or groups of that size."""
     if word.isdecimal() and len(word) <= _LONGEST_COUNT:
-        # A title counts only the members that are still open, so it may be lower.
+        # A group's title counts only its open members, so larger groups may match too.
         groups = connection.execute(_GROUPS_OF_SIZE, (int(word), _MOST_GROUPS))
         return [_token(_GROUP, uid) for (uid,) in groups]
     if len(word) < _SHORTEST_TRANSLATED:
@@ -139,7 +141,7 @@ def _plain(text: str) -> str:
 
 
 def query(words: str, party: str | None = None, skipped: Iterable[str] = ()) -> str:
-    """Return the query for some `terms`, of a party and outside the `skipped` threads."""
+    """Restrict a query from `terms` to one recipient, and exclude the `skipped` threads."""
     wanted = f"({words})" if party is None else f"({words} AND {_token(_PARTY, party)})"
     threads = " OR ".join(_token(_THREAD, thread) for thread in skipped)
     return f"{wanted} NOT ({threads})" if threads else wanted
@@ -169,7 +171,7 @@ def in_inbox(
 def _matches(
     connection: sqlite3.Connection, words: str, party: str, *, unread: bool
 ) -> Iterator[tuple[str, str | None, str | None]]:
-    """Yield each match with its thread and its group, and of a thread only the first."""
+    """Yield `(uid, thread, group)` for each match, but only the first match of a thread."""
     repeats: Counter[str] = Counter()
     skipped: list[str] = []
     below = _LAST_ROWID

@@ -1,4 +1,4 @@
-"""The shape of the values on each shelf, by the shelves' stored names."""
+"""The type of the values on each shelf. A shelf is a named, stored key-value map."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ type _Tally = list[tuple[float, float]]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ChannelFault:
-    """Why a destination's last attempt failed, and when the first and the last did."""
+    """A failing destination's last error, with the times of the first and last failure."""
 
     cause: str
     since: float
@@ -103,9 +103,9 @@ class _MessageNote(TypedDict):
     at: float
 
 
-# A field that a shape does not have is dropped as the value is read.
+# A stored field that the type does not declare is dropped when the value is read.
 SHELVES: Final[Mapping[str, Any]] = {
-    # The engine's.
+    # The engine's shelves.
     "budget_warnings": float,
     "cluster_counters": int,
     "cluster_peers": Peer,
@@ -127,7 +127,7 @@ SHELVES: Final[Mapping[str, Any]] = {
     "throttle_skipped": int,
     "throttle_windows": _Tally,
     "troubles": _Trouble,
-    # The shell's.
+    # The shelves of `store.py`.
     "alarm_answers": float,
     "alerts_off": bool,
     "answer_orders": _Order,

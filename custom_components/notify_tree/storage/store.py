@@ -1,4 +1,4 @@
-"""The shell's small values, which outlive a restart."""
+"""Persistent key-value maps, called shelves, for the code outside the engine."""
 
 from collections.abc import Callable, Iterator, Mapping
 from enum import StrEnum, auto
@@ -8,7 +8,10 @@ from ..engine import Remember
 
 
 class Shelf(StrEnum):
-    """The shell's shelves, by their stored names. All other shelves are the engine's."""
+    """The stored names of this store's shelves.
+
+    All other shelves belong to the engine.
+    """
 
     ALARM_ANSWERS = auto()
     ALERTS_OFF = auto()
@@ -37,12 +40,12 @@ class Shelf(StrEnum):
 
 
 class Store:
-    """A change is committed with whatever the engine decides in the same turn of the loop."""
+    """Holds the shelves in memory, and commits changes along with the engine's decisions."""
 
     def __init__(
         self, shelves: dict[str, dict[str, Any]], write: Callable[[Remember], None]
     ) -> None:
-        """Take the shell's shelves out of all that were stored."""
+        """Remove this store's shelves from `shelves`, leaving the engine's."""
         self._shelves = {each: shelves.pop(each, {}) for each in Shelf}
         self._write = write
 
@@ -51,7 +54,11 @@ class Store:
         return self._shelves[shelf]
 
     def put(self, shelf: Shelf, key: str, value: Any) -> None:
-        """Keep a value of its shelf's shape, or forget it if it is None. Never change one in place."""
+        """Store a value, or delete the key if it is None.
+
+        The value must have the type given in `shelves.py`, and must not be mutated
+        afterwards.
+        """
         values = self._shelves[shelf]
         if values.get(key) == value:
             return
@@ -62,7 +69,7 @@ class Store:
         self._write(Remember(shelf, key, value))
 
     def entries(self) -> Iterator[Remember]:
-        """Return every value, for a new journal."""
+        """Return every value as a journal entry, for refilling the database."""
         for shelf, values in self._shelves.items():
             for key, value in values.items():
                 yield Remember(shelf, key, value)

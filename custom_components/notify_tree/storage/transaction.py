@@ -1,4 +1,4 @@
-"""Statements that take effect together, or not at all."""
+"""A context manager for an explicit SQLite transaction."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +9,7 @@ import sqlite3
 def transaction(connection: sqlite3.Connection) -> Iterator[None]:
     """Commit what is done within, or roll it back at an error."""
     with connection:
-        # Left to itself, sqlite3 begins none for a statement that starts with WITH.
+        # Begin explicitly, since sqlite3 does not do so for a statement that starts
+        # with WITH.
         connection.execute("BEGIN")
         yield

@@ -1,7 +1,7 @@
-"""A batch of the engine's decisions, as one transaction.
+"""Writes a batch of the engine's decisions in one transaction.
 
-Each table is written by one statement over a JSON array. A statement for each row
-would take Python's lock from the event loop thousands of times a second.
+Each table is written by one statement over a JSON array. A statement for each row would
+take the GIL from the event loop thousands of times a second.
 """
 
 from collections.abc import Iterable, Mapping
@@ -26,7 +26,8 @@ from ..engine import (
 from .codec import encode
 from .transaction import transaction
 
-# Without it, SQLite would write a row's JSON anew for each use of `value`.
+# Without MATERIALIZED, SQLite would serialise a row's JSON again for each use of
+# `value`.
 _ROWS: Final = "WITH rows AS MATERIALIZED (SELECT value FROM json_each(?))"
 # What has a column of its own is not repeated in the body.
 _ADD_NOTIFICATIONS: Final = f"""
@@ -86,7 +87,7 @@ _REMEMBER: Final = """
 _FORGET: Final = """
     DELETE FROM memory
     WHERE (shelf, key) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))"""
-# By way of a name that no party has, since two people may exchange keys.
+# Renames go through a temporary key with this prefix, since two people may swap keys.
 _ASIDE: Final = ":"
 _RENAME: Final = (
     """UPDATE deliveries SET body = json_set(body, '$.person', :new)
@@ -105,7 +106,7 @@ _PURGE: Final = """
 
 @dataclass(slots=True)
 class _Transaction:
-    """Decisions that await a commit. Of several decisions about a row, the last stands."""
+    """A batch of decisions, sorted by table. The last decision about a row wins."""
 
     notifications: list[Notification] = field(default_factory=list)
     redated: dict[str, Redated] = field(default_factory=dict)
@@ -117,7 +118,8 @@ class _Transaction:
     replaced: list[Replaced] = field(default_factory=list)
     read: list[Read] = field(default_factory=list)
     memory: dict[tuple[str, str], Any] = field(default_factory=dict)
-    # What comes after a change of keys speaks of the new keys, so it is written apart.
+    # Decisions that follow a rename use the new keys, so they go in `sequel`, which is
+    # written after the rename.
     renamed: Mapping[str, str] = field(default_factory=dict)
     sequel: _Transaction | None = None
 
@@ -181,8 +183,8 @@ def purge(connection: sqlite3.Connection, before: float, limit: int) -> int:
 def _statements(batch: _Transaction) -> Iterable[tuple[str, list[Any]]]:
     progress, memory = batch.progress, batch.memory.items()
     live = [each.uid for each in batch.notifications if each.uid not in progress]
-    # A thread's newest notification replaces all that its earlier notifications would
-    # replace.
+    # Only a thread's newest notification needs to replace older ones, since it covers
+    # all that the earlier ones would replace.
     newest = {
         (each.party, each.thread): each for each in batch.addressed if each.thread
     }
