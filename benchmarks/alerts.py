@@ -43,8 +43,8 @@ def measure(options: Options) -> Iterator[Figure]:
         watched = _configure(house, PRESETS)
         name = f"Unwatched change, {home} and all six presets"
         yield _compare(house, name, [e for e in last_room if e not in watched], turns)
-        sentinels = [each for each in last_room if each in watched]
-        cost = house.probe("time_state_changes", entity_ids=sentinels, rounds=200)
+        watched_in_room = [each for each in last_room if each in watched]
+        cost = house.probe("time_state_changes", entity_ids=watched_in_room, rounds=200)
         yield Figure(
             "Change of an entity that offline watches", cost * MICROSECONDS, "µs"
         )

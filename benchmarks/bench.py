@@ -47,7 +47,7 @@ AUTOMATION = {
 }
 # Pause between two calls, so that one call's leftover work does not slow the next.
 REST = 0.02
-PATIENCE = 600.0
+DRAIN_TIMEOUT = 600.0
 MB = 1 << 20
 
 
@@ -165,7 +165,7 @@ class Bench:
             self.peak_memory = max(self.peak_memory, self.memory())
             return len(requests) >= number
 
-        wait_for(arrived, f"{number} pushes", PATIENCE)
+        wait_for(arrived, f"{number} pushes", DRAIN_TIMEOUT)
         if len(requests) != number:
             raise RuntimeError(f"{len(requests)} pushes came in place of {number}")
         return requests[-1].at

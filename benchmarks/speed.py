@@ -10,9 +10,9 @@ from lab.waiting import wait_for
 
 from .bench import (
     AUTOMATION,
+    DRAIN_TIMEOUT,
     FLOOR,
     FLOOR_TOPIC,
-    PATIENCE,
     SEND,
     Bench,
     Options,
@@ -89,7 +89,7 @@ def critical(options: Options) -> Iterator[Figure]:
         b.house.owner.call("notify_tree.retry")
         wait_for(lambda: all(map(b.relay.accepted, PHONES)), "the backlog to move")
         start = b.call(SEND, [{"message": "Leak", "priority": "critical"}])["at"]
-        b.house.wait_until_idle(PATIENCE)
+        b.house.wait_until_idle(DRAIN_TIMEOUT)
         pushes = b.relay.accepted()
         leaks = [push.at for push in pushes if push.json["message"] == "Leak"]
         if len(leaks) != len(PHONES):

@@ -12,7 +12,7 @@ from lab.api import CommandError
 from lab.house import PHONES
 from lab.waiting import wait_for
 
-from .bench import MB, PATIENCE, RAISE_TOPIC, SEND, Bench, Options, bench
+from .bench import DRAIN_TIMEOUT, MB, RAISE_TOPIC, SEND, Bench, Options, bench
 from .figure import MS, Figure
 
 CRITICAL = "Critical"
@@ -38,8 +38,8 @@ def quiet_hours(options: Options, size: int = 20_000) -> Iterator[Figure]:
         def end() -> None:
             b.house.probe("travel", offset=timedelta(hours=1).total_seconds())
             _wait_for_title(b, f"{size} notifications", "bob")
-            b.house.wait_until_idle(PATIENCE)
-            wait_for(lambda: _is_delivered(b), "the last item to end", PATIENCE)
+            b.house.wait_until_idle(DRAIN_TIMEOUT)
+            wait_for(lambda: _is_delivered(b), "the last item to end", DRAIN_TIMEOUT)
 
         yield from _during(b, f"quiet hours end with {size:,} held", end)
 
@@ -60,7 +60,7 @@ def reload(options: Options) -> Iterator[Figure]:
         def release() -> None:
             b.house.reload({})
             _wait_for_title(b, f"{size} notifications", "bob")
-            wait_for(lambda: _is_delivered(b), "the last item to end", PATIENCE)
+            wait_for(lambda: _is_delivered(b), "the last item to end", DRAIN_TIMEOUT)
 
         yield from _during(b, f"a reload releases {size:,} held", release)
 
@@ -161,11 +161,15 @@ def _bobs_quiet_hours() -> dict[str, Any]:
 
 def _during(b: Bench, name: str, work: Callable[[], None]) -> Iterator[Figure]:
     """Do some work, with a critical raised for Carol's phone 20 times a second."""
-    b.house.wait_until_idle(PATIENCE)
+    b.house.wait_until_idle(DRAIN_TIMEOUT)
     b.relay.clear()
-    with b.watched() as watch, b.profiled(name.replace(" ", "-")), _ringing(b) as due:
+    with (
+        b.watched() as watch,
+        b.profiled(name.replace(" ", "-")),
+        _raising_criticals(b) as due,
+    ):
         work()
-    b.house.wait_until_idle(PATIENCE)
+    b.house.wait_until_idle(DRAIN_TIMEOUT)
     arrived = {p.json["message"]: p.at for p in _pushes(b, "carol", title=CRITICAL)}
     waits = [arrived[str(number)] - at for number, at in enumerate(due)]
     yield watch.figure(f"Stall: {name}")
@@ -174,7 +178,7 @@ def _during(b: Bench, name: str, work: Callable[[], None]) -> Iterator[Figure]:
 
 
 @contextmanager
-def _ringing(b: Bench) -> Iterator[list[float]]:
+def _raising_criticals(b: Bench) -> Iterator[list[float]]:
     """Raise numbered criticals during a block.
 
     Afterwards the list holds their due times.
@@ -200,7 +204,9 @@ def _pushes(b: Bench, phone: str, **parts: str) -> list[Any]:
 
 
 def _wait_for_title(b: Bench, part: str, phone: str) -> None:
-    wait_for(lambda: _pushes(b, phone, title=part), f"{part!r} on a phone", PATIENCE)
+    wait_for(
+        lambda: _pushes(b, phone, title=part), f"{part!r} on a phone", DRAIN_TIMEOUT
+    )
 
 
 def _is_delivered(b: Bench, type_: str = "general") -> bool:

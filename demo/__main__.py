@@ -11,7 +11,7 @@ from lab.hass import PASSWORD
 from lab.process import tool
 
 from . import bridge, dead_phone, leak, ordinary_week
-from .home import DemoHome, stage
+from .home import DemoHome, start_home
 from .mismatch import Mismatch
 
 
@@ -25,41 +25,39 @@ def main() -> int:
     sys.stdout.reconfigure(line_buffering=True)
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), stage() as running:
+    with suppress(KeyboardInterrupt), start_home() as home:
         try:
             print("==> Living through an ordinary week, to fill the panel")
-            ordinary_week.live_through(running)
+            ordinary_week.live_through(home)
             print("==> A leak in the utility room\n")
-            leak.play(running)
+            leak.play(home)
             print(f"\n==> A bridge with {bridge.DEVICES} devices fails\n")
-            bridge.play(running)
+            bridge.play(home)
             print("\n==> A phone dies, and nobody would have known\n")
-            dead_phone.play(running)
+            dead_phone.play(home)
         except (Mismatch, TimeoutError) as error:
-            log = "".join(running.house.complaints()[:5])
+            log = "".join(home.house.complaints()[:5])
             print(f"\nThe demo failed. {error}\n{log}", file=sys.stderr)
             return 1
         if check:
             print("\nEvery message arrived, once.")
             return 0
-        _print_addresses(running)
-        while running.house.wait() == RESTART_EXIT_CODE:
-            running.house.start()
+        _print_addresses(home)
+        while home.house.wait() == RESTART_EXIT_CODE:
+            home.house.start()
         print("Home Assistant has ended.")
     return int(check)
 
 
-def _print_addresses(running: DemoHome) -> None:
-    publish = (
-        f"{tool('mosquitto_pub')} -h {running.broker.host} -p {running.broker.port}"
-    )
+def _print_addresses(home: DemoHome) -> None:
+    publish = f"{tool('mosquitto_pub')} -h {home.broker.host} -p {home.broker.port}"
     print(f"""
 Look around:
-  The panel      {running.house.url}/notify-tree
+  The panel      {home.house.url}/notify-tree
   Log in as      alice (an admin), bob or carol, with the password {PASSWORD}
-  Mail           {running.mailpit.url}
-  ntfy           {running.ntfy.url}/{leak.CELLAR}
-  Configuration  {running.house.folder / "configuration.yaml"}
+  Mail           {home.mailpit.url}
+  ntfy           {home.ntfy.url}/{leak.CELLAR}
+  Configuration  {home.house.folder / "configuration.yaml"}
 
 Raise one yourself:
   {publish} -t notify_tree/raise/area/flat -m "The window is open"

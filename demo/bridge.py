@@ -18,26 +18,26 @@ TEMPERATURE = "bridge/temperature"
 LISTEN_SECONDS = 4
 
 
-def play(stage: DemoHome) -> None:
+def play(home: DemoHome) -> None:
     """Pair the devices, and have the bridge fail and return."""
-    _pair(stage)
+    _pair(home)
     print(f"  {DEVICES} thermometers join through MQTT discovery")
-    with stage.by_day():
-        stage.house.wait_until_idle()
-        failure = _switch(stage, "offline", "unavailable")
+    with home.by_day():
+        home.house.wait_until_idle()
+        failure = _switch(home, "offline", "unavailable")
         _print_rings("The bridge goes offline", failure)
-        all_clear = _switch(stage, "online", "20")
+        all_clear = _switch(home, "online", "20")
         _print_rings("The bridge is back", all_clear)
-    once_each = dict.fromkeys(stage.house.phones, 1)
+    once_each = dict.fromkeys(home.house.phones, 1)
     for what, heard in (("the failure", failure), ("the all-clear", all_clear)):
         counts = {person: len(texts) for person, texts in heard.items()}
         expect(f"Rings for {what}", counts, once_each)
-    expect("Errors in the log", stage.house.complaints(), [])
+    expect("Errors in the log", home.house.complaints(), [])
 
 
-def _pair(stage: DemoHome) -> None:
-    stage.broker.publish(AVAILABILITY, "online", retain=True)
-    stage.broker.publish(TEMPERATURE, "20", retain=True)
+def _pair(home: DemoHome) -> None:
+    home.broker.publish(AVAILABILITY, "online", retain=True)
+    home.broker.publish(TEMPERATURE, "20", retain=True)
     areas = cycle(area for areas in FLOORS.values() for area in areas)
     for number in range(1, DEVICES + 1):
         key = f"thermometer_{number}"
@@ -55,13 +55,13 @@ def _pair(stage: DemoHome) -> None:
             },
         }
         topic = f"homeassistant/sensor/{key}/config"
-        stage.broker.publish(topic, discovery, retain=True)
-    _wait_for_thermometers(stage, "20")
+        home.broker.publish(topic, discovery, retain=True)
+    _wait_for_thermometers(home, "20")
 
 
-def _switch(stage: DemoHome, availability: str, state: str) -> dict[str, list[str]]:
+def _switch(home: DemoHome, availability: str, state: str) -> dict[str, list[str]]:
     """Publish the bridge's availability, and return what rang on each phone."""
-    house = stage.house
+    house = home.house
 
     def heard() -> dict[str, list[str]]:
         return {
@@ -70,19 +70,19 @@ def _switch(stage: DemoHome, availability: str, state: str) -> dict[str, list[st
         }
 
     house.relay.clear()
-    stage.broker.publish(AVAILABILITY, availability, retain=True)
-    _wait_for_thermometers(stage, state)
+    home.broker.publish(AVAILABILITY, availability, retain=True)
+    _wait_for_thermometers(home, state)
     wait_for(lambda: all(heard().values()), f"every phone to ring for {availability}")
     time.sleep(LISTEN_SECONDS)
     house.wait_until_idle()
     return heard()
 
 
-def _wait_for_thermometers(stage: DemoHome, state: str) -> None:
+def _wait_for_thermometers(home: DemoHome, state: str) -> None:
     def count() -> int:
         return sum(
             "thermometer_" in each["entity_id"] and each["state"] == state
-            for each in stage.house.owner.rest("GET", "/api/states")
+            for each in home.house.owner.rest("GET", "/api/states")
         )
 
     wait_for(lambda: count() == DEVICES, f"every thermometer to be {state}")

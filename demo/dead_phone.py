@@ -9,10 +9,10 @@ from .mismatch import expect
 WARNING = "An alarm might not get through"
 
 
-def play(stage: DemoHome) -> None:
+def play(home: DemoHome) -> None:
     """Invalidate Bob's push token, and run the daily probes now."""
-    house = stage.house
-    with stage.by_day():
+    house = home.house
+    with home.by_day():
         before = house.owner.query("notify_tree.check", probe=True)
         broken = [each for each in before["findings"] if each["level"] == "broken"]
         expect("What is broken beforehand", broken, [])

@@ -48,7 +48,7 @@ def _local_zone() -> ZoneInfo:
 
 
 @contextmanager
-def stage() -> Iterator[DemoHome]:
+def start_home() -> Iterator[DemoHome]:
     """Start everything. Leaving ends every process, and deletes every file."""
     with ExitStack() as stack:
         enter = stack.enter_context

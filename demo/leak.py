@@ -23,36 +23,36 @@ NEIGHBOUR_PHONE = "+15555550123"
 CELLAR = "our-cellar"
 
 
-def play(stage: DemoHome) -> None:
+def play(home: DemoHome) -> None:
     """Tell the story as it happens, then who was told and who was not."""
-    stage.house.relay.clear()
-    stage.mailpit.clear()
+    home.house.relay.clear()
+    home.mailpit.clear()
     start = now()
-    for line in _story(stage):
+    for line in _story(home):
         print(f"  {now() - start:4.1f} s  {line}")
-    [record] = stage.house.history(id=LEAK["id"])
-    _check(stage, record)
-    _report(stage, record)
+    [record] = home.house.history(id=LEAK["id"])
+    _check(home, record)
+    _report(home, record)
 
 
-def _pushes(stage: DemoHome, person: str) -> list[dict[str, Any]]:
+def _pushes(home: DemoHome, person: str) -> list[dict[str, Any]]:
     """Return the pushes about the leak, leaving out the house's daily business."""
-    [record] = stage.house.history(id=LEAK["id"])
-    pushes = stage.house.pushes(person)
+    [record] = home.house.history(id=LEAK["id"])
+    pushes = home.house.pushes(person)
     return [push for push in pushes if push["data"]["tag"] == record["uid"]]
 
 
-def _story(stage: DemoHome) -> Iterator[str]:
-    house = stage.house
-    stage.broker.publish(TOPIC, LEAK)
+def _story(home: DemoHome) -> Iterator[str]:
+    house = home.house
+    home.broker.publish(TOPIC, LEAK)
     yield f"A sensor publishes on {TOPIC}"
     wait_for(lambda: house.history(id=LEAK["id"]), "the leak to be raised")
-    [push] = wait_for(lambda: _pushes(stage, "alice"), "Alice's push")
+    [push] = wait_for(lambda: _pushes(home, "alice"), "Alice's push")
     expect("Alice's push", push["data"]["push"]["interruption-level"], "critical")
     yield "Alice's iPhone gets a critical push, which rings even when it is muted"
-    wait_for(lambda: _ntfy_messages(stage), "the message on ntfy")
+    wait_for(lambda: _ntfy_messages(home), "the message on ntfy")
     yield "The basement's ntfy topic gets it too"
-    wait_for(lambda: _pushes(stage, "bob"), "Bob's push")
+    wait_for(lambda: _pushes(home, "bob"), "Bob's push")
     yield "Alice sleeps on, so Bob's Pixel gets it"
 
     house.wait_until_idle()
@@ -61,8 +61,8 @@ def _story(stage: DemoHome) -> Iterator[str]:
     house.start()
     yield "Home Assistant is back"
 
-    stage.twilio.wait(to=NEIGHBOUR_PHONE)
-    [mail] = stage.mailpit.wait(to=NEIGHBOUR_MAIL)
+    home.twilio.wait(to=NEIGHBOUR_PHONE)
+    [mail] = home.mailpit.wait(to=NEIGHBOUR_MAIL)
     yield "Still no answer, so Nadia next door gets an SMS and a mail"
     link = re.search(
         r"^Acknowledge: (\S+)", mail.get_body("plain").get_content(), re.MULTILINE
@@ -74,40 +74,40 @@ def _story(stage: DemoHome) -> Iterator[str]:
     yield "Nadia opens the mail's link, and presses Acknowledge"
     for person in ("alice", "bob"):
         wait_for(
-            lambda p=person: "Nadia" in _pushes(stage, p)[-1]["message"], "an update"
+            lambda p=person: "Nadia" in _pushes(home, p)[-1]["message"], "an update"
         )
-    yield f"Both phones now quietly say: {_pushes(stage, 'bob')[-1]['message']!r}"
+    yield f"Both phones now quietly say: {_pushes(home, 'bob')[-1]['message']!r}"
     house.wait_until_idle()
 
 
-def _ntfy_messages(stage: DemoHome) -> list[dict[str, Any]]:
-    messages = stage.ntfy.messages(CELLAR)
+def _ntfy_messages(home: DemoHome) -> list[dict[str, Any]]:
+    messages = home.ntfy.messages(CELLAR)
     return [each for each in messages if each["message"] == LEAK["message"]]
 
 
-def _check(stage: DemoHome, record: dict[str, Any]) -> None:
+def _check(home: DemoHome, record: dict[str, Any]) -> None:
     """Check at the servers that no message was duplicated or sent to the wrong person."""
     pushes = {
         person: sum(
-            push["message"] == LEAK["message"] for push in _pushes(stage, person)
+            push["message"] == LEAK["message"] for push in _pushes(home, person)
         )
-        for person in stage.house.phones
+        for person in home.house.phones
     }
     expect("Pushes", pushes, {"alice": 1, "bob": 1, "carol": 0})
-    expect("Messages on ntfy", len(_ntfy_messages(stage)), 1)
-    expect("SMS", [sms.to for sms in stage.twilio.accepted()], [NEIGHBOUR_PHONE])
-    mails = [mail["To"] for mail in stage.mailpit.messages()]
+    expect("Messages on ntfy", len(_ntfy_messages(home)), 1)
+    expect("SMS", [sms.to for sms in home.twilio.accepted()], [NEIGHBOUR_PHONE])
+    mails = [mail["To"] for mail in home.mailpit.messages()]
     expect("Mails", mails, [NEIGHBOUR_MAIL])
     expect("Acknowledged by", record["acknowledged_by"], "neighbour")
-    expect("Errors in the log", stage.house.complaints(), [])
+    expect("Errors in the log", home.house.complaints(), [])
 
 
-def _report(stage: DemoHome, record: dict[str, Any]) -> None:
+def _report(home: DemoHome, record: dict[str, Any]) -> None:
     told = [each for each in record["deliveries"] if each["state"] == "sent"]
     print("\nWho got it, from notify_tree.history:")
     _print_rows(told)
     fields = {key: LEAK[key] for key in ("type", "priority", "message")}
-    explained = stage.house.owner.query(
+    explained = home.house.owner.query(
         "notify_tree.explain", source=record["source"], **fields
     )
     people = {each["person"] for each in told}

@@ -14,9 +14,9 @@ DAYS = 7
 DAY = Path(__file__).with_name("day.yaml")
 
 
-def live_through(stage: DemoHome) -> None:
+def live_through(home: DemoHome) -> None:
     """Raise and answer the week's notifications, and leave a question open."""
-    house, now = stage.house, datetime.now(stage.zone)
+    house, now = home.house, datetime.now(home.zone)
     for at, fields in _events(now):
         house.travel(at - now)
         answered = fields.pop("answered", None)

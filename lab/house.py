@@ -130,8 +130,8 @@ def _furnish(hass: Hass) -> dict[str, dict[str, Any]]:
 def _model() -> Path:
     """Return the furnished house of this Home Assistant version, made on first use."""
     [version] = chosen_python().parent.parent.glob("lib/*/*/homeassistant-*.dist-info")
-    recipe = sha256(Path(__file__).read_bytes()).hexdigest()[:8]
-    model = DEV / "houses" / f"{version.stem}-{recipe}"
+    source_hash = sha256(Path(__file__).read_bytes()).hexdigest()[:8]
+    model = DEV / "houses" / f"{version.stem}-{source_hash}"
     model.mkdir(parents=True, exist_ok=True)
     with (model / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

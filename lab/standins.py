@@ -62,7 +62,7 @@ class Fault:
     times: int | None = None
     until: float | None = None
 
-    def strikes(self) -> bool:
+    def applies(self) -> bool:
         """Return whether the fault applies to the next request, and count that request."""
         if self.times == 0 or (self.until is not None and now() > self.until):
             return False
@@ -153,7 +153,7 @@ class StandIn(WebServer):
         seen.to = self.recipient(seen)
         (self.probes if self.is_probe(seen) else self.requests).append(seen)
         faults = (self._faults.get(seen.to), self._faults.get(None))
-        fault = next((fault for fault in faults if fault and fault.strikes()), None)
+        fault = next((fault for fault in faults if fault and fault.applies()), None)
         response = await _refuse(fault) if fault else self.success(seen)
         seen.status = response.status
         return response

@@ -101,11 +101,13 @@ def audit(
             backlogs[arrival.destination][arrival.key] = int(backlog[1])
         elif arrival.key.startswith(GROUP_TAG):
             count = int(group[1]) if (group := GROUP.fullmatch(arrival.name)) else 1
-            known = groups[arrival.destination]
-            known[arrival.key] = max(count, known.get(arrival.key, 0))
+            counts = groups[arrival.destination]
+            counts[arrival.key] = max(count, counts.get(arrival.key, 0))
         else:
             copies[arrival.name, arrival.destination].append(arrival)
-    due = {(name, each) for name, its in accepted.items() for each in its}
+    due = {
+        (name, each) for name, destinations in accepted.items() for each in destinations
+    }
     findings = Findings(len(accepted), len(due))
     for destination in DESTINATIONS:
         missing = sorted(each for each in due - copies.keys() if each[1] == destination)

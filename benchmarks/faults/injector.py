@@ -66,11 +66,11 @@ class FaultInjector:
         """Send SIGKILL, go on publishing, and start again."""
         moments = []
 
-        def strike() -> None:
+        def send_sigkill() -> None:
             moments.append(now())
             os.kill(self._house.pid, signal.SIGKILL)
 
-        self.load.raise_batch_with(strike)
+        self.load.raise_batch_with(send_sigkill)
         self._house.kill()
         # The relay may read a request well after its sender has gone.
         self._kills.append(Kill(moments[0], now() + 1, DESTINATIONS))
@@ -162,7 +162,7 @@ class FaultInjector:
                 self._house.history()
             return self._set_aside() > before
 
-        self.load.raise_batch_with(self._garble)
+        self.load.raise_batch_with(self._corrupt_database)
         wait_for(noticed, "the damaged file to be set aside")
         wait_for(self.load.send, "notifications to be stored again")
 
@@ -173,7 +173,7 @@ class FaultInjector:
         """
         before = self._set_aside()
         self._house.stop()
-        self._garble()
+        self._corrupt_database()
         self.load.publish_batch()
         self._house.start()
         if self._set_aside() == before or not self._has_repair("corrupt_database"):
@@ -201,7 +201,7 @@ class FaultInjector:
         database = self._house.database
         return set(database.parent.glob(f"{database.name}.corrupt-*"))
 
-    def _garble(self) -> None:
+    def _corrupt_database(self) -> None:
         paths = [self._house.database, Path(f"{self._house.database}-wal")]
         with ExitStack() as stack:
             # Open both files first, since the integration may replace them as soon as

@@ -19,7 +19,7 @@ PRIORITIES = ("low", "normal", "normal", "high")
 MEMBER = "member"
 MEMBERS_AT_ONCE = 5
 # About as long as one notification takes, so that a fault can fall on any part of it.
-LONGEST_FUSE = 0.01
+LONGEST_FAULT_DELAY = 0.01
 
 
 class Load:
@@ -62,22 +62,22 @@ class Load:
     def raise_batch_with(self, fault: Callable[[], object]) -> None:
         """Raise a batch, with a fault at a random moment that may refuse some calls."""
         moment = self._random.randrange(self._batch)
-        fuse = self._random.uniform(0, LONGEST_FUSE)
+        delay = self._random.uniform(0, LONGEST_FAULT_DELAY)
 
-        def strike() -> None:
-            time.sleep(fuse)
+        def inject() -> None:
+            time.sleep(delay)
             fault()
 
         with ThreadPoolExecutor(1) as thread:
             for _ in range(moment):
                 self._raise_one()
-            struck = thread.submit(strike)
+            injection = thread.submit(inject)
             for _ in range(self._batch - moment):
                 try:
                     self._raise_one()
                 except CommandError, OSError, ValueError, WebSocketException:
                     self.publish()
-            struck.result()
+            injection.result()
 
     def publish_batch(self) -> None:
         """Publish a batch faster than Home Assistant takes it."""

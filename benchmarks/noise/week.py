@@ -81,39 +81,41 @@ class Week:
 
 def bad_week(seed: int) -> Week:
     """Return seven days with 20 real alarms, 15 of them in or just after a trouble."""
-    plot = _Plot(seed, days=7)
-    plot.power_cut(plot.around(day=3, hour=18), "freezer", "smoke")
-    plot.outage(plot.around(day=5, hour=8), "leak", "burglar", "freezer")
-    plot.drop_out(plot.around(day=0, hour=9), "zigbee", 25 * MINUTE, "leak")
-    plot.drop_out(plot.around(day=1, hour=3), "wifi", 4 * MINUTE)
-    plot.drop_out(plot.around(day=2, hour=13), "zigbee", 2 * HOUR, "burglar")
-    plot.drop_out(plot.around(day=2, hour=20), "zigbee", 6 * MINUTE, "smoke")
-    plot.drop_out(plot.around(day=5, hour=11), "wifi", 5 * HOUR)
-    plot.drop_out(plot.around(day=6, hour=16), "thread", 40 * MINUTE, "gas")
-    plot.chatter(plot.around(day=1, hour=14), "leak", "smoke")
-    plot.hover(plot.around(day=0, hour=19), 3 * HOUR)
-    plot.hover(plot.around(day=6, hour=6), 2 * HOUR, "leak")
-    plot.runaway(plot.around(day=4, hour=10), 3 * HOUR, "smoke", "freezer", "burglar")
+    builder = _WeekBuilder(seed, days=7)
+    builder.power_cut(builder.around(day=3, hour=18), "freezer", "smoke")
+    builder.outage(builder.around(day=5, hour=8), "leak", "burglar", "freezer")
+    builder.drop_out(builder.around(day=0, hour=9), "zigbee", 25 * MINUTE, "leak")
+    builder.drop_out(builder.around(day=1, hour=3), "wifi", 4 * MINUTE)
+    builder.drop_out(builder.around(day=2, hour=13), "zigbee", 2 * HOUR, "burglar")
+    builder.drop_out(builder.around(day=2, hour=20), "zigbee", 6 * MINUTE, "smoke")
+    builder.drop_out(builder.around(day=5, hour=11), "wifi", 5 * HOUR)
+    builder.drop_out(builder.around(day=6, hour=16), "thread", 40 * MINUTE, "gas")
+    builder.chatter(builder.around(day=1, hour=14), "leak", "smoke")
+    builder.hover(builder.around(day=0, hour=19), 3 * HOUR)
+    builder.hover(builder.around(day=6, hour=6), 2 * HOUR, "leak")
+    builder.runaway(
+        builder.around(day=4, hour=10), 3 * HOUR, "smoke", "freezer", "burglar"
+    )
     for day, kind in zip(
         (0, 1, 2, 3, 6), ("smoke", "freezer", "leak", "gas", "burglar"), strict=True
     ):
-        plot.alarm(kind, day * DAY + plot.random.uniform(1, 16) * HOUR)
-    return plot.finish()
+        builder.alarm(kind, day * DAY + builder.random.uniform(1, 16) * HOUR)
+    return builder.finish()
 
 
 def bad_day(seed: int) -> Week:
     """Return a day with each kind of trouble once, and 7 real alarms."""
-    plot = _Plot(seed, days=1)
-    plot.power_cut(plot.around(day=0, hour=1), "freezer")
-    plot.outage(plot.around(day=0, hour=4), "leak")
-    plot.drop_out(plot.around(day=0, hour=12), "zigbee", 25 * MINUTE, "burglar")
-    plot.hover(plot.around(day=0, hour=14), HOUR, "gas")
-    plot.chatter(plot.around(day=0, hour=17), "smoke")
-    plot.runaway(plot.around(day=0, hour=19), HOUR, "leak", "smoke")
-    return plot.finish()
+    builder = _WeekBuilder(seed, days=1)
+    builder.power_cut(builder.around(day=0, hour=1), "freezer")
+    builder.outage(builder.around(day=0, hour=4), "leak")
+    builder.drop_out(builder.around(day=0, hour=12), "zigbee", 25 * MINUTE, "burglar")
+    builder.hover(builder.around(day=0, hour=14), HOUR, "gas")
+    builder.chatter(builder.around(day=0, hour=17), "smoke")
+    builder.runaway(builder.around(day=0, hour=19), HOUR, "leak", "smoke")
+    return builder.finish()
 
 
-class _Plot:
+class _WeekBuilder:
     """Builds a week's events.
 
     Each fault method takes the kinds of real alarm to raise during it.
@@ -146,7 +148,7 @@ class _Plot:
             sleepy = sensor.kind not in ALARM_WORDS and self.random.random() < 0.3
             delay = self.random.uniform(10, 15 * MINUTE if sleepy else 2 * MINUTE)
             self._unreachable(sensor, start, end + delay)
-        self._hide(alarms, end + 2 * MINUTE, end + 15 * MINUTE)
+        self._add_alarms(alarms, end + 2 * MINUTE, end + 15 * MINUTE)
 
     def outage(self, start: float, *alarms: str) -> None:
         """Lose the internet for six hours."""
@@ -154,7 +156,7 @@ class _Plot:
         self._week.outage = (start, end)
         self._add(Internet(start, up=False))
         self._add(Internet(end, up=True))
-        self._hide(alarms, start, end)
+        self._add_alarms(alarms, start, end)
 
     def drop_out(self, start: float, bridge: str, length: float, *alarms: str) -> None:
         """Lose a bridge's sensors within 2 seconds, and regain them within 30."""
@@ -163,14 +165,14 @@ class _Plot:
                 gone = start + self.random.uniform(0, 2)
                 back = start + length + self.random.uniform(0, 30)
                 self._unreachable(sensor, gone, back)
-        self._hide(alarms, start + MINUTE, start + 4 * MINUTE)
+        self._add_alarms(alarms, start + MINUTE, start + 4 * MINUTE)
 
     def chatter(self, start: float, *alarms: str) -> None:
         """Have a corroded leak sensor turn wet and dry every 2 seconds, for 10 minutes."""
         sensor = self._unused["leak"].pop()
         for second in range(0, 10 * MINUTE, 2):
             self._problem(sensor, "on", start + second, 1)
-        self._hide(alarms, start + MINUTE, start + 12 * MINUTE)
+        self._add_alarms(alarms, start + MINUTE, start + 12 * MINUTE)
 
     def hover(self, start: float, length: float, *alarms: str) -> None:
         """Have two humidity sensors, which report twice a minute, sit at their limit."""
@@ -181,14 +183,14 @@ class _Plot:
                 humidity = 70 + (humidity - 70) * 0.7 + self.random.gauss(0, 0.4)
                 self._add(Reading(at, sensor.entity_id, f"{humidity:.1f}"))
             self._add(Reading(at, sensor.entity_id, sensor.good_state))
-        self._hide(alarms, start, start + length)
+        self._add_alarms(alarms, start, start + length)
 
     def runaway(self, start: float, length: float, *alarms: str) -> None:
         """Have the pump's automation fire every 5 seconds."""
         for second in range(0, int(length), 5):
             watts = f"{self.random.uniform(300, 400):.2f}"
             self._add(Reading(start + second, PUMP_POWER, watts))
-        self._hide(alarms, start, start + length + HOUR)
+        self._add_alarms(alarms, start, start + length + HOUR)
 
     def alarm(self, kind: str, at: float) -> None:
         """Add a real alarm, whose cause lasts until people could have heard of it."""
@@ -201,13 +203,13 @@ class _Plot:
         else:
             sensor = self._unused[kind].pop()
             words = f"{ALARM_WORDS[kind]} {sensor.name}"
-            mended = reachable_at + self.random.uniform(15, 40) * MINUTE
-            self._problem(sensor, BAD_STATES[kind], at, mended - at)
+            fixed_at = reachable_at + self.random.uniform(15, 40) * MINUTE
+            self._problem(sensor, BAD_STATES[kind], at, fixed_at - at)
         answerer = self.random.choice(list(PEOPLE))
         delay = self.random.uniform(1, 4) * MINUTE
         self._week.alarms.append(Alarm(words, at, reachable_at, answerer, delay))
 
-    def _hide(self, kinds: tuple[str, ...], start: float, end: float) -> None:
+    def _add_alarms(self, kinds: tuple[str, ...], start: float, end: float) -> None:
         for kind in kinds:
             self.alarm(kind, self.random.uniform(start, end))
 

@@ -28,11 +28,11 @@ async def async_setup_entry(
 ) -> None:
     """Set up the binary sensors."""
     kinds = (ChannelProblem, AlertProblem, SiteConnectivity, OnHoliday, SafetyProblem)
-    follower = EntitySync(entry, async_add_entities, kinds)
-    await follower.async_start()
+    sync = EntitySync(entry, async_add_entities, kinds)
+    await sync.async_start()
     for signal in (SIGNAL_ALERTS, SIGNAL_SAFETY):
         entry.async_on_unload(
-            async_dispatcher_connect(hass, signal, follower.async_changed)
+            async_dispatcher_connect(hass, signal, sync.async_changed)
         )
 
 

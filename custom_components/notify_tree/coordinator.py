@@ -93,7 +93,7 @@ class Coordinator:
         self.store = Store(stored.shelves, self._write)
         self.clock = SteadyClock(self.store.shelf(Shelf.CLOCK).get(_CLOCK_READING))
         self.directory = Directory(
-            hass, self.clock, self.store, self.async_decide, self._arrive
+            hass, self.clock, self.store, self.async_decide, self._on_arrival
         )
         self.languages = Languages(hass, self.directory)
         self.templating = Templating(hass, self.languages)
@@ -172,9 +172,9 @@ class Coordinator:
             # The database could not be read. Use a temporary key, so that we do not
             # overwrite the stored one.
             return secrets.token_urlsafe(32)
-        if purpose not in (known := self.store.shelf(Shelf.SECRETS)):
+        if purpose not in (stored_keys := self.store.shelf(Shelf.SECRETS)):
             self.store.put(Shelf.SECRETS, purpose, secrets.token_urlsafe(32))
-        return str(known[purpose])
+        return str(stored_keys[purpose])
 
     @callback
     def async_flush(self) -> asyncio.Future[bool]:
@@ -230,8 +230,8 @@ class Coordinator:
         view, read = self.view, self.async_look_up
         found: Sequence[Case]
         if uid is not None:
-            known = view.cases.get(uid)
-            found = [known] if known else await read(reads.cases, [uid])
+            in_memory = view.cases.get(uid)
+            found = [in_memory] if in_memory else await read(reads.cases, [uid])
         elif id is not None:
             found = view.with_id(id) or await read(reads.latest_with_id, id)
             if own_only:
@@ -250,16 +250,16 @@ class Coordinator:
             raise Refusal(
                 RefusalCode.NO_SUCH_NOTIFICATION, key="thread" if thread else "id"
             )
-        if cut := [case.uid for case in found if case.abridged_from is not None]:
+        if abridged := [case.uid for case in found if case.abridged_from is not None]:
             # Memory holds only the start of these texts. Load them in full, or make do
             # with the shortened ones if the database cannot be read.
             with suppress(HomeAssistantError):
-                self._recall(await read(reads.cases, cut))
+                self._recall(await read(reads.cases, abridged))
         # A late answer also applies to the rest of the group, so load any members that
         # have left memory.
         for case in found:
-            if (tie := case.notification.group) and not case.live:
-                self._recall(await read(reads.in_group, tie.uid))
+            if (membership := case.notification.group) and not case.live:
+                self._recall(await read(reads.in_group, membership.uid))
         return self._recall(found)
 
     async def async_look_up[A, T](self, job: Callable[[Connection, A], T], key: A) -> T:
@@ -313,9 +313,11 @@ class Coordinator:
         self.async_apply(lambda engine, _now: engine.mark_read(person, uids))
 
     @callback
-    def async_set_preferences(self, person: str, own: Preferences) -> None:
+    def async_set_preferences(self, person: str, preferences: Preferences) -> None:
         """Replace a person's preferences."""
-        self.async_apply(lambda engine, now: engine.set_preferences(person, own, now))
+        self.async_apply(
+            lambda engine, now: engine.set_preferences(person, preferences, now)
+        )
 
     @callback
     def async_switch_rule(self, rule: str, *, on: bool) -> None:
@@ -373,7 +375,7 @@ class Coordinator:
             # coordinator, and the journal's entries must stay in order.
             self._write(*(d for d in decisions if not isinstance(d, _NOT_STORED)))
             for decision in decisions:
-                self._guarded(self._carry_out, decision)
+                self._run_guarded(self._carry_out, decision)
             if (at := self._engine.next_wake) is not None:
                 sleep = min(at - now, sleep)
         finally:
@@ -382,10 +384,10 @@ class Coordinator:
         kinds = set(map(type, decisions))
         for listener, only in self._listeners.copy():
             if not (only and kinds.isdisjoint(only)):
-                self._guarded(listener, decisions)
+                self._run_guarded(listener, decisions)
         for decision in decisions:
             if isinstance(decision, Announce):
-                self._guarded(partial(async_announce, self.hass), decision)
+                self._run_guarded(partial(async_announce, self.hass), decision)
             elif isinstance(decision, Fault):
                 async_report_fault(self.hass, decision)
 
@@ -395,7 +397,7 @@ class Coordinator:
         elif self._sending and isinstance(decision, _JOBS):
             self._send(decision)
 
-    def _guarded[T](self, job: Callable[[T], None], argument: T) -> None:
+    def _run_guarded[T](self, job: Callable[[T], None], argument: T) -> None:
         try:
             job(argument)
         except Exception as error:  # noqa: BLE001 - the other jobs may be an alarm's
@@ -413,10 +415,10 @@ class Coordinator:
         return [] if self.database.unread else [reading]
 
     def _entries(self) -> Iterator[Iterable[JournalEntry]]:
-        own = (self.store.entries(), self._clock_entries())
-        return chain(own, self._engine.entries())
+        shell_entries = (self.store.entries(), self._clock_entries())
+        return chain(shell_entries, self._engine.entries())
 
-    def _arrive(self) -> None:
+    def _on_arrival(self) -> None:
         self.async_apply(Engine.readmit)
 
     def _recall(self, cases: Sequence[Case]) -> list[str]:

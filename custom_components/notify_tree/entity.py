@@ -54,7 +54,7 @@ class NotifyTreeEntity[T](Entity):
 
     _attr_has_entity_name = True
     _attr_should_poll = False
-    _shown = False
+    _is_added = False
 
     def __init__(self, runtime: Runtime, key: str, reading: EntityValue[T]) -> None:
         """Create the entity for the subject with this key."""
@@ -93,18 +93,18 @@ class NotifyTreeEntity[T](Entity):
 
     async def async_added_to_hass(self) -> None:
         """Start writing new values to the state machine."""
-        self._shown = True
+        self._is_added = True
 
     async def async_will_remove_from_hass(self) -> None:
         """Stop writing new values to the state machine."""
-        self._shown = False
+        self._is_added = False
 
     @callback
     def async_take(self, reading: EntityValue[T]) -> None:
         """Update the entity's state, if the value has changed."""
         if reading != self.reading:
             self.reading = reading
-            if self._shown:
+            if self._is_added:
                 self.async_write_ha_state()
 
     async def async_get_caller(self) -> Caller:
@@ -114,7 +114,7 @@ class NotifyTreeEntity[T](Entity):
 
     async def async_withdraw(self) -> None:
         """Remove the entity, but keep its registry entry with the user's customisations."""
-        if self._shown:
+        if self._is_added:
             await self.async_remove()
 
 
@@ -155,8 +155,8 @@ class EntitySync:
     async def async_start(self) -> None:
         """Add the entities, and keep them in step until the entry is unloaded."""
         entry, registry = self._entry, er.async_get(self._hass)
-        for known in er.async_entries_for_config_entry(registry, entry.entry_id):
-            kind, _, key = known.unique_id.partition(":")
+        for registered in er.async_entries_for_config_entry(registry, entry.entry_id):
+            kind, _, key = registered.unique_id.partition(":")
             if kind in self._orphans:
                 self._orphans[kind].add(key)
         await self._async_refresh()
@@ -176,17 +176,17 @@ class EntitySync:
         self._refresher.async_schedule_call()
 
     @property
-    def _ending(self) -> bool:
+    def _is_stopping(self) -> bool:
         return self._entry.state not in _RUNNING or self._hass.is_stopping
 
     async def _async_refresh(self) -> None:
         for kind in self._kinds:
-            if self._ending:
+            if self._is_stopping:
                 return
-            await self._async_follow(kind, await kind.async_read(self._runtime))
+            await self._async_sync_kind(kind, await kind.async_read(self._runtime))
             self._remove_orphans(kind)
 
-    async def _async_follow(
+    async def _async_sync_kind(
         self, kind: EntityKind, readings: Mapping[str, EntityValue[Any]]
     ) -> None:
         entities, orphans = self._entities[kind], self._orphans[kind.kind]
@@ -202,7 +202,7 @@ class EntitySync:
             for key, reading in readings.items()
             if key not in entities
         }
-        if new and not self._ending:
+        if new and not self._is_stopping:
             entities |= new
             self._add_entities(new.values())
         orphans.difference_update(new)

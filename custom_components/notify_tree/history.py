@@ -56,8 +56,8 @@ class History:
 
     async def async_members(self, case: Case) -> list[Case]:
         """Return all the members of a case's group, oldest first."""
-        tie = case.notification.group
-        return await self._read(reads.in_group, tie.uid) if tie else []
+        membership = case.notification.group
+        return await self._read(reads.in_group, membership.uid) if membership else []
 
     async def async_cases(self, wanted: Filter) -> list[Case]:
         """Return stored cases, newest first."""
@@ -80,11 +80,11 @@ class History:
     async def async_entries(self, person: str, uids: Sequence[str]) -> list[Record]:
         """Return a person's entries for some uids, in that order."""
 
-        async def read(some: Sequence[str]) -> list[Record]:
+        async def read(batch: Sequence[str]) -> list[Record]:
             return [
                 records.entry_record(each.case, each.members, person)
                 | {"read": each.read}
-                for each in await self._async_listed(person, some)
+                for each in await self._async_listed(person, batch)
             ]
 
         return await _async_bounded(read, uids)
@@ -171,11 +171,11 @@ class History:
         for kind, raiser, name, type_, source, times in rows:
             alert = alerts.get(raiser or "") if kind == ActorKind.ALERT else None
             place = source and name_of(source)
-            called = alert.conduct.name if alert else name or raiser
+            sender_name = alert.conduct.name if alert else name or raiser
             found.append(
                 {
                     "kind": kind,
-                    "name": called if kind else place,
+                    "name": sender_name if kind else place,
                     "source": source,
                     "place": place,
                     "type": type_,
@@ -259,8 +259,8 @@ async def _async_bounded(
 ) -> list[Record]:
     """Read records a few at a time, and shorten the rest once the list is large."""
     found, room = [], _WHOLE_BYTES
-    for some in batched(uids, _READ_AT_ONCE, strict=False):
-        for record in await read(some):
+    for batch in batched(uids, _READ_AT_ONCE, strict=False):
+        for record in await read(batch):
             found.append(record if room > 0 else _shortened(record))
             if room > 0:
                 room -= len(json_bytes(record))

@@ -42,8 +42,8 @@ def _line(data: Mapping[str, Any]) -> str:
     what = data["event"] if data.get("event") in EventKind else "changed"
     if data.get("private", True):
         data = {"place": data.get("place")}
-    known = {key: data[key] for key in ("type", "place") if data.get(key)}
-    subject = say("logbook.subject", form="_".join(known), **known)
+    details = {key: data[key] for key in ("type", "place") if data.get(key)}
+    subject = say("logbook.subject", form="_".join(details), **details)
     who = {"form": "person", "person": data["person"]} if data.get("person") else {}
     line = say(f"logbook.{what}", subject=subject, **who)
     channel = data.get("channel")

@@ -20,7 +20,7 @@ _CREATORS: Final = HassKey[dict[str, Callable[[], None]]](f"{DOMAIN}_repairs")
 SUBENTRY_ID: Final = "subentry_id"
 # The Repairs that can be fixed in a subentry's form. Each maps to the configuration
 # path of the entry at fault, which is filled in from the Repair's details.
-MENDED_IN_A_FORM: Final = {
+FIXABLE_IN_A_FORM: Final = {
     "alert_dangling_place": "alerts.{name}",
     "alert_failed": "alerts.{name}",
     "alert_never_fires": "alerts.{name}",
@@ -41,13 +41,15 @@ def _subentry_id(
     hass: HomeAssistant, kind: str, details: Mapping[str, str]
 ) -> str | None:
     """Return the id of the subentry that a Repair is about, or None if there is none."""
-    if kind not in MENDED_IN_A_FORM:
+    if kind not in FIXABLE_IN_A_FORM:
         return None
-    path = MENDED_IN_A_FORM[kind].format_map(details)
+    path = FIXABLE_IN_A_FORM[kind].format_map(details)
     for entry in hass.config_entries.async_entries(DOMAIN):
         for each in entry.subentries.values():
-            own = f"{SUBENTRY_SECTIONS[each.subentry_type]}.{each.data[SUBENTRY_KEY]}"
-            if f"{path}.".startswith(f"{own}."):
+            subentry_path = (
+                f"{SUBENTRY_SECTIONS[each.subentry_type]}.{each.data[SUBENTRY_KEY]}"
+            )
+            if f"{path}.".startswith(f"{subentry_path}."):
                 return each.subentry_id
     return None
 
@@ -138,6 +140,6 @@ def async_withdraw_all(hass: HomeAssistant, *, incidents: bool) -> None:
     for (domain, issue_id), issue in list(ir.async_get(hass).issues.items()):
         # Reloading the config entry does not read the YAML again, so `reload_refused`
         # still applies afterwards.
-        lasts = issue.is_persistent or issue_id == "reload_refused"
-        if domain == DOMAIN and (incidents or not lasts):
+        survives_reload = issue.is_persistent or issue_id == "reload_refused"
+        if domain == DOMAIN and (incidents or not survives_reload):
             _delete(hass, issue_id)

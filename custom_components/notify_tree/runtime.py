@@ -194,7 +194,7 @@ class Runtime:
         """Start with the valid settings, and tell the admins about the invalid ones."""
         hass, coordinator = self.hass, self.coordinator
         self._unsubscribes += (
-            coordinator.async_listen(self._on_kept, Renamed, Remember),
+            coordinator.async_listen(self._on_stored_change, Renamed, Remember),
             coordinator.async_listen(self._on_decisions),
             async_at_started(hass, ha_internals.async_check),
             coordinator.async_listen(
@@ -382,10 +382,10 @@ class Runtime:
             self.outbox.async_inquire(job)
 
     @callback
-    def _on_kept(self, decisions: Sequence[Decision]) -> None:
+    def _on_stored_change(self, decisions: Sequence[Decision]) -> None:
         for decision in decisions:
             if isinstance(decision, Renamed):
-                self._keep_entities(decision.keys)
+                self._move_entities(decision.keys)
             elif isinstance(decision, Remember) and decision.shelf == TROUBLES:
                 self._report_troubles()
 
@@ -398,7 +398,7 @@ class Runtime:
     def _report_troubles(self) -> None:
         async_report_troubles(self.hass, self.coordinator.view.shelf(TROUBLES))
 
-    def _keep_entities(self, keys: Mapping[str, str]) -> None:
+    def _move_entities(self, keys: Mapping[str, str]) -> None:
         """Move entities to their person's new key, so that entity ids stay the same."""
         registry, roster = er.async_get(self.hass), self.coordinator.directory.roster
         moves = [(old, new) for old, new in keys.items() if new in roster.people]

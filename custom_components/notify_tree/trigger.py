@@ -42,7 +42,7 @@ _SCHEMA: Final = probatio.Schema(
 
 async def async_get_triggers(hass: HomeAssistant) -> dict[str, type[Trigger]]:
     """Return the triggers. Each is named after a value of the event's `event` field."""
-    return {happening.value: NotificationTrigger for happening in EventKind}
+    return {kind.value: NotificationTrigger for kind in EventKind}
 
 
 class NotificationTrigger(Trigger):
@@ -59,7 +59,7 @@ class NotificationTrigger(Trigger):
     def __init__(self, hass: HomeAssistant, config: TriggerConfig) -> None:
         """Keep the filters."""
         super().__init__(hass, config)
-        self._happening = config.key.rpartition(".")[2]
+        self._event_kind = config.key.rpartition(".")[2]
         self._filters = config.options or {}
 
     @override
@@ -74,7 +74,7 @@ class NotificationTrigger(Trigger):
                 key: event.data[key] for key in ("person", "channel", "answer")
             }
             variables["notification"] = event.data
-            run_action(variables, f"notification {self._happening}", event.context)
+            run_action(variables, f"notification {self._event_kind}", event.context)
 
         return self._hass.bus.async_listen(EVENT, fire, self._matches)
 
@@ -83,14 +83,17 @@ class NotificationTrigger(Trigger):
         types, places, priorities = map(self._filters.get, ("type", "at", "priority"))
         answers = self._filters.get("answer")
         return (
-            data.get("event") == self._happening
-            and (not answers or self._chose(data, answers))
+            data.get("event") == self._event_kind
+            and (not answers or self._has_answer(data, answers))
             and (not priorities or data["priority"] in priorities)
             and (not types or matching_glob(types, data["type"]) is not None)
-            and (not places or any(self._is_on(data["path"], each) for each in places))
+            and (
+                not places
+                or any(self._is_on_path(data["path"], each) for each in places)
+            )
         )
 
-    def _is_on(self, path: list[str], place: str) -> bool:
+    def _is_on_path(self, path: list[str], place: str) -> bool:
         # A place that does not exist matches nothing.
         with suppress(Refusal):
             return (
@@ -99,7 +102,7 @@ class NotificationTrigger(Trigger):
             )
         return False
 
-    def _chose(self, data: Mapping[str, Any], answers: Iterable[str]) -> bool:
+    def _has_answer(self, data: Mapping[str, Any], answers: Iterable[str]) -> bool:
         """Return whether the chosen answer is in `answers`, by id or by title."""
         names = [
             each[key]

@@ -38,11 +38,11 @@ async def start(home, mosquitto, **section):
 
 async def publish(home, mosquitto, topic, *payloads, **options):
     """Publish, and wait until that has had its effect."""
-    backlog = home.runtime.broker._session.backlog
-    expected = backlog.arrivals + len(payloads)
+    unacked = home.runtime.broker._session.unacked
+    expected = unacked.arrivals + len(payloads)
     mosquitto.publish(topic, *payloads, **options)
-    await async_wait_for(lambda: backlog.arrivals >= expected, "the messages")
-    await backlog.async_wait_idle()
+    await async_wait_for(lambda: unacked.arrivals >= expected, "the messages")
+    await unacked.async_wait_idle()
     await home.settle()
 
 

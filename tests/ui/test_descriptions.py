@@ -18,7 +18,7 @@ from custom_components.notify_tree.actions.handlers import ACTIONS
 from custom_components.notify_tree.channels.registry import CHANNEL_TYPES
 from custom_components.notify_tree.const import DOMAIN
 from custom_components.notify_tree.engine import EventKind, RefusalCode
-from custom_components.notify_tree.repair_issues import MENDED_IN_A_FORM
+from custom_components.notify_tree.repair_issues import FIXABLE_IN_A_FORM
 from custom_components.notify_tree.schema.request import FIELDS, parse_request
 from lab import ROOT
 
@@ -167,7 +167,7 @@ def test_every_key_that_the_code_names_is_worded():
     worded = {*STRINGS["exceptions"], *STRINGS["issues"], *STRINGS["selector"]}
     assert named(r'translation_key="(\w+)"') <= worded
     assert named(r'async_report\w*\(\s*[\w.]+,\s*"(\w+)"') <= STRINGS["issues"].keys()
-    assert {f"{kind}_in_form" for kind in MENDED_IN_A_FORM} <= STRINGS["issues"].keys()
+    assert {f"{kind}_in_form" for kind in FIXABLE_IN_A_FORM} <= STRINGS["issues"].keys()
     assert named(r'FormError\(\s*"(\w+)"') <= under("config_subentries", "error")
     assert named(r'\n    kind = "(\w+)"') - {"home"} == under("entity")
 

@@ -34,13 +34,13 @@ async def async_follow_home(
     def describe() -> None:
         nonlocal described
         places = home_language(hass).translate(choices.places(directory.tree))
-        offered = _offered(directory.roster, places)
+        offered = _choices_by_field(directory.roster, places)
         if offered == described:
             return
         described = offered
         for name, description in descriptions.items():
             async_set_service_schema(
-                hass, DOMAIN, name, _offering(description or {}, offered)
+                hass, DOMAIN, name, _with_choices(description or {}, offered)
             )
         # An open browser fetches the descriptions again only when an action is
         # registered, so fire that event.
@@ -55,7 +55,9 @@ async def async_follow_home(
     return stops.close
 
 
-def _offered(roster: Roster, places: choices.Choices) -> dict[str, choices.Choices]:
+def _choices_by_field(
+    roster: Roster, places: choices.Choices
+) -> dict[str, choices.Choices]:
     """Return the dropdown choices for each field, by the field's key."""
     channels = choices.channels(roster)
     return {
@@ -69,17 +71,17 @@ def _offered(roster: Roster, places: choices.Choices) -> dict[str, choices.Choic
     }
 
 
-def _offering(
-    holder: Mapping[str, Any], offered: Mapping[str, choices.Choices]
+def _with_choices(
+    description: Mapping[str, Any], offered: Mapping[str, choices.Choices]
 ) -> dict[str, Any]:
     """Return the description of an action or a section, with its lists filled."""
     fields = {}
-    for key, field in holder.get("fields", {}).items():
+    for key, field in description.get("fields", {}).items():
         if key in offered:
             select = field["selector"]["select"] | {
                 "options": choices.options(offered[key])
             }
             fields[key] = field | {"selector": {"select": select}}
         else:
-            fields[key] = _offering(field, offered) if "fields" in field else field
-    return {**holder, "fields": fields}
+            fields[key] = _with_choices(field, offered) if "fields" in field else field
+    return {**description, "fields": fields}

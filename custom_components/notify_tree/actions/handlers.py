@@ -68,15 +68,15 @@ def _unknown_recipients(runtime: Runtime, fields: Fields) -> list[str]:
     return runtime.coordinator.directory.roster.unknown(to)
 
 
-def _with_whole_names(runtime: Runtime, fields: Fields) -> Fields:
+def _with_comma_names_as_keys(runtime: Runtime, fields: Fields) -> Fields:
     """Replace names in `to` that contain a comma with keys, so they are not split in two."""
     if not isinstance(to := fields.get("to"), (str, list)):
         return fields
-    roster, whole = runtime.coordinator.directory.roster, []
+    roster, names = runtime.coordinator.directory.roster, []
     for name in to if isinstance(to, list) else [to]:
         people = roster.named(name) if isinstance(name, str) and "," in name else []
-        whole += [each.key for each in people] or [name]
-    return {**fields, "to": whole}
+        names += [each.key for each in people] or [name]
+    return {**fields, "to": names}
 
 
 async def _ask(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
@@ -122,10 +122,10 @@ async def _acknowledge(runtime: Runtime, caller: Caller, fields: Fields) -> Reco
         caller.as_answerer("action", fields.get("person")),
     )
     uids = await _async_find(runtime, fields)
-    verdict = coordinator.async_answer(uids, answerer, fields.get("answer"))
-    record = records.case_record(verdict.case)
+    result = coordinator.async_answer(uids, answerer, fields.get("answer"))
+    record = records.case_record(result.case)
     await coordinator.async_flush()
-    return {"first": verdict.first} | {
+    return {"first": result.first} | {
         key: record[key] for key in ("id", "state", "acknowledged_by", "answer")
     }
 
@@ -289,7 +289,7 @@ async def _async_run(action: _Action, call: ServiceCall) -> ServiceResponse:
     if action.trusted_only and not caller.trusted:
         raise Unauthorized(context=call.context)
     with refusals_explained():
-        fields = _with_whole_names(runtime, action.schema(dict(call.data)))
+        fields = _with_comma_names_as_keys(runtime, action.schema(dict(call.data)))
         return await action.run(runtime, caller, fields)
 
 

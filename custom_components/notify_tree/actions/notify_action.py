@@ -122,21 +122,21 @@ class _Notifier:
         alert: AlertCall | None,
         request: Request,
     ) -> None:
-        coordinator, commands = caller.coordinator, is_command(request.message)
-        if not commands:
+        coordinator, is_app_command = caller.coordinator, is_command(request.message)
+        if not is_app_command:
             request = in_plain_words(request)
-        if alert and alert.is_done and (request.message == CLEAR or not commands):
-            if (left := alerts.async_finish(alert, request)) is None:
+        if alert and alert.is_done and (request.message == CLEAR or not is_app_command):
+            if (remaining := alerts.async_finish(alert, request)) is None:
                 return
-            request = left
-        if commands:
+            request = remaining
+        if is_app_command:
             await self._async_command(call, caller, request)
             return
         self._recent.append(_Recent(request, call.context.id, time.monotonic()))
         if alert and not alert.is_done:
             alerts.async_fire(alert, request)
         else:
-            coordinator.async_raise(_as_meant(coordinator, request, call))
+            coordinator.async_raise(_toned_down(coordinator, request, call))
 
     async def _async_command(
         self, call: ServiceCall, caller: Caller, request: Request
@@ -190,7 +190,9 @@ def _is_copy(speech: Request, context_id: str, recent: _Recent) -> bool:
     )
 
 
-def _as_meant(coordinator: Coordinator, request: Request, call: ServiceCall) -> Request:
+def _toned_down(
+    coordinator: Coordinator, request: Request, call: ServiceCall
+) -> Request:
     """Tone a request down to what its author expected of a plain phone notifier.
 
     A message that is critical only through its phone options asks for no

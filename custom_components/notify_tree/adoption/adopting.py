@@ -29,7 +29,7 @@ from .pushes import cleared_thread, is_push, read_push
 # Core's own action waits as long for the relay.
 _LONGEST_WAIT: Final = 10.0
 # Failures caused by a bug in our own code, which a retry is unlikely to fix.
-_OUR_FAULTS: Final = ("failure.fault", "failure.unexpected")
+_INTERNAL_ERRORS: Final = ("failure.fault", "failure.unexpected")
 
 # Look at only this many queued deliveries, so that a long queue does not slow every
 # call.
@@ -77,7 +77,7 @@ class PushAdopter:
             # Core may accept a push that our validation or limits refuse.
             return False
         await self._async_await_attempt(case)
-        if not any(_has_met_our_fault(each, phone) for each in case.deliveries):
+        if not any(_has_internal_error(each, phone) for each in case.deliveries):
             return True
         # Our code failed, so core sends the push. Resolve ours, or a retry could send
         # it twice. If a rule has added to the push, leave it open so that the rest
@@ -102,7 +102,7 @@ class PushAdopter:
     def _is_stuck(self, phone: str) -> bool:
         """Return whether a bug of ours is blocking an earlier push to this phone."""
         oldest = islice(self._coordinator.view.queued(), _MOST_LOOKED_AT)
-        return any(_has_met_our_fault(each, phone) for _, each in oldest)
+        return any(_has_internal_error(each, phone) for _, each in oldest)
 
     def _withdraw(self, thread: str, by: Actor) -> None:
         """Cancel a thread's pending pushes, which would otherwise arrive after the clear."""
@@ -119,7 +119,7 @@ class PushAdopter:
     async def _async_await_attempt(self, case: Case) -> None:
         """Wait for the commit and for attempts in flight, but not for queued deliveries."""
         coordinator, changed = self._coordinator, asyncio.Event()
-        flying = list(filter(coordinator.view.is_in_flight, case.deliveries))
+        in_flight = list(filter(coordinator.view.is_in_flight, case.deliveries))
         stop_listening = coordinator.async_listen(lambda _: changed.set(), Delivery)
         self._waiting.add(changed)
         try:
@@ -127,7 +127,7 @@ class PushAdopter:
                 async with asyncio.timeout(_LONGEST_WAIT):
                     await asyncio.shield(coordinator.async_flush())
                     while not self._stopped and any(
-                        each in case.deliveries for each in flying
+                        each in case.deliveries for each in in_flight
                     ):
                         changed.clear()
                         await changed.wait()
@@ -136,11 +136,11 @@ class PushAdopter:
             stop_listening()
 
 
-def _has_met_our_fault(delivery: Delivery, phone: str) -> bool:
+def _has_internal_error(delivery: Delivery, phone: str) -> bool:
     error = delivery.tries.error
     return (
         isinstance(error, Phrase)
-        and error.key in _OUR_FAULTS
+        and error.key in _INTERNAL_ERRORS
         and delivery.is_queued
         and delivery.destination == destination_of(Reach.APP, phone)
     )

@@ -34,7 +34,9 @@ class Bypasses:
     def last_week(self) -> dict[str | None, int]:
         """Return the counts by entity id, with None for all other callers, most first."""
         now = self._coordinator.clock.now()
-        counts = {key: int(_WEEK.count(its, now)) for key, its in self._tallies.items()}
+        counts = {
+            key: int(_WEEK.count(tally, now)) for key, tally in self._tallies.items()
+        }
         return {
             None if key == _OTHERS else key: counts[key]
             for key in sorted(counts, key=lambda key: (-counts[key], key))

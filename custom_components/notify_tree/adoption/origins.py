@@ -18,7 +18,7 @@ _MOST_REMEMBERED: Final = 64
 
 
 class _Call(NamedTuple):
-    words: int
+    message_hash: int
     context: Context
     at: float
 
@@ -34,19 +34,24 @@ class Origins:
     def note(self, fields: Mapping[str, Any], context: Context) -> None:
         """Remember a notify call's context, in case its action is a group."""
         if self._names_caller(context):
-            self._recent.append(_Call(_words(fields), context, time.monotonic()))
+            self._recent.append(_Call(_message_hash(fields), context, time.monotonic()))
 
     def behind(self, fields: Mapping[str, Any], context: Context) -> Context:
         """Return the original context of a forwarded call, or else the call's own."""
         if self._names_caller(context):
             return context
-        words, since = _words(fields), time.monotonic() - _PASSED_ON_WITHIN
-        alike = (e for e in reversed(self._recent) if e.words == words and e.at > since)
-        return next((each.context for each in alike), context)
+        message_hash = _message_hash(fields)
+        since = time.monotonic() - _PASSED_ON_WITHIN
+        matches = (
+            e
+            for e in reversed(self._recent)
+            if e.message_hash == message_hash and e.at > since
+        )
+        return next((each.context for each in matches), context)
 
     def _names_caller(self, context: Context) -> bool:
         return bool(context.user_id) or runner_of(self._hass, context) != SYSTEM
 
 
-def _words(fields: Mapping[str, Any]) -> int:
+def _message_hash(fields: Mapping[str, Any]) -> int:
     return hash(str(fields.get(ATTR_MESSAGE)))

@@ -76,7 +76,7 @@ class Broker:
         if self._unfollow:
             self._unfollow()
             self._unfollow = None
-        await self._session.backlog.async_close()
+        await self._session.unacked.async_close()
         self._switch_to(None)
         if self._tasks:
             await asyncio.wait(self._tasks)

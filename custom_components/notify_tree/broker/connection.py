@@ -54,7 +54,7 @@ class Connection:
         self._endpoint = endpoint
         self._persistent = persistent
         self._v5 = endpoint.protocol is MQTTProtocolVersion.MQTTv5
-        self._wire: PahoLoop | None = None
+        self._paho_loop: PahoLoop | None = None
         self._replies: dict[int, asyncio.Future[list[ReasonCode] | None]] = {}
         self._slots = asyncio.Semaphore(SEND_MAXIMUM)
         self._largest_packet: int | None = None
@@ -94,22 +94,22 @@ class Connection:
 
     async def async_open(self) -> None:
         """Connect and log in."""
-        dialling = self._hass.async_add_executor_job(self._dial)
+        opening = self._hass.async_add_executor_job(self._open_socket)
         try:
-            error = await asyncio.shield(dialling)
+            error = await asyncio.shield(opening)
         except asyncio.CancelledError:
-            dialling.add_done_callback(lambda _: self._hang_up())
+            opening.add_done_callback(lambda _: self._close_socket())
             raise
         if error:
             raise error
-        self._wire = PahoLoop(
+        self._paho_loop = PahoLoop(
             self._client,
             self.on_read,
             lambda: self.close(say("broker.not_mqtt")),
         )
         await self._async_reply(CONNECT_ID)
 
-    def _dial(self) -> BrokerError | None:
+    def _open_socket(self) -> BrokerError | None:
         """Open the socket, with any handshakes. This blocks."""
         client, endpoint = self._client, self._endpoint
         options: dict[str, Any] = {}
@@ -131,7 +131,7 @@ class Connection:
             return error_from_socket(error)
         return None
 
-    def _hang_up(self) -> None:
+    def _close_socket(self) -> None:
         if sock := self._client.socket():
             sock.close()
 
@@ -175,10 +175,10 @@ class Connection:
 
     def set_reading(self, reading: bool) -> None:
         """Pause or resume reading."""
-        if self._wire and reading:
-            self._wire.resume()
-        elif self._wire:
-            self._wire.pause()
+        if self._paho_loop and reading:
+            self._paho_loop.resume()
+        elif self._paho_loop:
+            self._paho_loop.pause()
 
     def disconnect(self) -> None:
         """Close in good order, so that the will is not published."""
@@ -193,8 +193,8 @@ class Connection:
             return
         self._cause = cause
         self._closed.set()
-        if self._wire:
-            self._wire.close()
+        if self._paho_loop:
+            self._paho_loop.close()
         for packet_id in list(self._replies):
             self._settle(packet_id, None)
 
@@ -231,8 +231,8 @@ class Connection:
             reply.set_result(reasons)
 
     def _count_packet(self) -> None:
-        assert self._wire is not None
-        self._wire.packets += 1
+        assert self._paho_loop is not None
+        self._paho_loop.packets += 1
 
     def _on_connect(
         self,

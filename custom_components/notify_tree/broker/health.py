@@ -18,7 +18,7 @@ class BrokerHealth:
     def __init__(self, hass: HomeAssistant) -> None:
         """Start with nothing wrong."""
         self._hass = hass
-        self._away = False
+        self._unavailable = False
         self._refused = False
 
     @callback
@@ -29,14 +29,14 @@ class BrokerHealth:
                 LOGGER.error("Could not log in to the MQTT broker: %s", error)
             self._refused = True
             repair_issues.async_report(self._hass, CONNECTION_REFUSED, cause=str(error))
-        elif not self._away:
+        elif not self._unavailable:
             LOGGER.warning("The MQTT broker is unavailable: %s", error)
-        self._away = True
+        self._unavailable = True
 
     @callback
     def async_connected(self, *, queue_lost: bool) -> None:
         """Note a new connection."""
-        if self._away:
+        if self._unavailable:
             LOGGER.info("The MQTT broker is available again")
         if queue_lost:
             LOGGER.warning(
@@ -54,6 +54,6 @@ class BrokerHealth:
     @callback
     def async_clear(self) -> None:
         """Forget every problem."""
-        self._away = self._refused = False
+        self._unavailable = self._refused = False
         repair_issues.async_withdraw(self._hass, CONNECTION_REFUSED)
         repair_issues.async_withdraw(self._hass, SUBSCRIPTION_REFUSED)

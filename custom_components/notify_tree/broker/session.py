@@ -70,14 +70,14 @@ class Session:
         self._on_caught_up = on_caught_up
         self._store = Store[Subscribed](hass, 1, f"{DOMAIN}.mqtt")
         # Makes the old plan's connection close before the new plan's connection opens.
-        self._turn = asyncio.Lock()
-        self.backlog = UnackedMessages(hass)
+        self._run_lock = asyncio.Lock()
+        self.unacked = UnackedMessages(hass)
         self.health = BrokerHealth(hass)
         self.connection: Connection | None = None
 
     async def async_run(self, plan: SessionPlan) -> None:
         """Stay connected until cancelled."""
-        async with self._turn:
+        async with self._run_lock:
             delay = FIRST_RETRY
             while True:
                 began = monotonic()
@@ -126,46 +126,46 @@ class Session:
 
     async def _async_connect_once(self, plan: SessionPlan) -> BrokerError:
         """Serve one connection, and return or raise why it ended."""
-        before = await self._store.async_load()
-        connection = self._create_connection(plan, before)
+        previous = await self._store.async_load()
+        connection = self._create_connection(plan, previous)
         try:
             await connection.async_open()
             # MQTT 3.1 has no way to say that the session was kept.
-            says = plan.endpoint.protocol is not MQTTProtocolVersion.MQTTv31
-            if forgotten := says and not connection.session_present:
-                self.backlog.async_expect_no_repeats()
-            self.health.async_connected(queue_lost=forgotten and before is not None)
-            return await self._async_serve(connection, plan, before)
+            reports_session = plan.endpoint.protocol is not MQTTProtocolVersion.MQTTv31
+            if forgotten := reports_session and not connection.session_present:
+                self.unacked.async_expect_no_repeats()
+            self.health.async_connected(queue_lost=forgotten and previous is not None)
+            return await self._async_serve(connection, plan, previous)
         finally:
             connection.close(say("broker.left"))
 
     def _create_connection(
-        self, plan: SessionPlan, before: Subscribed | None
+        self, plan: SessionPlan, previous: Subscribed | None
     ) -> Connection:
         routes = routes_of(plan.subscriptions, plan.prefix)
-        if before and before["prefix"] != plan.prefix:
+        if previous and previous["prefix"] != plan.prefix:
             # Messages that were queued under the previous prefix are still for us.
-            routes += routes_of(plan.subscriptions, before["prefix"])
+            routes += routes_of(plan.subscriptions, previous["prefix"])
         connection = Connection(self._hass, plan.endpoint, self._client_id)
         connection.set_will(plan.status_topic, OFFLINE)
-        connection.on_message = lambda message: self.backlog.async_add(
+        connection.on_message = lambda message: self.unacked.async_add(
             connection, message, find_route(routes, message.topic)
         )
-        connection.on_read = self.backlog.async_work
+        connection.on_read = self.unacked.async_work
         return connection
 
     async def _async_serve(
-        self, connection: Connection, plan: SessionPlan, before: Subscribed | None
+        self, connection: Connection, plan: SessionPlan, previous: Subscribed | None
     ) -> BrokerError:
         filters = {route.filter for route in routes_of(plan.subscriptions, plan.prefix)}
         subscribed = Subscribed(prefix=plan.prefix, filters=sorted(filters))
         self.connection = connection
         try:
-            await self._async_subscribe(connection, filters, before)
+            await self._async_subscribe(connection, filters, previous)
             await _async_set_status(connection, plan, ONLINE)
             self._on_connection(True, connection.session_present)
             await self._async_catch_up(connection, plan)
-            if subscribed != before:
+            if subscribed != previous:
                 await self._store.async_save(subscribed)
             self._on_caught_up()
             return await connection.async_wait_closed()
@@ -183,12 +183,12 @@ class Session:
         self,
         connection: Connection,
         filters: set[str],
-        before: Subscribed | None,
+        previous: Subscribed | None,
     ) -> None:
         try:
             await connection.async_subscribe(filters)
-            if before:
-                await connection.async_unsubscribe(set(before["filters"]) - filters)
+            if previous:
+                await connection.async_unsubscribe(set(previous["filters"]) - filters)
         except RefusedError as error:
             self.health.async_subscription_refused(error)
 
@@ -200,9 +200,9 @@ class Session:
         reply.
         """
         arrivals = None
-        while arrivals != self.backlog.arrivals:
-            await self.backlog.async_wait_idle()
-            arrivals = self.backlog.arrivals
+        while arrivals != self.unacked.arrivals:
+            await self.unacked.async_wait_idle()
+            arrivals = self.unacked.arrivals
             with suppress(RefusedError):
                 await connection.async_unsubscribe([f"{plan.prefix}/nothing"])
 

@@ -21,8 +21,8 @@ from .signing import BulletinCodec, MalformedError, OtherVersionError, WrongKeyE
 
 # This topic is shared by all sites, so it is not under a site's own prefix.
 TOPIC: Final = f"{DOMAIN}/cluster"
-_LAST_WORDS: Final = 2.0
-_AT_ONCE: Final = 100
+_CLOSE_TIMEOUT: Final = 2.0
+_BATCH_SIZE: Final = 100
 
 
 class ClusterLink:
@@ -46,7 +46,7 @@ class ClusterLink:
         self.settings = settings
         self._instance = instance
         self._topic = f"{TOPIC}/{settings.site}"
-        self._wire = BulletinCodec(settings.key)
+        self._codec = BulletinCodec(settings.key)
         self._outgoing: deque[Bulletin] = deque()
         self._publisher: asyncio.Task[None] | None = None
         self._refused = False
@@ -74,7 +74,7 @@ class ClusterLink:
         while self._unsubscribes:
             self._unsubscribes.pop()()
         if publisher := self._publisher:
-            await asyncio.wait([publisher], timeout=_LAST_WORDS)
+            await asyncio.wait([publisher], timeout=_CLOSE_TIMEOUT)
             publisher.cancel()
             await asyncio.wait([publisher])
         self._caught_up()
@@ -92,7 +92,7 @@ class ClusterLink:
                 destination = destination_of(Reach.TELEGRAM, str(chat.id))
         elif destination.startswith(destination_of(Reach.FIXED, LOCAL)):
             destination += self._instance
-        return self._wire.hide(destination)
+        return self._codec.hide(destination)
 
     @callback
     def _on_connection(self, connected: bool, _session_kept: bool) -> None:
@@ -115,7 +115,7 @@ class ClusterLink:
                 repair_issues.async_withdraw(self._hass, kind)
 
     async def _async_publish(self) -> None:
-        while ready := min(len(self._outgoing), _AT_ONCE):
+        while ready := min(len(self._outgoing), _BATCH_SIZE):
             await self._coordinator.async_flush()
             taken = [self._outgoing.popleft() for _ in range(ready)]
             for are_reports, run in groupby(
@@ -128,13 +128,13 @@ class ClusterLink:
                     # that we are alive.
                     for heartbeat in run:
                         self._broker.async_announce(
-                            self._topic, self._wire.pack(heartbeat)
+                            self._topic, self._codec.pack(heartbeat)
                         )
 
     async def _async_publish_report(self, bulletin: Bulletin) -> None:
         try:
             await self._broker.async_publish(
-                self._topic, self._wire.pack(bulletin), retain=False
+                self._topic, self._codec.pack(bulletin), retain=False
             )
         except ChannelError as error:
             # No retry is needed: the other sites notice the gap and ask for the report
@@ -145,7 +145,7 @@ class ClusterLink:
 
     async def _async_receive(self, message: Received) -> asyncio.Future[bool] | None:
         try:
-            bulletin = self._wire.unpack(message.payload)
+            bulletin = self._codec.unpack(message.payload)
         except MalformedError:
             LOGGER.debug("Ignored a message on %r that is no bulletin", message.topic)
             return None

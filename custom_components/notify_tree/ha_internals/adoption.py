@@ -41,8 +41,8 @@ type PushAdopter = Callable[[ServiceCall, str], Awaitable[bool]]
 
 @dataclass(frozen=True, slots=True)
 class _Replacement:
-    ours: object
-    cores: Any
+    wrapper: object
+    core_handler: Any
     schema: VolSchemaType | None
 
 
@@ -87,10 +87,10 @@ class PhoneActions:
     Calls that the adopter declines or fails on go to core.
     """
 
-    def __init__(self, hass: HomeAssistant, take: PushAdopter) -> None:
+    def __init__(self, hass: HomeAssistant, adopter: PushAdopter) -> None:
         """Leave the actions alone until `async_adopt`."""
         self._hass = hass
-        self._take = take
+        self._adopter = adopter
         self._replaced: dict[str, _Replacement] = {}
         self._unsubscribe: CALLBACK_TYPE | None = None
 
@@ -101,8 +101,10 @@ class PhoneActions:
 
     def is_ours(self, action: str) -> bool:
         """Return whether our wrapper is the action's current handler."""
-        known = self._replaced.get(action)
-        return known is not None and known.ours is _handler_of(self._hass, action)
+        replacement = self._replaced.get(action)
+        return replacement is not None and replacement.wrapper is _handler_of(
+            self._hass, action
+        )
 
     @callback
     def async_adopt(self) -> None:
@@ -125,7 +127,7 @@ class PhoneActions:
         for action, each in self._replaced.items():
             if self.is_ours(action):
                 self._hass.services.async_register(
-                    NOTIFY_DOMAIN, action, each.cores, each.schema
+                    NOTIFY_DOMAIN, action, each.core_handler, each.schema
                 )
         self._replaced.clear()
         repair_issues.async_withdraw(self._hass, REPAIR)
@@ -140,21 +142,23 @@ class PhoneActions:
         if service is None or self.is_ours(action):
             return
         with ReportingChange(hass, REPAIR):
-            cores = service.job.target
+            core_handler = service.job.target
             if (
                 action in _webhooks(hass)
                 and async_is_cores(hass, action)
-                and iscoroutinefunction(cores)
+                and iscoroutinefunction(core_handler)
             ):
-                ours = partial(self._async_handle, cores)
-                self._replaced[action] = _Replacement(ours, cores, service.schema)
+                wrapper = partial(self._async_handle, core_handler)
+                self._replaced[action] = _Replacement(
+                    wrapper, core_handler, service.schema
+                )
                 hass.services.async_register(
-                    NOTIFY_DOMAIN, action, ours, service.schema
+                    NOTIFY_DOMAIN, action, wrapper, service.schema
                 )
             elif async_is_phones_action(hass, action):
                 async_report_change(hass, REPAIR)
 
-    async def _async_handle(self, cores: _Handler, call: ServiceCall) -> None:
+    async def _async_handle(self, core_handler: _Handler, call: ServiceCall) -> None:
         try:
             # Another integration may have wrapped our handler, and still call it after
             # adoption is turned off.
@@ -168,14 +172,14 @@ class PhoneActions:
                 type(error).__name__,
                 "".join(traceback.format_tb(error.__traceback__)),
             )
-        await cores(call)
+        await core_handler(call)
 
     async def _async_offer(self, call: ServiceCall) -> bool:
         hass = self._hass
         webhook_id = _webhooks(hass).get(call.service)
         for phone in hass.config_entries.async_loaded_entries(APP_DOMAIN):
             if phone.data["webhook_id"] == webhook_id:
-                if is_taken := await self._take(call, phone.entry_id):
+                if is_taken := await self._adopter(call, phone.entry_id):
                     async_dispatcher_send(hass, _SIGNAL_PUSHED, webhook_id)
                 return is_taken
         return False

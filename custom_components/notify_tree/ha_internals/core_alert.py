@@ -139,7 +139,9 @@ def _core_alerts(call: ServiceCall) -> list[AlertCall]:
             changing.append(_core_call(alert, is_done=not fires, began_at=began_at))
         elif alert.state == STATE_ON and _is_due(alert):
             repeating.append(alert)
-    return changing or [_core_call(each) for each in repeating if _says(each, call)]
+    return changing or [
+        _core_call(each) for each in repeating if _matches_text(each, call)
+    ]
 
 
 def _core_call(alert: Any, **details: Any) -> AlertCall:
@@ -160,7 +162,7 @@ def _is_due(alert: Any) -> bool:
     return bool(timer and timer.expected_fire_timestamp <= time.time())
 
 
-def _says(alert: Any, call: ServiceCall) -> bool:
+def _matches_text(alert: Any, call: ServiceCall) -> bool:
     """Return whether a call has the title and message that an alert would send now."""
 
     def rendered(template: Template | None, default: str | None) -> Any:
@@ -179,23 +181,23 @@ def _alert2_alerts(hass: HomeAssistant, message: str) -> Iterator[AlertCall]:
     """Return the alerts that have just notified, and whose name begins a message."""
     just_now = time.time() - _LAGS[_ALERT2]
     for state in hass.states.async_all(_ALERT2):
-        if _moment(state, "last_notified_time") < just_now or not message.startswith(
+        if _timestamp(state, "last_notified_time") < just_now or not message.startswith(
             (f"{state.name}: ", f"Alert2 {state.name}: ")
         ):
             continue
         # Long after its end, an alert may still ask to be acknowledged.
         is_done = (
-            state.state == STATE_OFF and _moment(state, "last_off_time") >= just_now
+            state.state == STATE_OFF and _timestamp(state, "last_off_time") >= just_now
         )
         if is_done or is_firing(state):
             yield AlertCall(
                 entity_id=state.entity_id,
                 name=state.name,
                 is_done=is_done,
-                began_at=_moment(state, "last_on_time"),
+                began_at=_timestamp(state, "last_on_time"),
             )
 
 
-def _moment(state: State, attribute: str) -> float:
+def _timestamp(state: State, attribute: str) -> float:
     moment = state.attributes.get(attribute)
     return moment.timestamp() if isinstance(moment, datetime) else 0

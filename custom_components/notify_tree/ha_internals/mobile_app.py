@@ -127,8 +127,8 @@ def async_relay_request(
         }
         if "os_version" in registration:
             info["os_version"] = registration["os_version"]
-        own = {"push_token": app["push_token"], "registration_info": info}
-        return app["push_url"], push | own
+        relay_fields = {"push_token": app["push_token"], "registration_info": info}
+        return app["push_url"], push | relay_fields
     return None
 
 

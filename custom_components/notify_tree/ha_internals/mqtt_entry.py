@@ -39,13 +39,13 @@ class SharedBroker:
 @callback
 def async_is_readable(hass: HomeAssistant) -> bool:
     """Return whether the MQTT integration's entry, if there is one, names a broker."""
-    return _written(hass) is None or async_shared_broker(hass) is not None
+    return _entry_settings(hass) is None or async_shared_broker(hass) is not None
 
 
 @callback
 def async_shared_broker(hass: HomeAssistant) -> SharedBroker | None:
     """Return the MQTT integration's broker, if it has one."""
-    if (entry := _written(hass)) is None:
+    if (entry := _entry_settings(hass)) is None:
         return None
     with ReportingChange(hass, REPAIR):
         authority = entry.get("certificate")
@@ -67,7 +67,7 @@ def async_shared_broker(hass: HomeAssistant) -> SharedBroker | None:
     return None
 
 
-def _written(hass: HomeAssistant) -> Mapping[str, Any] | None:
+def _entry_settings(hass: HomeAssistant) -> Mapping[str, Any] | None:
     entries = hass.config_entries.async_entries(
         MQTT_DOMAIN, include_ignore=False, include_disabled=False
     )

@@ -37,8 +37,8 @@ def recipients(roster: Roster, *, named_audiences: bool = True) -> Choices:
         *(roster.audiences if named_audiences else ()),
         *FixedAudience,
     )
-    known = people(roster)
-    return known | {str(each): str(each) for each in audiences if each not in known}
+    persons = people(roster)
+    return persons | {str(each): str(each) for each in audiences if each not in persons}
 
 
 def channels(roster: Roster, *, personal_only: bool = False) -> Choices:

@@ -50,8 +50,8 @@ class Languages:
         self._hass = hass
         self._directory = directory
         self._loaded = hass.data.setdefault(_LOADED, {ENGLISH.code: ENGLISH})
-        self._written: set[str | None] = set()
-        self._foreign: set[str] = set()
+        self._configured_tags: set[str | None] = set()
+        self._non_english: set[str] = set()
         self._profiles: dict[str, UserStore] = {}
         self._unreadable: set[str] = set()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -78,20 +78,22 @@ class Languages:
     async def async_load(self, settings: Settings | None = None) -> None:
         """Load the languages in use, with the settings that are about to apply."""
         if settings:
-            self._written = {each.language for each in settings.people.values()}
-            self._written |= {c.policy.language for c in settings.channels.values()}
+            self._configured_tags = {each.language for each in settings.people.values()}
+            self._configured_tags |= {
+                c.policy.language for c in settings.channels.values()
+            }
         for user in await self._hass.auth.async_get_users():
             if not user.system_generated:
                 with self._failure_logged("a user's profile"):
                     await self._async_follow_profile(user.id)
         tags = {
             self._hass.config.language,
-            *self._written,
+            *self._configured_tags,
             *map(self._profile_language, self._profiles),
         }
         codes = (base_of(tag) for tag in tags if tag)
-        self._foreign = {code for code in codes if code and code != ENGLISH.code}
-        for code in self._foreign:
+        self._non_english = {code for code in codes if code and code != ENGLISH.code}
+        for code in self._non_english:
             with self._failure_logged(f"the language {code}"):
                 await self._async_load(code)
         if self.home is not home_language(self._hass):
@@ -106,7 +108,7 @@ class Languages:
     def of_user(self, user_id: str | None) -> Language:
         """Return the language of whoever is logged in."""
         person = self._directory.roster.person_of_user(user_id) if user_id else None
-        return self._first(
+        return self._first_loaded(
             (person or _NOBODY).language, self._profile_language(user_id)
         )
 
@@ -139,17 +141,17 @@ class Languages:
         roster = self._directory.roster
         channel = roster.channels.get(channel_name or "")
         if channel and channel.for_programs:
-            return self._first(channel.language, ENGLISH.code)
+            return self._first_loaded(channel.language, ENGLISH.code)
         person = roster.people.get(person_key or "") or _NOBODY
-        return self._first(
+        return self._first_loaded(
             person.language,
             channel.language if channel else None,
             self._profile_language(person.user_id),
         )
 
-    def _first(self, *wishes: str | None) -> Language:
+    def _first_loaded(self, *tags: str | None) -> Language:
         """Return the first of some languages that is loaded, or else the home's."""
-        for tag in wishes:
+        for tag in tags:
             if tag and (language := self._loaded.get(base_of(tag) or "")):
                 return language
         return self.home
@@ -198,7 +200,7 @@ class Languages:
     @callback
     def _needs_ha_words(self, _loaded: object) -> bool:
         """Filter out `component_loaded` events while only English is in use."""
-        return bool(self._foreign)
+        return bool(self._non_english)
 
     @callback
     def _changed(self, _cause: object = None) -> None:

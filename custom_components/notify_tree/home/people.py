@@ -42,21 +42,21 @@ class Persons:
     ) -> Iterator[Person]:
         """Yield the configured and discovered people, with their users and phones."""
         apps = async_apps_by_user(self._hass)
-        free = dict(self._states())
+        unclaimed = dict(self._states())
         remembered: Mapping[str, str] = self._store.shelf(Shelf.PERSON_KEYS)
 
         def joined(person: Person, state: State | None) -> Person:
             if state is None:
-                return replace(person, name=person.name or _spoken(person.key))
-            free.pop(_lasting_id(state), None)
-            self._store.put(Shelf.PERSON_KEYS, person.key, _lasting_id(state))
+                return replace(person, name=person.name or _name_from_key(person.key))
+            unclaimed.pop(_permanent_id(state), None)
+            self._store.put(Shelf.PERSON_KEYS, person.key, _permanent_id(state))
             user_id = state.attributes.get("user_id")
             phones = apps.get(user_id, ()) if user_id else ()
             return replace(
                 person,
                 name=person.name or state.name,
                 entity_id=state.entity_id,
-                identity=_lasting_id(state),
+                identity=_permanent_id(state),
                 user_id=user_id,
                 admin=user_id in admins,
                 apps=phones,
@@ -70,14 +70,14 @@ class Persons:
             state = None
             if person.entity_id:
                 state = self._hass.states.get(person.entity_id)
-                state = state or free.get(remembered.get(person.key, ""))
+                state = state or unclaimed.get(remembered.get(person.key, ""))
                 if state is None and person.key in remembered:
                     continue  # Deleted from Home Assistant
             yield joined(person, state)
         if not discover:
             return
         keys = {id_: key for key, id_ in remembered.items() if key not in configured}
-        for id_, state in list(free.items()):
+        for id_, state in list(unclaimed.items()):
             key = keys.get(id_) or state.object_id
             # Never reuse another person's key, since their inbox is stored under it.
             while (
@@ -101,13 +101,13 @@ class Persons:
             id_: state
             for id_, state in self._seen.items()
             if registry.async_get_entity_id(PERSON_DOMAIN, PERSON_DOMAIN, id_)
-        } | {_lasting_id(s): s for s in self._hass.states.async_all(PERSON_DOMAIN)}
+        } | {_permanent_id(s): s for s in self._hass.states.async_all(PERSON_DOMAIN)}
         return self._seen
 
 
-def _lasting_id(state: State) -> str:
+def _permanent_id(state: State) -> str:
     return str(state.attributes.get("id", state.entity_id))
 
 
-def _spoken(key: str) -> str:
+def _name_from_key(key: str) -> str:
     return key.replace("_", " ").title()

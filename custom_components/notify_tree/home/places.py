@@ -139,7 +139,7 @@ class Places:
         return above + _label_nodes(labels)
 
     def _entity(self, entity_id: str) -> list[str]:
-        known = (
+        exists = (
             entity_id in self._entities.entities
             or self._hass.states.get(entity_id) is not None
             # An entity that is in no registry may simply not be loaded yet.
@@ -147,7 +147,7 @@ class Places:
                 self._hass.state is not CoreState.running and valid_entity_id(entity_id)
             )
         )
-        return [entity_id] if known else []
+        return [entity_id] if exists else []
 
     def _named(self, kind: str, name: str) -> list[str]:
         if (index := self._by_name.get(kind)) is None:

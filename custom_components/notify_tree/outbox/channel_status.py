@@ -133,16 +133,16 @@ class ChannelStatuses:
         brief fault is also cleared when no waiting message or probe could ever clear
         it.
         """
-        troubled = {name: each for name, each in self._channels.items() if each.faults}
+        failing = {name: each for name, each in self._channels.items() if each.faults}
         is_changed, self._roster = roster is not self._roster, roster
-        if not troubled:
+        if not failing:
             return
         lost = {
             (each.channel, each.destination)
             for each in decisions
             if isinstance(each, Delivery) and each.state is DeliveryState.FAILED
         }
-        for name, status in troubled.items():
+        for name, status in failing.items():
             for destination, fault in list(status.faults.items()):
                 is_renewed = fault.until is not None and time.time() >= fault.until
                 if is_renewed or (is_changed and _is_gone(roster, name, destination)):
@@ -223,5 +223,5 @@ def _is_gone(roster: Roster, name: str, destination: str) -> bool:
     if (channel := roster.channels.get(name)) is None:
         return roster.is_complete
     owners = (None, *roster.people.values())
-    known = {each for owner in owners for each in destinations(channel, owner)}
-    return destination not in {WHOLE_CHANNEL, *known}
+    current = {each for owner in owners for each in destinations(channel, owner)}
+    return destination not in {WHOLE_CHANNEL, *current}

@@ -46,7 +46,7 @@ from .snapshots import Snapshots
 LATE_AFTER: Final = 5 * MINUTE
 # A retry sends only a link to a picture with more bytes than this, since a slow uplink
 # may never upload it in time.
-_HEAVY: Final = 100_000
+_MAX_RETRY_PICTURE_BYTES: Final = 100_000
 _INBOX: Final = f"/{PANEL_PATH}/inbox"
 _NO_OFFER: Final = Offer()
 
@@ -80,10 +80,12 @@ class Composer:
         notification, purpose = spoken_for(case, delivery), delivery.purpose
         # A channel sends a quiet update as a silent message that keeps its buttons.
         is_refresh = delivery.is_quiet
-        tells = purpose is Purpose.MESSAGE and (
+        is_main_message = purpose is Purpose.MESSAGE and (
             delivery.in_summary or not delivery.round.is_follow_up
         )
-        asks = (tells or is_refresh) and delivery.round.kind is not RoundKind.DAILY
+        is_answerable = (
+            is_main_message or is_refresh
+        ) and delivery.round.kind is not RoundKind.DAILY
         language = self._languages.of(delivery.person, delivery.channel)
         words = words_of(case, delivery)
         if language is not ENGLISH:
@@ -92,13 +94,16 @@ class Composer:
             words = Text(None, words.title or "", words.html)
         data = dict(notification.data)
         markup = _markup_of(words, data.pop(MARKUP)) if MARKUP in data else None
-        if tells:
+        if is_main_message:
             now = delivery.due_at if channel.identical_retries else self._clock.now()
             if notes := self._notes(case, notification, delivery, now):
                 notes = language.translate(notes)
                 words = _with_notes(words, notes)
                 markup = markup and _with_notes(markup, notes)
-        if not (tells and asks) and notification.kind is not Kind.COMMAND:
+        if (
+            not (is_main_message and is_answerable)
+            and notification.kind is not Kind.COMMAND
+        ):
             # Drop the sender's sounds and buttons. They are for the alarm, not for its
             # follow-ups.
             data = lasting(data)
@@ -107,8 +112,8 @@ class Composer:
         if is_summary:
             link = None if self._view.lacks_login(delivery.person) else _INBOX
         if delivery.round == ALL_CLEAR_ROUND and not is_summary:
-            subject = _subject_of_end(case, delivery, words, language)
-        if asks and not delivery.in_summary:
+            subject = _all_clear_subject(case, delivery, words, language)
+        if is_answerable and not delivery.in_summary:
             if image := notification.image:
                 picture = await self._async_picture(image, delivery, channel)
             offer = self._offer(case, delivery)
@@ -151,19 +156,23 @@ class Composer:
         self, case: Case, about: Notification, delivery: Delivery, now: float
     ) -> list[str]:
         """Return notes to append to a message: its site, its age, who was asked before."""
-        own, kind = case.notification, delivery.round.kind
+        notification, kind = case.notification, delivery.round.kind
         notes = [say("note.site", site=about.site)] if about.site else []
-        is_incident = own.conduct is not None and not delivery.in_summary
-        is_again = is_incident and kind is RoundKind.FIRST and own.recurs
-        if is_again and own.follows:
+        is_incident = notification.conduct is not None and not delivery.in_summary
+        is_again = is_incident and kind is RoundKind.FIRST and notification.recurs
+        if is_again and notification.follows:
             notes.append(say("note.rechecked"))
         elif about.flapping:
             notes.append(say("note.flapping"))
         elif is_again or (is_incident and kind is RoundKind.RETURN):
             notes.append(say("note.returned"))
         if is_step := is_incident and kind is RoundKind.STEP:
-            home = own.site or self._hass.config.location_name
-            since = own.group.began_at if own.group else own.occurred_at
+            home = notification.site or self._hass.config.location_name
+            since = (
+                notification.group.began_at
+                if notification.group
+                else notification.occurred_at
+            )
             notes.append(say("note.step", home=home, time=self._spoken(since, now)))
             reached, unreached = self._view.asked_before(case, delivery)
             if reached:
@@ -187,14 +196,20 @@ class Composer:
     async def _async_picture(
         self, image: str, delivery: Delivery, channel: Channel
     ) -> Picture | None:
-        hurried = Priority.CRITICAL if channel.embeds_picture else Priority.HIGH
+        no_wait_priority = (
+            Priority.CRITICAL if channel.embeds_picture else Priority.HIGH
+        )
         picture = await self._snapshots.async_picture(
             delivery.uid,
             image,
-            wait=delivery.priority < hurried,
+            wait=delivery.priority < no_wait_priority,
             with_content=channel.embeds_picture,
         )
-        if picture and delivery.tries.made and len(picture.content or b"") > _HEAVY:
+        if (
+            picture
+            and delivery.tries.made
+            and len(picture.content or b"") > _MAX_RETRY_PICTURE_BYTES
+        ):
             return replace(picture, content=None, content_type=None)
         return picture
 
@@ -222,9 +237,9 @@ def _key(case: Case, delivery: Delivery, words: Text) -> str:
     return f"{key}-{crc32(ascii(changes).encode()):x}" if changes else key
 
 
-def _markup_of(words: Text, kept: Any) -> Text | None:
+def _markup_of(words: Text, original: Any) -> Text | None:
     """Return the caller's original markup, or None if the text has been changed since."""
-    match kept:
+    match original:
         case {"title": str() | None as title, "message": str(message)} if (
             title and plain(title),
             plain(message),
@@ -245,7 +260,7 @@ def _translated(offer: Offer, language: Language) -> Offer:
     )
 
 
-def _subject_of_end(
+def _all_clear_subject(
     case: Case, delivery: Delivery, words: Text, language: Language
 ) -> str | None:
     """Return a distinct subject for an all-clear that would repeat the alarm's."""

@@ -83,7 +83,11 @@ class Outbox:
         for name in changed:
             if retired := self._channels.pop(name, None):
                 self.health.async_forget(name)
-                in_flight = [task for task, its in self._tasks.items() if its == name]
+                in_flight = [
+                    task
+                    for task, channel_name in self._tasks.items()
+                    if channel_name == name
+                ]
                 self._spawn(_async_retire(retired, in_flight), "")
             if new := settings.get(name):
                 channel_type = CHANNEL_TYPES[new.type]

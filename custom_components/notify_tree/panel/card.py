@@ -22,7 +22,14 @@ from .safety import count_broken, is_watching
 _MOST_MEMBERS: Final = 10_000
 _MEMBERS_LISTED: Final = 100
 _LINE_WIDTH: Final = 160
-_OF_ENTRY: Final = ("title", "message", "place", "answers", "raised_by", "referrals")
+_ENTRY_FIELDS: Final = (
+    "title",
+    "message",
+    "place",
+    "answers",
+    "raised_by",
+    "referrals",
+)
 
 
 async def _card(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
@@ -35,7 +42,7 @@ async def _card(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
         # that all is well.
         node, problem = HOME, str(refusal)
     rows, unshown = _rows(runtime, answerer, node)
-    nameless = [c for c in unshown if c.notification.incident and not is_alarm(c)]
+    counted_only = [c for c in unshown if c.notification.incident and not is_alarm(c)]
     cut = rows[PAGE_SIZE:]
     alarms_cut = sum(row["priority"] == Priority.CRITICAL.word for row in cut)
     return {
@@ -43,7 +50,7 @@ async def _card(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
         "place_problem": problem,
         "rows": rows[:PAGE_SIZE],
         "alarms": count_alarms(unshown) + alarms_cut,
-        "more": len(nameless) + len(cut) - alarms_cut,
+        "more": len(counted_only) + len(cut) - alarms_cut,
         "watching": is_watching(runtime),
         "broken": count_broken(runtime, answerer.person),
     }
@@ -55,9 +62,9 @@ async def _answer(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     for uid in fields["uids"]:
         await coordinator.async_recall(uid)
     uids = [uid for uid in fields["uids"] if uid in coordinator.view.cases]
-    verdict = coordinator.async_answer(uids, answerer, fields.get("answer"))
+    result = coordinator.async_answer(uids, answerer, fields.get("answer"))
     await coordinator.async_flush()
-    return {"first": verdict.first}
+    return {"first": result.first}
 
 
 async def _async_answerer(runtime: Runtime, caller: Caller) -> Answerer:
@@ -95,7 +102,7 @@ def _rows(
         entries.values(),
         key=lambda cases: -max(case.notification.priority for case in cases),
     )
-    rows = [_own_row(runtime, cases, party) for cases in most_urgent_first] + [
+    rows = [_recipient_row(runtime, cases, party) for cases in most_urgent_first] + [
         _public_row(runtime, alert, cases, viewer, party)
         for alert, cases in by_alert.items()
     ]
@@ -116,17 +123,17 @@ def _shown_alert(
     return key if case.is_wrong or viewer.may_answer(case, party) else None
 
 
-def _own_row(runtime: Runtime, cases: list[Case], person: str) -> Record:
+def _recipient_row(runtime: Runtime, cases: list[Case], person: str) -> Record:
     """Return a recipient's row for a notification or a group, with its text."""
     entry = brief(records.entry_record(cases[0], cases, person))
-    return {key: entry[key] for key in _OF_ENTRY} | {
+    return {key: entry[key] for key in _ENTRY_FIELDS} | {
         "key": records.entry_key(cases[0]),
         "title": entry["title"] or entry["message"] or entry["type"],
         "message": entry["message"] if entry["title"] else "",
         "priority": max(case.priority for case in cases).word,
         "answered_by": entry["acknowledged_by_name"],
         "entry": cases[0].uid,
-        **_progress(cases, lambda case: _own_line(runtime, case)),
+        **_progress(cases, lambda case: _member_line(runtime, case)),
         "uids": [case.uid for case in cases if case.needs(person)],
     }
 
@@ -139,7 +146,9 @@ def _public_row(
     places = {case.notification.place for case in cases}
     answers = [case.facts.answer for case in cases]
     # Show who answered only to viewers who could have answered themselves.
-    is_told = all(answers) and all(viewer.may_answer(case, party) for case in cases)
+    shows_answerer = all(answers) and all(
+        viewer.may_answer(case, party) for case in cases
+    )
     return {
         "key": f"alerts.{alert}",
         "title": runtime.coordinator.settings.alerts[alert].conduct.name,
@@ -149,7 +158,7 @@ def _public_row(
         "answers": [],
         "raised_by": None,
         "referrals": [],
-        "answered_by": answers[-1].name if is_told and answers[-1] else None,
+        "answered_by": answers[-1].name if shows_answerer and answers[-1] else None,
         "entry": None,
         **_progress(cases, lambda case: name_of(case.notification.source)),
         "uids": [
@@ -160,7 +169,7 @@ def _public_row(
     }
 
 
-def _own_line(runtime: Runtime, case: Case) -> str:
+def _member_line(runtime: Runtime, case: Case) -> str:
     words, notification = own_words(case), case.notification
     text = words.message or words.title or notification.type
     name = (

@@ -66,7 +66,7 @@ def async_register_command(
         except ServiceValidationError as error:
             code = error.translation_key or websocket_api.ERR_INVALID_FORMAT
             connection.send_error(
-                msg["id"], code, await _async_worded(hass, error, language)
+                msg["id"], code, await _async_translate_error(hass, error, language)
             )
         else:
             zone = await _async_zone(msg.get("time_zone"))
@@ -98,7 +98,7 @@ async def _async_zone(name: object) -> tzinfo:
     return dt_util.get_default_time_zone()
 
 
-async def _async_worded(
+async def _async_translate_error(
     hass: HomeAssistant, error: ServiceValidationError, language: Language
 ) -> str:
     """Return an error in the viewer's language. Core words every error in English."""

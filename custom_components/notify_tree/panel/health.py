@@ -111,7 +111,7 @@ async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
             each.state in SENDING for uid in uids for each in view.cases[uid].messages()
         )
     now = runtime.coordinator.clock.now()
-    past = Counter(
+    not_resent = Counter(
         "expired" if case.notification.has_expired(now) else "needless"
         for case in map(view.cases.__getitem__, uids or ())
         if not view.owed(case, now)
@@ -121,8 +121,8 @@ async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
     return {
         "resent": await coordinator.async_retry(uids, channel),
         "hurried": hurried,
-        "expired": past["expired"],
-        "needless": past["needless"],
+        "expired": not_resent["expired"],
+        "needless": not_resent["needless"],
     }
 
 

@@ -17,7 +17,15 @@ from .safety import count_broken
 _PLACE_KINDS: Final = ("floor", "area", "label", "site")
 # The badge says "99+" from here on.
 _MOST_UNREAD: Final = 100
-_GLIMPSE: Final = ("uid", "type", "title", "message", "priority", "site", "raised_at")
+_LATEST_FIELDS: Final = (
+    "uid",
+    "type",
+    "title",
+    "message",
+    "priority",
+    "site",
+    "raised_at",
+)
 
 
 async def _overview(runtime: Runtime, caller: Caller, _fields: Fields) -> Record:
@@ -63,7 +71,7 @@ async def _tree(runtime: Runtime, _caller: Caller, _fields: Fields) -> list[Reco
             "people": people[node],
             "channels": channels[node],
             "latest": (last := latest.get(node))
-            and brief({k: last[k] for k in _GLIMPSE}),
+            and brief({k: last[k] for k in _LATEST_FIELDS}),
         }
         for node in sorted(nodes)
     ]

@@ -49,7 +49,7 @@ async def _entry(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
         raise Refusal(RefusalCode.NO_SUCH_NOTIFICATION, key="id")
     [entry] = found
     cases = await runtime.history.async_cases(Filter(uids=open_uids(entry)[:1]))
-    lines = _own_lines(runtime, person, cases[0]) if cases else []
+    lines = _report_lines(runtime, person, cases[0]) if cases else []
     return _shown_entry(runtime, person, entry) | {"lines": lines}
 
 
@@ -75,10 +75,10 @@ async def _answer(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     coordinator = runtime.coordinator
     answerer = replace(caller.as_answerer("panel"), shown_up_to=fields.get("up_to"))
     uids = await coordinator.async_find(uid=fields["uid"])
-    verdict = coordinator.async_answer(uids, answerer, fields.get("answer"))
-    record = records.case_record(verdict.case)
+    result = coordinator.async_answer(uids, answerer, fields.get("answer"))
+    record = records.case_record(result.case)
     await coordinator.async_flush()
-    return {"first": verdict.first} | {key: record[key] for key in _OUTCOME}
+    return {"first": result.first} | {key: record[key] for key in _OUTCOME}
 
 
 async def _snooze(runtime: Runtime, caller: Caller, fields: Fields) -> None:
@@ -101,10 +101,10 @@ def _shown_entry(runtime: Runtime, person: str, entry: Record) -> Record:
     )
 
 
-def _own_lines(runtime: Runtime, person: str, case: Case) -> list[Record]:
+def _report_lines(runtime: Runtime, person: str, case: Case) -> list[Record]:
     """Return a person's delivery report, built from their own deliveries only for privacy."""
-    own = [each for each in case.deliveries if each.person == person]
-    alone = replace(case, deliveries=own, left_out=())
+    deliveries = [each for each in case.deliveries if each.person == person]
+    alone = replace(case, deliveries=deliveries, left_out=())
     return list(runtime.history.reporter.of_case(alone)["lines"])
 
 

@@ -8,12 +8,14 @@ from ..sources.calls import Caller
 from .commands import Command, Fields
 
 
-async def _own(runtime: Runtime, caller: Caller, _fields: Fields) -> list[Record]:
+async def _own_types(runtime: Runtime, caller: Caller, _fields: Fields) -> list[Record]:
     person = caller.require_person(None).key
     return _records(await runtime.history.async_types(person))
 
 
-async def _all(runtime: Runtime, _caller: Caller, _fields: Fields) -> list[Record]:
+async def _all_types(
+    runtime: Runtime, _caller: Caller, _fields: Fields
+) -> list[Record]:
     """Return the recently raised types, followed by those in alerts and rules."""
     examples = await runtime.history.async_types(None)
     coordinator = runtime.coordinator
@@ -29,5 +31,5 @@ def _records(examples: dict[str, str]) -> list[Record]:
     return [{"type": type_, "example": text} for type_, text in examples.items()]
 
 
-COMMANDS: Final = {"own_types": Command(_own)}
-ADMIN_COMMANDS: Final = {"all_types": Command(_all)}
+COMMANDS: Final = {"own_types": Command(_own_types)}
+ADMIN_COMMANDS: Final = {"all_types": Command(_all_types)}

@@ -68,8 +68,10 @@ async def _rehearse(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
         # A channel that is paused or backing off is tried at once.
         await coordinator.async_retry((), name)
     party = party_of(person.key if person else None, name)
-    ways = [name] if name or not person else _channels_of(roster, person)
-    can_answer = fields["ack"] and not all(_lacks_link(runtime, way) for way in ways)
+    channel_names = [name] if name or not person else _channels_of(roster, person)
+    can_answer = fields["ack"] and not all(
+        _lacks_link(runtime, way) for way in channel_names
+    )
     notification = coordinator.async_raise(
         Request(
             rehearsal=True,
@@ -109,8 +111,10 @@ def _lacks_link(runtime: Runtime, name: str | None) -> bool:
     """Return whether a channel is mail, and Home Assistant has no address to link to."""
     coordinator = runtime.coordinator
     channel = coordinator.directory.roster.channels.get(name or "")
-    lax = coordinator.settings.allow_http_links
-    has_url = base_url(runtime.hass, require_ssl=not lax, allow_internal=lax)
+    allow_http = coordinator.settings.allow_http_links
+    has_url = base_url(
+        runtime.hass, require_ssl=not allow_http, allow_internal=allow_http
+    )
     return channel is not None and channel.reach is Reach.EMAIL and not has_url
 
 

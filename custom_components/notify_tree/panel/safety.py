@@ -79,9 +79,9 @@ async def _safety(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
 async def _own_safety(runtime: Runtime, caller: Caller, _fields: Fields) -> Record:
     person, hass = caller.require_person(None), runtime.hass
     await runtime.safety.async_check()
-    own = (each for each in runtime.safety.findings if each.person == person.key)
+    findings = (each for each in runtime.safety.findings if each.person == person.key)
     return {
-        "findings": finding_records(runtime, own),
+        "findings": finding_records(runtime, findings),
         "phones_without_volume": [
             {"id": phone, "name": async_phone_name(hass, phone)}
             for phone in person.apps

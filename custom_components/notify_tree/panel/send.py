@@ -62,11 +62,14 @@ async def _audience(runtime: Runtime, caller: Caller, fields: Fields) -> list[Re
         missed = [p for p, each in found.items() if each["hears"] == "never"]
         if priority > preview.notification.priority and missed:
             draft = {**fields["notification"], "priority": priority.word}
-            louder = _hearers(
+            at_higher_priority = _hearers(
                 runtime, _preview(runtime, caller, {"notification": draft})
             )
             for party in missed:
-                if party in louder and louder[party]["hears"] != "never":
+                if (
+                    party in at_higher_priority
+                    and at_higher_priority[party]["hears"] != "never"
+                ):
                     found[party].setdefault("takes", priority.word)
     return sorted(found.values(), key=itemgetter("shared", "name"))
 

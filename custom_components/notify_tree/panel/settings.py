@@ -20,30 +20,30 @@ from .pages import brief
 
 async def _settings(runtime: Runtime, caller: Caller, _fields: Fields) -> Record:
     person = caller.require_person(None)
-    own = runtime.coordinator.view.preferences(person.key)
-    hours = own.quiet_hours_of(person)
+    preferences = runtime.coordinator.view.preferences(person.key)
+    hours = preferences.quiet_hours_of(person)
     channels, phones = _channels_of(runtime, person), _phones_of(runtime, person)
     ends = {
         each.uid: each.until
-        for each in own.snoozes
+        for each in preferences.snoozes
         if each.until > runtime.coordinator.clock.now()
     }
     snoozed = await runtime.history.async_entries(person.key, sorted(ends)[::-1])
     return {
         "quiet_hours": _hours_record(hours),
         "last_quiet_hours": _hours_record(
-            hours or own.last_quiet_hours or person.quiet_hours
+            hours or preferences.last_quiet_hours or person.quiet_hours
         ),
         "min_priority": {
-            name: own.min_priority_of(person, name).word for name in channels
+            name: preferences.min_priority_of(person, name).word for name in channels
         },
         "floors": {
             name: channel.min_priority.word for name, channel in channels.items()
         },
         "devices": {each: each in person.apps for each in phones},
         "device_names": {each: async_phone_name(runtime.hass, each) for each in phones},
-        "muted_types": own.muted_types,
-        "muted_places": own.muted_places,
+        "muted_types": preferences.muted_types,
+        "muted_places": preferences.muted_places,
         "snoozes": [
             {
                 "uid": each["uid"],
@@ -60,43 +60,50 @@ async def _settings(runtime: Runtime, caller: Caller, _fields: Fields) -> Record
 
 async def _save_settings(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     coordinator, person = runtime.coordinator, caller.require_person(None)
-    own = coordinator.view.preferences(person.key)
+    preferences = coordinator.view.preferences(person.key)
     if "quiet_hours" in fields:
-        own = replace(
-            own,
+        preferences = replace(
+            preferences,
             own_quiet_hours=True,
             quiet_hours=fields["quiet_hours"],
-            last_quiet_hours=own.quiet_hours_of(person) or own.last_quiet_hours,
+            last_quiet_hours=preferences.quiet_hours_of(person)
+            or preferences.last_quiet_hours,
         )
-    if least := fields.get("min_priority"):
-        if unknown := least.keys() - _channels_of(runtime, person).keys():
+    if min_priorities := fields.get("min_priority"):
+        if unknown := min_priorities.keys() - _channels_of(runtime, person).keys():
             raise Refusal(RefusalCode.NO_SUCH_CHANNEL, channel=min(unknown))
-        before = person.min_priority if own.min_priority is None else own.min_priority
-        own = replace(own, min_priority={**before, **least})
+        before = (
+            person.min_priority
+            if preferences.min_priority is None
+            else preferences.min_priority
+        )
+        preferences = replace(preferences, min_priority={**before, **min_priorities})
     if "muted_types" in fields:
-        own = replace(own, muted_types=tuple(dict.fromkeys(fields["muted_types"])))
+        preferences = replace(
+            preferences, muted_types=tuple(dict.fromkeys(fields["muted_types"]))
+        )
     if "muted_places" in fields:
         # A muted place that has since been deleted must not block saving the other places.
         nodes = (
             place
-            if place in own.muted_places
+            if place in preferences.muted_places
             else coordinator.directory.tree.locate(place)
             for place in fields["muted_places"]
         )
-        own = replace(own, muted_places=tuple(dict.fromkeys(nodes)))
+        preferences = replace(preferences, muted_places=tuple(dict.fromkeys(nodes)))
     for phone in _phones_of(runtime, person):
         is_on = fields.get("devices", {}).get(phone)
         if is_on not in (None, phone in person.apps):
             coordinator.directory.async_choose_device(phone, gets_messages=is_on)
-    coordinator.async_set_preferences(person.key, own)
+    coordinator.async_set_preferences(person.key, preferences)
     await coordinator.async_flush()
 
 
 async def _end_snooze(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     coordinator, person = runtime.coordinator, caller.require_person(None)
-    own = coordinator.view.preferences(person.key)
-    others = tuple(each for each in own.snoozes if each.uid != fields["uid"])
-    coordinator.async_set_preferences(person.key, replace(own, snoozes=others))
+    preferences = coordinator.view.preferences(person.key)
+    others = tuple(each for each in preferences.snoozes if each.uid != fields["uid"])
+    coordinator.async_set_preferences(person.key, replace(preferences, snoozes=others))
     await coordinator.async_flush()
 
 

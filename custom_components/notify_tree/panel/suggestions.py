@@ -144,16 +144,16 @@ def _suggestion(
             (state and kind_of(runtime.hass, draft, state)) or draft.name
             for state in map(states.get, entries)
         )
-    own = (draft.rule and draft.rule.to) or Audience()
+    own_audience = (draft.rule and draft.rule.to) or Audience()
     return {
         "preset": draft.name,
         "name": draft.label,
         "found": dict(found),
-        "first": _told_first(runtime, draft, own),
+        "first": _told_first(runtime, draft, own_audience),
         "steps": [
             _told(runtime, [_preview(runtime, draft, to)], [to]) | {"after": step.after}
             for step in (draft.rule.escalate if draft.rule else ())
-            for to in (step.to or own,)
+            for to in (step.to or own_audience,)
         ],
     }
 
@@ -162,7 +162,9 @@ def _preview(runtime: Runtime, draft: AlertSettings, to: Audience) -> Preview:
     return runtime.coordinator.async_explain(replace(draft.request, to=to.names))
 
 
-def _told_first(runtime: Runtime, draft: AlertSettings, own: Audience) -> Record:
+def _told_first(
+    runtime: Runtime, draft: AlertSettings, own_audience: Audience
+) -> Record:
     """Return who gets a suggested alert's first message, from its own `to` and the rules."""
     coordinator = runtime.coordinator
     by_rules = coordinator.async_explain(draft.request)
@@ -173,8 +175,8 @@ def _told_first(runtime: Runtime, draft: AlertSettings, own: Audience) -> Record
         audiences = []
     previews = [by_rules] if audiences else []
     if (draft.rule and draft.rule.to) or not audiences:
-        audiences.append(own)
-        previews.append(_preview(runtime, draft, own))
+        audiences.append(own_audience)
+        previews.append(_preview(runtime, draft, own_audience))
     return _told(runtime, previews, audiences)
 
 

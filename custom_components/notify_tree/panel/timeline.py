@@ -32,13 +32,13 @@ async def _history(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
             coming = runtime.coordinator.async_explain_steps(case)
             await asyncio.sleep(0)
         lines = history.reporter.of_case(case, coming)["lines"]
-        own = (each for each in lines if person and each["person"] == person)
+        persons_lines = (each for each in lines if person and each["person"] == person)
         rows.append(
             shown(runtime, entry)
             | {
                 "member_count": len(entry["members"]),
                 "fates": Counter(each["fate"] for each in lines),
-                "line": next(own, None),
+                "line": next(persons_lines, None),
             }
         )
     return page(runtime, rows, fields.get("search"))
@@ -53,7 +53,7 @@ async def _group(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
 
 async def _timeline(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
     case = await _async_case(runtime, fields["uid"])
-    others = await _async_unresolved_fellows(runtime, case)
+    others = await _async_other_unresolved_members(runtime, case)
     reporter, problem = runtime.history.reporter, case.problem
     last_back = records.iso_time(case.notification.wall(problem.came_back_at))
     record = shown(runtime, records.entry_record(case, (), None))
@@ -99,12 +99,14 @@ async def _resolve(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     uids = []
     if fields.get("whole_group"):
         case = await _async_case(runtime, fields["uid"])
-        uids = [each.uid for each in await _async_unresolved_fellows(runtime, case)]
+        uids = [
+            each.uid for each in await _async_other_unresolved_members(runtime, case)
+        ]
     for uid in uids:
         await coordinator.async_recall(uid)
-    own = await coordinator.async_find(uid=fields["uid"])
-    fellows = (uid for uid in uids if uid in coordinator.view.cases)
-    coordinator.async_resolve([*own, *fellows], caller.actor)
+    chosen = await coordinator.async_find(uid=fields["uid"])
+    members = (uid for uid in uids if uid in coordinator.view.cases)
+    coordinator.async_resolve([*chosen, *members], caller.actor)
     await coordinator.async_flush()
 
 
@@ -132,7 +134,7 @@ async def _async_case(runtime: Runtime, uid: str) -> Case:
     return found[0]
 
 
-async def _async_unresolved_fellows(runtime: Runtime, case: Case) -> list[Case]:
+async def _async_other_unresolved_members(runtime: Runtime, case: Case) -> list[Case]:
     return [
         each
         for each in await runtime.history.async_members(case)

@@ -12,7 +12,7 @@ from ..phrases import ENGLISH, Language, Phrase, Shape, clock, say
 from ..reporting.reach import name_from_key
 from ..runtime import Runtime
 
-_OF_ALERT: Final = {
+_ALERT_PHRASE_KEYS: Final = {
     "reason.rule": "reach.of_alert.rule",
     "reason.step": "reach.of_alert.step",
 }
@@ -30,19 +30,21 @@ class Viewer:
 
     def worded(self, value: Any) -> Any:
         """Return a JSON value with every phrase in it localised for this viewer."""
-        return self.language.translate(self._fitted(value))
+        return self.language.translate(self._localised(value))
 
-    def _fitted(self, value: Any) -> Any:
+    def _localised(self, value: Any) -> Any:
         match value:
             case Phrase(key=Shape.CLOCK):
                 return self._time(datetime.fromisoformat(value.details["at"]))
             case Phrase():
-                key, details = self._named(value.key, self._fitted(value.details))
+                key, details = self._with_names(
+                    value.key, self._localised(value.details)
+                )
                 return say(key, **details)
             case Mapping():
-                return {key: self._fitted(each) for key, each in value.items()}
+                return {key: self._localised(each) for key, each in value.items()}
             case list() | tuple():
-                return [self._fitted(each) for each in value]
+                return [self._localised(each) for each in value]
         return value
 
     def _time(self, said: datetime) -> str:
@@ -59,17 +61,19 @@ class Viewer:
         )
         return f"{day}, {time}" if is_dated else time
 
-    def _named(self, key: str, details: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    def _with_names(
+        self, key: str, details: dict[str, Any]
+    ) -> tuple[str, dict[str, Any]]:
         """Replace the keys of people, rules and alerts in a reason with their names."""
         if key == "reason.removed":
             return key, details | {"name": name_from_key(details["name"])}
         if not (key.startswith("reason.") and (rule := details.get("rule"))):
             return key, details
-        kind, _, own = rule.rpartition(".")
+        kind, _, alert_key = rule.rpartition(".")
         if kind == "alerts":
-            alert = self.runtime.coordinator.settings.alerts.get(own)
-            name = alert.conduct.name if alert else own.replace("_", " ")
-            return _OF_ALERT.get(key, key), details | {"rule": name}
+            alert = self.runtime.coordinator.settings.alerts.get(alert_key)
+            name = alert.conduct.name if alert else alert_key.replace("_", " ")
+            return _ALERT_PHRASE_KEYS.get(key, key), details | {"rule": name}
         forms = self.runtime.entry.get_subentries_of_type("rule")
         titles = (each.title for each in forms if each.data.get(SUBENTRY_KEY) == rule)
         return key, details | {"rule": next(titles, rule.replace("_", " "))}

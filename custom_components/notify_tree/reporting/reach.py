@@ -65,19 +65,19 @@ _ORDER: Final = list(Fate)
 _TOLD: Final = frozenset(_ORDER[: _ORDER.index(Fate.WAITING)])
 # These reasons only say that the channel was never going to be used. They are ordered
 # from most to least informative.
-_BESIDE_THE_POINT: Final = (
+_UNUSED_CHANNEL_REASONS: Final = (
     Why.CHANNEL_MIN_PRIORITY,
     Why.NOT_ALLOWED,
     Why.CHANNEL_OFF,
     Why.NO_ADDRESS,
     Why.NOT_IN_VIA,
 )
-_NEEDS_NO_WORD: Final = frozenset(
+_ROUTINE_REASONS: Final = frozenset(
     {Why.IN_SCOPE, Why.NAMED, Why.RULE, Why.STEP, Why.NO_SILENT_ALARM}
 )
 # Delays up to this many seconds are not worth reporting, such as a critical message
 # passing through its group's hold.
-_NO_TIME: Final = 5.0
+_NEGLIGIBLE_DELAY: Final = 5.0
 # An outage shorter than this appears only in the detailed trail.
 _NOTABLE_OUTAGE: Final = 30.0
 _LATER: Final = (RoundKind.STEP, RoundKind.ADMINS, RoundKind.REMINDER)
@@ -125,9 +125,9 @@ class Reporter:
 
     def name(self, person: str | None, channel: str | None) -> str:
         """Return what a person or a shared channel is called."""
-        known = self.roster.people.get(person or "")
+        found = self.roster.people.get(person or "")
         return (
-            known.name if known else name_from_key(person) if person else channel or ""
+            found.name if found else name_from_key(person) if person else channel or ""
         )
 
     def way(self, channel: str | None, destination: str | None) -> str | None:
@@ -149,15 +149,15 @@ class Reporter:
         answer: Answered | None,
     ) -> Record:
         by_party: dict[str, list[Delivery]] = defaultdict(list)
-        strays = []
+        unaddressed = []
         for each in deliveries:
             if each.person or each.channel:
                 by_party[each.party].append(each)
             else:
-                strays.append(each)
+                unaddressed.append(each)
         lines = [
-            self._line(own, deliveries, notification, answer)
-            for own in by_party.values()
+            self._line(party_deliveries, deliveries, notification, answer)
+            for party_deliveries in by_party.values()
         ]
         # A bystander is stored under the key that the person had at the time, which may
         # have changed since.
@@ -166,34 +166,42 @@ class Reporter:
         )
         lines += (self._left_out(e) for e in bystanders if e.party not in by_party)
         lines.sort(key=lambda line: (line["fate"] is Fate.LEFT_OUT, not line["person"]))
-        return {"lines": lines, "notes": _sentences(strays)}
+        return {"lines": lines, "notes": _sentences(unaddressed)}
 
     def _line(
         self,
-        own: Sequence[Delivery],
-        everybodys: Sequence[Delivery],
+        party_deliveries: Sequence[Delivery],
+        all_deliveries: Sequence[Delivery],
         notification: Notification,
         answer: Answered | None,
     ) -> Record:
         # Judge by the alarm's own deliveries. A delivered all-clear does not mean that
         # the alarm arrived.
-        alarms = [each for each in own if not each.round.is_follow_up] or own
-        deciding = _deciding([_in_place_of(each, everybodys) for each in alarms])
-        first, person = deciding[0], own[0].person
-        fate, channel = _fate(first), None if person else own[0].channel
+        alarms = [
+            each for each in party_deliveries if not each.round.is_follow_up
+        ] or party_deliveries
+        deciding = _deciding(
+            [_serving_delivery(each, all_deliveries) for each in alarms]
+        )
+        first, person = deciding[0], party_deliveries[0].person
+        fate, channel = _fate(first), None if person else party_deliveries[0].channel
         reasons = _delays(first) if fate in _TOLD else _sentences(deciding)
         reasons += self._outage(alarms, first, notification)
         reasons += (
             say("reach.silence_ended", name=each.by, time=_time(notification, each.at))
             for each in self._ended_silences(deciding, notification)
         )
-        if answer and self._answerer(answer) == own[0].party:
+        if answer and self._answerer(answer) == party_deliveries[0].party:
             fate = Fate.ANSWERED
-        elif channel and all(map(_is_beside_the_point, own)):
+        elif channel and all(map(_is_unused_channel, party_deliveries)):
             fate = Fate.LEFT_OUT
         latest = {(each.channel, each.destination): each for each in alarms}
-        used = {each.channel for each in own if not _is_beside_the_point(each)}
-        unused = {each.channel: each for each in own if each.channel not in used}
+        used = {
+            each.channel for each in party_deliveries if not _is_unused_channel(each)
+        }
+        unused = {
+            each.channel: each for each in party_deliveries if each.channel not in used
+        }
         has_way = fate not in (Fate.SKIPPED, Fate.LEFT_OUT)
         ways = (self.way(each.channel, each.destination) for each in deciding)
         return {
@@ -214,18 +222,21 @@ class Reporter:
                 if _is_failing(each) and each not in deciding
             ],
             "trail": self._trail(
-                notification, (e for e in own if not _is_beside_the_point(e))
+                notification, (e for e in party_deliveries if not _is_unused_channel(e))
             ),
             "unused": [self._remark(e) for e in unused.values() if e not in deciding],
         }
 
     def _outage(
-        self, own: Iterable[Delivery], deciding: Delivery, notification: Notification
+        self,
+        party_deliveries: Iterable[Delivery],
+        deciding: Delivery,
+        notification: Notification,
     ) -> list[str]:
         """Return a sentence about the outage that delayed a delivery, if there was one."""
         marks = [
             mark
-            for each in own
+            for each in party_deliveries
             if each.destination == deciding.destination
             for mark in (*each.whole_trail, self.view.outage_of(each, self.now))
             if mark and mark.reason.why in (Why.OUTAGE, Why.RETRYING)
@@ -345,7 +356,7 @@ class Reporter:
                     "number": same[-1].round.number,
                     "at": iso_time(notification.wall(first.created_at)),
                     "after": round(first.created_at - notification.raised_at),
-                    "haste": _haste(first, notification.raised_at, clock),
+                    "haste": _why_early(first, notification.raised_at, clock),
                     "names": list(dict.fromkeys(names)),
                     "reasons": [] if going else _sentences(_deciding(same)),
                 }
@@ -374,10 +385,10 @@ def _reported_to(preview: Preview) -> str | None:
     return "sender" if is_written else "admins_without_text"
 
 
-def _haste(step: Delivery, raised_at: float, clock: float) -> str | None:
+def _why_early(step: Delivery, raised_at: float, clock: float) -> str | None:
     """Return why an escalation step ran earlier than its `after`, or None if it did not."""
     after = step.round.after
-    if after is None or step.created_at >= raised_at + after - _NO_TIME:
+    if after is None or step.created_at >= raised_at + after - _NEGLIGIBLE_DELAY:
         return None
     form = "unreached" if step.created_at < clock + after else "joined"
     return say(f"reach.haste.{form}", after=duration(after))
@@ -391,16 +402,18 @@ def _fate(delivery: Delivery) -> Fate:
     return Fate(delivery.state.public)
 
 
-def _in_place_of(delivery: Delivery, everybodys: Iterable[Delivery]) -> Delivery:
+def _serving_delivery(
+    delivery: Delivery, all_deliveries: Iterable[Delivery]
+) -> Delivery:
     """For a delivery skipped as a duplicate, return the one that went to the same address."""
     if delivery.reason.why is not Why.SAME_DESTINATION:
         return delivery
     serving = (
         each
-        for each in everybodys
+        for each in all_deliveries
         if (each.round, each.destination) == (delivery.round, delivery.destination)
         and each.reason.why is not Why.SAME_DESTINATION
-        and not _is_beside_the_point(each)
+        and not _is_unused_channel(each)
     )
     return next(serving, delivery)
 
@@ -415,8 +428,10 @@ def _deciding(deliveries: Sequence[Delivery]) -> list[Delivery]:
         fate, why = _fate(each), each.reason.why
         if fate in _TOLD:
             return (0, 0)
-        slight = _BESIDE_THE_POINT.index(why) if _is_beside_the_point(each) else -1
-        return (_ORDER.index(fate), slight)
+        reason_rank = (
+            _UNUSED_CHANNEL_REASONS.index(why) if _is_unused_channel(each) else -1
+        )
+        return (_ORDER.index(fate), reason_rank)
 
     best = min(map(rank, deliveries))
     furthest = [each for each in deliveries if rank(each) == best]
@@ -427,10 +442,10 @@ def _deciding(deliveries: Sequence[Delivery]) -> list[Delivery]:
     )
 
 
-def _is_beside_the_point(delivery: Delivery) -> bool:
+def _is_unused_channel(delivery: Delivery) -> bool:
     return (
         delivery.state is DeliveryState.SKIPPED
-        and delivery.reason.why in _BESIDE_THE_POINT
+        and delivery.reason.why in _UNUSED_CHANNEL_REASONS
         and not delivery.trail
     )
 
@@ -448,7 +463,8 @@ def _marks(delivery: Delivery) -> list[Mark]:
     marks = [
         mark
         for mark, following in pairwise(trail)
-        if mark.reason.why is not Why.GROUPING or following.at - mark.at > _NO_TIME
+        if mark.reason.why is not Why.GROUPING
+        or following.at - mark.at > _NEGLIGIBLE_DELAY
     ] + [trail[-1]]
     if at := delivery.confirmed_at:
         marks.append(Mark(delivery.state, Why.CONFIRMED(form=delivery.reach), at, at))
@@ -480,7 +496,7 @@ def _delays(told: Delivery) -> list[str]:
     elif round_.kind is RoundKind.ADMINS:
         sentences.append(Why.NO_SILENT_ALARM().sentence)
     reasons = [mark.reason for mark in _holds(told)[-1:]]
-    if not (told.reason.why in _NEEDS_NO_WORD or _is_released(told.reason)):
+    if not (told.reason.why in _ROUTINE_REASONS or _is_released(told.reason)):
         reasons.append(told.reason)
     if told.confirmed_at:
         reasons.append(Why.CONFIRMED(form=told.reach))

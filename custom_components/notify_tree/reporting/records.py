@@ -33,7 +33,7 @@ _PROGRESS: Final = (
     State.REPLACED,
     State.RESOLVED,
 )
-_OF_MEMBER: Final = (
+_MEMBER_FIELDS: Final = (
     "id",
     "uid",
     "source",
@@ -99,7 +99,7 @@ def delivery_record(notification: Notification, delivery: Delivery) -> Record:
     }
 
 
-def _aftermath(notification: Notification, delivery: Delivery) -> Record:
+def _confirmation_and_trail(notification: Notification, delivery: Delivery) -> Record:
     at = delivery.confirmed_at
     return {
         "confirmed_at": at and _shown_time(notification, at),
@@ -154,7 +154,7 @@ def case_record(case: Case, only_of: str | None = None) -> Record:
         ],
         "raised_by": _actor(case.notification.raised_by),
         "resolved_by": _actor(resolver),
-        "group": tie.uid if (tie := case.notification.group) else None,
+        "group": membership.uid if (membership := case.notification.group) else None,
         "source_problem": case.notification.source_problem,
         "state": case.state.value,
         "acknowledged_by": answer and answer.by,
@@ -165,7 +165,8 @@ def case_record(case: Case, only_of: str | None = None) -> Record:
         "resolved_at": resolution and _shown_time(notification, resolution.at),
         "all_clear": all_clear and all_clear.message,
         "deliveries": [
-            delivery_record(notification, delivery) | _aftermath(notification, delivery)
+            delivery_record(notification, delivery)
+            | _confirmation_and_trail(notification, delivery)
             for delivery in case.messages()
             if only_of in (None, delivery.person)
         ],
@@ -180,7 +181,7 @@ def case_record(case: Case, only_of: str | None = None) -> Record:
 
 def entry_key(case: Case) -> str:
     """Return the key of a case's inbox entry: its group's uid, or else its own."""
-    return tie.uid if (tie := case.notification.group) else case.uid
+    return membership.uid if (membership := case.notification.group) else case.uid
 
 
 def _in_past_tense(case: Case) -> Record:
@@ -191,8 +192,8 @@ def _in_past_tense(case: Case) -> Record:
 
 def entry_record(case: Case, members: Sequence[Case], person: str | None) -> Record:
     """Return a notification or the group that it is in, for a person or for the history."""
-    tie = case.notification.group
-    if tie is None or len(members) < 2:
+    membership = case.notification.group
+    if membership is None or len(members) < 2:
         return case_record(case, person) | {
             **_in_past_tense(case),
             "needs_me": case.needs(person or ""),
@@ -202,7 +203,7 @@ def entry_record(case: Case, members: Sequence[Case], person: str | None) -> Rec
     # member is.
     shown = min(members, key=lambda each: (_PROGRESS.index(each.state), each.uid))
     alike = [each for each in members if each.state is shown.state]
-    words = words_of_members(alike, tie.name, over=shown.state is State.RESOLVED)
+    words = words_of_members(alike, membership.name, over=shown.state is State.RESOLVED)
     return case_record(shown, person) | {
         "uid": case.uid,
         "title": words.title,
@@ -210,10 +211,10 @@ def entry_record(case: Case, members: Sequence[Case], person: str | None) -> Rec
         "priority": max(each.notification.priority for each in alike).word,
         "place": None,
         "all_clear": None,
-        "raised_at": _shown_time(case.notification, tie.began_at),
+        "raised_at": _shown_time(case.notification, membership.began_at),
         "needs_me": any(each.needs(person or "") for each in members),
         "members": [
-            {key: whole[key] for key in _OF_MEMBER}
+            {key: whole[key] for key in _MEMBER_FIELDS}
             | _in_past_tense(each)
             | {"state": each.state.value, "cleared": bool(each.problem.cleared)}
             for each in members

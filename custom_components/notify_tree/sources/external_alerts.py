@@ -114,16 +114,18 @@ class ExternalAlerts:
         return case if case and case.facts.resolution is None else None
 
     def _is_repeat(self, call: AlertCall, request: Request, case: Case) -> bool:
-        known = case.notification
+        notification = case.notification
         if (
             self._incidents[call.entity_id].cancel_ending
-            or call.began_at > known.wall(known.raised_at)
-            or request.priority > known.raised_priority
+            or call.began_at > notification.wall(notification.raised_at)
+            or request.priority > notification.raised_priority
         ):
             return False
         if case.facts.answer:
             return call.can_acknowledge
-        return not (case.replaced or known.has_expired(self._coordinator.clock.now()))
+        return not (
+            case.replaced or notification.has_expired(self._coordinator.clock.now())
+        )
 
     def _follow(self, notification: Notification) -> None:
         """Track the state of the external alert that raised a notification, if one did."""

@@ -51,19 +51,21 @@ class MqttSource:
     async def _async_handle(self, message: Received) -> asyncio.Future[bool] | None:
         subtopic = message.topic.removeprefix(f"{message.prefix}/")
         publisher = Actor(ActorKind.MQTT, message.topic)
-        wish, ignored = None, list[str]()
+        parsed, ignored = None, list[str]()
         try:
-            wish = read_message(subtopic, message.payload, ignored.append, publisher)
-            if isinstance(wish, Request):
-                self._coordinator.async_raise(wish)
+            parsed = read_message(subtopic, message.payload, ignored.append, publisher)
+            if isinstance(parsed, Request):
+                self._coordinator.async_raise(parsed)
             else:
                 async with self._replying:
-                    await self._async_apply(wish, publisher)
+                    await self._async_apply(parsed, publisher)
         except (Refusal, Unreadable) as cause:
             self._reject(message.topic, str(cause))
             # Do not tell the admins about a late answer or an empty payload, which
             # deletes a retained message. Both are routine.
-            if _CONTENT.search(message.payload) and not isinstance(wish, AnswerCommand):
+            if _CONTENT.search(message.payload) and not isinstance(
+                parsed, AnswerCommand
+            ):
                 async_complain_of_payload(
                     self._coordinator, message.topic, str(cause), refused=True
                 )

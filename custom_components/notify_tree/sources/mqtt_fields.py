@@ -10,7 +10,7 @@ from ..engine import Actor, FixedAudience, Priority, Request
 from ..schema.request import FIELDS, parse_request
 
 _ALIASES: Final = {"subject": "title", "sourcenode": "source"}
-_OTHERS_MESSAGES: Final = ("msg", "text", "body")
+_MESSAGE_ALIASES: Final = ("msg", "text", "body")
 # Other programs use these keys for other things, so an invalid value is moved to
 # `payload` without a complaint.
 _SHARED_KEYS: Final = ("data", "repeat")
@@ -36,7 +36,7 @@ def read_fields(
 
     Raise probatio.Invalid only if no text is left, or the message is too large.
     """
-    fields, others = _sorted_out(written)
+    fields, others = _split_fields(written)
     if source:
         fields["source"] = source
     ignored: dict[str, probatio.Invalid] = {}
@@ -65,7 +65,7 @@ def read_fields(
     return request, list(ignored.values())
 
 
-def _sorted_out(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def _split_fields(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Split JSON into our fields, with aliases resolved, and extra keys for `payload`."""
     fields = {k: v for k, v in written.items() if k in FIELDS and v is not None}
     others = {}
@@ -83,7 +83,7 @@ def _sorted_out(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]
     for key in _SHARED_KEYS:
         if key in fields and not _is_valid(key, fields[key]):
             others[key] = fields.pop(key)
-    for key in _OTHERS_MESSAGES:
+    for key in _MESSAGE_ALIASES:
         if isinstance(others.get(key), str):
             fields.setdefault("message", others[key])
     priority = str(fields.get("priority")).strip().lower().removesuffix(".0")

@@ -76,7 +76,7 @@ def read_message(
         return request
     if place:
         raise Unreadable(say("payload.topic", verb=verb))
-    return _reply(TopicAction(verb), written or {})
+    return _answer_command(TopicAction(verb), written or {})
 
 
 def _text(payload: bytes) -> str:
@@ -137,7 +137,7 @@ def _source(place: str) -> str:
     return name if name and kind == "entity" else place
 
 
-def _reply(verb: TopicAction, written: dict[str, Any]) -> AnswerCommand:
+def _answer_command(verb: TopicAction, written: dict[str, Any]) -> AnswerCommand:
     values = {}
     for key, value in written.items():
         name = key.strip().lower()

@@ -77,20 +77,34 @@ def _with_phrases(value: object) -> object:
     body, phrases = _dump(value)
     if not phrases:
         return orjson.Fragment(body)
-    recipes = {english: _recipe(each) for english, each in phrases.items()}
-    return orjson.Fragment(orjson.dumps(orjson.loads(body) | {PHRASES: recipes}, str))
+    encoded_phrases = {
+        english: _phrase_to_json(each) for english, each in phrases.items()
+    }
+    return orjson.Fragment(
+        orjson.dumps(orjson.loads(body) | {PHRASES: encoded_phrases}, str)
+    )
 
 
-def _recipe(value: object) -> object:
+def _phrase_to_json(value: object) -> object:
     if isinstance(value, Phrase):
-        return {_KEY: value.key} | {k: _recipe(v) for k, v in value.details.items()}
-    return [_recipe(each) for each in value] if isinstance(value, list) else value
+        return {_KEY: value.key} | {
+            k: _phrase_to_json(v) for k, v in value.details.items()
+        }
+    return (
+        [_phrase_to_json(each) for each in value] if isinstance(value, list) else value
+    )
 
 
-def _cooked(recipe: Any) -> Any:
-    if isinstance(recipe, dict):
-        return say(recipe.pop(_KEY), **{k: _cooked(v) for k, v in recipe.items()})
-    return [_cooked(each) for each in recipe] if isinstance(recipe, list) else recipe
+def _phrase_from_json(encoded: Any) -> Any:
+    if isinstance(encoded, dict):
+        return say(
+            encoded.pop(_KEY), **{k: _phrase_from_json(v) for k, v in encoded.items()}
+        )
+    return (
+        [_phrase_from_json(each) for each in encoded]
+        if isinstance(encoded, list)
+        else encoded
+    )
 
 
 def _restored(value: Any, phrases: dict[str, Phrase]) -> Any:
@@ -124,10 +138,10 @@ def decode[T](type_: type[T], text: str, **columns: object) -> T:
         row |= columns
     if isinstance(row, dict) and PHRASES in row:
         phrases = {}
-        for english, recipe in row.pop(PHRASES).items():
+        for english, encoded in row.pop(PHRASES).items():
             # If this release does not know the phrase, keep its English text.
             with suppress(LookupError, ValueError):
-                made = _cooked(recipe)
-                phrases[english] = Phrase(english, made.key, made.details)
+                phrase = _phrase_from_json(encoded)
+                phrases[english] = Phrase(english, phrase.key, phrase.details)
         row = _restored(row, phrases)
     return decoder.decode(upgrade(row) if upgrade else row)

@@ -21,7 +21,7 @@ _TABLES: Final[Mapping[str, tuple[str, str]]] = {
     "unread": ("party", "count"),
     "memory": ("shelf, key", "value"),
 }
-_OF_NOTIFICATION: Final = ("plans", "facts", "claims", "deliveries", "inbox")
+_RELATED_TABLES: Final = ("plans", "facts", "claims", "deliveries", "inbox")
 # Forget a damaged notification's incident, so that its alert raises it again if the
 # problem persists.
 _FORGET_INCIDENT: Final = """
@@ -98,8 +98,8 @@ def set_aside(connection: sqlite3.Connection, rows: Iterable[StoredRow]) -> int:
     with transaction(connection):
         for table, key in rows:
             if table == "notifications":
-                for own in _OF_NOTIFICATION:
-                    _move(connection, own, "uid", key)
+                for related_table in _RELATED_TABLES:
+                    _move(connection, related_table, "uid", key)
                 connection.execute("DELETE FROM live WHERE uid = ?", key)
                 connection.execute(_FORGET_INCIDENT, key)
             count += _move(connection, table, _TABLES[table][0], key)
@@ -111,9 +111,9 @@ def set_aside(connection: sqlite3.Connection, rows: Iterable[StoredRow]) -> int:
 def _move(
     connection: sqlite3.Connection, table: str, columns: str, key: tuple[object, ...]
 ) -> int:
-    own, content = _TABLES[table]
+    key_columns, content = _TABLES[table]
     chosen = f"FROM {table} WHERE ({columns}) = ({', '.join('?' * len(key))})"
-    name = " || ' ' || ".join(own.split(", "))
+    name = " || ' ' || ".join(key_columns.split(", "))
     connection.execute(
         f"INSERT INTO damaged SELECT '{table}', {name}, {content} {chosen}", key
     )

@@ -28,7 +28,7 @@ def is_corruption(error: BaseException) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-def _past_damage[T](
+def _run_skipping_damage[T](
     run: Callable[[], T], set_aside: Callable[[Sequence[StoredRow]], None]
 ) -> T:
     """Run a job. If it meets unreadable rows, set them aside and run it again."""
@@ -86,7 +86,7 @@ class Database:
         self._writing = ThreadPoolExecutor(1, "notify_tree_write")
         self._writer: sqlite3.Connection | None = None
         self._reader = _Reader("notify_tree_read", self._connect)
-        self._finder = _Reader("notify_tree_look_up", self._connect)
+        self._urgent_reader = _Reader("notify_tree_look_up", self._connect)
         self._closed = False
 
     async def async_open(self, now: float) -> Opened:
@@ -100,10 +100,10 @@ class Database:
         # again.
         def after_reader() -> str:
             self._reader.close()
-            return self._finder.thread.submit(after_finder).result()
+            return self._urgent_reader.thread.submit(after_urgent_reader).result()
 
-        def after_finder() -> str:
-            self._finder.close()
+        def after_urgent_reader() -> str:
+            self._urgent_reader.close()
             return self._writing.submit(self._start_afresh, now).result()
 
         return await self._submit(self._reader.thread, after_reader)
@@ -121,19 +121,22 @@ class Database:
             with malformed_json_found(connection):
                 return job(connection, *args, **kwargs)
 
-        return self._submit(self._writing, lambda: _past_damage(run, self._set_aside))
+        return self._submit(
+            self._writing, lambda: _run_skipping_damage(run, self._set_aside)
+        )
 
     def async_read[T](
         self, job: Callable[[sqlite3.Connection], T], *, urgent: bool
     ) -> asyncio.Future[T]:
         """Run a job on one consistent view of what is committed."""
-        reader = self._finder if urgent else self._reader
+        reader = self._urgent_reader if urgent else self._reader
 
         def set_aside(rows: Sequence[StoredRow]) -> None:
             self._writing.submit(self._set_aside, rows).result()
 
         return self._submit(
-            reader.thread, lambda: _past_damage(lambda: reader.run(job), set_aside)
+            reader.thread,
+            lambda: _run_skipping_damage(lambda: reader.run(job), set_aside),
         )
 
     async def async_freeze(self) -> None:
@@ -159,7 +162,7 @@ class Database:
         loop = asyncio.get_running_loop()
         for executor, close in (
             (self._reader.thread, self._reader.close),
-            (self._finder.thread, self._finder.close),
+            (self._urgent_reader.thread, self._urgent_reader.close),
             (self._writing, self._close_writer),
         ):
             await loop.run_in_executor(executor, close)
@@ -182,7 +185,7 @@ class Database:
     def _open(self, now: float) -> Opened:
         try:
             read = partial(reads.stored, self._connect_writer(), now)
-            return Opened(_past_damage(read, self._set_aside))
+            return Opened(_run_skipping_damage(read, self._set_aside))
         except sqlite3.DatabaseError as error:
             if not is_corruption(error):
                 raise

@@ -37,22 +37,22 @@ def _delivery(row: StoredRow) -> StoredRow:
         return row
     reason, state, purpose = row["reason"], row["state"], row["purpose"]
     standby = row.get("resume") if state == "held" else None
-    own = standby or reason
+    original_reason = standby or reason
     kind, _, rest = row["round"].partition(":")
     rule, _, number = rest.rpartition(":")
-    cause = _CAUSES.get(own["why"]) or _ROUND_CAUSES.get(kind, "raise")
+    cause = _CAUSES.get(original_reason["why"]) or _ROUND_CAUSES.get(kind, "raise")
     tries = ("attempts", "error", "not_before", "waiting_since", "fell_back")
     row |= {
         "round": [kind, int(number or 0), rule or None, row.get("step_after")],
         "cause": cause if purpose == "message" else purpose,
         "tries": [row.get(key) for key in tries],
         "standby": standby,
-        "rule": own["details"].get("rule"),
+        "rule": original_reason["details"].get("rule"),
     }
-    if state == "held" and own["why"] in _HOLDS:
-        batch = own["details"].get("rule", "")
+    if state == "held" and original_reason["why"] in _HOLDS:
+        batch = original_reason["details"].get("rule", "")
         row["hold"] = {
-            "kind": _HOLDS[own["why"]],
+            "kind": _HOLDS[original_reason["why"]],
             "until": row["due_at"],
             "batch": batch,
         }

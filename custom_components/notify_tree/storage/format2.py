@@ -17,7 +17,7 @@ type StoredRow = dict[str, Any]
 
 _CRITICAL: Final = 3
 _RECHECK: Final = 1800.0
-_MADE: Final = ("sent", "handed_over")
+_SENT_STATES: Final = ("sent", "handed_over")
 _FORMAT_1_OCCASIONS: Final = {
     "during quiet hours": "quiet_hours",
     "while snoozed": "snooze",
@@ -80,11 +80,11 @@ def _upgrade_deliveries(connection: sqlite3.Connection) -> None:
             if uid := row.get("carrier"):
                 if uid not in summaries:
                     summaries[uid] = _summary(connection, uid)
-                row["bundle"], made = summaries[uid]
+                row["bundle"], sent = summaries[uid]
                 # We no longer wait for the summary's receipt, so treat it as delivered.
                 row["awaits"] = None
                 if is_waiting:
-                    row["state"] = made["state"] if made else "carried"
+                    row["state"] = sent["state"] if sent else "carried"
             elif is_waiting and row.get("awaits"):
                 row["state"] = "ringing"
             connection.execute(
@@ -109,7 +109,9 @@ def _summary(
     if hold["kind"] == "runaway":
         bundle["counted"] = max(listing["count"] - listing["items"], 0)
     bundle["quiet"] = any(each.get("cause") == "refresh" for each in deliveries)
-    return bundle, next((each for each in deliveries if each["state"] in _MADE), None)
+    return bundle, next(
+        (each for each in deliveries if each["state"] in _SENT_STATES), None
+    )
 
 
 def _format_1_hold(occasion: str) -> StoredRow:

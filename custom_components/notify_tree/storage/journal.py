@@ -29,7 +29,7 @@ class _Pending:
     waiters: list[asyncio.Future[bool]] = field(default_factory=list)
     sealed: bool = False
 
-    def tell(self, *, stored: bool) -> None:
+    def resolve_waiters(self, *, stored: bool) -> None:
         for waiter in self.waiters:
             if not waiter.done():
                 waiter.set_result(stored)
@@ -138,7 +138,7 @@ class Journal:
             return
         # Any other error is caused by the batch itself. Drop the batch, or it would
         # block all later ones.
-        self._queue.popleft().tell(stored=error is None)
+        self._queue.popleft().resolve_waiters(stored=error is None)
         if error is not None:
             self._report(error)
         elif self.troubled:
@@ -153,7 +153,7 @@ class Journal:
     def _report(self, error: BaseException) -> None:
         self.troubled = True
         for pending in self._queue:
-            pending.tell(stored=False)
+            pending.resolve_waiters(stored=False)
         self._on_trouble(error)
 
     def _cancel_timer(self) -> None:

@@ -24,7 +24,7 @@ _MARKED: Final = """
     SELECT json_group_array(uid) FROM inbox
     WHERE party = :party AND replaced = 0 AND read = :mark"""
 _CHOSEN: Final = "uid IN (SELECT value FROM json_each(:uids))"
-_WITH_FELLOWS: Final = f"""
+_WITH_GROUP_MEMBERS: Final = f"""
     SELECT json_group_array(uid) FROM (
         SELECT value AS uid FROM json_each(:uids)
         UNION SELECT uid FROM members
@@ -50,7 +50,7 @@ def found(
     """Return the entries that a search finds, each group with all its members."""
     words = search.terms(connection, text, vocabulary)
     uids = list(search.in_inbox(connection, party, words, unread=False))
-    return _uids(connection, _WITH_FELLOWS, {"uids": encode(uids)})
+    return _uids(connection, _WITH_GROUP_MEMBERS, {"uids": encode(uids)})
 
 
 def change(

@@ -46,13 +46,11 @@ _TYPE_FITS: Final = (
     "iif(n.type GLOB '*[^ -~]*', casefold(n.type), lower(n.type)) GLOB ?"
 )
 # A group appears in an inbox once, as the oldest of its members in that inbox.
-_FELLOWS: Final = """
+_GROUP_MEMBERS_IN_INBOX: Final = """
     FROM members AS own JOIN members AS other USING (group_uid)
     JOIN inbox AS its ON its.uid = other.uid AND its.party = ? AND NOT its.replaced"""
 _ENTRY: Final = "ifnull((SELECT group_uid FROM members WHERE uid = n.uid), n.uid)"
-_IS_ENTRY: Final = (
-    f"NOT EXISTS (SELECT 1 {_FELLOWS} WHERE own.uid = n.uid AND other.uid < n.uid)"
-)
+_IS_ENTRY: Final = f"NOT EXISTS (SELECT 1 {_GROUP_MEMBERS_IN_INBOX} WHERE own.uid = n.uid AND other.uid < n.uid)"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -164,8 +162,8 @@ def stored(connection: sqlite3.Connection, now: float) -> Stored:
     shelves = _shelves(connection)
     (last_uid,) = connection.execute(_NEWEST_UID).fetchone()
     found = []
-    for some in batched(sorted(uid for (uid,) in uids), _READ_AT_ONCE, strict=False):
-        for case in cases(connection, some):
+    for batch in batched(sorted(uid for (uid,) in uids), _READ_AT_ONCE, strict=False):
+        for case in cases(connection, batch):
             case.abridge()
             case.forget_old_rounds()
             found.append(case)
@@ -260,12 +258,12 @@ def entries(
     """Return the cases among some uids that a person has, each with its group."""
     query = f"SELECT uid, read FROM inbox WHERE {_AMONG} AND +party = ?"
     read = dict(connection.execute(query, (encode(uids), person)))
-    fellows = f"SELECT other.uid {_FELLOWS} WHERE own.uid = ?"
+    members_query = f"SELECT other.uid {_GROUP_MEMBERS_IN_INBOX} WHERE own.uid = ?"
     return [
         Listed(
             case,
             bool(read[case.uid]),
-            _cases_of(connection, fellows, (person, case.uid))
+            _cases_of(connection, members_query, (person, case.uid))
             if case.notification.group
             else (),
         )

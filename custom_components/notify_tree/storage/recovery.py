@@ -28,7 +28,7 @@ from .migrations import NewerFormatError
 _PURGE_BATCH: Final = 500
 _MARK_BATCH: Final = 2000
 # How long a search waits for indexing, before it searches only what is indexed so far.
-_INDEX_PATIENCE: Final = 1.0
+_INDEX_TIMEOUT: Final = 1.0
 
 
 def database_path(hass: HomeAssistant) -> Path:
@@ -63,7 +63,7 @@ class RecoveringDatabase:
         # Returns the state in memory, to refill a file that lost rows or had to be
         # replaced.
         self.live_entries: Callable[[], Iterable[Iterable[JournalEntry]]] = tuple
-        self.database = Database(database_path(hass), self._hear_of_damage)
+        self.database = Database(database_path(hass), self._on_damage_threadsafe)
         self.journal = Journal(self.database, self._on_trouble)
         self._reported = self._closing = False
         self._replacing: asyncio.Task[None] | None = None
@@ -72,7 +72,7 @@ class RecoveringDatabase:
     async def async_open(self) -> Stored:
         """Return the stored state, or an empty state if the file cannot be read."""
         try:
-            opened = await self._async_open_either()
+            opened = await self._async_open_or_use_temporary()
         except (sqlite3.Error, OSError) as error:
             # A full disk must not silence the house: run from memory, and keep trying.
             self.unread = True
@@ -83,7 +83,7 @@ class RecoveringDatabase:
         self.async_index()
         return opened.stored
 
-    async def _async_open_either(self) -> Opened:
+    async def _async_open_or_use_temporary(self) -> Opened:
         """Open the database, or a temporary one if a later release wrote the file."""
         path = database_path(self._hass)
         temporary = Database(path.with_name(f"{path.name}.temporary"))
@@ -134,9 +134,9 @@ class RecoveringDatabase:
     ) -> None:
         """Change an inbox's read marks in batches, so that commits can run in between."""
         with self._errors_explained():
-            for some in batched(uids, _MARK_BATCH, strict=False):
+            for batch in batched(uids, _MARK_BATCH, strict=False):
                 await self.database.async_write(
-                    read_marks.change, party, some, old, new
+                    read_marks.change, party, batch, old, new
                 )
 
     @property
@@ -156,7 +156,7 @@ class RecoveringDatabase:
     async def async_prepare_search(self) -> None:
         """Give the search index a moment to catch up."""
         await self.journal.flush()
-        await asyncio.wait([self.async_index()], timeout=_INDEX_PATIENCE)
+        await asyncio.wait([self.async_index()], timeout=_INDEX_TIMEOUT)
 
     async def async_purge(self, keep_days: float) -> None:
         """Delete the finished notifications that are older than some days."""
@@ -220,7 +220,7 @@ class RecoveringDatabase:
         self._report_corruption(name)
         self._write_again()
 
-    def _hear_of_damage(self, rows: Sequence[StoredRow]) -> None:
+    def _on_damage_threadsafe(self, rows: Sequence[StoredRow]) -> None:
         self._hass.loop.call_soon_threadsafe(self._on_damage, rows)
 
     @callback

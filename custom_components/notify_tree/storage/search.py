@@ -116,12 +116,17 @@ def index_some(connection: sqlite3.Connection) -> bool:
 def terms(connection: sqlite3.Connection, text: str, vocabulary: Vocabulary) -> str:
     """Return an FTS query for each word as a prefix, in stored or translated text."""
     words = _WORD.findall(unicodedata.normalize("NFC", text).replace("ß", "ss"))
-    shown = [(key, _plain(_PLACEHOLDER.sub(" ", said))) for key, said in vocabulary]
-    choices = ([f'"{word}"*', *_stands_for(connection, word, shown)] for word in words)
+    shown = [
+        (key, _plain(_PLACEHOLDER.sub(" ", translation)))
+        for key, translation in vocabulary
+    ]
+    choices = (
+        [f'"{word}"*', *_extra_tokens(connection, word, shown)] for word in words
+    )
     return " AND ".join(f"({' OR '.join(each)})" for each in choices) or '""'
 
 
-def _stands_for(
+def _extra_tokens(
     connection: sqlite3.Connection, word: str, shown: Vocabulary
 ) -> list[str]:
     """Return the extra tokens for a word: phrases that contain it, or groups of that size."""
@@ -132,7 +137,7 @@ def _stands_for(
     if len(word) < _SHORTEST_TRANSLATED:
         return []
     begins = re.compile(rf"\b{re.escape(_plain(word))}").search
-    keys = {_PLURAL.sub("", key) for key, said in shown if begins(said)}
+    keys = {_PLURAL.sub("", key) for key, translation in shown if begins(translation)}
     return [_token(_PHRASE, key) for key in keys]
 
 
@@ -162,8 +167,8 @@ def in_inbox(
             if thread
             else [(uid, group)]
         )
-        for member, its_group in current:
-            if (entry := its_group or member) not in entries:
+        for member, member_group in current:
+            if (entry := member_group or member) not in entries:
                 entries.add(entry)
                 yield member
 

@@ -88,7 +88,7 @@ _FORGET: Final = """
     DELETE FROM memory
     WHERE (shelf, key) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))"""
 # Renames go through a temporary key with this prefix, since two people may swap keys.
-_ASIDE: Final = ":"
+_TEMPORARY_PREFIX: Final = ":"
 _RENAME: Final = (
     """UPDATE deliveries SET body = json_set(body, '$.person', :new)
     WHERE uid IN (SELECT uid FROM inbox WHERE party = :old) AND body ->> 'person' = :old""",
@@ -167,8 +167,11 @@ def _write(connection: sqlite3.Connection, batch: _Transaction) -> None:
         if rows:
             connection.execute(statement, (encode(rows),))
     if batch.sequel:
-        moves = [(old, _ASIDE + old) for old in batch.renamed]
-        for old, new in (*moves, *((_ASIDE + o, n) for o, n in batch.renamed.items())):
+        moves = [(old, _TEMPORARY_PREFIX + old) for old in batch.renamed]
+        for old, new in (
+            *moves,
+            *((_TEMPORARY_PREFIX + o, n) for o, n in batch.renamed.items()),
+        ):
             for statement in _RENAME:
                 connection.execute(statement, {"old": old, "new": new})
         _write(connection, batch.sequel)
