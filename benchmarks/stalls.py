@@ -1,4 +1,4 @@
-"""Heavy work, while criticals are raised: how long the loop stalls, and a critical waits."""
+"""Measures event-loop stalls, and the delay of critical notifications, during heavy work."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,7 +12,7 @@ from lab.api import CommandError
 from lab.house import PHONES
 from lab.waiting import wait_for
 
-from .bench import MB, PATIENCE, RAISE_TOPIC, SEND, Bench, Options, bench
+from .bench import DRAIN_TIMEOUT, MB, RAISE_TOPIC, SEND, Bench, Options, bench
 from .figure import MS, Figure
 
 CRITICAL = "Critical"
@@ -28,7 +28,7 @@ def stalls(options: Options) -> Iterator[Figure]:
 
 
 def quiet_hours(options: Options, size: int = 20_000) -> Iterator[Figure]:
-    """End one person's quiet hours, with so many held for their phone."""
+    """End one person's quiet hours while `size` messages are held for their phone."""
     size = options.size(size)
     with bench(options) as b:
         b.warm_up()
@@ -38,14 +38,14 @@ def quiet_hours(options: Options, size: int = 20_000) -> Iterator[Figure]:
         def end() -> None:
             b.house.probe("travel", offset=timedelta(hours=1).total_seconds())
             _wait_for_title(b, f"{size} notifications", "bob")
-            b.house.wait_until_idle(PATIENCE)
-            wait_for(lambda: _is_delivered(b), "the last item to end", PATIENCE)
+            b.house.wait_until_idle(DRAIN_TIMEOUT)
+            wait_for(lambda: _is_delivered(b), "the last item to end", DRAIN_TIMEOUT)
 
         yield from _during(b, f"quiet hours end with {size:,} held", end)
 
 
 def held(options: Options) -> Iterator[Figure]:
-    """End quiet hours with as many held as leave the criticals room in the queue."""
+    """End quiet hours with the queue almost full, leaving room only for the criticals."""
     return quiet_hours(options, 99_900)
 
 
@@ -60,13 +60,13 @@ def reload(options: Options) -> Iterator[Figure]:
         def release() -> None:
             b.house.reload({})
             _wait_for_title(b, f"{size} notifications", "bob")
-            wait_for(lambda: _is_delivered(b), "the last item to end", PATIENCE)
+            wait_for(lambda: _is_delivered(b), "the last item to end", DRAIN_TIMEOUT)
 
         yield from _during(b, f"a reload releases {size:,} held", release)
 
 
 def large_group(options: Options) -> Iterator[Figure]:
-    """Release a group of the most members that a group takes, to three phones."""
+    """Release a group of the maximum size to three phones."""
     size = options.size(1000)
     rule = {"match": {"type": "door"}, "group": {"wait": "5m"}}
     with bench(options) as b:
@@ -124,7 +124,7 @@ def large_home(options: Options) -> Iterator[Figure]:
         house = b.house
         house.probe("furnish", rooms=100, entities=entities)
         house.reload(section)
-        # For whatever of the house is offline already.
+        # Let the alert raise any devices that are already offline.
         time.sleep(2 * SETTLING)
         b.warm_up()
         incidents = partial(house.state, "sensor.notify_tree_open_incidents")
@@ -161,11 +161,15 @@ def _bobs_quiet_hours() -> dict[str, Any]:
 
 def _during(b: Bench, name: str, work: Callable[[], None]) -> Iterator[Figure]:
     """Do some work, with a critical raised for Carol's phone 20 times a second."""
-    b.house.wait_until_idle(PATIENCE)
+    b.house.wait_until_idle(DRAIN_TIMEOUT)
     b.relay.clear()
-    with b.watched() as watch, b.profiled(name.replace(" ", "-")), _ringing(b) as due:
+    with (
+        b.watched() as watch,
+        b.profiled(name.replace(" ", "-")),
+        _raising_criticals(b) as due,
+    ):
         work()
-    b.house.wait_until_idle(PATIENCE)
+    b.house.wait_until_idle(DRAIN_TIMEOUT)
     arrived = {p.json["message"]: p.at for p in _pushes(b, "carol", title=CRITICAL)}
     waits = [arrived[str(number)] - at for number, at in enumerate(due)]
     yield watch.figure(f"Stall: {name}")
@@ -174,8 +178,11 @@ def _during(b: Bench, name: str, work: Callable[[], None]) -> Iterator[Figure]:
 
 
 @contextmanager
-def _ringing(b: Bench) -> Iterator[list[float]]:
-    """Raise numbered criticals during a block, and then give the times they were due."""
+def _raising_criticals(b: Bench) -> Iterator[list[float]]:
+    """Raise numbered criticals during a block.
+
+    Afterwards the list holds their due times.
+    """
     due: list[float] = []
     data = {"title": CRITICAL, "priority": "critical", "ack": False, "to": "carol"}
     b.house.probe("start_calls", action=SEND, data=data, every=0.05)
@@ -197,7 +204,9 @@ def _pushes(b: Bench, phone: str, **parts: str) -> list[Any]:
 
 
 def _wait_for_title(b: Bench, part: str, phone: str) -> None:
-    wait_for(lambda: _pushes(b, phone, title=part), f"{part!r} on a phone", PATIENCE)
+    wait_for(
+        lambda: _pushes(b, phone, title=part), f"{part!r} on a phone", DRAIN_TIMEOUT
+    )
 
 
 def _is_delivered(b: Bench, type_: str = "general") -> bool:

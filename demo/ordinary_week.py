@@ -1,4 +1,4 @@
-"""An ordinary week, lived through with the clock set back, to fill the panel."""
+"""Fills the panel with a week of ordinary notifications, by setting the clock back."""
 
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
@@ -14,9 +14,9 @@ DAYS = 7
 DAY = Path(__file__).with_name("day.yaml")
 
 
-def live_through(stage: DemoHome) -> None:
+def live_through(home: DemoHome) -> None:
     """Raise and answer the week's notifications, and leave a question open."""
-    house, now = stage.house, datetime.now(stage.zone)
+    house, now = home.house, datetime.now(home.zone)
     for at, fields in _events(now):
         house.travel(at - now)
         answered = fields.pop("answered", None)

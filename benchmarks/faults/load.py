@@ -19,7 +19,7 @@ PRIORITIES = ("low", "normal", "normal", "high")
 MEMBER = "member"
 MEMBERS_AT_ONCE = 5
 # About as long as one notification takes, so that a fault can fall on any part of it.
-LONGEST_FUSE = 0.01
+LONGEST_FAULT_DELAY = 0.01
 
 
 class Load:
@@ -28,8 +28,8 @@ class Load:
     def __init__(
         self, house: House, broker: Mosquitto, random: Random, batch: int, *, wide: bool
     ) -> None:
-        """Keep the ways in."""
-        # With the destinations of each.
+        """Keep the house and the broker to raise through."""
+        # The expected destinations of each accepted notification, by id.
         self.accepted: dict[str, Collection[str]] = {}
         self.members: set[str] = set()
         self._wide = wide
@@ -49,7 +49,8 @@ class Load:
         self.members.update(each["id"] for each in members)
         if self._wide:
             alarm = self._next("alarm")
-            # A type of its own, since one type makes only so many calls a day.
+            # Give each alarm its own type, since there is a daily limit on calls per
+            # type.
             alarm |= {"priority": "critical", "type": alarm["id"]}
             self._publish(alarm, destinations=(*self._usual, CALL, SPEAKER))
 
@@ -61,22 +62,22 @@ class Load:
     def raise_batch_with(self, fault: Callable[[], object]) -> None:
         """Raise a batch, with a fault at a random moment that may refuse some calls."""
         moment = self._random.randrange(self._batch)
-        fuse = self._random.uniform(0, LONGEST_FUSE)
+        delay = self._random.uniform(0, LONGEST_FAULT_DELAY)
 
-        def strike() -> None:
-            time.sleep(fuse)
+        def inject() -> None:
+            time.sleep(delay)
             fault()
 
         with ThreadPoolExecutor(1) as thread:
             for _ in range(moment):
                 self._raise_one()
-            struck = thread.submit(strike)
+            injection = thread.submit(inject)
             for _ in range(self._batch - moment):
                 try:
                     self._raise_one()
                 except CommandError, OSError, ValueError, WebSocketException:
                     self.publish()
-            struck.result()
+            injection.result()
 
     def publish_batch(self) -> None:
         """Publish a batch faster than Home Assistant takes it."""

@@ -1,4 +1,4 @@
-"""Our session at the broker, kept up across as many connections as it takes."""
+"""Keeps our persistent MQTT session connected, and reconnects with back-off."""
 
 import asyncio
 from collections.abc import Callable
@@ -34,7 +34,7 @@ END_TIMEOUT: Final = 5.0
 
 @dataclass(frozen=True, slots=True)
 class SessionPlan:
-    """What to connect to and listen for. Any change takes a new connection."""
+    """The endpoint and subscriptions to use. Any change needs a new connection."""
 
     endpoint: Endpoint
     prefix: str
@@ -42,12 +42,12 @@ class SessionPlan:
 
     @property
     def status_topic(self) -> str:
-        """Return the topic that says whether we are there."""
+        """Return the topic on which we publish `online` and `offline`."""
         return f"{self.prefix}/status"
 
 
 class Subscribed(TypedDict):
-    """What the broker holds for us. MQTT has no way to ask it."""
+    """Our subscriptions at the broker. We store them because MQTT cannot list them."""
 
     prefix: str
     filters: list[str]
@@ -63,21 +63,21 @@ class Session:
         on_connection: Callable[[bool, bool], None],
         on_caught_up: Callable[[], None],
     ) -> None:
-        """Keep whom to tell. Do no I/O."""
+        """Store the callbacks, without connecting yet."""
         self._hass = hass
         self._client_id = client_id
         self._on_connection = on_connection
         self._on_caught_up = on_caught_up
         self._store = Store[Subscribed](hass, 1, f"{DOMAIN}.mqtt")
         # Makes the old plan's connection close before the new plan's connection opens.
-        self._turn = asyncio.Lock()
-        self.backlog = UnackedMessages(hass)
+        self._run_lock = asyncio.Lock()
+        self.unacked = UnackedMessages(hass)
         self.health = BrokerHealth(hass)
         self.connection: Connection | None = None
 
     async def async_run(self, plan: SessionPlan) -> None:
         """Stay connected until cancelled."""
-        async with self._turn:
+        async with self._run_lock:
             delay = FIRST_RETRY
             while True:
                 began = monotonic()
@@ -97,7 +97,7 @@ class Session:
                 delay = min(delay * 2, slowest)
 
     async def async_end(self, plan: SessionPlan | None) -> None:
-        """Leave nothing behind, here or at the broker."""
+        """Delete our stored subscriptions, the broker's session and the retained status."""
         await self._store.async_remove()
         if plan is None:
             return
@@ -126,53 +126,54 @@ class Session:
 
     async def _async_connect_once(self, plan: SessionPlan) -> BrokerError:
         """Serve one connection, and return or raise why it ended."""
-        before = await self._store.async_load()
-        connection = self._create_connection(plan, before)
+        previous = await self._store.async_load()
+        connection = self._create_connection(plan, previous)
         try:
             await connection.async_open()
             # MQTT 3.1 has no way to say that the session was kept.
-            says = plan.endpoint.protocol is not MQTTProtocolVersion.MQTTv31
-            if forgotten := says and not connection.session_present:
-                self.backlog.async_expect_no_repeats()
-            self.health.async_connected(queue_lost=forgotten and before is not None)
-            return await self._async_serve(connection, plan, before)
+            reports_session = plan.endpoint.protocol is not MQTTProtocolVersion.MQTTv31
+            if forgotten := reports_session and not connection.session_present:
+                self.unacked.async_expect_no_repeats()
+            self.health.async_connected(queue_lost=forgotten and previous is not None)
+            return await self._async_serve(connection, plan, previous)
         finally:
             connection.close(say("broker.left"))
 
     def _create_connection(
-        self, plan: SessionPlan, before: Subscribed | None
+        self, plan: SessionPlan, previous: Subscribed | None
     ) -> Connection:
         routes = routes_of(plan.subscriptions, plan.prefix)
-        if before and before["prefix"] != plan.prefix:
-            # What was queued under the former prefix was meant for us too.
-            routes += routes_of(plan.subscriptions, before["prefix"])
+        if previous and previous["prefix"] != plan.prefix:
+            # Messages that were queued under the previous prefix are still for us.
+            routes += routes_of(plan.subscriptions, previous["prefix"])
         connection = Connection(self._hass, plan.endpoint, self._client_id)
         connection.set_will(plan.status_topic, OFFLINE)
-        connection.on_message = lambda message: self.backlog.async_add(
+        connection.on_message = lambda message: self.unacked.async_add(
             connection, message, find_route(routes, message.topic)
         )
-        connection.on_read = self.backlog.async_work
+        connection.on_read = self.unacked.async_work
         return connection
 
     async def _async_serve(
-        self, connection: Connection, plan: SessionPlan, before: Subscribed | None
+        self, connection: Connection, plan: SessionPlan, previous: Subscribed | None
     ) -> BrokerError:
         filters = {route.filter for route in routes_of(plan.subscriptions, plan.prefix)}
         subscribed = Subscribed(prefix=plan.prefix, filters=sorted(filters))
         self.connection = connection
         try:
-            await self._async_subscribe(connection, filters, before)
+            await self._async_subscribe(connection, filters, previous)
             await _async_set_status(connection, plan, ONLINE)
             self._on_connection(True, connection.session_present)
             await self._async_catch_up(connection, plan)
-            if subscribed != before:
+            if subscribed != previous:
                 await self._store.async_save(subscribed)
             self._on_caught_up()
             return await connection.async_wait_closed()
         finally:
             self.connection = None
             self._on_connection(False, False)
-            # The broker's reply also proves that it has our last acknowledgements.
+            # The broker's reply to this publish also confirms that it has received our
+            # last acknowledgements.
             with suppress(BrokerError, TimeoutError):
                 async with asyncio.timeout(LEAVE_TIMEOUT):
                     await _async_set_status(connection, plan, OFFLINE)
@@ -182,25 +183,26 @@ class Session:
         self,
         connection: Connection,
         filters: set[str],
-        before: Subscribed | None,
+        previous: Subscribed | None,
     ) -> None:
         try:
             await connection.async_subscribe(filters)
-            if before:
-                await connection.async_unsubscribe(set(before["filters"]) - filters)
+            if previous:
+                await connection.async_unsubscribe(set(previous["filters"]) - filters)
         except RefusedError as error:
             self.health.async_subscription_refused(error)
 
     async def _async_catch_up(self, connection: Connection, plan: SessionPlan) -> None:
-        """Return once the broker has nothing more queued for us.
+        """Return once the broker has no more messages queued for us.
 
-        A broker may release its queue only as we acknowledge. So we acknowledge
-        all, make a request that changes nothing, and see what beats its reply.
+        A broker may send more only as we acknowledge. So we acknowledge everything,
+        send a request that has no effect, and repeat if any message arrives before the
+        reply.
         """
         arrivals = None
-        while arrivals != self.backlog.arrivals:
-            await self.backlog.async_wait_idle()
-            arrivals = self.backlog.arrivals
+        while arrivals != self.unacked.arrivals:
+            await self.unacked.async_wait_idle()
+            arrivals = self.unacked.arrivals
             with suppress(RefusedError):
                 await connection.async_unsubscribe([f"{plan.prefix}/nothing"])
 

@@ -17,7 +17,7 @@ from ..storage.store import Shelf, Store
 
 
 class Persons:
-    """Tells a deleted person from a person whose entity is being renamed or reloaded."""
+    """Finds the people, and remembers them while their entities are being reloaded."""
 
     def __init__(self, hass: HomeAssistant, store: Store) -> None:
         """Start with nobody seen."""
@@ -26,7 +26,7 @@ class Persons:
         self._seen: dict[str, State] = {}
 
     def known_keys(self) -> dict[str, str | None]:
-        """Return every key that a person has had, with their entity unless it is gone."""
+        """Return every person key ever used, with its entity id, or None if that is gone."""
         now = {id_: state.entity_id for id_, state in self._states().items()}
         return {
             key: now.get(id_)
@@ -40,23 +40,23 @@ class Persons:
         *,
         discover: bool,
     ) -> Iterator[Person]:
-        """Return everybody who can be told something, with their users and phones."""
+        """Yield the configured and discovered people, with their users and phones."""
         apps = async_apps_by_user(self._hass)
-        free = dict(self._states())
+        unclaimed = dict(self._states())
         remembered: Mapping[str, str] = self._store.shelf(Shelf.PERSON_KEYS)
 
         def joined(person: Person, state: State | None) -> Person:
             if state is None:
-                return replace(person, name=person.name or _spoken(person.key))
-            free.pop(_lasting_id(state), None)
-            self._store.put(Shelf.PERSON_KEYS, person.key, _lasting_id(state))
+                return replace(person, name=person.name or _name_from_key(person.key))
+            unclaimed.pop(_permanent_id(state), None)
+            self._store.put(Shelf.PERSON_KEYS, person.key, _permanent_id(state))
             user_id = state.attributes.get("user_id")
             phones = apps.get(user_id, ()) if user_id else ()
             return replace(
                 person,
                 name=person.name or state.name,
                 entity_id=state.entity_id,
-                identity=_lasting_id(state),
+                identity=_permanent_id(state),
                 user_id=user_id,
                 admin=user_id in admins,
                 apps=phones,
@@ -70,16 +70,16 @@ class Persons:
             state = None
             if person.entity_id:
                 state = self._hass.states.get(person.entity_id)
-                state = state or free.get(remembered.get(person.key, ""))
+                state = state or unclaimed.get(remembered.get(person.key, ""))
                 if state is None and person.key in remembered:
                     continue  # Deleted from Home Assistant
             yield joined(person, state)
         if not discover:
             return
         keys = {id_: key for key, id_ in remembered.items() if key not in configured}
-        for id_, state in list(free.items()):
+        for id_, state in list(unclaimed.items()):
             key = keys.get(id_) or state.object_id
-            # A key that was someone else's stays theirs, and so does their inbox.
+            # Never reuse another person's key, since their inbox is stored under it.
             while (
                 key in configured
                 or key in FixedAudience
@@ -89,25 +89,25 @@ class Persons:
             yield joined(Person(key=key), state)
 
     def identities(self) -> set[str]:
-        """Return the lasting id of every person who exists, loaded or not."""
+        """Return the permanent id of every person, whether their entity is loaded or not."""
         entries = er.async_get(self._hass).entities.values()
         registered = (e.unique_id for e in entries if e.platform == PERSON_DOMAIN)
         return {*self._states(), *registered}
 
     def _states(self) -> Mapping[str, State]:
-        """Return each person's last state, by their lasting id."""
+        """Return each person's last known state, by permanent id."""
         registry = er.async_get(self._hass)
         self._seen = {
             id_: state
             for id_, state in self._seen.items()
             if registry.async_get_entity_id(PERSON_DOMAIN, PERSON_DOMAIN, id_)
-        } | {_lasting_id(s): s for s in self._hass.states.async_all(PERSON_DOMAIN)}
+        } | {_permanent_id(s): s for s in self._hass.states.async_all(PERSON_DOMAIN)}
         return self._seen
 
 
-def _lasting_id(state: State) -> str:
+def _permanent_id(state: State) -> str:
     return str(state.attributes.get("id", state.entity_id))
 
 
-def _spoken(key: str) -> str:
+def _name_from_key(key: str) -> str:
     return key.replace("_", " ").title()

@@ -1,4 +1,4 @@
-"""The dashboard card: every open incident, and what else needs the viewer."""
+"""Commands for the dashboard card, which lists open incidents and unanswered questions."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -22,7 +22,14 @@ from .safety import count_broken, is_watching
 _MOST_MEMBERS: Final = 10_000
 _MEMBERS_LISTED: Final = 100
 _LINE_WIDTH: Final = 160
-_OF_ENTRY: Final = ("title", "message", "place", "answers", "raised_by", "referrals")
+_ENTRY_FIELDS: Final = (
+    "title",
+    "message",
+    "place",
+    "answers",
+    "raised_by",
+    "referrals",
+)
 
 
 async def _card(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
@@ -31,10 +38,11 @@ async def _card(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     try:
         node, problem = tree.locate(fields.get("at", HOME)), None
     except Refusal as refusal:
-        # A deleted area must not leave a card that says that all is well.
+        # Fall back to the whole home, so that a card for a deleted area does not show
+        # that all is well.
         node, problem = HOME, str(refusal)
     rows, unshown = _rows(runtime, answerer, node)
-    nameless = [c for c in unshown if c.notification.incident and not is_alarm(c)]
+    counted_only = [c for c in unshown if c.notification.incident and not is_alarm(c)]
     cut = rows[PAGE_SIZE:]
     alarms_cut = sum(row["priority"] == Priority.CRITICAL.word for row in cut)
     return {
@@ -42,7 +50,7 @@ async def _card(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
         "place_problem": problem,
         "rows": rows[:PAGE_SIZE],
         "alarms": count_alarms(unshown) + alarms_cut,
-        "more": len(nameless) + len(cut) - alarms_cut,
+        "more": len(counted_only) + len(cut) - alarms_cut,
         "watching": is_watching(runtime),
         "broken": count_broken(runtime, answerer.person),
     }
@@ -54,9 +62,9 @@ async def _answer(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     for uid in fields["uids"]:
         await coordinator.async_recall(uid)
     uids = [uid for uid in fields["uids"] if uid in coordinator.view.cases]
-    verdict = coordinator.async_answer(uids, answerer, fields.get("answer"))
+    result = coordinator.async_answer(uids, answerer, fields.get("answer"))
     await coordinator.async_flush()
-    return {"first": verdict.first}
+    return {"first": result.first}
 
 
 async def _async_answerer(runtime: Runtime, caller: Caller) -> Answerer:
@@ -68,7 +76,7 @@ async def _async_answerer(runtime: Runtime, caller: Caller) -> Answerer:
 def _rows(
     runtime: Runtime, viewer: Answerer, node: str
 ) -> tuple[list[Record], list[Case]]:
-    """Return the rows at a node, and what the viewer is at most given a count of."""
+    """Return the card's rows for a place, and the cases that may only be counted."""
     view, now = runtime.coordinator.view, runtime.coordinator.clock.now()
     party = party_of(viewer.person, None)
     entries: dict[str, list[Case]] = defaultdict(list)
@@ -85,15 +93,16 @@ def _rows(
         elif is_here and alert:
             by_alert[alert].append(case)
         elif is_alarm(case) or not (is_own or alert):
-            # Counted whatever the card's place is: all is not well while an alarm is
-            # open, and where another person's incident is, is private too.
+            # Count these whatever the card's place is. An open alarm matters
+            # everywhere, and filtering by place would reveal where another person's
+            # private incident is.
             unshown.append(case)
 
     most_urgent_first = sorted(
         entries.values(),
         key=lambda cases: -max(case.notification.priority for case in cases),
     )
-    rows = [_own_row(runtime, cases, party) for cases in most_urgent_first] + [
+    rows = [_recipient_row(runtime, cases, party) for cases in most_urgent_first] + [
         _public_row(runtime, alert, cases, viewer, party)
         for alert, cases in by_alert.items()
     ]
@@ -103,24 +112,28 @@ def _rows(
 def _shown_alert(
     runtime: Runtime, case: Case, viewer: Answerer, party: str
 ) -> str | None:
-    """Return the alert whose binary sensor shows a case, or did before it cleared."""
+    """Return the key of a case's alert, if the viewer may see the case under that alert.
+
+    Anyone may while the alert's binary sensor shows the problem. After it has cleared,
+    only those who may answer it do.
+    """
     key = case.notification.alert
     if case.notification.site or key not in runtime.coordinator.settings.alerts:
         return None
     return key if case.is_wrong or viewer.may_answer(case, party) else None
 
 
-def _own_row(runtime: Runtime, cases: list[Case], person: str) -> Record:
-    """Return a notification or a group in its own words, for a person it addresses."""
+def _recipient_row(runtime: Runtime, cases: list[Case], person: str) -> Record:
+    """Return a recipient's row for a notification or a group, with its text."""
     entry = brief(records.entry_record(cases[0], cases, person))
-    return {key: entry[key] for key in _OF_ENTRY} | {
+    return {key: entry[key] for key in _ENTRY_FIELDS} | {
         "key": records.entry_key(cases[0]),
         "title": entry["title"] or entry["message"] or entry["type"],
         "message": entry["message"] if entry["title"] else "",
         "priority": max(case.priority for case in cases).word,
         "answered_by": entry["acknowledged_by_name"],
         "entry": cases[0].uid,
-        **_progress(cases, lambda case: _own_line(runtime, case)),
+        **_progress(cases, lambda case: _member_line(runtime, case)),
         "uids": [case.uid for case in cases if case.needs(person)],
     }
 
@@ -128,12 +141,14 @@ def _own_row(runtime: Runtime, cases: list[Case], person: str) -> Record:
 def _public_row(
     runtime: Runtime, alert: str, cases: list[Case], viewer: Answerer, party: str
 ) -> Record:
-    """Return an alert's incidents by the names of the alert and its entities alone."""
+    """Return a non-recipient's row, which names only the alert and its entities."""
     name_of = runtime.coordinator.directory.tree.name
     places = {case.notification.place for case in cases}
     answers = [case.facts.answer for case in cases]
-    # Who has answered is for those who could have answered.
-    is_told = all(answers) and all(viewer.may_answer(case, party) for case in cases)
+    # Show who answered only to viewers who could have answered themselves.
+    shows_answerer = all(answers) and all(
+        viewer.may_answer(case, party) for case in cases
+    )
     return {
         "key": f"alerts.{alert}",
         "title": runtime.coordinator.settings.alerts[alert].options.name,
@@ -143,7 +158,7 @@ def _public_row(
         "answers": [],
         "raised_by": None,
         "referrals": [],
-        "answered_by": answers[-1].name if is_told and answers[-1] else None,
+        "answered_by": answers[-1].name if shows_answerer and answers[-1] else None,
         "entry": None,
         **_progress(cases, lambda case: name_of(case.notification.source)),
         "uids": [
@@ -154,7 +169,7 @@ def _public_row(
     }
 
 
-def _own_line(runtime: Runtime, case: Case) -> str:
+def _member_line(runtime: Runtime, case: Case) -> str:
     words, notification = own_words(case), case.notification
     text = words.message or words.title or notification.type
     name = (
@@ -164,7 +179,7 @@ def _own_line(runtime: Runtime, case: Case) -> str:
 
 
 def _progress(cases: list[Case], text_of: Callable[[Case], str]) -> Record:
-    """Return how far a row has come. What is still wrong leads its members, newest first."""
+    """Return a row's count, start time and members, with the uncleared and newest first."""
     members = sorted(cases, key=lambda c: (not c.problem.cleared, c.uid), reverse=True)
     return {
         "count": len(cases),

@@ -31,7 +31,7 @@ _ENVELOPE: Final = frozenset({"id", "type", "time_zone", "language", "hours"})
 
 @dataclass(frozen=True, slots=True)
 class Command:
-    """A question or an order from the panel."""
+    """A websocket command of the panel: its handler and the schema of its fields."""
 
     run: Callable[[Runtime, Caller, Fields], Awaitable[object]]
     fields: VolDictType = field(default_factory=dict)
@@ -41,7 +41,10 @@ class Command:
 def async_register_command(
     hass: HomeAssistant, name: str, command: Command, *, admins_only: bool
 ) -> None:
-    """Register a command. It checks its own fields, or core would log bad fields."""
+    """Register a command.
+
+    We validate its fields ourselves, since core would log invalid ones.
+    """
     schema = probatio.Schema(command.fields)
 
     @websocket_api.async_response
@@ -63,7 +66,7 @@ def async_register_command(
         except ServiceValidationError as error:
             code = error.translation_key or websocket_api.ERR_INVALID_FORMAT
             connection.send_error(
-                msg["id"], code, await _async_worded(hass, error, language)
+                msg["id"], code, await _async_translate_error(hass, error, language)
             )
         else:
             zone = await _async_zone(msg.get("time_zone"))
@@ -95,7 +98,7 @@ async def _async_zone(name: object) -> tzinfo:
     return dt_util.get_default_time_zone()
 
 
-async def _async_worded(
+async def _async_translate_error(
     hass: HomeAssistant, error: ServiceValidationError, language: Language
 ) -> str:
     """Return an error in the viewer's language. Core words every error in English."""

@@ -1,4 +1,4 @@
-"""For admins: everything that was raised, and what became of it."""
+"""Admin commands for the full history, and for one notification's timeline."""
 
 import asyncio
 from collections import Counter
@@ -17,7 +17,7 @@ from .pages import PAGE_LIMIT, page, shown
 
 
 async def _history(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
-    """List notifications and groups, each with a person's line or a count of the fates."""
+    """List notifications and groups, with a count of each outcome and one person's report."""
     history, filters = runtime.history, dict(fields)
     person = filters.get("person")
     if not filters.pop("addressed", False):
@@ -32,13 +32,13 @@ async def _history(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
             coming = runtime.coordinator.async_explain_steps(case)
             await asyncio.sleep(0)
         lines = history.reporter.of_case(case, coming)["lines"]
-        own = (each for each in lines if person and each["person"] == person)
+        persons_lines = (each for each in lines if person and each["person"] == person)
         rows.append(
             shown(runtime, entry)
             | {
                 "member_count": len(entry["members"]),
                 "fates": Counter(each["fate"] for each in lines),
-                "line": next(own, None),
+                "line": next(persons_lines, None),
             }
         )
     return page(runtime, rows, fields.get("search"))
@@ -53,7 +53,7 @@ async def _group(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
 
 async def _timeline(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
     case = await _async_case(runtime, fields["uid"])
-    others = await _async_unresolved_fellows(runtime, case)
+    others = await _async_other_unresolved_members(runtime, case)
     reporter, problem = runtime.history.reporter, case.problem
     last_back = records.iso_time(case.notification.wall(problem.came_back_at))
     record = shown(runtime, records.entry_record(case, (), None))
@@ -74,7 +74,7 @@ async def _timeline(runtime: Runtime, _caller: Caller, fields: Fields) -> Record
 
 
 def _outstanding(reporter: Reporter, cases: Sequence[Case]) -> Record:
-    """Return what is still to come of notifications, and so what resolving them cancels."""
+    """Return what is still pending for some cases, which resolving them would cancel."""
     unsent = (
         reporter.name(each.person, each.channel)
         for case in cases
@@ -99,19 +99,21 @@ async def _resolve(runtime: Runtime, caller: Caller, fields: Fields) -> None:
     uids = []
     if fields.get("whole_group"):
         case = await _async_case(runtime, fields["uid"])
-        uids = [each.uid for each in await _async_unresolved_fellows(runtime, case)]
+        uids = [
+            each.uid for each in await _async_other_unresolved_members(runtime, case)
+        ]
     for uid in uids:
         await coordinator.async_recall(uid)
-    own = await coordinator.async_find(uid=fields["uid"])
-    fellows = (uid for uid in uids if uid in coordinator.view.cases)
-    coordinator.async_resolve([*own, *fellows], caller.actor)
+    chosen = await coordinator.async_find(uid=fields["uid"])
+    members = (uid for uid in uids if uid in coordinator.view.cases)
+    coordinator.async_resolve([*chosen, *members], caller.actor)
     await coordinator.async_flush()
 
 
 async def _still_failed(
     runtime: Runtime, _caller: Caller, fields: Fields
 ) -> list[Record]:
-    """Return whom a retry has left without their message, for want of a way, and why."""
+    """Return the recipients whose deliveries still have not gone after a retry, and why."""
     history, coordinator = runtime.history, runtime.coordinator
     if "uid" in fields:
         case = await _async_case(runtime, fields["uid"])
@@ -132,7 +134,7 @@ async def _async_case(runtime: Runtime, uid: str) -> Case:
     return found[0]
 
 
-async def _async_unresolved_fellows(runtime: Runtime, case: Case) -> list[Case]:
+async def _async_other_unresolved_members(runtime: Runtime, case: Case) -> list[Case]:
     return [
         each
         for each in await runtime.history.async_members(case)

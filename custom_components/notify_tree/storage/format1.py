@@ -1,6 +1,7 @@
-"""Rows of format 1, as today's dataclasses read them.
+"""Converts rows of storage format 1 to the current dataclasses.
 
-They are upgraded as they are read, since rewriting a long history would delay the start.
+They are upgraded as they are read, since rewriting a long history would delay the
+start.
 """
 
 from collections.abc import Callable, Mapping
@@ -36,22 +37,22 @@ def _delivery(row: StoredRow) -> StoredRow:
         return row
     reason, state, purpose = row["reason"], row["state"], row["purpose"]
     standby = row.get("resume") if state == "held" else None
-    own = standby or reason
+    original_reason = standby or reason
     kind, _, rest = row["round"].partition(":")
     rule, _, number = rest.rpartition(":")
-    cause = _CAUSES.get(own["why"]) or _ROUND_CAUSES.get(kind, "raise")
+    cause = _CAUSES.get(original_reason["why"]) or _ROUND_CAUSES.get(kind, "raise")
     tries = ("attempts", "error", "not_before", "waiting_since", "fell_back")
     row |= {
         "round": [kind, int(number or 0), rule or None, row.get("step_after")],
         "cause": cause if purpose == "message" else purpose,
         "tries": [row.get(key) for key in tries],
         "standby": standby,
-        "rule": own["details"].get("rule"),
+        "rule": original_reason["details"].get("rule"),
     }
-    if state == "held" and own["why"] in _HOLDS:
-        batch = own["details"].get("rule", "")
+    if state == "held" and original_reason["why"] in _HOLDS:
+        batch = original_reason["details"].get("rule", "")
         row["hold"] = {
-            "kind": _HOLDS[own["why"]],
+            "kind": _HOLDS[original_reason["why"]],
             "until": row["due_at"],
             "batch": batch,
         }
@@ -60,7 +61,8 @@ def _delivery(row: StoredRow) -> StoredRow:
     elif state == "failed":
         row["ending"] = "expired" if reason["why"] == "expired" else "refused"
     if purpose == "update":
-        # Who answered is now put before the words when they are sent.
+        # Format 1 stored who answered as the message's first line. That line is now
+        # added when sending, so remove it.
         row["text"]["message"] = row["text"]["message"].partition("\n")[2]
     _name_form(reason["details"])
     return row
