@@ -1,4 +1,4 @@
-"""Runs the stages in their order, until nothing more follows from what has happened."""
+"""The engine's main loop: runs the stages in order until nothing more changes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,28 +17,29 @@ from .state.batches import Batch
 from .state.memory import TROUBLES
 from .state.sliced_work import RETRY_AFTER_FAULT, STEPS_IN_SLICE, Chore
 
-# What is left after so many passes waits for the next call, and so lets others in.
+# Work left after this many passes waits for the next call, to free the event loop.
 _MOST_PASSES: Final = 50
 _FAULTY: Final = Failure(say("failure.fault"))
-# The subjects of the chores that go through every live case, every lane, and a backlog.
+# `SlicedWork` subjects, for the chores that go through every live case, every queued
+# delivery, and a backlog.
 _LIVE: Final = "live"
 _QUEUED: Final = "queued"
 _LATE: Final = "late"
 
 
 class Decider:
-    """A fault in one case, batch or delivery stops no other."""
+    """Runs the stages, and keeps an exception in one case or batch from stopping others."""
 
     def __init__(self, parts: Parts, now: float) -> None:
         """Start with overdue holds waiting, until `resumed` is set."""
         self._parts = parts
         self._now = now
-        # The roster that what waits was last brought into line with.
+        # The roster that the pending deliveries were last checked against.
         self._roster: Roster | None = None
         self._clock_offset = parts.home.clock_offset
         self._troubles = parts.ledger.memory.shelf(TROUBLES)
         self.resumed = self._has_more = False
-        # Past so many decisions, this call releases only the prompt batches.
+        # Once there are this many decisions, `decide` releases only the prompt batches.
         self._enough = 0
         self._stages = (
             parts.bundler.settle,
@@ -48,7 +49,8 @@ class Decider:
             parts.budget_warnings.send,
             self._launch,
         )
-        # An end or a hold must be known before another site's claim is weighed.
+        # The order matters: a delivery must be ended or held here before it is compared
+        # with the other sites' claims.
         self._reviews = (
             parts.intake.revive,
             parts.problems.review,
@@ -70,7 +72,7 @@ class Decider:
         )
 
     def reconsider(self, now: float) -> None:
-        """Bring all that waits into line with the home as it is now."""
+        """Check all pending deliveries against the current people, channels and rules."""
         self._roster = roster = self._parts.home.roster
         self._clock_offset = self._parts.home.clock_offset
         self._parts.identities.follow(roster)
@@ -97,7 +99,8 @@ class Decider:
                 ledger.touch(case)
         if self._troubles:
             ledger.memory.forget(TROUBLES, lambda each: each["until"] <= now)
-        # Each stage runs only when the stages before it have nothing more to say.
+        # A stage runs only after every case that earlier stages changed has been
+        # reviewed.
         self._review_touched(now)
         if not brief:
             ledger.sliced_work.carry_on()
@@ -120,7 +123,7 @@ class Decider:
 
     @property
     def is_busy(self) -> bool:
-        """Return whether more follows at once than the last call had time for."""
+        """Return whether the last `decide` left work that should continue at once."""
         ledger = self._parts.ledger
         return self._has_more or bool(ledger.sliced_work or ledger.bundles.unsettled)
 
@@ -154,7 +157,7 @@ class Decider:
                 self._review(case, now)
 
     def _review(self, case: Case, now: float) -> None:
-        """Run a case through every stage, so that a fault in one costs it no other."""
+        """Run a case through every review. If one raises, run the rest and retry later."""
         ledger = self._parts.ledger
         results = [self._guarded(review, case, now) for review in self._reviews]
         if all(results) and case.uid in ledger.touched:
@@ -188,7 +191,7 @@ class Decider:
         ledger = self._parts.ledger
         holds = ledger.holds
         due = holds.timers.take_due(now) if self.resumed else []
-        # A batch that has a chore sets its timer again at that chore's end.
+        # Skip a batch that is already being worked on. Its chore resets the timer.
         for batch in due + holds.prompt_timers.take_due(now):
             if batch in ledger.sliced_work:
                 continue
@@ -232,14 +235,14 @@ class Decider:
         return True
 
     def follow_home(self, now: float) -> None:
-        """Reconsider, if the people, channels, rules or wall clock are not as they were."""
+        """Call `reconsider` if the people, channels, rules or wall clock have changed."""
         before, self._roster = self._roster, self._parts.home.roster
         is_same = before is self._roster or (before and before.is_like(self._roster))
         if not is_same or self._clock_offset != self._parts.home.clock_offset:
             self.reconsider(now)
 
     def readmit(self, now: float, party: str | None = None) -> None:
-        """Ask the gates again about what waits, for a party or for everybody."""
+        """Check pending deliveries against the gates again, for one party or for all."""
         for batch in list(self._parts.ledger.holds.items):
             if party in (None, batch.party):
                 self._work_on(batch, self._parts.releaser.reconsider(batch, now), now)

@@ -33,7 +33,8 @@ from .routing.intake import Ruling
 from .sending.overflow import make_room
 from .state.overrides import ENDED_SILENCES, HOLIDAY, PREFERENCES, RULES_OFF, SILENCES
 
-# How many live cases a copy has beside the cases of its request's id and thread.
+# How many unrelated live cases `copy_for` copies. Cases with the request's id or thread
+# are always copied.
 _MOST_COPIED: Final = 200
 
 
@@ -63,7 +64,7 @@ class Engine:
         self.recall(stored.cases)
 
     def recall(self, cases: Iterable[Case]) -> None:
-        """Take stored cases back into memory, oldest first, or only their words."""
+        """Load stored cases, oldest first. A case that is abridged gets its text back."""
         for case in cases:
             if known := self._parts.ledger.cases.get(case.uid):
                 if known.abridged_from is not None and case.abridged_from is None:
@@ -122,14 +123,14 @@ class Engine:
         return self.take(self.rule_on(request, now), now)
 
     def rule_on(self, request: Request, now: float) -> Ruling:
-        """Return what the rules make of a request."""
+        """Apply the rules to a request, without raising it yet."""
         self._decider.follow_home(now)
         return self._parts.intake.rule_on(
             self._parts.drafter.draft(request, now), request.ack
         )
 
     def take(self, ruling: Ruling, now: float) -> Case:
-        """Raise what the rules have seen."""
+        """Raise the result of `rule_on`, and return its case or the case that it repeats."""
         notification = ruling.notification
         make_room(self._parts.ledger, self._parts.dispatcher, notification, now)
         if notification.conduct and notification.thread:
@@ -140,7 +141,7 @@ class Engine:
         return self._parts.intake.open(ruling, now)
 
     def copy_of_settings(self, now: float) -> Engine:
-        """Return an engine that knows the people's wishes, and of nothing that has happened."""
+        """Return an engine with the preferences, holiday and rule switches, but no cases."""
         parts, view = self._parts, self.view
         shelves = {
             name: dict(view.shelf(name)) for name in (HOLIDAY, PREFERENCES, RULES_OFF)
@@ -148,10 +149,11 @@ class Engine:
         return Engine(parts.home, parts.evaluator, Stored([], shelves), 0, now)
 
     def copy_for(self, request: Request, now: float) -> Engine:
-        """Return an engine, alone, with copies of all that bears on a request."""
+        """Return a scratch engine, outside any cluster, in which to preview a request."""
         ledger = self._parts.ledger
         others = islice((c for c in ledger.cases.values() if c.live), _MOST_COPIED)
-        # Reminders never end, and would keep a copy from getting anywhere.
+        # Leave out other cases' reminders, which never end and would use up the
+        # preview's turns.
         cases = {case.uid: case.copy(reminding=False) for case in others}
         for case in (
             *ledger.with_id(request.id or ""),
@@ -173,7 +175,7 @@ class Engine:
         self._parts.dispatcher.finish(key, outcome, now)
 
     def take_receipt(self, delivery: Delivery, receipt: Receipt, now: float) -> None:
-        """Take what is known of a delivery that a provider has accepted."""
+        """Take a provider's receipt. One that says "acknowledged" may answer the case."""
         receipts = self._parts.receipts
         if isinstance(receipt, Acknowledged) and receipts.answers(delivery):
             answerer = Answerer(way=receipt.way, person=delivery.person)
@@ -194,7 +196,7 @@ class Engine:
         now: float,
         by: Actor | None = None,
     ) -> None:
-        """End notifications."""
+        """Resolve notifications, with an optional all-clear."""
         for case in self._cases(uids):
             if case.facts.resolution is None:
                 self._parts.problems.end(
@@ -202,7 +204,7 @@ class Engine:
                 )
 
     def remind(self, uid: str, text: Text, now: float) -> None:
-        """Tell an incident again because its raiser repeats it, unless it is answered."""
+        """Send a reminder because the raiser repeated an incident, if it is still open."""
         if (case := self._parts.ledger.cases[uid]).state is State.OPEN:
             self._parts.escalator.remind(case, text, now)
 
@@ -216,14 +218,14 @@ class Engine:
     def snooze(
         self, uids: Collection[str], person: str, duration: float, now: float
     ) -> None:
-        """Pause notifications and their like for one person."""
+        """Snooze notifications for one person. `Snooze.covers` says what else that holds."""
         self._parts.answering.snooze(self._cases(uids), person, now + duration, now)
         self._decider.readmit(now, self._parts.answering.person(person).key)
 
     def clear(
         self, uids: Collection[str], command: Request, by: Answerer, now: float
     ) -> Case:
-        """Take a thread away from a command's targets, and send it to their phones."""
+        """Clear a thread for a command's recipients, and send their phones the command."""
         cases = [case for case in self._cases(uids) if case.facts.resolution is None]
         if any(
             case.notification.conduct and case.bars(command.raised_by)
@@ -254,7 +256,7 @@ class Engine:
         return self.raise_(command, now)
 
     def retry(self, uids: Collection[str], channel: str | None, now: float) -> int:
-        """Hurry waiting deliveries. Queue failed deliveries again, and count them."""
+        """Retry waiting deliveries now, requeue failed ones, and return how many failed."""
         return self._parts.resender.retry(self._cases(uids), channel, now)
 
     def mark_read(self, person: str, uids: Iterable[str]) -> None:
@@ -296,7 +298,7 @@ class Engine:
         self.reconsider(now)
 
     def readmit(self, now: float) -> None:
-        """Ask the gates again about all that waits, as when someone has come home."""
+        """Check pending deliveries against the gates again, as when someone comes home."""
         self._decider.readmit(now)
 
     def entries(self) -> Iterator[Iterator[JournalEntry]]:
@@ -304,17 +306,17 @@ class Engine:
         return self._parts.ledger.entries()
 
     def reconsider(self, now: float) -> None:
-        """Bring all that waits into line with the home as it is now."""
+        """Check all pending deliveries against the current people, channels and rules."""
         self._decider.reconsider(now)
 
     def reconfigure(self, changed_channels: Iterable[str], now: float) -> None:
-        """Follow new settings, and try at once the channels that may have been mended."""
+        """Apply new settings, and retry at once on the channels that have changed."""
         self.reconsider(now)
         for channel in changed_channels:
             self.retry((), channel, now)
 
     def tidy(self, now: float) -> None:
-        """Forget what has run out."""
+        """Forget expired throttle counts, spending, silences and ended problems."""
         self._parts.admission.throttles.prune(now)
         self._parts.admission.budgets.prune(now)
         self._parts.ledger.memory.forget(SILENCES, lambda each: each.until <= now)

@@ -1,1 +1,5 @@
-"""The gates that a message must pass. They only look, and change nothing."""
+"""Admission: the checks ("gates") that a message must pass before it is sent.
+
+A gate returns None to let a message pass, or an `Objection` that holds or ends it.
+Gates only read state, and change nothing.
+"""

@@ -1,4 +1,8 @@
-"""An adopted push arrived before we took it, so only a wish that names it may stop it."""
+"""The mute and snooze gates for adopted pushes (calls of `notify.mobile_app_*`).
+
+Such a push always arrived before Notify Tree was installed. So only a mute or a snooze
+that names it exactly may stop it, and a broad pattern may not.
+"""
 
 from ..model.holds import Ending, Hold, HoldKind, Objection
 from ..model.notification import ADOPTED_TYPE
@@ -8,7 +12,7 @@ from .candidate import Candidate, Context
 
 
 def mute(context: Context, candidate: Candidate, _now: float) -> Objection | None:
-    """Stop a push whose very automation or script its person has muted."""
+    """Skip a push if the person has muted exactly its automation or script."""
     person, type_ = candidate.person, candidate.notification.type
     # Unrelated callers share this type, and nobody can know what they would be muting.
     if person is None or type_ == ADOPTED_TYPE:
@@ -19,7 +23,7 @@ def mute(context: Context, candidate: Candidate, _now: float) -> Objection | Non
 
 
 def snooze(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold the one push that its person has snoozed, and none that is only like it."""
+    """Hold a push if the person has snoozed that very push, and not a similar one."""
     if (person := candidate.person) is None:
         return None
     for each in context.settings.preferences(person.key).snoozes:

@@ -1,4 +1,4 @@
-"""The gates of a phone call, which wakes people."""
+"""Extra gates for phone calls, which are more disruptive than other messages."""
 
 from ..model.delivery import Cause
 from ..model.holds import Ending, Objection
@@ -11,7 +11,11 @@ from .candidate import Candidate, Context
 def no_follow_up(
     context: Context, candidate: Candidate, _now: float
 ) -> Objection | None:
-    """Skip calls about an end, and about an answer that their person hears another way."""
+    """Skip calls that would only bring an all-clear or an update.
+
+    The exception is the news that someone has answered an alarm: a person who heard of
+    the alarm only by phone call is called with that news too.
+    """
     if not _is_call(candidate):
         return None
     if candidate.cause is Cause.ANSWER_NEWS and not any(

@@ -1,4 +1,4 @@
-"""What a gate is asked about, and what it may look at."""
+"""The inputs of a gate: the candidate message, and the context that it may read."""
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -20,9 +20,9 @@ from ..state.throttle import Throttles
 
 
 class Moment(StrEnum):
-    """When a message asks to be admitted."""
+    """The points in a message's life at which the gates are checked."""
 
-    # A round or a follow-up has just picked it.
+    # Routing or a follow-up has just created the message.
     CHOSEN = auto()
     # It joins the queue, at once or after a hold.
     QUEUED = auto()
@@ -30,7 +30,7 @@ class Moment(StrEnum):
     AGAIN = auto()
     # An attempt is about to start.
     LAUNCH = auto()
-    # It was blocked, and its way seems to be open again.
+    # It failed earlier, and its channel, address and budget now seem to be in order.
     MENDED = auto()
 
 
@@ -46,36 +46,36 @@ class Candidate:
     channel: ChannelPolicy | None = None
     destination: str | None = None
     rule: str | None = None
-    # `directive` is known in the turn of its routing, and `delivery` after the routing.
+    # `directive` is set while the message is being routed, and `delivery` afterwards.
     directive: Directive | None = None
     delivery: Delivery | None = None
     bundle: Bundle | None = None
-    # Its person is in its audience only if they are the next to come home.
+    # The person gets the message only if they are the next to come home.
     on_arrival: bool = False
-    # How many of its round go before it on its channel.
+    # How many messages of the same round are queued ahead of it on its channel.
     ahead: int = 0
 
     @property
     def party(self) -> str | None:
-        """Return whom it addresses; nobody, if it stands for an unknown name."""
+        """Return the person or shared channel addressed, or None if there is neither."""
         if self.person:
             return self.person.key
         return party_of(None, self.channel.name) if self.channel else None
 
     @property
     def gate_cause(self) -> Cause:
-        """Return the cause that chooses its gates. A quiet bundle is only an update."""
+        """Return the cause that selects the gates. A quiet bundle counts as a refresh."""
         return Cause.REFRESH if self.bundle and self.bundle.quiet else self.cause
 
     @property
     def held_by(self) -> HoldKind | None:
-        """Return what has been holding it."""
+        """Return the kind of hold that the delivery is in, if any."""
         return self.delivery.hold.kind if self.delivery and self.delivery.hold else None
 
 
 @dataclass
 class Context:
-    """The home and the live state."""
+    """What a gate may read: the home, the live state, settings, throttles and budgets."""
 
     home: Home
     ledger: Ledger
@@ -84,12 +84,13 @@ class Context:
     budgets: Budgets
 
     def standing(self, candidate: Candidate, now: float) -> Standing:
-        """Return how much a message matters to the alarm promise."""
+        """Return a message's standing, which is REPEAT if the same alarm has just rung."""
         notification, round_ = candidate.notification, candidate.round
         standing = standing_of(
             notification, round_, candidate.cause, candidate.priority, candidate.bundle
         )
-        # A step, a return, a redial and a group's message are never a repeat of the words.
+        # Only a first message or a reminder can be a repeat. A step, a returning
+        # problem, a redial and a bundle never are, even if their text is the same.
         is_repeat = (
             standing is not Standing.ORDINARY
             and candidate.cause in (Cause.RAISE, Cause.ADOPTED)
@@ -112,12 +113,13 @@ class Context:
         return delivery.awaits is not None or self.budgets.is_running(delivery.key)
 
     def digest_turn(self, digest: Digest, oldest: float, now: float) -> float:
-        """Return when a digest is next looked at, given its oldest item."""
+        """Return when a digest is next due, given the time of its oldest item."""
         zone, offset = self.home.time_zone, self.home.clock_offset
         first, next_ = (
             next_digest(digest, at + offset, zone) - offset for at in (oldest, now)
         )
-        # `max_wait` ends the wait for more items, and never comes before a first turn.
+        # `max_wait` limits the wait for `min_items`. It never brings a digest forward
+        # to before its first scheduled time.
         return min(next_, max(oldest + digest.max_wait, first))
 
     def quiet_until(self, hours: QuietHours, now: float) -> float | None:
@@ -140,7 +142,7 @@ class Context:
         return self.holding(Hold(HoldKind.DIGEST, due, rule), now)
 
     def holding(self, hold: Hold, now: float, **details: str) -> Objection:
-        """Return a hold with its reason."""
+        """Return an objection that holds a message, with the reason to show people."""
         if hold.until is not None:
             details["until"] = self.spoken_time(hold.until, now)
         if hold.kind is HoldKind.DIGEST:

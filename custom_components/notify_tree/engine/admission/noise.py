@@ -1,4 +1,4 @@
-"""The gates that keep one problem to one message."""
+"""Gates that reduce noise: silences, inhibition, debouncing and grouping."""
 
 from typing import Final
 
@@ -15,7 +15,7 @@ GATHER_ALL_CLEARS: Final = 30.0
 
 
 def silence(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold what a silence covers, here or at the site that raised it."""
+    """Hold a message that is silenced here, or at the site that raised it."""
     notification, priority = candidate.notification, candidate.priority
     if found := context.settings.silence_of(notification, priority, now):
         return context.holding(Hold(HoldKind.SILENCE, found.until), now, name=found.by)
@@ -27,14 +27,14 @@ def silence(context: Context, candidate: Candidate, now: float) -> Objection | N
 
 
 def suppression(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold an incident while an alert that explains it has an incident too."""
+    """Hold an incident while an alert in its `suppressed_by` is firing."""
     if name := context.ledger.suppressor_of(candidate.notification):
         return context.holding(Hold(HoldKind.SUPPRESSION), now, name=name)
     return None
 
 
 def respite(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold a problem that has returned, until it is its time to ring."""
+    """Hold a problem that has come back, until its `ring_at` time."""
     case = context.ledger.cases.get(candidate.notification.uid)
     if case and case.problem.is_untold:
         return context.holding(Hold(HoldKind.RESPITE), now)
@@ -42,7 +42,7 @@ def respite(context: Context, candidate: Candidate, now: float) -> Objection | N
 
 
 def same_way(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold an all-clear for a summary, if its incident was told in a summary."""
+    """Hold an all-clear for a summary, if the incident itself was sent in a summary."""
     case, party = (
         context.ledger.cases[candidate.notification.uid],
         candidate.party or "",
@@ -66,7 +66,11 @@ def same_way(context: Context, candidate: Candidate, now: float) -> Objection | 
 
 
 def group(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold a member's message for its group's: at once if it rings, else for an update."""
+    """Hold a group member's message, so that it goes in the group's single message.
+
+    If the message should ring, the hold lasts until the group's `wait` is over, and for
+    an alarm no time at all. Otherwise it lasts until the next quiet update.
+    """
     notification, round_, channel = (
         candidate.notification,
         candidate.round,
@@ -78,7 +82,7 @@ def group(context: Context, candidate: Candidate, now: float) -> Objection | Non
         return None
     delivery, case = candidate.delivery, context.ledger.cases.get(notification.uid)
     if delivery and case and delivery.number < case.next_number and not delivery.hold:
-        return None  # its group has let it go already
+        return None  # the group's hold has already released it
     if membership.is_flood and channel and channel.for_programs:
         return None
     is_alarm = candidate.priority is Priority.CRITICAL
@@ -91,7 +95,8 @@ def group(context: Context, candidate: Candidate, now: float) -> Objection | Non
     ):
         return None  # it goes in the runaway's summary
     groups, party = context.ledger.groups, candidate.party or ""
-    # None of the group's messages so far can have said what another hold has kept back.
+    # A late message, a return, a daily reminder and a message that another hold kept
+    # back must ring, since none of the group's earlier messages included them.
     insists = candidate.cause is Cause.LATE or (
         not round_.is_follow_up
         and (
@@ -104,7 +109,8 @@ def group(context: Context, candidate: Candidate, now: float) -> Objection | Non
     else:
         said = groups.said(membership.uid, round_, candidate.destination)
         if is_alarm:
-            # A ring that has not set out may never, and can still take this member along.
+            # Count only messages that were sent or are in flight. A queued message may
+            # never be sent, and this member can still be added to it.
             said = [
                 each
                 for each in said
@@ -119,7 +125,8 @@ def group(context: Context, candidate: Candidate, now: float) -> Objection | Non
     elif is_alarm or round_.is_follow_up:
         until = now
     elif candidate.held_by is HoldKind.SUPPRESSION:
-        # Devices come back a moment after their bridge.
+        # When a bridge recovers, its devices follow a moment later. Wait, so that their
+        # incidents can clear without being sent.
         until = now + membership.wait
     else:
         until = max(now, membership.opens_at)

@@ -1,4 +1,4 @@
-"""The gates that the household and each person have set."""
+"""Gates for people's settings: priorities, mutes, quiet hours, digests and throttles."""
 
 from dataclasses import replace
 from typing import Final
@@ -17,14 +17,17 @@ NOT_SPOKEN: Final = Objection(Why.NOT_SPOKEN(), Ending.CHOSEN)
 
 
 def _asks_check_in(candidate: Candidate) -> bool:
-    """Return whether it is the question that must get through, or helpers are woken."""
+    """Return whether a message is the question of a check-in ("Are you all right?").
+
+    The question must get through, since helpers are woken if it goes unanswered.
+    """
     return candidate.notification.is_check_in and candidate.cause is Cause.RAISE
 
 
 def channel_allowed(
     context: Context, candidate: Candidate, _now: float
 ) -> Objection | None:
-    """Stop what a person's `via` leaves out."""
+    """Skip a channel that the person's `via` does not list."""
     person, channel = candidate.person, candidate.channel
     if person and channel and not context.home.roster.allows(person, channel):
         reason = Why.NOT_ALLOWED(person=person.name, channel=channel.name)
@@ -35,7 +38,7 @@ def channel_allowed(
 def min_priority(
     context: Context, candidate: Candidate, _now: float
 ) -> Objection | None:
-    """Stop what is too slight for a channel, or for its person on that channel."""
+    """Skip a message below the channel's `min_priority`, or the person's for it."""
     if (channel := candidate.channel) is None:
         return None
     least = channel.min_priority
@@ -58,7 +61,7 @@ def min_priority(
 def valid_person(
     _context: Context, candidate: Candidate, _now: float
 ) -> Objection | None:
-    """Stop what is for someone whose wishes could not be read."""
+    """Skip a person whose configuration is invalid, except to report that very fault."""
     if not (candidate.person and candidate.person.critical_only):
         return None
     if candidate.notification.type == CONFIGURATION_TYPE:
@@ -69,7 +72,7 @@ def valid_person(
 def channel_quiet(
     context: Context, candidate: Candidate, now: float
 ) -> Objection | None:
-    """Stop what a speaker's quiet hours cover, which would be stale at their end."""
+    """Skip a message in a speaker's quiet hours. Holding it would make it stale."""
     if not (candidate.channel and (hours := candidate.channel.quiet_hours)):
         return None
     if candidate.priority < hours.let_through and context.quiet_until(hours, now):
@@ -100,7 +103,7 @@ def mute(context: Context, candidate: Candidate, _now: float) -> Objection | Non
 
 
 def rule_on(context: Context, candidate: Candidate, _now: float) -> Objection | None:
-    """Stop what a rule that is off has claimed."""
+    """Skip a message whose rule is switched off, unless it was raised as critical."""
     rule = candidate.rule
     if not rule or candidate.notification.raised_priority is Priority.CRITICAL:
         return None
@@ -112,7 +115,7 @@ def rule_on(context: Context, candidate: Candidate, _now: float) -> Objection | 
 def rule_throttle(
     context: Context, candidate: Candidate, now: float
 ) -> Objection | None:
-    """Stop what is over its rule's throttle."""
+    """Skip a message that exceeds its rule's throttle."""
     directive, notification = candidate.directive, candidate.notification
     if not (directive and directive.throttle):
         return None
@@ -126,7 +129,7 @@ def rule_throttle(
 
 
 def digest(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold what a rule keeps for its digest, with the items that wait already."""
+    """Hold a message for its rule's next digest. A spoken message is skipped."""
     directive = candidate.directive
     if not (directive and directive.rule and directive.digest):
         return None
@@ -138,7 +141,7 @@ def digest(context: Context, candidate: Candidate, now: float) -> Objection | No
 
 
 def pause(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold what a person's snoozes or quiet hours cover."""
+    """Hold a message during the person's snooze or quiet hours."""
     if (person := candidate.person) is None:
         return None
     if candidate.notification.type == ANSWER_FAILED_TYPE or _asks_check_in(candidate):
@@ -160,13 +163,13 @@ def pause(context: Context, candidate: Candidate, now: float) -> Objection | Non
 def channel_throttle(
     context: Context, candidate: Candidate, now: float
 ) -> Objection | None:
-    """Stop what is over its channel's cap, which counts messages as they are queued."""
+    """Skip a message that exceeds its channel's throttle, which counts at queueing."""
     channel = candidate.channel
     if not (channel and channel.throttle):
         return None
     throttles, throttle, ahead = context.throttles, channel.throttle, candidate.ahead
-    # An all-clear is throttled by alarms and all-clears together. An alarm is throttled
-    # only by alarms.
+    # All-clears have their own count, so that they never use up the allowance for new
+    # messages. An all-clear is checked against the sum of both counts.
     keys = [channel_key(channel.name)]
     if candidate.cause in (Cause.ALL_CLEAR, Cause.ANSWER_NEWS):
         keys.append(all_clear_key(channel.name))
@@ -188,7 +191,7 @@ def channel_throttle(
 def rehearsal_cap(
     context: Context, candidate: Candidate, now: float
 ) -> Objection | None:
-    """Stop a resident's rehearsal to a destination that has had too many."""
+    """Skip a non-admin's rehearsal if the destination has had too many within a day."""
     notification, key = candidate.notification, rehearsal_key(candidate.destination)
     if notification.is_residents_rehearsal and context.throttles.exceeded(
         [key], REHEARSAL_CAP, notification, now
@@ -199,7 +202,7 @@ def rehearsal_cap(
 
 
 def arrival(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold what is for the next to come home, and drop it for whoever comes later."""
+    """Hold a `next_home` message until its person is home, or skip it if another is first."""
     if not (
         candidate.person
         and (candidate.on_arrival or candidate.held_by is HoldKind.ARRIVAL)
@@ -215,7 +218,8 @@ def arrival(context: Context, candidate: Candidate, now: float) -> Objection | N
     )
     for each in case.deliveries if case else ():
         other = home.roster.people.get(each.person or "")
-        # Someone whom only another rule names is not who it waits for.
+        # Only a recipient in the notification's scope counts as having come home.
+        # Someone outside it was named by another rule.
         if (
             other
             and each.state in UNDER_WAY

@@ -1,4 +1,4 @@
-"""The gates that ask whether a message has a way to go."""
+"""Gates that check whether a message's recipient, channel and address are usable."""
 
 from typing import Final
 
@@ -10,17 +10,18 @@ from ..model.policy import Reach
 from ..model.reasons import Why
 from .candidate import Candidate, Context
 
-# After so many refused logins a channel pauses, lest its provider lock the account.
+# Circuit breaker: after this many refused logins in a row a channel pauses, so that its
+# provider does not lock the account.
 MOST_REFUSALS: Final = 3
-# A paused channel lets a message try again after so long.
+# How long after the last refusal a paused channel may try again.
 PAUSE: Final = HOUR
 CRITICAL_PAUSE: Final = MINUTE
-# Whoever hears words takes them to be about now.
+# A spoken message older than this is dropped, since listeners assume it is current.
 STALE_AFTER: Final = 2 * MINUTE
 
 
 def recipient(_context: Context, candidate: Candidate, _now: float) -> Objection | None:
-    """Stop what waited for someone who has been removed."""
+    """Skip a delivery whose person has been removed since it was created."""
     if (
         candidate.person is None
         and candidate.delivery
@@ -31,7 +32,7 @@ def recipient(_context: Context, candidate: Candidate, _now: float) -> Objection
 
 
 def address(_context: Context, candidate: Candidate, _now: float) -> Objection | None:
-    """Block what has lost its channel or its address, with nothing in their place."""
+    """Block a delivery whose channel or address is gone and has no replacement."""
     if not candidate.delivery or reaches(
         candidate.channel, candidate.person, candidate.destination
     ):
@@ -46,7 +47,7 @@ def address(_context: Context, candidate: Candidate, _now: float) -> Objection |
 
 
 def credentials(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Block what a channel would send while it is paused."""
+    """Block a delivery while its channel is paused after refused logins."""
     refusals = context.ledger.refusals.get(
         candidate.channel.name if candidate.channel else ""
     )
@@ -59,7 +60,7 @@ def credentials(context: Context, candidate: Candidate, now: float) -> Objection
 
 
 def fresh(_context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Give up what is too late to be spoken, but for an alarm that is still open."""
+    """Expire a spoken message that is stale, unless it is an alarm that is still open."""
     if not (
         candidate.channel
         and candidate.channel.aloud
@@ -79,14 +80,14 @@ def fresh(_context: Context, candidate: Candidate, now: float) -> Objection | No
 def channel_on(
     _context: Context, candidate: Candidate, _now: float
 ) -> Objection | None:
-    """Stop what a channel with `enabled: false` would send."""
+    """Skip a channel that has `enabled: false`."""
     if candidate.channel and not candidate.channel.enabled:
         return Objection(Why.CHANNEL_OFF(channel=candidate.channel.name))
     return None
 
 
 def medium(_context: Context, candidate: Candidate, _now: float) -> Objection | None:
-    """Stop a silent update or a spoken copy where it would be something else."""
+    """Skip a destination that cannot show a silent update, or cannot speak a message."""
     if (medium := candidate.notification.medium) is None:
         return None
     if medium is Medium.UPDATE:

@@ -1,4 +1,8 @@
-"""The gates of a destination's daily budget: a flood has a price, and an alarm gets through."""
+"""Gates for a destination's daily budget, so that a flood cannot crowd out an alarm.
+
+A sender that uses too much of a budget is a "runaway", and its messages are summarised.
+The last part of each budget is reserved for alarms.
+"""
 
 from typing import Final
 
@@ -12,17 +16,18 @@ from ..state.batches import Batch
 from ..state.budgets import SUMMARISE_EVERY, runaway_key, sender_of
 from .candidate import Candidate, Context
 
-# Beyond so many, a runaway's messages are only counted, so they cannot fill the queue.
+# Once this many of a runaway's messages are held, further ones are only counted, so
+# that they cannot fill the queue.
 MOST_HELD_OF_RUNAWAY: Final = 500
 
 
 def runaway(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold for a summary what comes from a sender that eats a destination's budget."""
+    """Hold a runaway sender's messages for a summary."""
     channel = candidate.channel
     if candidate.bundle or (channel and channel.for_programs):
         return None
     if channel and channel.is_paid and candidate.priority is Priority.CRITICAL:
-        return None  # `paid_runaway` lets it use more
+        return None  # `paid_runaway` applies a higher threshold
     if context.budgets.is_runaway(
         candidate.notification, channel, candidate.destination, now
     ):
@@ -33,16 +38,18 @@ def runaway(context: Context, candidate: Candidate, now: float) -> Objection | N
 def paid_runaway(
     context: Context, candidate: Candidate, now: float
 ) -> Objection | None:
-    """Hold for a summary the SMS and calls of a sender that has used half their budget."""
+    """Hold a sender's SMS and calls for a summary once it has used half of the limit."""
     channel, bundle = candidate.channel, candidate.bundle
     if not (channel and channel.is_paid and channel.limit):
         return None
-    # A summary is how it goes, and another hold asks again when it ends.
+    # A summary must pass, since it is how a runaway's messages are sent. A held message
+    # is checked again when its hold ends.
     if (bundle and not bundle.is_group) or candidate.held_by:
         return None
     budgets, destination = context.budgets, candidate.destination
-    # An alarm's reminders must not cost the next room its call. The end of the reserve
-    # still stays for other senders.
+    # For a new alarm or a step, count only the sender's other new alarms and steps, so
+    # that reminders about one room cannot prevent the call about the next. Once only
+    # half of the reserve is left, count everything, to keep it for other senders.
     on_firsts = (
         context.standing(candidate, now) is Standing.FIRST
         and budgets.limit_left(channel, destination, now) > channel.reserve // 2
@@ -65,7 +72,12 @@ def _summarised(context: Context, candidate: Candidate, now: float) -> Objection
 
 
 def reserve(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Keep the end of a budget for new alarms and steps, and more of a quota for high."""
+    """Stop messages that would use the reserved end of a budget.
+
+    The last `HIGH_RESERVE` messages of a provider's quota are kept for high and
+    critical messages. The very last of a quota or a limit are kept for new alarms and
+    steps.
+    """
     budgets, channel, bundle = context.budgets, candidate.channel, candidate.bundle
     quota_left = budgets.quota_left(candidate.destination, now)
     is_urgent = (
@@ -73,7 +85,8 @@ def reserve(context: Context, candidate: Candidate, now: float) -> Objection | N
         and candidate.cause in TELLING
         and not (bundle and bundle.quiet)
     )
-    # An adopted push has no priority to speak of, so it gives way only to alarms.
+    # An adopted push's priority says little about how much it matters, so it is stopped
+    # only by the reserve for alarms.
     gives_way = not is_urgent and candidate.cause is not Cause.ADOPTED
     if quota_left <= HIGH_RESERVE and gives_way:
         return Objection(Why.QUOTA(left=str(HIGH_RESERVE)))
@@ -93,7 +106,8 @@ def reserve(context: Context, candidate: Candidate, now: float) -> Objection | N
         return Objection(reason, Ending.REFUSED)
     if standing is Standing.REPEAT or candidate.round.kind is RoundKind.REMINDER:
         return Objection(reason, Ending.CALMED)
-    # A return or a summary is news, so it falls back, and goes once there is room.
+    # A returning problem or a summary is new information. LOCKED_OUT lets it fall back
+    # to another channel, or be retried when the budget has room.
     return Objection(reason, Ending.LOCKED_OUT)
 
 

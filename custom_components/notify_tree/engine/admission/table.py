@@ -1,4 +1,4 @@
-"""The one way in which a message is admitted, and which message meets which gate."""
+"""The table of gates, and `admit`, which checks a message against it."""
 
 from collections.abc import Callable, Mapping, Set
 from itertools import product
@@ -17,7 +17,7 @@ type _Ask = Callable[[Context, Candidate, float], Objection | None]
 
 
 class Gate(NamedTuple):
-    """One question, the highest standing that it may stop, whom it asks, and when."""
+    """A check, the highest standing that it may stop, and its causes and moments."""
 
     ask: _Ask
     up_to: Standing
@@ -34,10 +34,11 @@ _MESSAGES: Final = _NEWS | _ENDS | {Cause.LATE}
 _UPDATES: Final = {Cause.REFRESH, Cause.UPDATE, Cause.CLEAR}
 _GROUPED: Final = _MESSAGES - {Cause.SPEECH, Cause.FALLBACK} | _UPDATES
 _ADDRESSED: Final = _RULED | {Cause.SILENT_ALARM, Cause.COMMAND}
-# An adopted push meets only the gates that say so, since adoption takes nothing away.
+# An adopted push meets only the gates that list `_ADOPTED`, so that a push that arrived
+# before adoption still arrives.
 _ADOPTED: Final = {Cause.ADOPTED}
 _ALL: Final = set(Cause) - _ADOPTED
-# The relay counts neither commands nor clears.
+# The push relay counts neither commands nor clears toward its quota.
 _COUNTED: Final = _ALL - {Cause.COMMAND, Cause.CLEAR}
 
 _CHOSEN: Final = {Moment.CHOSEN}
@@ -46,10 +47,10 @@ _LAUNCH: Final = {Moment.LAUNCH}
 _WAITING: Final = {Moment.CHOSEN, Moment.AGAIN}
 _ALWAYS: Final = _WAITING | _LAUNCH
 
-# In the order in which they are asked. The alarm promise is the second column: a FIRST
-# meets only the gates that say FIRST.
+# The gates, in the order in which they are checked. The second column is the highest
+# standing that a gate may stop, so a new alarm meets only the rows that say FIRST.
 GATES: Final = (
-    # Is there a way, and do the channel and the person allow it?
+    # Is the recipient reachable, and do the channel and the person allow it?
     Gate(reachability.recipient, FIRST, _ALL | _ADOPTED, _ALWAYS),
     Gate(reachability.channel_on, FIRST, _ALL, _CHOSEN | _LAUNCH),
     Gate(reachability.medium, FIRST, _NEWS, _ALWAYS),
@@ -57,13 +58,14 @@ GATES: Final = (
     Gate(preferences.channel_allowed, FIRST, _ADDRESSED, _ALWAYS),
     Gate(preferences.min_priority, ORDINARY, _RULED, _ALWAYS),
     Gate(calls.min_priority, ORDINARY, {Cause.SILENT_ALARM}, _ALWAYS),
-    # A typo in someone's entry is no reason to drop what they were promised.
+    # All-clears and updates skip this gate: a typo in someone's configuration should
+    # not cost them the follow-up to a message that they already have.
     Gate(preferences.valid_person, ORDINARY, _NEWS | {Cause.COMMAND}, _CHOSEN),
     # Does anybody want it later, or not at all?
     Gate(preferences.channel_quiet, ORDINARY, _MESSAGES, _ALWAYS),
     Gate(preferences.mute, ORDINARY, _MESSAGES, _ALWAYS),
     Gate(adopted.mute, ORDINARY, _ADOPTED, _ALWAYS),
-    # This stops only an alarm that the rule itself has made one.
+    # This stops an alarm only if it was the rule that made it critical.
     Gate(preferences.rule_on, FIRST, _RULED | _ADOPTED, _ALWAYS),
     Gate(preferences.rule_throttle, ORDINARY, _RULED | _ADOPTED, _CHOSEN),
     Gate(preferences.arrival, ORDINARY, _RULED, _WAITING),
@@ -74,7 +76,7 @@ GATES: Final = (
     Gate(noise.respite, LATER, _RULED, _ALWAYS),
     Gate(preferences.pause, ORDINARY, _MESSAGES, _ALWAYS),
     Gate(adopted.snooze, ORDINARY, _ADOPTED, _ALWAYS),
-    # This keeps an alarm for no time at all, unless it is its group's repeat.
+    # This delays an alarm only if it repeats what its group has just rung for.
     Gate(noise.group, FIRST, _GROUPED | _ADOPTED, _WAITING),
     Gate(preferences.channel_throttle, ORDINARY, _MESSAGES | {Cause.COMMAND}, _QUEUED),
     Gate(preferences.rehearsal_cap, LATER, _MESSAGES, _QUEUED),
@@ -98,12 +100,12 @@ _ASKED: Final[Mapping[tuple[Standing, Cause, Moment], list[_Ask]]] = {
 
 
 class Admission(Context):
-    """Every send passes `admit`, and passes it again just before its attempt."""
+    """Checks messages against `GATES`: when created, and again before each attempt."""
 
     def admit(
         self, candidate: Candidate, moment: Moment, now: float
     ) -> Objection | None:
-        """Return the objection of the first gate that is shut, if any is."""
+        """Return the first objection that a gate raises, or None if the message may go."""
         standing = self.standing(candidate, now)
         for ask in _ASKED[standing, candidate.gate_cause, moment]:
             try:
@@ -112,7 +114,7 @@ class Admission(Context):
             except Exception as error:
                 if standing is ORDINARY:
                     raise
-                # For an alarm, a gate with a fault is an open gate.
+                # Fail open: a bug in a gate must not stop an alarm.
                 self.ledger.decide(Fault(error))
         return None
 
@@ -120,7 +122,9 @@ class Admission(Context):
         """Return a delivery with its person and its channel as they are now."""
         roster, priority = self.home.roster, delivery.priority
         if delivery.cause in _ENDS:
-            # Whoever was woken is told at once that it is over, or in hand.
+            # Check an all-clear or the news of an answer at the priority of what the
+            # party was sent, so that quiet hours do not hold it from someone who was
+            # woken.
             priority = max(
                 each.priority
                 for each in (delivery, *case.messages())

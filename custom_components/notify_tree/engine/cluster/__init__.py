@@ -1,1 +1,1 @@
-"""Several sites that share notifications, answers and the duty to deliver."""
+"""Clustering: several sites share notifications and answers, and cover for each other."""

@@ -1,4 +1,4 @@
-"""Keeps our reports until every site has them, whatever the broker loses."""
+"""Publishes this site's reports and heartbeats, and resends what another site missed."""
 
 from collections.abc import Callable, Iterator, Mapping
 from math import inf
@@ -19,7 +19,11 @@ _COUNTERS: Final = "cluster_counters"
 
 
 class Gossip:
-    """A site that sees a gap in another's versions asks for the rest again."""
+    """Keeps each report until every site has acknowledged it.
+
+    Reports carry rising versions. A site that sees a gap in another's versions asks for
+    the missing reports again.
+    """
 
     def __init__(self, peers: Peers, memory: Memory, now: float) -> None:
         """Start from the reports that some site may still lack."""
@@ -37,7 +41,7 @@ class Gossip:
         self.beat_at = self._last_beat = -inf
 
     def add(self, make: Callable[[int], CaseReport], now: float) -> None:
-        """Publish and keep a report, which is made with its version."""
+        """Publish and keep a report. `make` builds it from its version number."""
         self._latest = self._next(now)
         report = make(self._latest)
         self._unsent.pop(report.claims.uid, None)
@@ -74,7 +78,7 @@ class Gossip:
         self.beat_at = -inf
 
     def beat_soon(self) -> None:
-        """Bring the next heartbeat forward, but not so far that two sites could race."""
+        """Bring the next heartbeat forward. A minimum gap stops two sites ping-ponging."""
         self.beat_at = min(self.beat_at, self._last_beat + _SHORTEST_BEAT)
 
     def take_bulletins(self, now: float) -> Iterator[Bulletin]:
@@ -135,6 +139,6 @@ class Gossip:
                 self._memory.put(REPORTS, uid, None)
 
     def _next(self, now: float) -> int:
-        # Following the clock keeps it rising even across the loss of the database.
+        # Based on the clock, so that it keeps rising even if the database is lost.
         self._tick = max(self._tick + 1, int(now * _TICKS_A_SECOND))
         return self._tick

@@ -1,4 +1,4 @@
-"""What the engine asks of its cluster, with the answers of a site that is alone."""
+"""The engine's interface to its cluster, with the defaults for a site that runs alone."""
 
 from collections.abc import Iterable
 
@@ -16,21 +16,21 @@ class Membership:
         return None
 
     def look_around(self, now: float) -> None:
-        """Act on who has come, gone or changed, here and at the other sites."""
+        """React to sites that have come or gone, and to changes in who can be reached."""
 
     def review(self, case: Case, now: float) -> None:
-        """Hold or drop what is another site's to send, and take over the rest."""
+        """Hold or drop the deliveries that another site sends, and take over the rest."""
 
     def awaits(self, case: Case) -> bool:
         """Return whether a case's steps must wait for news from its origin."""
         return False
 
     def covers(self, case: Case, now: float) -> bool:
-        """Return whether it is too early, or not for us, to say that nobody was told."""
+        """Return whether this site should hold back its notice that nobody was reached."""
         return False
 
     def deadlines(self, case: Case) -> Iterable[float]:
-        """Return when a case stops waiting for another site's first word."""
+        """Return when a case stops waiting for another site's first report."""
         return ()
 
     def tell(self, decisions: Iterable[Decision], now: float) -> list[Bulletin]:

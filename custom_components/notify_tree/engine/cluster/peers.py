@@ -1,4 +1,4 @@
-"""The other sites: what they can reach, how far they have read, and who is silent."""
+"""Tracks the other sites: their profiles, report versions and heartbeats."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ class Peer:
     profile: Profile
     heard_at: float
     stamp: int = 0
-    # Its newest version, and the version up to which we have all of its reports.
+    # The peer's newest version, and the version up to which we have all its reports.
     latest: int = 0
     mark: int = 0
     # The version up to which it has all of ours.
@@ -43,7 +43,7 @@ class Peers:
         self._memory = memory
         self.known: Mapping[str, Peer] = memory.shelf(PEERS)
         self.started_at = now
-        # Time in which we were not listening says nothing of the others.
+        # Count each site's silence from now, since we were not listening before.
         self._heard_at = dict.fromkeys((*own.hear, *self.known), now)
         self._heard: set[str] = set()
         self.silent: set[str] = set()
@@ -52,15 +52,15 @@ class Peers:
         self.awaited = dict.fromkeys(self.known, now + self._patience)
 
     def is_alive(self, site: str) -> bool:
-        """Return whether a site is still trusted to do its part."""
+        """Return whether a site is presumed up, which at a start every site is."""
         return site in self._heard_at and site not in self.silent
 
     def is_online(self, site: str) -> bool:
-        """Return whether a site has really been heard of late."""
+        """Return whether a site has sent a heartbeat in this run, and is not silent now."""
         return site in self._heard and site not in self.silent
 
     def hear(self, bulletin: Bulletin, first_stamp: int, now: float) -> None:
-        """Take what a bulletin says of its sender. `first_stamp` began our run."""
+        """Update a peer from its bulletin. `first_stamp` is our first stamp of this run."""
         site, us = bulletin.profile.site, self.own.site
         peer = self.known.get(site) or Peer(profile=bulletin.profile, heard_at=now)
         peer = replace(
@@ -77,7 +77,8 @@ class Peers:
                 acked=bulletin.marks.get(us, 0),
             )
             self._heard_at.setdefault(site, now)
-            # A report may have lain in the broker's queue since its sender died.
+            # Only a heartbeat shows that a site is up. A report may have been waiting
+            # in the broker's queue since before the site died.
             if bulletin.report is None:
                 self._heard_at[site] = now
                 self._heard.add(site)
@@ -87,8 +88,8 @@ class Peers:
             elif site in self.silent or (
                 site in self.awaited and site not in self._heard
             ):
-                # The next report in the queue may say that the notification was
-                # answered long ago.
+                # We are reading old reports. Wait for the rest before acting, since the
+                # next may say that the notification was answered long ago.
                 self.awaited[site] = now + self._patience
         self._memory.put(PEERS, site, peer)
 

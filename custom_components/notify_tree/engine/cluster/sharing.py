@@ -1,4 +1,4 @@
-"""What a site says of a notification, in terms that every site shares."""
+"""Builds the reports that sites exchange, free of anything that is local to one site."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,7 +16,7 @@ from ..model.problem import NO_PROBLEM
 # Gives the keyed hash by which every site knows a destination.
 type Alias = Callable[[str], str]
 
-# Claims on older reminders are left out, as memory has only these.
+# A report lists only this many of the latest reminders, since memory keeps no more.
 REMINDERS_CLAIMED: Final = ROUNDS_KEPT
 
 
@@ -32,7 +32,7 @@ def is_shared(notification: Notification) -> bool:
     return (
         notification.kind is Kind.EVENT
         and notification.to is None
-        # Each site sees another's silence for itself.
+        # "Site X is silent" is not shared, since each site detects that for itself.
         and not notification.source.startswith(site_node(""))
         # A notification with an unknown source is for this site's admins only.
         and (
@@ -43,7 +43,7 @@ def is_shared(notification: Notification) -> bool:
 
 
 def claim_key(delivery: Delivery, alias: Alias) -> str:
-    """Name one round to one destination."""
+    """Return the key by which all sites know one round's delivery to one destination."""
     return f"{shared_round(delivery.round)}|{alias(delivery.destination or '')}"
 
 
@@ -62,7 +62,7 @@ def is_to_come(claims: Claims, delivery: Delivery) -> bool:
 def report_on(
     case: Case, site: str, alias: Alias, now: float, version: int
 ) -> CaseReport:
-    """Return this site's report."""
+    """Return this site's report on a case."""
     answer, resolution = case.facts.answer, case.facts.resolution
     return CaseReport(
         notification=_as_heard(case.notification, site),
@@ -84,7 +84,10 @@ def report_on(
 
 
 def shifted(report: CaseReport, by: int, clock_offset: int) -> CaseReport:
-    """Return a report on another clock. Sites share wall time, and each keeps its own."""
+    """Return a report with its times shifted by some seconds.
+
+    Sites exchange wall-clock times, while each engine runs on its own steady clock.
+    """
     notification, silence = report.notification, report.claims.silence
     answer, resolution = report.answer, report.resolution
     problem, cleared = report.claims.problem, report.claims.problem.cleared
@@ -131,7 +134,7 @@ def _from[F: Answered | Resolved](site: str, fact: F) -> F:
 
 
 def _as_heard(notification: Notification, site: str) -> Notification:
-    """Return a notification without what has a meaning only here."""
+    """Return a notification as other sites store it, without its local details."""
     if notification.site is not None:
         return replace(notification, priority=notification.raised_priority, group=None)
     priority = max(notification.priority, notification.raised_priority)

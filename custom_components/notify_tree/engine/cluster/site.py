@@ -1,4 +1,4 @@
-"""One site's part in a cluster: what it tells, what it takes in, and what it notices."""
+"""This site's part in a cluster: sending and merging reports, and noticing silent sites."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -65,7 +65,8 @@ class Site(Membership):
         # a change that was never published.
         self._owed = {uid for uid, case in ledger.cases.items() if _is_awaited(case)}
         self._roster: Roster | None = None
-        # What the deliveries that stand by were last judged on.
+        # The peers' state when the cases were last reviewed. A change reviews them
+        # again.
         self._outlook: object = None
 
     @property
@@ -79,7 +80,7 @@ class Site(Membership):
         return bool(self._peers.awaited)
 
     def is_online(self, site: str) -> bool:
-        """Return whether a site has really been heard of late."""
+        """Return whether a site has sent a heartbeat in this run, and is not silent now."""
         return self._peers.is_online(site)
 
     def reconnected(self) -> None:
@@ -87,7 +88,7 @@ class Site(Membership):
         self._gossip.reconnected()
 
     def receive(self, bulletin: Bulletin, now: float) -> None:
-        """Take another site's bulletin. Any stored case that it is about is recalled."""
+        """Take another site's bulletin. The caller first recalls any stored case for it."""
         before = self._peers.known.get(site := bulletin.profile.site)
         report = self._gossip.receive(bulletin, now)
         if before and self._peers.known[site].acked < before.acked:
@@ -132,7 +133,9 @@ class Site(Membership):
         if is_shared(case.notification):
             self._standby.review(case, now)
         if case.notification.site and case.notification.conduct and case.is_wrong:
-            # Nobody would tell us of the end of a silent site's problem.
+            # If the origin is silent, we would never learn that its problem has
+            # cleared. Mark the problem as having no data, so that it suppresses
+            # nothing.
             claims = self._origins_claims(case)
             has_data = claims is not None and claims.problem.has_data
             self._ledger.replan(case, problem=replace(case.problem, has_data=has_data))
@@ -155,7 +158,8 @@ class Site(Membership):
         changed = {each.uid for each in decisions if isinstance(each, changes)}
         changed |= self._owed & self._ledger.cases.keys()
         self._owed.clear()
-        # Newest first, so that what it replaces is not taken over in between.
+        # Newest first. Otherwise another site could see an old delivery withdrawn
+        # before it learns of the replacement, and take that delivery over.
         for uid in sorted(changed, reverse=True):
             if is_shared((case := self._ledger.cases[uid]).notification):
                 site = self._peers.own.site
@@ -183,14 +187,15 @@ class Site(Membership):
             heard.expires_at or heard.incident or heard.wants_answer
         ):
             heard = replace(heard, expires_at=stale_at)
-        # Unless the raiser has had its say, our own rules may ask for an answer.
+        # Keep the origin's `ack` if it is set or the notification is critical.
+        # Otherwise let our own rules decide whether to ask for an answer.
         ack = heard.ack if heard.ack or heard.priority is Priority.CRITICAL else None
         return self._intake.open(
             self._intake.rule_on(heard, ack), now, report.claims.problem
         )
 
     def _is_outdated(self, heard: Notification) -> bool:
-        """Return whether what replaces a notification has overtaken it on the way."""
+        """Return whether a newer notification of the same thread has arrived first."""
         return heard.thread is not None and any(
             newer.uid > heard.uid
             and (
@@ -216,7 +221,7 @@ class Site(Membership):
             if claims.site == case.notification.site and case.notification.conduct:
                 self._follow_problem(case, claims.problem, now)
             self._ledger.touch(case)
-        # After an absence, count on from where the others are.
+        # After downtime, continue from the other sites' reminder count.
         if (
             case.plan.remind_at is not None
             and case.plan.reminders < claims.reminders - 1
@@ -224,12 +229,12 @@ class Site(Membership):
             self._ledger.replan(case, reminders=claims.reminders - 1)
 
     def _follow_problem(self, case: Case, problem: Problem, now: float) -> None:
-        """Take the origin's word on a problem, and ring here for a return that rang there."""
+        """Copy the origin's problem state, and ring here for a return that rang there."""
         own = case.problem
         if problem.returns > own.returns and not own.is_untold:
             problem = replace(problem, returns=problem.returns - 1, ring_at=now)
         elif problem.returns < own.returns:
-            # This site's clock reached the ring first.
+            # This site has already rung for the return, slightly ahead of the origin.
             problem = replace(
                 problem, returns=own.returns, ring_at=None, is_untold=False
             )
@@ -265,7 +270,7 @@ class Site(Membership):
 
 
 def silences(ledger: Ledger) -> dict[str, Case]:
-    """Return the open notifications of sites' silences, by the site's node."""
+    """Return the open "site is silent" incidents, by the site's node."""
     return {
         case.notification.source: case
         for case in ledger.live_cases()

@@ -1,4 +1,4 @@
-"""Which site sends: the origin, and after it the others in the order of their names."""
+"""Decides which site sends a delivery: the origin, then the others in order of name."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -17,14 +17,14 @@ from .sharing import REMINDERS_CLAIMED, Alias, claim_key, is_to_come, reminder_n
 
 @dataclass
 class Standby:
-    """Holds a delivery while another site has it in hand. In doubt, it sends."""
+    """Holds a delivery while another site is handling it. In doubt, this site sends."""
 
     peers: Peers
     alias: Alias
     dispatcher: Dispatcher
 
     def review(self, case: Case, now: float) -> None:
-        """Hold or drop what is another site's, and take over what has become ours."""
+        """Hold or drop the deliveries that another site sends, and take over the rest."""
         for delivery in list(case.deliveries):
             if delivery.state not in PENDING or not delivery.is_message:
                 continue
@@ -39,7 +39,11 @@ class Standby:
                 take_over(self.dispatcher, case, delivery, now)
 
     def covers(self, case: Case, now: float) -> bool:
-        """Return whether it is too early, or not for us, to say that nobody was told."""
+        """Return whether this site should hold back its notice that nobody was reached.
+
+        It should if the origin is another site that is up, or if another site has sent
+        the notification or may still do so.
+        """
         origin = case.notification.site
         if origin is not None and self.peers.is_alive(origin):
             return True
@@ -109,7 +113,7 @@ class Standby:
         return [self._report_by(at) for at in (case.notification.raised_at, *rounds)]
 
     def _report_by(self, since: float) -> float:
-        """Wait for a site's first word, but not for ever: it may have joined later."""
+        """Return the deadline for a site's first report. A late joiner may send none."""
         return since + self.peers.own.takeover_after
 
     def _stand_by(self, case: Case, delivery: Delivery, site: str, now: float) -> None:
@@ -127,7 +131,7 @@ class Standby:
 def take_over(
     dispatcher: Dispatcher, case: Case, delivery: Delivery, now: float
 ) -> None:
-    """Make a delivery that stood by as it would be had it not."""
+    """End a delivery's standby: put it back in its hold, or else queue it."""
     assert delivery.standby is not None
     if hold := delivery.hold:
         # What ends a silence or a suppression may have happened while it stood by.

@@ -22,7 +22,7 @@ from ..state.ledger import Ledger
 from ..state.overrides import PREFERENCES, REHEARSALS
 from .late_help import LateHelp
 
-# The ways that name a notification, where the others press a message's button.
+# These ways of answering name a notification. The others press a message's button.
 _BY_NAME: Final = frozenset({"action", "mqtt", "panel"})
 
 
@@ -31,7 +31,7 @@ class Answerer:
     """Who answers, and by which way, such as push, link, sms, telegram or panel."""
 
     way: str
-    # Anything that a person is known by.
+    # The person's key, or any other name that `Roster.named` accepts.
     person: str | None = None
     # The shared channel whose link or button was used.
     channel: str | None = None
@@ -53,7 +53,7 @@ class Answerer:
 
 @dataclass(frozen=True, slots=True)
 class AnswerResult:
-    """Whether an answer was the first; the case's standing says whose was."""
+    """Whether an answer was the first. If it was not, the case's facts say who was."""
 
     first: bool
     case: Case
@@ -79,7 +79,7 @@ class Answering:
     def answer(
         self, cases: Sequence[Case], answerer: Answerer, choice: str | None, now: float
     ) -> AnswerResult:
-        """Answer each of some cases that the answerer may answer, oldest first."""
+        """Record an answer on each case that the answerer may answer, oldest first."""
         person = self.person(answerer.person) if answerer.person else None
         party = party_of(person.key if person else None, answerer.channel)
         cases = self._with_shown(cases, answerer, party)
@@ -160,7 +160,11 @@ class Answering:
     def _remind_of_repeats(
         self, answered: Sequence[Case], party: str, now: float
     ) -> None:
-        """Ask at once about the members that an answered ring had stood for, but not shown."""
+        """Bring forward the reminders of group members that the party was never shown.
+
+        A member's message is skipped if its group has just rung. Answering that ring
+        does not answer the member, so the party must be asked about it.
+        """
 
         def was_passed_over(member: Case) -> bool:
             return (
@@ -186,17 +190,17 @@ class Answering:
                 lambda each: each.uid <= newest and each.parties.get(party) is False,
             )
         if answerer.way in _BY_NAME:
-            # With no screen to go by, it is for whatever has reached the person.
+            # We do not know what the person saw, so answer every member sent to them.
             return self._with_fellows(cases, lambda each: each.has_reached(party))
         if answerer.way == "card":
-            return list(cases)  # it names each member that it has shown
+            return list(cases)  # the card names each member that it showed
         shown = {uid for case in cases for uid in case.listed_with(party)}
         return self._with_fellows(cases, lambda each: each.uid in shown)
 
     def _with_fellows(
         self, cases: Sequence[Case], is_meant: Callable[[Case], bool]
     ) -> list[Case]:
-        """Add some of the other members of the cases' groups."""
+        """Return the cases, plus the other members of their groups that pass a test."""
         found = {case.uid: case for case in cases}
         for uid in {c.notification.group.uid for c in cases if c.notification.group}:
             found |= {
@@ -209,7 +213,7 @@ class Answering:
     def snooze(
         self, cases: Sequence[Case], name: str, until: float, now: float
     ) -> None:
-        """Pause a notification and its like for one person, and bring it back after."""
+        """Snooze notifications for one person, and send them again when the snooze ends."""
         person = self.person(name)
         if not (cases := [case for case in cases if person.key in case.parties]):
             raise Refusal(RefusalCode.NOT_ADDRESSED)
@@ -247,7 +251,8 @@ class Answering:
             for each in case.messages()
             if each.person == person.key and (each.state in PENDING or each.has_told)
         }
-        # On their phones if they have any, rather than by another mail or SMS.
+        # Send it again by push if the person had one, rather than by another mail or
+        # SMS.
         has_app = any(each.reach == Reach.APP for each in latest.values())
         for each in latest.values():
             candidate = self.admission.candidate(case, each)
@@ -270,13 +275,17 @@ def _is_relay(case: Case) -> bool:
 
 
 def _takes(case: Case, party: str) -> bool:
-    """Return whether a case takes a party's answer. Help that was called for must come."""
+    """Return whether a case accepts a party's answer.
+
+    Once help has been called for in a check-in, the person who was asked can no longer
+    close it. A helper must answer.
+    """
     is_helped = case.notification.is_check_in and case.facts.referrals
     return case.facts.open and not (is_helped and case.has_asked(party))
 
 
 def _choice_id(notification: Notification, written: str | None) -> str | None:
-    """Return the id of the answer that is written by id or title, in any case."""
+    """Return the id of the answer with a given id or title, ignoring letter case."""
     if written is None:
         return None
     answers, word = notification.answers, written.casefold()

@@ -13,7 +13,7 @@ from ..state.budgets import Budgets
 
 @dataclass
 class BudgetWarnings:
-    """It is high, since a phone whose quota is nearly spent takes nothing less."""
+    """Raises the warnings. They are high priority, so a nearly spent quota passes them."""
 
     home: Home
     budgets: Budgets

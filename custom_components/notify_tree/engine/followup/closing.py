@@ -1,4 +1,4 @@
-"""What follows an answer or a resolution: nothing more is sent, and people are told."""
+"""After an answer or a resolution: stops pending messages, and sends the follow-ups."""
 
 from dataclasses import dataclass
 from typing import Final
@@ -27,14 +27,18 @@ _COULD_NOT_GO: Final = MENDABLE | {Ending.UNSENT, Ending.EXPIRED}
 
 @dataclass
 class Closer:
-    """Works from the state alone, so it also catches a message that was in flight."""
+    """Sends all-clears, updates and clears.
+
+    It works from a case's state rather than from events, so a message that was in
+    flight at the time of the answer gets its follow-up too.
+    """
 
     home: Home
     dispatcher: Dispatcher
     past: PastTense
 
     def review(self, case: Case, now: float) -> None:
-        """Stop what is pending, and follow up what was sent or could not be."""
+        """Withdraw a closed case's pending deliveries, and send the follow-ups it lacks."""
         if case.facts.resolution:
             round_, reason = ALL_CLEAR_ROUND, Why.RESOLVED()
         elif answer := case.facts.answer:
@@ -63,7 +67,7 @@ class Closer:
     def _unfollowed(
         self, case: Case, deliveries: dict[str | None, Delivery], round_: Round
     ) -> list[Delivery]:
-        """Return the deliveries whose destinations have nothing yet of a round."""
+        """Return the deliveries whose destinations have no delivery in a round yet."""
         followed = {
             destination
             for each in case.deliveries
@@ -85,7 +89,11 @@ class Closer:
             self._offer(case, told, round_, cause, told.priority, told.text, now)
 
     def _tell_who_answered(self, case: Case, now: float) -> None:
-        """Spare whoever an alarm's step has woken a walk, if their message cannot change."""
+        """Tell people woken by a critical step that someone else has answered.
+
+        This is for channels that cannot update a message, such as SMS. Without it, a
+        neighbour might come over for nothing.
+        """
         assert case.facts.answer is not None
         woken = {
             each.destination: each
@@ -102,7 +110,7 @@ class Closer:
             self._offer(case, each, UPDATE_ROUND, cause, priority, each.text, now)
 
     def _tell_late(self, case: Case, told: set[str], now: float) -> None:
-        """Tell in the past tense whoever heard nothing, since nothing could be sent."""
+        """Send a past-tense message to parties whose high or critical message never left."""
         missed = {
             each.destination: each
             for each in case.messages()
@@ -153,7 +161,7 @@ def _outlasts(delivery: Delivery, round_: Round) -> bool:
 
 
 def _ended_by_itself(case: Case) -> bool:
-    """Return whether an incident ended because its problem did, with nobody's answer."""
+    """Return whether an incident was resolved unanswered, because its problem cleared."""
     notification, resolution = case.notification, case.facts.resolution
     if resolution is None or resolution.superseded or case.facts.answer:
         return False

@@ -1,4 +1,4 @@
-"""While a notification is held for everybody, its clock stands still."""
+"""Pauses a notification's steps and reminders while it is held for everybody."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from ..state.overrides import Overrides
 
 @dataclass
 class Deferral:
-    """Follows silences, suppressions, and the waits for a return and for an arrival."""
+    """Stops the escalation clock during a silence, suppression, debounce or arrival hold."""
 
     ledger: Ledger
     settings: Overrides
@@ -23,10 +23,11 @@ class Deferral:
     readmit: Callable[[Case, Delivery, float], None]
 
     def review(self, case: Case, now: float) -> None:
-        """Stop or start a case's clock, and let go of what a hold that is over has held."""
+        """Stop or restart a case's clock, and check its deliveries against the gates again."""
         notification, plan = case.notification, case.plan
         if notification.conduct:
-            # The incidents that it suppresses must follow when it begins and ends.
+            # When this incident begins or ends, review the incidents that it
+            # suppresses.
             for other in self.ledger.suppressible(case):
                 if other.facts.open and self._defers(other, now) != other.plan.deferred:
                     self.ledger.touch(other)
@@ -46,7 +47,7 @@ class Deferral:
             elif each.is_queued and not self.dispatcher.lanes.in_flight(each.key):
                 self.dispatcher.readmit(case, each, Moment.AGAIN, now)
         if not deferred:
-            # A silence may have ended while nothing was running.
+            # The silence may have ended earlier, while Home Assistant was down.
             ended = min(now, plan.silence.until) if plan.silence else now
             self._start_clock(case, ended - since, now)
 
@@ -75,7 +76,11 @@ class Deferral:
         return Silenced(until, include_critical=False) if until > now else None
 
     def _start_clock(self, case: Case, held_for: float, now: float) -> None:
-        """Leave out the time of the hold. A reminder that fell due in it runs at once."""
+        """Restart the clock, moved on by the time spent on hold.
+
+        If someone had already been told, a reminder that fell due meanwhile runs at
+        once.
+        """
         plan = case.plan
         was_told = any(each.has_told for each in case.messages())
         remind_at = plan.remind_at and (

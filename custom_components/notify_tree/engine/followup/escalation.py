@@ -19,7 +19,10 @@ from .undelivered import UndeliveredNotice
 
 
 def _reaches(delivery: Delivery) -> bool:
-    """Return whether a delivery gives the next step no reason to come early."""
+    """Return whether a delivery counts as reaching someone.
+
+    If no delivery of a round does, the next step runs early.
+    """
     return (
         delivery.state in SENDING
         or delivery.has_told
@@ -31,13 +34,14 @@ def _reaches(delivery: Delivery) -> bool:
 
 @dataclass
 class Escalator:
-    """Runs a case's plan."""
+    """Runs a case's escalation steps and reminders when they are due."""
 
     ledger: Ledger
     router: Router
     rounds: Rounds
     undelivered: UndeliveredNotice
-    # Rounds due before this moment wait, while queued answers are applied.
+    # Rounds that fell due before this time wait for `Engine.resume`, so that answers
+    # given while we were down are applied first.
     deferred_before: float
 
     def review(self, case: Case, now: float) -> None:
@@ -64,7 +68,7 @@ class Escalator:
         return filter(None, (case.plan.next_step_at, case.plan.remind_at))
 
     def is_due(self, at: float | None, now: float) -> bool:
-        """Return whether a time has come, and is not waiting out a start."""
+        """Return whether a time has come, unless it must wait for `Engine.resume`."""
         return at is not None and self.deferred_before <= at <= now
 
     def _step_is_due(self, case: Case, escalation: Escalation, now: float) -> bool:
@@ -100,7 +104,7 @@ class Escalator:
         self._bring_along_group(case, case.plan.escalations[index], now)
 
     def _bring_along_group(self, case: Case, ran: Escalation, now: float) -> None:
-        """Run the same step for a member's fellows, so that its message lists them all."""
+        """Run the same step for the group's other members, so that one message lists all."""
         membership = case.notification.group
         for other in (
             list(self.ledger.groups.members(membership.uid)) if membership else ()
@@ -129,7 +133,7 @@ class Escalator:
         self.rounds.commit(case, routes, now)
 
     def remind(self, case: Case, text: Text | None, now: float) -> None:
-        """Run a reminder, perhaps in words of the raiser's."""
+        """Send a reminder, with the raiser's new text if there is any."""
         number, gaps = case.plan.reminders + 1, case.notification.repeat
         remind_at = now + gaps[min(number, len(gaps) - 1)] if gaps else None
         self.ledger.replan(case, reminders=number, remind_at=remind_at)
@@ -147,7 +151,7 @@ class Escalator:
         now: float,
         text: Text | None = None,
     ) -> bool:
-        """Tell everybody whom a case has addressed so far, and return whether that is anybody."""
+        """Send again to everybody addressed so far, and return whether anyone was left."""
         steps = (d for each in case.plan.escalations for d in each.directives_so_far())
         # Whoever has answered a check-in with a call for help is not asked again.
         has_replied = case.notification.is_check_in and case.facts.referrals
@@ -156,7 +160,8 @@ class Escalator:
         if round_.kind is RoundKind.DAILY:
             directives = [replace(d, priority=Priority.NORMAL) for d in directives]
         routes = self.router.route(case.notification, directives, now, round_)
-        # They pile up neither behind an outage or a hold, nor as skipped rows.
+        # Leave out destinations that still have a message pending, and skipped routes.
+        # Otherwise reminders would pile up in the queue and in the history.
         busy = {
             each.destination
             for each in case.messages()
@@ -181,7 +186,7 @@ class Escalator:
 
 
 def _with_step_to_admins(case: Case) -> tuple[Escalation, ...]:
-    """Return a case's escalations, and a further step in one that belongs to no rule."""
+    """Return a case's escalations, with one more step that goes to the admins."""
     priority = Priority.CRITICAL if case.notification.is_check_in else case.priority
     ruled = [each for each in case.plan.escalations if each.rule]
     done = sum(each.done for each in case.plan.escalations if not each.rule)
@@ -194,7 +199,7 @@ def _with_step_to_admins(case: Case) -> tuple[Escalation, ...]:
 
 
 def _will_ring(pending: Delivery) -> bool:
-    """Return whether a pending message rings as soon as a return's would."""
+    """Return whether a pending alarm will ring anyway, so a return need not ring too."""
     is_repeat = pending.hold and pending.hold.kind is HoldKind.GROUP
     is_first = pending.round.kind is not RoundKind.REMINDER
     is_alarm = pending.priority is Priority.CRITICAL

@@ -1,4 +1,4 @@
-"""A question that nobody answers does not stay open for ever."""
+"""Expires notifications that ask for an answer and never get one."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,13 +16,13 @@ LAPSE_AFTER: Final = 30 * DAY
 
 @dataclass
 class Expirer:
-    """A late answer still counts, since a lapse is only a fact among the others."""
+    """Records a `Lapsed` fact when the time is up. A later answer still counts."""
 
     ledger: Ledger
     dispatcher: Dispatcher
 
     def review(self, case: Case, now: float) -> None:
-        """Let a question lapse whose time is up, and drop what is held of it."""
+        """Expire an unanswered case whose time is up, and drop its held deliveries."""
         for at in self.deadlines(case):
             if at <= now:
                 self.ledger.record(case, Lapsed(uid=case.uid, at=at))
@@ -31,7 +31,7 @@ class Expirer:
                         self.dispatcher.withdraw(case, delivery, OUTLIVED, now)
 
     def deadlines(self, case: Case) -> Iterator[float]:
-        """Return when a case lapses, if it is unanswered and ever does."""
+        """Return when an unanswered case expires, if it ever does."""
         if not case.unanswered:
             return
         notification = case.notification

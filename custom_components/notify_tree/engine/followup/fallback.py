@@ -31,7 +31,7 @@ FALLBACK_AFTER: Final = 30.0
 
 @dataclass
 class Fallback:
-    """Asks each delivery's fallback once."""
+    """Sends a failing delivery by its channel's `fallback`, at most once."""
 
     home: Home
     ledger: Ledger
@@ -65,7 +65,7 @@ class Fallback:
         if delivery.priority < Priority.HIGH or delivery.tries.fell_back:
             return None
         if delivery.cause is Cause.ADOPTED and delivery.rule is None:
-            return None  # its caller asked for that phone, and nothing else
+            return None  # the automation asked for that phone only
         channels = self.home.roster.channels
         channel = channels.get(delivery.channel or "")
         target = channels.get(channel.fallback or "") if channel else None
@@ -85,7 +85,8 @@ class Fallback:
             return inf
         if state is not DeliveryState.WAITING:
             return -inf if delivery.ending in (Ending.REFUSED, *MENDABLE) else inf
-        # Time in which nothing was running says nothing of the channel.
+        # If it has not been tried yet, do not count our own downtime as the channel
+        # failing.
         earliest = 0 if delivery.tries.made else self.started_at
         return max(delivery.waiting_since, earliest) + FALLBACK_AFTER
 
@@ -131,7 +132,7 @@ class Fallback:
         return [people[key] for key in keys if key in people]
 
     def _stop_if_overtaken(self, case: Case, failing: Delivery, now: float) -> None:
-        """Let only the first of a delivery and its fallback arrive at the same address."""
+        """If a delivery and its fallback share an address, drop one once the other is sent."""
         rivals = [
             each
             for each in case.messages()

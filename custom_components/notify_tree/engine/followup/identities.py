@@ -1,4 +1,4 @@
-"""A key can change hands. What belongs to a party stays with its declared identity."""
+"""Moves a person's or channel's data when its key is renamed, or reused by another."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -18,7 +18,8 @@ from ..state.throttle import Throttles
 
 # Each party's identity, as it was last seen.
 IDENTITIES: Final = "identities"
-# In place of the identity of a deleted party, which even its own return cannot claim.
+# Stored as the identity of a deleted party. It matches no real identity, so a party
+# that is later created under the same key starts with nothing.
 _DELETED: Final = ":deleted"
 
 type _Moves = Mapping[str, str]
@@ -26,7 +27,7 @@ type _Moves = Mapping[str, str]
 
 @dataclass
 class Identities:
-    """A person's things follow them to a new key. A key's new holder gets nothing."""
+    """Data follows a party's identity to its new key. Whoever reuses a key gets none."""
 
     ledger: Ledger
     dispatcher: Dispatcher
@@ -93,7 +94,8 @@ def _moves(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str
         if keys.get(identity, party) != party:
             moves[party] = keys[identity]
         elif after.get(party, identity) != identity:
-            # Nobody can be given such a key.
+            # The key now belongs to someone else. Move the old data to a key such as
+            # `anna~1`, which no configuration can produce.
             spare = (f"{party}~{number}" for number in count(1))
             moves[party] = next(each for each in spare if each not in before)
     return moves

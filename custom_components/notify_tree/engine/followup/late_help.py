@@ -1,4 +1,4 @@
-"""An answer that escalates still counts when its question has just closed."""
+"""Handles an answer such as "I need help" that comes after its question has closed."""
 
 from dataclasses import dataclass, replace
 from typing import Final
@@ -17,14 +17,22 @@ LATE_HELP_TYPE: Final = "notify_tree.help"
 
 @dataclass
 class LateHelp:
-    """Reaching for the phone is a sign of life, and "I am fine" can be a slip."""
+    """Raises a late call for help as a new notification.
+
+    Just reaching for the phone can close a check-in, since it is a sign of life. And
+    someone can press "I am fine" by mistake.
+    """
 
     drafter: Drafter
     intake: Intake
 
     @staticmethod
     def is_owed(case: Case, person: Person) -> bool:
-        """Return whether a closed question was closed by nothing but its own person."""
+        """Return whether a person's late call for help should still be acted on.
+
+        It should if they were the one asked in a check-in, or if their own answer
+        closed a notification that is not yet resolved. Each person can call once.
+        """
         facts = case.facts
         if person.key not in case.parties or any(
             each.by == person.key for each in facts.referrals

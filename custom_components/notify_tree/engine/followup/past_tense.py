@@ -1,4 +1,4 @@
-"""An incident's words once its problem is over."""
+"""Rewords an incident in the past tense once its problem is over."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from ..model.notification import Notification, Text
 
 @dataclass
 class PastTense:
-    """An alert rewords its own incidents. Any other raiser's words get the two times."""
+    """Uses the alert's own wording if it has any, or else appends the start and end times."""
 
     context: Context
     evaluator: Evaluator

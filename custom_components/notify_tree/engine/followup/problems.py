@@ -1,4 +1,4 @@
-"""A problem that clears, returns, flaps, or is still there after its answer."""
+"""Tracks an alert's problem as it clears, returns, flaps, or outlasts its answer."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -22,13 +22,14 @@ from ..state.ledger import Ledger
 from .escalation import Escalator
 from .past_tense import PastTense
 
-# A problem flaps when it begins so often within so long.
+# A problem is flapping if it begins 3 times in a minute, or 10 times in 10 minutes.
 FLAPS: Final = ((3, Window(MINUTE)), (10, Window(10 * MINUTE)))
 STEADY_AFTER: Final = 5 * MINUTE
-# After so many of an alarm's returns have rung, a return must last so long to ring.
+# Debounce: after an alarm has rung for PROMPT_RETURNS returns, a further return rings
+# only if it lasts for RETURN_MUST_LAST.
 PROMPT_RETURNS: Final = 3
 RETURN_MUST_LAST: Final = MINUTE
-# After so long without the problem, it is a new problem.
+# An alarm that has been clear for this long counts as a new problem, not a return.
 NEW_AFTER: Final = 30 * MINUTE
 
 # By thread, the record of each problem whose incident has ended.
@@ -37,10 +38,11 @@ ENDED_PROBLEMS: Final = "ended_problems"
 
 @dataclass
 class Problems:
-    """An unanswered problem stays one notification, and so keeps one step clock.
+    """Decides whether a returning problem continues its notification or starts a new one.
 
-    After an answer or an end, a return or a recheck is a new notification, since an
-    old button must not answer it.
+    An unanswered problem stays one notification, so that its steps keep their timing.
+    After an answer or an end, a return or a recheck is a new notification, since an old
+    button must not answer it.
     """
 
     home: Home
@@ -87,7 +89,8 @@ class Problems:
             )
             self.ledger.replan(last, problem=problem)
             return last
-        # Burnt toast that was answered must not hide the fire that follows.
+        # An answer does not cover a return: someone may acknowledge the smoke alarm for
+        # burnt toast, and a real fire may follow.
         recurs = is_return and (is_alarm or bool(last and last.facts.answer))
         ring_at = _ring_at(problem, now) if recurs else now
         problem = replace(
@@ -98,7 +101,8 @@ class Problems:
             returns=problem.returns + (ring_at <= now) if recurs else 0,
         )
         draft = replace(draft, flapping=flapping, recurs=recurs)
-        # Only an alarm takes over the step clock of what it succeeds.
+        # A new case inherits the step clock of earlier cases that are still open. Only
+        # an alarm should, so for anything else close the earlier cases first.
         for each in () if is_alarm else earlier:
             self._succeed(each, draft, now)
         case = self.intake.open(ruling._replace(notification=draft), now, problem)
@@ -109,7 +113,11 @@ class Problems:
         return case
 
     def _share_answer(self, case: Case) -> None:
-        """Give a relay the answer of an alarm that still sounds, and that it repeats."""
+        """Copy to a relay the answer of the alarm that it repeats, if that still sounds.
+
+        A relay is a device such as a linked smoke alarm, which sounds because another
+        does.
+        """
         own = case.notification.conduct
         for other in self.ledger.watched.values() if own and own.is_relay else ():
             its, answer = other.notification.conduct, other.facts.answer
@@ -120,7 +128,7 @@ class Problems:
     def _carried_over(
         self, last: Case | None, thread: str, now: float, *, is_alarm: bool
     ) -> Problem:
-        """Return what is known of a problem that begins, from its earlier times."""
+        """Return the state that a beginning problem inherits from its earlier occurrences."""
         if last:
             problem = replace(last.problem, rang_at=_rang_at(last))
         else:
@@ -136,20 +144,25 @@ class Problems:
             self.ledger.record(case, fact)
 
     def end(self, case: Case, fact: Resolved) -> None:
-        """Take a resolution. From the incident's own alert, it says only that it has cleared."""
+        """Take a resolution.
+
+        One from the incident's own alert only marks the problem as cleared. The
+        incident may stay open, as when it is flapping or waits for an answer.
+        """
         notification, problem = case.notification, case.problem
         if not (notification.conduct and fact.by and fact.by == notification.raised_by):
             self.ledger.record(case, fact)
         elif problem.cleared is None:
             past = self.past.words(notification, fact.at, fact.at)
             cleared = Cleared(fact.at, fact.all_clear, past)
-            # A return rings only if it is still there, unless it is below critical.
+            # Cancel an alarm's pending ring, since it has cleared. Below critical, a
+            # return rings even so.
             ring_at = None if problem.is_alarm else problem.ring_at
             self._change(case, cleared=cleared, ring_at=ring_at)
             self._end_if_due(case, fact.at)
 
     def review(self, case: Case, now: float) -> None:
-        """Do what is due of a problem: its end, a return's ring, a recheck or a reminder."""
+        """Run whatever is due for a problem: its end, a return, a recheck or a reminder."""
         if case.notification.conduct is None or case.facts.resolution:
             return
         self._end_if_due(case, now)
@@ -217,7 +230,7 @@ class Problems:
         )
 
     def _ring(self, case: Case, now: float) -> None:
-        """Ring for a return. An untold notification needs only to be let go."""
+        """Ring for a return. If its first message is still held, just release that."""
         number = case.problem.returns + 1
         has_rung = case.problem.is_untold or self.escalator.tell_again(
             case, Round(RoundKind.RETURN, number), Why.RETURNED(), now
@@ -227,7 +240,7 @@ class Problems:
         )
 
     def _say_that_it_is_over(self, case: Case, now: float) -> None:
-        """Put into the past tense, with no sound, what phones still show in the present."""
+        """Silently update the messages on phones to say that the problem is over."""
         assert case.problem.cleared is not None
         shown: dict[str | None, Delivery] = {
             each.destination: each
@@ -253,7 +266,7 @@ class Problems:
                 self.dispatcher.offer(case, refresh, now, Moment.CHOSEN)
 
     def _raise_again(self, case: Case, problem: Problem, now: float) -> None:
-        """Raise once more what is still there after its answer."""
+        """Raise a new notification for a problem that is still there after its answer."""
         ruling = self.intake.rule_on(self.drafter.redraft(case.notification, now), True)
         self.intake.open(ruling, now, replace(problem, is_untold=False, came_back=0))
         self.ledger.record(
@@ -270,20 +283,21 @@ class Problems:
 
 
 def _goes_on(case: Case) -> bool:
-    """Return whether a return belongs to an incident that is still open."""
+    """Return whether a return continues an incident, rather than starting a new one."""
     is_minor = case.notification.priority < Priority.HIGH
     return case.state is State.OPEN or bool(case.facts.answer and is_minor)
 
 
 def _rang_at(case: Case) -> float:
-    """Return when a problem's first message, or its last return, first set out."""
+    """Return when a problem last rang, for its first message or its latest return."""
     rings = [
         each
         for each in case.messages()
         if (each.state in MADE or each.state is DeliveryState.RINGING)
         and each.round.kind in (RoundKind.FIRST, RoundKind.RETURN)
         and not each.is_quiet
-        # What went in the past tense does not make a return a repeat.
+        # A message sent after the problem cleared said that it was over, so it must not
+        # delay the ring for a return.
         and not (case.problem.cleared and each.due_at > case.problem.cleared.at)
     ]
     last = (each.due_at for each in rings if each.round == rings[-1].round)
@@ -304,7 +318,8 @@ def _ends_at(case: Case) -> float | None:
     if problem.is_alarm and case.facts.answer:
         return problem.cleared.at
     if problem.is_alarm and problem.is_untold:
-        # It stays for the next return, so that chatter does not fill the history.
+        # Keep it open for the next return, so that a flapping sensor does not fill the
+        # history with notifications.
         return problem.cleared.at + STEADY_AFTER
     if notification.conduct.until_acknowledged and case.unanswered:
         return None
@@ -312,7 +327,10 @@ def _ends_at(case: Case) -> float | None:
 
 
 def _refresh_at(case: Case) -> float | None:
-    """Return when phones hear that an unanswered alarm is over. An update ends its sound."""
+    """Return when to update phones to say that an unanswered alarm is over.
+
+    The update is delayed, because it stops the alarm's sound.
+    """
     problem = case.problem
     if problem.cleared and problem.is_alarm and case.unanswered:
         return problem.cleared.at + UPDATE_EVERY
@@ -334,7 +352,7 @@ def _recheck_at(case: Case) -> float | None:
 
 
 def _asks_more(ruling: Ruling, case: Case) -> bool:
-    """Return whether the rules now make more of a problem than they did of its incident."""
+    """Return whether a problem now has a higher priority, or matches another rule."""
     known = {each.rule for each in case.plan.directives}
     known |= {each.rule for each in case.deliveries}
     return ruling.notification.priority > case.notification.priority or any(

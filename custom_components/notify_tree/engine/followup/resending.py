@@ -1,4 +1,4 @@
-"""Another try for what failed: on request, or once what blocked it has been mended."""
+"""Retries failed deliveries: on request, or once whatever blocked them is fixed."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from ..sending.dispatch import DEFAULT_LIFETIME, Dispatcher, expiry
 
 @dataclass
 class Resender:
-    """Queues a failed delivery again only while it has something to say."""
+    """Requeues a failed delivery, provided that its message is still relevant."""
 
     admission: Admission
     dispatcher: Dispatcher
@@ -41,7 +41,7 @@ class Resender:
         return count
 
     def review(self, case: Case, now: float) -> None:
-        """Send the blocked deliveries whose way is open again, and give up the needless."""
+        """Requeue blocked deliveries that can go now, and give up those no longer needed."""
         for number in [d.number for d in case.deliveries if d.ending in MENDABLE]:
             blocked = case.delivery(number)
             current = readdressed(self.admission, case, blocked, now)
@@ -69,6 +69,10 @@ class Resender:
 
 
 def _given_up_at(case: Case, blocked: Delivery) -> float:
-    """Return until when a blocked delivery waits. Nothing ends an alarm that asks nothing."""
+    """Return when a blocked delivery is given up.
+
+    An alarm waits for as long as it is unanswered. One that asks for no answer would
+    wait for ever, so it gets the default lifetime.
+    """
     at = expiry(case.notification, blocked)
     return at if case.unanswered or at < inf else blocked.due_at + DEFAULT_LIFETIME

@@ -47,7 +47,7 @@ _NO_ALARM: Final = frozenset(
 
 @dataclass
 class UndeliveredNotice:
-    """It is not sent for what someone chose to keep quiet."""
+    """Sends that notice, unless the message was stopped on purpose, as by a mute."""
 
     ledger: Ledger
     router: Router
@@ -82,7 +82,7 @@ class UndeliveredNotice:
         return bool(_failed(case)) or not chosen
 
     def send(self, case: Case, now: float) -> None:
-        """Tell the admins, by the ways that have not just failed."""
+        """Tell the admins, leaving out the channels and addresses that have just failed."""
         failed = _failed(case)
         self.ledger.replan(case, alarmed=True)
         self.ledger.announce(EventKind.FAILED, case)
@@ -118,14 +118,15 @@ class UndeliveredNotice:
         return (self._counts_until(each, highest) for each in case.deliveries)
 
     def _counts_until(self, delivery: Delivery, highest: Priority) -> float:
-        """Return until when a delivery counts, given its case's highest priority."""
+        """Return until when a delivery counts as reaching someone, and so delays the notice."""
         if delivery.state not in UNDER_WAY:
             return -inf
         if delivery.state in MADE or highest is not Priority.CRITICAL:
             return inf
         if delivery.state in SENDING:
             return self._patience_with(delivery)
-        # Another rule's item in tomorrow's digest is no warning of a critical.
+        # A held message of lower priority, such as an item in tomorrow's digest, does
+        # not count as warning anyone of a critical.
         return inf if delivery.priority is Priority.CRITICAL else -inf
 
     def _patience_with(self, waiting: Delivery) -> float:

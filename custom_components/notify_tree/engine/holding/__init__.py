@@ -1,1 +1,1 @@
-"""The end of a hold, and the summaries in which many become one message."""
+"""Releases held deliveries, and merges them into summaries and group messages."""

@@ -19,7 +19,7 @@ MOST_LATE_SINGLY: Final = 10
 
 @dataclass
 class Backlog:
-    """Gathers late messages during an outage, so their summary is what probes the lane."""
+    """Merges late messages while a lane is down, so that the retry sends the summary."""
 
     home: Home
     ledger: Ledger

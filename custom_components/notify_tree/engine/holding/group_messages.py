@@ -1,4 +1,4 @@
-"""Makes one message of a group's held items: a ring, a quiet update, or its end."""
+"""Merges a group's held deliveries into one message, quiet update or all-clear."""
 
 from dataclasses import dataclass, replace
 
@@ -37,7 +37,7 @@ class GroupMessages:
     bundler: Bundler
 
     def release(self, batch: Batch, held: list[Item], now: float) -> Chore:
-        """Send what one destination is to hear of a group's held items."""
+        """Send a group's held deliveries for one destination, as one message if any."""
         members, first = self.ledger.groups.members(batch.name), held[0][1]
         items = held + self._unsent(members, first)
         told = [case for case, _ in told_members(members, first)]
@@ -86,7 +86,11 @@ class GroupMessages:
     def _update(
         self, items: list[Item], members: Members, now: float, *, is_ending: bool
     ) -> None:
-        """Say once that all is answered. An all-clear takes an update's place on a phone."""
+        """Send one update to say that no member is open any more.
+
+        If an all-clear follows (`is_ending`), it replaces the message on a phone, so
+        only the news of who answered is sent.
+        """
         causes = (Cause.ANSWER_NEWS,) if is_ending else _UPDATES
         for case, update in [each for each in items if each[1].cause in causes][-1:]:
             told = [
@@ -104,13 +108,14 @@ class GroupMessages:
         self.dispatcher.offer(case, alone, now, Moment.QUEUED)
 
     def _unsent(self, members: Members, to: Delivery) -> list[Item]:
-        """Return what an outage has kept from a destination, to go in the same message."""
+        """Return the group's deliveries still queued for a destination, to merge them in."""
         leads, lanes = self.ledger.bundles.leads, self.dispatcher.lanes
 
         def can_join(each: Delivery) -> bool:
             if (bundle := each.bundle) is None:
                 return not lanes.in_flight(each.key)
-            # A lead that is being sent, or has ended, speaks for all that it carries.
+            # A bundle's deliveries can be taken over only while its lead still waits.
+            # Once the lead is in flight or has ended, they share its outcome.
             lead = leads.get(bundle.id)
             return bundle.is_group and (lead is None or lanes.is_waiting(lead))
 

@@ -1,4 +1,4 @@
-"""Lets held deliveries go: one by one, or in a bundle."""
+"""Releases deliveries when their hold ends, one by one or in a summary."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -23,7 +23,8 @@ from ..state.ledger import Ledger
 from ..state.sliced_work import Chore
 from .group_messages import GroupMessages
 
-# After a pause, more questions than this would be a flood of their own.
+# When a hold such as quiet hours ends, at most this many unanswered notifications are
+# sent singly with their buttons. The rest go in the summary.
 MOST_QUESTIONS_SINGLY: Final = 5
 
 _STILL_WAITING: Final = Objection(Why.STILL_WAITING())
@@ -31,7 +32,7 @@ _STILL_WAITING: Final = Objection(Why.STILL_WAITING())
 
 @dataclass
 class Releaser:
-    """Asks the gates again at the end of a hold, and then makes one message of many."""
+    """Checks the gates again when a hold ends, and merges what passes into summaries."""
 
     ledger: Ledger
     admission: Admission
@@ -58,7 +59,8 @@ class Releaser:
             self.follow_wall_clock(case, now)
             self.readmit(case, case.delivery(held.number), now)
             yield
-        # With its rule gone, a digest goes when it was promised, for the last time.
+        # Move a digest forward if its new schedule is sooner. If its rule is gone, it
+        # is sent one last time, at the time already planned.
         if batch.kind is HoldKind.DIGEST and (items := list(self._items(batch))):
             turn = self._next_turn(batch, items, now)
             if now < turn < items[0][1].due_at:
@@ -66,7 +68,7 @@ class Releaser:
         self._set_timer(batch)
 
     def follow_wall_clock(self, case: Case, now: float) -> None:
-        """Date a case by the wall clock as it is set now, and keep its digests' times of day."""
+        """Adjust a case after a jump of the wall clock, so digests keep their time of day."""
         home = self.admission.home
         if not (jump := home.clock_offset - case.notification.clock_offset):
             return
@@ -84,7 +86,7 @@ class Releaser:
                     self._hold(case, held, Objection(held.reason, moved), now)
 
     def readmit(self, case: Case, held: Delivery, now: float) -> None:
-        """Ask the gates about a held delivery, and end a pause that no gate keeps up."""
+        """Check a held delivery again, and make it due now if no gate still holds it."""
         settled, pause = self.dispatcher.settle(case, held, Moment.AGAIN, now)
         if (hold := settled.hold) and hold.traits.release is Release.WITH_PAUSES:
             over = Objection(settled.reason, replace(hold, until=now))
@@ -130,7 +132,11 @@ class Releaser:
             yield
 
     def _goes_alone(self, case: Case, held: Delivery) -> bool:
-        """Return whether an item is critical, for a program, or a problem that a hold hid."""
+        """Return whether an item must not go in a summary.
+
+        That is so for a critical, for a message to a program, and for an open incident
+        whose hold has `hides_incidents`.
+        """
         channel = self.admission.home.roster.channels.get(held.channel or "")
         if held.priority is Priority.CRITICAL or (
             channel and channel.for_programs and not held.person
@@ -156,7 +162,7 @@ class Releaser:
                 yield from self._ask_again(batch, same, now)
 
     def _ask_again(self, batch: Batch, items: list[Item], now: float) -> Chore:
-        """Have what is unanswered come again in the next digest."""
+        """Put unanswered items into the next digest too."""
         if not (turn := self._next_turn(batch, (), now)):
             return
         round_ = Round(RoundKind.DIGEST, int(turn))
@@ -191,7 +197,11 @@ class Releaser:
     def _kept_in_digest(
         self, batch: Batch, pause: Hold, now: float
     ) -> Objection | None:
-        """Return a digest item's next hold. A digest waits only for quiet hours."""
+        """Return the new hold for a digest item that another hold stops.
+
+        In quiet hours the digest waits for their end. For any other hold, the item
+        moves to the next digest.
+        """
         due = (
             pause.until
             if pause.kind is HoldKind.QUIET_HOURS

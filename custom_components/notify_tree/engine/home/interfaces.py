@@ -34,10 +34,10 @@ class Home(Protocol):
 
 
 class Evaluator(Protocol):
-    """Works out conditions and templates. Its results are journaled, not asked twice."""
+    """Evaluates conditions and templates. Results are journaled, so each runs once."""
 
     def holds(self, rule: str, notification: Notification) -> bool | None:
-        """Return whether a rule's condition holds, or None if it failed."""
+        """Return whether a rule's condition is true, or None if evaluating it failed."""
 
     def audience(self, template: str, notification: Notification) -> Sequence[str]:
         """Return the names that an audience template yields."""

@@ -66,7 +66,7 @@ def reaches(
 
 
 class Roster:
-    """Finds who is in scope by the depth of the tree, not the size of the home."""
+    """The people, channels and rules, indexed so that lookups stay fast in a large home."""
 
     def __init__(
         self,
@@ -79,7 +79,11 @@ class Roster:
         is_complete: bool = True,
         identities: Set[str] = frozenset(),
     ) -> None:
-        """Build the indexes. `identities` exist, even if nobody here has them."""
+        """Build the indexes.
+
+        `identities` are those known to exist, even if no person or channel here has
+        them.
+        """
         self.is_complete = is_complete
         self.identities = identities
         self._tree = tree
@@ -99,7 +103,7 @@ class Roster:
                 self._known_as[name].append(person)
 
     def people_in(self, scope: Mapping[str, int]) -> list[Person]:
-        """Return the people placed on a lineage, each once."""
+        """Return the people placed at any node of a scope, each once."""
         at = self._people_at
         placed = {each.key: each for node in scope for each in at.get(node, ())}
         return list(placed.values())
@@ -116,7 +120,7 @@ class Roster:
         return [n for n in names if n.casefold() not in audiences and not self.named(n)]
 
     def spelled_out(self, audience: Audience) -> Audience:
-        """Return an audience with the members of named audiences in their names' place."""
+        """Return an audience with each named audience expanded to its members."""
         if not self.audiences:
             return audience
         names: list[str] = []
@@ -128,7 +132,7 @@ class Roster:
         return Audience(tuple(names), tuple(templates), audience.by_caller)
 
     def is_void(self, audience: Audience) -> bool:
-        """Return whether nothing is left of an audience that the configuration names."""
+        """Return whether a configured audience names only people who no longer exist."""
         if audience is IN_SCOPE:
             return False
         whole = self.spelled_out(audience)
@@ -142,7 +146,7 @@ class Roster:
         self, path: tuple[str, ...], parties: frozenset[str | None]
     ) -> tuple[Bystander, ...]:
         """Return the people and shared channels that are not among some parties."""
-        # Kept, so that a raise does not cost more as the household grows.
+        # Cached, so that raising does not get slower as the household grows.
         if (found := self._bystanders.get((path, parties))) is None:
             if len(self._bystanders) >= _BYSTANDERS_KEPT:
                 self._bystanders.clear()
@@ -215,7 +219,7 @@ def other_names(person: Person) -> set[str]:
     names = [person.name, person.email, person.phone, *person.app_actions]
     names += (f"notify.{each}" for each in person.app_actions)
     if person.entity_id:
-        # The last is what the entity was called, if it has been renamed since.
+        # `person.<key>` is the entity's former id, if it has been renamed since.
         object_id = person.entity_id.partition(".")[2]
         names += (person.entity_id, object_id, f"person.{person.key}")
     return {comparable_name(name) for name in names if name}

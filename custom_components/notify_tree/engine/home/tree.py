@@ -34,7 +34,7 @@ def lineage(tree: Tree, node: str) -> dict[str, int]:
             if parent not in distances and parent != HOME
         ]
         distance += 1
-    # A label is a short cut to home, which must still be the farthest.
+    # Home is always the farthest node, even though a label sits directly under it.
     distances[HOME] = distance
     return distances
 
@@ -45,7 +45,7 @@ def nearest(nodes: Iterable[str], distances: Mapping[str, int]) -> int | None:
 
 
 def place_name(tree: Tree, path: Sequence[str]) -> str | None:
-    """Return where a person would say that it happened."""
+    """Return the name of the area on a path, or else of its floor or site."""
     for kind in ("area:", "floor:", "site:"):
         for node in path:
             if node.startswith(kind):
