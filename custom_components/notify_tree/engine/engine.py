@@ -256,7 +256,7 @@ class Engine:
         return self.raise_(command, now)
 
     def retry(self, uids: Collection[str], channel: str | None, now: float) -> int:
-        """Retry waiting deliveries now, requeue failed ones, and return how many failed."""
+        """Retry waiting deliveries now, requeue failed ones, and count those requeued."""
         return self._parts.resender.retry(self._cases(uids), channel, now)
 
     def mark_read(self, person: str, uids: Iterable[str]) -> None:

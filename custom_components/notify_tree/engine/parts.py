@@ -1,4 +1,4 @@
-"""The engine's stages, and what each is given of the others."""
+"""Creates the engine's stages and wires them together."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -41,7 +41,7 @@ from .view import View
 
 
 class Parts:
-    """Only wiring."""
+    """Holds every stage, and has no logic of its own."""
 
     def __init__(
         self,

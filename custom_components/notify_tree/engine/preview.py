@@ -27,7 +27,7 @@ _PREVIEWED: Final = frozenset({RoundKind.FIRST, RoundKind.STEP, RoundKind.ADMINS
 
 @dataclass(frozen=True, slots=True)
 class PreviewedDelivery:
-    """A delivery as its round leaves it, and as it ends."""
+    """A delivery just after routing, and in its final state."""
 
     delivery: Delivery
     end: Delivery
@@ -112,7 +112,7 @@ def _is_settled(case: Case) -> bool:
 
 
 def _stays(told: Delivery, rows: list[Delivery]) -> bool:
-    """Return whether a repeat leaves a delivery of the first raising as the last word."""
+    """Return whether an original first-round delivery is not redone by the repeat."""
     return told.round.kind is RoundKind.FIRST and not any(
         (each.round, each.party, each.channel) == (told.round, told.party, told.channel)
         for each in rows

@@ -1,4 +1,4 @@
-"""The questions that the engine answers. None of them changes anything."""
+"""Read-only queries on the engine's state."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class View:
         return self._ledger.cases
 
     def with_id(self, id_: str) -> list[Case]:
-        """Return what an id stands for: its live cases, and its newest."""
+        """Return the cases that an id refers to: the live ones, and the newest."""
         same = self._ledger.with_id(id_)
         # Another site may use the same id for something else.
         same = [case for case in same if case.notification.site is None] or same
@@ -60,7 +60,7 @@ class View:
         return self._ledger.bundles.size(delivery.bundle.id) if delivery.bundle else 1
 
     def is_awaited(self, channel: str, destination: str | None) -> bool:
-        """Return whether another attempt at a destination is to come."""
+        """Return whether any delivery is queued or in flight for a destination."""
         return self._lanes.has_any(channel, destination or "")
 
     def outage_of(self, delivery: Delivery, now: float) -> Mark | None:
@@ -111,7 +111,7 @@ class View:
         return is_urgent or self._rulebook.may_make_vital(request)
 
     def party_now(self, party: str) -> str:
-        """Return what a party is called now, since it may have been renamed."""
+        """Return a party's current key, in case it has been renamed."""
         roster = self._settings.home.roster
         shared = (party_of(None, each.name) for each in roster.shared)
         if party in roster.people or party in shared:
@@ -177,7 +177,7 @@ class View:
         return [n for n, has in names if has], [n for n, has in names if not has]
 
     def members(self, case: Case, party: str) -> list[Case]:
-        """Return the members that a party's message with a case's buttons has listed."""
+        """Return the group members that were listed in a case's messages to a party."""
         membership, listed = case.notification.group, case.listed_with(party)
         members = self._ledger.groups.members(membership.uid) if membership else ()
         return [each for each in members if each.uid in listed]

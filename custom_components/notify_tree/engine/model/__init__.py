@@ -1,1 +1,1 @@
-"""The engine's values. They know nothing of the home, or of the live state."""
+"""The engine's data types and pure functions, independent of the home and live state."""

@@ -1,4 +1,4 @@
-"""Of a large notification that is finished, memory keeps only the beginning."""
+"""Saves memory by truncating large, finished notifications. The journal keeps all."""
 
 from dataclasses import replace
 from operator import attrgetter
@@ -15,7 +15,8 @@ _BULK_OF: Final = attrgetter(*_BULK)
 
 def is_bulky(notification: Notification) -> bool:
     """Return whether a notification is worth abridging, and may be abridged."""
-    # A group's message and another site's report need the words with no warning.
+    # A group's message or a cluster report may need the full text at any moment, with
+    # no chance to load it from the journal first.
     if notification.group or notification.site or notification.home_site:
         return False
     return bulk_of(notification) > 0
@@ -28,7 +29,7 @@ def bulk_of(notification: Notification) -> int:
 
 
 def abridged(notification: Notification) -> Notification:
-    """Return a notification with the beginning of its text, and none of its other bulk."""
+    """Return a notification with its text truncated, and no URL, image, payload or data."""
     return replace(
         notification,
         title=notification.title and notification.title[:_KEPT],
@@ -41,16 +42,16 @@ def abridged(notification: Notification) -> Notification:
 
 
 def refilled(notification: Notification, whole: Notification) -> Notification:
-    """Return an abridged notification with the bulk of another that says the same."""
+    """Return an abridged notification with its content restored from a full copy."""
     return replace(notification, **{name: getattr(whole, name) for name in _BULK})
 
 
 def words(notification: Notification) -> tuple[object, ...]:
-    """Return all that a notification says."""
+    """Return the fields that make up a notification's content."""
     about = notification
     return about.title, about.message, about.url, about.image, about.payload
 
 
 def fingerprint(notification: Notification) -> int:
-    """Return what stands for a notification's words, within this run."""
+    """Return a hash of a notification's content. It is valid only in this process."""
     return hash(tuple(map(str, words(notification))))

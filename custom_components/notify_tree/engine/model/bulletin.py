@@ -1,4 +1,4 @@
-"""What sites tell each other. The field names are the wire format."""
+"""The messages that cluster sites exchange. The field names are the wire format."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from .notification import Notification
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CaseReport:
-    """All that a site knows of one notification, so any one report is enough."""
+    """A site's full state for one notification, so the latest report is enough."""
 
-    # The notification in the form that the hearing sites keep.
+    # The notification as the receiving sites store it.
     notification: Notification
     claims: Claims
     answer: Answered | None
@@ -26,7 +26,7 @@ class Profile:
     """What a site says of itself."""
 
     site: str
-    # Tells two installations that were given one name apart.
+    # Distinguishes two installations that were given the same site name.
     instance: str
     hear: tuple[str, ...]
     takeover_after: float
@@ -45,8 +45,9 @@ class Bulletin:
     since: int
     upto: int
     report: CaseReport | None
-    # By site: the version up to which the sender has all, and the last stamp heard.
+    # By site: the version up to which the sender has all of that site's reports, and
+    # the last stamp that it heard from that site.
     marks: Mapping[str, int]
     stamps: Mapping[str, int]
-    # The sites that are asked to send again what follows their mark.
+    # The sites that are asked to resend their reports after the version in `marks`.
     wants: tuple[str, ...]

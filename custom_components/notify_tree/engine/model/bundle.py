@@ -8,20 +8,21 @@ from .notification import Text
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Bundle:
-    """What a delivery has in common with the others of its message.
+    """Marks a delivery as part of a combined message: a digest, summary or group.
 
-    The most urgent of them is the lead, which waits in the lane and is attempted. The
-    others are carried, and end as the lead does.
+    The most urgent delivery is the "lead", which waits in the lane and is attempted.
+    The others are "carried", and get the same outcome as the lead.
     """
 
     # Empty until the bundle is formed.
     id: str = ""
-    # The hold that gathered it, and that hold's digest, group or sender.
+    # The kind of hold that collected it, and which digest, group or sender that was
+    # for.
     kind: HoldKind
     batch: str = ""
     # This delivery needs no sound. A message is quiet if its lead is.
     quiet: bool = False
-    # How many more a runaway has sent, which were only counted.
+    # How many more messages a runaway sent, which are counted but not listed.
     counted: int = 0
 
     @property
@@ -32,16 +33,16 @@ class Bundle:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Listing:
-    """A bundle's words, which its lead keeps. It is empty before the first attempt."""
+    """A bundle's text, stored on its lead. It is empty until the first attempt."""
 
-    # How many deliveries the bundle has, and how many things it speaks of.
+    # How many deliveries the bundle has, and the count that its title shows.
     items: int = 0
     count: int = 0
-    # The first lines, each with its place before it and how often it came after it.
+    # The first lines, each as (place, text, number of occurrences).
     lines: tuple[tuple[str | None, str, int], ...] = ()
     # How many a throttle skipped before the carried deliveries.
     skipped: int = 0
-    # A digest's own type, and its template's words.
+    # The notification type that channels see, and the text from a digest's template.
     type: str = "summary"
     text: Text | None = None
     # For a group: the phrase of its title, its count by place, and the uids of the

@@ -1,4 +1,4 @@
-"""A notification with all that is known of it."""
+"""A case: one notification with its facts, its plan and its deliveries."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -17,7 +17,8 @@ from .plan import NO_PLAN, Plan
 from .problem import Problem
 
 _QUIET: Final = frozenset({Cause.REFRESH, Cause.UPDATE, Cause.CLEAR})
-# Of each kind of round that comes again and again, for each destination and outcome.
+# How many finished deliveries of a recurring round, such as reminders, stay in memory
+# for each destination and outcome.
 ROUNDS_KEPT: Final = 2
 
 _RECURRING: Final = frozenset(RoundKind) - {RoundKind.FIRST, RoundKind.STEP}
@@ -32,7 +33,7 @@ class Case:
     notification: Notification
     facts: Facts = NO_FACTS
     plan: Plan = NO_PLAN
-    # By their numbers. Memory lacks the old reminders, which the journal has.
+    # Sorted by number. Old reminders are dropped from memory, and stay in the journal.
     deliveries: list[Delivery] = field(default_factory=list)
     # Whom it was addressed to, and whether a newer notification has replaced it for them.
     parties: dict[str, bool] = field(default_factory=dict)
@@ -41,7 +42,7 @@ class Case:
     left_out: tuple[Bystander, ...] = ()
     # Whether it must be in memory, and so be restored at start.
     live: bool = True
-    # While only the journal has its whole words, their fingerprint.
+    # While the notification is abridged, the fingerprint of its full content.
     abridged_from: int | None = None
     uid: str = field(init=False)
 
@@ -51,7 +52,7 @@ class Case:
 
     @property
     def is_event(self) -> bool:
-        """Return whether it is a notification proper, and no command."""
+        """Return whether it is an ordinary notification, rather than a command to the app."""
         return self.notification.kind is Kind.EVENT
 
     @property
@@ -106,7 +107,7 @@ class Case:
 
     @property
     def private(self) -> bool:
-        """Return whether it is only for people that someone chose."""
+        """Return whether it is only for named people, rather than everybody in scope."""
         for each in self.deliveries:
             if each.shared_via is None and each.round == FIRST_ROUND:
                 return False
@@ -120,7 +121,7 @@ class Case:
 
     @property
     def is_resting(self) -> bool:
-        """Return whether it flaps and is clear just now, and so wakes nobody."""
+        """Return whether its problem is clear for now, which pauses steps and reminders."""
         conduct = self.notification.conduct
         return bool(self.problem.cleared and conduct and not conduct.until_acknowledged)
 
@@ -139,14 +140,18 @@ class Case:
         return actor.kind is ActorKind.PERSON and actor.id in self.parties
 
     def bars(self, actor: Actor | None) -> bool:
-        """Return whether it is live, and someone may not end it by raising another."""
+        """Return whether an actor is forbidden to replace this live case.
+
+        An alert's incident may be replaced only by that alert. Any other notification
+        may be replaced by whoever may see it.
+        """
         notification = self.notification
         if notification.conduct:
             return self.live and actor != notification.raised_by
         return self.live and self.is_event and not self.is_open_to(actor)
 
     def copy(self, *, reminding: bool) -> Case:
-        """Return a case that can be changed apart, perhaps without its reminders."""
+        """Return an independent copy, with or without its reminders."""
         return replace(
             self,
             plan=self.plan if reminding else replace(self.plan, remind_at=None),
@@ -156,18 +161,18 @@ class Case:
         )
 
     def abridge(self) -> None:
-        """Let go of a large notification's words, if the case is finished."""
+        """Truncate a large notification, if the case is finished."""
         if not self.live and is_bulky(whole := self.notification):
             self.notification, self.abridged_from = abridged(whole), fingerprint(whole)
 
     def refill(self, whole: Notification) -> None:
-        """Take back the words that were let go, from a notification that has them."""
+        """Restore an abridged notification, if `whole` has the same content."""
         if self.abridged_from is not None and self.says(whole):
             self.notification = refilled(self.notification, whole)
             self.abridged_from = None
 
     def says(self, other: Notification) -> bool:
-        """Return whether another notification has the same words."""
+        """Return whether another notification has the same content."""
         if self.abridged_from is not None:
             return self.abridged_from == fingerprint(other)
         return words(self.notification) == words(other)
@@ -177,16 +182,16 @@ class Case:
         return self.deliveries[bisect_left(self.deliveries, number, key=_NUMBER)]
 
     def put(self, delivery: Delivery) -> Delivery | None:
-        """Add a delivery, or replace its earlier self and return that."""
+        """Add a delivery, or replace its previous version and return that."""
         index = bisect_left(self.deliveries, delivery.number, key=_NUMBER)
         before = self.deliveries[index : index + 1]
         self.deliveries[index : index + 1] = [delivery]
         return before[0] if before else None
 
     def forget_old_rounds(self) -> list[Delivery]:
-        """Let go of the reminders that later ones stand for, and return them.
+        """Drop all but the latest finished reminders from memory, and return those dropped.
 
-        So an alarm that nobody answers for weeks costs no more than on its first day.
+        This keeps an alarm that nobody answers for weeks from growing without limit.
         """
         seen: Counter[object] = Counter()
         kept, old = list[Delivery](), list[Delivery]()
@@ -207,7 +212,10 @@ class Case:
         return old
 
     def still(self, then: Delivery) -> Delivery | None:
-        """Return a pending delivery as it is now, unless it has ended or gone another way."""
+        """Return a delivery's current version, or None if it has ended or moved since.
+
+        Chores use this after a `yield`, during which anything may have changed.
+        """
         now = self.delivery(then.number)
         return (
             now
@@ -216,7 +224,11 @@ class Case:
         )
 
     def seen_by(self, party: str | None) -> Notification:
-        """Return the notification for a party. A check-in asks one, and alarms the rest."""
+        """Return the notification as a party sees it.
+
+        Only a check-in differs: the person who is asked sees the question, and the
+        others see an alarm without its answers.
+        """
         notification = self.notification
         question = notification.conduct and notification.conduct.question
         if not question or party is None:
@@ -237,18 +249,18 @@ class Case:
         return self.unanswered and self.parties.get(party) is False
 
     def has_reached(self, party: str) -> bool:
-        """Return whether a party still has it, and has been sent its words."""
+        """Return whether it was sent to a party, and has not been replaced for them."""
         return self.parties.get(party) is False and any(
             each.party == party and each.state in MADE for each in self.messages()
         )
 
     def listed_with(self, party: str) -> set[str]:
-        """Return the uids that a party's messages with this case's buttons have listed."""
+        """Return this uid, and those of the group members listed in its messages to a party."""
         listings = (each.listing for each in self.deliveries if each.party == party)
         return {self.uid}.union(*(each.members for each in listings if each))
 
     def messages(self) -> Iterator[Delivery]:
-        """Return the deliveries that tell, as opposed to update or clear."""
+        """Return the deliveries that are messages, leaving out updates and clears."""
         return (each for each in self.deliveries if each.cause not in _QUIET)
 
 

@@ -32,13 +32,15 @@ class Claims:
     uid: str
     site: str
     version: int
-    # By round and the destination's keyed hash. What it gave up is left out.
+    # By round and the destination's keyed hash. Failed and dropped deliveries are left
+    # out.
     deliveries: Mapping[str, Claim]
     # The rounds that it has yet to run, and how many reminders it has run.
     to_come: tuple[str, ...]
     reminders: int
     silence: Silenced | None = None
-    # From the site that raised an incident, whose word on its problem stands.
+    # Set only by the site that raised the incident, which is the authority on its
+    # problem.
     problem: Problem = NO_PROBLEM
 
     def reaches_someone(self, round_: Round) -> bool:
@@ -50,5 +52,5 @@ class Claims:
 
 
 def shared_round(round_: Round) -> str:
-    """Name a round as every site does: a step by its time, since rules' names differ."""
+    """Return a round's name across sites. Steps go by delay, since rule names differ."""
     return str(round_) if round_.after is None else f"step:{round_.after:.0f}"

@@ -1,4 +1,7 @@
-"""What the engine wants done. A changed Delivery and a new Fact are decisions too."""
+"""The decisions that the engine returns for the shell to carry out.
+
+A changed `Delivery` and a new `Fact` are decisions too: the shell stores them.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -27,7 +30,7 @@ class EventKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Addressed:
-    """Give a party a notification, which replaces its thread's older notifications."""
+    """Put a notification in a party's inbox, replacing older ones of its thread."""
 
     uid: str
     party: str
@@ -79,14 +82,14 @@ class Remember:
 
 @dataclass(frozen=True, slots=True)
 class Renamed:
-    """Give some parties' inboxes and deliveries to their new names, by their old names."""
+    """Move inboxes and deliveries to new party keys. `keys` maps old to new."""
 
     keys: Mapping[str, str]
 
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    """Tell the admins of a defect in the engine, which has gone on with the rest."""
+    """Report an exception that the engine caught and carried on from."""
 
     error: Exception
 
@@ -103,7 +106,7 @@ class Inquiry(NamedTuple):
 
     delivery: Delivery
     channel: str | None
-    # With no outcome yet, the provider is to stop repeating it.
+    # If there is no outcome yet, also tell the provider to stop repeating the message.
     cancels: bool = False
 
 

@@ -33,10 +33,11 @@ class RoundKind(StrEnum):
 
 
 class Round(NamedTuple):
-    """Each destination gets at most one message a round."""
+    """One occasion of sending. Each destination gets at most one message in a round."""
 
     kind: RoundKind
-    # Which step, reminder or return, or when a digest or a snooze brings it back.
+    # The number of the step, reminder or return. For a digest or a snooze, the time at
+    # which the message comes again.
     number: int = 0
     # A step's rule and time.
     rule: str | None = None
@@ -44,7 +45,7 @@ class Round(NamedTuple):
 
     @property
     def is_follow_up(self) -> bool:
-        """Return whether it tells of an answer or an end."""
+        """Return whether it reports an answer or a resolution."""
         return self.kind in (RoundKind.ALL_CLEAR, RoundKind.UPDATE)
 
     def __str__(self) -> str:
@@ -63,24 +64,24 @@ class Cause(StrEnum):
 
     RAISE = auto()
     STEP = auto()
-    # A call of a phone's own action, on its way to that phone.
+    # A call of `notify.mobile_app_*` that we took over, on its way to that phone.
     ADOPTED = auto()
     SILENT_ALARM = auto()
     FALLBACK = auto()
     # An incident ended before its message could be sent.
     LATE = auto()
     ALL_CLEAR = auto()
-    # Who has answered, by a way that cannot update.
+    # Says who has answered, on a channel that cannot update the earlier message.
     ANSWER_NEWS = auto()
     SPEECH = auto()
     COMMAND = auto()
-    # New words for a message that still wants its answer.
+    # Silently rewrites a message that is still unanswered.
     REFRESH = auto()
     UPDATE = auto()
     CLEAR = auto()
 
 
-# The causes that tell of the matter itself, and not of its answer or its end.
+# The causes that report the event itself, rather than its answer or its end.
 TELLING: Final = frozenset(
     {
         Cause.RAISE,
@@ -117,7 +118,7 @@ class DeliveryState(StrEnum):
 
     # In its lane, or being attempted.
     WAITING = auto()
-    # In the message of its bundle's lead.
+    # Part of a bundle, whose lead is sent on its behalf.
     CARRIED = auto()
     # A call that has been placed and has not ended.
     RINGING = auto()
@@ -146,7 +147,8 @@ TRANSITIONS: Final[Mapping[DeliveryState, frozenset[DeliveryState]]] = {
     DeliveryState.RINGING: frozenset(DeliveryState) - {DeliveryState.CARRIED},
     DeliveryState.HELD: PENDING - {DeliveryState.RINGING} | {DeliveryState.SKIPPED},
     DeliveryState.FAILED: frozenset({DeliveryState.WAITING, DeliveryState.CARRIED}),
-    # A receipt may say that it never arrived. What it carried then follows it again.
+    # A receipt may say that a sent message never arrived. The lead then fails, and the
+    # rest of its bundle go back to CARRIED to share that outcome.
     DeliveryState.SENT: frozenset({DeliveryState.FAILED, DeliveryState.CARRIED}),
     DeliveryState.HANDED_OVER: frozenset(),
     DeliveryState.SKIPPED: frozenset(),
@@ -181,7 +183,7 @@ def is_same_kind(channel: ChannelPolicy, destination: str | None) -> bool:
 
 
 def address_of(destination: str | None) -> str:
-    """Return the address that a channel must be told; a fixed address it knows."""
+    """Return the address to pass to a channel, or "" if the channel's address is fixed."""
     reach, _, address = (destination or "").partition(":")
     if reach == Reach.LISTED:
         return address.partition("|")[2]
@@ -223,7 +225,7 @@ class Delivery:
     channel: str | None = None
     # "<reach>:<address>". None if there was nowhere to send it.
     destination: str | None = None
-    # Its first destination, once it has followed a changed address or channel.
+    # The original destination, if the delivery was readdressed.
     moved_from: str | None = None
     # The rule that chose the delivery, if only one rule did.
     rule: str | None = None
@@ -248,13 +250,13 @@ class Delivery:
     text: Text | None = None
     # How many a throttle skipped since the last message.
     skipped_before: int = 0
-    # The only channels that it may move to, should its own way go.
+    # The channels that it may be readdressed to. None allows any.
     via: tuple[str, ...] | None = None
     # With named recipients, the only shared channels that a fallback may use.
     shared_via: tuple[str, ...] | None = None
-    # The provider's name for it, while its receipt is awaited.
+    # The provider's reference for the message, while its receipt is awaited.
     awaits: str | None = None
-    # While `awaits` is set, the provider is ringing with it again and again.
+    # The provider repeats the message for as long as `awaits` is set, as Pushover does.
     repeats: bool = False
     # When a receipt said that it had arrived.
     confirmed_at: float | None = None
@@ -286,12 +288,12 @@ class Delivery:
 
     @property
     def is_message(self) -> bool:
-        """Return whether it has words of its own for a reader, with a sound or without."""
+        """Return whether it is a message to read, rather than a command, update or clear."""
         return _PURPOSES[self.cause] is Purpose.MESSAGE
 
     @property
     def is_telling(self) -> bool:
-        """Return whether it is a message about the matter itself."""
+        """Return whether it reports the event itself, rather than its answer or its end."""
         return self.is_message and self.cause in TELLING
 
     @property
@@ -311,12 +313,12 @@ class Delivery:
 
     @property
     def has_told(self) -> bool:
-        """Return whether its destination has had it, by itself or with its group."""
+        """Return whether it was sent, or was covered by its group's message."""
         return self.state in MADE or self.ending is Ending.GROUPED
 
     @property
     def waiting_since(self) -> float:
-        """Return since when its destination has been failing it, or what it replaced."""
+        """Return when it began to wait, counting any failing delivery that it replaced."""
         return (self.tries.made and self.tries.since) or self.due_at
 
     @property
@@ -337,11 +339,11 @@ class Delivery:
         return extended(self.trail, Mark(self.state.public, self.shown_reason, at, at))
 
     def can_be_updated(self, channel: ChannelPolicy | None) -> bool:
-        """Return whether its destination shows it by itself or in its group, and can rewrite it."""
+        """Return whether its message can be rewritten in place. A summary cannot."""
         return channel is not None and channel.updatable and not self.in_summary
 
     def marked(self, reason: Reason, now: float) -> Delivery:
-        """Return the delivery with a line in its trail, for a change that keeps its state."""
+        """Return the delivery with a mark added to its trail, and its state unchanged."""
         trail = self.whole_trail if self.state in SENDING else self.trail
         return replace(
             self, trail=extended(trail, Mark(self.state.public, reason, now, now))
@@ -402,11 +404,11 @@ class Delivery:
         )
 
     def unbundled(self) -> Delivery:
-        """Return the delivery apart from its bundle, which goes on without it."""
+        """Return the delivery taken out of its bundle."""
         return replace(self, bundle=None, listing=None) if self.bundle else self
 
     def stopped(self, objection: Objection, now: float, **changes: Any) -> Delivery:
-        """Return the delivery as an objection leaves it."""
+        """Return the delivery held, skipped or failed, as an objection demands."""
         reason, effect, _ = objection
         if isinstance(effect, Hold):
             due_at = self.due_at if effect.until is None else effect.until

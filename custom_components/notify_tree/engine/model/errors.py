@@ -1,4 +1,4 @@
-"""What the engine refuses, and why."""
+"""The errors with which the engine refuses a request."""
 
 from enum import StrEnum, auto
 
@@ -28,7 +28,7 @@ class Refusal(Exception):
     """A request that cannot be carried out."""
 
     def __init__(self, grounds: RefusalCode, **details: str) -> None:
-        """Put the grounds into words."""
+        """Build the translatable message from a code and its details."""
         super().__init__(say(f"refusal.{grounds}", **details))
         self.grounds = grounds
         self.details = details

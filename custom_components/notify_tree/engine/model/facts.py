@@ -1,4 +1,7 @@
-"""What has happened to a notification. Facts merge in any order, any number of times."""
+"""Facts: a notification's answers, resolution and expiry.
+
+Merging them is commutative and idempotent, so cluster sites agree without a lock.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -38,14 +41,14 @@ class Resolved:
     at: float
     all_clear: Text | None = None
     by: Actor | None = None
-    # The matter is not over: a newer notification carries it on.
+    # True if the problem is not over, and a newer notification continues it.
     superseded: bool = False
     site: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Lapsed:
-    """Nobody answered in time. Each site sees this for itself."""
+    """Nobody answered in time. This fact is not shared: each site records its own."""
 
     uid: str
     at: float
@@ -157,6 +160,6 @@ def _earliest[F: Answered | Resolved](known: F | None, new: F) -> F:
 
 
 def _rank(fact: Answered | Resolved) -> tuple[float, str]:
-    # A tie is broken by what every site knows, and so in the same way everywhere.
+    # Break ties on fields that every site has, so that all sites pick the same fact.
     shared = fact.all_clear if isinstance(fact, Resolved) else replace(fact, site=None)
     return fact.at, repr(shared)

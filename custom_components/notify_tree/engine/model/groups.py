@@ -1,4 +1,4 @@
-"""What can be said of a group, from its members alone."""
+"""Pure functions on a group's members: whether to ring, and what the message lists."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -36,7 +36,12 @@ def must_ring(
     said: Iterable[Item],
     now: float,
 ) -> bool:
-    """Return whether a member adds more than an update to what its round has said."""
+    """Return whether a member needs a message with a sound, rather than a quiet update.
+
+    It does if the destination has had nothing as urgent about a member that is still
+    open. An alarm also rings if the last ring was a while ago, or if it is in a new
+    area or of a new kind, unless it is a reminder or a relay.
+    """
     heard = [
         (case.notification, each)
         for case, each in said
@@ -65,7 +70,7 @@ def _rang(said: Delivery) -> bool:
 
 
 def area_of(notification: Notification) -> str | None:
-    """Return a notification's area. A sensor with no area is its own."""
+    """Return a notification's area. A source with no area counts as an area of its own."""
     own = notification.thread or notification.uid
     if notification.site:
         return notification.place if notification.place != notification.site else own
@@ -93,7 +98,7 @@ def told_members(members: Members, to: Delivery) -> Iterator[Item]:
 
 
 def group_listing(members: Members, lead: Delivery, items: Sequence[Item]) -> Listing:
-    """Return what a group's message says: its open members, or else its end."""
+    """Return what a group's message lists: the open members, or else the closed ones."""
     told = list(told_members(members, lead))
     open_ = [(case, item_words(case, each)) for case, each in told if case.facts.open]
     own = [(case, item_words(case, each)) for case, each in items]
@@ -116,13 +121,16 @@ def is_on_its_way(delivery: Delivery) -> bool:
 
 
 def is_last_word(members: Members, party: str, round_: Round) -> bool:
-    """Return whether an answer or an end leaves nothing of its kind to wait for."""
+    """Return whether a party's last open member has closed, so a follow-up can go now.
+
+    For an all-clear, every member must be resolved and not just answered.
+    """
     return not any(
         case.parties.get(party) is False
         and (
             case.facts.open or (round_ == ALL_CLEAR_ROUND and not case.facts.resolution)
         )
-        # Members mostly end in the order of their coming.
+        # Newest first: members mostly end in order, so this finds an open one soonest.
         for case in reversed(list(members))
     )
 
@@ -141,14 +149,17 @@ def all_clear_of(case: Case) -> Text | None:
 
 
 def subject_of(member: Case) -> str:
-    """Return what a group counts a member as. A device counts once."""
+    """Return the key by which members are counted. A device's incidents count once."""
     notification = member.notification
     device = notification.node("device") if notification.incident else None
     return device or notification.thread or notification.uid
 
 
 def _weight(member: Case) -> tuple[bool, Priority, str]:
-    """Put the fire's own room, the urgent and the new first: a phone shows few lines."""
+    """Return a member's rank in the list, which matters since a phone shows few lines.
+
+    Real alarms go before relays, then higher priorities, then newer members.
+    """
     conduct = member.notification.conduct
     is_relay = conduct and conduct.is_relay
     return not is_relay, member.notification.priority, member.uid

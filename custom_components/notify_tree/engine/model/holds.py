@@ -1,4 +1,4 @@
-"""Why a message does not go now: it is held, or it has ended."""
+"""Why a message is not sent now: the kinds of hold, and the ways to end unsent."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,11 +16,12 @@ class HoldKind(StrEnum):
     SNOOZE = auto()
     SILENCE = auto()
     SUPPRESSION = auto()
-    # Someone's coming home.
+    # Someone to come home.
     ARRIVAL = auto()
-    # The time at which a problem that has returned may ring.
+    # The end of the debounce for a problem that has come back.
     RESPITE = auto()
-    # The other all-clears of a summary's items.
+    # More all-clears for the items of a summary, so that they can go as one summary
+    # too.
     ALL_CLEARS = auto()
     GROUP = auto()
     RUNAWAY = auto()
@@ -30,11 +31,14 @@ class HoldKind(StrEnum):
 class Release(StrEnum):
     """How the messages of one party leave a hold."""
 
-    # Each when it is due, in one summary with whatever other pause ends with it.
+    # Each message goes when it is due. Messages that are due together share a summary,
+    # even if different holds of this sort ("pauses") kept them.
     WITH_PAUSES = auto()
-    # All at once, when the first is due. No gate keeps such a hold up.
+    # The whole batch goes when its first message is due. Checking the gates again does
+    # not end such a hold early.
     TOGETHER = auto()
-    # The same, and even while a start makes overdue work wait for late answers.
+    # Like TOGETHER, but also just after a start, while other overdue work waits for
+    # `Engine.resume`.
     PROMPTLY = auto()
 
 
@@ -59,7 +63,7 @@ class HoldTraits:
     stops_clock: bool
     # An open incident that waited like this is told by itself, and not in a summary.
     hides_incidents: bool
-    # It is a way of sending, so no other site may send beside it.
+    # The hold is only a stage of sending, so other sites must not send the message too.
     is_sending: bool
     # The inbox says that the message waits for this.
     is_shown: bool
@@ -185,32 +189,32 @@ class Hold:
 
     kind: HoldKind
     until: float | None = None
-    # Which digest, group or origin. A party's holds in one batch go as one message.
+    # Which digest, group or sender. A party's holds in one batch go as one message.
     batch: str = ""
-    # In a group: it rings, whatever the destination has had before.
+    # For a group's hold: ring even if the destination has already heard of the group.
     insists: bool = False
 
     @property
     def traits(self) -> HoldTraits:
-        """Return what its kind is like."""
+        """Return its kind's row in `HOLDS`."""
         return HOLDS[self.kind]
 
 
 class Ending(StrEnum):
-    """How a delivery ended unsent. What follows depends on this, never on a reason."""
+    """How a delivery ended unsent. Logic depends on this, and never on the `Reason`."""
 
-    # It had no way to go, or nothing left to say.
+    # There was no usable channel or address, or the message was no longer needed.
     DROPPED = auto()
     # Someone chose that it should not be sent, with a mute, a throttle or a lifetime.
     CHOSEN = auto()
     RULE_OFF = auto()
     # Its person's `via` leaves its channel out.
     NOT_ALLOWED = auto()
-    # A newer notification, or another site, speaks in its place.
+    # A newer notification replaces it, or another site has sent it.
     COVERED = auto()
     # Its group's message has told the destination.
     GROUPED = auto()
-    # A runaway's summary counts it, or it is a repeat or a reminder that its budget spares.
+    # Dropped to save budget: a runaway's excess, or an alarm's repeat or reminder.
     CALMED = auto()
     # Another delivery of its round goes to the same address.
     MERGED = auto()
@@ -218,7 +222,7 @@ class Ending(StrEnum):
     UNSENT = auto()
     REFUSED = auto()
     EXPIRED = auto()
-    # Its channel or its address must be mended, and it is then sent again.
+    # Its channel or address is missing. It is sent again once that is fixed.
     BLOCKED = auto()
     # Like BLOCKED, for credentials or a budget. It is not sent again if its party has
     # been told another way.
@@ -230,7 +234,7 @@ FAILURES: Final = MENDABLE | {Ending.REFUSED, Ending.EXPIRED}
 
 
 class Objection(NamedTuple):
-    """What stands in a message's way, and the reason that people are given."""
+    """A gate's refusal: the hold or ending to apply, and the reason to show people."""
 
     reason: Reason
     effect: Hold | Ending = Ending.DROPPED

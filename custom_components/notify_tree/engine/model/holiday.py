@@ -1,11 +1,11 @@
-"""While the household is away, others are told of what threatens the house."""
+"""Holiday mode: while the household is away, others hear of threats to the house."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Holiday:
-    """Its field names are stored."""
+    """When a holiday ends, and who covers it. The field names are a stored format."""
 
     # By the wall clock, since it is a date in a calendar.
     until: float

@@ -1,4 +1,4 @@
-"""What is raised. Times are seconds of the shell's steady clock, as are durations."""
+"""Requests and notifications. Times and durations are seconds on the steady clock."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,19 +11,20 @@ HOME: Final = "home"
 DEFAULT_TYPE: Final = "general"
 # The type of an adopted push that no automation or script is known to have sent.
 ADOPTED_TYPE: Final = "adopted"
-# Our own word to the admins that part of the configuration was skipped.
+# Our notice to the admins that part of the configuration was skipped.
 CONFIGURATION_TYPE: Final = "notify_tree.configuration"
-# Our own word to the admins that a destination's daily budget is nearly spent.
+# Our notice to the admins that a destination's daily budget is nearly spent.
 BUDGET_TYPE: Final = "notify_tree.budget"
-# Our own word, to the admins or the sender, that a private notification reached nobody.
+# Our notice, to the admins or the sender, that a private notification reached nobody.
 UNDELIVERED_TYPE: Final = "notify_tree.undelivered"
-# Our own word that the safety check has found something broken.
+# Our notice that the safety check has found something broken.
 SAFETY_TYPE: Final = "notify_tree.safety"
 # No rule applies to these, since a rule may be what has gone wrong.
 UNRULED_TYPES: Final = (CONFIGURATION_TYPE, BUDGET_TYPE, UNDELIVERED_TYPE, SAFETY_TYPE)
-# Our own word to whoever has just answered, and so is awake, that the answer failed.
+# Our notice that an answer's action failed. It passes quiet hours and silences, since
+# its reader has just answered and so is awake.
 ANSWER_FAILED_TYPE: Final = "notify_tree.answer_failed"
-# With a group's uid after it, the tag of the group's message.
+# The tag of a group's message is this prefix plus the group's uid.
 GROUP_TAG: Final = "group-"
 
 MINUTE: Final = 60.0
@@ -88,7 +89,8 @@ class AlertOptions:
     groups_floods: bool = True
     # False where `clear_for` is written.
     steadies_flapping: bool = True
-    # With None, these two and `has_default_repeat` follow the priority after the rules.
+    # None for `until_acknowledged` or `recheck` means the default for the priority that
+    # the rules give. So does `has_default_repeat` for `repeat`.
     until_acknowledged: bool | None = False
     # How long after an answer a problem that is still there is raised again; 0 for never.
     recheck: float | None = 0
@@ -101,15 +103,16 @@ class AlertOptions:
     offline: bool = False
     # Its entity only repeats another alarm, as a linked smoke alarm does.
     is_relay: bool = False
-    # A holiday's cover is told of it.
+    # During a holiday, the people who cover it are told too.
     needs_cover: bool = False
-    # A check-in's words for the people whom it asks. Only they get its answers.
+    # For a check-in, the question for the people who are asked. Only they get its
+    # buttons.
     question: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class GroupMembership:
-    """A notification's place in a group."""
+    """The group that a notification belongs to."""
 
     # The uid of the group's first member.
     uid: str
@@ -163,7 +166,7 @@ class Choice:
 
     id: str
     title: str
-    # It acknowledges nothing, and runs the next step at once.
+    # This answer does not acknowledge. It runs the next escalation step at once.
     escalate: bool = False
 
 
@@ -200,7 +203,8 @@ class Content:
     incident: bool = False
     medium: Medium | None = None
     conduct: AlertOptions | None = None
-    # A test. It meets a real alarm's gates, and concerns only the people whom it names.
+    # A test message. It is not muted or held any more than a real one, and goes only to
+    # the people whom it names.
     rehearsal: bool = False
     # For an adopted push, the mobile_app entry whose action was called.
     phone: str | None = None
@@ -210,7 +214,7 @@ class Content:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request(Content):
-    """A validated wish to raise a notification, with its source as written."""
+    """A validated request to raise a notification, with its source not yet resolved."""
 
     id: str | None = None
     ack: bool | None = None
@@ -221,9 +225,9 @@ class Request(Content):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Notification(Content):
-    """One occurrence of an event. It never changes; facts gather around it."""
+    """One occurrence of an event. It is immutable: what happens later is in its facts."""
 
-    # Names this occurrence alone, where `id` may be reused. Sorts by age.
+    # Unique to this occurrence, whereas `id` may be reused. Uids sort by age.
     uid: str
     id: str
     id_generated: bool = False
@@ -237,7 +241,7 @@ class Notification(Content):
     source_problem: str | None = None
     # The site that raised it, or None for this site.
     site: str | None = None
-    # What the instance that raised it was called then, if it was in a cluster.
+    # The raising instance's own site name at the time, if it was in a cluster.
     home_site: str | None = None
     occurred_at: float
     raised_at: float
@@ -285,7 +289,8 @@ class Notification(Content):
         if self.group:
             return GROUP_TAG + self.group.uid
         if self.thread and self.home_site and self.site is None:
-            # As the other sites name it, since they may share a phone.
+            # Use the same tag as the other sites do, since they may send to the same
+            # phone.
             return f"{self.home_site}/{self.thread}"
         return self.thread or self.uid
 
@@ -294,7 +299,7 @@ class Notification(Content):
         return next((each for each in self.path if each.startswith(f"{kind}:")), None)
 
     def wall(self, steady: float) -> float:
-        """Return a time of its story as the wall clock showed it."""
+        """Convert one of its steady-clock times to the wall clock."""
         return steady + self.clock_offset
 
     def has_expired(self, now: float) -> bool:

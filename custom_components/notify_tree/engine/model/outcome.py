@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
-# The end of a daily quota, which is kept for high and critical messages.
+# The last so many messages of a daily quota are kept for high and critical ones.
 HIGH_RESERVE: Final = 50
-# The very end, which is kept for the first message of a new alarm or of a step.
+# The last so many are kept for the first message of a new alarm or of a step.
 ALARM_RESERVE: Final = 25
 
 
@@ -19,7 +19,7 @@ class Quota(NamedTuple):
 
     @property
     def is_low(self) -> bool:
-        """Return whether only the reserve for alarms is left."""
+        """Return whether only the reserve for high and critical messages is left."""
         return self.left <= HIGH_RESERVE
 
 
@@ -31,9 +31,9 @@ class Accepted:
     quota: Quota | None = None
     # For how many seconds more the destination is playing it.
     busy_for: float = 0
-    # The provider's name for the message, if its outcome follows in a receipt.
+    # The provider's reference for the message, if its outcome follows in a receipt.
     reference: str | None = None
-    # The provider rings with it until it is acknowledged there, or we cancel it.
+    # The provider repeats the message until it is acknowledged there, or we cancel it.
     repeats: bool = False
     # How many of the provider's daily quota it used.
     cost: int = 1
@@ -64,7 +64,7 @@ class Arrived:
 
 @dataclass(frozen=True, slots=True)
 class KeyPressed:
-    """A call goes on, and a key has shown that a person is listening."""
+    """A key was pressed in a call that is still running, so a person is listening."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""Whom each round is for, and the rounds that are still to come."""
+"""A case's plan: whom to tell, and the steps and reminders still to come."""
 
 from dataclasses import dataclass
 from typing import Final
@@ -20,7 +20,8 @@ class Directive:
     priority: Priority
     to: Audience = IN_SCOPE
     via: tuple[str, ...] | None = None
-    # A caller's unknown channel is a miss to record, and no broken reference.
+    # `via` came from the caller. An unknown channel is then just recorded as skipped,
+    # whereas a configured `via` that names no channel falls back to the personal ones.
     via_by_caller: bool = False
     rule: str | None = None
     template: str | None = None
@@ -58,7 +59,7 @@ class Escalation:
         return Round(RoundKind.STEP, step, self.rule, self.steps[step - 1].after)
 
     def directive(self, step: int) -> Directive:
-        """Return a step's instruction, which passes digests and rule throttles."""
+        """Return a step's directive, which bypasses the rule's digest and throttle."""
         wanted, first = self.steps[step - 1], self.first
         priority = first.priority
         if wanted.priority is not None and priority is not Priority.CRITICAL:
@@ -93,18 +94,18 @@ class Plan:
     directives: tuple[Directive, ...] = ()
     reminders: int = 0
     remind_at: float | None = None
-    # How many answers that escalate have had their step.
+    # How many escalating answers, such as "I need help", have already run their step.
     referrals: int = 0
     # The admins were told that it reached nobody.
     alarmed: bool = False
     problem: Problem = NO_PROBLEM
-    # Since when its clock has stood still, and the silence that has stopped it.
+    # When the step clock was paused, and the silence that paused it, if one did.
     deferred_at: float | None = None
     silence: Silenced | None = None
 
     @property
     def deferred(self) -> bool:
-        """Return whether its clock stands still."""
+        """Return whether its steps and reminders are paused."""
         return self.deferred_at is not None
 
     @property

@@ -1,7 +1,7 @@
-"""What a household has decided: its people, channels and rules.
+"""The configuration as the engine sees it: people, channels and rules.
 
-The configuration yields these with places as written. The engine is given them
-with places resolved to nodes.
+The configuration yields these with places as written. The engine is given them with
+places resolved to nodes.
 """
 
 from collections.abc import Mapping
@@ -83,7 +83,8 @@ class Audience:
 
     names: tuple[str, ...] = (FixedAudience.SCOPE,)
     templates: tuple[str, ...] = ()
-    # A caller's unknown name is a miss to record, and no broken reference.
+    # The names came from the caller. An unknown name is then just recorded as skipped,
+    # whereas a configured audience with nobody left gets a substitute.
     by_caller: bool = False
 
 
@@ -119,7 +120,7 @@ class Rule:
     # It could not be read, or its condition has failed, so its `to` is not the real one.
     is_broken: bool = False
     to: Audience | None = None
-    # Its `to` is written in its alert, and so keeps the other rules' people out.
+    # Its `to` comes from its alert, and overrides the `to` of other matching rules.
     is_exclusive: bool = False
     via: tuple[str, ...] | None = None
     priority: Priority | None = None
@@ -154,18 +155,19 @@ class Person:
     min_priority: Mapping[str, Priority] = field(default_factory=dict)
     quiet_hours: QuietHours | None = None
     language: str | None = None
-    # Their entry is invalid, so their wishes are unknown.
+    # Their configuration is invalid, so their preferences are unknown.
     critical_only: bool = False
     # Devices of their login that get none of their messages.
     exclude_devices: tuple[str, ...] = ()
-    # Found in Home Assistant, not configured.
-    # Their Home Assistant person, or the entry that a form made. Else their key is all.
+    # The fields below are found in Home Assistant, not configured. `identity` survives
+    # a rename: it is their Home Assistant person, or the entry that a form made. If it
+    # is empty, only their key identifies them.
     identity: str = ""
     user_id: str | None = None
     admin: bool = False
     apps: tuple[str, ...] = ()
     speaking_apps: tuple[str, ...] = ()
-    # The names of their phones' notify actions, which mean them.
+    # The names of their phones' notify actions, which `to` accepts as names for them.
     app_actions: tuple[str, ...] = ()
 
 
@@ -189,11 +191,11 @@ class ChannelPolicy:
     # Given by the channel's type, not configured.
     reach: Reach = Reach.FIXED
     address: str = ""
-    # The entry that a form made, if one did. Else its name is all.
+    # The entry that a form made, if one did. Otherwise only its name identifies it.
     identity: str = ""
     updatable: bool = False
     pace: float = 0
-    # A room hears it: one message at a time, and only while that is news.
+    # It is a speaker: it plays one message at a time, and drops those that are stale.
     aloud: bool = False
     for_programs: bool = False
     daily_quota: int | None = None

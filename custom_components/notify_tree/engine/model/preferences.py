@@ -1,4 +1,4 @@
-"""What each person has set for themselves. It never puts them in an audience."""
+"""Each person's own settings. They filter messages, and never add a recipient."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ def matching_glob(globs: Iterable[str], type_: str) -> str | None:
 
 
 def names_type(globs: Iterable[str], type_: str) -> bool:
-    """Return whether a type is written out among some patterns, in any letter case."""
+    """Return whether a type is listed literally, not by wildcard, ignoring letter case."""
     return type_.casefold() in map(str.casefold, globs)
 
 
@@ -42,8 +42,8 @@ class Snooze:
             return True
         if notification.group and notification.group.uid == self.group:
             return True
-        # Unrelated notifications come from home or another site, so those sources show
-        # no likeness.
+        # Many unrelated notifications have `home` or another site as their source, so
+        # sharing such a source does not make two notifications alike.
         is_subject = self.source != HOME and notification.site is None
         is_alike = notification.source == self.source and self.type in (
             None,
@@ -56,7 +56,7 @@ class Snooze:
 class Preferences:
     """A person's own settings, which take the place of the configured settings."""
 
-    # Tells "no quiet hours" from "as configured".
+    # Whether `quiet_hours` overrides the configuration, since None may mean "none".
     own_quiet_hours: bool = False
     quiet_hours: QuietHours | None = None
     # The hours that were last in force, for when they are switched on again.

@@ -1,4 +1,4 @@
-"""What an alert has found wrong, across every time that it clears and returns."""
+"""The state of an alert's problem, kept across the times that it clears and returns."""
 
 from dataclasses import dataclass
 from typing import Final
@@ -18,10 +18,10 @@ class Cleared:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Problem:
-    """The one record of a problem. Each of its notifications hands it to the next."""
+    """A problem's state, which each of its notifications passes on to the next."""
 
     is_alarm: bool = False
-    # When it began of late, which tells whether it flaps.
+    # Its recent start times, each with a count, for detecting flapping.
     beginnings: tuple[tuple[float, float], ...] = ()
     cleared: Cleared | None = None
     # Whether its entity reports. With no data, it suppresses nothing.
@@ -36,7 +36,8 @@ class Problem:
     came_back_at: float = 0
     # This notification is a return that has not rung yet.
     is_untold: bool = False
-    # It was raised once more after its answer, and has had so many daily reminders.
+    # Whether it was raised again after its answer, and how many daily reminders
+    # followed.
     is_rechecked: bool = False
     daily_reminders: int = 0
 

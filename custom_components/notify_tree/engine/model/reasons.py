@@ -100,7 +100,7 @@ class Why(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """A code and the details of one case of it."""
+    """A reason's code, with the details that fill in its sentence."""
 
     why: Why
     details: Mapping[str, str] = field(default_factory=dict)

@@ -1,16 +1,17 @@
-"""Whether a message that failed is still owed to its party."""
+"""Decides whether a failed delivery is still worth sending again."""
 
 from .case import Case
 from .delivery import ALL_CLEAR_ROUND, MADE, PENDING, Delivery
 
 
 def is_still_owed(case: Case, failed: Delivery, now: float) -> bool:
-    """Return whether a failed delivery still has something to say."""
+    """Return whether a failed delivery is still relevant, and not covered by another."""
     if case.parties.get(failed.party) or case.notification.has_expired(now):
         return False
     if not case.facts.open and failed.round != ALL_CLEAR_ROUND:
         return False
-    # Of several failed rounds one is enough, and none if a later round got through.
+    # Not if another message to the destination is pending, or if one from the same or a
+    # later round got through.
     return not any(
         each.destination == failed.destination
         and (each.state in PENDING or _is_as_new(each, failed))

@@ -1,4 +1,4 @@
-"""Local times of day, across midnight and changes of the clocks."""
+"""Computes when quiet hours end and digests are due, across midnight and DST changes."""
 
 from datetime import date, datetime, time, timedelta, tzinfo
 

@@ -1,4 +1,4 @@
-"""A place or a type that is held for everybody, for a while."""
+"""Silences, which hold a place's or a type's notifications for everybody for a while."""
 
 from dataclasses import dataclass
 from typing import Final
@@ -25,7 +25,8 @@ class Silence:
 
     def covers(self, notification: Notification, priority: Priority) -> bool:
         """Return whether it holds a notification's message."""
-        # A check-in that is held would hold the alarms that follow it.
+        # Treat a check-in as critical: holding it would also hold the alarm that it
+        # escalates to.
         is_vital = priority is Priority.CRITICAL or notification.is_check_in
         return (
             (self.include_critical or not is_vital)

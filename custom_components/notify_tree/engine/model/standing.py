@@ -1,4 +1,4 @@
-"""How much a message matters to the alarm promise, which decides the gates that it meets."""
+"""A message's standing: how protected it is, which decides the gates that may stop it."""
 
 from enum import IntEnum
 from typing import Final
@@ -13,11 +13,11 @@ REPEAT_WITHIN: Final = 2 * MINUTE
 
 
 class Standing(IntEnum):
-    """A gate stops nothing that stands higher than its row in `GATES` says."""
+    """How protected a message is. Each row of `GATES` names the highest it may stop."""
 
     # Anything below critical.
     ORDINARY = 0
-    # An alarm in the very words that have just rung.
+    # An alarm with the same text as one that has just rung.
     REPEAT = 1
     # An alarm's reminder, return, recheck, update or end; a runaway's summary; a test.
     LATER = 2

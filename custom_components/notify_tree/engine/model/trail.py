@@ -1,4 +1,4 @@
-"""The holds and failures that a delivery has been through, kept short."""
+"""A delivery's trail: a short log of its holds and failures."""
 
 from typing import Final, NamedTuple
 
@@ -18,12 +18,13 @@ class Mark(NamedTuple):
 
 
 def extended(trail: tuple[Mark, ...], mark: Mark) -> tuple[Mark, ...]:
-    """Return a trail with a mark, which is counted where it only repeats."""
+    """Return a trail with a mark added. A repeated mark increases a count instead."""
     for index in reversed(range(len(trail))):
         known = trail[index]
         if (known.state, known.reason.why) != (mark.state, mark.reason.why):
             break
-        # A hold that is put off is the same hold, and each failure's cause has a line.
+        # An extended hold stays one mark. Failures get one mark for each distinct
+        # cause.
         if known.reason.details.get("cause") == mark.reason.details.get("cause"):
             counted = mark._replace(at=known.at, times=known.times + mark.times)
             return (*trail[:index], counted, *trail[index + 1 :])

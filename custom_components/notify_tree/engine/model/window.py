@@ -1,23 +1,23 @@
-"""How often something has happened of late."""
+"""Sliding-window counters."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
-# Each time, with how often it happened then, oldest first.
+# Pairs of (time, count), oldest first.
 type Tally = Sequence[Sequence[float]]
 
 
 @dataclass(frozen=True, slots=True)
 class Window:
-    """A span of time that ends now. Whoever counts keeps the tally."""
+    """A span of time that ends now. It has no state: the caller stores the tally."""
 
     span: float
     # Times are rounded up to a multiple of this, which keeps a busy tally short.
     grain: float = 0
 
     def added(self, tally: Tally, now: float) -> list[list[float]]:
-        """Return a tally with one more, and without what has left the window."""
+        """Return a tally with one more event, and without those that have left the window."""
         at = ceil(now / self.grain) * self.grain if self.grain else now
         counts = {then: count for then, count in tally if then > now - self.span}
         counts[at] = counts.get(at, 0) + 1

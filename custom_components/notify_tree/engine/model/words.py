@@ -1,4 +1,4 @@
-"""The words of a message, made from the journal when a channel or a screen wants them."""
+"""Builds a message's text from its case and delivery, when a channel or screen asks."""
 
 from dataclasses import replace
 from typing import Final
@@ -15,7 +15,7 @@ _LINE_WIDTH: Final = 160
 
 
 def words_of(case: Case, delivery: Delivery) -> Text:
-    """Return what a delivery's message says. A lead speaks for its whole bundle."""
+    """Return a delivery's text. For a bundle's lead, that is the whole bundle's text."""
     bundle, listing = delivery.bundle, delivery.listing
     if not (bundle and listing and listing.lines):
         return item_words(case, delivery)
@@ -27,7 +27,7 @@ def words_of(case: Case, delivery: Delivery) -> Text:
 
 
 def item_words(case: Case, delivery: Delivery) -> Text:
-    """Return what a delivery says of its own notification."""
+    """Return a delivery's text for its own notification only, ignoring any bundle."""
     notification, answer = case.notification, case.facts.answer
     if delivery.round.kind is RoundKind.ADMINS:
         return _reached_nobody(case, own_words(case))
@@ -41,7 +41,8 @@ def item_words(case: Case, delivery: Delivery) -> Text:
     if delivery.round == ALL_CLEAR_ROUND or delivery.text is None:
         return words
     if (past := _past(case)) and delivery.round.kind is RoundKind.STEP:
-        # A step's own words may say where the key is, which still holds.
+        # Keep the step's own text too. It may say where the door key is, which is still
+        # useful after the problem has cleared.
         past = Text(past.title, joined("\n", (words.message, past.message)))
     return _with_referrals(case, past or words)
 
@@ -57,7 +58,7 @@ def own_words(case: Case) -> Text:
 
 
 def _with_referrals(case: Case, words: Text) -> Text:
-    """Return words that begin with who has answered what, for answers that escalate."""
+    """Return a text with a line in front for each escalating answer, and who gave it."""
     if not case.facts.referrals:
         return words
     lines = (answer_sentence(case.notification, each) for each in case.facts.referrals)
@@ -74,7 +75,10 @@ def _reached_nobody(case: Case, words: Text) -> Text:
 
 
 def spoken_for(case: Case, delivery: Delivery) -> Notification:
-    """Return what a message is about, for channels and templates. A bundle has no one thing."""
+    """Return the notification that channels and templates see for a delivery.
+
+    A bundle covers several notifications, so it gets a synthetic one.
+    """
     notification, bundle, listing = case.notification, delivery.bundle, delivery.listing
     if bundle is None or listing is None:
         return notification
@@ -90,7 +94,7 @@ def spoken_for(case: Case, delivery: Delivery) -> Notification:
     )
     if not bundle.is_group:
         return about
-    # Under the group's tag, and as loud as its members were meant to be.
+    # Use the group's tag, and keep the rest of `data`, such as the sound settings.
     data = {key: value for key, value in notification.data.items() if key != "tag"}
     return replace(about, group=notification.group, type=notification.type, data=data)
 
@@ -138,7 +142,7 @@ def _listed(bundle: Bundle, listing: Listing) -> Text:
     ]
     if unlisted := listing.count - sum(count for *_, count in listing.lines):
         blocks.append(say("summary.unlisted", count=unlisted))
-    # The title says "digest" itself, and a rule is often called that too.
+    # The title already says "digest", so drop that word from the rule's name.
     words = bundle.batch.rpartition(".")[2].split("_")
     rule = " ".join(word for word in words if word != HoldKind.DIGEST)
     is_nameless = bundle.kind is HoldKind.DIGEST and not rule

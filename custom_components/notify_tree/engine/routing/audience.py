@@ -1,4 +1,4 @@
-"""Who an audience is, at this moment."""
+"""Resolves an audience to the people who are in it now."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -40,7 +40,7 @@ class Audiences:
     def resolve(
         self, audience: Audience, notification: Notification, scope: Mapping[str, int]
     ) -> Recipients:
-        """Return who an audience is."""
+        """Return the people in an audience."""
         recipients = Recipients()
         self._add(recipients, audience, notification, scope)
         return recipients
@@ -80,7 +80,8 @@ class Audiences:
     def _add_next_home(self, recipients: Recipients, scope: Mapping[str, int]) -> None:
         people = self._fixed(FixedAudience.PRESENT, scope)
         presence = [self.home.is_present(person) for person in people]
-        # With nobody's whereabouts known, no arrival would ever be seen.
+        # Wait for an arrival only if someone is known to be away. If nobody's presence
+        # is tracked, no arrival would ever be seen.
         if False in presence:
             recipients.awaited |= {
                 each.key for each in people

@@ -1,4 +1,4 @@
-"""Makes a notification of a request."""
+"""Turns a request into a notification: gives it a uid and an id, and finds its place."""
 
 from dataclasses import replace
 from typing import Final
@@ -17,7 +17,7 @@ class Drafter:
     """Names notifications and finds their place in the tree."""
 
     def __init__(self, home: Home, salt: int, last_uid: str) -> None:
-        """Take random bits that no other run or site has, and the newest uid."""
+        """Start after `last_uid`. `salt` is random, so that uids differ by run and site."""
         self._home = home
         salt &= 2**64 - 1
         self._uid_end = f"{salt >> 32:08x}"

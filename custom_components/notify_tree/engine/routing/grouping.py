@@ -50,10 +50,12 @@ class GroupAssigner:
             notification.node(grouping.by)
             or (_room_or_device(notification) if grouping.by != "floor" else None)
         )
-        # One set of buttons must do for all its members, and one fallback too.
+        # A group has one message, so its members must have the same buttons. They must
+        # also agree on having named recipients, which limits the fallback.
         asks = [each.id for each in notification.answers] or notification.ack
         key = f"{owner}|{notification.site}|{where}|{asks}|{notification.to is None}"
-        # What a silence holds must not be answered with what rings.
+        # Keep silenced members apart, or answering the group's message would answer
+        # them too, unseen.
         if self.settings.silence_of(notification, notification.priority, now):
             key += "|silenced"
         members = self.ledger.groups.newest(key)
@@ -71,7 +73,7 @@ class GroupAssigner:
         return replace(notification, group=membership)
 
     def in_step(self, notification: Notification, plan: Plan) -> Plan:
-        """Return a new member's plan on its group's clock, and with its reminders."""
+        """Return a new member's plan, with its steps and reminders aligned to its group's."""
         if (membership := notification.group) is None:
             return plan
         for other in self.ledger.groups.members(membership.uid):
@@ -82,7 +84,8 @@ class GroupAssigner:
                 and not other.plan.deferred
             ):
                 remind_at = plan.remind_at and (other.plan.remind_at or plan.remind_at)
-                # A critical's steps do not sit out the wait of a group that it joins.
+                # The group's clock includes its `wait`, which must not delay a
+                # critical's steps.
                 is_critical = notification.priority is Priority.CRITICAL
                 return replace(
                     plan,

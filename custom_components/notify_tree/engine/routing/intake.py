@@ -1,4 +1,4 @@
-"""Runs a notification's first round."""
+"""Takes in a notification: applies the rules, drops repeats, and sends the first round."""
 
 from dataclasses import dataclass, replace
 from typing import Final, NamedTuple
@@ -26,7 +26,7 @@ ALARM_RECHECK: Final = 30 * MINUTE
 
 
 class Ruling(NamedTuple):
-    """A notification as its rules leave it, and what they ask for."""
+    """The result of the rules: the notification, its directives and its escalations."""
 
     notification: Notification
     directives: list[Directive]
@@ -58,14 +58,15 @@ class Intake:
         except Exception as error:
             if draft.priority is not Priority.CRITICAL:
                 raise
-            # An alarm does without rules that have a fault.
+            # Fail open: if applying the rules raises, send the alarm without them.
             self.ledger.decide(Fault(error))
             directives, escalations = [without_rules(draft)], []
         is_off = self.rulebook.settings.is_off
         asked = [d.priority for d in directives if not (d.rule and is_off(d.rule))]
         priority = max(asked, default=draft.priority)
         if ack is None and draft.phone:
-            # It has its caller's buttons. Only steps need one of ours, which stops them.
+            # An adopted push has its caller's buttons. Add our own only if there are
+            # steps, which need a way to be stopped.
             ack = bool(escalations)
         elif ack is None:
             ack = draft.kind is Kind.EVENT and (
@@ -88,7 +89,7 @@ class Intake:
         )
 
     def revive(self, case: Case, now: float) -> None:
-        """Tell an open incident that a rule kept quiet, once that rule is on again."""
+        """Send an open incident that was skipped for a rule being off, once it is on again."""
         if not case.notification.incident or case.state is not State.OPEN:
             return
         is_off = self.rulebook.settings.is_off
@@ -117,7 +118,7 @@ class Intake:
         self.repeat(case, ruling._replace(directives=ruling.directives + steps), now)
 
     def plan_again(self, case: Case) -> None:
-        """Give a case that has lost its plan the steps and reminders of today's rules."""
+        """Rebuild a case's damaged plan from the current rules."""
         known = case.notification
         ruling = self.rule_on(replace(known, priority=known.raised_priority), known.ack)
         self.ledger.replan(
@@ -129,7 +130,7 @@ class Intake:
         )
 
     def original_of(self, ruling: Ruling, now: float) -> Case | None:
-        """Return the case that a notification only repeats."""
+        """Return the case of which a notification is a duplicate, if any."""
         notification = ruling.notification
         if notification.id_generated:
             return None
@@ -149,7 +150,11 @@ class Intake:
         return None
 
     def _would_tell_others(self, case: Case, ruling: Ruling, now: float) -> bool:
-        """Return whether a repeat would show others words that are private, or let go."""
+        """Return whether treating this as a duplicate would send the wrong text to others.
+
+        A duplicate sends the original's text to any new recipients. That must not
+        happen if the texts differ, and the original is private or abridged.
+        """
         is_public = all(each.shared_via is None for each in case.deliveries)
         if case.says(ruling.notification) or (is_public and case.abridged_from is None):
             return False
@@ -193,7 +198,7 @@ class Intake:
         return case
 
     def repeat(self, case: Case, ruling: Ruling, now: float) -> None:
-        """Send a notification that was raised again where it has not been."""
+        """Send a duplicate only to the destinations that have not had the original."""
         if not case.facts.open or case.replaced:
             return
         routes = self.router.route(ruling.notification, ruling.directives, now)

@@ -44,7 +44,7 @@ def _delivery_for(
 
 @dataclass
 class Rounds:
-    """Commits what routing has worked out."""
+    """Records the router's result: creates the deliveries, and counts the throttles."""
 
     evaluator: Evaluator
     dispatcher: Dispatcher
@@ -58,7 +58,7 @@ class Rounds:
         now: float,
         text: Text | None = None,
     ) -> None:
-        """Add a round to a case, in its templates' words unless others are given."""
+        """Add a round's deliveries to a case. A route's template overrides `text`."""
         missed = self._count_rule_throttles(routes, now)
         texts: dict[tuple[str | None, ...], Text | None] = {}
         start = case.next_number
@@ -67,7 +67,7 @@ class Rounds:
             if not route.skipped:
                 skipped_before = missed.get(route.party, 0)
                 hold = route.objection and route.objection.hold
-                # A digest's template words the digest, and not each item.
+                # A digest's template renders the whole digest, and not each item.
                 if route.template and not (hold and hold.kind is HoldKind.DIGEST):
                     # Only a channel with an address of its own has a language.
                     own = (
@@ -97,7 +97,7 @@ class Rounds:
     def _count_rule_throttles(
         self, routes: Sequence[Route], now: float
     ) -> dict[str | None, int]:
-        """Count each party once a throttle, and return how many each had missed."""
+        """Count the round once in each rule throttle, and return each party's earlier skips."""
         passed: dict[str, Route] = {}
         stopped: dict[str, Route] = {}
         told: set[str | None] = set()
@@ -111,7 +111,8 @@ class Rounds:
             elif objection.throttle:
                 stopped[objection.throttle] = route
         for key, route in stopped.items():
-            # A channel has skipped it for its address, whatever else told the party.
+            # A rule's skip does not count if another rule told the party. A channel's
+            # skip is counted by address, and always counts.
             if route.party not in told or key != rule_key(
                 route.directive.rule, route.party, route.notification.type
             ):

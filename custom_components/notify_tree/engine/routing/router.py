@@ -1,4 +1,4 @@
-"""Who gets a round, by which channel, and why not the others. It changes nothing."""
+"""Works out who gets a round by which channel, and why others do not. It is read-only."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -34,7 +34,7 @@ class Route(Candidate):
 
     @property
     def rank(self) -> int:
-        """Return which route to a destination wins: at once, paused, digest, none."""
+        """Return its rank among routes to one destination. Sooner is lower, and wins."""
         if self.objection is None:
             return 0
         if isinstance(effect := self.objection.effect, Hold):
@@ -48,8 +48,9 @@ class Route(Candidate):
 
     @property
     def addresses(self) -> bool:
-        """Return whether its party has the notification. A person does, even unsent."""
-        # An entry that cannot be read may have placed its person somewhere else.
+        """Return whether its party gets an inbox entry. A person does even if it is skipped."""
+        # A person whose configuration is invalid may not really be in scope, so they
+        # get an entry only if the message is sent.
         is_doubtful = self.person and self.person.critical_only and self.public
         return (self.person is not None and not is_doubtful) or not self.skipped
 
@@ -68,7 +69,8 @@ def route_for(
     """Return a route that goes at once, before any gate is asked."""
     cause = directive.cause
     if cause is Cause.ADOPTED and link and link.channel.reach is not Reach.APP:
-        # A rule has sent it another way, which its person's wishes apply to.
+        # A rule has added another channel, and there the person's preferences apply as
+        # usual.
         cause = Cause.RAISE
     return Route(
         notification=notification,
@@ -136,7 +138,7 @@ class Router:
         return merged
 
     def _mended(self, directive: Directive) -> Directive:
-        """Return a directive that does without the people and channels that are gone."""
+        """Return a directive with substitutes, if its audience or channels no longer exist."""
         roster = self.home.roster
         if roster.is_void(directive.to):
             if directive.priority is not Priority.CRITICAL:
@@ -225,7 +227,7 @@ class Router:
 
 
 def _may_carry(link: Link, phone: str, via: set[str]) -> bool:
-    """Return whether a way is an adopted push's own phone, or another that a rule names."""
+    """Return whether a link is an adopted push's phone, or a channel that a rule adds."""
     if link.channel.reach is not Reach.APP:
         return link.channel.name in via
     return link.channel.enabled and link.destination == destination_of(Reach.APP, phone)
@@ -236,7 +238,7 @@ def _row(route: Route) -> tuple[str | None, str | None]:
 
 
 def _preference(route: Route) -> tuple[int, int, bool]:
-    # Being left out of a rule's `via` explains less than any other reason.
+    # Among skipped routes, prefer any reason to "not in `via`", which explains least.
     via, channel = route.directive.via, route.channel
     return route.rank, route.distance, bool(via and channel and channel.name not in via)
 

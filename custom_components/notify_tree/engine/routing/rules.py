@@ -98,14 +98,19 @@ class Rulebook:
             return None
         holds = not rule.has_condition or self.evaluator.holds(rule.name, notification)
         if holds is None and not is_alarm:
-            # It may have been the rule that keeps this notification private.
+            # The condition failed. This rule may be what keeps the notification
+            # private, so send it to the admins rather than to everybody in scope.
             return Rule(
                 name=rule.name, priority=rule.priority, to=ADMINS, is_broken=True
             )
         return None if holds is False else rule
 
     def _for(self, rule: Rule, to: Audience) -> Rule:
-        """Return a rule without its shared channels, if it tells only others' people."""
+        """Return a rule without its shared channels, if its audience was set elsewhere.
+
+        If the caller or another rule has named the recipients, this rule's `via` must
+        not publish the message on a shared channel.
+        """
         if not rule.via:
             return rule
         is_own = rule.to is not None and not to.by_caller and _covers(to, rule.to)
@@ -154,7 +159,7 @@ def _to_those_named(notification: Notification) -> Directive:
 
 
 def _fits(rule: Rule, content: Content) -> bool:
-    """Return whether a rule takes a type at a priority, from its raiser."""
+    """Return whether a rule matches a notification's type, priority and alert."""
     if rule.alert and content.raised_by != Actor(ActorKind.ALERT, rule.alert):
         return False
     if content.phone and not names_type(rule.types or (), content.type):
@@ -165,7 +170,7 @@ def _fits(rule: Rule, content: Content) -> bool:
 
 
 def _is_astray(notification: Notification, priority: Priority) -> bool:
-    """Return whether only an unknown source could have said who should hear."""
+    """Return whether it goes to the admins, for having an unknown source and no `to`."""
     if notification.to or priority is Priority.CRITICAL:
         return False
     return notification.source_problem is not None

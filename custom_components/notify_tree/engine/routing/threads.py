@@ -14,7 +14,7 @@ from ..state.ledger import DEDUP_WINDOW, Ledger
 
 @dataclass
 class Threads:
-    """Replaces for each party separately, and never at the cost of a higher priority."""
+    """Replaces party by party, and keeps an unanswered notification of higher priority."""
 
     ledger: Ledger
     dispatcher: Dispatcher
@@ -51,7 +51,7 @@ class Threads:
         ]
 
     def kept_apart(self, draft: Notification) -> Notification:
-        """Take a draft out of a thread in which its raiser may not end what is there."""
+        """Remove a draft's thread or tag, if it would replace what its raiser may not."""
 
         def is_barred(name: object) -> bool:
             cases = self.shown_under(name) if isinstance(name, str) else ()
@@ -71,7 +71,11 @@ class Threads:
         own: Iterable[Escalation],
         parties: Callable[[], Set[str | None]],
     ) -> tuple[float, list[Escalation]]:
-        """Return the clock and the escalations of a newcomer, which is for `parties`."""
+        """Return a new notification's step clock and escalations.
+
+        It continues those of its thread's unanswered notifications, so that a busy
+        thread still escalates. `parties` returns whom the new notification is for.
+        """
         clock = notification.raised_at
         escalations = {escalation.rule: escalation for escalation in own}
         if not notification.wants_answer:
@@ -111,7 +115,10 @@ class Threads:
     def address(
         self, case: Case, parties: Iterable[str], first_new: int, now: float
     ) -> None:
-        """Give parties a notification, whose deliveries from a number on are new."""
+        """Put a notification in parties' inboxes, and replace its thread's older ones.
+
+        `first_new` is the number of the first delivery that this round added.
+        """
         notification = case.notification
         older = self.older(notification)
         spared = _spared(older, notification) if older else ()
@@ -129,7 +136,7 @@ class Threads:
     def _fold(
         self, case: Case, membership: GroupMembership, parties: Iterable[str]
     ) -> None:
-        """Let a group count once as unread, as it shows once in an inbox."""
+        """Mark a later group member read, so that the group counts once as unread."""
         others = self.ledger.groups.members(membership.uid)
         for party in parties:
             if any(
@@ -164,7 +171,9 @@ class Threads:
             successor = coming.get(delivery.destination)
             if successor is None:
                 continue
-            # What is held would come after its successor, as the last word.
+            # A delivery that is being sent, or an alarm, gives way only to one that is
+            # as urgent. Any other held delivery gives way regardless of priority, or it
+            # would arrive after its successor and look like the latest news.
             is_urgent = delivery.state in SENDING
             is_alarm = delivery.priority is Priority.CRITICAL and delivery.is_telling
             if (is_urgent or is_alarm) and successor.priority < delivery.priority:
@@ -185,7 +194,8 @@ class Threads:
 
 def _spared(older: Iterable[Case], newer: Notification) -> tuple[str, ...]:
     """Return the uids that stay, because they matter more and are unanswered."""
-    # Only an answer or `resolve` ends an alarm, so it gives way only to one that asks too.
+    # An unanswered alarm is replaced only by another alarm that also asks for an
+    # answer.
     least = newer.priority if newer.wants_answer else min(newer.priority, Priority.HIGH)
     return tuple(
         each.uid

@@ -1,4 +1,4 @@
-"""Who hears a notification's first message: the manual's table, row by row."""
+"""Picks the audience of a first message, following the manual's "who hears" table."""
 
 from collections.abc import Iterable, Sequence
 
@@ -9,29 +9,33 @@ from ..model.policy import IN_SCOPE, NOBODY_LEFT, Audience, Rule
 def audience_for(
     rule: Rule, matching: Sequence[Rule], notification: Notification, *, is_alarm: bool
 ) -> Audience:
-    """Return whom one of the matching rules tells, in its own way and at its own time."""
-    # In the call: only those.
+    """Return the audience for one of the rules that match a notification."""
+    # `to` is in the action call: only those people.
     if notification.to and notification.alert is None:
         return Audience(notification.to, by_caller=True)
-    # In an alert: only those, and for an alarm the rule's people too.
+    # `to` is in the alert: only those people, and for an alarm the rule's people too.
     if own := _written_in_alert(matching, notification):
         if not (is_alarm and rule.to):
             return own
         # Whom a broken rule names is unknown, so everybody in scope stands in.
         return _union([own, IN_SCOPE if rule.to == NOBODY_LEFT else rule.to])
-    # In matching rules, or by a preset: all of those. A rule with none adds nobody.
+    # `to` is in matching rules or a preset: all of those. A rule without `to` uses the
+    # other rules' people, and adds nobody.
     if rule.to:
         return rule.to
     if written := [each.to for each in matching if each.to]:
         return _union(written)
-    # Nowhere: everybody in scope.
+    # There is no `to` anywhere: everybody in scope.
     return IN_SCOPE
 
 
 def needs_cover(
     matching: Sequence[Rule], notification: Notification, *, is_alarm: bool
 ) -> bool:
-    """Return whether a holiday's cover hears too: of a threat, or an alarm that names nobody."""
+    """Return whether the people who cover a holiday are told too.
+
+    They are if the alert asks for it, or if it is an alarm with no `to` anywhere.
+    """
     if notification.conduct and notification.conduct.needs_cover:
         return True
     names_nobody = not (notification.to or any(each.to for each in matching))

@@ -1,4 +1,4 @@
-"""What waits is for a person or a shared channel, wherever they are reached by then."""
+"""Readdresses a pending delivery when its channel or address has changed."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,9 +13,11 @@ from ..model.holds import Ending, Objection
 from ..model.policy import ChannelPolicy, Person, Reach
 from ..model.reasons import Why
 
-# These were routed, and so can be routed afresh. The rest follow a message that has gone.
+# These came from routing, so they may move to another kind of channel. Other causes may
+# move only to the same kind.
 _ROUTED: Final = (Cause.RAISE, Cause.STEP)
-# These mean nothing at any other address.
+# These are tied to one address: an update, for example, needs the message that it
+# updates.
 _BOUND: Final = (Cause.REFRESH, Cause.UPDATE, Cause.CLEAR, Cause.ADOPTED)
 
 type _Way = tuple[ChannelPolicy, str]
@@ -24,7 +26,7 @@ type _Way = tuple[ChannelPolicy, str]
 def readdressed(
     admission: Admission, case: Case, delivery: Delivery, now: float
 ) -> Delivery:
-    """Return a delivery by the nearest way that its party has now, if its own is gone."""
+    """Return a delivery moved to the most similar channel and address, if its own is gone."""
     roster = admission.home.roster
     person = roster.people.get(delivery.person or "")
     channel = roster.channels.get(delivery.channel or "")
@@ -69,7 +71,7 @@ def _is_allowed(
 
 
 def _ways(roster: Roster, person: Person | None, delivery: Delivery) -> Iterator[_Way]:
-    """Yield the ways that a delivery may take. A shared channel has only itself."""
+    """Yield the channels and addresses that a delivery may move to."""
     if person is None:
         channels = [each for each in roster.shared if each.name == delivery.channel]
     else:
@@ -93,7 +95,7 @@ def _ways(roster: Roster, person: Person | None, delivery: Delivery) -> Iterator
 def _distance(
     delivery: Delivery, channel: ChannelPolicy, destination: str
 ) -> tuple[bool, ...]:
-    """Return how unlike its own a way is, and put what costs money last."""
+    """Return a sort key: the most similar channel and address first, and paid ones last."""
     return (
         destination != delivery.destination,
         channel.name != delivery.channel,
@@ -118,13 +120,13 @@ def _moved(
 
 
 def _is_wanted(admission: Admission, case: Case, moved: Delivery, now: float) -> bool:
-    """Return whether the gates would let a message go by another kind of way, in time."""
+    """Return whether the gates would let a readdressed delivery go, now or after a hold."""
     objection = admission.admit(admission.candidate(case, moved), Moment.AGAIN, now)
     return objection is None or objection.hold is not None
 
 
 def sharers(case: Case, delivery: Delivery) -> list[Delivery]:
-    """Return the deliveries of other parties that rely on one to their common address."""
+    """Return other parties' deliveries that were merged into this one, by shared address."""
     return [
         each
         for each in case.deliveries

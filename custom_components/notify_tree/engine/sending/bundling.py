@@ -1,4 +1,4 @@
-"""Gives each bundle a lead and its words, and ends what it carries as its lead ends."""
+"""Sends bundles: picks the lead, builds the text, and copies its outcome to the rest."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -36,7 +36,7 @@ MAX_LINES: Final = 50
 
 @dataclass
 class Bundler:
-    """Whatever joins or leaves a bundle, its message lists what it has when it goes."""
+    """Builds a bundle's text at each launch, since deliveries may join or leave till then."""
 
     home: Home
     evaluator: Evaluator
@@ -53,7 +53,11 @@ class Bundler:
         count: int | None = None,
         quiet: frozenset[DeliveryKey] = frozenset(),
     ) -> Chore:
-        """Put one destination's items into a new bundle, in a chore of `feeder`."""
+        """Put one destination's items into a new bundle.
+
+        `feeder` is the subject of the calling chore. The bundle gets no lead until that
+        chore is done.
+        """
         bundles = self.ledger.bundles
         formed = bundles.forming(like, feeder, items[0][1], now)
         form = "update" if len(quiet) == len(items) else like.kind
@@ -71,7 +75,7 @@ class Bundler:
         bundles.unsettled[formed.id] = None
 
     def settle(self, now: float) -> None:
-        """Give a lead to each bundle that lacks one, and follow each lead that has ended."""
+        """Pick a lead for each bundle that lacks one, and pass on finished leads' outcomes."""
         bundles, sliced_work = self.ledger.bundles, self.ledger.sliced_work
         for id_ in [*bundles.unsettled, *bundles.retries.take_due(now)]:
             if id_ in sliced_work or bundles.feeders.get(id_) in sliced_work:
@@ -93,7 +97,7 @@ class Bundler:
             return
         for its_case, item in self._carried(id_):
             if case.delivery(lead.number).state is not lead.state:
-                return  # a receipt or a retry has overtaken this
+                return  # a receipt or a retry has changed the lead meanwhile
             self.dispatcher.put(its_case, _ended_as(lead, item, now))
             yield
         if id_ not in bundles and bundles.leads.get(id_) == lead.key:
@@ -101,7 +105,7 @@ class Bundler:
             self.ledger.touch(case)
 
     def _promote(self, id_: str, former: Delivery | None, now: float) -> Chore:
-        """Queue the most urgent of what a bundle carries, so that it keeps their standing."""
+        """Make the most urgent delivery the lead, so that the bundle gets its priority."""
         ranked = []
         for case, item in self._carried(id_):
             ranked.append((_urgency(case, item), item.key))
@@ -115,22 +119,23 @@ class Bundler:
         if lead.is_quiet and not (channel and channel.updatable):
             self.dispatcher.put(case, lead.stopped(IN_GROUP, now))
         elif former:
-            # The message has had its turn at the throttle, and lives no longer for this.
+            # This replaces an earlier lead. The message has already passed the
+            # throttle, and keeps its due time so that it expires no later.
             tries = former.tries._replace(fell_back=item.tries.fell_back)
             self.dispatcher.put(case, replace(lead, due_at=former.due_at, tries=tries))
         else:
             self.dispatcher.offer(case, lead, now, Moment.QUEUED)
 
     def launch(self, key: DeliveryKey, now: float) -> Chore:
-        """Launch a lead, in words that list only what may still go with it."""
+        """Check a bundle's items against the gates, build its text, and launch its lead."""
         dispatcher = self.dispatcher
         case, lead = self.ledger.delivery(key)
         if dispatcher.readmit(case, lead, Moment.AGAIN, now) is not lead:
             return
         assert lead.bundle is not None
         assert lead.listing is not None
-        # What ends from now on ends as if in flight. Otherwise a steady trickle of
-        # changes would keep a long summary from ever going.
+        # From here on, treat the items as in flight and do not start over if one ends.
+        # Otherwise a trickle of changes could keep a long summary from ever going.
         yield from self.readmit_carried(lead, now)
         items = sorted([(case, lead), *self._carried(lead.bundle.id)], key=_age)
         if len(items) == 1 and dispatcher.drop_if_withdrawn(key, now):
@@ -148,7 +153,7 @@ class Bundler:
         dispatcher.launch(key, now)
 
     def readmit_carried(self, lead: Delivery, now: float) -> Chore:
-        """Ask the gates again about what goes with a lead, and part with what moves."""
+        """Check a bundle's items against the gates, and split off any that are readdressed."""
         for case, item in self._carried(lead.bundle.id) if lead.bundle else ():
             item = self.dispatcher.readmit(case, item, Moment.AGAIN, now)  # noqa: PLW2901
             if item.state is DeliveryState.CARRIED and (
@@ -232,7 +237,7 @@ def _ended_as(lead: Delivery, item: Delivery, now: float) -> Delivery:
 
 
 def _as_listed(case: Case, item: Delivery) -> Notification:
-    """Return an item for a digest's template, which must not word an end as an alarm."""
+    """Return an item for a digest's template. An all-clear has its own text, not the alarm's."""
     if item.cause not in (Cause.ALL_CLEAR, Cause.LATE) or item.text is None:
         return case.notification
     return replace(case.notification, title=item.text.title, message=item.text.message)

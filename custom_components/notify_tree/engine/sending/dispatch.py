@@ -38,7 +38,8 @@ from .lanes import Lanes, Place
 
 DEFAULT_LIFETIME: Final = DAY
 EXPIRED: Final = Objection(Why.EXPIRED(), Ending.EXPIRED)
-# Whoever gave a held notification its lifetime chose to have it dropped.
+# For a held message that expires. This is no failure, since the raiser chose its
+# lifetime.
 OUTLIVED: Final = Objection(Why.EXPIRED(), Ending.CHOSEN)
 IN_GROUP: Final = Objection(Why.IN_GROUP(), Ending.GROUPED)
 REPLACED: Final = Objection(Why.REPLACED(), Ending.COVERED)
@@ -57,7 +58,7 @@ def _has_outlived(case: Case, delivery: Delivery, now: float) -> bool:
 
 
 def _fails_again(delivery: Delivery) -> bool:
-    """Return whether a delivery is still blocked after a mending that did not help."""
+    """Return whether a blocked delivery had failed before, and so was announced already."""
     marks = (mark.state for mark in delivery.trail)
     return delivery.ending in MENDABLE and DeliveryState.FAILED in marks
 
@@ -76,7 +77,10 @@ def _place_of(notification: Notification, delivery: Delivery) -> Place:
 
 
 def _ended(delivery: Delivery, objection: Objection, now: float) -> Delivery:
-    """Return a message as an objection ends it. A group that has rung can lose an update."""
+    """Return a delivery ended by an objection.
+
+    Losing a group's quiet update is not a failure, since the group has already rung.
+    """
     is_update = delivery.bundle and delivery.bundle.quiet
     return delivery.stopped(IN_GROUP if is_update else objection, now)
 
@@ -96,7 +100,7 @@ class Dispatcher:
         self._withdrawn: dict[DeliveryKey, Objection] = {}
 
     def put(self, case: Case, delivery: Delivery) -> None:
-        """Add a delivery to its case or replace its earlier self, and announce its end."""
+        """Add or update a delivery, and announce it if it has just been sent or failed."""
         before = case.put(delivery)
         if (
             before
@@ -117,14 +121,14 @@ class Dispatcher:
                 self._ledger.announce(EventKind.FAILED, case, delivery)
 
     def put_renamed(self, case: Case, delivery: Delivery) -> None:
-        """Put a delivery under new names. An attempt that is under way stays its own."""
+        """Update a delivery whose party or channel was renamed, keeping it in flight if it is."""
         is_flying = self.lanes.in_flight(delivery.key)
         self.put(case, delivery)
         if is_flying:
             self.lanes.set_in_flight(delivery.key)
 
     def index(self, case: Case, before: Delivery | None, after: Delivery) -> None:
-        """Bring the queues into line with a delivery's state."""
+        """Update the lanes and the other indexes after a change to a delivery."""
         old_lane = None
         if before and before.state in PENDING:
             self.load[before.priority] -= 1
@@ -137,7 +141,7 @@ class Dispatcher:
         if new_lane and new_lane != old_lane:
             self.lanes.add(after, _place_of(case.notification, after))
             if after.state is DeliveryState.RINGING:
-                # A call outlives a restart.
+                # A call that was ringing before a restart is still in flight.
                 self.lanes.set_in_flight(after.key)
         self._ledger.holds.note(before, after)
         self._ledger.groups.note(case, before, after)
@@ -145,7 +149,7 @@ class Dispatcher:
         self.inquiries.note(before, after)
 
     def rebundled(self, delivery: Delivery, now: float) -> Delivery:
-        """Return a delivery in a new bundle, with whatever else of its old one goes its way."""
+        """Return a delivery in a new bundle, shared with former bundle mates at its address."""
         old = delivery.bundle
         assert old is not None
         bundle = self._ledger.bundles.forming(old, old.id, delivery, now)
@@ -156,7 +160,7 @@ class Dispatcher:
     def offer(
         self, case: Case, delivery: Delivery, now: float, *moments: Moment
     ) -> None:
-        """Put a delivery that wants to go, as admission at some moments leaves it."""
+        """Check a delivery against the gates at the given moments, and queue, hold or end it."""
         candidate = self._admission.candidate(case, delivery)
         for moment in moments:
             if objection := self._admit(candidate, moment, now):
@@ -171,7 +175,7 @@ class Dispatcher:
     def _admit(
         self, candidate: Candidate, moment: Moment, now: float
     ) -> Objection | None:
-        """Ask the gates, and keep the counts of what they stop."""
+        """Check the gates, and record a stopped message in the throttles and budgets."""
         admission = self._admission
         if (objection := admission.admit(candidate, moment, now)) is None:
             return None
@@ -233,9 +237,10 @@ class Dispatcher:
     def settle(
         self, case: Case, delivery: Delivery, moment: Moment, now: float
     ) -> tuple[Delivery, Objection | None]:
-        """Bring a delivery that has waited up to date, and ask the gates again.
+        """Readdress a pending delivery if needed, and check it against the gates again.
 
-        An objection that ends it is carried out. A hold is for the caller to put.
+        An objection that ends the delivery is applied here. A hold is returned for the
+        caller to apply.
         """
         admission, before = self._admission, delivery
         objection = None
@@ -247,12 +252,15 @@ class Dispatcher:
         elif delivery.state in PENDING:
             objection = self._admit(admission.candidate(case, delivery), moment, now)
         if objection and not objection.hold:
-            # The last gates stop a whole message, and the others only this delivery.
+            # An objection at launch ends the whole bundle. An earlier one ends only
+            # this delivery.
             delivery = delivery if moment is Moment.LAUNCH else delivery.unbundled()
             delivery, objection = _ended(delivery, objection, now), None
         if delivery is not before:
             self.put(case, delivery)
-        # Every change of the home comes by as AGAIN, unless an attempt was under way.
+        # Check that parties who share this address are still served by it. A change of
+        # configuration arrives as AGAIN, except for a delivery that was in flight, so
+        # check after an attempt too.
         if moment is Moment.AGAIN or delivery is not before or delivery.tries.made:
             for sharer in sharers(case, before):
                 self._serve(case, sharer, before, now)
@@ -261,7 +269,7 @@ class Dispatcher:
     def _serve(
         self, case: Case, sharer: Delivery, shared: Delivery, now: float
     ) -> None:
-        """Give a party a message of its own, if the shared message no longer reaches it."""
+        """Give a party its own delivery, if the one it was merged into no longer reaches it."""
         number, person, channel = case.next_number, sharer.person, sharer.channel
         own = replace(shared, number=number, person=person, channel=channel)
         own = readdressed(self._admission, case, own, now)
@@ -313,7 +321,7 @@ class Dispatcher:
     def conclude(
         self, case: Case, delivery: Delivery, outcome: Outcome, tries: Tries, now: float
     ) -> None:
-        """End a delivery's flight."""
+        """Apply an attempt's final outcome: the delivery is sent, fails, or is retried."""
         withdrawn = self._withdrawn.pop(key := delivery.key, None)
         if isinstance(outcome, Accepted) or outcome.permanent:
             self.lanes.outages.end(delivery.channel, delivery.destination, now)
@@ -360,6 +368,6 @@ class Dispatcher:
             return False, 0
         is_serial = channel.aloud or channel.reach is Reach.VOICE
         refusals = self._ledger.refusals.get(name)
-        # What a paused channel blocks makes no request.
+        # A paused channel makes no requests, so there is nothing to rate limit.
         is_paused = refusals and refusals.times >= MOST_REFUSALS
         return is_serial, 0 if is_paused else channel.pace

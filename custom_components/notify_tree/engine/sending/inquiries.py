@@ -1,4 +1,4 @@
-"""When to ask a provider what became of a message that it has accepted."""
+"""Schedules the polls ("inquiries") that ask a provider for a message's receipt."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,31 +9,32 @@ from typing import Final
 from ..model.delivery import Delivery, DeliveryKey
 from ..state.timers import Timers
 
-# The later waits are the channel's, which is not yet known at a start.
+# The wait before the first inquiry. It is fixed, because at a start the channel's own
+# `receipt_waits` are not known yet.
 FIRST_WAIT: Final = 5
-# For each channel, so that a flood's receipts leave room for sending.
+# The most inquiries in flight on one channel, so that polling leaves room for sending.
 MOST_AT_ONCE: Final = 4
 
 
 class Inquiries:
-    """Only in memory: after a restart, each back-off begins again.
+    """The polling schedule. It is not stored, so after a restart each back-off begins again.
 
-    Inquiries are counted, so time in which nothing was running uses up none of them.
+    The limit is a number of inquiries and not a time, so downtime uses up none of them.
     """
 
     def __init__(self) -> None:
         """Start with nothing to follow."""
         self.timers = Timers[DeliveryKey]()
-        # The repeating messages that we have yet to hear about since the start.
+        # Repeating messages from before the start that have not been polled yet.
         self.unheard: set[DeliveryKey] = set()
-        # Each delivery's channel, and how often it has been put off.
+        # Each delivery's channel, and how many inquiries have brought no outcome.
         self._followed: dict[DeliveryKey, tuple[str | None, int]] = {}
         # Both by channel.
         self._due: dict[str | None, dict[DeliveryKey, None]] = defaultdict(dict)
         self._asking: dict[str | None, set[DeliveryKey]] = defaultdict(set)
 
     def note(self, before: Delivery | None, after: Delivery) -> None:
-        """Follow a change to a delivery. A lead is asked about for its whole bundle."""
+        """Start or stop polling for a changed delivery. Of a bundle, only the lead is polled."""
         key = after.key
         if (before and before.awaits) == after.awaits:
             return

@@ -1,4 +1,4 @@
-"""A queue for each destination: what goes next, and when to try again."""
+"""Lanes: a priority queue for each destination, with retries, back-off and rate limits."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -34,7 +34,7 @@ def backoff(failures: int, *, urgent: bool) -> float:
 
 
 class Place(NamedTuple):
-    """What a lane must know of a delivery's notification."""
+    """What a lane needs to know of a delivery's notification."""
 
     # Deliveries with one tag go in order.
     tag: str
@@ -58,16 +58,17 @@ class _Ticket:
     is_first_alarm: bool
     # The senders of alarms take turns, so that no alarm waits behind a flood.
     turn: int = 0
-    # How many its sender had waiting. In one turn, the sender with fewer goes first.
+    # How many alarms its sender already had waiting. Within a turn, fewer goes first.
     behind: int = 0
     # It was tried before it came to this lane, as after a restart.
     had_turn: bool = False
     late: bool = False
-    # It came while its lane was down, and tries before failed tickets of the same priority.
+    # It was queued while the lane was down, so it is tried before tickets of the same
+    # priority that have already failed.
     probes: bool = False
     failures: int = 0
     gone: bool = False
-    # The lane's count of failures when it set out; None unless it is in flight.
+    # The lane's failure count when the attempt started. None unless it is in flight.
     set_out_at: int | None = None
 
     def rank(self) -> _Rank:
@@ -81,15 +82,20 @@ type _Rank = tuple[bool, int, bool, tuple[int, int, int], _Ticket]
 
 
 class _Lane:
-    """One destination on one channel. While it is down, one message probes."""
+    """The queue for one destination on one channel.
+
+    It acts as a circuit breaker: after a failure it tries one message at a time, with
+    back-off, until the destination answers.
+    """
 
     def __init__(self, channel: str, destination: str) -> None:
         self.channel = channel
         self.destination = destination
-        # Only the first of each thread is ready, resting or in flight.
+        # By tag. Only each thread's first ticket is ready, backing off or in flight.
         self.threads: dict[str, list[_Ticket]] = {}
         self.ready: list[_Rank] = []
-        # Made at its first failure, which most lanes never have.
+        # The tickets that are backing off. Created on demand, since most lanes never
+        # fail.
         self.resting: Timers[_Ticket] | None = None
         self.flying: list[_Ticket] = []
         # The turn that is being served, and how many first or later alarms a sender has.
@@ -105,7 +111,7 @@ class _Lane:
         self.doubts_probe = False
         # When it was last searched for late messages; None until its first turn.
         self.aged_at: float | None = None
-        # Its late messages are being put into a summary, so none may set out alone.
+        # Its late messages are being merged into a summary, so none may be sent alone.
         self.is_gathering = False
 
     def give_turn(self, ticket: _Ticket) -> None:
@@ -179,7 +185,7 @@ class _Lane:
         return max(self.closed_until, self.probe_at)
 
     def has_room(self, ticket: _Ticket, *, serial: bool) -> bool:
-        """Return whether another attempt may start. Criticals have their own room."""
+        """Return whether another attempt may start. Criticals count only other criticals."""
         if ticket.late and self.is_gathering:
             return False
         flying = self.flying
@@ -226,7 +232,7 @@ class _Lane:
             self.probe_at = now + backoff(self.failures, urgent=self.urgent_tickets > 0)
             self.doubts_probe = ticket.failures >= SUSPECT_AFTER
         if not_before:
-            # A redial has had its turn.
+            # A redial goes behind the other senders' alarms, since it has had its turn.
             self.give_turn(ticket)
         self.closed_until = max(self.closed_until, not_before)
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
@@ -289,7 +295,7 @@ class Lanes:
         self._stirred[lane] = None
 
     def set_in_flight(self, key: DeliveryKey) -> None:
-        """Count a delivery as being sent, which set out before it came to its lane."""
+        """Mark a delivery as in flight, if its attempt began before it joined this lane."""
         ticket = self._tickets[key]
         if ticket.set_out_at is None:
             ticket.lane.set_in_flight(ticket)
@@ -316,7 +322,7 @@ class Lanes:
 
     @contextmanager
     def gathering(self, late: DeliveryKey) -> Iterator[None]:
-        """Keep back the late deliveries of the lane that a delivery is in."""
+        """Keep a lane's late deliveries from being sent while they are being summarised."""
         lane = self._tickets[late].lane
         lane.is_gathering = True
         try:
@@ -331,13 +337,13 @@ class Lanes:
         ticket.lane.answered(ticket, busy_until)
 
     def retry(self, key: DeliveryKey, now: float, not_before: float | None) -> None:
-        """Put back a delivery that failed for now."""
+        """Put a delivery back after a temporary failure, with back-off."""
         ticket = self._tickets[key]
         ticket.lane.retry(ticket, now, not_before or 0)
         self._land(ticket)
 
     def hurry(self, channel: str | None = None) -> None:
-        """End the waits that backing off has set, on one channel or on all."""
+        """Cancel the back-off waits, on one channel or on all."""
         self._paced_until.clear()
         for lane in self._lanes.values():
             if channel in (None, lane.channel):
@@ -372,7 +378,7 @@ class Lanes:
             if lane.resting:
                 lane.end_rests(now)
         launched: list[DeliveryKey] = []
-        # In order across lanes too, since a channel's pace is shared.
+        # Go by rank across lanes too, since they share their channel's rate limit.
         for first in sorted(filter(None, map(_Lane.head, lanes))):
             lane = first[-1].lane
             serial, pace = self._manner_of(lane.channel)

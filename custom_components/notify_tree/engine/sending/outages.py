@@ -1,4 +1,4 @@
-"""When each destination last failed, for the messages that only waited their turn."""
+"""Records each destination's latest outage, to explain why its messages were late."""
 
 from typing import Final, NamedTuple
 
@@ -6,7 +6,7 @@ from ..model.delivery import Delivery, DeliveryKey, DeliveryState
 from ..model.reasons import Why
 from ..model.trail import Mark
 
-# A shorter wait is an ordinary queue.
+# A wait shorter than this is ordinary queueing, and gets no mark.
 _WORTH_A_MARK: Final = 5.0
 
 
@@ -19,14 +19,18 @@ class _Outage(NamedTuple):
 
 
 class Outages:
-    """While a lane is down one message probes, so the others show few failures or none."""
+    """The latest outage of each lane.
+
+    While a lane is down only one message at a time is tried. The others record few
+    failures or none, so their trails get a mark for the outage instead.
+    """
 
     def __init__(self) -> None:
         """Start with none."""
         self._latest: dict[tuple[str | None, str | None], _Outage] = {}
 
     def note(self, failed: Delivery, cause: str, now: float) -> None:
-        """Take a failure that will be tried again."""
+        """Record a temporary failure, which begins or continues an outage."""
         lane = (failed.channel, failed.destination)
         known = self._latest.get(lane)
         if known is None or known.until is not None:
@@ -41,7 +45,7 @@ class Outages:
             self._latest[channel, destination] = known._replace(until=now)
 
     def mark_of(self, waiting: Delivery, now: float) -> Mark | None:
-        """Return the part of an outage that a delivery has spent behind others."""
+        """Return a trail mark for the time that a delivery spent waiting in an outage."""
         known = self._latest.get((waiting.channel, waiting.destination))
         if known is None or known.only == waiting.key:
             return None

@@ -1,4 +1,4 @@
-"""A full queue gives way from its lowest priority."""
+"""Limits the queue's size. When it is full, the lowest priority is dropped first."""
 
 from itertools import islice
 from math import ceil
@@ -15,10 +15,10 @@ from ..state.memory import TROUBLES
 from .dispatch import Dispatcher
 
 MAX_WAITING: Final = 100_000
-# Of the large notifications that wait, or await an answer.
+# The most memory that large, live notifications may take together.
 MAX_LARGE_MB: Final = 5
 
-# Room is made for many at once, since finding the lowest means looking at all.
+# The share of the queue that is dropped at once, since finding it means a full scan.
 _ROOM: Final = 0.01
 _DROPPED: Final = Objection(Why.QUEUE_FULL())
 

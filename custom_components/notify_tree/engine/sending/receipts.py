@@ -1,8 +1,8 @@
-"""The outcome that follows a provider's acceptance: an SMS arrives, a call is picked up.
+"""Handles receipts, which say whether an accepted SMS arrived or a call was picked up.
 
-An SMS counts as sent until its receipt says otherwise. A call stays in flight, and
-so keeps its line, until its receipt ends the attempt. A message that the provider
-repeats is cancelled by the first inquiry after it is no longer wanted.
+An SMS counts as sent until its receipt says otherwise. A call stays in flight, so that
+no other call to the number starts, until its receipt ends the attempt. A message that
+the provider repeats is cancelled by the first inquiry after it is no longer wanted.
 """
 
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ REDIAL_AFTER: Final = 30.0
 
 @dataclass
 class Receipts:
-    """A carrier that never reports has not failed. A call must be known to be taken."""
+    """Applies receipts. With no receipt, an SMS counts as sent and a call as missed."""
 
     home: Home
     ledger: Ledger
@@ -64,7 +64,7 @@ class Receipts:
         )
 
     def take(self, asked: Delivery, receipt: Receipt, now: float) -> None:
-        """Take what is known of a delivery, unless its outcome is in already."""
+        """Apply a receipt, unless the delivery no longer awaits it."""
         if (case := self._awaiting(asked)) is None:
             return
         delivery = case.delivery(asked.number)
@@ -88,7 +88,8 @@ class Receipts:
             ended = replace(delivery, confirmed_at=confirmed_at)
             self.dispatcher.conclude(case, ended, Accepted(), ended.tries, now)
         else:
-            # After its bundle has followed it, or some would await the receipt for ever.
+            # Queue this behind the chore that copies the lead's outcome to its bundle.
+            # Otherwise some items would be left awaiting the receipt for ever.
             subject = delivery.bundle.id if delivery.bundle else case.uid
             self.ledger.sliced_work.start(
                 subject, self._close(case, delivery, confirmed_at)
@@ -114,7 +115,7 @@ class Receipts:
         return reaches(self._channel_of(sent), person, sent.destination)
 
     def _close(self, case: Case, sent: Delivery, confirmed_at: float | None) -> Chore:
-        """Stop awaiting a message. Its items come first, so a restart misses none."""
+        """Stop awaiting a receipt. The lead goes last, so a restart midway misses no item."""
         for its_case, number in [*self._items(sent), (case, sent.number)]:
             each = its_case.delivery(number)
             self.dispatcher.put(
@@ -136,7 +137,8 @@ class Receipts:
         objection = Objection(Why.REFUSED(cause=failure.cause), Ending.REFUSED)
         for its_case, number in [*self._items(sent), (case, sent.number)]:
             each = its_case.delivery(number)
-            # A fallback would bring old words after the words that have replaced them.
+            # Prevent the fallback of a replaced message, which would arrive after the
+            # newer one.
             is_stale = its_case.parties.get(each.party, False)
             tries = each.tries._replace(fell_back=each.tries.fell_back or is_stale)
             self.dispatcher.put(
@@ -147,7 +149,7 @@ class Receipts:
             )
 
     def _items(self, sent: Delivery) -> list[tuple[Case, int]]:
-        """Return the numbers of the deliveries that went in a lead's message."""
+        """Return the case and number of each delivery that was sent in a lead's bundle."""
         return [
             (case, item.number)
             for case in (self.ledger.live_cases() if sent.bundle else ())
@@ -160,7 +162,7 @@ class Receipts:
         ]
 
     def _channel_of(self, delivery: Delivery) -> ChannelPolicy | None:
-        """Return the channel that sent a delivery, or what could be it by a new name."""
+        """Return the channel that sent a delivery, or one of its kind if that was renamed."""
         alike = {
             name: each
             for name, each in self.home.roster.channels.items()
@@ -170,7 +172,7 @@ class Receipts:
 
 
 def _still_rings(case: Case, sent: Delivery, now: float) -> bool:
-    """Return whether a delivery is its recipient's latest word on an open matter."""
+    """Return whether a repeating message is still open, unanswered and not replaced."""
     has_replied = any(each.by == sent.person for each in case.facts.referrals)
     is_overtaken = any(
         each.repeats and each.destination == sent.destination

@@ -17,7 +17,7 @@ class Batch(NamedTuple):
 
     @property
     def is_prompt(self) -> bool:
-        """Return whether it only gathers what would have gone at once."""
+        """Return whether it only collects messages briefly, as a group or a backlog does."""
         return HOLDS[self.kind].release is Release.PROMPTLY
 
     @property
@@ -29,7 +29,8 @@ class Batch(NamedTuple):
 def _batch_of(delivery: Delivery | None) -> Batch | None:
     if delivery is None or (hold := delivery.hold) is None or delivery.standby:
         return None
-    # All of a party's pauses share a batch, which is named after the commonest.
+    # All of a party's WITH_PAUSES holds share one batch, so that they can share a
+    # summary. That batch is filed under QUIET_HOURS, the commonest of them.
     is_pause = hold.traits.release is Release.WITH_PAUSES
     kind = HoldKind.QUIET_HOURS if is_pause else hold.kind
     return Batch(delivery.party, kind, hold.batch)
@@ -67,9 +68,10 @@ class Batches:
         (self.prompt_timers if batch.is_prompt else self.timers).set(batch, at)
 
     def due(self, batch: Batch, now: float) -> float | None:
-        """Return when a batch is next released, unless it is empty or its time has come.
+        """Return when a batch is next released, or None if it is empty or already due.
 
-        A release that is under way takes no newcomer, which would then go by itself.
+        A new item must not join a release that has begun, since it would miss the
+        summary and be sent alone.
         """
         due = next(iter(self.items.get(batch, {}).values()), now)
         return due if due > now else None

@@ -28,13 +28,13 @@ _WARNED: Final = "budget_warnings"
 
 
 def sender_of(notification: Notification) -> str:
-    """Name who raised a notification, with its type. A topic is its publisher's id."""
+    """Return the key of a sender: who raised a notification, together with its type."""
     raiser = notification.raised_by or SYSTEM
     return f"{raiser.kind}|{raiser.id or ''}|{notification.type}"
 
 
 def runaway_key(sender: str, destination: str | None) -> str:
-    """Name what a sender has spent, or had skipped, at a destination."""
+    """Return the key that counts a sender's spending, or its skips, at a destination."""
     return f"runaway|{sender}|{destination}"
 
 
@@ -60,7 +60,8 @@ class Budgets:
         self._left: Mapping[str, list[float]] = memory.shelf(_LEFT)
         self._spent: Mapping[str, Tally] = memory.shelf(_SPENT)
         self._troubles: Mapping[str, dict[str, Any]] = memory.shelf(TROUBLES)
-        # The tallies that each running attempt will add to, and their sum.
+        # The keys that each running attempt will count under, and the running total by
+        # key.
         self._attempts: dict[DeliveryKey, list[str]] = {}
         self._running: Counter[str] = Counter()
         # When an alarm's words last reached a destination.
@@ -98,7 +99,10 @@ class Budgets:
         *,
         on_firsts: bool = False,
     ) -> bool:
-        """Return whether a sender has spent half of a limit, or on new alarms and steps."""
+        """Return whether a sender has spent half of a limit.
+
+        With `on_firsts`, only its new alarms and steps are counted.
+        """
         name = _firsts_key if on_firsts else runaway_key
         key = name(sender_of(notification), destination)
         return self._count(key, _DAY, now) >= limit / 2
@@ -110,7 +114,7 @@ class Budgets:
         destination: str | None,
         now: float,
     ) -> bool:
-        """Return whether a sender has spent its share, and has not calmed since."""
+        """Return whether a sender has exceeded its share, and has not gone quiet since."""
         if (size := self._size(channel, destination)) is None:
             return False
         sender = sender_of(notification)
@@ -131,11 +135,11 @@ class Budgets:
         return key in self._attempts
 
     def start(self, notification: Notification, delivery: Delivery) -> None:
-        """Count an attempt that starts. A relay counts neither commands nor clears."""
+        """Count an attempt that starts. The push relay counts neither commands nor clears."""
         if delivery.purpose not in (Purpose.MESSAGE, Purpose.UPDATE):
             return
         keys, bundle = [_total_key(delivery.destination)], delivery.bundle
-        # A digest or a backlog is many senders'.
+        # A digest or a backlog mixes many senders, so it is charged to none of them.
         is_own = bundle is None or bundle.kind in (HoldKind.GROUP, HoldKind.RUNAWAY)
         if is_own and (delivery.cause is not Cause.UPDATE or delivery.is_quiet):
             keys.append(runaway_key(sender_of(notification), delivery.destination))
@@ -181,12 +185,12 @@ class Budgets:
     def count_summarised_first(
         self, notification: Notification, destination: str | None, now: float
     ) -> None:
-        """Count a new alarm that went into a summary, so that a flood stays a flood."""
+        """Count a new alarm that went into a summary, so its sender stays over the threshold."""
         key = _firsts_key(sender_of(notification), destination)
         self._memory.put(_SPENT, key, _DAY.added(self._spent.get(key, ()), now))
 
     def hold_back(self, notification: Notification, now: float) -> None:
-        """Note that a runaway is still at it. It has calmed after a whole silent turn."""
+        """Note that a runaway is still sending. It stays one until silent for SUMMARISE_EVERY."""
         raiser = notification.raised_by or SYSTEM
         trouble = {
             "kind": "runaway",
@@ -216,9 +220,10 @@ class Budgets:
     def _note_quota(
         self, destination: str, quota: Quota, now: float, clock_offset: int
     ) -> None:
-        # A wall clock that is far behind must not keep a spent quota spent.
+        # Cap the reset at a day from now, in case our wall clock is far behind.
         resets_at = min(quota.resets_at - clock_offset, now + DAY)
-        # One that is ahead must not have a refused message tried again at once.
+        # If our clock is ahead, the reset seems past. Wait a minute rather than retry
+        # at once.
         if quota.left == 0 and resets_at <= now:
             resets_at = now + MINUTE
         self._memory.put(_LEFT, destination, [quota.left, resets_at])

@@ -16,11 +16,13 @@ class Bundles:
         """Start with no bundles."""
         self._carried: dict[str, dict[DeliveryKey, None]] = {}
         self.leads: dict[str, DeliveryKey] = {}
-        # A lead that has left, whose turn in the queue the next lead takes over.
+        # The lead that left each bundle. The next lead inherits its due time and
+        # attempts.
         self.former_leads: dict[str, Delivery] = {}
         # The bundles that may need a lead, or whose lead has ended.
         self.unsettled: dict[str, None] = {}
-        # The bundles that still take deliveries, by what feeds them and where they go.
+        # The bundles still being filled, by their feeder (a chore's subject) and
+        # destination.
         self._forming: dict[Hashable, str] = {}
         self.feeders: dict[str, Hashable] = {}
         # When to settle again a bundle that met a fault.
@@ -32,7 +34,7 @@ class Bundles:
         return id_ in self._carried
 
     def carried(self, id_: str) -> Iterator[DeliveryKey]:
-        """Return what a bundle carries, leaving out what leaves it meanwhile."""
+        """Yield a bundle's carried deliveries, skipping any that leave during the iteration."""
         for key in list(self._carried.get(id_, ())):
             if key in self._carried.get(id_, ()):
                 yield key
@@ -60,7 +62,7 @@ class Bundles:
         return replace(like, id=self._forming[way])
 
     def close(self, id_: str) -> None:
-        """Let nothing more join a bundle, whose words would then leave it out."""
+        """Stop adding to a bundle, since a later delivery could be missing from its text."""
         if self.feeders.pop(id_, None) is not None:
             self._forming = {way: i for way, i in self._forming.items() if i != id_}
 

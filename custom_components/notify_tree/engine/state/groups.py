@@ -19,7 +19,7 @@ class Groups:
         ] = {}
 
     def add(self, case: Case) -> None:
-        """Take a case in, if it is a member."""
+        """Index a case, if it is in a group."""
         if membership := case.notification.group:
             self._members.setdefault(membership.uid, {})[case.uid] = case
             self._newest[membership.key] = max(
@@ -27,7 +27,7 @@ class Groups:
             )
 
     def drop(self, case: Case) -> None:
-        """Let go of a case that leaves memory."""
+        """Remove a case that leaves memory."""
         if membership := case.notification.group:
             del self._members[membership.uid][case.uid]
             if not self._members[membership.uid]:
@@ -50,7 +50,7 @@ class Groups:
             )
 
     def forget(self, case: Case, delivery: Delivery) -> None:
-        """Let go of a delivery, if it is a member's."""
+        """Remove a delivery from the index, if its case is in a group."""
         membership, where = (
             case.notification.group,
             (delivery.round, delivery.destination),

@@ -95,11 +95,11 @@ class Ledger:
         self.touch(case)
 
     def touch(self, case: Case) -> None:
-        """Have a case looked at before the decisions are handed out."""
+        """Mark a case for review before `decide` returns."""
         self.touched[case.uid] = case
 
     def forget_refusals(self, channel: str | None) -> None:
-        """Trust a channel's credentials again, or with None every channel's."""
+        """Reset a channel's count of refused logins, or with None every channel's."""
         for name in [each for each in self.refusals if channel in (None, each)]:
             del self.refusals[name]
             for case in self.live_cases():
@@ -116,7 +116,7 @@ class Ledger:
         return self._by_id.get(id_, [])
 
     def in_thread(self, thread: str) -> list[Case]:
-        """Return the cases of a thread that someone still has, oldest first."""
+        """Return a thread's cases, oldest first, without those finished and fully replaced."""
         cases = self._by_thread.get(thread, {})
         return [cases[uid] for uid in sorted(cases)]
 
@@ -128,7 +128,7 @@ class Ledger:
         )
 
     def suppressor_of(self, notification: Notification) -> str | None:
-        """Return an alert whose incident holds a notification's messages."""
+        """Return the key of a firing alert that suppresses a notification, if any."""
         conduct = notification.conduct
         if conduct is None or notification.priority is Priority.CRITICAL:
             return None
@@ -168,8 +168,9 @@ class Ledger:
     def announce(
         self, happening: EventKind, case: Case, delivery: Delivery | None = None
     ) -> None:
-        """Tell automations, unless the notification is a command, a test or adopted."""
-        # An automation that pushes our events to a phone must not hear of its own push.
+        """Fire an event for automations, except for a command, a rehearsal or a plain push."""
+        # An automation that forwards our events to a phone would otherwise trigger
+        # itself.
         is_unheard = case.notification.rehearsal or case.notification.is_plain_push
         if case.is_event and not is_unheard:
             self.decide(Announce(happening, case, delivery))
@@ -186,9 +187,10 @@ class Ledger:
             self.touch(case)
 
     def file(self, case: Case, now: float) -> None:
-        """File a case as live or finished, once nothing more follows from a change."""
+        """Mark a case live or finished, after its review has nothing more to change."""
         notification, uid = case.notification, case.uid
-        # What a lead still carries must find it, after a restart too.
+        # A bundle's lead stays live until its outcome is copied to the other
+        # deliveries, since they need it even after a restart.
         leads = any(
             each.listing and each.bundle and each.bundle.id in self.bundles.leads
             for each in case.deliveries

@@ -1,4 +1,4 @@
-"""Small values that outlive a restart, on named shelves."""
+"""A small key-value store that is journaled. A "shelf" is one named table in it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -6,7 +6,8 @@ from typing import Any, Final
 
 from ..model.decisions import Remember
 
-# What the admins should know of, each with its `kind`, its details and its `until`.
+# The shelf of temporary problems to show the admins, such as a runaway or a full queue.
+# Each has a `kind`, its details, and an `until`.
 TROUBLES: Final = "troubles"
 
 
@@ -45,7 +46,7 @@ class Memory:
             self.put(shelf, key, None)
 
     def move(self, shelf: str, keys: Mapping[str, str]) -> None:
-        """Put values under new keys, by their old keys. Two may change places."""
+        """Rename a shelf's keys, given as old to new. Two keys may swap."""
         values = {new: self._shelves[shelf].get(old) for old, new in keys.items()}
         for key, value in (dict.fromkeys(keys) | values).items():
             self.put(shelf, key, value)

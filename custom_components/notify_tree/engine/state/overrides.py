@@ -25,7 +25,7 @@ _NO_PREFERENCES: Final = Preferences()
 
 
 class Overrides:
-    """Reads their shelves."""
+    """Read access to the settings that are stored on shelves."""
 
     def __init__(self, home: Home, memory: Memory) -> None:
         """Keep live views of the shelves."""

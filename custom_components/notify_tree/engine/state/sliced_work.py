@@ -1,4 +1,4 @@
-"""Work that grows with the number of messages, done a slice at a time."""
+"""Runs long jobs ("chores") in slices, so that they never block the event loop."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Hashable
@@ -11,13 +11,17 @@ from ..model.notification import MINUTE
 STEPS_IN_SLICE: Final = 200
 RETRY_AFTER_FAULT: Final = MINUTE
 
-# At each `yield` anything may happen, so a chore checks what it had looked up before.
-# A chore is never stored: the state between two steps must be fit for a restart.
+# A chore is a generator that yields after each step. Anything may change at a `yield`,
+# so it must check again what it looked up before. Chores are not stored, so the state
+# between any two steps must be safe to restart from.
 type Chore[T = None] = Generator[None, None, T]
 
 
 class SlicedWork:
-    """Subjects take turns, and the chores of one subject run in the order given."""
+    """Queues chores by subject, such as a batch or a bundle.
+
+    One subject's chores run in order, and subjects take turns.
+    """
 
     def __init__(self, decide: Callable[[Fault], None]) -> None:
         """Start with nothing to do."""
@@ -40,7 +44,7 @@ class SlicedWork:
         chore: Chore,
         on_fault: Callable[[], None] | None = None,
     ) -> None:
-        """Do a chore's first slice at once, which for most is all of it."""
+        """Queue a chore. If it is its subject's only one, run its first slice at once."""
         queue = self._queues.setdefault(subject, deque())
         queue.append((chore, on_fault))
         if len(queue) == 1:

@@ -55,10 +55,11 @@ class Throttles:
         *,
         has_source: bool = True,
     ) -> dict[str, str] | None:
-        """Return the limit that another message would break, after `ahead` uncounted.
+        """Return the limit that one more message would exceed, or None.
 
-        The windows of all the keys count. The cooldown is the first key's, and is by
-        source, which a bundle does not have.
+        `ahead` messages are about to be sent but not yet counted. The counts of all the
+        keys are added up. The cooldown uses the first key and the notification's
+        source, and so does not apply to a bundle, which has no single source.
         """
         key = keys[0]
         tallies = [self.memory.shelf(_WINDOWS).get(each, ()) for each in keys]
@@ -68,7 +69,7 @@ class Throttles:
         ):
             if limit and ahead + sum(window.count(t, now) for t in tallies) >= limit:
                 return {"form": form, "limit": str(limit)}
-        # A message to two people is not two messages.
+        # One notification to two people must not trigger its own cooldown.
         is_same = self._began.get(key) == (notification.uid, now)
         if throttle.cooldown and has_source and not is_same:
             until = self.memory.shelf(_COOLDOWNS).get(f"{key}|{notification.source}", 0)

@@ -1,4 +1,4 @@
-"""Times at which to look at something again."""
+"""A heap of wake-up times, with one time for each key."""
 
 from collections.abc import Hashable
 import heapq
@@ -7,7 +7,7 @@ from math import inf
 
 
 class Timers[K: Hashable]:
-    """Keeps each key's earliest time. Whoever is woken checks what is really due."""
+    """Keeps each key's earliest time. A wake-up may be early, so callers check again."""
 
     def __init__(self) -> None:
         """Start with none."""
