@@ -40,7 +40,7 @@ class Decider:
         self._troubles = parts.ledger.memory.shelf(TROUBLES)
         self.resumed = self._has_more = False
         # Once there are this many decisions, `decide` releases only the prompt batches.
-        self._enough = 0
+        self._decision_limit = 0
         self._stages = (
             parts.bundler.settle,
             self._release,
@@ -52,7 +52,7 @@ class Decider:
         # The order matters: a delivery must be ended or held here before it is compared
         # with the other sites' claims.
         self._reviews = (
-            parts.intake.revive,
+            parts.intake.send_if_rule_enabled,
             parts.problems.review,
             parts.expirer.review,
             parts.closer.review,
@@ -93,7 +93,7 @@ class Decider:
         self._now = now
         ledger.abridge()
         self._guarded(self.follow_home, now)
-        self._guarded(self._parts.cluster.look_around, now)
+        self._guarded(self._parts.cluster.check_peers, now)
         for uid in ledger.timers.take_due(now):
             if case := ledger.cases.get(uid):
                 ledger.touch(case)
@@ -103,9 +103,9 @@ class Decider:
         # reviewed.
         self._review_touched(now)
         if not brief:
-            ledger.sliced_work.carry_on()
+            ledger.sliced_work.run_slice()
         self._has_more = False
-        self._enough = len(ledger.decisions) + STEPS_IN_SLICE
+        self._decision_limit = len(ledger.decisions) + STEPS_IN_SLICE
         for _ in range(_MOST_PASSES):
             for stage in self._stages:
                 if not ledger.touched:
@@ -195,7 +195,7 @@ class Decider:
         for batch in due + holds.prompt_timers.take_due(now):
             if batch in ledger.sliced_work:
                 continue
-            if len(ledger.decisions) > self._enough and not batch.is_prompt:
+            if len(ledger.decisions) > self._decision_limit and not batch.is_prompt:
                 holds.wake(batch, now)
                 self._has_more = True
             else:

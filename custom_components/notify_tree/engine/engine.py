@@ -66,10 +66,10 @@ class Engine:
     def recall(self, cases: Iterable[Case]) -> None:
         """Load stored cases, oldest first. A case that is abridged gets its text back."""
         for case in cases:
-            if known := self._parts.ledger.cases.get(case.uid):
-                if known.abridged_from is not None and case.abridged_from is None:
-                    known.refill(case.notification)
-                    self._parts.ledger.touch(known)
+            if loaded := self._parts.ledger.cases.get(case.uid):
+                if loaded.abridged_from is not None and case.abridged_from is None:
+                    loaded.refill(case.notification)
+                    self._parts.ledger.touch(loaded)
             else:
                 self._parts.ledger.add(case)
                 for delivery in case.deliveries:
@@ -228,7 +228,7 @@ class Engine:
         """Clear a thread for a command's recipients, and send their phones the command."""
         cases = [case for case in self._cases(uids) if case.facts.resolution is None]
         if any(
-            case.notification.conduct and case.bars(command.raised_by)
+            case.notification.conduct and case.is_protected_from(command.raised_by)
             for case in self._parts.threads.shown_under(command.thread or "")
         ):
             raise Refusal(RefusalCode.INCIDENT_CLEAR)

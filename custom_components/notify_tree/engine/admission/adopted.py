@@ -29,5 +29,5 @@ def snooze(context: Context, candidate: Candidate, now: float) -> Objection | No
     for each in context.settings.preferences(person.key).snoozes:
         if each.uid == candidate.notification.uid and each.until > now:
             hold = Hold(HoldKind.SNOOZE, each.until)
-            return context.holding(hold, now, person=person.name)
+            return context.hold_objection(hold, now, person=person.name)
     return None

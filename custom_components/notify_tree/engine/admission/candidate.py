@@ -139,9 +139,9 @@ class Context:
         """Return the hold of a new digest item, which joins the items that wait."""
         due = self.ledger.holds.due(Batch(party, HoldKind.DIGEST, rule), now)
         due = due or self.digest_turn(digest, now, now)
-        return self.holding(Hold(HoldKind.DIGEST, due, rule), now)
+        return self.hold_objection(Hold(HoldKind.DIGEST, due, rule), now)
 
-    def holding(self, hold: Hold, now: float, **details: str) -> Objection:
+    def hold_objection(self, hold: Hold, now: float, **details: str) -> Objection:
         """Return an objection that holds a message, with the reason to show people."""
         if hold.until is not None:
             details["until"] = self.spoken_time(hold.until, now)

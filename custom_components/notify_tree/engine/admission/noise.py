@@ -3,7 +3,7 @@
 from typing import Final
 
 from ..model.delivery import Cause, RoundKind
-from ..model.groups import is_last_word, must_ring
+from ..model.groups import is_last_to_close, must_ring
 from ..model.holds import Hold, HoldKind, Objection
 from ..model.notification import Priority
 from ..state.batches import Batch
@@ -18,30 +18,36 @@ def silence(context: Context, candidate: Candidate, now: float) -> Objection | N
     """Hold a message that is silenced here, or at the site that raised it."""
     notification, priority = candidate.notification, candidate.priority
     if found := context.settings.silence_of(notification, priority, now):
-        return context.holding(Hold(HoldKind.SILENCE, found.until), now, name=found.by)
+        return context.hold_objection(
+            Hold(HoldKind.SILENCE, found.until), now, name=found.by
+        )
     case = context.ledger.cases.get(notification.uid) if notification.site else None
     if case and (until := case.silenced_at_origin(priority)) > now:
         hold = Hold(HoldKind.SILENCE, until)
-        return context.holding(hold, now, name=notification.site or "")
+        return context.hold_objection(hold, now, name=notification.site or "")
     return None
 
 
 def suppression(context: Context, candidate: Candidate, now: float) -> Objection | None:
     """Hold an incident while an alert in its `suppressed_by` is firing."""
     if name := context.ledger.suppressor_of(candidate.notification):
-        return context.holding(Hold(HoldKind.SUPPRESSION), now, name=name)
+        return context.hold_objection(Hold(HoldKind.SUPPRESSION), now, name=name)
     return None
 
 
-def respite(context: Context, candidate: Candidate, now: float) -> Objection | None:
+def debounce_return(
+    context: Context, candidate: Candidate, now: float
+) -> Objection | None:
     """Hold a problem that has come back, until its `ring_at` time."""
     case = context.ledger.cases.get(candidate.notification.uid)
     if case and case.problem.is_untold:
-        return context.holding(Hold(HoldKind.RESPITE), now)
+        return context.hold_objection(Hold(HoldKind.RESPITE), now)
     return None
 
 
-def same_way(context: Context, candidate: Candidate, now: float) -> Objection | None:
+def summarise_all_clear(
+    context: Context, candidate: Candidate, now: float
+) -> Objection | None:
     """Hold an all-clear for a summary, if the incident itself was sent in a summary."""
     case, party = (
         context.ledger.cases[candidate.notification.uid],
@@ -60,7 +66,7 @@ def same_way(context: Context, candidate: Candidate, now: float) -> Objection | 
     if candidate.notification.group:
         return None
     due = context.ledger.holds.due(Batch(party, HoldKind.ALL_CLEARS), now)
-    return context.holding(
+    return context.hold_objection(
         Hold(HoldKind.ALL_CLEARS, due or now + GATHER_ALL_CLEARS), now
     )
 
@@ -105,18 +111,18 @@ def group(context: Context, candidate: Candidate, now: float) -> Objection | Non
         )
     )
     if round_.is_follow_up:
-        is_prompt = is_last_word(groups.members(membership.uid), party, round_)
+        is_prompt = is_last_to_close(groups.members(membership.uid), party, round_)
     else:
-        said = groups.said(membership.uid, round_, candidate.destination)
+        sent = groups.sent(membership.uid, round_, candidate.destination)
         if is_alarm:
             # Count only messages that were sent or are in flight. A queued message may
             # never be sent, and this member can still be added to it.
-            said = [
+            sent = [
                 each
-                for each in said
+                for each in sent
                 if each[1].has_told or context.is_attempted(each[1])
             ]
-        is_prompt = must_ring(notification, round_, candidate.priority, said, now)
+        is_prompt = must_ring(notification, round_, candidate.priority, sent, now)
     if not (insists or is_prompt):
         due = context.ledger.holds.due(
             Batch(party, HoldKind.GROUP, membership.uid), now
@@ -130,4 +136,6 @@ def group(context: Context, candidate: Candidate, now: float) -> Objection | Non
         until = now + membership.wait
     else:
         until = max(now, membership.opens_at)
-    return context.holding(Hold(HoldKind.GROUP, until, membership.uid, insists), now)
+    return context.hold_objection(
+        Hold(HoldKind.GROUP, until, membership.uid, insists), now
+    )

@@ -86,14 +86,16 @@ def mute(context: Context, candidate: Candidate, _now: float) -> Objection | Non
     """Stop the types and places that a person has muted."""
     if candidate.person is None:
         return None
-    own, notification = (
+    preferences, notification = (
         context.settings.preferences(candidate.person.key),
         candidate.notification,
     )
-    if not (own.muted_types or own.muted_places):
+    if not (preferences.muted_types or preferences.muted_places):
         return None
-    what = own.muted_types and matching_glob(own.muted_types, notification.type)
-    for node in () if what else own.muted_places:
+    what = preferences.muted_types and matching_glob(
+        preferences.muted_types, notification.type
+    )
+    for node in () if what else preferences.muted_places:
         if node in notification.path:
             what = context.home.tree.name(node)
             break
@@ -146,17 +148,21 @@ def pause(context: Context, candidate: Candidate, now: float) -> Objection | Non
         return None
     if candidate.notification.type == ANSWER_FAILED_TYPE or _asks_check_in(candidate):
         return None
-    own = context.settings.preferences(person.key)
-    if own.snoozes and (
-        until := own.snoozed_until(candidate.notification, candidate.priority, now)
+    preferences = context.settings.preferences(person.key)
+    if preferences.snoozes and (
+        until := preferences.snoozed_until(
+            candidate.notification, candidate.priority, now
+        )
     ):
-        return context.holding(Hold(HoldKind.SNOOZE, until), now, person=person.name)
-    hours = own.quiet_hours_of(person)
+        return context.hold_objection(
+            Hold(HoldKind.SNOOZE, until), now, person=person.name
+        )
+    hours = preferences.quiet_hours_of(person)
     if hours is None or candidate.priority >= hours.let_through:
         return None
     if until := context.quiet_until(hours, now):
         hold = Hold(HoldKind.QUIET_HOURS, until)
-        return context.holding(hold, now, person=person.name)
+        return context.hold_objection(hold, now, person=person.name)
     return None
 
 
@@ -227,4 +233,4 @@ def arrival(context: Context, candidate: Candidate, now: float) -> Objection | N
             and not set(other.at).isdisjoint(candidate.notification.path)
         ):
             return Objection(Why.CAME_LATER(name=other.name), Ending.CHOSEN)
-    return context.holding(Hold(HoldKind.ARRIVAL), now)
+    return context.hold_objection(Hold(HoldKind.ARRIVAL), now)

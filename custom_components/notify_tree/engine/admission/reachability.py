@@ -59,7 +59,9 @@ def credentials(context: Context, candidate: Candidate, now: float) -> Objection
     return None
 
 
-def fresh(_context: Context, candidate: Candidate, now: float) -> Objection | None:
+def stale_speech(
+    _context: Context, candidate: Candidate, now: float
+) -> Objection | None:
     """Expire a spoken message that is stale, unless it is an alarm that is still open."""
     if not (
         candidate.channel
@@ -67,13 +69,13 @@ def fresh(_context: Context, candidate: Candidate, now: float) -> Objection | No
         and (delivery := candidate.delivery)
     ):
         return None
-    about, since = candidate.notification, delivery.due_at
-    lasts = about.incident or about.group or about.wants_answer
+    notification, since = candidate.notification, delivery.due_at
+    lasts = notification.incident or notification.group or notification.wants_answer
     is_alarm = candidate.priority is Priority.CRITICAL
     if lasts and is_alarm and not candidate.round.is_follow_up:
         return None
     if not lasts and candidate.round == FIRST_ROUND and since == delivery.created_at:
-        since = min(since, about.occurred_at)
+        since = min(since, notification.occurred_at)
     return Objection(Why.STALE(), Ending.EXPIRED) if now - since > STALE_AFTER else None
 
 

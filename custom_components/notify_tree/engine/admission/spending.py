@@ -68,7 +68,7 @@ def _summarised(context: Context, candidate: Candidate, now: float) -> Objection
         key = runaway_key(sender, candidate.destination)
         return Objection(Why.COUNTED(), Ending.CALMED, key)
     due = holds.due(batch, now) or now + SUMMARISE_EVERY
-    return context.holding(Hold(HoldKind.RUNAWAY, due, sender), now)
+    return context.hold_objection(Hold(HoldKind.RUNAWAY, due, sender), now)
 
 
 def reserve(context: Context, candidate: Candidate, now: float) -> Objection | None:

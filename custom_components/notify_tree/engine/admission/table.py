@@ -70,10 +70,10 @@ GATES: Final = (
     Gate(preferences.rule_throttle, ORDINARY, _RULED | _ADOPTED, _CHOSEN),
     Gate(preferences.arrival, ORDINARY, _RULED, _WAITING),
     Gate(preferences.digest, ORDINARY, _RULED | _ADOPTED, _CHOSEN),
-    Gate(noise.same_way, ORDINARY, {Cause.ALL_CLEAR}, _CHOSEN),
+    Gate(noise.summarise_all_clear, ORDINARY, {Cause.ALL_CLEAR}, _CHOSEN),
     Gate(noise.silence, FIRST, _MESSAGES, _ALWAYS),
     Gate(noise.suppression, ORDINARY, _NEWS, _ALWAYS),
-    Gate(noise.respite, LATER, _RULED, _ALWAYS),
+    Gate(noise.debounce_return, LATER, _RULED, _ALWAYS),
     Gate(preferences.pause, ORDINARY, _MESSAGES, _ALWAYS),
     Gate(adopted.snooze, ORDINARY, _ADOPTED, _ALWAYS),
     # This delays an alarm only if it repeats what its group has just rung for.
@@ -82,7 +82,7 @@ GATES: Final = (
     Gate(preferences.rehearsal_cap, LATER, _MESSAGES, _QUEUED),
     # Can it go now, and within the budget?
     Gate(reachability.address, FIRST, _ALL | _ADOPTED, _LAUNCH),
-    Gate(reachability.fresh, FIRST, _MESSAGES, _LAUNCH),
+    Gate(reachability.stale_speech, FIRST, _MESSAGES, _LAUNCH),
     Gate(reachability.credentials, FIRST, _ALL, _LAUNCH),
     Gate(spending.runaway, REPEAT, _MESSAGES - {Cause.STEP, Cause.SPEECH}, _LAUNCH),
     Gate(spending.paid_runaway, FIRST, _MESSAGES, {Moment.AGAIN, Moment.LAUNCH}),
@@ -144,7 +144,7 @@ class Admission(Context):
             bundle=delivery.bundle,
         )
 
-    def is_mended(self, candidate: Candidate, now: float) -> bool:
+    def is_unblocked(self, candidate: Candidate, now: float) -> bool:
         """Return whether a blocked message's channel, address and budget are in order."""
         channel, destination = candidate.channel, candidate.destination
         return (

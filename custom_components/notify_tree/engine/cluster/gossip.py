@@ -65,8 +65,8 @@ class Gossip:
             # show it.
             self.beat_soon()
         # If our clock was set back, our stamps look like replays to the other sites.
-        if (known := bulletin.stamps.get(us, 0)) > self._tick:
-            self._tick = known
+        if (echoed_stamp := bulletin.stamps.get(us, 0)) > self._tick:
+            self._tick = echoed_stamp
             self.beat_soon()
         is_news = before is None or bulletin.upto > before.mark
         return bulletin.report if is_news else None
@@ -87,8 +87,8 @@ class Gossip:
         for report in unsent.values():
             yield self._bulletin(report.claims.version, report, now)
         profiles = [self._peers.own, *(p.profile for p in self._peers.known.values())]
-        patience = min(profile.takeover_after for profile in profiles)
-        next_beat = now + min(LONGEST_BEAT, patience / BEATS_BEFORE_SILENT)
+        takeover_after = min(profile.takeover_after for profile in profiles)
+        next_beat = now + min(LONGEST_BEAT, takeover_after / BEATS_BEFORE_SILENT)
         if now >= self.beat_at:
             self.beat_at, self._last_beat = next_beat, now
             self._prune(now)
@@ -123,11 +123,11 @@ class Gossip:
         self.beat_soon()
 
     def _acked_by_all(self) -> int:
-        known = self._peers.known
+        peers = self._peers.known
         return min(
             (
-                known[s].acked if s in known else 0
-                for s in (*known, *self._peers.own.hear)
+                peers[s].acked if s in peers else 0
+                for s in (*peers, *self._peers.own.hear)
             ),
             default=0,
         )

@@ -15,7 +15,7 @@ class Membership:
         """Return when the next heartbeat is due, or a wait for another site ends."""
         return None
 
-    def look_around(self, now: float) -> None:
+    def check_peers(self, now: float) -> None:
         """React to sites that have come or gone, and to changes in who can be reached."""
 
     def review(self, case: Case, now: float) -> None:

@@ -48,8 +48,8 @@ class Peers:
         self._heard: set[str] = set()
         self.silent: set[str] = set()
         # The sites that we are catching up with, and until when at the latest.
-        self._patience = min(LONGEST_CATCH_UP, own.takeover_after)
-        self.awaited = dict.fromkeys(self.known, now + self._patience)
+        self._catch_up_wait = min(LONGEST_CATCH_UP, own.takeover_after)
+        self.awaited = dict.fromkeys(self.known, now + self._catch_up_wait)
 
     def is_alive(self, site: str) -> bool:
         """Return whether a site is presumed up, which at a start every site is."""
@@ -90,7 +90,7 @@ class Peers:
             ):
                 # We are reading old reports. Wait for the rest before acting, since the
                 # next may say that the notification was answered long ago.
-                self.awaited[site] = now + self._patience
+                self.awaited[site] = now + self._catch_up_wait
         self._memory.put(PEERS, site, peer)
 
     def follow_clock(self, now: float) -> None:

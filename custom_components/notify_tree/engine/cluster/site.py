@@ -1,4 +1,4 @@
-"""This site's part in a cluster: sending and merging reports, and noticing silent sites."""
+"""Cluster membership: sends and merges reports, and notices silent sites."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -63,11 +63,13 @@ class Site(Membership):
         self._standby = Standby(self._peers, alias, dispatcher)
         # Cases to report on though they have not changed. At a start, any case may have
         # a change that was never published.
-        self._owed = {uid for uid, case in ledger.cases.items() if _is_awaited(case)}
+        self._to_report = {
+            uid for uid, case in ledger.cases.items() if _is_awaited(case)
+        }
         self._roster: Roster | None = None
         # The peers' state when the cases were last reviewed. A change reviews them
         # again.
-        self._outlook: object = None
+        self._peer_state: object = None
 
     @property
     @override
@@ -93,7 +95,7 @@ class Site(Membership):
         report = self._gossip.receive(bulletin, now)
         if before and self._peers.known[site].acked < before.acked:
             # The other site has lost its database, or gone back to a backup.
-            self._owed |= {case.uid for case in self._ledger.live_cases()}
+            self._to_report |= {case.uid for case in self._ledger.live_cases()}
         if report is None:
             return
         report = shifted(report, -self._home.clock_offset, self._home.clock_offset)
@@ -105,13 +107,13 @@ class Site(Membership):
             self._gossip.add(partial(disclaimer, report, self._peers.own.site), now)
 
     @override
-    def look_around(self, now: float) -> None:
+    def check_peers(self, now: float) -> None:
         peers = self._peers
         peers.follow_clock(now)
         if self._roster is not self._home.roster:
             self._roster = self._home.roster
             self._announce_destinations(self._roster)
-        outlook = (
+        peer_state = (
             set(peers.awaited),
             {
                 site: (peers.is_alive(site), peers.is_online(site))
@@ -122,8 +124,8 @@ class Site(Membership):
                 for site, p in peers.known.items()
             },
         )
-        if outlook != self._outlook:
-            self._outlook = outlook
+        if peer_state != self._peer_state:
+            self._peer_state = peer_state
             for case in list(self._ledger.cases.values()):
                 self._ledger.touch(case)
             self._raise_silences(now)
@@ -156,8 +158,8 @@ class Site(Membership):
     def tell(self, decisions: Iterable[Decision], now: float) -> list[Bulletin]:
         changes = (Notification, Delivery, Progress, Answered, Resolved)
         changed = {each.uid for each in decisions if isinstance(each, changes)}
-        changed |= self._owed & self._ledger.cases.keys()
-        self._owed.clear()
+        changed |= self._to_report & self._ledger.cases.keys()
+        self._to_report.clear()
         # Newest first. Otherwise another site could see an old delivery withdrawn
         # before it learns of the replacement, and take that delivery over.
         for uid in sorted(changed, reverse=True):
@@ -181,7 +183,7 @@ class Site(Membership):
             return None
         if self._is_outdated(heard):
             return None
-        self._drafter.witness(heard.uid)
+        self._drafter.advance_past(heard.uid)
         heard = replace(heard, raised_by=Actor(ActorKind.SITE, heard.site, heard.site))
         if now >= (stale_at := heard.raised_at + DEFAULT_LIFETIME) and not (
             heard.expires_at or heard.incident or heard.wants_answer
@@ -212,10 +214,10 @@ class Site(Membership):
         if (facts.answer and not report.answer) or (
             facts.resolution and not report.resolution
         ):
-            self._owed.add(case.uid)
+            self._to_report.add(case.uid)
         claims = report.claims
-        known = case.claims.get(claims.site)
-        if known is None or known.version < claims.version:
+        previous = case.claims.get(claims.site)
+        if previous is None or previous.version < claims.version:
             case.claims[claims.site] = claims
             self._ledger.decide(claims)
             if claims.site == case.notification.site and case.notification.conduct:
@@ -230,15 +232,15 @@ class Site(Membership):
 
     def _follow_problem(self, case: Case, problem: Problem, now: float) -> None:
         """Copy the origin's problem state, and ring here for a return that rang there."""
-        own = case.problem
-        if problem.returns > own.returns and not own.is_untold:
+        local = case.problem
+        if problem.returns > local.returns and not local.is_untold:
             problem = replace(problem, returns=problem.returns - 1, ring_at=now)
-        elif problem.returns < own.returns:
+        elif problem.returns < local.returns:
             # This site has already rung for the return, slightly ahead of the origin.
             problem = replace(
-                problem, returns=own.returns, ring_at=None, is_untold=False
+                problem, returns=local.returns, ring_at=None, is_untold=False
             )
-        reminders = max(own.daily_reminders, problem.daily_reminders - 1)
+        reminders = max(local.daily_reminders, problem.daily_reminders - 1)
         self._ledger.replan(case, problem=replace(problem, daily_reminders=reminders))
 
     def _announce_destinations(self, roster: Roster) -> None:

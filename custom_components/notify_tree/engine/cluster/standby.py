@@ -71,15 +71,15 @@ class Standby:
         for site, peer in self._involved(case):
             claims = case.claims.get(site)
             claim = claims.deliveries.get(key) if claims else None
-            is_senior = (site != origin, site) < own_rank
+            has_precedence = (site != origin, site) < own_rank
             could_send = alias in peer.profile.destinations
             if site in peers.awaited and (
                 site == origin or (could_send and is_from_before)
             ):
                 return site
-            if claim is Claim.SENDING and (is_senior or not is_under_way):
+            if claim is Claim.SENDING and (has_precedence or not is_under_way):
                 return site
-            if is_under_way or not is_senior:
+            if is_under_way or not has_precedence:
                 continue
             # Another site's quiet hours or digest do not hold what is critical here.
             if claim is Claim.HELD and delivery.priority is Priority.CRITICAL:

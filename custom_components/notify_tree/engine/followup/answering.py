@@ -84,20 +84,22 @@ class Answering:
         party = party_of(person.key if person else None, answerer.channel)
         cases = self._with_shown(cases, answerer, party)
         if not all(map(_is_relay, cases)):
-            cases = self._with_fellows(cases, _is_relay)
+            cases = self._with_group_members(cases, _is_relay)
         if not (person and person.admin):
             cases = [case for case in cases if answerer.may_answer(case, party, choice)]
         if not cases:
             raise Refusal(RefusalCode.NOT_ADDRESSED)
-        if not (unanswered := [case for case in cases if _takes(case, party)]):
+        if not (unanswered := [case for case in cases if _accepts_answer(case, party)]):
             is_heard = person and self._call_for_help(
                 cases[-1], person, answerer, choice, now
             )
             return AnswerResult(first=bool(is_heard), case=cases[-1])
         choices = [_choice_id(case.notification, choice) for case in unanswered]
         if choice is not None and not any(choices):
-            known = ", ".join(each.id for each in unanswered[-1].notification.answers)
-            raise Refusal(RefusalCode.NO_SUCH_ANSWER, answers=known or "none")
+            valid_ids = ", ".join(
+                each.id for each in unanswered[-1].notification.answers
+            )
+            raise Refusal(RefusalCode.NO_SUCH_ANSWER, answers=valid_ids or "none")
         escalates = any(
             each.escalate and each.id in choices
             for each in unanswered[-1].notification.answers
@@ -176,7 +178,7 @@ class Answering:
                 )
             )
 
-        for each in self._with_fellows(answered, was_passed_over):
+        for each in self._with_group_members(answered, was_passed_over):
             if each.facts.open and each.plan.remind_at:
                 self.ledger.replan(each, remind_at=now)
 
@@ -185,19 +187,19 @@ class Answering:
     ) -> list[Case]:
         """Add the members of the cases' groups that the answerer's screen or message showed."""
         if newest := answerer.shown_up_to:
-            return self._with_fellows(
+            return self._with_group_members(
                 cases,
                 lambda each: each.uid <= newest and each.parties.get(party) is False,
             )
         if answerer.way in _BY_NAME:
             # We do not know what the person saw, so answer every member sent to them.
-            return self._with_fellows(cases, lambda each: each.has_reached(party))
+            return self._with_group_members(cases, lambda each: each.has_reached(party))
         if answerer.way == "card":
             return list(cases)  # the card names each member that it showed
         shown = {uid for case in cases for uid in case.listed_with(party)}
-        return self._with_fellows(cases, lambda each: each.uid in shown)
+        return self._with_group_members(cases, lambda each: each.uid in shown)
 
-    def _with_fellows(
+    def _with_group_members(
         self, cases: Sequence[Case], is_meant: Callable[[Case], bool]
     ) -> list[Case]:
         """Return the cases, plus the other members of their groups that pass a test."""
@@ -218,7 +220,7 @@ class Answering:
         if not (cases := [case for case in cases if person.key in case.parties]):
             raise Refusal(RefusalCode.NOT_ADDRESSED)
         latest, membership = cases[-1].notification, cases[-1].notification.group
-        cases = self._with_fellows(
+        cases = self._with_group_members(
             cases, lambda each: each.parties.get(person.key) is False
         )
         told = (d for case in cases for d in case.messages() if d.person == person.key)
@@ -243,9 +245,9 @@ class Answering:
         )
         for case in cases:
             if case.facts.open and not case.parties[person.key]:
-                self._bring_back(case, person, now)
+                self._resend_after_snooze(case, person, now)
 
-    def _bring_back(self, case: Case, person: Person, now: float) -> None:
+    def _resend_after_snooze(self, case: Case, person: Person, now: float) -> None:
         latest = {
             each.destination: each
             for each in case.messages()
@@ -274,7 +276,7 @@ def _is_relay(case: Case) -> bool:
     return bool(case.notification.conduct and case.notification.conduct.is_relay)
 
 
-def _takes(case: Case, party: str) -> bool:
+def _accepts_answer(case: Case, party: str) -> bool:
     """Return whether a case accepts a party's answer.
 
     Once help has been called for in a check-in, the person who was asked can no longer

@@ -59,12 +59,12 @@ class Closer:
         }
         if case.facts.answer:
             self._tell_who_answered(case, now)
-        for each in self._unfollowed(case, told, round_):
+        for each in self._lacking_round(case, told, round_):
             self._follow_up(case, each, round_, now)
         if _ended_by_itself(case):
             self._tell_late(case, {each.party for each in told.values()}, now)
 
-    def _unfollowed(
+    def _lacking_round(
         self, case: Case, deliveries: dict[str | None, Delivery], round_: Round
     ) -> list[Delivery]:
         """Return the deliveries whose destinations have no delivery in a round yet."""
@@ -105,7 +105,7 @@ class Closer:
             and (channel := self.home.roster.channels.get(each.channel or ""))
             and not (channel.updatable or channel.for_programs)
         }
-        for each in self._unfollowed(case, woken, UPDATE_ROUND):
+        for each in self._lacking_round(case, woken, UPDATE_ROUND):
             cause, priority = Cause.ANSWER_NEWS, Priority.NORMAL
             self._offer(case, each, UPDATE_ROUND, cause, priority, each.text, now)
 
@@ -121,7 +121,7 @@ class Closer:
         }
         assert case.facts.resolution is not None
         cleared = case.problem.cleared
-        for each in self._unfollowed(case, missed, ALL_CLEAR_ROUND):
+        for each in self._lacking_round(case, missed, ALL_CLEAR_ROUND):
             text = (cleared and cleared.past) or self.past.words(
                 case.notification, case.facts.resolution.at, now
             )

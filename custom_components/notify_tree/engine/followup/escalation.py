@@ -52,14 +52,14 @@ class Escalator:
         if case.state is not State.OPEN or case.notification.has_expired(now):
             self.ledger.replan(case, escalations=(), remind_at=None)
             return
-        if case.is_resting or case.plan.deferred:
+        if case.is_clear_for_now or case.plan.deferred:
             return
         if is_referred:
             self._run_next_step(case, now)
         for index in range(len(case.plan.escalations)):
             while self._step_is_due(case, case.plan.escalations[index], now):
                 self._run_step(case, index, now)
-                self._bring_along_group(case, case.plan.escalations[index], now)
+                self._run_step_for_group(case, case.plan.escalations[index], now)
         if self.is_due(case.plan.remind_at, now):
             self.remind(case, None, now)
 
@@ -101,19 +101,25 @@ class Escalator:
             if not each.finished
         )
         self._run_step(case, index, now)
-        self._bring_along_group(case, case.plan.escalations[index], now)
+        self._run_step_for_group(case, case.plan.escalations[index], now)
 
-    def _bring_along_group(self, case: Case, ran: Escalation, now: float) -> None:
+    def _run_step_for_group(self, case: Case, ran: Escalation, now: float) -> None:
         """Run the same step for the group's other members, so that one message lists all."""
         membership = case.notification.group
         for other in (
             list(self.ledger.groups.members(membership.uid)) if membership else ()
         ):
-            if other.state is not State.OPEN or other.is_resting or other.plan.deferred:
+            if (
+                other.state is not State.OPEN
+                or other.is_clear_for_now
+                or other.plan.deferred
+            ):
                 continue
-            for index, own in enumerate(other.plan.escalations):
-                is_behind = own.rule == ran.rule and own.done == ran.done - 1
-                if is_behind and not own.finished:
+            for index, escalation in enumerate(other.plan.escalations):
+                is_behind = (
+                    escalation.rule == ran.rule and escalation.done == ran.done - 1
+                )
+                if is_behind and not escalation.finished:
                     self._run_step(other, index, now)
 
     def _run_step(self, case: Case, index: int, now: float) -> None:
@@ -190,12 +196,12 @@ def _with_step_to_admins(case: Case) -> tuple[Escalation, ...]:
     priority = Priority.CRITICAL if case.notification.is_check_in else case.priority
     ruled = [each for each in case.plan.escalations if each.rule]
     done = sum(each.done for each in case.plan.escalations if not each.rule)
-    own = Escalation(
+    to_admins = Escalation(
         first=Directive(reason=Why.REFERRED(), priority=priority),
         steps=(Step(after=0, to=ADMINS),) * (done + 1),
         done=done,
     )
-    return (*ruled, own)
+    return (*ruled, to_admins)
 
 
 def _will_ring(pending: Delivery) -> bool:

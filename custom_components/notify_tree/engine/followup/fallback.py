@@ -133,12 +133,12 @@ class Fallback:
 
     def _stop_if_overtaken(self, case: Case, failing: Delivery, now: float) -> None:
         """If a delivery and its fallback share an address, drop one once the other is sent."""
-        rivals = [
+        same_address = [
             each
             for each in case.messages()
             if (each.round, each.destination) == (failing.round, failing.destination)
         ]
-        if made := next((each for each in rivals if each.state in MADE), None):
+        if made := next((each for each in same_address if each.state in MADE), None):
             reason = Why.SAME_DESTINATION(other=made.channel or "")
-            for each in rivals:
+            for each in same_address:
                 self.dispatcher.withdraw(case, each, Objection(reason), now)

@@ -52,12 +52,14 @@ class LateHelp:
         steps = [each.directive(1) for each in ruling.escalations]
         names = [name for step in steps for name in step.to.names]
         priority = Priority.CRITICAL if asked.is_check_in else case.priority
-        said = answer_sentence(asked, fact)
+        sentence = answer_sentence(asked, fact)
         request = Request(
             type=LATE_HELP_TYPE,
             source=asked.source,
             title=asked.title,
-            message=said if asked.is_check_in else joined("\n", (said, asked.message)),
+            message=sentence
+            if asked.is_check_in
+            else joined("\n", (sentence, asked.message)),
             priority=priority,
             to=tuple(dict.fromkeys((*names, *ADMINS.names))),
             repeat=ALARM_REPEAT if priority is Priority.CRITICAL else (),

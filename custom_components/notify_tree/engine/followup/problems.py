@@ -81,7 +81,7 @@ class Problems:
             is_rechecked=False,
             daily_reminders=0,
         )
-        if last and is_return and _goes_on(last):
+        if last and is_return and _continues_incident(last):
             if is_alarm:
                 problem = replace(problem, ring_at=_ring_at(problem, now))
             problem = replace(
@@ -104,10 +104,10 @@ class Problems:
         # A new case inherits the step clock of earlier cases that are still open. Only
         # an alarm should, so for anything else close the earlier cases first.
         for each in () if is_alarm else earlier:
-            self._succeed(each, draft, now)
+            self._supersede(each, draft, now)
         case = self.intake.open(ruling._replace(notification=draft), now, problem)
         for each in earlier if is_alarm else ():
-            self._succeed(each, draft, now)
+            self._supersede(each, draft, now)
         self.ledger.memory.put(ENDED_PROBLEMS, thread, None)
         self._share_answer(case)
         return case
@@ -118,10 +118,17 @@ class Problems:
         A relay is a device such as a linked smoke alarm, which sounds because another
         does.
         """
-        own = case.notification.conduct
-        for other in self.ledger.watched.values() if own and own.is_relay else ():
-            its, answer = other.notification.conduct, other.facts.answer
-            is_source = own and its and its.alert == own.alert and not its.is_relay
+        options = case.notification.conduct
+        for other in (
+            self.ledger.watched.values() if options and options.is_relay else ()
+        ):
+            other_options, answer = other.notification.conduct, other.facts.answer
+            is_source = (
+                options
+                and other_options
+                and other_options.alert == options.alert
+                and not other_options.is_relay
+            )
             if answer and is_source and other.is_wrong:
                 self.ledger.record(case, replace(answer, uid=case.uid, choice=None))
 
@@ -137,7 +144,7 @@ class Problems:
             return Problem(is_alarm=True, beginnings=problem.beginnings)
         return replace(problem, is_alarm=is_alarm)
 
-    def _succeed(self, case: Case, newer: Notification, now: float) -> None:
+    def _supersede(self, case: Case, newer: Notification, now: float) -> None:
         # An unanswered alarm is not ended by an incident of lower priority.
         if newer.priority >= case.notification.priority or not case.unanswered:
             fact = Resolved(uid=case.uid, at=now, by=newer.raised_by, superseded=True)
@@ -176,7 +183,7 @@ class Problems:
                 self._raise_again(case, returned, now)
                 return
         if (at := _refresh_at(case)) and at <= now:
-            self._say_that_it_is_over(case, now)
+            self._refresh_as_cleared(case, now)
         if is_due(_recheck_at(case), now):
             if problem.is_rechecked:
                 self._remind_daily(case, now)
@@ -239,7 +246,7 @@ class Problems:
             case, ring_at=None, is_untold=False, returns=number - (not has_rung)
         )
 
-    def _say_that_it_is_over(self, case: Case, now: float) -> None:
+    def _refresh_as_cleared(self, case: Case, now: float) -> None:
         """Silently update the messages on phones to say that the problem is over."""
         assert case.problem.cleared is not None
         shown: dict[str | None, Delivery] = {
@@ -282,7 +289,7 @@ class Problems:
         )
 
 
-def _goes_on(case: Case) -> bool:
+def _continues_incident(case: Case) -> bool:
     """Return whether a return continues an incident, rather than starting a new one."""
     is_minor = case.notification.priority < Priority.HIGH
     return case.state is State.OPEN or bool(case.facts.answer and is_minor)
@@ -306,8 +313,8 @@ def _rang_at(case: Case) -> float:
 
 def _ring_at(problem: Problem, now: float) -> float:
     """Return when a problem that has just returned is to ring."""
-    is_chatter = problem.is_alarm and problem.returns >= PROMPT_RETURNS
-    return max(now + RETURN_MUST_LAST * is_chatter, problem.rang_at + REPEAT_WITHIN)
+    is_debounced = problem.is_alarm and problem.returns >= PROMPT_RETURNS
+    return max(now + RETURN_MUST_LAST * is_debounced, problem.rang_at + REPEAT_WITHIN)
 
 
 def _ends_at(case: Case) -> float | None:
@@ -353,8 +360,8 @@ def _recheck_at(case: Case) -> float | None:
 
 def _asks_more(ruling: Ruling, case: Case) -> bool:
     """Return whether a problem now has a higher priority, or matches another rule."""
-    known = {each.rule for each in case.plan.directives}
-    known |= {each.rule for each in case.deliveries}
+    earlier_rules = {each.rule for each in case.plan.directives}
+    earlier_rules |= {each.rule for each in case.deliveries}
     return ruling.notification.priority > case.notification.priority or any(
-        each.rule not in known for each in ruling.directives
+        each.rule not in earlier_rules for each in ruling.directives
     )

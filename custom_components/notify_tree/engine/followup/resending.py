@@ -24,7 +24,7 @@ class Resender:
 
     def retry(self, cases: Sequence[Case], channel: str | None, now: float) -> int:
         """Queue failed deliveries again and count them; hurry the waiting deliveries."""
-        self.dispatcher.lanes.hurry(channel)
+        self.dispatcher.lanes.cancel_backoff(channel)
         count = 0
         for case in cases:
             for failed in list(case.messages()):
@@ -51,7 +51,9 @@ class Resender:
                 or (blocked.ending is Ending.LOCKED_OUT and has_reached(case, blocked))
             ):
                 self.dispatcher.put(case, replace(blocked, ending=Ending.REFUSED))
-            elif self.admission.is_mended(self.admission.candidate(case, current), now):
+            elif self.admission.is_unblocked(
+                self.admission.candidate(case, current), now
+            ):
                 self._queue(case, current, Why.MENDED(), now)
 
     def deadlines(self, case: Case, now: float) -> Iterator[float]:

@@ -110,7 +110,7 @@ class UndeliveredNotice:
         is_waiting = delivery.state in SENDING
         if not is_waiting or delivery.priority is not Priority.CRITICAL:
             return inf
-        return self._patience_with(delivery)
+        return self._overdue_at(delivery)
 
     def deadlines(self, case: Case) -> Iterator[float]:
         """Return when a case's deliveries get stuck, if they still wait then."""
@@ -124,12 +124,12 @@ class UndeliveredNotice:
         if delivery.state in MADE or highest is not Priority.CRITICAL:
             return inf
         if delivery.state in SENDING:
-            return self._patience_with(delivery)
+            return self._overdue_at(delivery)
         # A held message of lower priority, such as an item in tomorrow's digest, does
         # not count as warning anyone of a critical.
         return inf if delivery.priority is Priority.CRITICAL else -inf
 
-    def _patience_with(self, waiting: Delivery) -> float:
+    def _overdue_at(self, waiting: Delivery) -> float:
         return max(waiting.waiting_since, self.started_at) + ALARM_AFTER
 
 

@@ -31,16 +31,20 @@ class Backlog:
     ) -> Chore:
         """Put a lane's late messages into a summary, with earlier summaries' items."""
         with self.lanes.gathering(late[0]):
-            piles: dict[str, list[Item]] = {}
+            by_party: dict[str, list[Item]] = {}
             for key in filter(self.lanes.is_waiting, late):
                 if self._may_join(item := self.ledger.delivery(key)):
-                    piles.setdefault(item[1].party, []).append(item)
+                    by_party.setdefault(item[1].party, []).append(item)
                 yield
-            for pile in piles.values():
-                items = [each for item in pile for each in self.bundler.items_of(*item)]
-                if len(items) > MOST_LATE_SINGLY and len(pile) > 1:
-                    like = Bundle(kind=HoldKind.BACKLOG)
-                    yield from self.bundler.bundle(items, like, subject, now)
+            for party_items in by_party.values():
+                items = [
+                    each
+                    for item in party_items
+                    for each in self.bundler.items_of(*item)
+                ]
+                if len(items) > MOST_LATE_SINGLY and len(party_items) > 1:
+                    prototype = Bundle(kind=HoldKind.BACKLOG)
+                    yield from self.bundler.bundle(items, prototype, subject, now)
 
     def _may_join(self, item: Item) -> bool:
         """Return whether it is a message for people, and no digest or group's message."""

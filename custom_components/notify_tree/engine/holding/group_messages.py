@@ -48,12 +48,12 @@ class GroupMessages:
         )
         channel = self.home.roster.channels.get(first.channel or "")
         is_only = len(items) == 1 and all(case is items[0][0] for case in told)
-        like = Bundle(kind=HoldKind.GROUP, batch=batch.name)
+        prototype = Bundle(kind=HoldKind.GROUP, batch=batch.name)
         if is_only and (rings or first.round.is_follow_up):
-            self._alone(*items[0], now)
+            self._send_singly(*items[0], now)
         elif rings or (open_ and channel and channel.updatable):
             yield from self.bundler.bundle(
-                items, like, batch, now, count=open_, quiet=quiet
+                items, prototype, batch, now, count=open_, quiet=quiet
             )
         else:
             ends = [item for item in items if item[1].cause is Cause.ALL_CLEAR]
@@ -63,10 +63,10 @@ class GroupMessages:
                 self._update(items, members, now, is_ending=bool(ends))
             if ends:
                 yield from self.bundler.bundle(
-                    ends, like, batch, now, count=len(set(map(subject_of, told)))
+                    ends, prototype, batch, now, count=len(set(map(subject_of, told)))
                 )
-            for case, then in items:
-                if item := case.still(then):
+            for case, earlier in items:
+                if item := case.if_unchanged(earlier):
                     self.dispatcher.withdraw(case, item, IN_GROUP, now)
                 yield
 
@@ -77,8 +77,8 @@ class GroupMessages:
             return True
         if item.round.is_follow_up:
             return False
-        said = self.ledger.groups.said(uid, item.round, item.destination)
-        heard = (each for each in said if each[1].has_told)
+        sent = self.ledger.groups.sent(uid, item.round, item.destination)
+        heard = (each for each in sent if each[1].has_told)
         return must_ring(
             case.notification, item.round, item.priority, heard, item.created_at
         )
@@ -98,11 +98,11 @@ class GroupMessages:
             ]
             if (membership := case.notification.group) and told:
                 text = group_words(listing_of(told, over=False), membership.name)
-                self._alone(case, replace(update, text=text), now)
+                self._send_singly(case, replace(update, text=text), now)
             else:
-                self._alone(case, update, now)
+                self._send_singly(case, update, now)
 
-    def _alone(self, case: Case, item: Delivery, now: float) -> None:
+    def _send_singly(self, case: Case, item: Delivery, now: float) -> None:
         reason = Why.ALL_CLEAR() if item.cause is Cause.ALL_CLEAR else Why.RELEASED()
         alone = item.unbundled().queued(reason, now)
         self.dispatcher.offer(case, alone, now, Moment.QUEUED)

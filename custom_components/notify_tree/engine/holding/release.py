@@ -64,7 +64,7 @@ class Releaser:
         if batch.kind is HoldKind.DIGEST and (items := list(self._items(batch))):
             turn = self._next_turn(batch, items, now)
             if now < turn < items[0][1].due_at:
-                yield from self._put_off(batch, turn, now)
+                yield from self._postpone(batch, turn, now)
         self._set_timer(batch)
 
     def follow_wall_clock(self, case: Case, now: float) -> None:
@@ -93,18 +93,18 @@ class Releaser:
             self._hold(case, settled, pause or over, now)
 
     def _release_others(self, batch: Batch, now: float) -> Chore:
-        piles = yield from self._still_admitted(batch, now)
-        for pile in piles:
+        by_destination = yield from self._still_admitted(batch, now)
+        for destination_items in by_destination:
             if batch.kind is HoldKind.GROUP:
-                if items := _still(pile):
+                if items := _unchanged(destination_items):
                     yield from self.groups.release(batch, items, now)
-            elif not (items := (yield from self._each_once(pile, now))):
+            elif not (items := (yield from self._each_once(destination_items, now))):
                 continue
             elif batch.kind is HoldKind.RUNAWAY:
                 key = runaway_key(batch.name, items[0][1].destination)
                 counted = self.admission.throttles.take_skipped(key)
-                like = Bundle(kind=batch.kind, batch=batch.name, counted=counted)
-                yield from self.bundler.bundle(items, like, batch, now)
+                prototype = Bundle(kind=batch.kind, batch=batch.name, counted=counted)
+                yield from self.bundler.bundle(items, prototype, batch, now)
             else:
                 yield from self._release_paused(batch, items, now)
 
@@ -123,8 +123,8 @@ class Releaser:
         plain = [i for i in items if i[0].is_event and i[1].key not in alone]
         if len(plain) > 1 and (hold := plain[0][1].hold):
             yield from self.bundler.bundle(plain, Bundle(kind=hold.kind), batch, now)
-        for case, then in items:
-            item = case.still(then)
+        for case, earlier in items:
+            item = case.if_unchanged(earlier)
             if item and (item.key in alone or len(plain) <= 1):
                 self._queue(case, item.queued(Why.RELEASED(), now), now)
             elif item and not case.is_event:
@@ -153,12 +153,14 @@ class Releaser:
             oldest = min(held.created_at for _, held in items)
             count = len({case.uid for case, _ in items})
             if count < digest.min_items and now < oldest + digest.max_wait:
-                yield from self._put_off(batch, self._next_turn(batch, items, now), now)
+                yield from self._postpone(
+                    batch, self._next_turn(batch, items, now), now
+                )
                 return
-        like = Bundle(kind=HoldKind.DIGEST, batch=batch.name)
-        for pile in (yield from self._still_admitted(batch, now)):
-            if same := (yield from self._each_once(pile, now)):
-                yield from self.bundler.bundle(same, like, batch, now)
+        prototype = Bundle(kind=HoldKind.DIGEST, batch=batch.name)
+        for destination_items in (yield from self._still_admitted(batch, now)):
+            if same := (yield from self._each_once(destination_items, now)):
+                yield from self.bundler.bundle(same, prototype, batch, now)
                 yield from self._ask_again(batch, same, now)
 
     def _ask_again(self, batch: Batch, items: list[Item], now: float) -> Chore:
@@ -173,7 +175,7 @@ class Releaser:
                 self.dispatcher.put(case, again.stopped(objection, now))
             yield
 
-    def _put_off(self, batch: Batch, turn: float, now: float) -> Chore:
+    def _postpone(self, batch: Batch, turn: float, now: float) -> Chore:
         objection = self._for_digest(batch, turn, now)
         for case, held in self._items(batch):
             self._hold(case, held, objection, now)
@@ -181,7 +183,7 @@ class Releaser:
 
     def _still_admitted(self, batch: Batch, now: float) -> Chore[list[list[Item]]]:
         """Return, by destination, the due items that only their own hold keeps back."""
-        piles: dict[str | None, list[Item]] = {}
+        by_destination: dict[str | None, list[Item]] = {}
         for case, held in self._items(batch):
             if batch.goes_whole or self.ledger.holds.items[batch][held.key] <= now:
                 settled, stop = self.dispatcher.settle(case, held, Moment.AGAIN, now)
@@ -190,9 +192,11 @@ class Releaser:
                         stop = self._kept_in_digest(batch, pause, now) or stop
                     self._hold(case, settled, stop, now)
                 elif settled.hold:
-                    piles.setdefault(settled.destination, []).append((case, settled))
+                    by_destination.setdefault(settled.destination, []).append(
+                        (case, settled)
+                    )
             yield
-        return list(piles.values())
+        return list(by_destination.values())
 
     def _kept_in_digest(
         self, batch: Batch, pause: Hold, now: float
@@ -218,7 +222,9 @@ class Releaser:
         return self.admission.digest_turn(rule.digest, oldest, now)
 
     def _for_digest(self, batch: Batch, due: float, now: float) -> Objection:
-        return self.admission.holding(Hold(HoldKind.DIGEST, due, batch.name), now)
+        return self.admission.hold_objection(
+            Hold(HoldKind.DIGEST, due, batch.name), now
+        )
 
     def _queue(self, case: Case, delivery: Delivery, now: float) -> None:
         self.dispatcher.offer(case, delivery, now, Moment.QUEUED)
@@ -228,9 +234,9 @@ class Releaser:
         last: dict[str, Item] = {}
         for item in items:
             case, held = item
-            if case.still(held):
-                known = last.get(case.uid)
-                if known and (earlier := case.still(known[1])):
+            if case.if_unchanged(held):
+                previous = last.get(case.uid)
+                if previous and (earlier := case.if_unchanged(previous[1])):
                     self.dispatcher.withdraw(case, earlier, _STILL_WAITING, now)
                 last[case.uid] = item
             yield
@@ -254,5 +260,7 @@ class Releaser:
                 yield self.ledger.delivery(key)
 
 
-def _still(items: Iterable[Item]) -> list[Item]:
-    return [(case, held) for case, then in items if (held := case.still(then))]
+def _unchanged(items: Iterable[Item]) -> list[Item]:
+    return [
+        (case, held) for case, earlier in items if (held := case.if_unchanged(earlier))
+    ]

@@ -131,7 +131,7 @@ class Roster:
             templates += named.templates if named else ()
         return Audience(tuple(names), tuple(templates), audience.by_caller)
 
-    def is_void(self, audience: Audience) -> bool:
+    def names_nobody_known(self, audience: Audience) -> bool:
         """Return whether a configured audience names only people who no longer exist."""
         if audience is IN_SCOPE:
             return False

@@ -48,8 +48,13 @@ def refilled(notification: Notification, whole: Notification) -> Notification:
 
 def words(notification: Notification) -> tuple[object, ...]:
     """Return the fields that make up a notification's content."""
-    about = notification
-    return about.title, about.message, about.url, about.image, about.payload
+    return (
+        notification.title,
+        notification.message,
+        notification.url,
+        notification.image,
+        notification.payload,
+    )
 
 
 def fingerprint(notification: Notification) -> int:

@@ -120,7 +120,7 @@ class Case:
         return self.notification.incident and not is_over
 
     @property
-    def is_resting(self) -> bool:
+    def is_clear_for_now(self) -> bool:
         """Return whether its problem is clear for now, which pauses steps and reminders."""
         conduct = self.notification.conduct
         return bool(self.problem.cleared and conduct and not conduct.until_acknowledged)
@@ -139,7 +139,7 @@ class Case:
             return True
         return actor.kind is ActorKind.PERSON and actor.id in self.parties
 
-    def bars(self, actor: Actor | None) -> bool:
+    def is_protected_from(self, actor: Actor | None) -> bool:
         """Return whether an actor is forbidden to replace this live case.
 
         An alert's incident may be replaced only by that alert. Any other notification
@@ -167,11 +167,11 @@ class Case:
 
     def refill(self, whole: Notification) -> None:
         """Restore an abridged notification, if `whole` has the same content."""
-        if self.abridged_from is not None and self.says(whole):
+        if self.abridged_from is not None and self.has_same_content(whole):
             self.notification = refilled(self.notification, whole)
             self.abridged_from = None
 
-    def says(self, other: Notification) -> bool:
+    def has_same_content(self, other: Notification) -> bool:
         """Return whether another notification has the same content."""
         if self.abridged_from is not None:
             return self.abridged_from == fingerprint(other)
@@ -211,15 +211,16 @@ class Case:
             self.deliveries = kept[::-1]
         return old
 
-    def still(self, then: Delivery) -> Delivery | None:
+    def if_unchanged(self, earlier: Delivery) -> Delivery | None:
         """Return a delivery's current version, or None if it has ended or moved since.
 
         Chores use this after a `yield`, during which anything may have changed.
         """
-        now = self.delivery(then.number)
+        current = self.delivery(earlier.number)
         return (
-            now
-            if now.number == then.number and _HOW_IT_WAITS(now) == _HOW_IT_WAITS(then)
+            current
+            if current.number == earlier.number
+            and _HOW_IT_WAITS(current) == _HOW_IT_WAITS(earlier)
             else None
         )
 

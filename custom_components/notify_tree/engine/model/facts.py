@@ -142,9 +142,9 @@ class Facts:
         if isinstance(fact, Lapsed):
             return replace(self, state=state, lapse=fact)
         if isinstance(fact, Referred):
-            known = {each.by: each for each in self.referrals}
-            known[fact.by] = _earliest(known.get(fact.by), fact)
-            return replace(self, referrals=tuple(sorted(known.values(), key=_rank)))
+            by_person = {each.by: each for each in self.referrals}
+            by_person[fact.by] = _earliest(by_person.get(fact.by), fact)
+            return replace(self, referrals=tuple(sorted(by_person.values(), key=_rank)))
         if isinstance(fact, Answered):
             return replace(self, state=state, answer=_earliest(self.answer, fact))
         return replace(self, state=state, resolution=_earliest(self.resolution, fact))
@@ -153,10 +153,10 @@ class Facts:
 NO_FACTS: Final = Facts()
 
 
-def _earliest[F: Answered | Resolved](known: F | None, new: F) -> F:
-    if known is None:
+def _earliest[F: Answered | Resolved](current: F | None, new: F) -> F:
+    if current is None:
         return new
-    return min(known, new, key=_rank)
+    return min(current, new, key=_rank)
 
 
 def _rank(fact: Answered | Resolved) -> tuple[float, str]:

@@ -33,7 +33,7 @@ def must_ring(
     member: Notification,
     round_: Round,
     priority: Priority,
-    said: Iterable[Item],
+    sent: Iterable[Item],
     now: float,
 ) -> bool:
     """Return whether a member needs a message with a sound, rather than a quiet update.
@@ -42,9 +42,9 @@ def must_ring(
     open. An alarm also rings if the last ring was a while ago, or if it is in a new
     area or of a new kind, unless it is a reminder or a relay.
     """
-    heard = [
+    covering = [
         (case.notification, each)
-        for case, each in said
+        for case, each in sent
         if each.priority >= priority
         and case.facts.open
         and not case.parties.get(each.party)
@@ -55,31 +55,33 @@ def must_ring(
         or round_.kind is RoundKind.REMINDER
         or is_relay
     ):
-        return not heard
-    area, sort = area_of(member), _sort_of(member)
+        return not covering
+    area, kind = area_of(member), _kind_of(member)
     is_repeat = (
-        any(_rang(each) and now - each.due_at < REPEAT_WITHIN for _, each in heard)
-        and any(area_of(other) == area for other, _ in heard)
-        and any(_sort_of(other) == sort for other, _ in heard)
+        any(_rang(each) and now - each.due_at < REPEAT_WITHIN for _, each in covering)
+        and any(area_of(other) == area for other, _ in covering)
+        and any(_kind_of(other) == kind for other, _ in covering)
     )
     return not is_repeat
 
 
-def _rang(said: Delivery) -> bool:
-    return said.state in UNDER_WAY and not said.is_quiet
+def _rang(delivery: Delivery) -> bool:
+    return delivery.state in UNDER_WAY and not delivery.is_quiet
 
 
 def area_of(notification: Notification) -> str | None:
     """Return a notification's area. A source with no area counts as an area of its own."""
-    own = notification.thread or notification.uid
+    own_area = notification.thread or notification.uid
     if notification.site:
-        return notification.place if notification.place != notification.site else own
+        return (
+            notification.place if notification.place != notification.site else own_area
+        )
     return notification.node("area") or (
-        own if notification.source == HOME else notification.source
+        own_area if notification.source == HOME else notification.source
     )
 
 
-def _sort_of(notification: Notification) -> tuple[str, str | None]:
+def _kind_of(notification: Notification) -> tuple[str, str | None]:
     conduct = notification.conduct
     return notification.type, conduct.device_class if conduct else None
 
@@ -101,7 +103,7 @@ def group_listing(members: Members, lead: Delivery, items: Sequence[Item]) -> Li
     """Return what a group's message lists: the open members, or else the closed ones."""
     told = list(told_members(members, lead))
     open_ = [(case, item_words(case, each)) for case, each in told if case.facts.open]
-    own = [(case, item_words(case, each)) for case, each in items]
+    in_bundle = [(case, item_words(case, each)) for case, each in items]
     if open_:
         late = [
             (c, item_words(c, each)) for c, each in items if each.cause is Cause.LATE
@@ -109,9 +111,9 @@ def group_listing(members: Members, lead: Delivery, items: Sequence[Item]) -> Li
         uids = tuple(case.uid for case, _ in open_)
         return replace(listing_of(open_ + late, over=False), members=uids)
     if lead.round != ALL_CLEAR_ROUND:
-        return listing_of(own, over=False)
+        return listing_of(in_bundle, over=False)
     ended = [(c, all_clear_of(c) or item_words(c, each)) for c, each in told]
-    return listing_of(own + ended, over=True)
+    return listing_of(in_bundle + ended, over=True)
 
 
 def is_on_its_way(delivery: Delivery) -> bool:
@@ -120,7 +122,7 @@ def is_on_its_way(delivery: Delivery) -> bool:
     return delivery.state in PENDING and (hold is None or hold.kind is HoldKind.GROUP)
 
 
-def is_last_word(members: Members, party: str, round_: Round) -> bool:
+def is_last_to_close(members: Members, party: str, round_: Round) -> bool:
     """Return whether a party's last open member has closed, so a follow-up can go now.
 
     For an all-clear, every member must be resolved and not just answered.

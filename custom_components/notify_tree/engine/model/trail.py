@@ -20,13 +20,13 @@ class Mark(NamedTuple):
 def extended(trail: tuple[Mark, ...], mark: Mark) -> tuple[Mark, ...]:
     """Return a trail with a mark added. A repeated mark increases a count instead."""
     for index in reversed(range(len(trail))):
-        known = trail[index]
-        if (known.state, known.reason.why) != (mark.state, mark.reason.why):
+        earlier = trail[index]
+        if (earlier.state, earlier.reason.why) != (mark.state, mark.reason.why):
             break
         # An extended hold stays one mark. Failures get one mark for each distinct
         # cause.
-        if known.reason.details.get("cause") == mark.reason.details.get("cause"):
-            counted = mark._replace(at=known.at, times=known.times + mark.times)
+        if earlier.reason.details.get("cause") == mark.reason.details.get("cause"):
+            counted = mark._replace(at=earlier.at, times=earlier.times + mark.times)
             return (*trail[:index], counted, *trail[index + 1 :])
     if len(trail) >= LONGEST_TRAIL:
         trail = (trail[0], *trail[2:])

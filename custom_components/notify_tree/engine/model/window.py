@@ -19,13 +19,15 @@ class Window:
     def added(self, tally: Tally, now: float) -> list[list[float]]:
         """Return a tally with one more event, and without those that have left the window."""
         at = ceil(now / self.grain) * self.grain if self.grain else now
-        counts = {then: count for then, count in tally if then > now - self.span}
+        counts = {
+            earlier: count for earlier, count in tally if earlier > now - self.span
+        }
         counts[at] = counts.get(at, 0) + 1
-        return [[then, count] for then, count in counts.items()]
+        return [[earlier, count] for earlier, count in counts.items()]
 
     def count(self, tally: Tally, now: float) -> float:
         """Return how often it has happened within the window."""
-        return sum(count for then, count in tally if then > now - self.span)
+        return sum(count for at, count in tally if at > now - self.span)
 
     def falls_at(self, tally: Tally, now: float) -> float | None:
         """Return when the count next falls."""

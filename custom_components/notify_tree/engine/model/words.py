@@ -82,7 +82,7 @@ def spoken_for(case: Case, delivery: Delivery) -> Notification:
     notification, bundle, listing = case.notification, delivery.bundle, delivery.listing
     if bundle is None or listing is None:
         return notification
-    about = Notification(
+    summary = Notification(
         uid=bundle.id,
         id=bundle.id,
         kind=Kind.SUMMARY,
@@ -93,10 +93,10 @@ def spoken_for(case: Case, delivery: Delivery) -> Notification:
         clock_offset=notification.clock_offset,
     )
     if not bundle.is_group:
-        return about
+        return summary
     # Use the group's tag, and keep the rest of `data`, such as the sound settings.
     data = {key: value for key, value in notification.data.items() if key != "tag"}
-    return replace(about, group=notification.group, type=notification.type, data=data)
+    return replace(summary, group=notification.group, type=notification.type, data=data)
 
 
 def answer_sentence(notification: Notification, answer: Answered) -> str:

@@ -25,9 +25,9 @@ class Drafter:
         self._id_beginning = str(UUID(int=salt << 64, version=8))[:_ID_SALT_LENGTH]
         self._tick = 0
         self.site: str | None = None
-        self.witness(last_uid)
+        self.advance_past(last_uid)
 
-    def witness(self, uid: str) -> None:
+    def advance_past(self, uid: str) -> None:
         """Make later uids sort after `uid`, whatever the clock does."""
         self._tick = max(self._tick, int(uid[:_UID_TIME_DIGITS] or "0", 16))
 

@@ -72,7 +72,7 @@ class GroupAssigner:
             )
         return replace(notification, group=membership)
 
-    def in_step(self, notification: Notification, plan: Plan) -> Plan:
+    def aligned_plan(self, notification: Notification, plan: Plan) -> Plan:
         """Return a new member's plan, with its steps and reminders aligned to its group's."""
         if (membership := notification.group) is None:
             return plan
@@ -101,20 +101,20 @@ class GroupAssigner:
         self, notification: Notification, directives: Iterable[Directive], now: float
     ) -> tuple[str, str, Grouping, bool] | None:
         conduct = notification.conduct
-        own = conduct and (conduct.name or _spoken(conduct.alert))
-        if conduct and own and conduct.group:
-            return f"alert:{conduct.alert}", own, conduct.group, False
+        alert_name = conduct and (conduct.name or _display_name(conduct.alert))
+        if conduct and alert_name and conduct.group:
+            return f"alert:{conduct.alert}", alert_name, conduct.group, False
         for directive in directives:
             rule = self.settings.home.roster.rules.get(directive.rule or "")
             if rule and rule.group and not self.settings.is_off(rule.name):
-                return f"rule:{rule.name}", _spoken(rule.name), rule.group, False
-        if conduct and own and conduct.groups_floods:
+                return f"rule:{rule.name}", _display_name(rule.name), rule.group, False
+        if conduct and alert_name and conduct.groups_floods:
             key = f"{notification.site}|{conduct.alert}"
             memory = self.ledger.memory
             tally = FLOOD_WITHIN.added(memory.shelf(_RECENT).get(key, ()), now)
             memory.put(_RECENT, key, tally[-FLOOD - 1 :])
             if FLOOD_WITHIN.count(tally, now) > FLOOD:
-                return f"flood:{conduct.alert}", own, Grouping(), True
+                return f"flood:{conduct.alert}", alert_name, Grouping(), True
         return None
 
 
@@ -143,6 +143,6 @@ def _room_or_device(notification: Notification) -> str | None:
     )
 
 
-def _spoken(key: str) -> str:
+def _display_name(key: str) -> str:
     words = key.replace("_", " ")
     return words[:1].upper() + words[1:]

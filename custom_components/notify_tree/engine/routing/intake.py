@@ -46,11 +46,13 @@ class Intake:
 
     def rule_on(self, draft: Notification, ack: bool | None) -> Ruling:
         """Apply the rules to a notification as it was raised."""
-        draft = self.threads.kept_apart(draft)
+        draft = self.threads.without_protected_thread(draft)
         if (
             draft.alert
             and draft.priority is Priority.CRITICAL
-            and self.router.home.roster.is_void(Audience(draft.to or IN_SCOPE.names))
+            and self.router.home.roster.names_nobody_known(
+                Audience(draft.to or IN_SCOPE.names)
+            )
         ):
             draft = replace(draft, to=None)
         try:
@@ -88,22 +90,25 @@ class Intake:
             rules[d.rule].is_vital for d in directives if d.rule
         )
 
-    def revive(self, case: Case, now: float) -> None:
+    def send_if_rule_enabled(self, case: Case, now: float) -> None:
         """Send an open incident that was skipped for a rule being off, once it is on again."""
         if not case.notification.incident or case.state is not State.OPEN:
             return
         is_off = self.rulebook.settings.is_off
-        kept = [
+        skipped = [
             d
             for d in case.deliveries
             if d.ending is Ending.RULE_OFF and not is_off(d.rule)
         ]
-        if not kept:
+        if not skipped:
             return
-        for each in kept:
+        for each in skipped:
             self.rounds.dispatcher.put(case, replace(each, ending=Ending.COVERED))
-        known, plan = case.notification, case.plan
-        ruling = self.rule_on(replace(known, priority=known.raised_priority), known.ack)
+        notification, plan = case.notification, case.plan
+        ruling = self.rule_on(
+            replace(notification, priority=notification.raised_priority),
+            notification.ack,
+        )
         running = {each.rule for each in plan.escalations}
         self.ledger.replan(
             case,
@@ -119,14 +124,19 @@ class Intake:
 
     def plan_again(self, case: Case) -> None:
         """Rebuild a case's damaged plan from the current rules."""
-        known = case.notification
-        ruling = self.rule_on(replace(known, priority=known.raised_priority), known.ack)
+        notification = case.notification
+        ruling = self.rule_on(
+            replace(notification, priority=notification.raised_priority),
+            notification.ack,
+        )
         self.ledger.replan(
             case,
-            clock=known.raised_at,
+            clock=notification.raised_at,
             escalations=tuple(ruling.escalations),
             directives=tuple(ruling.directives),
-            remind_at=known.raised_at + known.repeat[0] if known.repeat else None,
+            remind_at=notification.raised_at + notification.repeat[0]
+            if notification.repeat
+            else None,
         )
 
     def original_of(self, ruling: Ruling, now: float) -> Case | None:
@@ -135,16 +145,16 @@ class Intake:
         if notification.id_generated:
             return None
         for case in reversed(self.ledger.with_id(notification.id)):
-            known = case.notification
+            original = case.notification
             if not _may_repeat(notification, case) or self._would_tell_others(
                 case, ruling, now
             ):
                 continue
             is_repeat = (
-                notification.raised_at < known.raised_at + DEDUP_WINDOW
-                and notification.raised_priority <= known.raised_priority
+                notification.raised_at < original.raised_at + DEDUP_WINDOW
+                and notification.raised_priority <= original.raised_priority
                 and case.facts.resolution is None
-                and not known.has_expired(notification.raised_at)
+                and not original.has_expired(notification.raised_at)
             )
             return case if is_repeat else None
         return None
@@ -156,7 +166,9 @@ class Intake:
         happen if the texts differ, and the original is private or abridged.
         """
         is_public = all(each.shared_via is None for each in case.deliveries)
-        if case.says(ruling.notification) or (is_public and case.abridged_from is None):
+        if case.has_same_content(ruling.notification) or (
+            is_public and case.abridged_from is None
+        ):
             return False
         routes = self.router.route(ruling.notification, ruling.directives, now)
         return any(
@@ -187,7 +199,9 @@ class Intake:
                 remind_at=now + gaps[0] if gaps else None,
                 problem=problem,
             )
-            self.ledger.set_plan(case, self.group_assigner.in_step(notification, plan))
+            self.ledger.set_plan(
+                case, self.group_assigner.aligned_plan(notification, plan)
+            )
         routes = self.router.route(notification, directives + caught_up, now)
         self.rounds.commit(case, routes, now)
         parties = frozenset([route.party for route in routes])
@@ -230,12 +244,14 @@ def _with_alert_defaults(incident: Notification) -> Notification:
 
 def _may_repeat(notification: Notification, case: Case) -> bool:
     """Return whether a notification and a case with its id can be the same event."""
-    known, raiser = case.notification, notification.raised_by
+    original, raiser = case.notification, notification.raised_by
     # An untrusted user who takes an id first must not make a later alarm count as a repeat.
-    first = known.raised_by
-    is_taken = first is not None and not first.trusted and first != raiser
-    is_own = known.site == notification.site and case.is_open_to(raiser)
-    return is_own and not (is_taken or case.bars(raiser))
+    first_raiser = original.raised_by
+    is_taken = (
+        first_raiser is not None and not first_raiser.trusted and first_raiser != raiser
+    )
+    is_own = original.site == notification.site and case.is_open_to(raiser)
+    return is_own and not (is_taken or case.is_protected_from(raiser))
 
 
 def _skip_those_told(case: Case, routes: list[Route]) -> None:

@@ -70,23 +70,28 @@ class Rounds:
                 # A digest's template renders the whole digest, and not each item.
                 if route.template and not (hold and hold.kind is HoldKind.DIGEST):
                     # Only a channel with an address of its own has a language.
-                    own = (
+                    channel_name = (
                         route.channel.name
                         if route.channel and route.channel.reach is Reach.FIXED
                         else None
                     )
-                    if (key := (route.template, route.party, own)) not in texts:
+                    if (
+                        key := (route.template, route.party, channel_name)
+                    ) not in texts:
                         texts[key] = self.evaluator.render(
-                            route.template, case.notification, route.person, channel=own
+                            route.template,
+                            case.notification,
+                            route.person,
+                            channel=channel_name,
                         )
                     words = texts[key]
                 if source := route.directive.message:
                     step = self.evaluator.render_step
                     words = step(source, case.notification, route.person) or words
-            place = (case.uid, case.next_number)
+            delivery_key = (case.uid, case.next_number)
             if route.objection is None and not route.bundle:
                 skipped_before += self.dispatcher.count(route, now)
-            delivery = _delivery_for(route, place, now, words, skipped_before)
+            delivery = _delivery_for(route, delivery_key, now, words, skipped_before)
             if delivery.bundle:
                 delivery = self.dispatcher.rebundled(delivery, now)
             self.dispatcher.put(case, delivery)

@@ -104,7 +104,7 @@ class Router:
         """Return a round's routes, of which at most one sends to each destination."""
         scope = lineage(self.home.tree, notification.source)
         routes: list[Route] = []
-        for directive in map(self._mended, directives):
+        for directive in map(self._with_substitutes, directives):
             recipients = self.audiences.resolve(directive.to, notification, scope)
             is_public = recipients.public
             for route in self._candidates(notification, directive, recipients, scope):
@@ -134,13 +134,13 @@ class Router:
             else:
                 # The sort is stable, so the first-written rule wins a tie.
                 winner = self._first_queued(sorted(same, key=_preference), now, queued)
-                merged += _settle_rivals(winner, same)
+                merged += _skip_duplicates(winner, same)
         return merged
 
-    def _mended(self, directive: Directive) -> Directive:
+    def _with_substitutes(self, directive: Directive) -> Directive:
         """Return a directive with substitutes, if its audience or channels no longer exist."""
         roster = self.home.roster
-        if roster.is_void(directive.to):
+        if roster.names_nobody_known(directive.to):
             if directive.priority is not Priority.CRITICAL:
                 reason = Why.BROKEN_AUDIENCE(form="admins")
                 return replace(directive, to=ADMINS, via=None, reason=reason)
@@ -243,7 +243,7 @@ def _preference(route: Route) -> tuple[int, int, bool]:
     return route.rank, route.distance, bool(via and channel and channel.name not in via)
 
 
-def _settle_rivals(winner: Route | None, rivals: list[Route]) -> Iterable[Route]:
+def _skip_duplicates(winner: Route | None, rivals: list[Route]) -> Iterable[Route]:
     """Return a route for each party and channel, all but the winner skipped."""
     rows: dict[object, Route] = {}
     if winner:

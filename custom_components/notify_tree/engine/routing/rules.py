@@ -57,7 +57,9 @@ class Rulebook:
         directives = []
         for rule in rules:
             to = audience_for(rule, rules, notification, is_alarm=is_alarm)
-            directives.append(_directive(self._for(rule, to), notification, to))
+            directives.append(
+                _directive(self._without_leaks(rule, to), notification, to)
+            )
         if is_spoken:
             return [
                 replace(d, cause=Cause.SPEECH, template=None) for d in directives
@@ -67,7 +69,7 @@ class Rulebook:
             for rule, directive in zip(rules, directives, strict=True)
             if rule.escalate
             and not self.settings.is_off(rule.name)
-            and not _is_astray(notification, directive.priority)
+            and not _has_unknown_source(notification, directive.priority)
         ]
         holiday = self.settings.holiday(notification.raised_at)
         if holiday and needs_cover(rules, notification, is_alarm=is_alarm):
@@ -105,7 +107,7 @@ class Rulebook:
             )
         return None if holds is False else rule
 
-    def _for(self, rule: Rule, to: Audience) -> Rule:
+    def _without_leaks(self, rule: Rule, to: Audience) -> Rule:
         """Return a rule without its shared channels, if its audience was set elsewhere.
 
         If the caller or another rule has named the recipients, this rule's `via` must
@@ -169,7 +171,7 @@ def _fits(rule: Rule, content: Content) -> bool:
     )
 
 
-def _is_astray(notification: Notification, priority: Priority) -> bool:
+def _has_unknown_source(notification: Notification, priority: Priority) -> bool:
     """Return whether it goes to the admins, for having an unknown source and no `to`."""
     if notification.to or priority is Priority.CRITICAL:
         return False
@@ -183,7 +185,7 @@ def _directive(rule: Rule, notification: Notification, to: Audience) -> Directiv
     via, by_caller = notification.via or rule.via, notification.alert is None
     if notification.to:
         reason = _NAMED
-    elif _is_astray(notification, priority):
+    elif _has_unknown_source(notification, priority):
         to, reason, via = ADMINS, Why.UNKNOWN_SOURCE(), None
     elif rule.is_broken and to is ADMINS:
         reason = Why.BROKEN_RULE(rule=rule.name)

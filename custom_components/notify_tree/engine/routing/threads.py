@@ -38,7 +38,7 @@ class Threads:
             for case in cases
             if case.uid < notification.uid
             and case.is_event
-            and not case.bars(notification.raised_by)
+            and not case.is_protected_from(notification.raised_by)
         ]
 
     def shown_under(self, tag: str) -> list[Case]:
@@ -50,12 +50,12 @@ class Threads:
             *filter(None, [ledger.cases.get(tag)]),
         ]
 
-    def kept_apart(self, draft: Notification) -> Notification:
+    def without_protected_thread(self, draft: Notification) -> Notification:
         """Remove a draft's thread or tag, if it would replace what its raiser may not."""
 
         def is_barred(name: object) -> bool:
             cases = self.shown_under(name) if isinstance(name, str) else ()
-            return any(case.bars(draft.raised_by) for case in cases)
+            return any(case.is_protected_from(draft.raised_by) for case in cases)
 
         if not (is_barred(draft.thread) or is_barred(draft.data.get("tag"))):
             return draft
@@ -68,7 +68,7 @@ class Threads:
     def inherit(
         self,
         notification: Notification,
-        own: Iterable[Escalation],
+        from_rules: Iterable[Escalation],
         parties: Callable[[], Set[str | None]],
     ) -> tuple[float, list[Escalation]]:
         """Return a new notification's step clock and escalations.
@@ -77,16 +77,16 @@ class Threads:
         thread still escalates. `parties` returns whom the new notification is for.
         """
         clock = notification.raised_at
-        escalations = {escalation.rule: escalation for escalation in own}
+        escalations = {escalation.rule: escalation for escalation in from_rules}
         if not notification.wants_answer:
             return clock, list(escalations.values())
         for case in self.older(notification):
             if not case.unanswered or _has_lapsed(case, notification.raised_at):
                 continue
-            known = case.notification
+            older = case.notification
             is_alike = (notification.to, notification.source) == (
-                known.to,
-                known.source,
+                older.to,
+                older.source,
             ) and any(each.rule in escalations for each in case.plan.escalations)
             # A newcomer for other people neither stops the older case's steps nor
             # inherits them.
@@ -95,13 +95,15 @@ class Threads:
             clock = min(clock, case.plan.clock or case.notification.raised_at)
             # A newcomer that expires sooner must not take the steps over, or they would
             # end with it.
-            takes_over = notification.priority >= known.priority and (
-                known.expires_at is not None or notification.expires_at is None
+            takes_over = notification.priority >= older.priority and (
+                older.expires_at is not None or notification.expires_at is None
             )
             for running in case.plan.escalations:
-                if mine := escalations.get(running.rule):
-                    done = min(max(mine.done, running.done), len(mine.steps))
-                    escalations[running.rule] = replace(mine, done=done, joined=True)
+                if same_rule := escalations.get(running.rule):
+                    done = min(max(same_rule.done, running.done), len(same_rule.steps))
+                    escalations[running.rule] = replace(
+                        same_rule, done=done, joined=True
+                    )
                 elif takes_over:
                     priority = max(running.first.priority, notification.priority)
                     first = replace(running.first, priority=priority)
@@ -127,13 +129,13 @@ class Threads:
             case.parties[party] = False
             self.ledger.decide(Addressed(case.uid, party, notification.thread, spared))
         if membership := notification.group:
-            self._fold(case, membership, newcomers)
+            self._mark_later_member_read(case, membership, newcomers)
         for each in older:
             if each.uid not in spared:
                 self._stop_deliveries(each, case, first_new, now)
                 self._replace(each, newcomers)
 
-    def _fold(
+    def _mark_later_member_read(
         self, case: Case, membership: GroupMembership, parties: Iterable[str]
     ) -> None:
         """Mark a later group member read, so that the group counts once as unread."""

@@ -14,11 +14,11 @@ def audience_for(
     if notification.to and notification.alert is None:
         return Audience(notification.to, by_caller=True)
     # `to` is in the alert: only those people, and for an alarm the rule's people too.
-    if own := _written_in_alert(matching, notification):
+    if from_alert := _written_in_alert(matching, notification):
         if not (is_alarm and rule.to):
-            return own
+            return from_alert
         # Whom a broken rule names is unknown, so everybody in scope stands in.
-        return _union([own, IN_SCOPE if rule.to == NOBODY_LEFT else rule.to])
+        return _union([from_alert, IN_SCOPE if rule.to == NOBODY_LEFT else rule.to])
     # `to` is in matching rules or a preset: all of those. A rule without `to` uses the
     # other rules' people, and adds nobody.
     if rule.to:

@@ -44,7 +44,8 @@ def readdressed(
         and each.state in UNDER_WAY
     }
     ways = sorted(
-        _ways(roster, person, delivery), key=lambda way: _distance(delivery, *way)
+        _alternatives(roster, person, delivery),
+        key=lambda way: _distance(delivery, *way),
     )
     for way, destination in ways:
         moved = _moved(delivery, way, destination, now)
@@ -70,15 +71,19 @@ def _is_allowed(
     return not person or delivery.cause not in _ROUTED or roster.allows(person, channel)
 
 
-def _ways(roster: Roster, person: Person | None, delivery: Delivery) -> Iterator[_Way]:
+def _alternatives(
+    roster: Roster, person: Person | None, delivery: Delivery
+) -> Iterator[_Way]:
     """Yield the channels and addresses that a delivery may move to."""
     if person is None:
         channels = [each for each in roster.shared if each.name == delivery.channel]
     else:
-        linked = {link.channel.name: link.channel for link in roster.links(person)}
+        linked_channels = {
+            link.channel.name: link.channel for link in roster.links(person)
+        }
         # As in routing, a `via` of which nothing is left allows every personal channel.
         via = [each for each in map(roster.channel_named, delivery.via or ()) if each]
-        channels = [each for each in linked.values() if each in via or not via]
+        channels = [each for each in linked_channels.values() if each in via or not via]
     for channel in channels:
         if (
             channel.enabled

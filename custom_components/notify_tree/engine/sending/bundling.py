@@ -46,7 +46,7 @@ class Bundler:
     def bundle(
         self,
         items: Sequence[Item],
-        like: Bundle,
+        prototype: Bundle,
         feeder: Hashable,
         now: float,
         *,
@@ -59,17 +59,17 @@ class Bundler:
         chore is done.
         """
         bundles = self.ledger.bundles
-        formed = bundles.forming(like, feeder, items[0][1], now)
-        form = "update" if len(quiet) == len(items) else like.kind
+        formed = bundles.forming(prototype, feeder, items[0][1], now)
+        form = "update" if len(quiet) == len(items) else prototype.kind
         reason = Why.IN_SUMMARY(
-            count=str(count or len(items) + like.counted), form=form
+            count=str(count or len(items) + prototype.counted), form=form
         )
-        for case, then in items:
-            if item := case.still(then):
+        for case, earlier in items:
+            if item := case.if_unchanged(earlier):
                 # What has been failing keeps its place in the queue, and its fallback.
                 due_at = item.due_at if item.state in SENDING else now
-                own = replace(formed, quiet=item.key in quiet)
-                self.dispatcher.put(case, item.carried(own, reason, now, due_at))
+                bundle = replace(formed, quiet=item.key in quiet)
+                self.dispatcher.put(case, item.carried(bundle, reason, now, due_at))
             yield
         bundles.close(formed.id)
         bundles.unsettled[formed.id] = None
@@ -95,10 +95,10 @@ class Bundler:
         case, lead = self.ledger.delivery(bundles.leads[id_])
         if lead.state in SENDING:
             return
-        for its_case, item in self._carried(id_):
+        for item_case, item in self._carried(id_):
             if case.delivery(lead.number).state is not lead.state:
                 return  # a receipt or a retry has changed the lead meanwhile
-            self.dispatcher.put(its_case, _ended_as(lead, item, now))
+            self.dispatcher.put(item_case, _ended_as(lead, item, now))
             yield
         if id_ not in bundles and bundles.leads.get(id_) == lead.key:
             del bundles.leads[id_]
@@ -175,9 +175,9 @@ class Bundler:
         """Return the first of the items' lines, by place, each with how often it came."""
         assert lead.bundle is not None
         places: dict[str | None, Counter[str]] = defaultdict(Counter)
-        for its_case, item in sorted(items, key=lambda each: -each[1].priority):
-            places[its_case.notification.place][
-                one_line(item_words(its_case, item))
+        for item_case, item in sorted(items, key=lambda each: -each[1].priority):
+            places[item_case.notification.place][
+                one_line(item_words(item_case, item))
             ] += 1
             yield
         lines = (
@@ -237,7 +237,7 @@ def _ended_as(lead: Delivery, item: Delivery, now: float) -> Delivery:
 
 
 def _as_listed(case: Case, item: Delivery) -> Notification:
-    """Return an item for a digest's template. An all-clear has its own text, not the alarm's."""
+    """Return an item for a digest's template. An all-clear gets its own text."""
     if item.cause not in (Cause.ALL_CLEAR, Cause.LATE) or item.text is None:
         return case.notification
     return replace(case.notification, title=item.text.title, message=item.text.message)

@@ -53,7 +53,7 @@ def expiry(notification: Notification, delivery: Delivery) -> float:
     return inf if is_alarm else delivery.due_at + DEFAULT_LIFETIME
 
 
-def _has_outlived(case: Case, delivery: Delivery, now: float) -> bool:
+def _has_expired(case: Case, delivery: Delivery, now: float) -> bool:
     return case.notification.has_expired(now) and not delivery.round.is_follow_up
 
 
@@ -92,7 +92,7 @@ class Dispatcher:
         """Start with empty lanes."""
         self._admission = admission
         self._ledger = admission.ledger
-        self.lanes = Lanes(self._manner_of)
+        self.lanes = Lanes(self._limits_of)
         self.inquiries = Inquiries()
         # How many deliveries are pending, by priority.
         self.load: Counter[Priority] = Counter()
@@ -121,10 +121,10 @@ class Dispatcher:
                 self._ledger.announce(EventKind.FAILED, case, delivery)
 
     def put_renamed(self, case: Case, delivery: Delivery) -> None:
-        """Update a delivery whose party or channel was renamed, keeping it in flight if it is."""
-        is_flying = self.lanes.in_flight(delivery.key)
+        """Update a delivery after a rename. If it is in flight, it stays so."""
+        is_in_flight = self.lanes.in_flight(delivery.key)
         self.put(case, delivery)
-        if is_flying:
+        if is_in_flight:
             self.lanes.set_in_flight(delivery.key)
 
     def index(self, case: Case, before: Delivery | None, after: Delivery) -> None:
@@ -160,7 +160,7 @@ class Dispatcher:
     def offer(
         self, case: Case, delivery: Delivery, now: float, *moments: Moment
     ) -> None:
-        """Check a delivery against the gates at the given moments, and queue, hold or end it."""
+        """Check a delivery against some moments' gates, and queue, hold or end it."""
         candidate = self._admission.candidate(case, delivery)
         for moment in moments:
             if objection := self._admit(candidate, moment, now):
@@ -183,7 +183,7 @@ class Dispatcher:
             admission.throttles.skip(objection.throttle)
         is_runaway = objection.hold and objection.hold.kind is HoldKind.RUNAWAY
         if is_runaway or (objection.throttle and objection.effect is Ending.CALMED):
-            admission.budgets.hold_back(candidate.notification, now)
+            admission.budgets.note_runaway(candidate.notification, now)
             if admission.standing(candidate, now) is Standing.FIRST:
                 admission.budgets.count_summarised_first(
                     candidate.notification, candidate.destination, now
@@ -245,7 +245,7 @@ class Dispatcher:
         admission, before = self._admission, delivery
         objection = None
         delivery = readdressed(admission, case, delivery, now)
-        if delivery.state is DeliveryState.CARRIED and _has_outlived(
+        if delivery.state is DeliveryState.CARRIED and _has_expired(
             case, delivery, now
         ):
             objection = EXPIRED
@@ -263,24 +263,24 @@ class Dispatcher:
         # check after an attempt too.
         if moment is Moment.AGAIN or delivery is not before or delivery.tries.made:
             for sharer in sharers(case, before):
-                self._serve(case, sharer, before, now)
+                self._split_off(case, sharer, before, now)
         return delivery, objection
 
-    def _serve(
+    def _split_off(
         self, case: Case, sharer: Delivery, shared: Delivery, now: float
     ) -> None:
         """Give a party its own delivery, if the one it was merged into no longer reaches it."""
         number, person, channel = case.next_number, sharer.person, sharer.channel
-        own = replace(shared, number=number, person=person, channel=channel)
-        own = readdressed(self._admission, case, own, now)
-        if own.state not in PENDING or any(
-            (each.round, each.destination) == (own.round, own.destination)
+        separate = replace(shared, number=number, person=person, channel=channel)
+        separate = readdressed(self._admission, case, separate, now)
+        if separate.state not in PENDING or any(
+            (each.round, each.destination) == (separate.round, separate.destination)
             and each.state in UNDER_WAY
             for each in case.deliveries
         ):
             return
         self.put(case, replace(sharer, ending=Ending.DROPPED))
-        self.put(case, self.rebundled(own, now) if own.bundle else own)
+        self.put(case, self.rebundled(separate, now) if separate.bundle else separate)
         self.settle(case, case.delivery(number), Moment.AGAIN, now)
 
     def readmit(
@@ -358,12 +358,12 @@ class Dispatcher:
             return Objection(reason, Ending.LOCKED_OUT)
         if not failure.bad_credentials:
             return Objection(reason, Ending.REFUSED)
-        known = self._ledger.refusals.get(channel)
-        times = known.times + 1 if known else 1
+        previous = self._ledger.refusals.get(channel)
+        times = previous.times + 1 if previous else 1
         self._ledger.refusals[channel] = Refusals(times, now, failure.cause)
         return Objection(reason, Ending.LOCKED_OUT)
 
-    def _manner_of(self, name: str) -> tuple[bool, float]:
+    def _limits_of(self, name: str) -> tuple[bool, float]:
         if (channel := self._admission.home.roster.channels.get(name)) is None:
             return False, 0
         is_serial = channel.aloud or channel.reach is Reach.VOICE

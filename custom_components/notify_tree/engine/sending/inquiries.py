@@ -34,22 +34,24 @@ class Inquiries:
         self._asking: dict[str | None, set[DeliveryKey]] = defaultdict(set)
 
     def note(self, before: Delivery | None, after: Delivery) -> None:
-        """Start or stop polling for a changed delivery. Of a bundle, only the lead is polled."""
+        """Start or stop polling for a delivery. Of a bundle, only the lead is polled."""
         key = after.key
         if (before and before.awaits) == after.awaits:
             return
-        if known := self._followed.pop(key, None):
+        if followed := self._followed.pop(key, None):
             self.timers.reset(key, inf)
             self.unheard.discard(key)
-            self._due[known[0]].pop(key, None)
-            self._asking[known[0]].discard(key)
+            self._due[followed[0]].pop(key, None)
+            self._asking[followed[0]].discard(key)
         if after.awaits and (after.listing or not after.bundle):
             self._followed[key] = (after.channel, 0)
             self.timers.reset(key, after.updated_at + FIRST_WAIT)
             if after.repeats and before is None:
                 self.unheard.add(key)
 
-    def put_off(self, key: DeliveryKey, waits: Sequence[float], now: float) -> bool:
+    def schedule_next(
+        self, key: DeliveryKey, waits: Sequence[float], now: float
+    ) -> bool:
         """Plan a delivery's next inquiry, and return whether it has any left."""
         channel, times = self._followed[key]
         self._asking[channel].discard(key)

@@ -69,7 +69,7 @@ class _Ticket:
     failures: int = 0
     gone: bool = False
     # The lane's failure count when the attempt started. None unless it is in flight.
-    set_out_at: int | None = None
+    failures_at_launch: int | None = None
 
     def rank(self) -> _Rank:
         """Return what orders it in a queue. No two tickets have the same `order`."""
@@ -96,8 +96,8 @@ class _Lane:
         self.ready: list[_Rank] = []
         # The tickets that are backing off. Created on demand, since most lanes never
         # fail.
-        self.resting: Timers[_Ticket] | None = None
-        self.flying: list[_Ticket] = []
+        self.backing_off: Timers[_Ticket] | None = None
+        self.in_flight: list[_Ticket] = []
         # The turn that is being served, and how many first or later alarms a sender has.
         self.turn = 0
         self.alarms: Counter[tuple[str, bool]] = Counter()
@@ -108,7 +108,8 @@ class _Lane:
         self.closed_until = 0.0
         # Its destination is still playing the last message.
         self.busy_until = 0.0
-        self.doubts_probe = False
+        # The last probe keeps failing, so try another message without waiting.
+        self.suspects_message = False
         # When it was last searched for late messages; None until its first turn.
         self.aged_at: float | None = None
         # Its late messages are being merged into a summary, so none may be sent alone.
@@ -133,8 +134,8 @@ class _Lane:
 
     def set_in_flight(self, ticket: _Ticket) -> None:
         self._take_from_ready(ticket)
-        ticket.set_out_at = self.failures
-        self.flying.append(ticket)
+        ticket.failures_at_launch = self.failures
+        self.in_flight.append(ticket)
 
     def _take_from_ready(self, ticket: _Ticket) -> None:
         self.ready = sorted(each for each in self.ready if each[-1] is not ticket)
@@ -154,7 +155,7 @@ class _Lane:
     def expired(self, now: float) -> list[_Ticket]:
         tickets = [ticket for thread in self.threads.values() for ticket in thread]
         # A ticket in flight is checked for expiry if it returns to the lane.
-        waiting = [ticket for ticket in tickets if ticket.set_out_at is None]
+        waiting = [ticket for ticket in tickets if ticket.failures_at_launch is None]
         later = (each.expires_at for each in waiting if each.expires_at > now)
         self.first_expiry = min(later, default=inf)
         return [ticket for ticket in waiting if ticket.expires_at <= now]
@@ -166,10 +167,14 @@ class _Lane:
         for ticket in tickets:
             ticket.late = not ticket.critical and now - ticket.due_at > LATE_AFTER
         self.ready = sorted(ticket.rank() for *_, ticket in self.ready)
-        return [each.key for each in tickets if each.late and each.set_out_at is None]
+        return [
+            each.key
+            for each in tickets
+            if each.late and each.failures_at_launch is None
+        ]
 
-    def end_rests(self, now: float) -> None:
-        for ticket in self.resting.take_due(now) if self.resting else ():
+    def end_backoffs(self, now: float) -> None:
+        for ticket in self.backing_off.take_due(now) if self.backing_off else ():
             heapq.heappush(self.ready, ticket.rank())
 
     def head(self) -> _Rank | None:
@@ -178,7 +183,7 @@ class _Lane:
         return self.ready[0] if self.ready else None
 
     def opens_at(self) -> float:
-        if not self.failures or self.doubts_probe:
+        if not self.failures or self.suspects_message:
             return self.closed_until
         if self.ready and (first := self.ready[0][-1]).probes and first.critical:
             return self.closed_until
@@ -188,16 +193,18 @@ class _Lane:
         """Return whether another attempt may start. Criticals count only other criticals."""
         if ticket.late and self.is_gathering:
             return False
-        flying = self.flying
+        in_flight = self.in_flight
         if serial:
-            return not flying
-        rivals = (
-            sum(each.critical for each in flying) if ticket.critical else len(flying)
+            return not in_flight
+        competing = (
+            sum(each.critical for each in in_flight)
+            if ticket.critical
+            else len(in_flight)
         )
-        return rivals < (1 if self.failures else MAX_IN_FLIGHT)
+        return competing < (1 if self.failures else MAX_IN_FLIGHT)
 
     def launch(self, now: float) -> _Ticket:
-        if self.doubts_probe and now < self.probe_at:
+        if self.suspects_message and now < self.probe_at:
             ticket = min(
                 (
                     each
@@ -207,12 +214,13 @@ class _Lane:
                 key=lambda each: (each.failures, -each.priority, each.turn, each.order),
             )
             self._take_from_ready(ticket)
-            ticket.set_out_at = -1
+            # Matches no count, so a failure of this extra try adds no lane back-off.
+            ticket.failures_at_launch = -1
         else:
             ticket = heapq.heappop(self.ready)[-1]
-            ticket.set_out_at = self.failures
-        self.doubts_probe = ticket.probes = False
-        self.flying.append(ticket)
+            ticket.failures_at_launch = self.failures
+        self.suspects_message = ticket.probes = False
+        self.in_flight.append(ticket)
         return ticket
 
     def answered(self, ticket: _Ticket, busy_until: float) -> None:
@@ -220,41 +228,41 @@ class _Lane:
             for *_, each in self.ready:
                 each.probes = False
             self.ready = sorted(each.rank() for *_, each in self.ready)
-        self.failures, self.doubts_probe = 0, False
+        self.failures, self.suspects_message = 0, False
         self.busy_until = busy_until
         self.turn = max(self.turn, ticket.turn)
 
     def retry(self, ticket: _Ticket, now: float, not_before: float) -> None:
         ticket.failures += 1
         # Attempts that were in flight together met one outage, not several.
-        if ticket.set_out_at == self.failures:
+        if ticket.failures_at_launch == self.failures:
             self.failures += 1
             self.probe_at = now + backoff(self.failures, urgent=self.urgent_tickets > 0)
-            self.doubts_probe = ticket.failures >= SUSPECT_AFTER
+            self.suspects_message = ticket.failures >= SUSPECT_AFTER
         if not_before:
             # A redial goes behind the other senders' alarms, since it has had its turn.
             self.give_turn(ticket)
         self.closed_until = max(self.closed_until, not_before)
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
         wait = backoff(ticket.failures, urgent=ticket.urgent)
-        self.resting = self.resting or Timers()
-        self.resting.set(ticket, now + wait)
+        self.backing_off = self.backing_off or Timers()
+        self.backing_off.set(ticket, now + wait)
 
 
 class Lanes:
     """All waiting deliveries. A slow or dead destination delays no other."""
 
-    def __init__(self, manner_of: Callable[[str], tuple[bool, float]]) -> None:
+    def __init__(self, limits_of: Callable[[str], tuple[bool, float]]) -> None:
         """Start empty.
 
         `manner_of` says whether a channel's destinations take one message at a time,
         and gives the channel's least time between requests.
         """
-        self._manner_of = manner_of
+        self._limits_of = limits_of
         self._paced_until: dict[str, float] = {}
         self._tickets: dict[DeliveryKey, _Ticket] = {}
         self._lanes: dict[tuple[str, str], _Lane] = {}
-        self._stirred: dict[_Lane, None] = {}
+        self._changed: dict[_Lane, None] = {}
         self._order = count()
         self.timers = Timers[_Lane]()
         self.outages = Outages()
@@ -292,18 +300,18 @@ class Lanes:
         self._tickets[key] = ticket
         lane.add(ticket)
         lane.closed_until = max(lane.closed_until, delivery.tries.not_before or 0)
-        self._stirred[lane] = None
+        self._changed[lane] = None
 
     def set_in_flight(self, key: DeliveryKey) -> None:
         """Mark a delivery as in flight, if its attempt began before it joined this lane."""
         ticket = self._tickets[key]
-        if ticket.set_out_at is None:
+        if ticket.failures_at_launch is None:
             ticket.lane.set_in_flight(ticket)
 
     def remove(self, key: DeliveryKey) -> None:
         """Take a delivery out of its lane."""
         ticket = self._tickets.pop(key)
-        self._land(ticket)
+        self._end_attempt(ticket)
         ticket.lane.remove(ticket)
 
     def has_any(self, channel: str, destination: str) -> bool:
@@ -314,7 +322,7 @@ class Lanes:
     def in_flight(self, key: DeliveryKey) -> bool:
         """Return whether a delivery is being sent."""
         ticket = self._tickets.get(key)
-        return ticket is not None and ticket.set_out_at is not None
+        return ticket is not None and ticket.failures_at_launch is not None
 
     def is_waiting(self, key: DeliveryKey) -> bool:
         """Return whether a delivery is in a lane, and is not being sent."""
@@ -329,7 +337,7 @@ class Lanes:
             yield
         finally:
             lane.is_gathering = False
-            self._stirred[lane] = None
+            self._changed[lane] = None
 
     def answered(self, key: DeliveryKey, busy_until: float = 0) -> None:
         """Note that a delivery's destination gave a final answer, so it is up."""
@@ -340,29 +348,29 @@ class Lanes:
         """Put a delivery back after a temporary failure, with back-off."""
         ticket = self._tickets[key]
         ticket.lane.retry(ticket, now, not_before or 0)
-        self._land(ticket)
+        self._end_attempt(ticket)
 
-    def hurry(self, channel: str | None = None) -> None:
+    def cancel_backoff(self, channel: str | None = None) -> None:
         """Cancel the back-off waits, on one channel or on all."""
         self._paced_until.clear()
         for lane in self._lanes.values():
             if channel in (None, lane.channel):
                 lane.probe_at = lane.busy_until = 0
-                lane.end_rests(inf)
-                self._stirred[lane] = None
+                lane.end_backoffs(inf)
+                self._changed[lane] = None
 
     def take_expired(self, now: float) -> list[DeliveryKey]:
         """Return the deliveries whose time has run out."""
         for lane in self.timers.take_due(now):
-            self._stirred[lane] = None
-        expiring = [lane for lane in self._stirred if now >= lane.first_expiry]
+            self._changed[lane] = None
+        expiring = [lane for lane in self._changed if now >= lane.first_expiry]
         return [ticket.key for lane in expiring for ticket in lane.expired(now)]
 
     def take_backlogs(self, now: float) -> list[list[DeliveryKey]]:
         """Return what is late in each lane that tries again, after an outage or a start."""
         return [
             lane.age(now)
-            for lane in self._stirred
+            for lane in self._changed
             if lane.aged_at is None
             or (
                 lane.failures
@@ -373,15 +381,15 @@ class Lanes:
 
     def take_ready(self, now: float) -> list[DeliveryKey]:
         """Return the deliveries to send now, and count them as in flight."""
-        lanes, self._stirred = self._stirred, {}
+        lanes, self._changed = self._changed, {}
         for lane in lanes:
-            if lane.resting:
-                lane.end_rests(now)
+            if lane.backing_off:
+                lane.end_backoffs(now)
         launched: list[DeliveryKey] = []
         # Go by rank across lanes too, since they share their channel's rate limit.
         for first in sorted(filter(None, map(_Lane.head, lanes))):
             lane = first[-1].lane
-            serial, pace = self._manner_of(lane.channel)
+            serial, pace = self._limits_of(lane.channel)
             head: _Rank | None = first
             while head and lane.has_room(head[-1], serial=serial):
                 if now < self._opens_at(lane):
@@ -399,21 +407,24 @@ class Lanes:
             lane.opens_at(), lane.busy_until, self._paced_until.get(lane.channel, 0)
         )
 
-    def _land(self, ticket: _Ticket) -> None:
-        if ticket.set_out_at is not None:
-            ticket.set_out_at = None
-            ticket.lane.flying.remove(ticket)
-        self._stirred[ticket.lane] = None
+    def _end_attempt(self, ticket: _Ticket) -> None:
+        if ticket.failures_at_launch is not None:
+            ticket.failures_at_launch = None
+            ticket.lane.in_flight.remove(ticket)
+        self._changed[ticket.lane] = None
 
     def _set_timer(self, lane: _Lane, now: float) -> None:
         if not lane.threads:
             # An idle lane forgets an outage, but not its provider's Retry-After.
-            lane.failures, lane.doubts_probe = 0, False
+            lane.failures, lane.suspects_message = 0, False
             lane.first_expiry = inf
-            lane.resting = None
+            lane.backing_off = None
             lane.alarms.clear()
             self.outages.end(lane.channel, lane.destination, now)
-        elif lane.ready or lane.resting:
-            times = (self._opens_at(lane), lane.resting and lane.resting.next_at)
+        elif lane.ready or lane.backing_off:
+            times = (
+                self._opens_at(lane),
+                lane.backing_off and lane.backing_off.next_at,
+            )
             if waits := [at for at in times if at and at > now]:
                 self.timers.set(lane, min(*waits, lane.first_expiry))

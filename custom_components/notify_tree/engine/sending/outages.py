@@ -32,24 +32,24 @@ class Outages:
     def note(self, failed: Delivery, cause: str, now: float) -> None:
         """Record a temporary failure, which begins or continues an outage."""
         lane = (failed.channel, failed.destination)
-        known = self._latest.get(lane)
-        if known is None or known.until is not None:
-            known = _Outage(cause, now, failed.key)
-        only = known.only if known.only == failed.key else None
-        self._latest[lane] = known._replace(cause=cause, only=only)
+        outage = self._latest.get(lane)
+        if outage is None or outage.until is not None:
+            outage = _Outage(cause, now, failed.key)
+        only = outage.only if outage.only == failed.key else None
+        self._latest[lane] = outage._replace(cause=cause, only=only)
 
     def end(self, channel: str | None, destination: str | None, now: float) -> None:
         """Note that a destination has answered, or that nothing waits for it any more."""
-        known = self._latest.get((channel, destination))
-        if known and known.until is None:
-            self._latest[channel, destination] = known._replace(until=now)
+        outage = self._latest.get((channel, destination))
+        if outage and outage.until is None:
+            self._latest[channel, destination] = outage._replace(until=now)
 
     def mark_of(self, waiting: Delivery, now: float) -> Mark | None:
         """Return a trail mark for the time that a delivery spent waiting in an outage."""
-        known = self._latest.get((waiting.channel, waiting.destination))
-        if known is None or known.only == waiting.key:
+        outage = self._latest.get((waiting.channel, waiting.destination))
+        if outage is None or outage.only == waiting.key:
             return None
-        since, until = max(known.since, waiting.due_at), known.until or now
+        since, until = max(outage.since, waiting.due_at), outage.until or now
         if until - since < _WORTH_A_MARK:
             return None
-        return Mark(DeliveryState.WAITING, Why.OUTAGE(cause=known.cause), since, until)
+        return Mark(DeliveryState.WAITING, Why.OUTAGE(cause=outage.cause), since, until)

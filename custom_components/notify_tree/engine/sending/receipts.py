@@ -74,7 +74,7 @@ class Receipts:
         if receipt is None:
             channel = self._channel_of(delivery)
             waits = channel.receipt_waits if channel else ()
-            if self.dispatcher.inquiries.put_off(asked.key, waits, now):
+            if self.dispatcher.inquiries.schedule_next(asked.key, waits, now):
                 return
         if delivery.is_call and delivery.confirmed_at:
             receipt = Arrived()
@@ -82,7 +82,7 @@ class Receipts:
             receipt = Failure(say("failure.call.unknown"))
         confirmed_at = now if isinstance(receipt, Arrived | Acknowledged) else None
         if isinstance(receipt, Failure):
-            fail = self._miss if delivery.is_call else self._lose
+            fail = self._fail_call if delivery.is_call else self._fail_message
             fail(case, delivery, receipt, now)
         elif delivery.is_call:
             ended = replace(delivery, confirmed_at=confirmed_at)
@@ -106,8 +106,8 @@ class Receipts:
         # A person may be missing for a moment, as while Home Assistant reloads them.
         is_missing = sent.person not in self.home.roster.people
         return (is_missing or self._is_still_theirs(sent)) and any(
-            _still_rings(its_case, its_case.delivery(number), now)
-            for its_case, number in carried
+            _still_rings(item_case, item_case.delivery(number), now)
+            for item_case, number in carried
         )
 
     def _is_still_theirs(self, sent: Delivery) -> bool:
@@ -116,14 +116,16 @@ class Receipts:
 
     def _close(self, case: Case, sent: Delivery, confirmed_at: float | None) -> Chore:
         """Stop awaiting a receipt. The lead goes last, so a restart midway misses no item."""
-        for its_case, number in [*self._items(sent), (case, sent.number)]:
-            each = its_case.delivery(number)
+        for item_case, number in [*self._items(sent), (case, sent.number)]:
+            each = item_case.delivery(number)
             self.dispatcher.put(
-                its_case, replace(each, awaits=None, confirmed_at=confirmed_at)
+                item_case, replace(each, awaits=None, confirmed_at=confirmed_at)
             )
             yield
 
-    def _miss(self, case: Case, call: Delivery, failure: Failure, now: float) -> None:
+    def _fail_call(
+        self, case: Case, call: Delivery, failure: Failure, now: float
+    ) -> None:
         """End a call that nobody took, and plan the next."""
         tries = call.tries._replace(
             missed=call.tries.missed + 1, since=now + REDIAL_AFTER
@@ -132,17 +134,19 @@ class Receipts:
         outcome = Failure(failure.cause, permanent=is_last, retry_after=REDIAL_AFTER)
         self.dispatcher.conclude(case, call, outcome, tries, now)
 
-    def _lose(self, case: Case, sent: Delivery, failure: Failure, now: float) -> None:
+    def _fail_message(
+        self, case: Case, sent: Delivery, failure: Failure, now: float
+    ) -> None:
         """Fail a message that was sent and did not arrive, with all that it carried."""
         objection = Objection(Why.REFUSED(cause=failure.cause), Ending.REFUSED)
-        for its_case, number in [*self._items(sent), (case, sent.number)]:
-            each = its_case.delivery(number)
+        for item_case, number in [*self._items(sent), (case, sent.number)]:
+            each = item_case.delivery(number)
             # Prevent the fallback of a replaced message, which would arrive after the
             # newer one.
-            is_stale = its_case.parties.get(each.party, False)
+            is_stale = item_case.parties.get(each.party, False)
             tries = each.tries._replace(fell_back=each.tries.fell_back or is_stale)
             self.dispatcher.put(
-                its_case,
+                item_case,
                 each.stopped(objection, now, tries=tries._replace(error=failure.cause))
                 if each.key == sent.key
                 else each.moved(DeliveryState.CARRIED, now, tries=tries),

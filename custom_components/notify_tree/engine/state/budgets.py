@@ -71,10 +71,10 @@ class Budgets:
 
     def quota_left(self, destination: str | None, now: float) -> float:
         """Return how many more the provider takes today, as far as is known."""
-        known = self._left.get(destination or "")
-        if known is None or now >= known[1]:
+        stored = self._left.get(destination or "")
+        if stored is None or now >= stored[1]:
             return inf
-        return known[0] - self._running[_total_key(destination)]
+        return stored[0] - self._running[_total_key(destination)]
 
     def limit_left(
         self, channel: ChannelPolicy | None, destination: str | None, now: float
@@ -86,9 +86,9 @@ class Budgets:
 
     def grows_at(self, destination: str | None, now: float) -> list[float]:
         """Return when a destination's quota and its limit next have more left."""
-        known = self._left.get(destination or "")
+        stored = self._left.get(destination or "")
         falls_at = _DAY.falls_at(self._spent.get(_total_key(destination), ()), now)
-        return [at for at in (known and known[1], falls_at) if at]
+        return [at for at in (stored and stored[1], falls_at) if at]
 
     def has_used_half(
         self,
@@ -185,12 +185,15 @@ class Budgets:
     def count_summarised_first(
         self, notification: Notification, destination: str | None, now: float
     ) -> None:
-        """Count a new alarm that went into a summary, so its sender stays over the threshold."""
+        """Count a new alarm that went into a summary, so its sender stays a runaway."""
         key = _firsts_key(sender_of(notification), destination)
         self._memory.put(_SPENT, key, _DAY.added(self._spent.get(key, ()), now))
 
-    def hold_back(self, notification: Notification, now: float) -> None:
-        """Note that a runaway is still sending. It stays one until silent for SUMMARISE_EVERY."""
+    def note_runaway(self, notification: Notification, now: float) -> None:
+        """Note that a runaway is still sending.
+
+        It stays a runaway until it has been silent for `SUMMARISE_EVERY`.
+        """
         raiser = notification.raised_by or SYSTEM
         trouble = {
             "kind": "runaway",
@@ -234,9 +237,9 @@ class Budgets:
         self, destination: str, channel: ChannelPolicy | None, now: float, offset: int
     ) -> None:
         """Count down a quota that is documented, or that is reported only now and then."""
-        known = self._left.get(destination)
-        if known and now < known[1]:
-            self._memory.put(_LEFT, destination, [known[0] - 1, known[1]])
+        stored = self._left.get(destination)
+        if stored and now < stored[1]:
+            self._memory.put(_LEFT, destination, [stored[0] - 1, stored[1]])
         elif channel and channel.daily_quota and not channel.daily_limit:
             midnight = ((now + offset) // DAY + 1) * DAY
             quota = Quota(channel.daily_quota - 1, midnight, channel.daily_quota)
@@ -256,5 +259,5 @@ class Budgets:
 
 
 def _words(notification: Notification, destination: str | None) -> object:
-    said = hash((notification.title, notification.message))
-    return (destination, notification.source, notification.type, said)
+    text_hash = hash((notification.title, notification.message))
+    return (destination, notification.source, notification.type, text_hash)

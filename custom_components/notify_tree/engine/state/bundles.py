@@ -44,22 +44,22 @@ class Bundles:
         return len(self._carried.get(id_, ())) + 1
 
     def forming(
-        self, like: Bundle, feeder: Hashable, first: Delivery, now: float
+        self, prototype: Bundle, feeder: Hashable, first: Delivery, now: float
     ) -> Bundle:
         """Return a bundle that has no lead yet, and gets none while `feeder` has a chore."""
-        way = (
+        key = (
             feeder,
-            like.kind,
-            like.batch,
+            prototype.kind,
+            prototype.batch,
             first.party,
             first.channel,
             first.destination,
         )
-        if way not in self._forming:
+        if key not in self._forming:
             id_ = f"{first.uid}-{int(now):x}-{next(self._serial):x}"
-            self._forming[way], self.feeders[id_] = id_, feeder
+            self._forming[key], self.feeders[id_] = id_, feeder
             self.unsettled[id_] = None
-        return replace(like, id=self._forming[way])
+        return replace(prototype, id=self._forming[key])
 
     def close(self, id_: str) -> None:
         """Stop adding to a bundle, since a later delivery could be missing from its text."""

@@ -14,7 +14,7 @@ class Groups:
         self._members: dict[str, dict[str, Case]] = {}
         self._newest: dict[str, str] = {}
         # By group, and then by round and destination: what has gone, or is going.
-        self._said: dict[
+        self._sent: dict[
             str, dict[object, dict[DeliveryKey, tuple[Case, Delivery]]]
         ] = {}
 
@@ -32,7 +32,7 @@ class Groups:
             del self._members[membership.uid][case.uid]
             if not self._members[membership.uid]:
                 del self._members[membership.uid]
-                self._said.pop(membership.uid, None)
+                self._sent.pop(membership.uid, None)
                 if self._newest.get(membership.key) == membership.uid:
                     del self._newest[membership.key]
 
@@ -43,8 +43,8 @@ class Groups:
         if (membership := case.notification.group) and (
             after.has_told or after.state in SENDING
         ):
-            said = self._said.setdefault(membership.uid, {})
-            said.setdefault((after.round, after.destination), {})[after.key] = (
+            sent = self._sent.setdefault(membership.uid, {})
+            sent.setdefault((after.round, after.destination), {})[after.key] = (
                 case,
                 after,
             )
@@ -55,16 +55,16 @@ class Groups:
             case.notification.group,
             (delivery.round, delivery.destination),
         )
-        if membership and where in (said := self._said.get(membership.uid, {})):
-            said[where].pop(delivery.key, None)
-            if not said[where]:
-                del said[where]
+        if membership and where in (sent := self._sent.get(membership.uid, {})):
+            sent[where].pop(delivery.key, None)
+            if not sent[where]:
+                del sent[where]
 
-    def said(
+    def sent(
         self, uid: str, round_: Round, destination: str | None
     ) -> Iterable[tuple[Case, Delivery]]:
         """Return a group's deliveries of a round that have gone to a destination, or are going."""
-        return self._said.get(uid, {}).get((round_, destination), {}).values()
+        return self._sent.get(uid, {}).get((round_, destination), {}).values()
 
     def members(self, uid: str) -> Collection[Case]:
         """Return a group's members."""

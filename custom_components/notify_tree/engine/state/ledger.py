@@ -141,14 +141,14 @@ class Ledger:
     def suppressible(self, by: Case) -> Iterator[Case]:
         """Return the live incidents that an incident's alert suppresses."""
         conduct, site = by.notification.conduct, by.notification.site
-        for (its_site, _), cases in self._incidents.items():
+        for (other_site, _), cases in self._incidents.items():
             newest = next(reversed(cases.values()), None)
-            its = newest and newest.notification.conduct
+            other_options = newest and newest.notification.conduct
             if (
                 conduct
-                and its
-                and its_site == site
-                and conduct.alert in its.suppressed_by
+                and other_options
+                and other_site == site
+                and conduct.alert in other_options.suppressed_by
             ):
                 yield from cases.values()
 

@@ -50,7 +50,7 @@ class SlicedWork:
         if len(queue) == 1:
             self._work_on(subject)
 
-    def carry_on(self) -> None:
+    def run_slice(self) -> None:
         """Do a slice for the subject that has waited longest."""
         if self._queues:
             self._work_on(next(iter(self._queues)))
