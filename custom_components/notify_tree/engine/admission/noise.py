@@ -1,9 +1,9 @@
-"""The gates that keep one problem to one message."""
+"""Gates that reduce noise: silences, inhibition, debouncing and grouping."""
 
 from typing import Final
 
 from ..model.delivery import Cause, RoundKind
-from ..model.groups import is_last_word, must_ring
+from ..model.groups import is_last_to_close, must_ring
 from ..model.holds import Hold, HoldKind, Objection
 from ..model.notification import Priority
 from ..state.batches import Batch
@@ -15,34 +15,40 @@ GATHER_ALL_CLEARS: Final = 30.0
 
 
 def silence(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold what a silence covers, here or at the site that raised it."""
+    """Hold a message that is silenced here, or at the site that raised it."""
     notification, priority = candidate.notification, candidate.priority
     if found := context.settings.silence_of(notification, priority, now):
-        return context.holding(Hold(HoldKind.SILENCE, found.until), now, name=found.by)
+        return context.hold_objection(
+            Hold(HoldKind.SILENCE, found.until), now, name=found.by
+        )
     case = context.ledger.cases.get(notification.uid) if notification.site else None
     if case and (until := case.silenced_at_origin(priority)) > now:
         hold = Hold(HoldKind.SILENCE, until)
-        return context.holding(hold, now, name=notification.site or "")
+        return context.hold_objection(hold, now, name=notification.site or "")
     return None
 
 
 def suppression(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold an incident while an alert that explains it has an incident too."""
+    """Hold an incident while an alert in its `suppressed_by` is firing."""
     if name := context.ledger.suppressor_of(candidate.notification):
-        return context.holding(Hold(HoldKind.SUPPRESSION), now, name=name)
+        return context.hold_objection(Hold(HoldKind.SUPPRESSION), now, name=name)
     return None
 
 
-def respite(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold a problem that has returned, until it is its time to ring."""
+def debounce_return(
+    context: Context, candidate: Candidate, now: float
+) -> Objection | None:
+    """Hold a problem that has come back, until its `ring_at` time."""
     case = context.ledger.cases.get(candidate.notification.uid)
     if case and case.problem.is_untold:
-        return context.holding(Hold(HoldKind.RESPITE), now)
+        return context.hold_objection(Hold(HoldKind.RESPITE), now)
     return None
 
 
-def same_way(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold an all-clear for a summary, if its incident was told in a summary."""
+def summarise_all_clear(
+    context: Context, candidate: Candidate, now: float
+) -> Objection | None:
+    """Hold an all-clear for a summary, if the incident itself was sent in a summary."""
     case, party = (
         context.ledger.cases[candidate.notification.uid],
         candidate.party or "",
@@ -60,13 +66,17 @@ def same_way(context: Context, candidate: Candidate, now: float) -> Objection | 
     if candidate.notification.group:
         return None
     due = context.ledger.holds.due(Batch(party, HoldKind.ALL_CLEARS), now)
-    return context.holding(
+    return context.hold_objection(
         Hold(HoldKind.ALL_CLEARS, due or now + GATHER_ALL_CLEARS), now
     )
 
 
 def group(context: Context, candidate: Candidate, now: float) -> Objection | None:
-    """Hold a member's message for its group's: at once if it rings, else for an update."""
+    """Hold a group member's message, so that it goes in the group's single message.
+
+    If the message should ring, the hold lasts until the group's `wait` is over, and for
+    an alarm no time at all. Otherwise it lasts until the next quiet update.
+    """
     notification, round_, channel = (
         candidate.notification,
         candidate.round,
@@ -78,7 +88,7 @@ def group(context: Context, candidate: Candidate, now: float) -> Objection | Non
         return None
     delivery, case = candidate.delivery, context.ledger.cases.get(notification.uid)
     if delivery and case and delivery.number < case.next_number and not delivery.hold:
-        return None  # its group has let it go already
+        return None  # the group's hold has already released it
     if membership.is_flood and channel and channel.for_programs:
         return None
     is_alarm = candidate.priority is Priority.CRITICAL
@@ -91,7 +101,8 @@ def group(context: Context, candidate: Candidate, now: float) -> Objection | Non
     ):
         return None  # it goes in the runaway's summary
     groups, party = context.ledger.groups, candidate.party or ""
-    # None of the group's messages so far can have said what another hold has kept back.
+    # A late message, a return, a daily reminder and a message that another hold kept
+    # back must ring, since none of the group's earlier messages included them.
     insists = candidate.cause is Cause.LATE or (
         not round_.is_follow_up
         and (
@@ -100,17 +111,18 @@ def group(context: Context, candidate: Candidate, now: float) -> Objection | Non
         )
     )
     if round_.is_follow_up:
-        is_prompt = is_last_word(groups.members(membership.uid), party, round_)
+        is_prompt = is_last_to_close(groups.members(membership.uid), party, round_)
     else:
-        said = groups.said(membership.uid, round_, candidate.destination)
+        sent = groups.sent(membership.uid, round_, candidate.destination)
         if is_alarm:
-            # A ring that has not set out may never, and can still take this member along.
-            said = [
+            # Count only messages that were sent or are in flight. A queued message may
+            # never be sent, and this member can still be added to it.
+            sent = [
                 each
-                for each in said
+                for each in sent
                 if each[1].has_told or context.is_attempted(each[1])
             ]
-        is_prompt = must_ring(notification, round_, candidate.priority, said, now)
+        is_prompt = must_ring(notification, round_, candidate.priority, sent, now)
     if not (insists or is_prompt):
         due = context.ledger.holds.due(
             Batch(party, HoldKind.GROUP, membership.uid), now
@@ -119,8 +131,11 @@ def group(context: Context, candidate: Candidate, now: float) -> Objection | Non
     elif is_alarm or round_.is_follow_up:
         until = now
     elif candidate.held_by is HoldKind.SUPPRESSION:
-        # Devices come back a moment after their bridge.
+        # When a bridge recovers, its devices follow a moment later. Wait, so that their
+        # incidents can clear without being sent.
         until = now + membership.wait
     else:
         until = max(now, membership.opens_at)
-    return context.holding(Hold(HoldKind.GROUP, until, membership.uid, insists), now)
+    return context.hold_objection(
+        Hold(HoldKind.GROUP, until, membership.uid, insists), now
+    )

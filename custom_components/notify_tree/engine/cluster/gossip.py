@@ -1,4 +1,4 @@
-"""Keeps our reports until every site has them, whatever the broker loses."""
+"""Publishes this site's reports and heartbeats, and resends what another site missed."""
 
 from collections.abc import Callable, Iterator, Mapping
 from math import inf
@@ -19,7 +19,11 @@ _COUNTERS: Final = "cluster_counters"
 
 
 class Gossip:
-    """A site that sees a gap in another's versions asks for the rest again."""
+    """Keeps each report until every site has acknowledged it.
+
+    Reports carry rising versions. A site that sees a gap in another's versions asks for
+    the missing reports again.
+    """
 
     def __init__(self, peers: Peers, memory: Memory, now: float) -> None:
         """Start from the reports that some site may still lack."""
@@ -37,7 +41,7 @@ class Gossip:
         self.beat_at = self._last_beat = -inf
 
     def add(self, make: Callable[[int], CaseReport], now: float) -> None:
-        """Publish and keep a report, which is made with its version."""
+        """Publish and keep a report. `make` builds it from its version number."""
         self._latest = self._next(now)
         report = make(self._latest)
         self._unsent.pop(report.claims.uid, None)
@@ -61,8 +65,8 @@ class Gossip:
             # show it.
             self.beat_soon()
         # If our clock was set back, our stamps look like replays to the other sites.
-        if (known := bulletin.stamps.get(us, 0)) > self._tick:
-            self._tick = known
+        if (echoed_stamp := bulletin.stamps.get(us, 0)) > self._tick:
+            self._tick = echoed_stamp
             self.beat_soon()
         is_news = before is None or bulletin.upto > before.mark
         return bulletin.report if is_news else None
@@ -74,7 +78,7 @@ class Gossip:
         self.beat_at = -inf
 
     def beat_soon(self) -> None:
-        """Bring the next heartbeat forward, but not so far that two sites could race."""
+        """Bring the next heartbeat forward. A minimum gap stops two sites ping-ponging."""
         self.beat_at = min(self.beat_at, self._last_beat + _SHORTEST_BEAT)
 
     def take_bulletins(self, now: float) -> Iterator[Bulletin]:
@@ -83,8 +87,8 @@ class Gossip:
         for report in unsent.values():
             yield self._bulletin(report.claims.version, report, now)
         profiles = [self._peers.own, *(p.profile for p in self._peers.known.values())]
-        patience = min(profile.takeover_after for profile in profiles)
-        next_beat = now + min(LONGEST_BEAT, patience / BEATS_BEFORE_SILENT)
+        takeover_after = min(profile.takeover_after for profile in profiles)
+        next_beat = now + min(LONGEST_BEAT, takeover_after / BEATS_BEFORE_SILENT)
         if now >= self.beat_at:
             self.beat_at, self._last_beat = next_beat, now
             self._prune(now)
@@ -119,11 +123,11 @@ class Gossip:
         self.beat_soon()
 
     def _acked_by_all(self) -> int:
-        known = self._peers.known
+        peers = self._peers.known
         return min(
             (
-                known[s].acked if s in known else 0
-                for s in (*known, *self._peers.own.hear)
+                peers[s].acked if s in peers else 0
+                for s in (*peers, *self._peers.own.hear)
             ),
             default=0,
         )
@@ -135,6 +139,6 @@ class Gossip:
                 self._memory.put(REPORTS, uid, None)
 
     def _next(self, now: float) -> int:
-        # Following the clock keeps it rising even across the loss of the database.
+        # Based on the clock, so that it keeps rising even if the database is lost.
         self._tick = max(self._tick + 1, int(now * _TICKS_A_SECOND))
         return self._tick

@@ -1,4 +1,4 @@
-"""One site's part in a cluster: what it tells, what it takes in, and what it notices."""
+"""Cluster membership: sends and merges reports, and notices silent sites."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -63,10 +63,13 @@ class Site(Membership):
         self._standby = Standby(self._peers, alias, dispatcher)
         # Cases to report on though they have not changed. At a start, any case may have
         # a change that was never published.
-        self._owed = {uid for uid, case in ledger.cases.items() if _is_awaited(case)}
+        self._to_report = {
+            uid for uid, case in ledger.cases.items() if _is_awaited(case)
+        }
         self._roster: Roster | None = None
-        # What the deliveries that stand by were last judged on.
-        self._outlook: object = None
+        # The peers' state when the cases were last reviewed. A change reviews them
+        # again.
+        self._peer_state: object = None
 
     @property
     @override
@@ -79,7 +82,7 @@ class Site(Membership):
         return bool(self._peers.awaited)
 
     def is_online(self, site: str) -> bool:
-        """Return whether a site has really been heard of late."""
+        """Return whether a site has sent a heartbeat in this run, and is not silent now."""
         return self._peers.is_online(site)
 
     def reconnected(self) -> None:
@@ -87,12 +90,12 @@ class Site(Membership):
         self._gossip.reconnected()
 
     def receive(self, bulletin: Bulletin, now: float) -> None:
-        """Take another site's bulletin. Any stored case that it is about is recalled."""
+        """Take another site's bulletin. The caller first recalls any stored case for it."""
         before = self._peers.known.get(site := bulletin.profile.site)
         report = self._gossip.receive(bulletin, now)
         if before and self._peers.known[site].acked < before.acked:
             # The other site has lost its database, or gone back to a backup.
-            self._owed |= {case.uid for case in self._ledger.live_cases()}
+            self._to_report |= {case.uid for case in self._ledger.live_cases()}
         if report is None:
             return
         report = shifted(report, -self._home.clock_offset, self._home.clock_offset)
@@ -104,13 +107,13 @@ class Site(Membership):
             self._gossip.add(partial(disclaimer, report, self._peers.own.site), now)
 
     @override
-    def look_around(self, now: float) -> None:
+    def check_peers(self, now: float) -> None:
         peers = self._peers
         peers.follow_clock(now)
         if self._roster is not self._home.roster:
             self._roster = self._home.roster
             self._announce_destinations(self._roster)
-        outlook = (
+        peer_state = (
             set(peers.awaited),
             {
                 site: (peers.is_alive(site), peers.is_online(site))
@@ -121,8 +124,8 @@ class Site(Membership):
                 for site, p in peers.known.items()
             },
         )
-        if outlook != self._outlook:
-            self._outlook = outlook
+        if peer_state != self._peer_state:
+            self._peer_state = peer_state
             for case in list(self._ledger.cases.values()):
                 self._ledger.touch(case)
             self._raise_silences(now)
@@ -132,7 +135,9 @@ class Site(Membership):
         if is_shared(case.notification):
             self._standby.review(case, now)
         if case.notification.site and case.notification.conduct and case.is_wrong:
-            # Nobody would tell us of the end of a silent site's problem.
+            # If the origin is silent, we would never learn that its problem has
+            # cleared. Mark the problem as having no data, so that it suppresses
+            # nothing.
             claims = self._origins_claims(case)
             has_data = claims is not None and claims.problem.has_data
             self._ledger.replan(case, problem=replace(case.problem, has_data=has_data))
@@ -153,9 +158,10 @@ class Site(Membership):
     def tell(self, decisions: Iterable[Decision], now: float) -> list[Bulletin]:
         changes = (Notification, Delivery, Progress, Answered, Resolved)
         changed = {each.uid for each in decisions if isinstance(each, changes)}
-        changed |= self._owed & self._ledger.cases.keys()
-        self._owed.clear()
-        # Newest first, so that what it replaces is not taken over in between.
+        changed |= self._to_report & self._ledger.cases.keys()
+        self._to_report.clear()
+        # Newest first. Otherwise another site could see an old delivery withdrawn
+        # before it learns of the replacement, and take that delivery over.
         for uid in sorted(changed, reverse=True):
             if is_shared((case := self._ledger.cases[uid]).notification):
                 site = self._peers.own.site
@@ -177,20 +183,21 @@ class Site(Membership):
             return None
         if self._is_outdated(heard):
             return None
-        self._drafter.witness(heard.uid)
+        self._drafter.advance_past(heard.uid)
         heard = replace(heard, raised_by=Actor(ActorKind.SITE, heard.site, heard.site))
         if now >= (stale_at := heard.raised_at + DEFAULT_LIFETIME) and not (
             heard.expires_at or heard.incident or heard.wants_answer
         ):
             heard = replace(heard, expires_at=stale_at)
-        # Unless the raiser has had its say, our own rules may ask for an answer.
+        # Keep the origin's `ack` if it is set or the notification is critical.
+        # Otherwise let our own rules decide whether to ask for an answer.
         ack = heard.ack if heard.ack or heard.priority is Priority.CRITICAL else None
         return self._intake.open(
             self._intake.rule_on(heard, ack), now, report.claims.problem
         )
 
     def _is_outdated(self, heard: Notification) -> bool:
-        """Return whether what replaces a notification has overtaken it on the way."""
+        """Return whether a newer notification of the same thread has arrived first."""
         return heard.thread is not None and any(
             newer.uid > heard.uid
             and (
@@ -207,16 +214,16 @@ class Site(Membership):
         if (facts.answer and not report.answer) or (
             facts.resolution and not report.resolution
         ):
-            self._owed.add(case.uid)
+            self._to_report.add(case.uid)
         claims = report.claims
-        known = case.claims.get(claims.site)
-        if known is None or known.version < claims.version:
+        previous = case.claims.get(claims.site)
+        if previous is None or previous.version < claims.version:
             case.claims[claims.site] = claims
             self._ledger.decide(claims)
             if claims.site == case.notification.site and case.notification.conduct:
                 self._follow_problem(case, claims.problem, now)
             self._ledger.touch(case)
-        # After an absence, count on from where the others are.
+        # After downtime, continue from the other sites' reminder count.
         if (
             case.plan.remind_at is not None
             and case.plan.reminders < claims.reminders - 1
@@ -224,16 +231,16 @@ class Site(Membership):
             self._ledger.replan(case, reminders=claims.reminders - 1)
 
     def _follow_problem(self, case: Case, problem: Problem, now: float) -> None:
-        """Take the origin's word on a problem, and ring here for a return that rang there."""
-        own = case.problem
-        if problem.returns > own.returns and not own.is_untold:
+        """Copy the origin's problem state, and ring here for a return that rang there."""
+        local = case.problem
+        if problem.returns > local.returns and not local.is_untold:
             problem = replace(problem, returns=problem.returns - 1, ring_at=now)
-        elif problem.returns < own.returns:
-            # This site's clock reached the ring first.
+        elif problem.returns < local.returns:
+            # This site has already rung for the return, slightly ahead of the origin.
             problem = replace(
-                problem, returns=own.returns, ring_at=None, is_untold=False
+                problem, returns=local.returns, ring_at=None, is_untold=False
             )
-        reminders = max(own.daily_reminders, problem.daily_reminders - 1)
+        reminders = max(local.daily_reminders, problem.daily_reminders - 1)
         self._ledger.replan(case, problem=replace(problem, daily_reminders=reminders))
 
     def _announce_destinations(self, roster: Roster) -> None:
@@ -265,7 +272,7 @@ class Site(Membership):
 
 
 def silences(ledger: Ledger) -> dict[str, Case]:
-    """Return the open notifications of sites' silences, by the site's node."""
+    """Return the open "site is silent" incidents, by the site's node."""
     return {
         case.notification.source: case
         for case in ledger.live_cases()

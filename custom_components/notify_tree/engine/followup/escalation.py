@@ -19,7 +19,10 @@ from .undelivered import UndeliveredNotice
 
 
 def _reaches(delivery: Delivery) -> bool:
-    """Return whether a delivery gives the next step no reason to come early."""
+    """Return whether a delivery counts as reaching someone.
+
+    If no delivery of a round does, the next step runs early.
+    """
     return (
         delivery.state in SENDING
         or delivery.has_told
@@ -31,13 +34,14 @@ def _reaches(delivery: Delivery) -> bool:
 
 @dataclass
 class Escalator:
-    """Runs a case's plan."""
+    """Runs a case's escalation steps and reminders when they are due."""
 
     ledger: Ledger
     router: Router
     rounds: Rounds
     undelivered: UndeliveredNotice
-    # Rounds due before this moment wait, while queued answers are applied.
+    # Rounds that fell due before this time wait for `Engine.resume`, so that answers
+    # given while we were down are applied first.
     deferred_before: float
 
     def review(self, case: Case, now: float) -> None:
@@ -48,14 +52,14 @@ class Escalator:
         if case.state is not State.OPEN or case.notification.has_expired(now):
             self.ledger.replan(case, escalations=(), remind_at=None)
             return
-        if case.is_resting or case.plan.deferred:
+        if case.is_clear_for_now or case.plan.deferred:
             return
         if is_referred:
             self._run_next_step(case, now)
         for index in range(len(case.plan.escalations)):
             while self._step_is_due(case, case.plan.escalations[index], now):
                 self._run_step(case, index, now)
-                self._bring_along_group(case, case.plan.escalations[index], now)
+                self._run_step_for_group(case, case.plan.escalations[index], now)
         if self.is_due(case.plan.remind_at, now):
             self.remind(case, None, now)
 
@@ -64,7 +68,7 @@ class Escalator:
         return filter(None, (case.plan.next_step_at, case.plan.remind_at))
 
     def is_due(self, at: float | None, now: float) -> bool:
-        """Return whether a time has come, and is not waiting out a start."""
+        """Return whether a time has come, unless it must wait for `Engine.resume`."""
         return at is not None and self.deferred_before <= at <= now
 
     def _step_is_due(self, case: Case, escalation: Escalation, now: float) -> bool:
@@ -97,19 +101,25 @@ class Escalator:
             if not each.finished
         )
         self._run_step(case, index, now)
-        self._bring_along_group(case, case.plan.escalations[index], now)
+        self._run_step_for_group(case, case.plan.escalations[index], now)
 
-    def _bring_along_group(self, case: Case, ran: Escalation, now: float) -> None:
-        """Run the same step for a member's fellows, so that its message lists them all."""
+    def _run_step_for_group(self, case: Case, ran: Escalation, now: float) -> None:
+        """Run the same step for the group's other members, so that one message lists all."""
         membership = case.notification.group
         for other in (
             list(self.ledger.groups.members(membership.uid)) if membership else ()
         ):
-            if other.state is not State.OPEN or other.is_resting or other.plan.deferred:
+            if (
+                other.state is not State.OPEN
+                or other.is_clear_for_now
+                or other.plan.deferred
+            ):
                 continue
-            for index, own in enumerate(other.plan.escalations):
-                is_behind = own.rule == ran.rule and own.done == ran.done - 1
-                if is_behind and not own.finished:
+            for index, escalation in enumerate(other.plan.escalations):
+                is_behind = (
+                    escalation.rule == ran.rule and escalation.done == ran.done - 1
+                )
+                if is_behind and not escalation.finished:
                     self._run_step(other, index, now)
 
     def _run_step(self, case: Case, index: int, now: float) -> None:
@@ -129,7 +139,7 @@ class Escalator:
         self.rounds.commit(case, routes, now)
 
     def remind(self, case: Case, text: Text | None, now: float) -> None:
-        """Run a reminder, perhaps in words of the raiser's."""
+        """Send a reminder, with the raiser's new text if there is any."""
         number, gaps = case.plan.reminders + 1, case.notification.repeat
         remind_at = now + gaps[min(number, len(gaps) - 1)] if gaps else None
         self.ledger.replan(case, reminders=number, remind_at=remind_at)
@@ -147,7 +157,7 @@ class Escalator:
         now: float,
         text: Text | None = None,
     ) -> bool:
-        """Tell everybody whom a case has addressed so far, and return whether that is anybody."""
+        """Send again to everybody addressed so far, and return whether anyone was left."""
         steps = (d for each in case.plan.escalations for d in each.directives_so_far())
         # Whoever has answered a check-in with a call for help is not asked again.
         has_replied = case.notification.is_check_in and case.facts.referrals
@@ -156,7 +166,8 @@ class Escalator:
         if round_.kind is RoundKind.DAILY:
             directives = [replace(d, priority=Priority.NORMAL) for d in directives]
         routes = self.router.route(case.notification, directives, now, round_)
-        # They pile up neither behind an outage or a hold, nor as skipped rows.
+        # Leave out destinations that still have a message pending, and skipped routes.
+        # Otherwise reminders would pile up in the queue and in the history.
         busy = {
             each.destination
             for each in case.messages()
@@ -181,20 +192,20 @@ class Escalator:
 
 
 def _with_step_to_admins(case: Case) -> tuple[Escalation, ...]:
-    """Return a case's escalations, and a further step in one that belongs to no rule."""
+    """Return a case's escalations, with one more step that goes to the admins."""
     priority = Priority.CRITICAL if case.notification.is_check_in else case.priority
     ruled = [each for each in case.plan.escalations if each.rule]
     done = sum(each.done for each in case.plan.escalations if not each.rule)
-    own = Escalation(
+    to_admins = Escalation(
         first=Directive(reason=Why.REFERRED(), priority=priority),
         steps=(Step(after=0, to=ADMINS),) * (done + 1),
         done=done,
     )
-    return (*ruled, own)
+    return (*ruled, to_admins)
 
 
 def _will_ring(pending: Delivery) -> bool:
-    """Return whether a pending message rings as soon as a return's would."""
+    """Return whether a pending alarm will ring anyway, so a return need not ring too."""
     is_repeat = pending.hold and pending.hold.kind is HoldKind.GROUP
     is_first = pending.round.kind is not RoundKind.REMINDER
     is_alarm = pending.priority is Priority.CRITICAL

@@ -1,4 +1,4 @@
-"""Makes one message of a group's held items: a ring, a quiet update, or its end."""
+"""Merges a group's held deliveries into one message, quiet update or all-clear."""
 
 from dataclasses import dataclass, replace
 
@@ -37,7 +37,7 @@ class GroupMessages:
     bundler: Bundler
 
     def release(self, batch: Batch, held: list[Item], now: float) -> Chore:
-        """Send what one destination is to hear of a group's held items."""
+        """Send a group's held deliveries for one destination, as one message if any."""
         members, first = self.ledger.groups.members(batch.name), held[0][1]
         items = held + self._unsent(members, first)
         told = [case for case, _ in told_members(members, first)]
@@ -48,12 +48,12 @@ class GroupMessages:
         )
         channel = self.home.roster.channels.get(first.channel or "")
         is_only = len(items) == 1 and all(case is items[0][0] for case in told)
-        like = Bundle(kind=HoldKind.GROUP, batch=batch.name)
+        prototype = Bundle(kind=HoldKind.GROUP, batch=batch.name)
         if is_only and (rings or first.round.is_follow_up):
-            self._alone(*items[0], now)
+            self._send_singly(*items[0], now)
         elif rings or (open_ and channel and channel.updatable):
             yield from self.bundler.bundle(
-                items, like, batch, now, count=open_, quiet=quiet
+                items, prototype, batch, now, count=open_, quiet=quiet
             )
         else:
             ends = [item for item in items if item[1].cause is Cause.ALL_CLEAR]
@@ -63,10 +63,10 @@ class GroupMessages:
                 self._update(items, members, now, is_ending=bool(ends))
             if ends:
                 yield from self.bundler.bundle(
-                    ends, like, batch, now, count=len(set(map(subject_of, told)))
+                    ends, prototype, batch, now, count=len(set(map(subject_of, told)))
                 )
-            for case, then in items:
-                if item := case.still(then):
+            for case, earlier in items:
+                if item := case.if_unchanged(earlier):
                     self.dispatcher.withdraw(case, item, IN_GROUP, now)
                 yield
 
@@ -77,8 +77,8 @@ class GroupMessages:
             return True
         if item.round.is_follow_up:
             return False
-        said = self.ledger.groups.said(uid, item.round, item.destination)
-        heard = (each for each in said if each[1].has_told)
+        sent = self.ledger.groups.sent(uid, item.round, item.destination)
+        heard = (each for each in sent if each[1].has_told)
         return must_ring(
             case.notification, item.round, item.priority, heard, item.created_at
         )
@@ -86,7 +86,11 @@ class GroupMessages:
     def _update(
         self, items: list[Item], members: Members, now: float, *, is_ending: bool
     ) -> None:
-        """Say once that all is answered. An all-clear takes an update's place on a phone."""
+        """Send one update to say that no member is open any more.
+
+        If an all-clear follows (`is_ending`), it replaces the message on a phone, so
+        only the news of who answered is sent.
+        """
         causes = (Cause.ANSWER_NEWS,) if is_ending else _UPDATES
         for case, update in [each for each in items if each[1].cause in causes][-1:]:
             told = [
@@ -94,23 +98,24 @@ class GroupMessages:
             ]
             if (membership := case.notification.group) and told:
                 text = group_words(listing_of(told, over=False), membership.name)
-                self._alone(case, replace(update, text=text), now)
+                self._send_singly(case, replace(update, text=text), now)
             else:
-                self._alone(case, update, now)
+                self._send_singly(case, update, now)
 
-    def _alone(self, case: Case, item: Delivery, now: float) -> None:
+    def _send_singly(self, case: Case, item: Delivery, now: float) -> None:
         reason = Why.ALL_CLEAR() if item.cause is Cause.ALL_CLEAR else Why.RELEASED()
         alone = item.unbundled().queued(reason, now)
         self.dispatcher.offer(case, alone, now, Moment.QUEUED)
 
     def _unsent(self, members: Members, to: Delivery) -> list[Item]:
-        """Return what an outage has kept from a destination, to go in the same message."""
+        """Return the group's deliveries still queued for a destination, to merge them in."""
         leads, lanes = self.ledger.bundles.leads, self.dispatcher.lanes
 
         def can_join(each: Delivery) -> bool:
             if (bundle := each.bundle) is None:
                 return not lanes.in_flight(each.key)
-            # A lead that is being sent, or has ended, speaks for all that it carries.
+            # A bundle's deliveries can be taken over only while its lead still waits.
+            # Once the lead is in flight or has ended, they share its outcome.
             lead = leads.get(bundle.id)
             return bundle.is_group and (lead is None or lanes.is_waiting(lead))
 

@@ -1,4 +1,7 @@
-"""What has happened to a notification. Facts merge in any order, any number of times."""
+"""Facts: a notification's answers, resolution and expiry.
+
+Merging them is commutative and idempotent, so cluster sites agree without a lock.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -38,14 +41,14 @@ class Resolved:
     at: float
     all_clear: Text | None = None
     by: Actor | None = None
-    # The matter is not over: a newer notification carries it on.
+    # True if the problem is not over, and a newer notification continues it.
     superseded: bool = False
     site: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Lapsed:
-    """Nobody answered in time. Each site sees this for itself."""
+    """Nobody answered in time. This fact is not shared: each site records its own."""
 
     uid: str
     at: float
@@ -139,9 +142,9 @@ class Facts:
         if isinstance(fact, Lapsed):
             return replace(self, state=state, lapse=fact)
         if isinstance(fact, Referred):
-            known = {each.by: each for each in self.referrals}
-            known[fact.by] = _earliest(known.get(fact.by), fact)
-            return replace(self, referrals=tuple(sorted(known.values(), key=_rank)))
+            by_person = {each.by: each for each in self.referrals}
+            by_person[fact.by] = _earliest(by_person.get(fact.by), fact)
+            return replace(self, referrals=tuple(sorted(by_person.values(), key=_rank)))
         if isinstance(fact, Answered):
             return replace(self, state=state, answer=_earliest(self.answer, fact))
         return replace(self, state=state, resolution=_earliest(self.resolution, fact))
@@ -150,13 +153,13 @@ class Facts:
 NO_FACTS: Final = Facts()
 
 
-def _earliest[F: Answered | Resolved](known: F | None, new: F) -> F:
-    if known is None:
+def _earliest[F: Answered | Resolved](current: F | None, new: F) -> F:
+    if current is None:
         return new
-    return min(known, new, key=_rank)
+    return min(current, new, key=_rank)
 
 
 def _rank(fact: Answered | Resolved) -> tuple[float, str]:
-    # A tie is broken by what every site knows, and so in the same way everywhere.
+    # Break ties on fields that every site has, so that all sites pick the same fact.
     shared = fact.all_clear if isinstance(fact, Resolved) else replace(fact, site=None)
     return fact.at, repr(shared)
