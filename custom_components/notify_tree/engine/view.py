@@ -182,7 +182,7 @@ class View:
         members = self._ledger.groups.members(membership.uid) if membership else ()
         return [each for each in members if each.uid in listed]
 
-    def fellows(self, case: Case, party: str) -> list[Case]:
+    def inbox_members(self, case: Case, party: str) -> list[Case]:
         """Return the members of a case's group that are in a party's inbox."""
         membership = case.notification.group
         members = self._ledger.groups.members(membership.uid) if membership else ()
