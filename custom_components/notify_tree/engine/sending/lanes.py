@@ -352,7 +352,8 @@ class Lanes:
 
     def cancel_backoff(self, channel: str | None = None) -> None:
         """Cancel the back-off waits, on one channel or on all."""
-        self._paced_until.clear()
+        for name in [each for each in self._paced_until if channel in (None, each)]:
+            del self._paced_until[name]
         for lane in self._lanes.values():
             if channel in (None, lane.channel):
                 lane.probe_at = lane.busy_until = 0
