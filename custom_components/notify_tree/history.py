@@ -101,7 +101,9 @@ class History:
         for uid in uids if database.journal.troubled else ():
             if (case := self._view.cases.get(uid)) and person in case.parties:
                 is_read = uid in found and found[uid].read
-                found[uid] = Listed(case, is_read, self._view.inbox_members(case, person))
+                found[uid] = Listed(
+                    case, is_read, self._view.inbox_members(case, person)
+                )
         return [found[uid] for uid in uids if uid in found]
 
     async def async_unread_entries(self, person: str, most: int) -> int:

@@ -391,6 +391,8 @@ export interface Board {
   more: number;
   /** Whether any alert is switched on. */
   watching: boolean;
+  /** Sensors and channels that fail, but not yet for long enough to be broken. */
+  failing: number;
   broken: number | null;
 }
 

@@ -34,6 +34,10 @@ export interface Safety {
   whole: boolean | null;
   watching: boolean;
   alarms: number;
+  /** Open incidents, and questions with no answer. */
+  open: number;
+  /** The names of what fails, but not yet for long enough to be broken. */
+  failing: string[];
   findings: Finding[];
   dismissed: Finding[];
   counts: Record<Exclude<Section, "house">, number> | null;

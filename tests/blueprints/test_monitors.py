@@ -96,7 +96,7 @@ async def test_a_monitor_is_told_once_until_it_is_up(home, connect):
     ]
     assert await post(beat(0, "Again")) == ["Again"]
     await home.advance(hours=4)
-    assert await post(beat(0, "No up came", important=True)) == ["No up came"]
+    assert (await post(beat(0, "No up came", important=True)))[-1] == "No up came"
 
 
 async def test_uptime_kumas_test_button_sends_a_plain_message(home, connect):
@@ -142,3 +142,9 @@ async def test_resolve_with_a_blank_message_only_clears_and_refuses_a_huge_one(h
         await home.call("resolve", id=id_, message="x" * 300_000)
     await home.call("resolve", id=id_, message=" ")
     assert home.messages() == ["Washing", "clear_notification"]
+
+
+async def test_a_new_outage_rings_even_if_the_up_before_it_was_lost(home, connect):
+    post = await connect("uptime_kuma")
+    assert await post(beat(0, "Down", important=True)) == ["Down"]
+    assert (await post(beat(0, "Down again", important=True)))[-1] == "Down again"

@@ -170,3 +170,11 @@ async def test_options_that_cannot_work_are_refused(hass, options, culprit):
     with pytest.raises(probatio.Invalid) as refusal:
         await open_channel(hass, {"type": "notify"} | options)
     assert refusal.value.path[0] == culprit
+
+
+async def test_an_action_with_a_fixed_recipient_cannot_be_personal(home):
+    await home.start(personal(signal=SIGNAL | {"action": "notify.mobile_app_carol"}))
+    await home.send("Private", to="bob")
+    assert home.pushes("carol") == []
+    [problem, *_] = home.runtime.coordinator.settings.problems
+    assert problem.path == "channels.signal.personal"

@@ -139,9 +139,9 @@ async def test_an_acknowledgement_covers_the_rooms_that_its_message_named(
     kitchen, garage = (fleet := Fleet(home)).add(2)
     alerts = {"leak": {"preset": "leak", "to": "alice"}}
     await home.start(household(pushover, rules={}, alerts=alerts))
-    for sensor in (kitchen, garage):
-        await fleet.set("on", sensor)
-        await home.advance(20, step=5)
+    await fleet.set("on", kitchen)
+    await home.advance(20, step=5)
+    await fleet.set("on", garage)
     first, second = pushover.emergencies
 
     first.acknowledged = True
@@ -234,3 +234,33 @@ async def test_an_address_that_no_channel_would_use_is_a_problem(
     [problem] = home.runtime.coordinator.settings.problems
     assert problem.path.startswith("people.alice.addresses")
     assert channel in str(problem) and KEY not in str(problem)
+
+
+def ringing(pushover):
+    return [each.form["message"] for each in pushover.emergencies if each.rings]
+
+
+async def test_a_silence_that_holds_alarms_stops_the_repeats(home, pushover, alarm):
+    await home.call("silence", at="home", include_critical=True)
+    await home.advance(20, step=5)
+    assert ringing(pushover) == []
+
+
+async def test_only_a_groups_newest_message_repeats(freezer, home, hass, pushover):
+    sensors = [f"binary_sensor.leak_{number}" for number in range(5)]
+    for state in ("off", "on"):
+        for entity_id in sensors:
+            hass.states.async_set(entity_id, state, {"device_class": "moisture"})
+            await home.advance(5)
+        if state == "off":
+            alerts = {"leak": {"preset": "leak", "to": "alice"}}
+            await home.start(household(pushover, rules={}, alerts=alerts))
+    await home.advance(30, step=5)
+    [newest] = ringing(pushover)
+    assert len(newest.splitlines()) == len(sensors)
+
+
+async def test_a_key_that_cannot_be_one_is_a_mistake(home, pushover):
+    await home.start(household(pushover, key="alice@example.com"))
+    [problem] = home.runtime.coordinator.settings.problems
+    assert problem.path == "people.alice.addresses.pushover"

@@ -38,6 +38,12 @@ def test_an_admin_finds_a_dead_phone_and_cures_what_is_weak(house, open_panel):
     button(page.get_by_role("region", name="Alerts"), "Turn on").click()
     expect(verdict).to_have_text("All is well")
 
+    house.relay.fail(503)
+    button(page, "Try every phone and channel now").click()
+    expect(verdict).to_have_text("1 sensor or channel is failing just now")
+    house.relay.recover()
+    page.reload()
+
     house.relay.kill_token("bob")
     button(page, "Try every phone and channel now").click()
     expect(verdict).to_have_text(BROKEN)

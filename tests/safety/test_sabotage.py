@@ -82,6 +82,12 @@ async def quota_is_spent(s):
     await s.home.send("Dinner", to="carol")
 
 
+async def budget_is_spent(s):
+    await s.edit({"channels.sms.daily_limit": 2})
+    for kind in ("gate", "shed"):
+        await s.home.send(kind, type=kind, to="oma", priority="critical", ack=False)
+
+
 MAIL_ONLY = {f"people.{key}.email": f"{key}@example.org" for key in ("alice", "bob")}
 
 
@@ -125,6 +131,7 @@ BROKEN = {
     "a holiday's cover is deleted": (cover_is_deleted, NOBODY, "leak", 2 * MINUTE),
     "an alarm goes only by mail": (lambda s: s.edit(MAIL_ONLY | {"alerts.smoke.via": "mail"}), NOBODY, "smoke", 2 * MINUTE),
     "something else spends a phone's quota": (quota_is_spent, PERSON, "carol", 2 * MINUTE),
+    "a number's budget is spent": (budget_is_spent, NOBODY, "leak", 2 * MINUTE),
     "a push token dies": (lambda s: s.relay.kill_token("bob"), PERSON, "bob", PROBED),
     "a phone is deleted": (lambda s: entries(s).async_remove(phone(s, "carol")), PERSON, "carol", 2 * MINUTE),
     "a phone is disabled": (lambda s: entries(s).async_set_disabled_by(phone(s, "carol"), ConfigEntryDisabler.USER), PERSON, "carol", 2 * MINUTE),

@@ -90,5 +90,8 @@ actions:
           # A change of status is news even so: the "up" before it may have been lost.
           - condition: >-
               {{ news.has_changed or earlier.notifications | rejectattr('resolved_at') | list == [] }}
+          # Or the earlier outage's id would make this one a repeat.
+          - action: notify_tree.resolve
+            data: {thread: "{{ news.thread }}"}
           - action: notify_tree.send
             data: "{{ dict(news.fields, id=news.thread, thread=news.thread, priority=priority) }}"

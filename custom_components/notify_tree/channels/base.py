@@ -202,6 +202,10 @@ class Channel(ABC):
         self.name = name
         self.options = options
 
+    @classmethod  # noqa: B027
+    def check_address(cls, address: str) -> None:
+        """Raise probatio.Invalid for an entry of `addresses` that cannot be right."""
+
     @classmethod
     async def async_validate(
         cls, hass: HomeAssistant, options: dict[str, Any]

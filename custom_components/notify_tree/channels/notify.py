@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 import json
+import re
 import sys
 from typing import Any, Final, override
 
@@ -73,6 +74,10 @@ def _data(value: Any) -> Any:
         return cv.template_complex(dict(value))
 
 
+# Core's actions that would give each person's message and link to the same readers.
+_IGNORES_TARGET: Final = re.compile(r"notify\.(mobile_app_\w+|persistent_notification)")
+
+
 class NotifyChannel(Channel):
     """Calls the notify action. Whether the message then arrives cannot be confirmed."""
 
@@ -106,6 +111,8 @@ class NotifyChannel(Channel):
                     entity_id=Key("entity_id"),
                 )
             )
+        if options["personal"] and _IGNORES_TARGET.fullmatch(options["action"] or ""):
+            raise probatio.Invalid(say("invalid.ignores_target"), path=["personal"])
         for key, others in _CLASHES.items():
             for other in others:
                 if options[key] and options[other]:

@@ -5,11 +5,13 @@ from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import replace
 from http import HTTPStatus
+import re
 import time
 from typing import Any, Final, override
 from urllib.parse import quote
 
 from aiohttp import hdrs
+import probatio
 
 from ..engine import (
     HOUR,
@@ -30,6 +32,7 @@ from .text import cut, fitting, one_line, printable
 from .web import ProviderReply, async_request
 
 _TYPE: Final = "pushover"
+_USER_KEY: Final = re.compile(r"[A-Za-z0-9]{30}")
 _TEXT_LENGTH: Final = 1024
 _TITLE_LENGTH: Final = 250
 _LINK_BYTES: Final = 512
@@ -84,6 +87,12 @@ class PushoverChannel(Channel):
         limits = await self._async_request(hdrs.METH_GET, "apps/limits")
         if limits.get("remaining") == 0:
             raise _spent()
+
+    @classmethod
+    @override
+    def check_address(cls, address: str) -> None:
+        if not _USER_KEY.fullmatch(address):
+            raise probatio.Invalid(say("invalid.pushover_key"))
 
     @override
     async def async_send(self, message: Message) -> Accepted:

@@ -87,9 +87,7 @@ async def async_load_settings(
     for each in entries.of("people", "contacts"):
         if person := people.get(each.key):
             with entries.checking(each.section, each.key):
-                check_addresses(
-                    person, (channel.policy for channel in channels.values())
-                )
+                check_addresses(person, channels)
 
     ntfy = ntfy_servers(channels)
     prefix = default_prefix(entries.options.get("cluster"))

@@ -1,6 +1,6 @@
 """Reads and validates an entry of `people:` or `contacts:`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Final
@@ -10,15 +10,17 @@ from homeassistant.helpers.selector import selector
 from homeassistant.util import slugify
 import probatio
 
+from ..channels.registry import CHANNEL_TYPES
 from ..channels.telegram import CHAT
 from ..const import PERSON_DOMAIN
-from ..engine import ANY_CHANNEL, ChannelPolicy, FixedAudience, Person, Reach
+from ..engine import ANY_CHANNEL, FixedAudience, Person, Reach
 from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import lower_keys, read_fields, under, unknown
 from .fields import LANGUAGE, PRIORITY
 from .names import Names
+from .settings import ChannelSettings
 
 
 def _person_entity(value: Any) -> str:
@@ -115,12 +117,13 @@ def check_person(person: Person, names: Names, persons: Mapping[str, str]) -> No
             names.channel(channel)
 
 
-def check_addresses(person: Person, channels: Iterable[ChannelPolicy]) -> None:
-    """Refuse an address that its channel would never use."""
-    for channel in channels:
-        if channel.name in person.addresses and channel.reach is not Reach.LISTED:
-            problem = say("invalid.address_unused", form=channel.reach)
-            raise probatio.Invalid(problem, path=["addresses", channel.name])
+def check_addresses(person: Person, channels: Mapping[str, ChannelSettings]) -> None:
+    """Refuse an address that its channel would never use, or that cannot be right."""
+    for name in person.addresses.keys() & channels:
+        with under("addresses", name):
+            if (reach := channels[name].policy.reach) is not Reach.LISTED:
+                raise probatio.Invalid(say("invalid.address_unused", form=reach))
+            CHANNEL_TYPES[channels[name].type].check_address(person.addresses[name])
 
 
 def _build_person(key: str, fields: Mapping[str, Any], *, contact: bool) -> Person:

@@ -98,5 +98,10 @@ class Parts:
         self.identities = Identities(ledger, dispatcher, throttles)
         self.cluster = Membership()
         self.view = View(
-            ledger, dispatcher.lanes, dispatcher.inquiries, settings, rulebook
+            ledger,
+            dispatcher.lanes,
+            dispatcher.inquiries,
+            settings,
+            rulebook,
+            admission.budgets,
         )

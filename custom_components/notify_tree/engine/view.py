@@ -10,6 +10,7 @@ from .model.facts import Bystander
 from .model.holds import Ending
 from .model.holiday import Holiday
 from .model.notification import Priority, Request
+from .model.policy import ChannelPolicy
 from .model.preferences import Preferences
 from .model.resending import is_still_owed
 from .model.silence import Silence
@@ -17,6 +18,7 @@ from .model.trail import Mark
 from .routing.rules import Rulebook
 from .sending.inquiries import Inquiries
 from .sending.lanes import Lanes
+from .state.budgets import Budgets
 from .state.ledger import Ledger
 from .state.overrides import FORMER_KEYS, Overrides
 
@@ -30,6 +32,7 @@ class View:
     _inquiries: Inquiries
     _settings: Overrides
     _rulebook: Rulebook
+    _budgets: Budgets
 
     @property
     def cases(self) -> Mapping[str, Case]:
@@ -58,6 +61,10 @@ class View:
     def size_of(self, delivery: Delivery) -> int:
         """Return how many deliveries go in a queued delivery's message."""
         return self._ledger.bundles.size(delivery.bundle.id) if delivery.bundle else 1
+
+    def is_spent(self, channel: ChannelPolicy, destination: str, now: float) -> bool:
+        """Return whether a destination has had all that its channel's daily limit allows."""
+        return self._budgets.limit_left(channel, destination, now) <= 0
 
     def is_awaited(self, channel: str, destination: str | None) -> bool:
         """Return whether any delivery is queued or in flight for a destination."""

@@ -118,7 +118,7 @@ class SomeoneFlow(OnePageFlow):
 
     def refuse_shared_channels(self, person: Person) -> None:
         """Refuse a shared channel under `via`, and an address that its channel would not use."""
-        check_addresses(person, self.roster.channels.values())
+        check_addresses(person, self.runtime.coordinator.settings.channels)
         for name in person.via or ():
             if (channel := self.roster.channels.get(name)) and channel.shared:
                 raise FormError("shared_channel", "via", cause=name)

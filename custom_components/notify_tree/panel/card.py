@@ -52,6 +52,7 @@ async def _card(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
         "alarms": count_alarms(unshown) + alarms_cut,
         "more": len(counted_only) + len(cut) - alarms_cut,
         "watching": is_watching(runtime),
+        "failing": len(runtime.safety.failing_now),
         "broken": count_broken(runtime, answerer.person),
     }
 

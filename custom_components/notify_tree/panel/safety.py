@@ -65,6 +65,8 @@ async def _safety(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
         "whole": safety.is_whole,
         "watching": is_watching(runtime),
         "alarms": count_alarms(runtime.coordinator.view.open_incidents()),
+        "open": len(runtime.coordinator.view.open_incidents()),
+        "failing": list(safety.failing_now),
         "findings": finding_records(runtime, safety.findings),
         "dismissed": finding_records(runtime, safety.dismissed),
         "counts": home

@@ -18,7 +18,7 @@ from ..coordinator import Coordinator
 from ..engine import Answered
 from ..outbox.channel_status import OUTAGE_COUNTS_AFTER
 from ..outbox.sender import Outbox
-from .checks import check
+from .checks import check, failing_now
 from .downtime import Downtime
 from .findings import Finding, FindingKind, Level
 from .gathering import Gatherer
@@ -72,6 +72,8 @@ class Safety:
         self.snapshot: Snapshot | None = None
         self.findings: Sequence[Finding] = ()
         self.dismissed: Sequence[Finding] = ()
+        # Not broken yet, but enough to keep a screen from saying that all is well.
+        self.failing_now: Sequence[str] = ()
 
     @property
     def is_whole(self) -> bool | None:
@@ -143,9 +145,9 @@ class Safety:
             await self.async_check()
 
     def _publish(self, home: Snapshot, findings: Sequence[Finding]) -> None:
-        before = (self.is_whole, self.findings)
-        self.snapshot = home
+        before = (self.is_whole, self.findings, self.failing_now)
+        self.snapshot, self.failing_now = home, failing_now(home)
         self.dismissed = list(filter(self._warnings.is_dismissed, findings))
         self.findings = [f for f in findings if not self._warnings.is_dismissed(f)]
-        if (self.is_whole, self.findings) != before:
+        if (self.is_whole, self.findings, self.failing_now) != before:
             async_dispatcher_send(self._hass, SIGNAL_SAFETY)

@@ -287,3 +287,15 @@ def check(home: Snapshot) -> list[Finding]:
     findings = [finding for each in CHECKS for finding in each(home)]
     order = list(Kind)
     return sorted(findings, key=lambda f: (not f.is_broken, order.index(f.kind)))
+
+
+def failing_now(home: Snapshot) -> list[str]:
+    """Return the names of the sensors and channels that fail, but not for long enough to count."""
+    sensors = (
+        each.name
+        for each in home.sensors
+        if each.down_since is not None
+        and home.now - each.down_since < OUTAGE_COUNTS_AFTER
+    )
+    channels = (each.channel for each in home.faults if not _counts(each))
+    return [*dict.fromkeys(channels), *sensors]

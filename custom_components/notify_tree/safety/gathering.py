@@ -20,7 +20,9 @@ from ..engine import (
     Person,
     Priority,
     Reach,
+    Why,
     address_of,
+    destinations,
     lineage,
 )
 from ..ha_internals.mobile_app import async_push_token
@@ -57,6 +59,7 @@ class Gatherer:
         self._heartbeat = heartbeat
         self._previews: dict[str, AlertPreview] = {}
         self._previewed: object = None
+        self._spent_since: dict[str, float] = {}
 
     async def async_gather(self) -> Snapshot:
         """Return the home as it is now."""
@@ -86,7 +89,7 @@ class Gatherer:
             sensors=sensors,
             alerts=[*alerts, *self._unread_alerts()],
             people=self._people(alerts),
-            faults=list(self._faults()),
+            faults=[*self._faults(), *self._spent_budgets()],
             has_heartbeat=settings.heartbeat is not None,
             heartbeat_error=self._heartbeat.error,
         )
@@ -246,6 +249,26 @@ class Gatherer:
                     is_final=fault.permanent and fault.until is None,
                     has_repair=fault.bad_credentials,
                 )
+
+    def _spent_budgets(self) -> Iterator[WayFault]:
+        roster, now = self._coordinator.directory.roster, self._coordinator.clock.now()
+        for name, channel in roster.channels.items():
+            owners = (None, *roster.people.values()) if channel.limit else ()
+            for destination in {d for p in owners for d in destinations(channel, p)}:
+                if self._coordinator.view.is_spent(channel, destination, now):
+                    reason = Why.BUDGET_SPENT(channel=name, limit=str(channel.limit))
+                    yield WayFault(
+                        channel=name,
+                        destination=destination,
+                        cause=reason.sentence,
+                        since=self._spent_since.setdefault(destination, now),
+                        duration=0,
+                        is_permanent=True,
+                        is_final=False,
+                        has_repair=False,
+                    )
+                else:
+                    self._spent_since.pop(destination, None)
 
 
 def _id(person: Person) -> str:

@@ -210,6 +210,12 @@ export class DashboardCard extends LitElement {
         mdiShieldAlert,
         say("dashboard.broken", { count: broken }),
       ];
+    if (this.board.failing)
+      return [
+        "high",
+        mdiShieldAlert,
+        say("dashboard.failing", { count: this.board.failing }),
+      ];
     return watching
       ? ["good", mdiCheckCircle, here(say("dashboard.allWell"))]
       : ["plain", mdiEyeOffOutline, say("dashboard.unwatched")];

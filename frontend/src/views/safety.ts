@@ -1,5 +1,6 @@
 import {
   mdiAlertOctagon,
+  mdiBellRing,
   mdiEyeOffOutline,
   mdiShieldAlert,
   mdiShieldCheck,
@@ -15,6 +16,8 @@ import { SECTIONS, type Safety, type Section } from "../safety";
 import { say } from "../strings";
 import { controls } from "../styles";
 import "./health";
+
+const FAILING_NAMED = 4;
 
 /** Whether an alarm tonight would wake somebody. Queues and charts come below. */
 @customElement("notify-tree-safety")
@@ -57,7 +60,12 @@ export class SafetyView extends AppElement {
   }
 
   private renderSafety(safety: Safety) {
-    const { whole, findings, dismissed } = safety;
+    const { whole, failing, findings, dismissed } = safety;
+    const unnamed = failing.length - FAILING_NAMED;
+    const names = [
+      ...failing.slice(0, FAILING_NAMED),
+      ...(unnamed > 0 ? [say("alerts.some.more", { count: unnamed })] : []),
+    ];
     const [tone, path, verdict] = this.verdict(safety);
     const weak = findings.filter(({ level }) => level === "weak").length;
     const probe = () =>
@@ -70,6 +78,7 @@ export class SafetyView extends AppElement {
           ${icon(path)}
           <div class="grow" role="status">
             <h2>${verdict}</h2>
+            ${failing.length ? html`<p dir="auto">${say("safety.failing", { names })}</p>` : nothing}
             ${weak ? html`<p class="hint">${say("safety.weak", { count: weak })}</p>` : nothing}
           </div>
         </div>
@@ -95,7 +104,7 @@ export class SafetyView extends AppElement {
   }
 
   private verdict(safety: Safety): [tone: string, icon: string, words: string] {
-    const { whole, watching, alarms, findings } = safety;
+    const { whole, watching, alarms, open, failing, findings } = safety;
     const count = findings.filter(({ level }) => level === "broken").length;
     if (this.interrupted)
       return ["high", mdiTimerSand, say("dashboard.interrupted")];
@@ -109,6 +118,14 @@ export class SafetyView extends AppElement {
         mdiAlertOctagon,
         say("dashboard.alarm", { count: alarms }),
       ];
+    if (failing.length)
+      return [
+        "high",
+        mdiShieldAlert,
+        say("dashboard.failing", { count: failing.length }),
+      ];
+    if (open)
+      return ["high", mdiBellRing, say("dashboard.open", { count: open })];
     return watching
       ? ["good", mdiShieldCheck, say("dashboard.allWell")]
       : ["plain", mdiEyeOffOutline, say("dashboard.unwatched")];

@@ -107,7 +107,22 @@ class Receipts:
         is_missing = sent.person not in self.home.roster.people
         return (is_missing or self._is_still_theirs(sent)) and any(
             _still_rings(item_case, item_case.delivery(number), now)
+            and not self._is_in_newer_ring(item_case, sent)
             for item_case, number in carried
+        )
+
+    def _is_in_newer_ring(self, case: Case, sent: Delivery) -> bool:
+        """Return whether a newer message of a case's group lists it, and now repeats."""
+        group = case.notification.group
+        return any(
+            each.repeats
+            and each.awaits not in (None, sent.awaits)
+            and each.destination == sent.destination
+            and each.due_at > sent.due_at
+            and each.listing is not None
+            and case.uid in each.listing.members
+            for member in (self.ledger.groups.members(group.uid) if group else ())
+            for each in member.deliveries
         )
 
     def _is_still_theirs(self, sent: Delivery) -> bool:
@@ -176,7 +191,7 @@ class Receipts:
 
 
 def _still_rings(case: Case, sent: Delivery, now: float) -> bool:
-    """Return whether a repeating message is still open, unanswered and not replaced."""
+    """Return whether a repeating message is still open, and not replaced or silenced."""
     has_replied = any(each.by == sent.person for each in case.facts.referrals)
     is_overtaken = any(
         each.repeats and each.destination == sent.destination
@@ -186,6 +201,7 @@ def _still_rings(case: Case, sent: Delivery, now: float) -> bool:
     return case.state is State.OPEN and not (
         has_replied
         or is_overtaken
+        or case.plan.silence
         or case.parties.get(sent.party)
         or case.notification.has_expired(now)
     )
