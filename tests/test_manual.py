@@ -1,8 +1,5 @@
 """Every YAML block of the README and the manual runs, with its servers on loopback."""
 
-from pathlib import Path
-import re
-
 from homeassistant.config import async_process_component_config
 from homeassistant.core import Context
 from homeassistant.helpers import (
@@ -13,7 +10,6 @@ from homeassistant.helpers import (
 from homeassistant.helpers.script import Script, async_validate_actions_config
 from homeassistant.loader import async_get_integration
 from homeassistant.setup import async_setup_component
-from homeassistant.util.yaml import parse_yaml
 import pytest
 from pytest_homeassistant_custom_component.common import (
     MockConfigEntry,
@@ -21,10 +17,8 @@ from pytest_homeassistant_custom_component.common import (
 )
 
 from custom_components.notify_tree.const import DOMAIN
-from lab.twilio import Twilio
+from tests.manual import FENCE, PAGES, copy_blueprints, parse, repointed
 
-ROOT = Path(__file__).parents[1]
-FENCE = re.compile(r"^( *)```ya?ml\n(.*?)^\1```", re.DOTALL | re.MULTILINE)
 # What the pages take for granted once they have introduced it.
 GIVEN = {
     "channels": {
@@ -32,23 +26,6 @@ GIVEN = {
         "sms": {"type": "twilio"},
     },
     "contacts": {"neighbour": {"phone": "+15555550123"}},
-}
-# For each type of channel, the fixture that plays its server, and the keys that lead there.
-SERVERS = {
-    "smtp": ("mailpit", ("host", "port", "encryption")),
-    "pushover": ("pushover", ("url", "token")),
-    "resend": ("resend", ("url",)),
-    "slack": ("slack", ("webhook_url",)),
-    "twilio": ("twilio", ("url", "account_sid", "auth_token", "sender")),
-    "twilio_voice": ("twilio", ("url", "account_sid", "auth_token", "sender")),
-}
-WITHIN_HOME_ASSISTANT = {
-    "action",
-    "mobile_app",
-    "mqtt",
-    "notify",
-    "speaker",
-    "telegram",
 }
 
 # Something for each alert to watch: a domain, a device class, a state and a unit.
@@ -72,10 +49,10 @@ def kind_of(block):
 
 
 def blocks(kind):
-    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))):
+    for page in PAGES:
         text = page.read_text()
         for found in FENCE.finditer(text):
-            block = parse_yaml(re.sub(r"!secret \w+", Twilio.account_sid, found[2]))
+            block = parse(found[2])
             if kind_of(block) == kind:
                 line = text.count("\n", 0, found.start()) + 1
                 yield pytest.param(block, id=f"{page.name}:{line}")
@@ -90,39 +67,14 @@ def values_under(key, tree):
         yield from values_under(key, branch)
 
 
-@pytest.fixture
-def on_loopback(request):
-    """Return a `notify_tree:` section with every address replaced by a local server's."""
-
-    def repointed(channel):
-        if channel["type"] in WITHIN_HOME_ASSISTANT:
-            return channel
-        if channel["type"] == "ntfy":
-            return channel | {"url": request.getfixturevalue("ntfy").url}
-        fixture, keys = SERVERS[channel["type"]]
-        local = request.getfixturevalue(fixture).channel()
-        return channel | {key: local[key] for key in keys}
-
-    def section_for(written):
-        section = dict(written or {})
-        for kind, entries in GIVEN.items():
-            named = {
-                name: each for name, each in entries.items() if name in str(written)
-            }
-            section[kind] = named | section.get(kind, {})
-        section["channels"] = {
-            name: repointed(channel) for name, channel in section["channels"].items()
-        }
-        if "url" in section.get("heartbeat", {}):
-            local = {"url": request.getfixturevalue("monitor").url}
-            section["heartbeat"] = section["heartbeat"] | local
-        if section.get("mqtt") or "cluster" in section:
-            broker = request.getfixturevalue("mosquitto")
-            address = {"host": broker.host, "port": broker.port, "tls": False}
-            section["mqtt"] = section.get("mqtt", {}) | address
-        return section
-
-    return section_for
+def with_given(block):
+    """Return a block with the channels and contacts that it names and does not have."""
+    written = block.get(DOMAIN) or {}
+    section = dict(written)
+    for kind, entries in GIVEN.items():
+        named = {name: each for name, each in entries.items() if name in str(written)}
+        section[kind] = named | section.get(kind, {})
+    return block | {DOMAIN: section}
 
 
 def furnish(hass, block):
@@ -168,10 +120,12 @@ async def assert_set_up(hass, domain, config):
 
 
 @pytest.mark.parametrize("block", list(blocks("configuration")))
-async def test_configuration_loads_with_no_problem(home, hass, on_loopback, block):
+async def test_configuration_loads_with_no_problem(home, hass, request, block):
+    block = repointed(with_given(block), request)
     furnish(hass, block)
+    await copy_blueprints(hass)
 
-    await home.start(on_loopback(block.get(DOMAIN)))
+    await home.start(block[DOMAIN])
 
     assert list(home.runtime.coordinator.settings.problems) == []
     assert home.repairs() == {}

@@ -1,11 +1,8 @@
 """The YAML of the documentation, run as it is written."""
 
-from pathlib import Path
-import re
-
 from homeassistant.components.camera import Camera
+from homeassistant.core_config import async_process_ha_core_config
 from homeassistant.setup import async_setup_component
-from homeassistant.util.yaml import parse_yaml
 import pytest
 from pytest_homeassistant_custom_component.common import (
     async_mock_service,
@@ -13,96 +10,200 @@ from pytest_homeassistant_custom_component.common import (
 )
 
 from lab.waiting import async_wait_for
+from tests.answers.conftest import PUBLIC_URL
+from tests.answers.test_links import links_in
+from tests.blueprints.test_monitors import beat
+from tests.manual import FENCE, ROOT, SECRET, copy_blueprints, parse, repointed
 from tests.ui.conftest import refreshed
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = ROOT / "docs"
 
 
 def blocks(page, heading=None):
     text = (DOCS / page).read_text()
     section = text.split(f"# {heading}\n")[1] if heading else text
-    return list(map(parse_yaml, re.findall(r"```yaml\n(.*?)```", section, re.DOTALL)))
+    return [parse(found[2]) for found in FENCE.finditer(section)]
 
 
 def block(page, heading):
     return blocks(page, heading)[0]
 
 
-async def cook(home, heading, **given):
-    config = block("recipes.md", heading)
-    await home.start((config.pop("notify_tree") or {}) | given)
-    for domain in config:
-        assert await async_setup_component(home.hass, domain, config)
-    await home.settle()
-    assert not home.repairs()
+@pytest.fixture
+def cook(home, request):
+    """Set up a recipe with nothing added, and with its servers on loopback."""
+
+    async def set_up(heading):
+        config = repointed(block("recipes.md", heading), request)
+        await copy_blueprints(home.hass)
+        section = config.pop("notify_tree", None)
+        for domain in config.keys() - {"automation", "script"}:
+            assert await async_setup_component(home.hass, domain, config)
+        await home.start(section)
+        for domain in config.keys() & {"automation", "script"}:
+            assert await async_setup_component(home.hass, domain, config)
+        await home.settle()
+        assert not home.repairs()
+
+    return set_up
 
 
-async def test_leak(home, sensors):
-    closings = async_mock_service(home.hass, "valve", "close_valve")
+@pytest.fixture
+async def leak(home, sensors, cook):
+    """Return the first push of the leak recipe."""
+    await sensors.add("valve.mains", "open")
     await sensors.add("binary_sensor.sink", "off", "moisture")
-    await cook(home, "A water leak")
+    await cook("A leak")
     await sensors.set("binary_sensor.sink", "on")
-    assert (home.told(), closings) == (["alice"], [])
+    [push] = home.pushes()
+    assert home.told() == ["alice"]
+    return push
+
+
+async def test_leak_goes_on_until_someone_answers(home, sensors, leak):
     await home.advance(minutes=2)
-    assert (home.told(), len(closings)) == (["bob"], 1)
+    assert home.told() == ["bob"]
+    await sensors.set("binary_sensor.sink", "off")
+    await home.advance(minutes=2)
+    home.told()
+    await home.advance(minutes=10, step=60)
+    assert home.told() == ["alice", "bob"]
 
 
-def neighbour(twilio):
-    contacts = {"neighbour": {"phone": "+15555550123"}}
-    return {"channels": {"sms": twilio.channel()}, "contacts": contacts}
+async def test_leak_is_shut_off_from_the_phone(home, sensors, leak):
+    closings = async_mock_service(home.hass, "valve", "close_valve")
+    await sensors.set("binary_sensor.sink", "unavailable")
+    await home.press("alice", leak, "Shut the water")
+    await async_wait_for(lambda: closings)
+    assert closings[0].data["entity_id"] == ["valve.mains"]
 
 
-async def test_burglar(home, sensors, twilio):
+async def test_leak_is_passed_on(home, leak, heard):
+    await home.press("alice", leak, "I can't go")
+    [message] = heard()
+    assert message.startswith("Alice answered: I can't go\nThe stopcock is behind")
+
+
+async def test_smoke(home, sensors, cook, twilio):
+    await sensors.add("binary_sensor.co", "on", "carbon_monoxide", "hall", "Alarm")
+    await cook("Smoke")
+    assert home.messages() == ["Alarm in Hall detects carbon monoxide"] * 3
+    assert placed(twilio) == []
+    await home.advance(minutes=3)
+    [call] = placed(twilio)
+    assert call["To"] == "+15555550123"
+    assert 'language="de' in call["Twiml"]
+
+
+def placed(twilio):
+    """Return the forms of the SMS and calls that Twilio was asked for."""
+    return [each.form for each in twilio.accepted() if "To" in each.form]
+
+
+async def test_burglar(home, sensors, cook, twilio):
     await sensors.add("alarm_control_panel.house", "armed_away")
-    await cook(home, "A burglar", **neighbour(twilio))
+    await cook("A burglar")
     await sensors.set("alarm_control_panel.house", "triggered")
-    assert home.told() == ["alice", "bob", "carol"]
+    assert (home.told(), placed(twilio)) == (["alice", "bob", "carol"], [])
     await home.advance(minutes=5)
-    assert "Do not go in" in twilio.accepted()[0].form["Body"]
+    assert "Do not go in" in placed(twilio)[0]["Body"]
 
 
-async def test_power_cut(home, sensors, heard):
+async def test_power_cut(home, sensors, cook, heard, monitor):
     await sensors.add("binary_sensor.mains", "off", "power")
-    await cook(home, "A power cut")
+    await cook("A power cut")
     await home.advance(30)
     assert heard() == ["The power is off"]
+    await home.advance(minutes=5, step=60)
+    assert monitor.requests
 
 
-async def test_check_in(home, sensors):
+@pytest.mark.parametrize("needs_help", [False, True])
+async def test_check_in(home, sensors, cook, needs_help):
     await sensors.add("binary_sensor.annex_motion")
     await sensors.add("binary_sensor.annex_kettle")
-    await cook(home, "A daily check-in")
+    await cook("A check-in")
     await home.advance(hours=22, step=3600)
+    [question] = home.pushes()
     assert home.told() == ["carol"]
-    await home.advance(minutes=10, step=60)
+    if needs_help:
+        await home.press("carol", question, "I need help")
+    else:
+        await home.advance(minutes=10, step=60)
+    assert home.pushes("bob")[0]["data"]["channel"] == "alarm_stream"
     assert {"alice", "bob"} <= set(home.told())
 
 
-async def test_holiday(home, sensors, twilio, heard):
+async def test_holiday(home, sensors, cook, twilio, heard):
     await sensors.add("binary_sensor.sink", "off", "moisture", name="Sink")
-    leak = {"leak": {"preset": "leak", "to": "alice"}}
-    await cook(home, "A holiday", alerts=leak, **neighbour(twilio))
+    await cook("A holiday")
     await home.send("Bins", type="chore.bins")
     await home.call("script.leave_for_two_weeks")
     await refreshed(home)
     await home.send("Plants", type="chore.plants")
     assert heard() == ["Bins"]
     await sensors.set("binary_sensor.sink", "on")
-    assert "Sink is wet" in twilio.accepted()[0].form["Body"]
+    assert "Sink is wet" in placed(twilio)[0]["Body"]
 
 
-async def test_answer_that_escalates(home, sensors, heard):
-    await sensors.add("binary_sensor.sink", "on", "moisture")
-    await home.start(block("alerts.md", "Answers that escalate")["notify_tree"])
-    await home.press("alice", home.pushes("alice")[0], "I can't go")
-    [message] = heard()
-    assert message.startswith("Alice answered: I can't go\nThe stopcock is behind")
+@pytest.mark.parametrize("is_bob_home", [True, False])
+async def test_washer(home, sensors, cook, heard, is_bob_home):
+    await sensors.add("binary_sensor.washer_running", "on")
+    await sensors.add("binary_sensor.washer_door")
+    await cook("A washer")
+    await sensors.set("person.bob", "home" if is_bob_home else "not_home")
+    await sensors.set("binary_sensor.washer_running", "off")
+    await home.advance(minutes=3)
+    if not is_bob_home:
+        assert home.told() == []
+        await sensors.set("person.bob", "home")
+    assert heard() == ["The washing is done"]
+    for _ in range(2):
+        await home.advance(hours=1, step=600)
+        [reminder] = heard()
+        assert "The washing is done" in reminder
+    await sensors.set("binary_sensor.washer_door", "on")
+    await home.advance(hours=3, step=600)
+    assert heard() == ["clear_notification"]
+    assert set(home.told()) == {"bob"}
 
 
-async def test_door_left_open(home, sensors, heard):
+@pytest.mark.parametrize(
+    ("on_duty", "told"), [("bob", ["bob"]), ("unknown", ["alice", "bob", "carol"])]
+)
+async def test_rota(home, sensors, cook, on_duty, told):
+    await sensors.add("binary_sensor.sink", "off", "moisture")
+    await cook("A rota")
+    await sensors.set("input_select.on_duty", on_duty)
+    await sensors.set("binary_sensor.sink", "on")
+    assert sorted(set(home.told())) == told
+    await home.advance(minutes=5)
+    assert "carol" in home.told()
+
+
+async def test_signal(home, cook, signal):
+    await async_process_ha_core_config(home.hass, {"external_url": PUBLIC_URL})
+    await cook("Signal")
+    await home.send("Water", to="bob", ack=True)
+    [sent] = signal.accepted()
+    assert (sent.to, home.told()) == ("+15555550102", ["bob"])
+    assert list(links_in(sent.json["message"])) == ["Acknowledge"]
+
+
+async def test_monitor(home, cook, hass_client_no_auth):
+    await cook("A monitor")
+    client = await hass_client_no_auth()
+    for body in (beat(0, "Down", important=True), beat(0, "Down"), beat(1, "Up")):
+        await client.post(f"/api/webhook/{SECRET}", json=body)
+        await home.settle()
+    assert home.messages() == home.messages("alice") == ["Down", "Up"]
+
+
+async def test_door_left_open(home, sensors, cook, heard):
     await sensors.add("binary_sensor.back", "on", "door", name="Back door")
     await sensors.add("cover.garage", "open", "garage", name="Garage")
-    await cook(home, "A door left open")
+    await sensors.add("binary_sensor.low", "off", "window", "kitchen")
+    await cook("Doors and windows")
     await home.advance(minutes=10)
     assert sorted(heard()) == ["Back door is open", "Garage is open"]
     await sensors.set("cover.garage", "closed")
@@ -111,36 +212,21 @@ async def test_door_left_open(home, sensors, heard):
     assert heard()[0].startswith("Back door has been open for 15 min")
 
 
-async def test_window_at_night(home, sensors, heard):
+async def test_window_at_night(home, sensors, cook, heard):
     await sensors.add("binary_sensor.low", "on", "window", "kitchen", "Kitchen window")
     await sensors.add("binary_sensor.high", "on", "window", "bedroom")
-    await cook(home, "A window open at night")
+    await sensors.add("binary_sensor.back", "off", "door")
+    await cook("Doors and windows")
     assert heard() == []
     await home.advance(hours=10, seconds=5)
     assert heard() == ["Kitchen window is open, and it is bedtime"]
 
 
-async def test_smoke(home, sensors):
-    await sensors.add("binary_sensor.co", "on", "carbon_monoxide", "hall", "Alarm")
-    await cook(home, "Smoke, gas and carbon monoxide")
-    assert home.messages() == ["Alarm in Hall detects carbon monoxide"] * 3
-
-
-async def test_garage_closed_from_the_phone(home, sensors):
-    closings = async_mock_service(home.hass, "cover", "close_cover")
-    await sensors.add("cover.garage", "open", "garage")
-    await cook(home, "A garage that you close from the phone")
-    await home.advance(minutes=10)
-    await home.press("bob", home.pushes("bob")[0], "Close it")
-    await async_wait_for(lambda: closings)
-    assert closings[0].data["entity_id"] == ["cover.garage"]
-
-
-async def test_batteries(home, sensors, heard):
+async def test_batteries(home, sensors, cook, heard):
     await sensors.add("sensor.a", "9", "battery", name="Clock", unit_of_measurement="%")
     await sensors.add("binary_sensor.b", "on", "battery", name="Remote battery")
     await sensors.add("sensor.c", "3", "battery", name="Scales")
-    await cook(home, "Low batteries")
+    await cook("Batteries")
     await sensors.set("sensor.c", "100")
     assert heard() == []
     await home.advance(hours=21)
@@ -154,7 +240,7 @@ async def test_batteries(home, sensors, heard):
 async def test_device_offline(home, sensors):
     await sensors.add("binary_sensor.zigbee_bridge", "on", "connectivity")
     await sensors.add("light.lamp", "on", entry=sensors.device("Lamp", "hall"))
-    await cook(home, "A device that goes offline")
+    await home.start(block("noise.md", "Suppression")["notify_tree"])
     await sensors.set("light.lamp", "unavailable")
     await home.advance(minutes=32, step=60)
     [message] = home.messages()
@@ -162,28 +248,24 @@ async def test_device_offline(home, sensors):
     assert home.told() == ["alice"]
 
 
-async def test_freezer(home, sensors, heard):
+async def test_freezer(home, sensors, cook, heard):
     await sensors.add("sensor.freezer", "20", name="Freezer", unit_of_measurement="°F")
-    await cook(home, "A freezer that thaws")
+    await cook("A freezer")
     await home.advance(minutes=30)
     assert heard() == ["Freezer is at 20 °F"]
 
 
 async def test_backup(home, sensors):
     await sensors.add("sensor.last_backup", "2027-01-12T03:00:00+00:00", name="Backup")
-    await cook(home, "A backup that did not run")
+    await sensors.add("sensor.cellar_humidity", "60")
+    await home.start(block("alerts.md", "Alerts")["notify_tree"])
     await home.advance(hours=17)
     assert home.messages() == ["Backup is 26 h old"]
 
 
-@pytest.mark.parametrize(
-    ("page", "index"), [("../README.md", 1), ("alerts.md", 0)], ids=["readme", "manual"]
-)
-async def test_the_one_line_leak_alarm(home, sensors, page, index):
+async def test_the_readmes_leak_alarm(home, sensors):
     await sensors.add("binary_sensor.sink", "on", "moisture")
-    await sensors.add("sensor.clock", "90", "battery")
-    await sensors.add("sensor.cellar_humidity", "60")
-    await home.start(blocks(page)[index]["notify_tree"])
+    await home.start(blocks("../README.md")[1]["notify_tree"])
     assert (home.told(), home.repairs()) == (["alice"], {})
     await home.advance(minutes=2)
     assert home.told() == ["bob"]
@@ -192,20 +274,9 @@ async def test_the_one_line_leak_alarm(home, sensors, page, index):
 async def test_automation_acknowledges_by_thread(home, sensors):
     await sensors.add("binary_sensor.garage_door", "on")
     await home.start("alerts: {garage: {entity_id: binary_sensor.garage_door}}")
-    step = block("alerts.md", "What it says")
+    step = block("alerts.md", "How an incident ends")
     await home.call(step["action"], **step["data"])
     assert len(home.happened("acknowledged")) == 1
-
-
-async def test_answer_shuts_the_water(home, sensors):
-    closings = async_mock_service(home.hass, "valve", "close_valve")
-    await sensors.add("valve.mains", "open")
-    await sensors.add("binary_sensor.sink", "on", "moisture")
-    await home.start(block("alerts.md", "Answers that act")["notify_tree"])
-    await sensors.set("binary_sensor.sink", "unavailable")
-    await home.press("bob", home.pushes("bob")[0], "Shut the water")
-    await async_wait_for(lambda: closings)
-    assert closings[0].data["entity_id"] == ["valve.mains"]
 
 
 class FrontDoor(Camera):
@@ -215,13 +286,13 @@ class FrontDoor(Camera):
         return b"\xff\xd8\xff a visitor"
 
 
-async def test_doorbell(home, sensors, hass_client_no_auth):
+async def test_camera(home, sensors, cook, hass_client_no_auth):
     setup_test_component_platform(home.hass, "camera", [FrontDoor()])
     assert await async_setup_component(
         home.hass, "camera", {"camera": {"platform": "test"}}
     )
     await sensors.add("binary_sensor.doorbell")
-    await cook(home, "A doorbell with a picture")
+    await cook("A camera")
     await sensors.set("person.bob", "home")
 
     await sensors.set("binary_sensor.doorbell", "on")
@@ -234,23 +305,26 @@ async def test_doorbell(home, sensors, hass_client_no_auth):
     assert await response.read() == b"\xff\xd8\xff a visitor"
 
 
-async def test_approval(home):
-    openings = async_mock_service(home.hass, "cover", "open_cover")
-    await cook(home, "Asking for approval")
-    await home.hass.services.async_call("script", "ask_about_the_gate")
+async def test_asking_before_acting(home):
+    closings = async_mock_service(home.hass, "cover", "close_cover")
+    await home.start()
+    steps = block("answers.md", "Answers and escalation")
+    config = {"script": {"garage": {"sequence": steps}}}
+    assert await async_setup_component(home.hass, "script", config)
+    await home.hass.services.async_call("script", "garage")
     [request] = await home.relay.async_wait(to="bob")
-    assert openings == []
+    assert closings == []
 
-    await home.press("bob", request.json, "Open the gate")
+    await home.press("bob", request.json, "Close it")
 
-    await async_wait_for(lambda: openings)
-    assert openings[0].data["entity_id"] == ["cover.gate"]
+    await async_wait_for(lambda: closings)
+    assert closings[0].data["entity_id"] == ["cover.garage"]
 
 
 async def test_core_alert_notifies_through_notify_tree(home, sensors, heard):
     await sensors.add("binary_sensor.garage_door")
     await home.start()
-    config = block("alerts.md", "Home Assistant's own `alert`")
+    config = block("coming-from.md", "Home Assistant's `alert`")
     assert await async_setup_component(home.hass, "alert", config)
 
     await sensors.set("binary_sensor.garage_door", "on")
