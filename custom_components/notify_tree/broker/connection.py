@@ -25,7 +25,8 @@ AT_LEAST_ONCE: Final = 1
 KEEPALIVE: Final = 30
 REPLY_TIMEOUT: Final = 15.0
 SESSION_EXPIRY: Final = 30 * 24 * 3600
-# Brokers drop what overflows their own short queue, so we take all that MQTT allows.
+# Brokers drop messages that overflow their own short queue, so we allow as many in
+# flight as MQTT does.
 RECEIVE_MAXIMUM: Final = 65535
 SEND_MAXIMUM: Final = 20
 # The most that a PUBLISH packet adds to its topic and payload.
@@ -53,7 +54,7 @@ class Connection:
         self._endpoint = endpoint
         self._persistent = persistent
         self._v5 = endpoint.protocol is MQTTProtocolVersion.MQTTv5
-        self._wire: PahoLoop | None = None
+        self._paho_loop: PahoLoop | None = None
         self._replies: dict[int, asyncio.Future[list[ReasonCode] | None]] = {}
         self._slots = asyncio.Semaphore(SEND_MAXIMUM)
         self._largest_packet: int | None = None
@@ -84,31 +85,31 @@ class Connection:
 
     @property
     def closed(self) -> bool:
-        """Return whether it is over."""
+        """Return whether the connection has closed."""
         return self._closed.is_set()
 
     def set_will(self, topic: str, payload: bytes) -> None:
-        """Have the broker publish and retain a message if we vanish."""
+        """Set the last will, which the broker publishes and retains if we drop off."""
         self._client.will_set(topic, payload, AT_LEAST_ONCE, retain=True)
 
     async def async_open(self) -> None:
         """Connect and log in."""
-        dialling = self._hass.async_add_executor_job(self._dial)
+        opening = self._hass.async_add_executor_job(self._open_socket)
         try:
-            error = await asyncio.shield(dialling)
+            error = await asyncio.shield(opening)
         except asyncio.CancelledError:
-            dialling.add_done_callback(lambda _: self._hang_up())
+            opening.add_done_callback(lambda _: self._close_socket())
             raise
         if error:
             raise error
-        self._wire = PahoLoop(
+        self._paho_loop = PahoLoop(
             self._client,
             self.on_read,
             lambda: self.close(say("broker.not_mqtt")),
         )
         await self._async_reply(CONNECT_ID)
 
-    def _dial(self) -> BrokerError | None:
+    def _open_socket(self) -> BrokerError | None:
         """Open the socket, with any handshakes. This blocks."""
         client, endpoint = self._client, self._endpoint
         options: dict[str, Any] = {}
@@ -130,7 +131,7 @@ class Connection:
             return error_from_socket(error)
         return None
 
-    def _hang_up(self) -> None:
+    def _close_socket(self) -> None:
         if sock := self._client.socket():
             sock.close()
 
@@ -155,13 +156,13 @@ class Connection:
             await self._async_reply(sent.mid)
 
     def announce(self, topic: str, payload: bytes) -> None:
-        """Publish without asking whether it arrived."""
+        """Publish at QoS 0."""
         self._check(topic, payload)
         self._raise_if_closed()
         self._client.publish(topic, payload)
 
     def _check(self, topic: str, payload: bytes) -> None:
-        """Refuse what the broker would answer by dropping the connection."""
+        """Raise RefusedError for a message that would make the broker drop the connection."""
         if not topic or not topic.isprintable() or "+" in topic or "#" in topic:
             raise RefusedError(say("broker.bad_topic"))
         size = len(topic.encode()) + len(payload) + PUBLISH_OVERHEAD
@@ -174,10 +175,10 @@ class Connection:
 
     def set_reading(self, reading: bool) -> None:
         """Pause or resume reading."""
-        if self._wire and reading:
-            self._wire.resume()
-        elif self._wire:
-            self._wire.pause()
+        if self._paho_loop and reading:
+            self._paho_loop.resume()
+        elif self._paho_loop:
+            self._paho_loop.pause()
 
     def disconnect(self) -> None:
         """Close in good order, so that the will is not published."""
@@ -192,13 +193,13 @@ class Connection:
             return
         self._cause = cause
         self._closed.set()
-        if self._wire:
-            self._wire.close()
+        if self._paho_loop:
+            self._paho_loop.close()
         for packet_id in list(self._replies):
             self._settle(packet_id, None)
 
     async def async_wait_closed(self) -> BrokerError:
-        """Return why it closed, once it has."""
+        """Wait until the connection closes, and return the reason."""
         await self._closed.wait()
         return BrokerError(self._cause)
 
@@ -230,8 +231,8 @@ class Connection:
             reply.set_result(reasons)
 
     def _count_packet(self) -> None:
-        assert self._wire is not None
-        self._wire.packets += 1
+        assert self._paho_loop is not None
+        self._paho_loop.packets += 1
 
     def _on_connect(
         self,

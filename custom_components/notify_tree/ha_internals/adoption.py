@@ -1,6 +1,7 @@
-"""Stands in front of core's handlers of `notify.mobile_app_*`.
+"""Wraps core's handlers of `notify.mobile_app_*`, so that we see each call first.
 
-Registering an action that exists replaces it, which core neither promises nor forbids.
+This relies on the fact that registering an existing action replaces it, which core
+neither promises nor forbids.
 """
 
 from collections.abc import Awaitable, Callable, Mapping
@@ -33,20 +34,21 @@ REPAIR: Final = "changed_adoption"
 _SIGNAL_PUSHED: Final = f"{APP_DOMAIN}_record_notification"
 
 type _Handler = Callable[[ServiceCall], Awaitable[None]]
-# Is given a call with its phone's entry id, and returns whether it has dealt with it.
+# Receives a call and the phone's config entry id, and returns whether it handled the
+# call.
 type PushAdopter = Callable[[ServiceCall, str], Awaitable[bool]]
 
 
 @dataclass(frozen=True, slots=True)
 class _Replacement:
-    ours: object
-    cores: Any
+    wrapper: object
+    core_handler: Any
     schema: VolSchemaType | None
 
 
 @callback
 def async_is_phones_action(hass: HomeAssistant, action: str) -> bool:
-    """Return whether a phone would have this notify action, by its name."""
+    """Return whether an action's name matches that of a registered phone."""
     return any(
         async_action_of(hass, phone) == action
         for phones in async_apps_by_user(hass).values()
@@ -67,7 +69,10 @@ def _handler_of(hass: HomeAssistant, action: str) -> Any:
 
 
 def _webhooks(hass: HomeAssistant) -> Mapping[str, str]:
-    """Return the webhook id of each action's phone. Of two with one name, core picks."""
+    """Return the phone's webhook id for each action.
+
+    If two share a name, core picks one.
+    """
     return getattr(async_notifier(hass), "registered_targets", {})
 
 
@@ -77,12 +82,15 @@ def _is_notify_action(data: Mapping[str, Any]) -> bool:
 
 
 class PhoneActions:
-    """Fails open: core's handler gets every call that the taker has not dealt with."""
+    """Replaces the phones' actions.
 
-    def __init__(self, hass: HomeAssistant, take: PushAdopter) -> None:
+    Calls that the adopter declines or fails on go to core.
+    """
+
+    def __init__(self, hass: HomeAssistant, adopter: PushAdopter) -> None:
         """Leave the actions alone until `async_adopt`."""
         self._hass = hass
-        self._take = take
+        self._adopter = adopter
         self._replaced: dict[str, _Replacement] = {}
         self._unsubscribe: CALLBACK_TYPE | None = None
 
@@ -92,13 +100,15 @@ class PhoneActions:
         return self._unsubscribe is not None
 
     def is_ours(self, action: str) -> bool:
-        """Return whether an action's calls come to the taker."""
-        known = self._replaced.get(action)
-        return known is not None and known.ours is _handler_of(self._hass, action)
+        """Return whether our wrapper is the action's current handler."""
+        replacement = self._replaced.get(action)
+        return replacement is not None and replacement.wrapper is _handler_of(
+            self._hass, action
+        )
 
     @callback
     def async_adopt(self) -> None:
-        """Take the phones' actions, and those that core registers later or again."""
+        """Wrap the phones' actions, including any that core registers later."""
         if self.are_adopted:
             return
         self._unsubscribe = self._hass.bus.async_listen(
@@ -117,7 +127,7 @@ class PhoneActions:
         for action, each in self._replaced.items():
             if self.is_ours(action):
                 self._hass.services.async_register(
-                    NOTIFY_DOMAIN, action, each.cores, each.schema
+                    NOTIFY_DOMAIN, action, each.core_handler, each.schema
                 )
         self._replaced.clear()
         repair_issues.async_withdraw(self._hass, REPAIR)
@@ -132,40 +142,44 @@ class PhoneActions:
         if service is None or self.is_ours(action):
             return
         with ReportingChange(hass, REPAIR):
-            cores = service.job.target
+            core_handler = service.job.target
             if (
                 action in _webhooks(hass)
                 and async_is_cores(hass, action)
-                and iscoroutinefunction(cores)
+                and iscoroutinefunction(core_handler)
             ):
-                ours = partial(self._async_handle, cores)
-                self._replaced[action] = _Replacement(ours, cores, service.schema)
+                wrapper = partial(self._async_handle, core_handler)
+                self._replaced[action] = _Replacement(
+                    wrapper, core_handler, service.schema
+                )
                 hass.services.async_register(
-                    NOTIFY_DOMAIN, action, ours, service.schema
+                    NOTIFY_DOMAIN, action, wrapper, service.schema
                 )
             elif async_is_phones_action(hass, action):
                 async_report_change(hass, REPAIR)
 
-    async def _async_handle(self, cores: _Handler, call: ServiceCall) -> None:
+    async def _async_handle(self, core_handler: _Handler, call: ServiceCall) -> None:
         try:
-            # Another integration may have wrapped us, and go on calling after we let go.
+            # Another integration may have wrapped our handler, and still call it after
+            # adoption is turned off.
             if self.are_adopted and await self._async_offer(call):
                 return
         except Exception as error:  # noqa: BLE001 - no fault of ours may cost the push
-            # The frames alone: the error's own text may hold the push's words.
+            # Log only the traceback, since the error's message may contain the push's
+            # text.
             LOGGER.error(
                 "Home Assistant sends a push itself, after an unexpected %s at\n%s",
                 type(error).__name__,
                 "".join(traceback.format_tb(error.__traceback__)),
             )
-        await cores(call)
+        await core_handler(call)
 
     async def _async_offer(self, call: ServiceCall) -> bool:
         hass = self._hass
         webhook_id = _webhooks(hass).get(call.service)
         for phone in hass.config_entries.async_loaded_entries(APP_DOMAIN):
             if phone.data["webhook_id"] == webhook_id:
-                if is_taken := await self._take(call, phone.entry_id):
+                if is_taken := await self._adopter(call, phone.entry_id):
                     async_dispatcher_send(hass, _SIGNAL_PUSHED, webhook_id)
                 return is_taken
         return False

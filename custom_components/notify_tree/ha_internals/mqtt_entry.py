@@ -1,4 +1,4 @@
-"""The MQTT integration's config entry, which says how to reach its broker."""
+"""Reads the broker's connection settings from the MQTT integration's config entry."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class SharedBroker:
     port: int
     username: str | None
     password: str | None
-    # As a CONNECT packet numbers it.
+    # The protocol level of the CONNECT packet: 3, 4 or 5.
     protocol: int
     uses_tls: bool
     # In PEM. With no authority, the public authorities are trusted.
@@ -39,13 +39,13 @@ class SharedBroker:
 @callback
 def async_is_readable(hass: HomeAssistant) -> bool:
     """Return whether the MQTT integration's entry, if there is one, names a broker."""
-    return _written(hass) is None or async_shared_broker(hass) is not None
+    return _entry_settings(hass) is None or async_shared_broker(hass) is not None
 
 
 @callback
 def async_shared_broker(hass: HomeAssistant) -> SharedBroker | None:
     """Return the MQTT integration's broker, if it has one."""
-    if (entry := _written(hass)) is None:
+    if (entry := _entry_settings(hass)) is None:
         return None
     with ReportingChange(hass, REPAIR):
         authority = entry.get("certificate")
@@ -67,7 +67,7 @@ def async_shared_broker(hass: HomeAssistant) -> SharedBroker | None:
     return None
 
 
-def _written(hass: HomeAssistant) -> Mapping[str, Any] | None:
+def _entry_settings(hass: HomeAssistant) -> Mapping[str, Any] | None:
     entries = hass.config_entries.async_entries(
         MQTT_DOMAIN, include_ignore=False, include_disabled=False
     )

@@ -25,7 +25,8 @@ from ..language import async_set_home_language, home_language
 from ..phrases import ENGLISH, Language, base_of
 from .directory import SIGNAL_HOME, Directory
 
-# The key of a user's language and formats, in the frontend's store and within that.
+# The key of a user's language settings in the frontend's user store. The language
+# itself has the same key inside that value.
 _PROFILE: Final = "language"
 # A loaded language outlives a reload, as Home Assistant's own translations do.
 _LOADED: Final = HassKey[dict[str, Language]](f"{DOMAIN}_languages")
@@ -49,8 +50,8 @@ class Languages:
         self._hass = hass
         self._directory = directory
         self._loaded = hass.data.setdefault(_LOADED, {ENGLISH.code: ENGLISH})
-        self._written: set[str | None] = set()
-        self._foreign: set[str] = set()
+        self._configured_tags: set[str | None] = set()
+        self._non_english: set[str] = set()
         self._profiles: dict[str, UserStore] = {}
         self._unreadable: set[str] = set()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -77,20 +78,22 @@ class Languages:
     async def async_load(self, settings: Settings | None = None) -> None:
         """Load the languages in use, with the settings that are about to apply."""
         if settings:
-            self._written = {each.language for each in settings.people.values()}
-            self._written |= {c.policy.language for c in settings.channels.values()}
+            self._configured_tags = {each.language for each in settings.people.values()}
+            self._configured_tags |= {
+                c.policy.language for c in settings.channels.values()
+            }
         for user in await self._hass.auth.async_get_users():
             if not user.system_generated:
                 with self._failure_logged("a user's profile"):
                     await self._async_follow_profile(user.id)
         tags = {
             self._hass.config.language,
-            *self._written,
+            *self._configured_tags,
             *map(self._profile_language, self._profiles),
         }
         codes = (base_of(tag) for tag in tags if tag)
-        self._foreign = {code for code in codes if code and code != ENGLISH.code}
-        for code in self._foreign:
+        self._non_english = {code for code in codes if code and code != ENGLISH.code}
+        for code in self._non_english:
             with self._failure_logged(f"the language {code}"):
                 await self._async_load(code)
         if self.home is not home_language(self._hass):
@@ -105,12 +108,12 @@ class Languages:
     def of_user(self, user_id: str | None) -> Language:
         """Return the language of whoever is logged in."""
         person = self._directory.roster.person_of_user(user_id) if user_id else None
-        return self._first(
+        return self._first_loaded(
             (person or _NOBODY).language, self._profile_language(user_id)
         )
 
     async def async_of_screen(self, tag: str) -> Language:
-        """Return the language that a screen shows, which no profile need have saved."""
+        """Return the language that a browser asks for, loading it if necessary."""
         code = base_of(tag) or ENGLISH.code
         if code not in self._loaded:
             with self._failure_logged(f"the language {code}"):
@@ -118,7 +121,10 @@ class Languages:
         return self._loaded.get(code, ENGLISH)
 
     def vocabulary(self) -> list[tuple[str, str]]:
-        """Return the words that screens show and the journal lacks, by their phrases' keys."""
+        """Return `(phrase key, text)` pairs, so that search finds what users see.
+
+        These are the texts that are not stored: translations, and the titles of groups.
+        """
         english = ENGLISH.templates.items()
         words = [(key, text) for key, text in english if key.startswith("group.")]
         for code in self._loaded.keys() - {ENGLISH.code}:
@@ -135,17 +141,17 @@ class Languages:
         roster = self._directory.roster
         channel = roster.channels.get(channel_name or "")
         if channel and channel.for_programs:
-            return self._first(channel.language, ENGLISH.code)
+            return self._first_loaded(channel.language, ENGLISH.code)
         person = roster.people.get(person_key or "") or _NOBODY
-        return self._first(
+        return self._first_loaded(
             person.language,
             channel.language if channel else None,
             self._profile_language(person.user_id),
         )
 
-    def _first(self, *wishes: str | None) -> Language:
-        """Return the first language that we have, of some wishes and then the home's."""
-        for tag in wishes:
+    def _first_loaded(self, *tags: str | None) -> Language:
+        """Return the first of some languages that is loaded, or else the home's."""
+        for tag in tags:
             if tag and (language := self._loaded.get(base_of(tag) or "")):
                 return language
         return self.home
@@ -176,24 +182,25 @@ class Languages:
 
     async def _async_load(self, code: str) -> None:
         hass = self._hass
-        # At every change, since an integration that is new brings states of its own.
-        # Another site may speak of a kind of entity that this home lacks.
+        # Load these on every change, since a new integration brings its own state
+        # names. Include all platforms, since another site may mention a kind of entity
+        # that this home lacks.
         integrations = {*hass.config.top_level_components, *Platform}
         await translation.async_get_translations(
             hass, code, "entity_component", integrations
         )
         if code not in self._loaded:
-            foreign = await importlib.async_import_module(
-                hass, f"{phrases.__name__}.foreign"
+            translated = await importlib.async_import_module(
+                hass, f"{phrases.__name__}.translated"
             )
             self._loaded[code] = await hass.async_add_executor_job(
-                foreign.load, code, partial(cached_ha_word, hass, code)
+                translated.load, code, partial(cached_ha_word, hass, code)
             )
 
     @callback
     def _needs_ha_words(self, _loaded: object) -> bool:
-        """Spare an English home a check for each integration that starts."""
-        return bool(self._foreign)
+        """Filter out `component_loaded` events while only English is in use."""
+        return bool(self._non_english)
 
     @callback
     def _changed(self, _cause: object = None) -> None:

@@ -1,4 +1,4 @@
-"""For admins: each alert with what it watches and leaves out, and what is noisy."""
+"""Admin commands that list the alerts, what each watches, and the noisiest senders."""
 
 from typing import Final
 
@@ -40,7 +40,7 @@ def _alert_record(runtime: Runtime, alert: AlertSettings) -> Record:
     name_of = runtime.coordinator.directory.tree.name
     return {
         "key": key,
-        "name": alert.conduct.name,
+        "name": alert.options.name,
         "preset": next(
             (k for k, each in PRESETS.items() if each is alert.preset), None
         ),

@@ -1,4 +1,4 @@
-"""For admins: whether messages are getting out, and the means to mend that."""
+"""Admin commands that show the health of the channels and the queue, and retry failures."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -95,7 +95,7 @@ def _listed(runtime: Runtime, items: Sequence[_Item], most: int) -> Record:
 
 
 async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
-    """Send again what has failed, hurry what waits, and say what is past sending."""
+    """Retry failed and waiting deliveries, and count the failures that will not be resent."""
     coordinator, channel, uids = runtime.coordinator, None, None
     view = coordinator.view
     if "channel" in fields:
@@ -111,7 +111,7 @@ async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
             each.state in SENDING for uid in uids for each in view.cases[uid].messages()
         )
     now = runtime.coordinator.clock.now()
-    past = Counter(
+    not_resent = Counter(
         "expired" if case.notification.has_expired(now) else "needless"
         for case in map(view.cases.__getitem__, uids or ())
         if not view.owed(case, now)
@@ -121,8 +121,8 @@ async def _retry(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:
     return {
         "resent": await coordinator.async_retry(uids, channel),
         "hurried": hurried,
-        "expired": past["expired"],
-        "needless": past["needless"],
+        "expired": not_resent["expired"],
+        "needless": not_resent["needless"],
     }
 
 

@@ -85,7 +85,10 @@ async def _turn_on(runtime: Runtime, caller: Caller, fields: Fields) -> None:
 
 
 def _draft(hass: HomeAssistant, preset: str, admin: Person | None) -> dict[str, Any]:
-    """Return a suggested alert's keys. A leak wakes its admin before the household."""
+    """Return a suggested alert's configuration.
+
+    A leak goes to this admin first, then everyone.
+    """
     name = home_language(hass).translate(_NAMES[preset])
     draft: dict[str, Any] = {"preset": preset, "name": name}
     if preset in _ESCALATING:
@@ -113,7 +116,7 @@ def _free_key(runtime: Runtime, preset: str) -> str:
 
 
 def _covered(runtime: Runtime, draft: AlertSettings) -> set[str]:
-    """Return the entities that the home's alerts already give a draft's kind of test."""
+    """Return the entities that existing alerts already watch with a similar test."""
     return {
         entity_id
         for key, alert in runtime.coordinator.settings.alerts.items()
@@ -141,16 +144,16 @@ def _suggestion(
             (state and kind_of(runtime.hass, draft, state)) or draft.name
             for state in map(states.get, entries)
         )
-    own = (draft.rule and draft.rule.to) or Audience()
+    own_audience = (draft.rule and draft.rule.to) or Audience()
     return {
         "preset": draft.name,
         "name": draft.label,
         "found": dict(found),
-        "first": _told_first(runtime, draft, own),
+        "first": _told_first(runtime, draft, own_audience),
         "steps": [
             _told(runtime, [_preview(runtime, draft, to)], [to]) | {"after": step.after}
             for step in (draft.rule.escalate if draft.rule else ())
-            for to in (step.to or own,)
+            for to in (step.to or own_audience,)
         ],
     }
 
@@ -159,8 +162,10 @@ def _preview(runtime: Runtime, draft: AlertSettings, to: Audience) -> Preview:
     return runtime.coordinator.async_explain(replace(draft.request, to=to.names))
 
 
-def _told_first(runtime: Runtime, draft: AlertSettings, own: Audience) -> Record:
-    """Return whom a draft tells at first, by the manual's table of who hears."""
+def _told_first(
+    runtime: Runtime, draft: AlertSettings, own_audience: Audience
+) -> Record:
+    """Return who gets a suggested alert's first message, from its own `to` and the rules."""
     coordinator = runtime.coordinator
     by_rules = coordinator.async_explain(draft.request)
     rules = coordinator.directory.roster.rules
@@ -170,8 +175,8 @@ def _told_first(runtime: Runtime, draft: AlertSettings, own: Audience) -> Record
         audiences = []
     previews = [by_rules] if audiences else []
     if (draft.rule and draft.rule.to) or not audiences:
-        audiences.append(own)
-        previews.append(_preview(runtime, draft, own))
+        audiences.append(own_audience)
+        previews.append(_preview(runtime, draft, own_audience))
     return _told(runtime, previews, audiences)
 
 

@@ -1,4 +1,4 @@
-"""Our sentences as one screen shows them: in its language, with its times and with names."""
+"""Localises command results for one viewer: language, time zone and display names."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from ..phrases import ENGLISH, Language, Phrase, Shape, clock, say
 from ..reporting.reach import name_from_key
 from ..runtime import Runtime
 
-_OF_ALERT: Final = {
+_ALERT_PHRASE_KEYS: Final = {
     "reason.rule": "reach.of_alert.rule",
     "reason.step": "reach.of_alert.step",
 }
@@ -20,33 +20,35 @@ _OF_ALERT: Final = {
 
 @dataclass(frozen=True, slots=True)
 class Viewer:
-    """Whoever looks at the panel or the card."""
+    """The language and time settings of a user of the panel or the card."""
 
     runtime: Runtime
     language: Language
     zone: tzinfo
-    # Whether the screen's own clock has 12 or 24 hours, if it has said.
+    # 12 or 24, if the browser has sent its clock format.
     hours: int | None
 
     def worded(self, value: Any) -> Any:
-        """Return a JSON value with each of its phrases as this viewer reads it."""
-        return self.language.translate(self._fitted(value))
+        """Return a JSON value with every phrase in it localised for this viewer."""
+        return self.language.translate(self._localised(value))
 
-    def _fitted(self, value: Any) -> Any:
+    def _localised(self, value: Any) -> Any:
         match value:
             case Phrase(key=Shape.CLOCK):
                 return self._time(datetime.fromisoformat(value.details["at"]))
             case Phrase():
-                key, details = self._named(value.key, self._fitted(value.details))
+                key, details = self._with_names(
+                    value.key, self._localised(value.details)
+                )
                 return say(key, **details)
             case Mapping():
-                return {key: self._fitted(each) for key, each in value.items()}
+                return {key: self._localised(each) for key, each in value.items()}
             case list() | tuple():
-                return [self._fitted(each) for each in value]
+                return [self._localised(each) for each in value]
         return value
 
     def _time(self, said: datetime) -> str:
-        """Return a time with its date unless that is today, however far off it once was."""
+        """Format a time in the viewer's zone, adding the date unless it is today."""
         at = dt_util.as_utc(said).astimezone(self.zone)
         is_dated = at.date() != dt_util.now(self.zone).date()
         if self.hours is None or (self.language is not ENGLISH and self.hours == 24):
@@ -59,17 +61,19 @@ class Viewer:
         )
         return f"{day}, {time}" if is_dated else time
 
-    def _named(self, key: str, details: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-        """Return a reason with names where the journal has keys."""
+    def _with_names(
+        self, key: str, details: dict[str, Any]
+    ) -> tuple[str, dict[str, Any]]:
+        """Replace the keys of people, rules and alerts in a reason with their names."""
         if key == "reason.removed":
             return key, details | {"name": name_from_key(details["name"])}
         if not (key.startswith("reason.") and (rule := details.get("rule"))):
             return key, details
-        kind, _, own = rule.rpartition(".")
+        kind, _, alert_key = rule.rpartition(".")
         if kind == "alerts":
-            alert = self.runtime.coordinator.settings.alerts.get(own)
-            name = alert.conduct.name if alert else own.replace("_", " ")
-            return _OF_ALERT.get(key, key), details | {"rule": name}
+            alert = self.runtime.coordinator.settings.alerts.get(alert_key)
+            name = alert.options.name if alert else alert_key.replace("_", " ")
+            return _ALERT_PHRASE_KEYS.get(key, key), details | {"rule": name}
         forms = self.runtime.entry.get_subentries_of_type("rule")
         titles = (each.title for each in forms if each.data.get(SUBENTRY_KEY) == rule)
         return key, details | {"rule": next(titles, rule.replace("_", " "))}

@@ -1,4 +1,4 @@
-"""Did it reach them, and if not, why? One line for each person and shared channel."""
+"""Builds delivery reports, which say for each recipient what happened and why."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -41,7 +41,10 @@ from .records import Record, iso_time
 
 
 class Fate(StrEnum):
-    """How a party has fared. Of several deliveries, the earliest in this order counts."""
+    """The outcome for one recipient.
+
+    With several deliveries, the first listed here wins.
+    """
 
     ANSWERED = auto()
     PICKED_UP = auto()
@@ -60,28 +63,29 @@ class Fate(StrEnum):
 
 _ORDER: Final = list(Fate)
 _TOLD: Final = frozenset(_ORDER[: _ORDER.index(Fate.WAITING)])
-# These reasons say only that a channel was never meant to be used. The most telling
-# comes first.
-_BESIDE_THE_POINT: Final = (
+# These reasons only say that the channel was never going to be used. They are ordered
+# from most to least informative.
+_UNUSED_CHANNEL_REASONS: Final = (
     Why.CHANNEL_MIN_PRIORITY,
     Why.NOT_ALLOWED,
     Why.CHANNEL_OFF,
     Why.NO_ADDRESS,
     Why.NOT_IN_VIA,
 )
-_NEEDS_NO_WORD: Final = frozenset(
+_ROUTINE_REASONS: Final = frozenset(
     {Why.IN_SCOPE, Why.NAMED, Why.RULE, Why.STEP, Why.NO_SILENT_ALARM}
 )
-# A critical member's message passes through its group's hold within this many seconds.
-_NO_TIME: Final = 5.0
-# A shorter failure is only in the trail.
+# Delays up to this many seconds are not worth reporting, such as a critical message
+# passing through its group's hold.
+_NEGLIGIBLE_DELAY: Final = 5.0
+# An outage shorter than this appears only in the detailed trail.
 _NOTABLE_OUTAGE: Final = 30.0
 _LATER: Final = (RoundKind.STEP, RoundKind.ADMINS, RoundKind.REMINDER)
 
 
 @dataclass(frozen=True, slots=True)
 class Reporter:
-    """Names people and phones as they are called now, and never gives an address."""
+    """Builds delivery reports. They use current names, and never contain an address."""
 
     hass: HomeAssistant
     roster: Roster
@@ -89,7 +93,7 @@ class Reporter:
     now: float
 
     def of_case(self, case: Case, coming: Sequence[Delivery] = ()) -> Record:
-        """Return what has become of a notification, and what its `coming` steps will do."""
+        """Return a notification's delivery report, including its `coming` steps."""
         notification, messages = case.notification, list(case.messages())
         report = self._report(
             [*messages, *(e for e in coming if e.party not in case.parties)],
@@ -111,7 +115,7 @@ class Reporter:
         }
 
     def of_preview(self, preview: Preview) -> Record:
-        """Return what would become of a notification, in the same form."""
+        """Return the delivery report for a preview, in the same form as `of_case`."""
         ends, notification = [e.end for e in preview.deliveries], preview.notification
         return self._report(ends, preview.left_out, notification, None) | {
             "rounds": self._rounds(ends, notification, preview.clock),
@@ -121,9 +125,9 @@ class Reporter:
 
     def name(self, person: str | None, channel: str | None) -> str:
         """Return what a person or a shared channel is called."""
-        known = self.roster.people.get(person or "")
+        found = self.roster.people.get(person or "")
         return (
-            known.name if known else name_from_key(person) if person else channel or ""
+            found.name if found else name_from_key(person) if person else channel or ""
         )
 
     def way(self, channel: str | None, destination: str | None) -> str | None:
@@ -145,49 +149,59 @@ class Reporter:
         answer: Answered | None,
     ) -> Record:
         by_party: dict[str, list[Delivery]] = defaultdict(list)
-        strays = []
+        unaddressed = []
         for each in deliveries:
             if each.person or each.channel:
                 by_party[each.party].append(each)
             else:
-                strays.append(each)
+                unaddressed.append(each)
         lines = [
-            self._line(own, deliveries, notification, answer)
-            for own in by_party.values()
+            self._line(party_deliveries, deliveries, notification, answer)
+            for party_deliveries in by_party.values()
         ]
-        # A bystander keeps the key that a person had then.
+        # A bystander is stored under the key that the person had at the time, which may
+        # have changed since.
         bystanders = (
             each._replace(party=self.view.party_now(each.party)) for each in bystanders
         )
         lines += (self._left_out(e) for e in bystanders if e.party not in by_party)
         lines.sort(key=lambda line: (line["fate"] is Fate.LEFT_OUT, not line["person"]))
-        return {"lines": lines, "notes": _sentences(strays)}
+        return {"lines": lines, "notes": _sentences(unaddressed)}
 
     def _line(
         self,
-        own: Sequence[Delivery],
-        everybodys: Sequence[Delivery],
+        party_deliveries: Sequence[Delivery],
+        all_deliveries: Sequence[Delivery],
         notification: Notification,
         answer: Answered | None,
     ) -> Record:
-        # An all-clear that arrives says nothing about its alarm.
-        alarms = [each for each in own if not each.round.is_follow_up] or own
-        deciding = _deciding([_in_place_of(each, everybodys) for each in alarms])
-        first, person = deciding[0], own[0].person
-        fate, channel = _fate(first), None if person else own[0].channel
+        # Judge by the alarm's own deliveries. A delivered all-clear does not mean that
+        # the alarm arrived.
+        alarms = [
+            each for each in party_deliveries if not each.round.is_follow_up
+        ] or party_deliveries
+        deciding = _deciding(
+            [_serving_delivery(each, all_deliveries) for each in alarms]
+        )
+        first, person = deciding[0], party_deliveries[0].person
+        fate, channel = _fate(first), None if person else party_deliveries[0].channel
         reasons = _delays(first) if fate in _TOLD else _sentences(deciding)
         reasons += self._outage(alarms, first, notification)
         reasons += (
             say("reach.silence_ended", name=each.by, time=_time(notification, each.at))
             for each in self._ended_silences(deciding, notification)
         )
-        if answer and self._answerer(answer) == own[0].party:
+        if answer and self._answerer(answer) == party_deliveries[0].party:
             fate = Fate.ANSWERED
-        elif channel and all(map(_is_beside_the_point, own)):
+        elif channel and all(map(_is_unused_channel, party_deliveries)):
             fate = Fate.LEFT_OUT
         latest = {(each.channel, each.destination): each for each in alarms}
-        used = {each.channel for each in own if not _is_beside_the_point(each)}
-        unused = {each.channel: each for each in own if each.channel not in used}
+        used = {
+            each.channel for each in party_deliveries if not _is_unused_channel(each)
+        }
+        unused = {
+            each.channel: each for each in party_deliveries if each.channel not in used
+        }
         has_way = fate not in (Fate.SKIPPED, Fate.LEFT_OUT)
         ways = (self.way(each.channel, each.destination) for each in deciding)
         return {
@@ -208,25 +222,28 @@ class Reporter:
                 if _is_failing(each) and each not in deciding
             ],
             "trail": self._trail(
-                notification, (e for e in own if not _is_beside_the_point(e))
+                notification, (e for e in party_deliveries if not _is_unused_channel(e))
             ),
             "unused": [self._remark(e) for e in unused.values() if e not in deciding],
         }
 
     def _outage(
-        self, own: Iterable[Delivery], deciding: Delivery, notification: Notification
+        self,
+        party_deliveries: Iterable[Delivery],
+        deciding: Delivery,
+        notification: Notification,
     ) -> list[str]:
-        """Return from when to when a line's way was failing, if that kept it waiting."""
+        """Return a sentence about the outage that delayed a delivery, if there was one."""
         marks = [
             mark
-            for each in own
+            for each in party_deliveries
             if each.destination == deciding.destination
             for mark in (*each.whole_trail, self.view.outage_of(each, self.now))
             if mark and mark.reason.why in (Why.OUTAGE, Why.RETRYING)
-            # What befell a later reminder did not delay this message.
+            # Ignore failures after the message went, such as those of a later reminder.
             if deciding.state in SENDING or mark.at <= deciding.updated_at
         ]
-        # A message that is being retried says so itself.
+        # A message that is being retried already shows the failure as its reason.
         if not marks or (_is_failing(deciding) and deciding.state in SENDING):
             return []
         last = max(marks, key=lambda mark: mark.last_at)
@@ -294,7 +311,10 @@ class Reporter:
     def _trail(
         self, notification: Notification, deliveries: Iterable[Delivery]
     ) -> list[Record]:
-        """Return each hold, failure and outcome. Reminders that fare alike are counted."""
+        """Return each hold, failure and outcome.
+
+        Reminders with the same outcome are merged.
+        """
         marks: dict[object, Record] = {}
         for each in deliveries:
             way = self.way(each.channel, each.destination)
@@ -320,7 +340,7 @@ class Reporter:
     def _rounds(
         self, deliveries: Iterable[Delivery], notification: Notification, clock: float
     ) -> list[Record]:
-        """Return a record for each step, for the word to the admins, and for all reminders."""
+        """Return a record for each step, the notice to admins, and all the reminders."""
         rounds: dict[object, list[Delivery]] = defaultdict(list)
         for each in deliveries:
             if (kind := each.round.kind) in _LATER:
@@ -336,7 +356,7 @@ class Reporter:
                     "number": same[-1].round.number,
                     "at": iso_time(notification.wall(first.created_at)),
                     "after": round(first.created_at - notification.raised_at),
-                    "haste": _haste(first, notification.raised_at, clock),
+                    "haste": _why_early(first, notification.raised_at, clock),
                     "names": list(dict.fromkeys(names)),
                     "reasons": [] if going else _sentences(_deciding(same)),
                 }
@@ -345,7 +365,7 @@ class Reporter:
 
 
 def name_from_key(key: str) -> str:
-    """Return the likeliest name of someone who has been removed."""
+    """Guess a removed person's name from their key."""
     return key.replace("_", " ").title()
 
 
@@ -355,7 +375,7 @@ def _time(notification: Notification, steady: float) -> str:
 
 
 def _reported_to(preview: Preview) -> str | None:
-    """Return who hears that a notification reaches nobody, by the table of who hears."""
+    """Return who would be told if a notification reached nobody."""
     if not preview.is_reported:
         return None
     if any(each.end.round.kind is RoundKind.ADMINS for each in preview.deliveries):
@@ -365,10 +385,10 @@ def _reported_to(preview: Preview) -> str | None:
     return "sender" if is_written else "admins_without_text"
 
 
-def _haste(step: Delivery, raised_at: float, clock: float) -> str | None:
-    """Return why a step came sooner after the raising than its rule says, if it did."""
+def _why_early(step: Delivery, raised_at: float, clock: float) -> str | None:
+    """Return why an escalation step ran earlier than its `after`, or None if it did not."""
     after = step.round.after
-    if after is None or step.created_at >= raised_at + after - _NO_TIME:
+    if after is None or step.created_at >= raised_at + after - _NEGLIGIBLE_DELAY:
         return None
     form = "unreached" if step.created_at < clock + after else "joined"
     return say(f"reach.haste.{form}", after=duration(after))
@@ -382,29 +402,36 @@ def _fate(delivery: Delivery) -> Fate:
     return Fate(delivery.state.public)
 
 
-def _in_place_of(delivery: Delivery, everybodys: Iterable[Delivery]) -> Delivery:
-    """Return the delivery that serves an address which two parties or channels share."""
+def _serving_delivery(
+    delivery: Delivery, all_deliveries: Iterable[Delivery]
+) -> Delivery:
+    """For a delivery skipped as a duplicate, return the one that went to the same address."""
     if delivery.reason.why is not Why.SAME_DESTINATION:
         return delivery
     serving = (
         each
-        for each in everybodys
+        for each in all_deliveries
         if (each.round, each.destination) == (delivery.round, delivery.destination)
         and each.reason.why is not Why.SAME_DESTINATION
-        and not _is_beside_the_point(each)
+        and not _is_unused_channel(each)
     )
     return next(serving, delivery)
 
 
 def _deciding(deliveries: Sequence[Delivery]) -> list[Delivery]:
-    """Return the deliveries that have come furthest, in the first round that did."""
+    """Return the deliveries that decide a recipient's outcome.
+
+    These are the ones with the best outcome, from the first round that achieved it.
+    """
 
     def rank(each: Delivery) -> tuple[int, int]:
         fate, why = _fate(each), each.reason.why
         if fate in _TOLD:
             return (0, 0)
-        slight = _BESIDE_THE_POINT.index(why) if _is_beside_the_point(each) else -1
-        return (_ORDER.index(fate), slight)
+        reason_rank = (
+            _UNUSED_CHANNEL_REASONS.index(why) if _is_unused_channel(each) else -1
+        )
+        return (_ORDER.index(fate), reason_rank)
 
     best = min(map(rank, deliveries))
     furthest = [each for each in deliveries if rank(each) == best]
@@ -415,10 +442,10 @@ def _deciding(deliveries: Sequence[Delivery]) -> list[Delivery]:
     )
 
 
-def _is_beside_the_point(delivery: Delivery) -> bool:
+def _is_unused_channel(delivery: Delivery) -> bool:
     return (
         delivery.state is DeliveryState.SKIPPED
-        and delivery.reason.why in _BESIDE_THE_POINT
+        and delivery.reason.why in _UNUSED_CHANNEL_REASONS
         and not delivery.trail
     )
 
@@ -436,7 +463,8 @@ def _marks(delivery: Delivery) -> list[Mark]:
     marks = [
         mark
         for mark, following in pairwise(trail)
-        if mark.reason.why is not Why.GROUPING or following.at - mark.at > _NO_TIME
+        if mark.reason.why is not Why.GROUPING
+        or following.at - mark.at > _NEGLIGIBLE_DELAY
     ] + [trail[-1]]
     if at := delivery.confirmed_at:
         marks.append(Mark(delivery.state, Why.CONFIRMED(form=delivery.reach), at, at))
@@ -459,15 +487,16 @@ def _mark_sentence(delivery: Delivery, mark: Mark) -> str | None:
 
 
 def _delays(told: Delivery) -> list[str]:
-    """Return why a message came when it did, unless it simply came, and any receipt."""
+    """Return sentences on why a sent message went when it did, and on any confirmation."""
     round_, sentences = told.round, []
-    # A hold's end overwrites the reason, so the occasion is taken from the round.
+    # Releasing a hold overwrites the delivery's reason, so use the round to tell why it
+    # was sent.
     if round_.kind is RoundKind.STEP:
         sentences.append(say("reach.step", step=round_.number))
     elif round_.kind is RoundKind.ADMINS:
         sentences.append(Why.NO_SILENT_ALARM().sentence)
     reasons = [mark.reason for mark in _holds(told)[-1:]]
-    if not (told.reason.why in _NEEDS_NO_WORD or _is_released(told.reason)):
+    if not (told.reason.why in _ROUTINE_REASONS or _is_released(told.reason)):
         reasons.append(told.reason)
     if told.confirmed_at:
         reasons.append(Why.CONFIRMED(form=told.reach))
@@ -475,7 +504,7 @@ def _delays(told: Delivery) -> list[str]:
 
 
 def _sentence(delivery: Delivery) -> str:
-    """Return a delivery's reason, for a reader who has never seen the key `via`."""
+    """Return a delivery's reason as a sentence, avoiding the YAML term `via`."""
     if delivery.reason.why is Why.NOT_IN_VIA:
         return say("reach.other_channels")
     return delivery.shown_reason.sentence

@@ -28,10 +28,10 @@ def is_corruption(error: BaseException) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-def _past_damage[T](
+def _run_skipping_damage[T](
     run: Callable[[], T], set_aside: Callable[[Sequence[StoredRow]], None]
 ) -> T:
-    """Run a job, and again each time that rows which it cannot read are set aside."""
+    """Run a job. If it meets unreadable rows, set them aside and run it again."""
     while True:
         try:
             return run()
@@ -41,7 +41,7 @@ def _past_damage[T](
 
 @dataclass(frozen=True, slots=True)
 class Opened:
-    """What the file held, and where it was put if it was damaged."""
+    """The stored state, and the name that the file was moved to if it was corrupt."""
 
     stored: Stored
     set_aside: str | None = None
@@ -67,9 +67,9 @@ class _Reader:
 
 
 class Database:
-    """One connection writes, one reads, and one looks up what the engine waits for.
+    """The SQLite file, with a thread each for writes, ordinary reads and urgent look-ups.
 
-    A long read so delays neither a commit nor an answer.
+    A long read therefore delays neither a commit nor an answer to an alarm.
     """
 
     def __init__(
@@ -77,13 +77,16 @@ class Database:
         path: Path,
         on_damage: Callable[[Sequence[StoredRow]], None] = lambda _: None,
     ) -> None:
-        """Do no I/O yet. `on_damage` hears, on the writing thread, of rows set aside."""
+        """Do no I/O yet.
+
+        `on_damage` is called on the writing thread with rows set aside.
+        """
         self.path = path
         self._on_damage = on_damage
         self._writing = ThreadPoolExecutor(1, "notify_tree_write")
         self._writer: sqlite3.Connection | None = None
         self._reader = _Reader("notify_tree_read", self._connect)
-        self._finder = _Reader("notify_tree_look_up", self._connect)
+        self._urgent_reader = _Reader("notify_tree_look_up", self._connect)
         self._closed = False
 
     async def async_open(self, now: float) -> Opened:
@@ -93,13 +96,14 @@ class Database:
     async def async_start_afresh(self, now: float) -> str:
         """Set a damaged file aside, start a new file, and return the damaged file's name."""
 
-        # Both reading threads wait too, or they would open the damaged file again.
+        # Block both reading threads meanwhile, or they would open the damaged file
+        # again.
         def after_reader() -> str:
             self._reader.close()
-            return self._finder.thread.submit(after_finder).result()
+            return self._urgent_reader.thread.submit(after_urgent_reader).result()
 
-        def after_finder() -> str:
-            self._finder.close()
+        def after_urgent_reader() -> str:
+            self._urgent_reader.close()
             return self._writing.submit(self._start_afresh, now).result()
 
         return await self._submit(self._reader.thread, after_reader)
@@ -117,30 +121,36 @@ class Database:
             with malformed_json_found(connection):
                 return job(connection, *args, **kwargs)
 
-        return self._submit(self._writing, lambda: _past_damage(run, self._set_aside))
+        return self._submit(
+            self._writing, lambda: _run_skipping_damage(run, self._set_aside)
+        )
 
     def async_read[T](
         self, job: Callable[[sqlite3.Connection], T], *, urgent: bool
     ) -> asyncio.Future[T]:
         """Run a job on one consistent view of what is committed."""
-        reader = self._finder if urgent else self._reader
+        reader = self._urgent_reader if urgent else self._reader
 
         def set_aside(rows: Sequence[StoredRow]) -> None:
             self._writing.submit(self._set_aside, rows).result()
 
         return self._submit(
-            reader.thread, lambda: _past_damage(lambda: reader.run(job), set_aside)
+            reader.thread,
+            lambda: _run_skipping_damage(lambda: reader.run(job), set_aside),
         )
 
     async def async_freeze(self) -> None:
-        """Keep the file unchanged for a backup; commits only lengthen its log."""
+        """Keep the main file unchanged for a backup.
+
+        Commits go only to the write-ahead log.
+        """
         await self.async_write(
             sqlite3.Connection.executescript,
             "PRAGMA wal_checkpoint(TRUNCATE); PRAGMA wal_autocheckpoint = 0;",
         )
 
     async def async_thaw(self) -> None:
-        """Let the log be folded into the file again."""
+        """Turn automatic checkpoints back on after a backup."""
         await self.async_write(
             sqlite3.Connection.executescript,
             f"PRAGMA wal_autocheckpoint = {_CHECKPOINT_PAGES};",
@@ -152,7 +162,7 @@ class Database:
         loop = asyncio.get_running_loop()
         for executor, close in (
             (self._reader.thread, self._reader.close),
-            (self._finder.thread, self._finder.close),
+            (self._urgent_reader.thread, self._urgent_reader.close),
             (self._writing, self._close_writer),
         ):
             await loop.run_in_executor(executor, close)
@@ -166,7 +176,8 @@ class Database:
     def _submit[T](
         self, executor: ThreadPoolExecutor, run: Callable[[], T]
     ) -> asyncio.Future[T]:
-        # A job behind the closing would open the file again, or find no thread.
+        # A job submitted after closing would reopen the file, or find its thread shut
+        # down.
         if self._closed:
             raise sqlite3.OperationalError(say("storage.closed"))
         return asyncio.get_running_loop().run_in_executor(executor, run)
@@ -174,7 +185,7 @@ class Database:
     def _open(self, now: float) -> Opened:
         try:
             read = partial(reads.stored, self._connect_writer(), now)
-            return Opened(_past_damage(read, self._set_aside))
+            return Opened(_run_skipping_damage(read, self._set_aside))
         except sqlite3.DatabaseError as error:
             if not is_corruption(error):
                 raise
@@ -182,7 +193,7 @@ class Database:
 
     def _set_aside(self, rows: Sequence[StoredRow]) -> None:
         if not set_aside(self._writer or self._connect_writer(), rows):
-            # Or the job would meet the same rows for ever.
+            # No row was moved, so retrying the job would loop for ever.
             raise sqlite3.DatabaseError(say("storage.damaged"))
         self._on_damage(rows)
 
@@ -195,10 +206,12 @@ class Database:
 
     def _connect_writer(self) -> sqlite3.Connection:
         self.path.parent.mkdir(exist_ok=True)
-        # It holds messages, addresses and the key that signs links.
+        # Make the file private, since it holds messages, addresses and the key that
+        # signs links.
         if not self.path.exists():
             self.path.touch(0o600)
-        # Read-only, since closing a writer would fold a later release's log in.
+        # Check the version read-only. Closing a writable connection would checkpoint,
+        # and so modify, a file from a later release.
         uri = f"{self.path.absolute().as_uri()}?mode=ro"
         with closing(sqlite3.connect(uri, uri=True)) as probe:
             if 0 < (version := migrations.check_version(probe)) < migrations.VERSION:
@@ -216,14 +229,15 @@ class Database:
         return writer
 
     def _keep_copy(self, source: sqlite3.Connection, version: int) -> None:
-        """Leave a file that the release before can open, in case it is wanted back."""
+        """Copy the database before an upgrade, so that the user can go back a release."""
         copy = self.path.with_name(f"{self.path.name}.format-{version}")
         copy.touch(0o600)
         try:
             with closing(sqlite3.connect(copy)) as target:
                 source.backup(target)
         except sqlite3.OperationalError as error:
-            # A disk with no room for the copy must not keep what waits from being sent.
+            # Upgrade without the copy. A full disk must not stop queued messages from
+            # being sent.
             copy.unlink()
             LOGGER.warning("No copy of the database was kept at the upgrade: %s", error)
 

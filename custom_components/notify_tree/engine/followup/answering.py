@@ -22,7 +22,7 @@ from ..state.ledger import Ledger
 from ..state.overrides import PREFERENCES, REHEARSALS
 from .late_help import LateHelp
 
-# The ways that name a notification, where the others press a message's button.
+# These ways of answering name a notification. The others press a message's button.
 _BY_NAME: Final = frozenset({"action", "mqtt", "panel"})
 
 
@@ -31,7 +31,7 @@ class Answerer:
     """Who answers, and by which way, such as push, link, sms, telegram or panel."""
 
     way: str
-    # Anything that a person is known by.
+    # The person's key, or any other name that `Roster.named` accepts.
     person: str | None = None
     # The shared channel whose link or button was used.
     channel: str | None = None
@@ -53,7 +53,7 @@ class Answerer:
 
 @dataclass(frozen=True, slots=True)
 class AnswerResult:
-    """Whether an answer was the first; the case's standing says whose was."""
+    """Whether an answer was the first. If it was not, the case's facts say who was."""
 
     first: bool
     case: Case
@@ -79,25 +79,27 @@ class Answering:
     def answer(
         self, cases: Sequence[Case], answerer: Answerer, choice: str | None, now: float
     ) -> AnswerResult:
-        """Answer each of some cases that the answerer may answer, oldest first."""
+        """Record an answer on each case that the answerer may answer, oldest first."""
         person = self.person(answerer.person) if answerer.person else None
         party = party_of(person.key if person else None, answerer.channel)
         cases = self._with_shown(cases, answerer, party)
         if not all(map(_is_relay, cases)):
-            cases = self._with_fellows(cases, _is_relay)
+            cases = self._with_group_members(cases, _is_relay)
         if not (person and person.admin):
             cases = [case for case in cases if answerer.may_answer(case, party, choice)]
         if not cases:
             raise Refusal(RefusalCode.NOT_ADDRESSED)
-        if not (unanswered := [case for case in cases if _takes(case, party)]):
+        if not (unanswered := [case for case in cases if _accepts_answer(case, party)]):
             is_heard = person and self._call_for_help(
                 cases[-1], person, answerer, choice, now
             )
             return AnswerResult(first=bool(is_heard), case=cases[-1])
         choices = [_choice_id(case.notification, choice) for case in unanswered]
         if choice is not None and not any(choices):
-            known = ", ".join(each.id for each in unanswered[-1].notification.answers)
-            raise Refusal(RefusalCode.NO_SUCH_ANSWER, answers=known or "none")
+            valid_ids = ", ".join(
+                each.id for each in unanswered[-1].notification.answers
+            )
+            raise Refusal(RefusalCode.NO_SUCH_ANSWER, answers=valid_ids or "none")
         escalates = any(
             each.escalate and each.id in choices
             for each in unanswered[-1].notification.answers
@@ -160,7 +162,11 @@ class Answering:
     def _remind_of_repeats(
         self, answered: Sequence[Case], party: str, now: float
     ) -> None:
-        """Ask at once about the members that an answered ring had stood for, but not shown."""
+        """Bring forward the reminders of group members that the party was never shown.
+
+        A member's message is skipped if its group has just rung. Answering that ring
+        does not answer the member, so the party must be asked about it.
+        """
 
         def was_passed_over(member: Case) -> bool:
             return (
@@ -172,7 +178,7 @@ class Answering:
                 )
             )
 
-        for each in self._with_fellows(answered, was_passed_over):
+        for each in self._with_group_members(answered, was_passed_over):
             if each.facts.open and each.plan.remind_at:
                 self.ledger.replan(each, remind_at=now)
 
@@ -181,22 +187,22 @@ class Answering:
     ) -> list[Case]:
         """Add the members of the cases' groups that the answerer's screen or message showed."""
         if newest := answerer.shown_up_to:
-            return self._with_fellows(
+            return self._with_group_members(
                 cases,
                 lambda each: each.uid <= newest and each.parties.get(party) is False,
             )
         if answerer.way in _BY_NAME:
-            # With no screen to go by, it is for whatever has reached the person.
-            return self._with_fellows(cases, lambda each: each.has_reached(party))
+            # We do not know what the person saw, so answer every member sent to them.
+            return self._with_group_members(cases, lambda each: each.has_reached(party))
         if answerer.way == "card":
-            return list(cases)  # it names each member that it has shown
+            return list(cases)  # the card names each member that it showed
         shown = {uid for case in cases for uid in case.listed_with(party)}
-        return self._with_fellows(cases, lambda each: each.uid in shown)
+        return self._with_group_members(cases, lambda each: each.uid in shown)
 
-    def _with_fellows(
+    def _with_group_members(
         self, cases: Sequence[Case], is_meant: Callable[[Case], bool]
     ) -> list[Case]:
-        """Add some of the other members of the cases' groups."""
+        """Return the cases, plus the other members of their groups that pass a test."""
         found = {case.uid: case for case in cases}
         for uid in {c.notification.group.uid for c in cases if c.notification.group}:
             found |= {
@@ -209,12 +215,12 @@ class Answering:
     def snooze(
         self, cases: Sequence[Case], name: str, until: float, now: float
     ) -> None:
-        """Pause a notification and its like for one person, and bring it back after."""
+        """Snooze notifications for one person, and send them again when the snooze ends."""
         person = self.person(name)
         if not (cases := [case for case in cases if person.key in case.parties]):
             raise Refusal(RefusalCode.NOT_ADDRESSED)
         latest, membership = cases[-1].notification, cases[-1].notification.group
-        cases = self._with_fellows(
+        cases = self._with_group_members(
             cases, lambda each: each.parties.get(person.key) is False
         )
         told = (d for case in cases for d in case.messages() if d.person == person.key)
@@ -239,15 +245,16 @@ class Answering:
         )
         for case in cases:
             if case.facts.open and not case.parties[person.key]:
-                self._bring_back(case, person, now)
+                self._resend_after_snooze(case, person, now)
 
-    def _bring_back(self, case: Case, person: Person, now: float) -> None:
+    def _resend_after_snooze(self, case: Case, person: Person, now: float) -> None:
         latest = {
             each.destination: each
             for each in case.messages()
             if each.person == person.key and (each.state in PENDING or each.has_told)
         }
-        # On their phones if they have any, rather than by another mail or SMS.
+        # Send it again by push if the person had one, rather than by another mail or
+        # SMS.
         has_app = any(each.reach == Reach.APP for each in latest.values())
         for each in latest.values():
             candidate = self.admission.candidate(case, each)
@@ -269,14 +276,18 @@ def _is_relay(case: Case) -> bool:
     return bool(case.notification.conduct and case.notification.conduct.is_relay)
 
 
-def _takes(case: Case, party: str) -> bool:
-    """Return whether a case takes a party's answer. Help that was called for must come."""
+def _accepts_answer(case: Case, party: str) -> bool:
+    """Return whether a case accepts a party's answer.
+
+    Once help has been called for in a check-in, the person who was asked can no longer
+    close it. A helper must answer.
+    """
     is_helped = case.notification.is_check_in and case.facts.referrals
     return case.facts.open and not (is_helped and case.has_asked(party))
 
 
 def _choice_id(notification: Notification, written: str | None) -> str | None:
-    """Return the id of the answer that is written by id or title, in any case."""
+    """Return the id of the answer with a given id or title, ignoring letter case."""
     if written is None:
         return None
     answers, word = notification.answers, written.casefold()

@@ -1,4 +1,4 @@
-"""What follows an answer or a resolution: nothing more is sent, and people are told."""
+"""After an answer or a resolution: stops pending messages, and sends the follow-ups."""
 
 from dataclasses import dataclass
 from typing import Final
@@ -27,14 +27,18 @@ _COULD_NOT_GO: Final = MENDABLE | {Ending.UNSENT, Ending.EXPIRED}
 
 @dataclass
 class Closer:
-    """Works from the state alone, so it also catches a message that was in flight."""
+    """Sends all-clears, updates and clears.
+
+    It works from a case's state rather than from events, so a message that was in
+    flight at the time of the answer gets its follow-up too.
+    """
 
     home: Home
     dispatcher: Dispatcher
     past: PastTense
 
     def review(self, case: Case, now: float) -> None:
-        """Stop what is pending, and follow up what was sent or could not be."""
+        """Withdraw a closed case's pending deliveries, and send the follow-ups it lacks."""
         if case.facts.resolution:
             round_, reason = ALL_CLEAR_ROUND, Why.RESOLVED()
         elif answer := case.facts.answer:
@@ -55,15 +59,15 @@ class Closer:
         }
         if case.facts.answer:
             self._tell_who_answered(case, now)
-        for each in self._unfollowed(case, told, round_):
+        for each in self._lacking_round(case, told, round_):
             self._follow_up(case, each, round_, now)
         if _ended_by_itself(case):
             self._tell_late(case, {each.party for each in told.values()}, now)
 
-    def _unfollowed(
+    def _lacking_round(
         self, case: Case, deliveries: dict[str | None, Delivery], round_: Round
     ) -> list[Delivery]:
-        """Return the deliveries whose destinations have nothing yet of a round."""
+        """Return the deliveries whose destinations have no delivery in a round yet."""
         followed = {
             destination
             for each in case.deliveries
@@ -85,7 +89,11 @@ class Closer:
             self._offer(case, told, round_, cause, told.priority, told.text, now)
 
     def _tell_who_answered(self, case: Case, now: float) -> None:
-        """Spare whoever an alarm's step has woken a walk, if their message cannot change."""
+        """Tell people woken by a critical step that someone else has answered.
+
+        This is for channels that cannot update a message, such as SMS. Without it, a
+        neighbour might come over for nothing.
+        """
         assert case.facts.answer is not None
         woken = {
             each.destination: each
@@ -97,12 +105,12 @@ class Closer:
             and (channel := self.home.roster.channels.get(each.channel or ""))
             and not (channel.updatable or channel.for_programs)
         }
-        for each in self._unfollowed(case, woken, UPDATE_ROUND):
+        for each in self._lacking_round(case, woken, UPDATE_ROUND):
             cause, priority = Cause.ANSWER_NEWS, Priority.NORMAL
             self._offer(case, each, UPDATE_ROUND, cause, priority, each.text, now)
 
     def _tell_late(self, case: Case, told: set[str], now: float) -> None:
-        """Tell in the past tense whoever heard nothing, since nothing could be sent."""
+        """Send a past-tense message to parties whose high or critical message never left."""
         missed = {
             each.destination: each
             for each in case.messages()
@@ -113,7 +121,7 @@ class Closer:
         }
         assert case.facts.resolution is not None
         cleared = case.problem.cleared
-        for each in self._unfollowed(case, missed, ALL_CLEAR_ROUND):
+        for each in self._lacking_round(case, missed, ALL_CLEAR_ROUND):
             text = (cleared and cleared.past) or self.past.words(
                 case.notification, case.facts.resolution.at, now
             )
@@ -153,7 +161,7 @@ def _outlasts(delivery: Delivery, round_: Round) -> bool:
 
 
 def _ended_by_itself(case: Case) -> bool:
-    """Return whether an incident ended because its problem did, with nobody's answer."""
+    """Return whether an incident was resolved unanswered, because its problem cleared."""
     notification, resolution = case.notification, case.facts.resolution
     if resolution is None or resolution.superseded or case.facts.answer:
         return False

@@ -1,4 +1,4 @@
-"""Another try for what failed: on request, or once what blocked it has been mended."""
+"""Retries failed deliveries: on request, or once whatever blocked them is fixed."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,14 +17,14 @@ from ..sending.dispatch import DEFAULT_LIFETIME, Dispatcher, expiry
 
 @dataclass
 class Resender:
-    """Queues a failed delivery again only while it has something to say."""
+    """Requeues a failed delivery, provided that its message is still relevant."""
 
     admission: Admission
     dispatcher: Dispatcher
 
     def retry(self, cases: Sequence[Case], channel: str | None, now: float) -> int:
         """Queue failed deliveries again and count them; hurry the waiting deliveries."""
-        self.dispatcher.lanes.hurry(channel)
+        self.dispatcher.lanes.cancel_backoff(channel)
         count = 0
         for case in cases:
             for failed in list(case.messages()):
@@ -41,7 +41,7 @@ class Resender:
         return count
 
     def review(self, case: Case, now: float) -> None:
-        """Send the blocked deliveries whose way is open again, and give up the needless."""
+        """Requeue blocked deliveries that can go now, and give up those no longer needed."""
         for number in [d.number for d in case.deliveries if d.ending in MENDABLE]:
             blocked = case.delivery(number)
             current = readdressed(self.admission, case, blocked, now)
@@ -51,7 +51,9 @@ class Resender:
                 or (blocked.ending is Ending.LOCKED_OUT and has_reached(case, blocked))
             ):
                 self.dispatcher.put(case, replace(blocked, ending=Ending.REFUSED))
-            elif self.admission.is_mended(self.admission.candidate(case, current), now):
+            elif self.admission.is_unblocked(
+                self.admission.candidate(case, current), now
+            ):
                 self._queue(case, current, Why.MENDED(), now)
 
     def deadlines(self, case: Case, now: float) -> Iterator[float]:
@@ -69,6 +71,10 @@ class Resender:
 
 
 def _given_up_at(case: Case, blocked: Delivery) -> float:
-    """Return until when a blocked delivery waits. Nothing ends an alarm that asks nothing."""
+    """Return when a blocked delivery is given up.
+
+    An alarm waits for as long as it is unanswered. One that asks for no answer would
+    wait for ever, so it gets the default lifetime.
+    """
     at = expiry(case.notification, blocked)
     return at if case.unanswered or at < inf else blocked.due_at + DEFAULT_LIFETIME

@@ -1,4 +1,4 @@
-"""Lets held deliveries go: one by one, or in a bundle."""
+"""Releases deliveries when their hold ends, one by one or in a summary."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -23,7 +23,8 @@ from ..state.ledger import Ledger
 from ..state.sliced_work import Chore
 from .group_messages import GroupMessages
 
-# After a pause, more questions than this would be a flood of their own.
+# When a hold such as quiet hours ends, at most this many unanswered notifications are
+# sent singly with their buttons. The rest go in the summary.
 MOST_QUESTIONS_SINGLY: Final = 5
 
 _STILL_WAITING: Final = Objection(Why.STILL_WAITING())
@@ -31,7 +32,7 @@ _STILL_WAITING: Final = Objection(Why.STILL_WAITING())
 
 @dataclass
 class Releaser:
-    """Asks the gates again at the end of a hold, and then makes one message of many."""
+    """Checks the gates again when a hold ends, and merges what passes into summaries."""
 
     ledger: Ledger
     admission: Admission
@@ -58,15 +59,16 @@ class Releaser:
             self.follow_wall_clock(case, now)
             self.readmit(case, case.delivery(held.number), now)
             yield
-        # With its rule gone, a digest goes when it was promised, for the last time.
+        # Move a digest forward if its new schedule is sooner. If its rule is gone, it
+        # is sent one last time, at the time already planned.
         if batch.kind is HoldKind.DIGEST and (items := list(self._items(batch))):
             turn = self._next_turn(batch, items, now)
             if now < turn < items[0][1].due_at:
-                yield from self._put_off(batch, turn, now)
+                yield from self._postpone(batch, turn, now)
         self._set_timer(batch)
 
     def follow_wall_clock(self, case: Case, now: float) -> None:
-        """Date a case by the wall clock as it is set now, and keep its digests' times of day."""
+        """Adjust a case after a jump of the wall clock, so digests keep their time of day."""
         home = self.admission.home
         if not (jump := home.clock_offset - case.notification.clock_offset):
             return
@@ -84,25 +86,25 @@ class Releaser:
                     self._hold(case, held, Objection(held.reason, moved), now)
 
     def readmit(self, case: Case, held: Delivery, now: float) -> None:
-        """Ask the gates about a held delivery, and end a pause that no gate keeps up."""
+        """Check a held delivery again, and make it due now if no gate still holds it."""
         settled, pause = self.dispatcher.settle(case, held, Moment.AGAIN, now)
         if (hold := settled.hold) and hold.traits.release is Release.WITH_PAUSES:
             over = Objection(settled.reason, replace(hold, until=now))
             self._hold(case, settled, pause or over, now)
 
     def _release_others(self, batch: Batch, now: float) -> Chore:
-        piles = yield from self._still_admitted(batch, now)
-        for pile in piles:
+        by_destination = yield from self._still_admitted(batch, now)
+        for destination_items in by_destination:
             if batch.kind is HoldKind.GROUP:
-                if items := _still(pile):
+                if items := _unchanged(destination_items):
                     yield from self.groups.release(batch, items, now)
-            elif not (items := (yield from self._each_once(pile, now))):
+            elif not (items := (yield from self._each_once(destination_items, now))):
                 continue
             elif batch.kind is HoldKind.RUNAWAY:
                 key = runaway_key(batch.name, items[0][1].destination)
                 counted = self.admission.throttles.take_skipped(key)
-                like = Bundle(kind=batch.kind, batch=batch.name, counted=counted)
-                yield from self.bundler.bundle(items, like, batch, now)
+                prototype = Bundle(kind=batch.kind, batch=batch.name, counted=counted)
+                yield from self.bundler.bundle(items, prototype, batch, now)
             else:
                 yield from self._release_paused(batch, items, now)
 
@@ -121,8 +123,8 @@ class Releaser:
         plain = [i for i in items if i[0].is_event and i[1].key not in alone]
         if len(plain) > 1 and (hold := plain[0][1].hold):
             yield from self.bundler.bundle(plain, Bundle(kind=hold.kind), batch, now)
-        for case, then in items:
-            item = case.still(then)
+        for case, earlier in items:
+            item = case.if_unchanged(earlier)
             if item and (item.key in alone or len(plain) <= 1):
                 self._queue(case, item.queued(Why.RELEASED(), now), now)
             elif item and not case.is_event:
@@ -130,7 +132,11 @@ class Releaser:
             yield
 
     def _goes_alone(self, case: Case, held: Delivery) -> bool:
-        """Return whether an item is critical, for a program, or a problem that a hold hid."""
+        """Return whether an item must not go in a summary.
+
+        That is so for a critical, for a message to a program, and for an open incident
+        whose hold has `hides_incidents`.
+        """
         channel = self.admission.home.roster.channels.get(held.channel or "")
         if held.priority is Priority.CRITICAL or (
             channel and channel.for_programs and not held.person
@@ -147,16 +153,18 @@ class Releaser:
             oldest = min(held.created_at for _, held in items)
             count = len({case.uid for case, _ in items})
             if count < digest.min_items and now < oldest + digest.max_wait:
-                yield from self._put_off(batch, self._next_turn(batch, items, now), now)
+                yield from self._postpone(
+                    batch, self._next_turn(batch, items, now), now
+                )
                 return
-        like = Bundle(kind=HoldKind.DIGEST, batch=batch.name)
-        for pile in (yield from self._still_admitted(batch, now)):
-            if same := (yield from self._each_once(pile, now)):
-                yield from self.bundler.bundle(same, like, batch, now)
+        prototype = Bundle(kind=HoldKind.DIGEST, batch=batch.name)
+        for destination_items in (yield from self._still_admitted(batch, now)):
+            if same := (yield from self._each_once(destination_items, now)):
+                yield from self.bundler.bundle(same, prototype, batch, now)
                 yield from self._ask_again(batch, same, now)
 
     def _ask_again(self, batch: Batch, items: list[Item], now: float) -> Chore:
-        """Have what is unanswered come again in the next digest."""
+        """Put unanswered items into the next digest too."""
         if not (turn := self._next_turn(batch, (), now)):
             return
         round_ = Round(RoundKind.DIGEST, int(turn))
@@ -167,7 +175,7 @@ class Releaser:
                 self.dispatcher.put(case, again.stopped(objection, now))
             yield
 
-    def _put_off(self, batch: Batch, turn: float, now: float) -> Chore:
+    def _postpone(self, batch: Batch, turn: float, now: float) -> Chore:
         objection = self._for_digest(batch, turn, now)
         for case, held in self._items(batch):
             self._hold(case, held, objection, now)
@@ -175,7 +183,7 @@ class Releaser:
 
     def _still_admitted(self, batch: Batch, now: float) -> Chore[list[list[Item]]]:
         """Return, by destination, the due items that only their own hold keeps back."""
-        piles: dict[str | None, list[Item]] = {}
+        by_destination: dict[str | None, list[Item]] = {}
         for case, held in self._items(batch):
             if batch.goes_whole or self.ledger.holds.items[batch][held.key] <= now:
                 settled, stop = self.dispatcher.settle(case, held, Moment.AGAIN, now)
@@ -184,14 +192,20 @@ class Releaser:
                         stop = self._kept_in_digest(batch, pause, now) or stop
                     self._hold(case, settled, stop, now)
                 elif settled.hold:
-                    piles.setdefault(settled.destination, []).append((case, settled))
+                    by_destination.setdefault(settled.destination, []).append(
+                        (case, settled)
+                    )
             yield
-        return list(piles.values())
+        return list(by_destination.values())
 
     def _kept_in_digest(
         self, batch: Batch, pause: Hold, now: float
     ) -> Objection | None:
-        """Return a digest item's next hold. A digest waits only for quiet hours."""
+        """Return the new hold for a digest item that another hold stops.
+
+        In quiet hours the digest waits for their end. For any other hold, the item
+        moves to the next digest.
+        """
         due = (
             pause.until
             if pause.kind is HoldKind.QUIET_HOURS
@@ -208,7 +222,9 @@ class Releaser:
         return self.admission.digest_turn(rule.digest, oldest, now)
 
     def _for_digest(self, batch: Batch, due: float, now: float) -> Objection:
-        return self.admission.holding(Hold(HoldKind.DIGEST, due, batch.name), now)
+        return self.admission.hold_objection(
+            Hold(HoldKind.DIGEST, due, batch.name), now
+        )
 
     def _queue(self, case: Case, delivery: Delivery, now: float) -> None:
         self.dispatcher.offer(case, delivery, now, Moment.QUEUED)
@@ -218,9 +234,9 @@ class Releaser:
         last: dict[str, Item] = {}
         for item in items:
             case, held = item
-            if case.still(held):
-                known = last.get(case.uid)
-                if known and (earlier := case.still(known[1])):
+            if case.if_unchanged(held):
+                previous = last.get(case.uid)
+                if previous and (earlier := case.if_unchanged(previous[1])):
                     self.dispatcher.withdraw(case, earlier, _STILL_WAITING, now)
                 last[case.uid] = item
             yield
@@ -244,5 +260,7 @@ class Releaser:
                 yield self.ledger.delivery(key)
 
 
-def _still(items: Iterable[Item]) -> list[Item]:
-    return [(case, held) for case, then in items if (held := case.still(then))]
+def _unchanged(items: Iterable[Item]) -> list[Item]:
+    return [
+        (case, held) for case, earlier in items if (held := case.if_unchanged(earlier))
+    ]

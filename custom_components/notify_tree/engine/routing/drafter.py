@@ -1,4 +1,4 @@
-"""Makes a notification of a request."""
+"""Turns a request into a notification: gives it a uid and an id, and finds its place."""
 
 from dataclasses import replace
 from typing import Final
@@ -17,7 +17,7 @@ class Drafter:
     """Names notifications and finds their place in the tree."""
 
     def __init__(self, home: Home, salt: int, last_uid: str) -> None:
-        """Take random bits that no other run or site has, and the newest uid."""
+        """Start after `last_uid`. `salt` is random, so that uids differ by run and site."""
         self._home = home
         salt &= 2**64 - 1
         self._uid_end = f"{salt >> 32:08x}"
@@ -25,9 +25,9 @@ class Drafter:
         self._id_beginning = str(UUID(int=salt << 64, version=8))[:_ID_SALT_LENGTH]
         self._tick = 0
         self.site: str | None = None
-        self.witness(last_uid)
+        self.advance_past(last_uid)
 
-    def witness(self, uid: str) -> None:
+    def advance_past(self, uid: str) -> None:
         """Make later uids sort after `uid`, whatever the clock does."""
         self._tick = max(self._tick, int(uid[:_UID_TIME_DIGITS] or "0", 16))
 

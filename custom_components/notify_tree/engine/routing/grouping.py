@@ -50,10 +50,12 @@ class GroupAssigner:
             notification.node(grouping.by)
             or (_room_or_device(notification) if grouping.by != "floor" else None)
         )
-        # One set of buttons must do for all its members, and one fallback too.
+        # A group has one message, so its members must have the same buttons. They must
+        # also agree on having named recipients, which limits the fallback.
         asks = [each.id for each in notification.answers] or notification.ack
         key = f"{owner}|{notification.site}|{where}|{asks}|{notification.to is None}"
-        # What a silence holds must not be answered with what rings.
+        # Keep silenced members apart, or answering the group's message would answer
+        # them too, unseen.
         if self.settings.silence_of(notification, notification.priority, now):
             key += "|silenced"
         members = self.ledger.groups.newest(key)
@@ -70,8 +72,8 @@ class GroupAssigner:
             )
         return replace(notification, group=membership)
 
-    def in_step(self, notification: Notification, plan: Plan) -> Plan:
-        """Return a new member's plan on its group's clock, and with its reminders."""
+    def aligned_plan(self, notification: Notification, plan: Plan) -> Plan:
+        """Return a new member's plan, with its steps and reminders aligned to its group's."""
         if (membership := notification.group) is None:
             return plan
         for other in self.ledger.groups.members(membership.uid):
@@ -82,7 +84,8 @@ class GroupAssigner:
                 and not other.plan.deferred
             ):
                 remind_at = plan.remind_at and (other.plan.remind_at or plan.remind_at)
-                # A critical's steps do not sit out the wait of a group that it joins.
+                # The group's clock includes its `wait`, which must not delay a
+                # critical's steps.
                 is_critical = notification.priority is Priority.CRITICAL
                 return replace(
                     plan,
@@ -98,20 +101,20 @@ class GroupAssigner:
         self, notification: Notification, directives: Iterable[Directive], now: float
     ) -> tuple[str, str, Grouping, bool] | None:
         conduct = notification.conduct
-        own = conduct and (conduct.name or _spoken(conduct.alert))
-        if conduct and own and conduct.group:
-            return f"alert:{conduct.alert}", own, conduct.group, False
+        alert_name = conduct and (conduct.name or _display_name(conduct.alert))
+        if conduct and alert_name and conduct.group:
+            return f"alert:{conduct.alert}", alert_name, conduct.group, False
         for directive in directives:
             rule = self.settings.home.roster.rules.get(directive.rule or "")
             if rule and rule.group and not self.settings.is_off(rule.name):
-                return f"rule:{rule.name}", _spoken(rule.name), rule.group, False
-        if conduct and own and conduct.groups_floods:
+                return f"rule:{rule.name}", _display_name(rule.name), rule.group, False
+        if conduct and alert_name and conduct.groups_floods:
             key = f"{notification.site}|{conduct.alert}"
             memory = self.ledger.memory
             tally = FLOOD_WITHIN.added(memory.shelf(_RECENT).get(key, ()), now)
             memory.put(_RECENT, key, tally[-FLOOD - 1 :])
             if FLOOD_WITHIN.count(tally, now) > FLOOD:
-                return f"flood:{conduct.alert}", own, Grouping(), True
+                return f"flood:{conduct.alert}", alert_name, Grouping(), True
         return None
 
 
@@ -140,6 +143,6 @@ def _room_or_device(notification: Notification) -> str | None:
     )
 
 
-def _spoken(key: str) -> str:
+def _display_name(key: str) -> str:
     words = key.replace("_", " ")
     return words[:1].upper() + words[1:]

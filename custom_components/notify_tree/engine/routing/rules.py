@@ -57,7 +57,9 @@ class Rulebook:
         directives = []
         for rule in rules:
             to = audience_for(rule, rules, notification, is_alarm=is_alarm)
-            directives.append(_directive(self._for(rule, to), notification, to))
+            directives.append(
+                _directive(self._without_leaks(rule, to), notification, to)
+            )
         if is_spoken:
             return [
                 replace(d, cause=Cause.SPEECH, template=None) for d in directives
@@ -67,7 +69,7 @@ class Rulebook:
             for rule, directive in zip(rules, directives, strict=True)
             if rule.escalate
             and not self.settings.is_off(rule.name)
-            and not _is_astray(notification, directive.priority)
+            and not _has_unknown_source(notification, directive.priority)
         ]
         holiday = self.settings.holiday(notification.raised_at)
         if holiday and needs_cover(rules, notification, is_alarm=is_alarm):
@@ -98,14 +100,19 @@ class Rulebook:
             return None
         holds = not rule.has_condition or self.evaluator.holds(rule.name, notification)
         if holds is None and not is_alarm:
-            # It may have been the rule that keeps this notification private.
+            # The condition failed. This rule may be what keeps the notification
+            # private, so send it to the admins rather than to everybody in scope.
             return Rule(
                 name=rule.name, priority=rule.priority, to=ADMINS, is_broken=True
             )
         return None if holds is False else rule
 
-    def _for(self, rule: Rule, to: Audience) -> Rule:
-        """Return a rule without its shared channels, if it tells only others' people."""
+    def _without_leaks(self, rule: Rule, to: Audience) -> Rule:
+        """Return a rule without its shared channels, if its audience was set elsewhere.
+
+        If the caller or another rule has named the recipients, this rule's `via` must
+        not publish the message on a shared channel.
+        """
         if not rule.via:
             return rule
         is_own = rule.to is not None and not to.by_caller and _covers(to, rule.to)
@@ -154,7 +161,7 @@ def _to_those_named(notification: Notification) -> Directive:
 
 
 def _fits(rule: Rule, content: Content) -> bool:
-    """Return whether a rule takes a type at a priority, from its raiser."""
+    """Return whether a rule matches a notification's type, priority and alert."""
     if rule.alert and content.raised_by != Actor(ActorKind.ALERT, rule.alert):
         return False
     if content.phone and not names_type(rule.types or (), content.type):
@@ -164,8 +171,8 @@ def _fits(rule: Rule, content: Content) -> bool:
     )
 
 
-def _is_astray(notification: Notification, priority: Priority) -> bool:
-    """Return whether only an unknown source could have said who should hear."""
+def _has_unknown_source(notification: Notification, priority: Priority) -> bool:
+    """Return whether it goes to the admins, for having an unknown source and no `to`."""
     if notification.to or priority is Priority.CRITICAL:
         return False
     return notification.source_problem is not None
@@ -178,7 +185,7 @@ def _directive(rule: Rule, notification: Notification, to: Audience) -> Directiv
     via, by_caller = notification.via or rule.via, notification.alert is None
     if notification.to:
         reason = _NAMED
-    elif _is_astray(notification, priority):
+    elif _has_unknown_source(notification, priority):
         to, reason, via = ADMINS, Why.UNKNOWN_SOURCE(), None
     elif rule.is_broken and to is ADMINS:
         reason = Why.BROKEN_RULE(rule=rule.name)

@@ -1,4 +1,4 @@
-"""When each destination last failed, for the messages that only waited their turn."""
+"""Records each destination's latest outage, to explain why its messages were late."""
 
 from typing import Final, NamedTuple
 
@@ -6,7 +6,7 @@ from ..model.delivery import Delivery, DeliveryKey, DeliveryState
 from ..model.reasons import Why
 from ..model.trail import Mark
 
-# A shorter wait is an ordinary queue.
+# A wait shorter than this is ordinary queueing, and gets no mark.
 _WORTH_A_MARK: Final = 5.0
 
 
@@ -19,33 +19,37 @@ class _Outage(NamedTuple):
 
 
 class Outages:
-    """While a lane is down one message probes, so the others show few failures or none."""
+    """The latest outage of each lane.
+
+    While a lane is down only one message at a time is tried. The others record few
+    failures or none, so their trails get a mark for the outage instead.
+    """
 
     def __init__(self) -> None:
         """Start with none."""
         self._latest: dict[tuple[str | None, str | None], _Outage] = {}
 
     def note(self, failed: Delivery, cause: str, now: float) -> None:
-        """Take a failure that will be tried again."""
+        """Record a temporary failure, which begins or continues an outage."""
         lane = (failed.channel, failed.destination)
-        known = self._latest.get(lane)
-        if known is None or known.until is not None:
-            known = _Outage(cause, now, failed.key)
-        only = known.only if known.only == failed.key else None
-        self._latest[lane] = known._replace(cause=cause, only=only)
+        outage = self._latest.get(lane)
+        if outage is None or outage.until is not None:
+            outage = _Outage(cause, now, failed.key)
+        only = outage.only if outage.only == failed.key else None
+        self._latest[lane] = outage._replace(cause=cause, only=only)
 
     def end(self, channel: str | None, destination: str | None, now: float) -> None:
         """Note that a destination has answered, or that nothing waits for it any more."""
-        known = self._latest.get((channel, destination))
-        if known and known.until is None:
-            self._latest[channel, destination] = known._replace(until=now)
+        outage = self._latest.get((channel, destination))
+        if outage and outage.until is None:
+            self._latest[channel, destination] = outage._replace(until=now)
 
     def mark_of(self, waiting: Delivery, now: float) -> Mark | None:
-        """Return the part of an outage that a delivery has spent behind others."""
-        known = self._latest.get((waiting.channel, waiting.destination))
-        if known is None or known.only == waiting.key:
+        """Return a trail mark for the time that a delivery spent waiting in an outage."""
+        outage = self._latest.get((waiting.channel, waiting.destination))
+        if outage is None or outage.only == waiting.key:
             return None
-        since, until = max(known.since, waiting.due_at), known.until or now
+        since, until = max(outage.since, waiting.due_at), outage.until or now
         if until - since < _WORTH_A_MARK:
             return None
-        return Mark(DeliveryState.WAITING, Why.OUTAGE(cause=known.cause), since, until)
+        return Mark(DeliveryState.WAITING, Why.OUTAGE(cause=outage.cause), since, until)
