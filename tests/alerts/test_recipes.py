@@ -67,7 +67,8 @@ async def test_leak_goes_on_until_someone_answers(home, sensors, leak):
     await home.advance(minutes=2)
     home.told()
     await home.advance(minutes=10, step=60)
-    assert home.told() == ["alice", "bob"]
+    assert home.pushes("bob")[-1]["data"]["channel"] == "alarm_stream"
+    assert set(home.told()) == {"alice", "bob"}
 
 
 async def test_leak_is_shut_off_from_the_phone(home, sensors, leak):
@@ -168,20 +169,34 @@ async def test_washer(home, sensors, cook, heard, is_bob_home):
     assert set(home.told()) == {"bob"}
 
 
-@pytest.mark.parametrize(
-    ("on_duty", "told"), [("bob", ["bob"]), ("unknown", ["alice", "bob", "carol"])]
-)
-async def test_rota(home, sensors, cook, on_duty, told):
+async def test_rota(home, sensors, cook):
     await sensors.add("binary_sensor.sink", "off", "moisture")
     await cook("A rota")
-    await sensors.set("input_select.on_duty", on_duty)
+    await home.call(
+        "input_select.select_option", entity_id="input_select.on_duty", option="bob"
+    )
     await sensors.set("binary_sensor.sink", "on")
-    assert sorted(set(home.told())) == told
+    assert home.told() == ["bob"]
     await home.advance(minutes=5)
-    assert "carol" in home.told()
+    assert home.told() == ["alice", "bob", "carol"]
 
 
-async def test_signal(home, cook, signal):
+async def test_rota_that_names_nobody(home, sensors, cook):
+    await sensors.add("binary_sensor.sink", "off", "moisture")
+    await cook("A rota")
+    await sensors.set("input_select.on_duty", "unknown")
+    await sensors.set("binary_sensor.sink", "on")
+    assert set(home.told()) == {"alice", "bob", "carol"}
+
+
+@pytest.fixture
+async def signal_action(hass, request):
+    """Set up the recipe's `notify:` before the phones do, as that is read only once."""
+    config = repointed(block("recipes.md", "Signal"), request)
+    assert await async_setup_component(hass, "notify", config)
+
+
+async def test_signal(signal, signal_action, home, cook):
     await async_process_ha_core_config(home.hass, {"external_url": PUBLIC_URL})
     await cook("Signal")
     await home.send("Water", to="bob", ack=True)
@@ -220,6 +235,16 @@ async def test_window_at_night(home, sensors, cook, heard):
     assert heard() == []
     await home.advance(hours=10, seconds=5)
     assert heard() == ["Kitchen window is open, and it is bedtime"]
+
+
+async def test_garage_closed_from_the_phone(home, sensors, cook):
+    closings = async_mock_service(home.hass, "cover", "close_cover")
+    await sensors.add("cover.garage", "open", "garage")
+    await cook("A garage that you close from the phone")
+    await home.advance(minutes=10)
+    await home.press("bob", home.pushes("bob")[0], "Close it")
+    await async_wait_for(lambda: closings)
+    assert closings[0].data["entity_id"] == ["cover.garage"]
 
 
 async def test_batteries(home, sensors, cook, heard):
