@@ -136,7 +136,10 @@ class Household:
         """Return every push, mail, post, call and speech."""
         for push in self.house.relay.accepted():
             yield Arrival(
-                push.at, push.json["title"], push.to, push.json["data"]["tag"]
+                push.at,
+                push.json.get("title") or push.json["message"],
+                push.to,
+                push.json["data"]["tag"],
             )
         epoch = time.time() - now()
         for mail in self.mailpit.summaries():

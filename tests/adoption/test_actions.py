@@ -95,7 +95,7 @@ async def test_what_is_over_our_limits_is_left_to_core(home):
 @pytest.mark.parametrize(
     "part",
     [
-        "adoption.taking.read_push",
+        "adoption.adopting.read_push",
         "engine.routing.router.Router.route",
         "engine.sending.dispatch.Dispatcher.launch",
         "outbox.compose.as_written",

@@ -232,7 +232,7 @@ async def test_change_costs_work_only_for_the_alerts_that_watch_it(
         judged.append((self._alert.name, entity_id))
         return judge(self, entity_id, *args, **kwargs)
 
-    monkeypatch.setattr(Assessor, "async_judge", spy)
+    monkeypatch.setattr(Assessor, "async_assess", spy)
     await sensors.set("sensor.power", "2", "3")
     await sensors.set(SINK, "off")
     assert judged == [("leak", SINK)]

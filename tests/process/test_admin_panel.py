@@ -180,15 +180,18 @@ def test_health_and_rehearsals_on_a_phone(house, open_panel):
     def figure(name):
         return page.locator(".figure").filter(has_text=name).locator("dd")
 
-    # A fault names its phone and its time, and ends when nothing waits any more.
+    # A fault names its phone and its time, and ends when a probe gets through.
     house.relay.fail(503, to="carol")
     sixty_times(house, "send", id="late-{{ repeat.index }}", message="Late", to="carol")
     house.probe("travel", offset=360)
     says(push, f"Carol · Carol's Pixel · .*{TIME}.*503")
     expect(figure("Stuck")).to_have_text("60")
     sixty_times(house, "acknowledge", id="late-{{ repeat.index }}")
-    says(push, "Nothing is failing now")
     expect(stuck).to_have_count(0)
+    says(push, "503")
+    house.relay.recover()
+    button(page, "Try every phone and channel now").click()
+    says(push, "Nothing is failing now")
 
     # What has failed for good stays listed through a reload and a test that works.
     house.relay.recover()

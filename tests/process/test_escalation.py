@@ -74,7 +74,9 @@ def test_a_leak_escalates_across_a_crash_until_a_contact_answers(
     house.start()
 
     [sms] = twilio.wait(to=NUMBER)
-    assert re.fullmatch(r"Water leak\n.*\nReply \d{5} to acknowledge", sms.form["Body"])
+    assert re.fullmatch(
+        r"Water leak\n.*\n\(From Home\)\nReply \d{5} to acknowledge", sms.form["Body"]
+    )
     [mail] = mailpit.wait(to="dana@example.com")
 
     page = browser.new_page(

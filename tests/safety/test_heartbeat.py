@@ -75,7 +75,7 @@ async def test_a_server_that_cannot_replace_is_refused(sound, monitor):
     ("written", "error"),
     [
         ({"channel": "mail"}, "heartbeat.channel: unknown ntfy channel 'mail'"),
-        ({"every": "5m"}, "give either url"),
+        ({"every": "5m"}, "heartbeat.url: is needed"),
         ({"url": "http://127.0.0.1:9", "after": "1h"}, "give either url"),
         (
             {"url": "http://127.0.0.1:9", "every": "2s"},

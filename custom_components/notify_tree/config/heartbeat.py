@@ -57,6 +57,8 @@ def read_heartbeat(raw: Any, servers: Mapping[str, str]) -> HeartbeatSettings:
         every = given.get("every", DEFAULT_EVERY)
         _check_range("every", every, _SHORTEST_EVERY, DAY)
         return HeartbeatSettings(url=given["url"], every=every)
+    if given.keys().isdisjoint({"url", "channel"}):
+        raise probatio.Invalid(say("invalid.needed"), path=["url"])
     if "channel" not in given or not given.keys() <= {"channel", "after"}:
         raise probatio.Invalid(
             say("invalid.heartbeat", **{key: Key(key) for key in keys})

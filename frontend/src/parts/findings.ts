@@ -26,7 +26,8 @@ export class Findings extends AppElement {
       }
       .buttons {
         justify-content: flex-end;
-        gap: 0;
+        gap: 4px;
+        margin-top: 4px;
       }
     `,
   ];

@@ -39,9 +39,6 @@ export class SafetyView extends AppElement {
       .verdict h2 {
         font-size: 20px;
       }
-      .verdict button {
-        justify-self: end;
-      }
     `,
   ];
 
