@@ -204,6 +204,7 @@ def test_health_and_rehearsals_on_a_phone(house, open_panel):
     button(push, "Test push").click()
     button(push, "Send the test").click()
     says(line(push, "Alice"), "Sent.*Alice's iPhone")
+    says(toast(page), "Test")
     says(push, "60 messages have failed for good")
     expect(figure("Failed")).to_have_text("60")
     button(failed, "Show more").click()

@@ -172,7 +172,12 @@ def comparable(stages):
     """Blank a new link's token, the summary's tag, and the home that a contact is now told."""
     [summary] = stages["end of quiet hours"]["carol"]
     text = json.dumps(stages).replace(summary["data"]["tag"], "")
-    text = re.sub(r"(\\r)?\\n\(From Home\)", "", text)
+    for note in (
+        r"<p [^>]*>\(From Home\)</p>\\r\\n",
+        r"(<br>|(\\r)?\\n)\(From Home\)",
+        r"From Home\. ",
+    ):
+        text = re.sub(note, "", text)
     return json.loads(re.sub(r"token=[\w.-]+", "token=", text))
 
 
