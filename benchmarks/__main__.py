@@ -10,8 +10,8 @@ import sys
 from lab import DEV
 
 from . import alerts, disk, memory, reading, reminders, safety, scale, speed, stalls
-from .bench import Options
 from .figure import Figure
+from .harness import Options
 
 BENCHMARKS = {
     "latency": speed.latency,

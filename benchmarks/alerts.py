@@ -6,8 +6,8 @@ from typing import Any
 from lab.house import House
 from lab.waiting import wait_for
 
-from .bench import Options, bench
 from .figure import Figure
+from .harness import Options, bench
 
 MICROSECONDS = 1e6
 PRESETS = {

@@ -7,8 +7,8 @@ import sqlite3
 
 from lab.waiting import wait_for
 
-from .bench import SEND, Options, bench
 from .figure import Figure
+from .harness import SEND, Options, bench
 
 
 def rows(options: Options) -> Iterator[Figure]:

@@ -5,8 +5,8 @@ from statistics import median
 
 from lab.house import PHONES
 
-from .bench import FLOOR, RAISE_TOPIC, SEND, Bench, Options, bench
 from .figure import Figure
+from .harness import FLOOR, RAISE_TOPIC, SEND, Bench, Options, bench
 
 # How many MB memory may grow and still count as flat, allowing for the allocator and
 # SQLite's page caches.

@@ -10,8 +10,8 @@ import psutil
 from lab.house import PHONES
 from lab.waiting import now, wait_for
 
-from .bench import MB, REST, Bench, Options, bench
 from .figure import MS, Figure
+from .harness import MB, REST, Bench, Options, bench
 from .scale import multiply, restart_with_history
 
 # Who searches, for what, and whether the inbox has it.

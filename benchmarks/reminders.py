@@ -8,8 +8,8 @@ from custom_components.notify_tree.engine import DAY, MINUTE
 from tests.engine.incidents import AREAS, incident
 from tests.engine.world import World, person
 
-from .bench import Options
 from .figure import MS, Figure
+from .harness import Options
 
 GAP = 10 * MINUTE
 

@@ -5,8 +5,8 @@ import time
 
 import psutil
 
-from .bench import Options, bench
 from .figure import Figure
+from .harness import Options, bench
 
 ENTITIES_PER_DEVICE = 5
 # Alerts follow a change of a registry a second later.

@@ -9,8 +9,8 @@ from statistics import median
 from lab.house import PHONES
 from lab.waiting import now
 
-from .bench import SEND, Bench, Options, bench
 from .figure import MS, Figure
+from .harness import SEND, Bench, Options, bench
 
 PAGE = 50
 

@@ -8,7 +8,8 @@ import time
 from lab.house import PHONES
 from lab.waiting import wait_for
 
-from .bench import (
+from .figure import MS, Figure
+from .harness import (
     AUTOMATION,
     DRAIN_TIMEOUT,
     FLOOR,
@@ -19,7 +20,6 @@ from .bench import (
     bench,
     in_turns,
 )
-from .figure import MS, Figure
 
 # Core's MQTT client batches its subscriptions, so wait this long for them to be sent.
 SUBSCRIBING = 2.0

@@ -12,8 +12,8 @@ from lab.api import CommandError
 from lab.house import PHONES
 from lab.waiting import wait_for
 
-from .bench import DRAIN_TIMEOUT, MB, RAISE_TOPIC, SEND, Bench, Options, bench
 from .figure import MS, Figure
+from .harness import DRAIN_TIMEOUT, MB, RAISE_TOPIC, SEND, Bench, Options, bench
 
 CRITICAL = "Critical"
 # Alerts follow a change of a registry a second later.

@@ -10,7 +10,7 @@ from homeassistant.const import RESTART_EXIT_CODE
 from lab.hass import PASSWORD
 from lab.process import tool
 
-from . import bridge, dead_phone, leak, ordinary_week
+from . import bridge, dead_token_warning, leak, ordinary_week
 from .home import DemoHome, start_home
 from .mismatch import Mismatch
 
@@ -34,7 +34,7 @@ def main() -> int:
             print(f"\n==> A bridge with {bridge.DEVICES} devices fails\n")
             bridge.play(home)
             print("\n==> A phone dies, and nobody would have known\n")
-            dead_phone.play(home)
+            dead_token_warning.play(home)
         except (Mismatch, TimeoutError) as error:
             log = "".join(home.house.complaints()[:5])
             print(f"\nThe demo failed. {error}\n{log}", file=sys.stderr)

@@ -15,14 +15,14 @@ from homeassistant.helpers.typing import ConfigType
 import probatio
 
 from . import panel, repair_issues
-from .actions import editor, handlers, notify_action
+from .actions import editor_choices, handlers, notify_action
 from .answers.keypad_hook import async_remove_cloudhook
 from .broker import Broker
 from .config import async_load_settings
 from .const import DOMAIN
-from .flows.titles import async_follow_titles
+from .flows.entry_titles import async_follow_titles
 from .runtime import DATA_YAML, NotifyTreeConfigEntry, Runtime, client_id
-from .sources import calls
+from .sources import caller
 from .storage.recovery import RecoveringDatabase, remove_files
 
 PLATFORMS: Final = [
@@ -70,13 +70,15 @@ async def async_setup_entry(hass: HomeAssistant, entry: NotifyTreeConfigEntry) -
         # run at shutdown may still send notifications.
         hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, runtime.async_stop_sending),
         hass.bus.async_listen(EVENT_HOMEASSISTANT_FINAL_WRITE, runtime.async_stop),
-        calls.async_follow_runners(hass),
+        caller.async_follow_runners(hass),
         async_follow_titles(entry),
         entry.add_update_listener(_async_follow_subentries),
     ):
         entry.async_on_unload(undo)
     await runtime.async_start()
-    entry.async_on_unload(await editor.async_follow_home(hass, runtime.coordinator))
+    entry.async_on_unload(
+        await editor_choices.async_follow_home(hass, runtime.coordinator)
+    )
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
     await panel.async_show(hass, entry)
     return True

@@ -18,7 +18,7 @@ from homeassistant.helpers.entity_platform import (
 
 from .const import DOMAIN, LOGGER, NAME, PANEL_PATH
 from .runtime import SIGNAL_CONFIGURED, NotifyTreeConfigEntry, Runtime
-from .sources.calls import Caller, async_get_caller
+from .sources.caller import Caller, async_get_caller
 
 # The key used by a kind of entity that exists only once, such as the queue sensor.
 ONLY: Final = ""

@@ -9,7 +9,7 @@ from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .entity import ONLY, EntitySync, EntityValue, NotifyTreeEntity
 from .runtime import NotifyTreeConfigEntry, Runtime
-from .sources.calls import refusals_explained
+from .sources.caller import refusals_explained
 
 PARALLEL_UPDATES: Final = 0
 

@@ -1,4 +1,4 @@
-# The lists of people, channels and places are filled in by actions/editor.py.
+# The lists of people, channels and places are filled in by actions/editor_choices.py.
 send:
   fields:
     message: &message

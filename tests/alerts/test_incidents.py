@@ -8,7 +8,7 @@ import pytest
 
 from custom_components.notify_tree.alerts import SIGNAL_ALERTS
 from custom_components.notify_tree.engine import Notification
-from custom_components.notify_tree.engine.sending import overflow
+from custom_components.notify_tree.engine.sending import queue_overflow
 
 DOOR = "binary_sensor.door"
 OPEN, CLOSED, CLEARED = "Door is open", "Door is closed", "clear_notification"
@@ -306,7 +306,7 @@ async def test_incident_refused_by_a_full_queue_is_raised_later(
 ):
     await home.start(door())
     with monkeypatch.context() as patch:
-        patch.setattr(overflow, "MAX_WAITING", 0)
+        patch.setattr(queue_overflow, "MAX_WAITING", 0)
         await sensors.set(DOOR, "on")
     assert heard() == []
     await home.advance(minutes=1)

@@ -12,7 +12,7 @@ from homeassistant.components.http.ban import (
 import jwt
 import pytest
 
-from custom_components.notify_tree.answers import tokens
+from custom_components.notify_tree.answers import link_tokens
 
 from .conftest import PUBLIC_URL
 from .stories import CHOICES, OPEN, standing
@@ -139,8 +139,10 @@ async def test_bad_tokens_show_nothing_and_are_neither_counted_nor_logged(
         *("", "x", "é", "%ff%00", token[:-5], f"{head}.{as_bob}.{signature}"),
         jwt.encode(claims, "the key of some other Home Assistant"),
         jwt.encode(claims, None, "none"),
-        tokens.sign(tokens.Grant("00", "dana", None, claims["exp"]), key),
-        tokens.sign(tokens.Grant(claims["jti"], "carol", None, claims["exp"]), key),
+        link_tokens.sign(link_tokens.Grant("00", "dana", None, claims["exp"]), key),
+        link_tokens.sign(
+            link_tokens.Grant(claims["jti"], "carol", None, claims["exp"]), key
+        ),
     ]
     pages = set()
     for url in (ANSWER_URL, *(f"{ANSWER_URL}?token={each}" for each in bad)):

@@ -11,7 +11,7 @@ import jwt
 import pytest
 from twilio.request_validator import RequestValidator
 
-from custom_components.notify_tree.answers import codes, tokens
+from custom_components.notify_tree.answers import link_tokens, sms_codes
 from custom_components.notify_tree.channels import twilio_sdk
 from custom_components.notify_tree.engine import Choice, Notification
 
@@ -26,7 +26,7 @@ def grant(**changes):
         "pick": 1,
         "expires_at": int(time.time()) + 999,
     }
-    return tokens.Grant(**fields | changes)
+    return link_tokens.Grant(**fields | changes)
 
 
 def question(*titles, uid="0a1b"):
@@ -41,24 +41,24 @@ def noise(random, most=40):
 @pytest.mark.parametrize("pick", [None, 0, 2])
 def test_a_token_gives_back_its_grant(pick):
     given = grant(pick=pick, party="channel:café")
-    assert tokens.read(tokens.sign(given, KEY), KEY) == given
+    assert link_tokens.read(link_tokens.sign(given, KEY), KEY) == given
 
 
 def test_only_a_token_of_ours_is_called_expired():
     old = grant(expires_at=1)
-    with pytest.raises(tokens.ExpiredToken):
-        tokens.read(tokens.sign(old, KEY), KEY)
-    with pytest.raises(tokens.BadToken) as caught:
-        tokens.read(tokens.sign(old, "x" * 43), KEY)
-    assert caught.type is tokens.BadToken
+    with pytest.raises(link_tokens.ExpiredToken):
+        link_tokens.read(link_tokens.sign(old, KEY), KEY)
+    with pytest.raises(link_tokens.BadToken) as caught:
+        link_tokens.read(link_tokens.sign(old, "x" * 43), KEY)
+    assert caught.type is link_tokens.BadToken
 
 
 @pytest.mark.parametrize("missing", ["exp", "jti", "sub"])
 def test_a_token_needs_every_claim(missing):
     claims = {"jti": "0a1b", "sub": "bob", "exp": int(time.time()) + 999}
     del claims[missing]
-    with pytest.raises(tokens.BadToken):
-        tokens.read(jwt.encode(claims, KEY), KEY)
+    with pytest.raises(link_tokens.BadToken):
+        link_tokens.read(jwt.encode(claims, KEY), KEY)
 
 
 @pytest.mark.parametrize(
@@ -74,22 +74,24 @@ def test_a_token_needs_every_claim(missing):
     ids=lambda header: ascii(header[:24]),
 )
 def test_a_token_with_another_header_is_refused(header):
-    _, claims, signature = tokens.sign(grant(), KEY).split(".")
+    _, claims, signature = link_tokens.sign(grant(), KEY).split(".")
     head = urlsafe_b64encode(header.encode("latin-1")).decode().rstrip("=")
     for ending in ("", signature):
-        with pytest.raises(tokens.BadToken):
-            tokens.read(f"{head}.{claims}.{ending}", KEY)
+        with pytest.raises(link_tokens.BadToken):
+            link_tokens.read(f"{head}.{claims}.{ending}", KEY)
 
 
 def test_a_damaged_token_is_refused_or_grants_the_same():
     random, given, refused = Random(4), grant(), 0
-    token = tokens.sign(given, KEY)
+    token = link_tokens.sign(given, KEY)
     for _ in range(3000):
         start = random.randrange(len(token) + 1)
         end = start + random.choice([0, 1, 1, 5, 200])
         try:
-            found = tokens.read(token[:start] + noise(random, 4) + token[end:], KEY)
-        except tokens.BadToken:
+            found = link_tokens.read(
+                token[:start] + noise(random, 4) + token[end:], KEY
+            )
+        except link_tokens.BadToken:
             refused += 1
         else:
             assert found == given
@@ -119,7 +121,7 @@ def test_a_damaged_token_is_refused_or_grants_the_same():
     ],
 )
 def test_a_code_is_found_however_it_is_typed(reply):
-    assert codes.typed_codes(reply) == {48213}
+    assert sms_codes.typed_codes(reply) == {48213}
 
 
 @pytest.mark.parametrize(
@@ -142,19 +144,19 @@ def test_a_code_is_found_however_it_is_typed(reply):
     ],
 )
 def test_no_code_is_read_into_other_replies(reply):
-    assert codes.typed_codes(reply) == set()
+    assert sms_codes.typed_codes(reply) == set()
 
 
 def test_any_reply_yields_a_few_codes_at_most_and_keeps_a_typed_one():
     random, asked = Random(6), question("Yes", "No")
     for _ in range(3000):
         reply = noise(random, 200)
-        found = codes.typed_codes(reply)
+        found = sms_codes.typed_codes(reply)
         assert len(found) <= 3 and all(0 <= code < 100_000 for code in found)
         words = re.sub(r"[\d\"'“”„«»\u2018\u201a\u2039]", "", reply)
         at = random.randrange(len(words) + 1)
-        assert codes.typed_codes(f"{words[:at]}48213{words[at:]}") == {48213}
-        assert not codes.contradicts(f"{reply} perhaps", asked, 0)
+        assert sms_codes.typed_codes(f"{words[:at]}48213{words[at:]}") == {48213}
+        assert not sms_codes.contradicts(f"{reply} perhaps", asked, 0)
 
 
 @pytest.mark.parametrize(
@@ -167,13 +169,15 @@ def test_any_reply_yields_a_few_codes_at_most_and_keeps_a_typed_one():
     ],
 )
 def test_one_answers_code_with_anothers_title_is_a_contradiction(reply, contradicts):
-    assert codes.contradicts(reply, question("Yes", "No", "10"), 0) is contradicts
+    assert sms_codes.contradicts(reply, question("Yes", "No", "10"), 0) is contradicts
 
 
 def test_no_slip_of_one_digit_or_swap_gives_another_answer():
     for number in range(2000):
         asked = question("a", "b", "c", uid=f"{number:x}")
-        found = [str(code) for code in codes.codes_of(asked, "sms:+1", KEY).values()]
+        found = [
+            str(code) for code in sms_codes.codes_of(asked, "sms:+1", KEY).values()
+        ]
         for one, other in zip(found, found[1:] + found[:1], strict=True):
             assert sum(a != b for a, b in zip(one, other, strict=True)) > 1
             assert len(one) == 5 and sorted(one) != sorted(other)

@@ -12,7 +12,7 @@ from custom_components.notify_tree.engine import (
     Failure,
     Priority,
 )
-from custom_components.notify_tree.engine.sending import overflow
+from custom_components.notify_tree.engine.sending import queue_overflow
 from tests.engine.world import NOON, PUSH, World, person, reasons
 
 from .conftest import rang, titles
@@ -138,7 +138,7 @@ def test_a_high_message_probes_a_failing_destination_at_once():
 
 
 async def test_a_full_queue_gives_way_from_its_lowest_priority(home, monkeypatch):
-    monkeypatch.setattr(overflow, "MAX_WAITING", 20)
+    monkeypatch.setattr(queue_overflow, "MAX_WAITING", 20)
     sliced_work = {
         "match": {"priority": "low"},
         "to": ["alice", "bob"],

@@ -9,7 +9,7 @@ from homeassistant.setup import async_setup_component
 import pytest
 
 from custom_components.notify_tree.const import DOMAIN
-from custom_components.notify_tree.engine.followup.closing import Closer
+from custom_components.notify_tree.engine.followup.after_answer import Closer
 from custom_components.notify_tree.storage.recovery import database_path
 
 from .conftest import NIGHT

@@ -5,10 +5,10 @@ from email.utils import formatdate
 import logging
 import time
 
-from aiohttp import ClientTimeout, web
+from aiohttp import ClientTimeout
 import pytest
 
-from custom_components.notify_tree.channels import web as channels_web
+from custom_components.notify_tree.channels import http_request as channels_web
 from custom_components.notify_tree.channels.base import Button, Offer
 from custom_components.notify_tree.channels.text import CUT_MARK
 from lab.servers import Mailpit

@@ -28,9 +28,9 @@ from custom_components.notify_tree.engine import (
     Step,
     Text,
 )
-from custom_components.notify_tree.engine.model.claims import shared_round
 from custom_components.notify_tree.engine.model.delivery import PENDING
 from custom_components.notify_tree.engine.model.holds import Ending
+from custom_components.notify_tree.engine.model.site_claims import shared_round
 from tests.engine.world import MAIL, NOON, SMS, World, person
 
 TAKEOVER_AFTER = 120

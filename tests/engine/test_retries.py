@@ -17,7 +17,7 @@ from custom_components.notify_tree.engine import (
     Rule,
     Step,
 )
-from custom_components.notify_tree.engine.sending import overflow
+from custom_components.notify_tree.engine.sending import queue_overflow
 from custom_components.notify_tree.engine.sending.lanes import MAX_IN_FLIGHT
 
 from .world import MAIL, NOON, PUSH, SMS, World, person, reasons
@@ -202,8 +202,8 @@ def test_an_alarm_whose_deliveries_all_fail_goes_to_the_admins():
 
 
 def test_a_full_queue_takes_only_what_is_more_urgent(monkeypatch):
-    assert overflow.MAX_WAITING == 100_000
-    monkeypatch.setattr(overflow, "MAX_WAITING", 3)
+    assert queue_overflow.MAX_WAITING == 100_000
+    monkeypatch.setattr(queue_overflow, "MAX_WAITING", 3)
     world = World([person("ann")])
     world.provider = failing("push")
     for _ in range(3):

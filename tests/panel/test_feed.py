@@ -1,6 +1,6 @@
 """The subscription that keeps an open panel live."""
 
-from custom_components.notify_tree.panel.feed import GATHER
+from custom_components.notify_tree.panel.change_feed import GATHER
 
 
 async def events(home, panel):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from custom_components.notify_tree.panel.pages import PAGE_SIZE
+from custom_components.notify_tree.panel.list_records import PAGE_SIZE
 
 
 @pytest.fixture

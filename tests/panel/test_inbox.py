@@ -3,7 +3,7 @@
 from homeassistant.setup import async_setup_component
 import pytest
 
-from custom_components.notify_tree.panel.pages import PAGE_SIZE
+from custom_components.notify_tree.panel.list_records import PAGE_SIZE
 from tests.channels.conftest import JPEG, Door
 
 

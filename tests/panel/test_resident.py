@@ -3,7 +3,7 @@
 from homeassistant.util import dt as dt_util
 import pytest
 
-from custom_components.notify_tree.panel.pages import PAGE_SIZE
+from custom_components.notify_tree.panel.list_records import PAGE_SIZE
 
 
 async def test_what_needs_me_is_paged_most_urgent_first(home, bob):

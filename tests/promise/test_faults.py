@@ -11,7 +11,7 @@ from custom_components.notify_tree.engine.cluster.membership import Membership
 from custom_components.notify_tree.engine.routing.rules import Rulebook
 from custom_components.notify_tree.engine.sending.dispatch import Dispatcher
 from custom_components.notify_tree.engine.sending.receipts import Receipts
-from custom_components.notify_tree.engine.state.overrides import Overrides
+from custom_components.notify_tree.engine.state.runtime_settings import Overrides
 from custom_components.notify_tree.storage import journal, writes
 from lab.waiting import async_wait_for
 from tests.engine.world import World, person

@@ -35,7 +35,7 @@ from ..reporting.records import Record
 from ..runtime import DATA_YAML, SIGNAL_CHANGED, Runtime, async_await_runtime
 from ..schema import actions as schemas, values
 from ..schema.mapping import lower_keys
-from ..sources.calls import Caller, async_get_caller, refusals_explained
+from ..sources.caller import Caller, async_get_caller, refusals_explained
 from ..sources.mark_all_read import async_mark_all_read
 from ..storage.reads import Filter
 

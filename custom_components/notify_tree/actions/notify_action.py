@@ -26,7 +26,7 @@ from ..language import SIGNAL_HOME_LANGUAGE, home_language
 from ..outbox.loop_guard import refuse_loop
 from ..phrases import say
 from ..runtime import async_await_runtime
-from ..sources.calls import Caller, async_get_caller, refusals_explained
+from ..sources.caller import Caller, async_get_caller, refusals_explained
 from ..sources.external_alerts import ExternalAlerts, raiser_of
 from ..sources.notify_data import (
     in_plain_words,

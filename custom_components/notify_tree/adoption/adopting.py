@@ -23,7 +23,7 @@ from ..engine import (
     destination_of,
 )
 from ..phrases import Phrase
-from ..sources.calls import async_get_caller, runner_of
+from ..sources.caller import async_get_caller, runner_of
 from .pushes import cleared_thread, is_push, read_push
 
 # Core's own action waits as long for the relay.

@@ -6,7 +6,7 @@ from homeassistant.core import Context
 
 from ..coordinator import Coordinator
 from ..engine import DAY, HOUR, Window
-from ..sources.calls import runner_of
+from ..sources.caller import runner_of
 from ..storage.store import Shelf
 
 _WEEK: Final = Window(7 * DAY, HOUR)

@@ -24,14 +24,14 @@ from ..engine import (
     lineage,
 )
 from ..storage.store import Shelf
+from .alert_watcher import Watch
 from .answer_actions import AnswerActions
 from .coverage import Coverage
 from .entity_kinds import members_of
 from .entity_tracker import EntityTracker
 from .incidents import Incidents
 from .last_reports import LastReports
-from .startup import Startup
-from .watch import Watch
+from .startup_check import Startup
 
 # Sent when an incident is raised or ended, or an alert is switched.
 SIGNAL_ALERTS: Final = SignalType[()](f"{DOMAIN}_alerts")

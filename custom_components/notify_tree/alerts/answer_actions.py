@@ -19,7 +19,7 @@ from homeassistant.helpers import config_validation as cv, trace
 from homeassistant.helpers.script import Script
 from homeassistant.helpers.start import async_at_started
 
-from ..channels.calls import async_is_available, call_error
+from ..channels.action_calls import async_is_available, call_error
 from ..const import DOMAIN, NAME
 from ..coordinator import Coordinator
 from ..engine import (
@@ -36,9 +36,9 @@ from ..phrases import joined, say, sentence
 from ..storage.store import Shelf
 from .action_failures import ActionFailures
 from .action_runs import ActionRun, ChosenAnswer
+from .alert_watcher import Watch
 from .debounce import NO_INCIDENT
 from .incidents import Incidents
-from .watch import Watch
 
 LATEST_START: Final = 5 * MINUTE
 

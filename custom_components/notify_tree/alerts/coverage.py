@@ -9,8 +9,8 @@ from .. import repair_issues
 from ..config.alerts import AlertSettings
 from ..config.presets import Omission
 from ..phrases import joined, say
+from .alert_watcher import Watch
 from .probes.misfits import Misfit, Mismatch, misfit_of
-from .watch import Watch
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,12 +30,12 @@ from ..config.presets import Omission
 from ..const import LOGGER
 from ..home.directory import REGISTRY_EVENTS
 from ..home.places import Places
+from .alert_watcher import Watch
 from .coverage import Coverage, async_report_useless, defect_of
 from .entity_kinds import shown_traits
 from .incidents import Incidents, Pair
 from .selection import Selection
-from .startup import Startup
-from .watch import Watch
+from .startup_check import Startup
 
 # Registries change in bursts, so wait a moment and rescan once.
 RESCAN_DELAY: Final = 1.0

@@ -23,10 +23,10 @@ from ..readings import MISSING, OneOf
 from ..schema.request import FIELDS
 from ..schema.values import verbatim
 from . import default_words
-from .alarm_panel import triggered_by
+from .alarm_panel_details import triggered_by
 from .debounce import NO_INCIDENT
 from .default_words import DefaultWords
-from .devices import device_of
+from .device_lookup import device_of
 from .entity_kinds import kind_of
 from .evaluation_errors import EvaluationErrors
 from .incidents import Episode, Incidents

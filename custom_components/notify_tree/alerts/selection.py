@@ -14,9 +14,9 @@ from ..const import DOMAIN
 from ..engine import Refusal, lineage
 from ..home.places import Places
 from ..readings import MISSING
-from .devices import device_entities
+from .device_lookup import device_entities
 from .entity_kinds import class_of, is_safety_sensor, members_of
-from .omissions import omission_by_nature, originals_of
+from .left_out_entities import omission_by_nature, originals_of
 
 
 @dataclass(slots=True)

@@ -9,9 +9,9 @@ from ..channels.base import Button, Offer
 from ..const import DOMAIN
 from ..coordinator import Coordinator
 from ..engine import Answerer, Case, Delivery, Refusal, party_of
-from . import tokens
+from . import link_tokens
 from .common import VALID_FOR, base_url, choice_id, picks
-from .page import Page, Pages
+from .link_page import Page, Pages
 
 PATH: Final = f"/api/{DOMAIN}/answer"
 # The token goes in the query, because Home Assistant's debug log records the path of
@@ -43,8 +43,8 @@ class Links:
         expires_at = int(case.notification.wall(delivery.due_at) + VALID_FOR)
         buttons = []
         for pick, title in picks(case.seen_by(party)).items():
-            token = tokens.sign(
-                tokens.Grant(case.uid, party, pick, expires_at), self._key
+            token = link_tokens.sign(
+                link_tokens.Grant(case.uid, party, pick, expires_at), self._key
             )
             buttons.append(Button(title, "", f"{base}{PATH}?{TOKEN}={token}"))
         return Offer(buttons=tuple(buttons))
@@ -55,13 +55,13 @@ class Links:
         # Use the home's language until the token tells us who the reader is.
         pages = Pages(coordinator.languages.home)
         try:
-            grant = tokens.read(token, self._key)
+            grant = link_tokens.read(token, self._key)
             uids = await coordinator.async_find(uid=grant.uid)
-        except tokens.ExpiredToken as expired:
+        except link_tokens.ExpiredToken as expired:
             if reader := self._answerer(coordinator.view.party_now(expired.party)):
                 pages = Pages(coordinator.languages.of(reader.person, reader.channel))
             return pages.notice(HTTPStatus.GONE, "expired")
-        except tokens.BadToken, Refusal:
+        except link_tokens.BadToken, Refusal:
             return pages.notice(HTTPStatus.NOT_FOUND, "invalid")
         case = coordinator.view.cases[grant.uid]
         party = coordinator.view.party_now(grant.party)

@@ -23,7 +23,7 @@ from ..engine import (
 )
 from ..phrases import joined, say, sentence
 from ..storage import reads
-from . import codes, twilio
+from . import sms_codes, twilio
 from .common import REPLACED, VALID_FOR, Pick, choice_id, outcome
 from .opt_outs import is_stop_word
 
@@ -33,7 +33,7 @@ _CHANNEL_TYPE: Final = "twilio"
 # How many of a person's latest notifications are searched for a late reply's code.
 _RECENT: Final = 200
 _REFUSALS_AN_HOUR: Final = 5
-_NO_CODE: Final = say("sms.no_code", digits=codes.DIGITS)
+_NO_CODE: Final = say("sms.no_code", digits=sms_codes.DIGITS)
 _UNKNOWN_CODE: Final = say("sms.unknown_code")
 
 
@@ -76,8 +76,10 @@ class Replies:
             channel and is_name(channel.options.get("sender", ""))
         ):
             return Offer()
-        offered = codes.codes_of(notification, delivery.destination or "", self._key)
-        hint = codes.hint(notification, offered)
+        offered = sms_codes.codes_of(
+            notification, delivery.destination or "", self._key
+        )
+        hint = sms_codes.hint(notification, offered)
         if any(is_stop_word(each.title) for each in notification.answers):
             hint = say("sms.hint.number_only", hint=hint)
         return Offer(reply_hint=hint)
@@ -115,7 +117,7 @@ class Replies:
         coordinator, people = self._coordinator, sender.people
         # Look in memory first, which has every notification that awaits an answer.
         waiting = list(self._offered_answers(coordinator.view.watched(), sender))
-        if not (typed := codes.typed_codes(reply)):
+        if not (typed := sms_codes.typed_codes(reply)):
             is_awaited = any(each.case.unanswered for each in waiting)
             return self._refusal(number, _NO_CODE) if is_awaited else None
         matching = [each for each in waiting if each.code in typed]
@@ -125,7 +127,7 @@ class Replies:
         if not matching:
             return self._refusal(number, _UNKNOWN_CODE)
         one, *others = matching
-        if others or codes.contradicts(reply, one.case.notification, one.pick):
+        if others or sms_codes.contradicts(reply, one.case.notification, one.pick):
             return self._refusal(number, _NO_CODE)
         try:
             return await self._async_answer(one)
@@ -180,7 +182,7 @@ class Replies:
                 and each.due_at > oldest
             ]
             if told and case.notification.wants_answer:
-                offered = codes.codes_of(
+                offered = sms_codes.codes_of(
                     case.seen_by(told[0]), sender.destination, self._key
                 )
                 for pick, code in offered.items():

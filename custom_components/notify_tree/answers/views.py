@@ -20,7 +20,7 @@ from homeassistant.util.hass_dict import HassKey
 from ..channels import twilio_sdk
 from ..const import DOMAIN
 from ..language import home_language
-from . import links, page, sms, twilio
+from . import link_page, links, sms, twilio
 from .opt_outs import OptOuts
 
 _LONGEST_FORM: Final = 64 * 1024
@@ -84,7 +84,7 @@ class LinkView(HomeAssistantView):
 
 async def _async_open_link(request: web.Request, *, confirmed: bool) -> web.Response:
     hass = request.app[KEY_HASS]
-    pages = page.Pages(home_language(hass))
+    pages = link_page.Pages(home_language(hass))
     shown = pages.notice(HTTPStatus.SERVICE_UNAVAILABLE, "unavailable")
     if handlers := hass.data[_HANDLERS]:
         token = request.query.get(links.TOKEN, "")
@@ -98,7 +98,7 @@ async def _async_open_link(request: web.Request, *, confirmed: bool) -> web.Resp
         status=shown.status,
         text=shown.html,
         content_type="text/html",
-        headers=page.HEADERS,
+        headers=link_page.HEADERS,
     )
 
 

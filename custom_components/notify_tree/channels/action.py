@@ -18,8 +18,8 @@ from ..engine import Accepted
 from ..phrases import say
 from ..schema.field import Field
 from ..schema.mapping import cores_errors_as_invalid, under
+from .action_calls import CALL_ERRORS, async_is_available, call_error
 from .base import LOCAL, Channel, ChannelError, Message
-from .calls import CALL_ERRORS, async_is_available, call_error
 from .companion import disarm
 from .failures import temporary
 

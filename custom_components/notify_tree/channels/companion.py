@@ -27,8 +27,8 @@ from ..ha_internals.mobile_app import (
 from ..phrases import say
 from .base import ChannelError
 from .failures import permanent, spent, temporary
+from .http_request import ProviderReply, async_request
 from .text import WORD_JOINER
-from .web import ProviderReply, async_request
 
 CLEAR: Final = "clear_notification"
 SPEAK: Final = "TTS"

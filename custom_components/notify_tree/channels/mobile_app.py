@@ -23,7 +23,7 @@ from .push_options import (
     lasting,
     ttl_of,
 )
-from .recent import note_key, remember
+from .recent_messages import note_key, remember
 from .text import cut, fingerprint, fits_json, fitting, json_size, label
 
 # A push holds 4096 bytes, of which the relay's own keys take some.
@@ -212,7 +212,7 @@ def _lazy(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _has_two_tags(message: Message) -> bool:
-    """Return whether our tag is the caller's `tag` with a site's name before it."""
+    """Return whether a phone may show it under `tag` or `<site>/<tag>`, so both need a clear."""
     return "tag" in message.data and message.tag.endswith(f"/{message.data['tag']}")
 
 

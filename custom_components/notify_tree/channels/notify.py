@@ -29,8 +29,8 @@ from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import Key, cores_errors_as_invalid
+from .action_calls import async_is_available, call_error
 from .base import LOCAL, Channel, ChannelError, Message
-from .calls import async_is_available, call_error
 from .companion import disarm
 from .failures import permanent, temporary
 from .fields import TEXT

@@ -23,9 +23,9 @@ from ..schema.mapping import Key
 from .base import Channel, ChannelError, Message, Picture
 from .failures import bad_credentials, spent, temporary
 from .fields import LOGIN, PASSWORD, TEXT, check_login, server, token
-from .recent import note_key, remember
+from .http_request import ProviderReply, async_request
+from .recent_messages import note_key, remember
 from .text import WORD_JOINER, cut, fingerprint, fitting, json_size, label, one_line
-from .web import ProviderReply, async_request
 
 _NAME: Final = re.compile(r"[-_A-Za-z0-9]{1,64}")
 _REQUEST_BYTES: Final = 8000

@@ -13,9 +13,9 @@ from ..schema.field import Field
 from .base import Channel, ChannelError, Message
 from .failures import bad_credentials, temporary
 from .fields import PASSWORD, server, token
+from .http_request import ProviderReply, async_request
 from .mail import PICTURE_ID, SENDER, compose
 from .text import fingerprint
-from .web import ProviderReply, async_request
 
 _CAUSES: Final = {
     "daily_quota_exceeded": say("failure.resend.daily_quota"),

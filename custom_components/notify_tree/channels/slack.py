@@ -11,8 +11,8 @@ from ..schema.field import Field
 from .base import Channel, ChannelError, Message
 from .failures import bad_credentials
 from .fields import PASSWORD
+from .http_request import ProviderReply, async_request
 from .text import cut, fingerprint, one_line
-from .web import ProviderReply, async_request
 
 _HEADER_LENGTH: Final = 150
 _SECTION_LENGTH: Final = 3000

@@ -31,11 +31,11 @@ from ..engine import MINUTE, Accepted
 from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
+from .action_calls import async_is_available
 from .base import LOCAL, Channel, ChannelError, Message
-from .calls import async_is_available
-from .devices import async_call_device, async_require
 from .failures import permanent, temporary
 from .fields import TEXT
+from .speaker_calls import async_call_device, async_require
 from .speaker_kinds import async_makes_own_speech, async_voice_of, async_volume_extra
 from .text import cut
 from .volume import PLAYER, Mute, Volume

@@ -17,10 +17,10 @@ from ..engine import MINUTE, Accepted, Failure, Priority, Purpose, Reach
 from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
+from .action_calls import CALL_ERRORS, async_is_available, call_error
 from .base import LOCAL, Channel, ChannelError, Message, Picture
-from .calls import CALL_ERRORS, async_is_available, call_error
 from .failures import permanent, temporary
-from .recent import note_key, remember
+from .recent_messages import note_key, remember
 from .text import cut, fingerprint, fitting, label, printable
 
 BOT_DOMAIN: Final = "telegram_bot"

@@ -15,7 +15,7 @@ from . import twilio_sdk
 from .base import Channel, ChannelError
 from .failures import bad_credentials
 from .fields import PASSWORD, TEXT, server, token
-from .web import ProviderReply, async_request
+from .http_request import ProviderReply, async_request
 
 _OPTED_OUT: Final = 21610
 _REFUSALS: Final = (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN)

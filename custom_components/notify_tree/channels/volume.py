@@ -10,7 +10,7 @@ from homeassistant.util.hass_dict import HassKey
 from ..const import DOMAIN
 from ..ha_internals.media_player import async_is_muted, async_volume
 from .base import ChannelError, Facilities
-from .devices import async_call_device
+from .speaker_calls import async_call_device
 
 PLAYER: Final = "media_player"
 
@@ -34,7 +34,7 @@ class Setting:
     read: ClassVar[Callable[[HomeAssistant, str], Any]]
 
     def __init__(self, facilities: Facilities) -> None:
-        """Share the notes with every other speaker channel."""
+        """Use the saved original volumes, which all speaker channels share."""
         self._hass = facilities.hass
         self._notes = facilities.notes
         self._restored = self._hass.data.setdefault(_RESTORED, {})

@@ -13,7 +13,6 @@ from .home.roster import Roster, comparable_name, destinations, other_names
 from .home.tree import NODE_KINDS, Tree, lineage, place_name
 from .model.bulletin import Bulletin, CaseReport, Profile
 from .model.case import Case
-from .model.claims import Claims
 from .model.decisions import (
     Addressed,
     Announce,
@@ -49,6 +48,8 @@ from .model.delivery import (
     is_person,
     party_of,
 )
+from .model.delivery_trail import Mark
+from .model.due_times import next_digest, spoken_time
 from .model.errors import Refusal, RefusalCode
 from .model.facts import (
     FACT_TYPES,
@@ -63,6 +64,13 @@ from .model.facts import (
 from .model.groups import words_of_members
 from .model.holds import Ending, HoldKind
 from .model.holiday import Holiday
+from .model.message_text import (
+    answer_sentence,
+    item_words,
+    own_words,
+    spoken_for,
+    words_of,
+)
 from .model.notification import (
     ADOPTED_TYPE,
     ANSWER_FAILED_TYPE,
@@ -116,21 +124,19 @@ from .model.policy import (
 from .model.preferences import Preferences, matching_glob
 from .model.problem import Problem
 from .model.reasons import Reason, Why
-from .model.schedule import next_digest, spoken_time
 from .model.silence import (
     LONGEST_CRITICAL_SILENCE,
     LONGEST_SILENCE,
     EndedSilence,
     Silence,
 )
-from .model.trail import Mark
-from .model.window import Window
-from .model.words import answer_sentence, item_words, own_words, spoken_for, words_of
+from .model.site_claims import Claims
+from .model.sliding_window import Window
 from .preview import Preview, PreviewedDelivery, foresee_steps, make_preview
 from .routing.intake import ALARM_REPEAT, Ruling
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
 from .state.memory import TROUBLES
-from .state.overrides import (
+from .state.runtime_settings import (
     ENDED_SILENCES,
     PREFERENCES,
     REHEARSALS,

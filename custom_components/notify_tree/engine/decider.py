@@ -13,7 +13,7 @@ from .model.decisions import Decision, Fault
 from .model.delivery import DeliveryKey
 from .model.outcome import Failure
 from .parts import Parts
-from .state.batches import Batch
+from .state.held_batches import Batch
 from .state.memory import TROUBLES
 from .state.sliced_work import RETRY_AFTER_FAULT, STEPS_IN_SLICE, Chore
 

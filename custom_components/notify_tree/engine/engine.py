@@ -8,7 +8,7 @@ from math import inf
 from typing import Any, Final
 
 from .cluster.membership import Membership
-from .cluster.sharing import Alias
+from .cluster.shared_reports import Alias
 from .cluster.site import Site, silences
 from .cluster.standby import take_over
 from .decider import Decider
@@ -30,8 +30,14 @@ from .model.silence import LONGEST_SILENCE, EndedSilence, Silence
 from .parts import Parts
 from .routing.drafter import Drafter
 from .routing.intake import Ruling
-from .sending.overflow import make_room
-from .state.overrides import ENDED_SILENCES, HOLIDAY, PREFERENCES, RULES_OFF, SILENCES
+from .sending.queue_overflow import make_room
+from .state.runtime_settings import (
+    ENDED_SILENCES,
+    HOLIDAY,
+    PREFERENCES,
+    RULES_OFF,
+    SILENCES,
+)
 
 # How many unrelated live cases `copy_for` copies. Cases with the request's id or thread
 # are always copied.

@@ -5,16 +5,16 @@ from typing import Any
 
 from .admission.table import Admission
 from .cluster.membership import Membership
+from .followup.after_answer import Closer
 from .followup.answering import Answering
 from .followup.budget_warnings import BudgetWarnings
-from .followup.closing import Closer
-from .followup.deferral import Deferral
 from .followup.escalation import Escalator
 from .followup.expiry import Expirer
 from .followup.fallback import Fallback
-from .followup.identities import Identities
+from .followup.key_changes import Identities
 from .followup.late_help import LateHelp
 from .followup.past_tense import PastTense
+from .followup.paused_clock import Deferral
 from .followup.problems import Problems
 from .followup.resending import Resender
 from .followup.undelivered import UndeliveredNotice
@@ -35,7 +35,7 @@ from .sending.dispatch import Dispatcher
 from .sending.receipts import Receipts
 from .state.budgets import Budgets
 from .state.ledger import Ledger
-from .state.overrides import Overrides
+from .state.runtime_settings import Overrides
 from .state.throttle import Throttles
 from .view import View
 

@@ -6,21 +6,21 @@ from typing import Any
 
 from .model.case import Case
 from .model.delivery import FIRST_ROUND, SENDING, Delivery, DeliveryState, party_of
+from .model.delivery_trail import Mark
 from .model.facts import Bystander
 from .model.holds import Ending
 from .model.holiday import Holiday
 from .model.notification import Priority, Request
 from .model.policy import ChannelPolicy
 from .model.preferences import Preferences
-from .model.resending import is_still_owed
+from .model.resend_rule import is_still_owed
 from .model.silence import Silence
-from .model.trail import Mark
 from .routing.rules import Rulebook
-from .sending.inquiries import Inquiries
 from .sending.lanes import Lanes
+from .sending.receipt_polling import Inquiries
 from .state.budgets import Budgets
 from .state.ledger import Ledger
-from .state.overrides import FORMER_KEYS, Overrides
+from .state.runtime_settings import FORMER_KEYS, Overrides
 
 
 @dataclass

@@ -25,7 +25,7 @@ from .controls import BOOLEAN, NUMBER, TEMPLATE, TEXT, duration, more, within
 from .form import EntryFlow, FormError
 from .inputs import Input, gather, spread
 from .pickers import each_row, pick, rows
-from .readings import async_refuse_misfits, picked_states, state_input, unit_input
+from .reading_inputs import async_refuse_misfits, picked_states, state_input, unit_input
 
 _OTHER: Final = "other"
 _PAGES: Final = ("what", "when", "who", "then")

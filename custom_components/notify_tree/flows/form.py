@@ -26,10 +26,10 @@ from ..phrases import say
 from ..runtime import DATA_YAML, Runtime
 from ..schema import values
 from ..schema.mapping import under
+from .entry_titles import NAMED
+from .error_wording import Labels
 from .inputs import Input, form_schema, gather, input_at, spread, submitted
-from .labels import Labels
 from .pickers import Pickers
-from .titles import NAMED
 
 
 class FormError(Exception):

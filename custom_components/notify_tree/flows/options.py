@@ -13,8 +13,8 @@ from ..runtime import Runtime
 from ..schema.mapping import under
 from ..schema.times import DAY_NAMES, weekly
 from .controls import BOOLEAN, TIME, duration, fixed_choice, within
+from .error_wording import Labels
 from .inputs import Input, form_schema, gather, input_at, spread, submitted
-from .labels import Labels
 
 _STEP: Final = "init"
 _DAYS: Final = [day[:3] for day in DAY_NAMES]

@@ -12,7 +12,7 @@ import probatio
 from ..config.fields import PRIORITY
 from ..const import DOMAIN
 from ..engine import MINUTE, Refusal
-from ..home import choices
+from ..home import picker_choices
 from ..home.directory import Directory
 from ..home.languages import cached_ha_word
 from ..language import home_language
@@ -28,9 +28,9 @@ _AUDIENCE_LABELS: Final = f"{DOMAIN}.selector.audience.options"
 _ENTITIES: Final = selector({"entity": {"multiple": True}})
 
 
-def pick(offered: choices.Choices, **config: Any) -> Selector[Any]:
+def pick(offered: picker_choices.Choices, **config: Any) -> Selector[Any]:
     """Return a drop-down, which also shows a saved name that has gone since."""
-    options = choices.options(offered)
+    options = picker_choices.options(offered)
     return selector({"select": {"options": options, "mode": "dropdown", **config}})
 
 
@@ -70,7 +70,7 @@ class Pickers:
 
     def places(self, key: str, *path: str) -> Input:
         """Return an input of places, which must exist."""
-        places = self._language.translate(choices.places(self._tree))
+        places = self._language.translate(picker_choices.places(self._tree))
         offered = pick(places, multiple=True, custom_value=True)
         return Input(key, offered, path=path, show=self._renamed, store=self._existing)
 
@@ -80,11 +80,13 @@ class Pickers:
 
     def person(self) -> Input:
         """Return an input of one person or contact."""
-        return Input("person", pick(choices.people(self._roster)))
+        return Input("person", pick(picker_choices.people(self._roster)))
 
     def to(self, *, named_audiences: bool = True) -> Input:
         """Return an input of people and audiences, into which a template can be typed."""
-        recipients = choices.recipients(self._roster, named_audiences=named_audiences)
+        recipients = picker_choices.recipients(
+            self._roster, named_audiences=named_audiences
+        )
         # Labelled here, since the frontend does not translate a list inside a step's row.
         word = partial(cached_ha_word, self._hass, self._hass.config.language)
         offered = {
@@ -98,12 +100,12 @@ class Pickers:
 
     def channel(self, key: str, *, personal_only: bool = False) -> Input:
         """Return an input of one channel."""
-        offered = choices.channels(self._roster, personal_only=personal_only)
+        offered = picker_choices.channels(self._roster, personal_only=personal_only)
         return Input(key, pick(offered))
 
     def via(self, *, personal_only: bool = False) -> Input:
         """Return an input of channels."""
-        offered = choices.channels(self._roster, personal_only=personal_only)
+        offered = picker_choices.channels(self._roster, personal_only=personal_only)
         return Input("via", pick(offered, multiple=True))
 
     def steps(self) -> Input:

@@ -8,7 +8,7 @@ a Repair says what no longer works. A use that fails later creates the same Repa
 from homeassistant.core import HomeAssistant, callback
 
 from . import core_alert, media_player, mobile_app, mqtt_discovery, mqtt_entry
-from .changes import async_report_change
+from .change_repairs import async_report_change
 
 
 @callback

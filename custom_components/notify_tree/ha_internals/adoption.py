@@ -25,7 +25,7 @@ from homeassistant.helpers.typing import VolSchemaType
 
 from .. import repair_issues
 from ..const import LOGGER
-from .changes import ReportingChange, async_report_change
+from .change_repairs import ReportingChange, async_report_change
 from .mobile_app import APP_DOMAIN, async_action_of, async_apps_by_user, async_notifier
 
 REPAIR: Final = "changed_adoption"

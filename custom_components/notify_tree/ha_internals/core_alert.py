@@ -27,7 +27,7 @@ from homeassistant.helpers.entity_component import DATA_INSTANCES
 from homeassistant.helpers.template import Template
 
 from ..const import DOMAIN
-from .changes import ReportingChange
+from .change_repairs import ReportingChange
 
 REPAIR: Final = "changed_alert"
 

@@ -13,7 +13,7 @@ from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import slugify
 
-from .changes import ReportingChange
+from .change_repairs import ReportingChange
 
 REPAIR: Final = "changed_phones"
 APP_DOMAIN: Final = "mobile_app"

@@ -6,7 +6,7 @@ from typing import Any, Final
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.config_validation import ensure_list
 
-from .changes import ReportingChange
+from .change_repairs import ReportingChange
 from .mqtt_entry import MQTT_DOMAIN
 
 REPAIR: Final = "changed_mqtt_discovery"

@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from homeassistant.core import HomeAssistant, callback
 
-from .changes import ReportingChange
+from .change_repairs import ReportingChange
 
 REPAIR: Final = "changed_mqtt"
 MQTT_DOMAIN: Final = "mqtt"

@@ -44,9 +44,9 @@ from ..const import DOMAIN, LOGGER, PERSON_DOMAIN
 from ..engine import NOBODY_LEFT, ChannelPolicy, Person, Refusal, Roster, Rule
 from ..ha_internals.mobile_app import APP_DOMAIN
 from ..storage.store import Shelf, Store
+from .broken_references import async_report_broken
 from .people import Persons
 from .places import Places
-from .references import async_report_broken
 
 REGISTRY_EVENTS: Final[Sequence[EventType[Any]]] = (
     fr.EVENT_FLOOR_REGISTRY_UPDATED,

@@ -40,7 +40,7 @@ from ..engine import (
 from ..home.languages import Languages
 from ..phrases import ENGLISH, Language, listed, say
 from ..reporting import records
-from .as_written import as_written
+from .adopted_message import as_written
 from .snapshots import Snapshots
 
 LATE_AFTER: Final = 5 * MINUTE

@@ -18,18 +18,18 @@ from . import (
     adoption,
     alerts,
     card,
-    feed,
+    change_feed,
     health,
-    home,
     inbox,
     known_types,
+    overview,
     rehearsals,
     safety,
     send,
-    sent,
-    settings,
+    sent_messages,
     suggestions,
     timeline,
+    user_settings,
 )
 from .commands import async_register_command
 
@@ -52,20 +52,20 @@ _LOADER: Final = _LOADER_BEGINS + (
 
 COMMANDS: Final = (
     card.COMMANDS
-    | home.COMMANDS
+    | overview.COMMANDS
     | inbox.COMMANDS
     | known_types.COMMANDS
     | rehearsals.COMMANDS
     | safety.COMMANDS
     | send.COMMANDS
-    | sent.COMMANDS
-    | settings.COMMANDS
+    | sent_messages.COMMANDS
+    | user_settings.COMMANDS
 )
 ADMIN_COMMANDS: Final = (
     adoption.ADMIN_COMMANDS
     | alerts.ADMIN_COMMANDS
     | health.ADMIN_COMMANDS
-    | home.ADMIN_COMMANDS
+    | overview.ADMIN_COMMANDS
     | known_types.ADMIN_COMMANDS
     | safety.ADMIN_COMMANDS
     | send.ADMIN_COMMANDS
@@ -76,7 +76,7 @@ ADMIN_COMMANDS: Final = (
 
 async def async_setup(hass: HomeAssistant) -> None:
     """Serve the files and register the commands, neither of which can be undone."""
-    websocket_api.async_register_command(hass, feed.subscribe)
+    websocket_api.async_register_command(hass, change_feed.subscribe)
     for name, command in COMMANDS.items():
         async_register_command(hass, name, command, admins_only=False)
     for name, command in ADMIN_COMMANDS.items():

@@ -8,7 +8,7 @@ import probatio
 from ..const import DOMAIN
 from ..reporting.records import Record
 from ..runtime import Runtime
-from ..sources.calls import Caller
+from ..sources.caller import Caller
 from .commands import Command, Fields
 
 _OPTION: Final = "adopt_phones"

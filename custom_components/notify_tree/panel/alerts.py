@@ -8,7 +8,7 @@ from ..const import SUBENTRY_KEY
 from ..readings import MISSING
 from ..reporting.records import Record
 from ..runtime import Runtime
-from ..sources.calls import Caller
+from ..sources.caller import Caller
 from .commands import Command, Fields
 
 SUBENTRY_TYPE: Final = "alert"

@@ -12,11 +12,11 @@ from ..phrases import joined, line
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
-from ..sources.calls import Caller
+from ..sources.caller import Caller
 from .alarms import count_alarms, is_alarm
 from .commands import WORD, Command, Fields
 from .displays import async_is_display
-from .pages import PAGE_SIZE, brief, missing_name
+from .list_records import PAGE_SIZE, brief, missing_name
 from .safety import count_broken, is_watching
 
 _MOST_MEMBERS: Final = 10_000

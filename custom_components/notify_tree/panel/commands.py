@@ -17,8 +17,8 @@ import probatio
 from ..const import DOMAIN
 from ..phrases import ENGLISH, Language
 from ..runtime import Runtime, async_get_runtime
-from ..sources.calls import Caller, async_get_caller, refusals_explained
-from .viewer import Viewer
+from ..sources.caller import Caller, async_get_caller, refusals_explained
+from .viewer_wording import Viewer
 
 type Fields = Mapping[str, Any]
 

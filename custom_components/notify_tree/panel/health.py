@@ -10,9 +10,9 @@ import probatio
 from ..engine import SENDING, Case, Delivery, DeliveryState, own_words, words_of
 from ..reporting.records import Record, iso_time
 from ..runtime import Runtime
-from ..sources.calls import Caller
+from ..sources.caller import Caller
 from .commands import WORD, Command, Fields
-from .pages import brief
+from .list_records import brief
 from .rehearsals import known_channel
 
 _CHARTED_DAYS: Final = 14

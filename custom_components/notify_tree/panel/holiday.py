@@ -5,7 +5,7 @@ from typing import Final
 from ..reporting.records import Record, iso_time
 from ..runtime import Runtime
 from ..schema.actions import START_HOLIDAY
-from ..sources.calls import Caller
+from ..sources.caller import Caller
 from .commands import WORD, WORDS, Command, Fields
 
 

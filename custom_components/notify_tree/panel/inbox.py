@@ -9,13 +9,13 @@ from ..engine import DAY, MINUTE, Case, Refusal, RefusalCode
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
-from ..sources.calls import Caller
+from ..sources.caller import Caller
 from ..sources.mark_all_read import async_mark_all_read, async_unmark
 from ..storage import read_marks
 from ..storage.reads import Filter, page_of
 from . import snoozes
 from .commands import SEARCH, UID, WORD, WORDS, Command, Fields
-from .pages import PAGE_LIMIT, open_uids, page, shown
+from .list_records import PAGE_LIMIT, open_uids, page, shown
 
 _LONGEST_SNOOZE_MINUTES: Final = 7 * DAY / MINUTE
 _MARK: Final = probatio.All(

@@ -4,7 +4,7 @@ from typing import Final
 
 from ..reporting.records import Record
 from ..runtime import Runtime
-from ..sources.calls import Caller
+from ..sources.caller import Caller
 from .commands import Command, Fields
 
 

@@ -25,7 +25,7 @@ from ..engine import (
 from ..phrases import say
 from ..reporting.records import Record, iso_time
 from ..runtime import Runtime
-from ..sources.calls import Caller
+from ..sources.caller import Caller
 from ..storage.reads import Filter
 from .commands import UID, WORD, Command, Fields
 

@@ -9,15 +9,18 @@ from typing import Final
 from homeassistant.exceptions import Unauthorized
 import probatio
 
-from ..alerts.devices import device_of
+from ..alerts.device_lookup import device_of
 from ..channels.companion import async_phone_name
 from ..const import DOMAIN
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..safety.checks import can_be_rung
 from ..safety.findings import Finding, FindingKind
-from ..safety.phones import async_disabled_volume_sensors, async_enable_volume_sensors
-from ..sources.calls import Caller
+from ..safety.phone_sensors import (
+    async_disabled_volume_sensors,
+    async_enable_volume_sensors,
+)
+from ..sources.caller import Caller
 from .alarms import count_alarms
 from .commands import WORD, Command, Fields
 

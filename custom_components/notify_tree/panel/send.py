@@ -20,8 +20,8 @@ from ..engine import (
 )
 from ..reporting.records import Record
 from ..runtime import Runtime
-from ..sources.calls import Caller
-from . import sent
+from ..sources.caller import Caller
+from . import sent_messages
 from .commands import WORD, WORDS, Command, Fields
 from .who_hears import hearers
 
@@ -45,8 +45,8 @@ async def _send(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     # person can simply pick another.
     coordinator.directory.tree.locate(draft.get("source", HOME))
     notification = caller.raise_(draft)
-    sent.note(runtime, caller, notification)
-    outcome = sent.outcome(runtime, coordinator.view.cases[notification.uid])
+    sent_messages.note(runtime, caller, notification)
+    outcome = sent_messages.outcome(runtime, coordinator.view.cases[notification.uid])
     return outcome | {"stored": await coordinator.async_flush()}
 
 

@@ -7,7 +7,7 @@ import probatio
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..schema.actions import SILENCE
-from ..sources.calls import Caller
+from ..sources.caller import Caller
 from .commands import WORD, Command, Fields
 
 

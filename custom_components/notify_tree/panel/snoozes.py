@@ -4,7 +4,7 @@ from ..engine import HOME
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
-from .pages import open_uids
+from .list_records import open_uids
 
 
 def scope(runtime: Runtime, record: Record) -> Record:

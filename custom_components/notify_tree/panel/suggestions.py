@@ -32,7 +32,7 @@ from ..phrases import say
 from ..readings import OneOf
 from ..reporting.records import Record
 from ..runtime import Runtime
-from ..sources.calls import Caller
+from ..sources.caller import Caller
 from .alerts import SUBENTRY_TYPE
 from .commands import Command, Fields
 

@@ -10,10 +10,10 @@ from ..reporting import records
 from ..reporting.reach import Reporter
 from ..reporting.records import Record
 from ..runtime import Runtime
-from ..sources.calls import Caller
+from ..sources.caller import Caller
 from ..storage.reads import Filter
 from .commands import SEARCH, UID, WORD, Command, Fields
-from .pages import PAGE_LIMIT, page, shown
+from .list_records import PAGE_LIMIT, page, shown
 
 
 async def _history(runtime: Runtime, _caller: Caller, fields: Fields) -> Record:

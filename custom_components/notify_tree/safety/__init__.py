@@ -18,16 +18,16 @@ from ..coordinator import Coordinator
 from ..engine import Answered
 from ..outbox.channel_status import OUTAGE_COUNTS_AFTER
 from ..outbox.sender import Outbox
+from .background_job import Job
 from .checks import check, failing_now
 from .downtime import Downtime
 from .findings import Finding, FindingKind, Level
-from .gathering import Gatherer
 from .heartbeat import Heartbeat
-from .jobs import Job
 from .probes import Probes
-from .sensors import Sensors
+from .sensor_health import Sensors
 from .snapshot import Snapshot
-from .warnings import Warnings
+from .snapshot_builder import Gatherer
+from .warning_messages import Warnings
 from .weekly_report import async_report_if_due
 
 # Sent when the findings change.

@@ -13,8 +13,8 @@ from homeassistant.helpers.event import async_track_time_interval
 
 from ..channels.base import ChannelError
 from ..channels.failures import permanent
+from ..channels.http_request import async_request
 from ..channels.ntfy import NtfyChannel
-from ..channels.web import async_request
 from ..config.heartbeat import HeartbeatSettings
 from ..const import LOGGER
 from ..coordinator import Coordinator
@@ -22,7 +22,7 @@ from ..engine import DAY, MINUTE, ChannelPolicy
 from ..outbox.sender import Outbox, failure_of
 from ..phrases import duration, say
 from ..storage.store import Shelf
-from .jobs import Job
+from .background_job import Job
 
 # The shelf's key for the channel on which a message is scheduled.
 _SCHEDULED_ON: Final = "heartbeat_channel"

@@ -14,7 +14,7 @@ from ..storage.store import Shelf
 from .checks import can_be_rung
 from .findings import Finding
 from .snapshot import Snapshot
-from .warnings import listing
+from .warning_messages import listing
 
 REPORT_TYPE: Final = "notify_tree.safety_report"
 

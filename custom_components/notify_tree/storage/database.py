@@ -15,7 +15,7 @@ from ..const import LOGGER
 from ..engine import Stored
 from ..phrases import say
 from . import migrations, reads
-from .damage import DamageError, StoredRow, malformed_json_found, set_aside
+from .damaged_rows import DamageError, StoredRow, malformed_json_found, set_aside
 from .transaction import transaction
 
 _SIDE_FILES: Final = ("", "-wal", "-shm")

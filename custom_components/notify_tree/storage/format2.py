@@ -11,7 +11,7 @@ from typing import Any, Final
 
 import orjson
 
-from .damage import UNREADABLE
+from .damaged_rows import UNREADABLE
 
 type StoredRow = dict[str, Any]
 

@@ -27,7 +27,7 @@ from ..engine import (
 from ..phrases import beginning
 from . import search
 from .codec import PHRASES, decode, encode
-from .damage import Inspection
+from .damaged_rows import Inspection
 from .search import Vocabulary
 from .shelves import SHELVES
 

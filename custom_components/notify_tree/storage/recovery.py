@@ -19,7 +19,7 @@ from ..const import DOMAIN, LOGGER
 from ..engine import DAY, JournalEntry, Stored
 from ..phrases import say
 from . import read_marks, search, writes
-from .damage import StoredRow
+from .damaged_rows import StoredRow
 from .database import Database, Opened, is_corruption
 from .journal import SLOW_COMMIT, Journal
 from .migrations import NewerFormatError

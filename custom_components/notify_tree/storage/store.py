@@ -40,7 +40,7 @@ class Shelf(StrEnum):
 
 
 class Store:
-    """Holds the shelves in memory, and commits changes along with the engine's decisions."""
+    """Holds named key-value tables (shelves), saved in one commit with the engine's decisions."""
 
     def __init__(
         self, shelves: dict[str, dict[str, Any]], write: Callable[[Remember], None]

@@ -8,7 +8,7 @@ from homeassistant.helpers.event import async_track_state_change_event
 
 from ...config.criteria import Outage
 from ...readings import Assessment
-from ..devices import device_entities, is_said_to_be_dead, signs_of_life
+from ..device_lookup import device_entities, is_said_to_be_dead, signs_of_life
 from ..entity_kinds import is_safety_sensor
 from .base import Probe, ProbeContext
 

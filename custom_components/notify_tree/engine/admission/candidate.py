@@ -6,16 +6,16 @@ from enum import StrEnum, auto
 from ..home.interfaces import Home
 from ..model.bundle import Bundle
 from ..model.delivery import FIRST_ROUND, Cause, Delivery, Round, RoundKind, party_of
+from ..model.due_times import next_digest, quiet_until, spoken_time
 from ..model.holds import Hold, HoldKind, Objection
 from ..model.notification import Notification, Priority
 from ..model.plan import Directive
 from ..model.policy import ChannelPolicy, Digest, Person, QuietHours
-from ..model.schedule import next_digest, quiet_until, spoken_time
 from ..model.standing import Standing, standing_of
-from ..state.batches import Batch
 from ..state.budgets import Budgets
+from ..state.held_batches import Batch
 from ..state.ledger import Ledger
-from ..state.overrides import Overrides
+from ..state.runtime_settings import Overrides
 from ..state.throttle import Throttles
 
 

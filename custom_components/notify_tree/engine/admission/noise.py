@@ -6,7 +6,7 @@ from ..model.delivery import Cause, RoundKind
 from ..model.groups import is_last_to_close, must_ring
 from ..model.holds import Hold, HoldKind, Objection
 from ..model.notification import Priority
-from ..state.batches import Batch
+from ..state.held_batches import Batch
 from .candidate import Candidate, Context
 
 # The least time between two quiet updates of a group.

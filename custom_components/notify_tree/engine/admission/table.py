@@ -10,7 +10,7 @@ from ..model.decisions import Fault
 from ..model.delivery import MADE, Cause, Delivery
 from ..model.holds import Objection
 from ..model.standing import Standing
-from . import adopted, calls, noise, preferences, reachability, spending
+from . import adopted, budget_gates, calls, noise, preferences, reachability
 from .candidate import Candidate, Context, Moment
 
 type _Ask = Callable[[Context, Candidate, float], Objection | None]
@@ -84,10 +84,10 @@ GATES: Final = (
     Gate(reachability.address, FIRST, _ALL | _ADOPTED, _LAUNCH),
     Gate(reachability.stale_speech, FIRST, _MESSAGES, _LAUNCH),
     Gate(reachability.credentials, FIRST, _ALL, _LAUNCH),
-    Gate(spending.runaway, REPEAT, _MESSAGES - {Cause.STEP, Cause.SPEECH}, _LAUNCH),
-    Gate(spending.paid_runaway, FIRST, _MESSAGES, {Moment.AGAIN, Moment.LAUNCH}),
-    Gate(spending.reserve, LATER, _COUNTED | _ADOPTED, _LAUNCH | {Moment.MENDED}),
-    Gate(spending.limit, FIRST, _COUNTED, _LAUNCH | {Moment.MENDED}),
+    Gate(budget_gates.runaway, REPEAT, _MESSAGES - {Cause.STEP, Cause.SPEECH}, _LAUNCH),
+    Gate(budget_gates.paid_runaway, FIRST, _MESSAGES, {Moment.AGAIN, Moment.LAUNCH}),
+    Gate(budget_gates.reserve, LATER, _COUNTED | _ADOPTED, _LAUNCH | {Moment.MENDED}),
+    Gate(budget_gates.limit, FIRST, _COUNTED, _LAUNCH | {Moment.MENDED}),
 )
 _ASKED: Final[Mapping[tuple[Standing, Cause, Moment], list[_Ask]]] = {
     (standing, cause, moment): [

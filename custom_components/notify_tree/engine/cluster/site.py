@@ -10,7 +10,6 @@ from ..home.interfaces import Home
 from ..home.roster import Roster, destinations
 from ..model.bulletin import Bulletin, CaseReport, Profile
 from ..model.case import Case
-from ..model.claims import Claim, Claims
 from ..model.decisions import Decision, Progress
 from ..model.delivery import Delivery
 from ..model.facts import Answered, Resolved
@@ -24,6 +23,7 @@ from ..model.notification import (
     Text,
 )
 from ..model.problem import Problem
+from ..model.site_claims import Claim, Claims
 from ..routing.drafter import Drafter
 from ..routing.intake import Intake
 from ..sending.dispatch import DEFAULT_LIFETIME, Dispatcher
@@ -31,7 +31,7 @@ from ..state.ledger import Ledger
 from .gossip import Gossip
 from .membership import Membership
 from .peers import Peers
-from .sharing import Alias, disclaimer, is_shared, report_on, shifted, site_node
+from .shared_reports import Alias, disclaimer, is_shared, report_on, shifted, site_node
 from .standby import Standby
 
 SITE_SILENT: Final = "notify_tree.site_silent"

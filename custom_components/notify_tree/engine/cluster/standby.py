@@ -5,14 +5,20 @@ from dataclasses import dataclass, replace
 
 from ..admission.candidate import Moment
 from ..model.case import Case
-from ..model.claims import Claim
 from ..model.delivery import PENDING, Delivery, DeliveryState
 from ..model.holds import Ending, Objection
 from ..model.notification import Priority
 from ..model.reasons import Why
+from ..model.site_claims import Claim
 from ..sending.dispatch import Dispatcher
 from .peers import Peer, Peers
-from .sharing import REMINDERS_CLAIMED, Alias, claim_key, is_to_come, reminder_number
+from .shared_reports import (
+    REMINDERS_CLAIMED,
+    Alias,
+    claim_key,
+    is_to_come,
+    reminder_number,
+)
 
 
 @dataclass

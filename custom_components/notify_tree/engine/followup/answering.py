@@ -19,7 +19,7 @@ from ..model.policy import Person, Reach
 from ..model.preferences import Snooze
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
-from ..state.overrides import PREFERENCES, REHEARSALS
+from ..state.runtime_settings import PREFERENCES, REHEARSALS
 from .late_help import LateHelp
 
 # These ways of answering name a notification. The others press a message's button.

@@ -6,9 +6,9 @@ from typing import Final
 from ...phrases import joined
 from ..model.case import Case
 from ..model.facts import Referred
+from ..model.message_text import answer_sentence
 from ..model.notification import Actor, ActorKind, Priority, Request
 from ..model.policy import ADMINS, Person
-from ..model.words import answer_sentence
 from ..routing.drafter import Drafter
 from ..routing.intake import ALARM_REPEAT, Intake
 

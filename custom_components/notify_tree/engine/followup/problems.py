@@ -13,8 +13,8 @@ from ..model.facts import Resolved, State
 from ..model.notification import DAY, MINUTE, SYSTEM, Notification, Priority
 from ..model.problem import NO_PROBLEM, Cleared, Problem
 from ..model.reasons import Why
+from ..model.sliding_window import Window
 from ..model.standing import REPEAT_WITHIN
-from ..model.window import Window
 from ..routing.drafter import Drafter
 from ..routing.intake import Intake, Ruling
 from ..sending.dispatch import Dispatcher

@@ -16,11 +16,11 @@ from ..model.groups import (
     told_members,
 )
 from ..model.holds import HoldKind
+from ..model.message_text import group_words, item_words
 from ..model.reasons import Why
-from ..model.words import group_words, item_words
 from ..sending.bundling import Bundler
 from ..sending.dispatch import IN_GROUP, Dispatcher
-from ..state.batches import Batch
+from ..state.held_batches import Batch
 from ..state.ledger import Ledger
 from ..state.sliced_work import Chore
 

@@ -17,8 +17,8 @@ from ..model.notification import Priority
 from ..model.reasons import Why
 from ..sending.bundling import Bundler
 from ..sending.dispatch import OUTLIVED, Dispatcher
-from ..state.batches import Batch
 from ..state.budgets import runaway_key
+from ..state.held_batches import Batch
 from ..state.ledger import Ledger
 from ..state.sliced_work import Chore
 from .group_messages import GroupMessages

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .claims import Claims
 from .facts import Answered, Referred, Resolved
 from .notification import Notification
+from .site_claims import Claims
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

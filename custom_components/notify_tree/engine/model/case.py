@@ -8,13 +8,13 @@ from operator import attrgetter
 from typing import Final
 
 from .abridging import abridged, fingerprint, is_bulky, refilled, words
-from .claims import Claims
 from .delivery import FIRST_ROUND, MADE, PENDING, Cause, Delivery, RoundKind
 from .facts import NO_FACTS, Bystander, Facts, State
 from .holds import MENDABLE
 from .notification import Actor, ActorKind, Kind, Notification, Priority
 from .plan import NO_PLAN, Plan
 from .problem import Problem
+from .site_claims import Claims
 
 _QUIET: Final = frozenset({Cause.REFRESH, Cause.UPDATE, Cause.CLEAR})
 # How many finished deliveries of a recurring round, such as reminders, stay in memory
@@ -239,7 +239,7 @@ class Case:
         return replace(notification, answers=(), priority=self.priority)
 
     def has_asked(self, party: str) -> bool:
-        """Return whether the first round was for a party, and not just a step."""
+        """Return whether `party` got the first message, and not only a later step."""
         return any(
             (each.party, each.round, each.cause) == (party, FIRST_ROUND, Cause.RAISE)
             for each in self.deliveries

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 from .bulletin import Bulletin
 from .case import Case
-from .claims import Claims
 from .delivery import Delivery
 from .facts import Fact, LeftOut
 from .notification import Notification
 from .plan import Plan
+from .site_claims import Claims
 
 
 class EventKind(StrEnum):

@@ -6,11 +6,11 @@ from enum import StrEnum, auto
 from typing import Any, Final, NamedTuple
 
 from .bundle import Bundle, Listing
+from .delivery_trail import Mark, extended
 from .holds import FAILURES, Ending, Hold, Objection
 from .notification import Priority, Text
 from .policy import ChannelPolicy, Reach
 from .reasons import Reason, Why
-from .trail import Mark, extended
 
 _CHANNEL_PARTY: Final = "channel:"
 

@@ -18,9 +18,9 @@ from .delivery import (
     RoundKind,
 )
 from .holds import HoldKind
+from .message_text import group_words, item_words, one_line, own_words
 from .notification import HOME, Notification, Priority, Text
 from .standing import REPEAT_WITHIN
-from .words import group_words, item_words, one_line, own_words
 
 _LINES: Final = 10
 _PLACES: Final = 12

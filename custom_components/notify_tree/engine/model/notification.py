@@ -295,7 +295,7 @@ class Notification(Content):
         return self.thread or self.uid
 
     def node(self, kind: str) -> str | None:
-        """Return the area, floor or device that it was raised at or below, if any."""
+        """Return the node of a `kind` (area, floor or device) on its path, if there is one."""
         return next((each for each in self.path if each.startswith(f"{kind}:")), None)
 
     def wall(self, steady: float) -> float:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Final
 
-from .claims import Silenced
 from .delivery import FIRST_ROUND, Cause, Round, RoundKind
 from .notification import Priority
 from .policy import IN_SCOPE, Audience, Digest, Step, Throttle
 from .problem import NO_PROBLEM, Problem
 from .reasons import Reason, Why
+from .site_claims import Silenced
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -16,9 +16,9 @@ from ..model.notification import (
     Priority,
 )
 from ..model.plan import Directive, Plan
-from ..model.window import Window
+from ..model.sliding_window import Window
 from ..state.ledger import Ledger
-from ..state.overrides import Overrides
+from ..state.runtime_settings import Overrides
 
 # A later member starts a new group, so that an old problem never hides a new problem.
 JOIN_WITHIN: Final = 10 * MINUTE

@@ -20,13 +20,13 @@ from ..model.delivery import (
     DeliveryState,
     RoundKind,
 )
+from ..model.delivery_trail import extended
 from ..model.groups import Item, group_listing
 from ..model.holds import HoldKind
+from ..model.message_text import item_words, one_line, spoken_for, words_of
 from ..model.notification import Notification
 from ..model.reasons import Why
 from ..model.standing import standing_of
-from ..model.trail import extended
-from ..model.words import item_words, one_line, spoken_for, words_of
 from ..state.ledger import Ledger
 from ..state.sliced_work import RETRY_AFTER_FAULT, Chore
 from .dispatch import IN_GROUP, Dispatcher

@@ -22,19 +22,19 @@ from ..model.delivery import (
     DeliveryState,
     Tries,
 )
+from ..model.delivery_trail import extended
 from ..model.holds import MENDABLE, Ending, HoldKind, Objection
 from ..model.notification import DAY, Notification, Priority
 from ..model.outcome import Accepted, Failure, Outcome
 from ..model.policy import Reach
 from ..model.reasons import Why
 from ..model.standing import Standing, standing_of
-from ..model.trail import extended
 from ..state.budgets import sender_of
 from ..state.ledger import Refusals
 from ..state.throttle import all_clear_key, channel_key, rehearsal_key
-from .addressing import readdressed, sharers
-from .inquiries import Inquiries
 from .lanes import Lanes, Place
+from .readdressing import readdressed, sharers
+from .receipt_polling import Inquiries
 
 DEFAULT_LIFETIME: Final = DAY
 EXPIRED: Final = Objection(Why.EXPIRED(), Ending.EXPIRED)

@@ -12,7 +12,7 @@ from typing import Final, NamedTuple
 from ..model.delivery import Delivery, DeliveryKey
 from ..model.notification import MINUTE, Priority
 from ..state.timers import Timers
-from .outages import Outages
+from .outage_history import Outages
 
 FIRST_RETRY: Final = 1.0
 LONGEST_RETRY: Final = 5 * MINUTE

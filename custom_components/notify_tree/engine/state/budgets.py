@@ -10,8 +10,8 @@ from ..model.holds import HoldKind
 from ..model.notification import DAY, HOUR, MINUTE, SYSTEM, Notification, Priority
 from ..model.outcome import HIGH_RESERVE, Accepted, Outcome, Quota
 from ..model.policy import DAILY_LIMITS, ChannelPolicy
+from ..model.sliding_window import Tally, Window
 from ..model.standing import REPEAT_WITHIN, Standing, standing_of
-from ..model.window import Tally, Window
 from .memory import TROUBLES, Memory
 
 SUMMARISE_EVERY: Final = 15 * MINUTE

@@ -23,9 +23,9 @@ from ..model.facts import Fact, LeftOut, Resolved, State
 from ..model.holds import MENDABLE
 from ..model.notification import HOUR, Notification, Priority
 from ..model.plan import NO_PLAN, Plan
-from .batches import Batches
 from .bundles import Bundles
 from .groups import Groups
+from .held_batches import Batches
 from .memory import Memory
 from .sliced_work import SlicedWork
 from .timers import Timers

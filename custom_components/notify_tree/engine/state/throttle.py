@@ -6,7 +6,7 @@ from typing import Final
 
 from ..model.notification import DAY, HOUR, Notification
 from ..model.policy import Throttle
-from ..model.window import Window
+from ..model.sliding_window import Window
 from .memory import Memory
 
 _HOUR: Final = Window(HOUR)

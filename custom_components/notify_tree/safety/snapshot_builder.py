@@ -29,11 +29,11 @@ from ..ha_internals.mobile_app import async_push_token
 from ..outbox.channel_status import WHOLE_CHANNEL
 from ..outbox.sender import Outbox
 from ..storage.store import Shelf
+from .alert_previews import AlertPreview, async_preview
 from .heartbeat import Heartbeat
-from .phones import async_read_phone
-from .previews import AlertPreview, async_preview
+from .phone_sensors import async_read_phone
 from .probes import Probes
-from .sensors import Sensors
+from .sensor_health import Sensors
 from .snapshot import AlertState, PersonState, Snapshot, Way, WayFault
 
 

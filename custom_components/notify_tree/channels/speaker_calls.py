@@ -6,7 +6,7 @@ from typing import Any
 from homeassistant.core import Context, HomeAssistant, callback, split_entity_id
 
 from ..phrases import say
-from .calls import async_is_available, call_error
+from .action_calls import async_is_available, call_error
 from .failures import temporary
 
 

@@ -12,10 +12,10 @@ from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..schema import values
-from ..sources.calls import Caller
+from ..sources.caller import Caller
 from . import snoozes
 from .commands import UID, WORD, WORDS, Command, Fields
-from .pages import brief
+from .list_records import brief
 
 
 async def _settings(runtime: Runtime, caller: Caller, _fields: Fields) -> Record:

@@ -12,8 +12,8 @@ from ..model.notification import Priority
 from ..model.outcome import ALARM_RESERVE, HIGH_RESERVE
 from ..model.reasons import Why
 from ..model.standing import Standing
-from ..state.batches import Batch
 from ..state.budgets import SUMMARISE_EVERY, runaway_key, sender_of
+from ..state.held_batches import Batch
 from .candidate import Candidate, Context
 
 # Once this many of a runaway's messages are held, further ones are only counted, so

@@ -6,12 +6,12 @@ from typing import Final
 
 from ..model.bulletin import CaseReport
 from ..model.case import ROUNDS_KEPT, Case
-from ..model.claims import Claim, Claims, shared_round
 from ..model.delivery import SENDING, Delivery, DeliveryState, Round, RoundKind
 from ..model.facts import Answered, Resolved
 from ..model.holds import Ending
 from ..model.notification import HOME, Kind, Notification, Priority
 from ..model.problem import NO_PROBLEM
+from ..model.site_claims import Claim, Claims, shared_round
 
 # Gives the keyed hash by which every site knows a destination.
 type Alias = Callable[[str], str]

@@ -3,8 +3,8 @@
 from typing import Final, NamedTuple
 
 from ..model.delivery import Delivery, DeliveryKey, DeliveryState
+from ..model.delivery_trail import Mark
 from ..model.reasons import Why
-from ..model.trail import Mark
 
 # A wait shorter than this is ordinary queueing, and gets no mark.
 _WORTH_A_MARK: Final = 5.0

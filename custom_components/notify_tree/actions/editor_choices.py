@@ -14,7 +14,7 @@ from homeassistant.util.yaml import load_yaml_dict
 from ..const import DOMAIN
 from ..coordinator import Coordinator
 from ..engine import Roster
-from ..home import choices
+from ..home import picker_choices
 from ..home.directory import SIGNAL_HOME
 from ..language import SIGNAL_HOME_LANGUAGE, home_language
 
@@ -28,12 +28,12 @@ async def async_follow_home(
         load_yaml_dict, integration.file_path / "services.yaml"
     )
     directory = coordinator.directory
-    described: dict[str, choices.Choices] = {}
+    described: dict[str, picker_choices.Choices] = {}
 
     @callback
     def describe() -> None:
         nonlocal described
-        places = home_language(hass).translate(choices.places(directory.tree))
+        places = home_language(hass).translate(picker_choices.places(directory.tree))
         offered = _choices_by_field(directory.roster, places)
         if offered == described:
             return
@@ -56,14 +56,14 @@ async def async_follow_home(
 
 
 def _choices_by_field(
-    roster: Roster, places: choices.Choices
-) -> dict[str, choices.Choices]:
+    roster: Roster, places: picker_choices.Choices
+) -> dict[str, picker_choices.Choices]:
     """Return the dropdown choices for each field, by the field's key."""
-    channels = choices.channels(roster)
+    channels = picker_choices.channels(roster)
     return {
-        "to": choices.recipients(roster),
-        "cover": choices.people(roster),
-        "person": choices.people(roster),
+        "to": picker_choices.recipients(roster),
+        "cover": picker_choices.people(roster),
+        "person": picker_choices.people(roster),
         "via": channels,
         "channel": channels,
         "source": places,
@@ -72,14 +72,14 @@ def _choices_by_field(
 
 
 def _with_choices(
-    description: Mapping[str, Any], offered: Mapping[str, choices.Choices]
+    description: Mapping[str, Any], offered: Mapping[str, picker_choices.Choices]
 ) -> dict[str, Any]:
     """Return the description of an action or a section, with its lists filled."""
     fields = {}
     for key, field in description.get("fields", {}).items():
         if key in offered:
             select = field["selector"]["select"] | {
-                "options": choices.options(offered[key])
+                "options": picker_choices.options(offered[key])
             }
             fields[key] = field | {"selector": {"select": select}}
         else:

@@ -11,7 +11,7 @@ from ..catalogue import Nature, row_of
 from ..config.alerts import AlertSettings
 from ..config.criteria import Limits
 from ..config.presets import Omission
-from .devices import device_entities
+from .device_lookup import device_entities
 from .entity_kinds import class_of, unit_of
 
 # Helpers that take their value and their device class from other entities.

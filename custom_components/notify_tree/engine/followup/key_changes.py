@@ -13,7 +13,7 @@ from ..model.plan import Directive
 from ..model.policy import Step
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
-from ..state.overrides import FORMER_KEYS, HOLIDAY, PREFERENCES, REHEARSALS
+from ..state.runtime_settings import FORMER_KEYS, HOLIDAY, PREFERENCES, REHEARSALS
 from ..state.throttle import Throttles
 
 # Each party's identity, as it was last seen.

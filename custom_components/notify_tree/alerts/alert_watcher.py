@@ -15,18 +15,18 @@ from ..coordinator import Coordinator
 from ..engine import MINUTE, SENDING, Refusal
 from ..outbox.loop_guard import refuse_loop
 from ..readings import Assessment
-from .alarm_panel import disarmer
+from .alarm_panel_details import disarmer
 from .assessor import Assessor
 from .debounce import NO_INCIDENT, Debounce, Incident
-from .devices import device_entities
+from .device_lookup import device_entities
 from .entity_kinds import is_safety_sensor, kind_of
 from .evaluation_errors import EvaluationErrors
+from .incident_pacing import Pacer
 from .incidents import Incidents
 from .last_reports import LastReports
-from .pacing import Pacer
 from .probes import ProbeContext
 from .request_builder import RequestBuilder
-from .startup import Startup
+from .startup_check import Startup
 
 RETRY_REFUSED: Final = MINUTE
 # How long an entity waits while another entity of its device has an incident. It is

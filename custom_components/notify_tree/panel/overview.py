@@ -7,11 +7,11 @@ from ..engine import HOME, Refusal, lineage
 from ..home.places import Places
 from ..reporting.records import Record
 from ..runtime import Runtime
-from ..sources.calls import Caller
+from ..sources.caller import Caller
 from . import holiday, silences
 from .alarms import alarms_for_others
 from .commands import Command, Fields
-from .pages import brief
+from .list_records import brief
 from .safety import count_broken
 
 _PLACE_KINDS: Final = ("floor", "area", "label", "site")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from ..admission.candidate import Moment
 from ..model.case import Case
-from ..model.claims import Silenced
 from ..model.delivery import UNDER_WAY, Delivery
 from ..model.holds import HoldKind
+from ..model.site_claims import Silenced
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
-from ..state.overrides import Overrides
+from ..state.runtime_settings import Overrides
 
 
 @dataclass

@@ -10,7 +10,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
 
 from ..alerts import Alerts
-from ..alerts.devices import (
+from ..alerts.device_lookup import (
     device_entities,
     device_of,
     is_said_to_be_dead,
@@ -24,7 +24,7 @@ from ..coordinator import Coordinator
 from ..ha_internals.mqtt_discovery import async_tracks_availability
 from ..ha_internals.mqtt_entry import MQTT_DOMAIN
 from ..readings import MISSING, Assessment, as_number
-from .pacing import async_paced
+from .sliced_iteration import async_paced
 from .snapshot import SensorState
 
 _LOW_BATTERY: Final = 15

@@ -10,11 +10,11 @@ from ..engine import Case, Notification
 from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
-from ..sources.calls import Caller
+from ..sources.caller import Caller
 from ..storage.reads import Filter
 from ..storage.store import Shelf
 from .commands import Command, Fields
-from .pages import brief
+from .list_records import brief
 from .who_hears import hearers
 
 _KEPT: Final = 10

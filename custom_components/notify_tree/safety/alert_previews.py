@@ -25,7 +25,7 @@ from ..engine import (
     Why,
     lineage,
 )
-from .pacing import async_paced
+from .sliced_iteration import async_paced
 from .snapshot import AlertMessage, Recipient
 
 # Below high, whoever has asked not to hear of something is not missed.

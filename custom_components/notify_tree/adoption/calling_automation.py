@@ -9,7 +9,7 @@ from homeassistant.components.notify.const import ATTR_MESSAGE
 from homeassistant.core import Context, HomeAssistant
 
 from ..engine import SYSTEM
-from ..sources.calls import runner_of
+from ..sources.caller import runner_of
 
 # A group calls its members in the next turn of the event loop. This allows for a busy
 # loop.
