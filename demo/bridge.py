@@ -4,7 +4,7 @@ from itertools import cycle
 import time
 
 from lab.house import FLOORS
-from lab.pushes import rings, words
+from lab.push_predicates import rings, words
 from lab.waiting import wait_for
 
 from .home import DemoHome

@@ -1,6 +1,6 @@
 """A phone's push token stops working, and the admin is warned before any alarm is missed."""
 
-from lab.pushes import words
+from lab.push_predicates import words
 from lab.waiting import wait_for
 
 from .home import DemoHome

@@ -15,7 +15,7 @@ from uuid import uuid4
 
 from aiohttp import web
 
-from .pushes import counts_toward_quota, has_bad_ttl
+from .push_predicates import counts_toward_quota, has_bad_ttl
 from .waiting import TIMEOUT, async_wait_for_count, now, wait_for_count
 from .web import WebServer
 
@@ -94,7 +94,7 @@ class StandIn(WebServer):
         raise NotImplementedError
 
     def is_probe(self, request: Request) -> bool:
-        """Return whether a request only tries a login."""
+        """Return whether a request only tries a phone or a login."""
         return False
 
     def fail(

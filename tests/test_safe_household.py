@@ -8,7 +8,7 @@ from homeassistant.util.yaml import Secrets, dump, load_yaml
 import pytest
 
 from custom_components.notify_tree.const import DOMAIN
-from lab.pushes import rings
+from lab.push_predicates import rings
 
 from .alerts.conftest import Sensors
 from .answers.conftest import outside

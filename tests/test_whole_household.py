@@ -10,7 +10,7 @@ import pytest
 from pytest_homeassistant_custom_component.common import async_mock_service
 
 from custom_components.notify_tree.const import DOMAIN
-from lab.pushes import rings
+from lab.push_predicates import rings
 
 from .answers.conftest import PUBLIC_URL, Outside
 from .channels.speakers import Player, Voice, add

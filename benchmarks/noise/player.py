@@ -11,7 +11,7 @@ from homeassistant.core import Context, HomeAssistant
 from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
 
-from lab import pushes
+from lab import push_predicates
 from lab.hass import DOMAIN
 from lab.standins import Relay, Request
 
@@ -139,8 +139,8 @@ class WeekPlayer:
         push = Push(
             self._clock.elapsed,
             request.to,
-            pushes.words(request.json),
-            pushes.rings(request.json),
+            push_predicates.words(request.json),
+            push_predicates.rings(request.json),
             self._relay.remaining(request.to),
         )
         self._log.append(push)

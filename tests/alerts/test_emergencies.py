@@ -271,3 +271,14 @@ async def test_whoever_has_answered_can_still_say_that_they_cannot_go(home, sens
     await home.press("bob", asked, "Going")
     await home.press("bob", asked, "I can't go")
     assert home.messages("carol") == ["Bob answered: I can't go\nGate"]
+
+
+@pytest.mark.parametrize(("watts", "asked"), [("0.4", 1), ("1800", 0)])
+async def test_standby_power_is_no_sign_of_life(home, sensors, watts, asked):
+    await sensors.add("sensor.kettle", "0.3", "power")
+    check_in = {"preset": "check_in", "entity_id": "sensor.kettle", "to": "carol"}
+    await home.start({"alerts": {"carol": check_in}})
+    await home.advance(hours=20)
+    await sensors.set("sensor.kettle", watts)
+    await home.advance(hours=2)
+    assert len(home.pushes("carol")) == asked

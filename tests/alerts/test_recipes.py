@@ -82,7 +82,8 @@ async def test_leak_is_shut_off_from_the_phone(home, sensors, leak):
 async def test_leak_is_passed_on(home, leak, heard):
     await home.press("alice", leak, "I can't go")
     [message] = heard()
-    assert message.startswith("Alice answered: I can't go\nThe stopcock is behind")
+    assert message.startswith("Alice answered: I can't go\n")
+    assert "is wet. The stopcock is behind" in message
 
 
 async def test_smoke(home, sensors, cook, twilio):

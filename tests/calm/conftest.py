@@ -3,7 +3,7 @@
 from homeassistant.helpers import device_registry as dr, entity_registry as er
 import pytest
 
-from lab.pushes import is_command, rings
+from lab.push_predicates import is_command, rings
 
 AREAS = ("kitchen", "garage")
 

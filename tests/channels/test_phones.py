@@ -4,7 +4,7 @@ import pytest
 
 from custom_components.notify_tree.channels.text import WORD_JOINER
 from custom_components.notify_tree.ha_internals import mobile_app
-from lab.pushes import LONGEST_TTL
+from lab.push_predicates import LONGEST_TTL
 
 from .helpers import body, delivery, with_channels
 

@@ -8,7 +8,7 @@ import pytest
 from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
 from custom_components.notify_tree.engine import Purpose
-from lab.pushes import rings
+from lab.push_predicates import rings
 from lab.servers import Ntfy
 from lab.standins import DAILY_QUOTA
 

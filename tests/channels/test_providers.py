@@ -5,7 +5,7 @@ from email.utils import formatdate
 import logging
 import time
 
-from aiohttp import ClientTimeout
+from aiohttp import ClientTimeout, web
 import pytest
 
 from custom_components.notify_tree.channels import http_request as channels_web

@@ -8,7 +8,7 @@ from benchmarks.noise import measures, report
 from benchmarks.noise.home import PEOPLE, SENSORS
 from benchmarks.noise.measures import Push
 from benchmarks.noise.week import Alarm, bad_week
-from lab.pushes import rings
+from lab.push_predicates import rings
 
 FIRE = Alarm("Smoke at Smoke sensor 272", 1000, 1000, "bob", 60)
 OFFLINE = "Door sensor 150 is unavailable"

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry
 
-from custom_components.notify_tree.broker import Broker, unacked
+from custom_components.notify_tree.broker import Broker, incoming_queue
 from custom_components.notify_tree.config.settings import MqttSettings
 from lab.broker import Mosquitto
 from lab.process import tool
@@ -44,7 +44,7 @@ async def test_queue_is_handled_in_order_before_catching_up(
 async def test_message_comes_again_unless_it_was_stored(
     hass, mosquitto, listen, monkeypatch
 ):
-    monkeypatch.setattr(unacked, "CLOSE_TIMEOUT", 0)
+    monkeypatch.setattr(incoming_queue, "CLOSE_TIMEOUT", 0)
     first = await listen(settings_for(mosquitto)).ready()
     mosquitto.publish(TOPIC, "stored")
     await first.heard(1)
@@ -148,7 +148,7 @@ async def test_burst_beyond_the_brokers_queue_arrives_whole(hass, mosquitto, lis
 
 
 async def test_reading_resumes_after_a_full_backlog(mosquitto, listen, monkeypatch):
-    monkeypatch.setattr(unacked, "MAX_BYTES", 2000)
+    monkeypatch.setattr(incoming_queue, "MAX_BYTES", 2000)
     listener = await listen(
         settings_for(mosquitto), before=lambda _: asyncio.sleep(0)
     ).ready()

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from lab.pushes import rings
+from lab.push_predicates import rings
 from lab.servers import Mailpit
 from lab.waiting import wait_for
 

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from lab.pushes import rings
+from lab.push_predicates import rings
 from lab.waiting import wait_for
 
 LEAK = "binary_sensor.leak"

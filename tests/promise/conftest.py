@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from custom_components.notify_tree import clock
-from lab.pushes import rings
+from lab.push_predicates import rings
 from tests.calm.conftest import Fleet
 
 NEIGHBOUR = "+15555550124"

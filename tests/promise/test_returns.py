@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.pushes import rings
+from lab.push_predicates import rings
 
 from .conftest import rang, trip
 

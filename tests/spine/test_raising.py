@@ -3,7 +3,7 @@
 from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 import pytest
 
-from lab.pushes import LONGEST_TTL
+from lab.push_predicates import LONGEST_TTL
 
 EVERYBODY = ["alice", "bob", "carol"]
 

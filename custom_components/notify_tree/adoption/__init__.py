@@ -21,7 +21,7 @@ from ..ha_internals.adoption import PhoneActions, async_is_cores, async_is_phone
 from ..outbox.loop_guard import is_channels_call
 from .adopting import PushAdopter
 from .bypasses import Bypasses
-from .calling_automation import Origins
+from .group_caller import Origins
 from .pushes import is_push
 
 # `notify.notify` pushes to every phone, unless another unnamed notifier took that name

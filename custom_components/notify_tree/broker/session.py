@@ -17,8 +17,8 @@ from .connection import Connection
 from .endpoint import Endpoint
 from .errors import BrokerError, OldProtocolError, RefusedError
 from .health import BrokerHealth
+from .incoming_queue import UnackedMessages
 from .subscription import Subscription, find_route, routes_of
-from .unacked import UnackedMessages
 
 ONLINE: Final = b"online"
 OFFLINE: Final = b"offline"

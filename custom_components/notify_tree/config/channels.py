@@ -17,9 +17,9 @@ from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import Key, lower_keys, read, read_fields, under
-from .fields import LANGUAGE, PRIORITY
 from .names import Names
 from .settings import ChannelSettings
+from .shared_fields import LANGUAGE, PRIORITY
 from .throttle import THROTTLE
 
 # The name and the type of the default channel, which needs no configuration.

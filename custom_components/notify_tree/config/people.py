@@ -18,9 +18,9 @@ from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import lower_keys, read_fields, under, unknown
-from .fields import LANGUAGE, PRIORITY
 from .names import Names
 from .settings import ChannelSettings
+from .shared_fields import LANGUAGE, PRIORITY
 
 
 def _person_entity(value: Any) -> str:

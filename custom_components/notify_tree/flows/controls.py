@@ -10,7 +10,7 @@ from typing import Any, Final
 
 from homeassistant.helpers.selector import Selector, selector
 
-from ..config.fields import PRIORITY
+from ..config.shared_fields import PRIORITY
 from ..const import SUBENTRY_KEY
 from ..engine import Priority
 from ..schema import values

@@ -7,7 +7,6 @@ from typing import Any, Final, override
 from homeassistant.util import slugify
 import probatio
 
-from ..config.fields import PRIORITY
 from ..config.people import (
     PERSON_FIELDS,
     check_addresses,
@@ -16,6 +15,7 @@ from ..config.people import (
     read_contact,
     read_person,
 )
+from ..config.shared_fields import PRIORITY
 from ..const import PERSON_DOMAIN, SUBENTRY_KEY
 from ..engine import ANY_CHANNEL, HOME, Person, Reach, Roster, comparable_name
 from ..phrases import say

@@ -9,7 +9,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.selector import Selector, selector
 import probatio
 
-from ..config.fields import PRIORITY
+from ..config.shared_fields import PRIORITY
 from ..const import DOMAIN
 from ..engine import MINUTE, Refusal
 from ..home import picker_choices

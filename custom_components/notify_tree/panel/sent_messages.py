@@ -15,7 +15,7 @@ from ..storage.reads import Filter
 from ..storage.store import Shelf
 from .commands import Command, Fields
 from .list_records import brief
-from .who_hears import hearers
+from .recipients_for_sender import hearers
 
 _KEPT: Final = 10
 _SHOWN: Final = (

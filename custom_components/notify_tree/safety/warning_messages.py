@@ -12,7 +12,7 @@ from ..const import PANEL_PATH
 from ..coordinator import Coordinator
 from ..engine import HOUR, MINUTE, SAFETY_TYPE, SYSTEM, Priority, Refusal, Request
 from ..phrases import joined, say, sentence
-from ..storage.shelves import FindingRecord
+from ..storage.shelf_types import FindingRecord
 from ..storage.store import Shelf
 from .checks import BEDTIME, can_be_told
 from .findings import Finding, FindingKind

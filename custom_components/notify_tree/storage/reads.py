@@ -29,7 +29,7 @@ from . import search
 from .codec import PHRASES, decode, encode
 from .damaged_rows import Inspection
 from .search import Vocabulary
-from .shelves import SHELVES
+from .shelf_types import SHELVES
 
 _AMONG: Final = "uid IN (SELECT value FROM json_each(?))"
 # Load only this many cases at a time at start-up. Each may take 256 KiB until its text

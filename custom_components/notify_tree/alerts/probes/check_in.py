@@ -10,7 +10,7 @@ from homeassistant.util import dt as dt_util
 
 from ...config.criteria import CheckIn
 from ...engine import Case
-from ...readings import MISSING, Assessment
+from ...readings import MISSING, Assessment, as_number
 from ..last_reports import LastReport
 from .base import Probe, ProbeContext
 
@@ -21,6 +21,7 @@ DAY_BEGINS: Final = time(4)
 _ANY_ENTITY: Final = ""
 # Poll, because a timer set for the deadline would be wrong after the clock jumps.
 _POLL_INTERVAL: Final = timedelta(seconds=30)
+_LEAST_RISE: Final = 5
 
 
 class CheckInProbe(Probe[CheckIn]):
@@ -117,5 +118,9 @@ def _is_sign_of_life(before: State | None, after: State | None) -> bool:
     """Return whether a change shows activity. A binary sensor turning off does not."""
     if not (before and after) or {before.state, after.state} & MISSING:
         return False
+    was, now = as_number(before.state), as_number(after.state)
+    if after.domain == Platform.SENSOR and was is not None and now is not None:
+        # A plug's standby power drifts all day, whether or not anybody is up.
+        return now >= max(2 * was, was + _LEAST_RISE)
     turned_off = after.domain == Platform.BINARY_SENSOR and after.state == STATE_OFF
     return before.state != after.state and not turned_off

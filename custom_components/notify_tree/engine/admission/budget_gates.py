@@ -106,8 +106,8 @@ def reserve(context: Context, candidate: Candidate, now: float) -> Objection | N
         return Objection(reason, Ending.REFUSED)
     if standing is Standing.REPEAT or candidate.round.kind is RoundKind.REMINDER:
         return Objection(reason, Ending.CALMED)
-    # A returning problem or a summary is new information. LOCKED_OUT lets it fall back
-    # to another channel, or be retried when the budget has room.
+    # A returning problem or a summary may not use the reserve, but is still news.
+    # LOCKED_OUT lets it fall back to another channel, or be retried when there is room.
     return Objection(reason, Ending.LOCKED_OUT)
 
 

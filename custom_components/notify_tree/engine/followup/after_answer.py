@@ -110,7 +110,7 @@ class Closer:
             self._offer(case, each, UPDATE_ROUND, cause, priority, each.text, now)
 
     def _tell_late(self, case: Case, told: set[str], now: float) -> None:
-        """Send a past-tense message to parties whose high or critical message never left."""
+        """When a problem ends by itself, tell those whose high or critical message never left."""
         missed = {
             each.destination: each
             for each in case.messages()
