@@ -20,6 +20,18 @@ def test_no_alarm_is_late_or_lost(first):
         assert breaches(AlarmWalk(seed).walk()) == [], f"seed {seed}"
 
 
+@pytest.mark.parametrize(
+    "seed",
+    [
+        pytest.param(5272, id="a return that never rang is not one of the three"),
+        pytest.param(5279, id="an alarm does not wait for its thread's all-clear"),
+        pytest.param(6176, id="an alarm that rang for nobody keeps the reserve"),
+    ],
+)
+def test_a_rare_meeting_of_features(seed):
+    assert breaches(AlarmWalk(seed).walk()) == []
+
+
 def every_gate_stops_alarms(patch):
     asked = {key: table._ASKED[table.ORDINARY, *key[1:]] for key in table._ASKED}
     patch.setattr(table, "_ASKED", asked)

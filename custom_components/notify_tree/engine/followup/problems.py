@@ -91,7 +91,9 @@ class Problems:
             return last
         # An answer does not cover a return: someone may acknowledge the smoke alarm for
         # burnt toast, and a real fire may follow.
-        recurs = is_return and (is_alarm or bool(last and last.facts.answer))
+        # An alarm that has rung for nobody yet, as in an outage, is still a new alarm.
+        has_rung = is_alarm and problem.rang_at > NO_PROBLEM.rang_at
+        recurs = is_return and (has_rung or bool(last and last.facts.answer))
         ring_at = _ring_at(problem, now) if recurs else now
         problem = replace(
             problem,
@@ -227,7 +229,16 @@ class Problems:
             return
         notification, all_clear = case.notification, case.problem.cleared.all_clear
         if thread := notification.thread:
-            ended = replace(case.problem, rang_at=_rang_at(case))
+            problem, rang_at = case.problem, _rang_at(case)
+            # A return that ended before it rang is not one of the prompt returns.
+            is_unrung = (
+                notification.recurs
+                and not problem.is_untold
+                and rang_at == problem.rang_at
+            )
+            ended = replace(
+                problem, rang_at=rang_at, returns=max(problem.returns - is_unrung, 0)
+            )
             self.ledger.memory.put(ENDED_PROBLEMS, thread, ended)
         self.ledger.record(
             case,
@@ -301,7 +312,7 @@ def _rang_at(case: Case) -> float:
         each
         for each in case.messages()
         if (each.state in MADE or each.state is DeliveryState.RINGING)
-        and each.round.kind in (RoundKind.FIRST, RoundKind.RETURN)
+        and each.round.kind in (RoundKind.FIRST, RoundKind.RETURN, RoundKind.ADMINS)
         and not each.is_quiet
         # A message sent after the problem cleared said that it was over, so it must not
         # delay the ring for a return.

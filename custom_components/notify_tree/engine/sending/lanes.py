@@ -125,12 +125,27 @@ class _Lane:
         if ticket.urgent and not ticket.late:
             self.probe_at, ticket.probes = 0, self.failures > 0
         thread = self.threads.setdefault(ticket.tag, [])
+        for ahead in thread if ticket.critical else ():
+            self._hurry_for(ahead, ticket)
         thread.append(ticket)
         if len(thread) == 1:
             heapq.heappush(self.ready, ticket.rank())
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
         self.urgent_tickets += ticket.urgent
         self.alarms[ticket.sender, ticket.is_first_alarm] += ticket.critical
+
+    def _hurry_for(self, ahead: _Ticket, alarm: _Ticket) -> None:
+        """Give a lesser ticket the urgency of the alarm that waits behind it in its thread."""
+        if ahead.priority >= alarm.priority:
+            return
+        self.urgent_tickets += not ahead.urgent
+        ahead.priority, ahead.urgent, ahead.late = alarm.priority, True, False
+        ahead.probes = alarm.probes
+        if ahead is self.threads[ahead.tag][0] and ahead.failures_at_launch is None:
+            if self.backing_off:
+                self.backing_off.reset(ahead, inf)
+            self._take_from_ready(ahead)
+            heapq.heappush(self.ready, ahead.rank())
 
     def set_in_flight(self, ticket: _Ticket) -> None:
         self._take_from_ready(ticket)
@@ -165,7 +180,8 @@ class _Lane:
         self.aged_at = now
         tickets = [ticket for thread in self.threads.values() for ticket in thread]
         for ticket in tickets:
-            ticket.late = not ticket.critical and now - ticket.due_at > LATE_AFTER
+            is_old = now - ticket.due_at > LATE_AFTER
+            ticket.late = is_old and ticket.priority is not Priority.CRITICAL
         self.ready = sorted(ticket.rank() for *_, ticket in self.ready)
         return [
             each.key
@@ -255,7 +271,7 @@ class Lanes:
     def __init__(self, limits_of: Callable[[str], tuple[bool, float]]) -> None:
         """Start empty.
 
-        `manner_of` says whether a channel's destinations take one message at a time,
+        `limits_of` says whether a channel's destinations take one message at a time,
         and gives the channel's least time between requests.
         """
         self._limits_of = limits_of
