@@ -13,7 +13,7 @@ from lab.twilio import Twilio
 ROOT = Path(__file__).parents[1]
 PAGES = (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
 FENCE = re.compile(r"^( *)```ya?ml\n(.*?)^\1```", re.DOTALL | re.MULTILINE)
-# The value of every `!secret`.
+# The value of every `!secret` but a Pushover user key.
 SECRET = Twilio.account_sid
 # For each type of channel, the fixture that plays its server, and the keys that lead there.
 SERVERS = {
@@ -35,6 +35,7 @@ WITHIN_HOME_ASSISTANT = {
 
 
 def parse(text):
+    text = re.sub(r"(?<=\{pushover: )!secret \w+", "u" * 30, text)
     return parse_yaml(re.sub(r"!secret \w+", SECRET, text))
 
 

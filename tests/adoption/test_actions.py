@@ -42,7 +42,7 @@ async def test_core_gets_its_own_handlers_back(hass, home, end):
 
 async def test_a_failed_start_gives_them_back(hass, home, monkeypatch):
     cores = handlers(hass)
-    monkeypatch.setattr(f"{PACKAGE}.actions.editor.async_follow_home", broken)
+    monkeypatch.setattr(f"{PACKAGE}.actions.editor_choices.async_follow_home", broken)
     await home.start(ON)
     assert home.entry.state is ConfigEntryState.SETUP_ERROR
     assert handlers(hass) == cores

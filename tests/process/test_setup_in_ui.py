@@ -389,7 +389,8 @@ def keep_a_template(page, dialog):
 
 def keep_a_door_alert(page, dialog):
     button(page, "Add alert").click()
-    dialog.get_by_text("Something else").click()
+    # It is below the fold, and on the newest frontend its text has no box to scroll to.
+    dialog.get_by_text("Something else").dispatch_event("click")
     dialog.get_by_role("textbox", name="Name").fill("Garage")
     type_in(page, adder(dialog, "Only in these places"), "binary_sensor.garage_door")
     button(dialog, "Next").click()
