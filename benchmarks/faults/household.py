@@ -88,7 +88,11 @@ class Household:
         alice = {"email": f"alice{self.mailboxes}@example.com", "phone": "+15555550123"}
         rule = {"match": {"type": MEMBER}, "via": "push", "group": {"wait": "1s"}}
         section = {
-            "channels": {f"{key}_{self.names}": each for key, each in channels.items()},
+            # A shared channel is its key, so renaming one would delete it with its queue.
+            "channels": {
+                key if key in (CHAT, SPEAKER) else f"{key}_{self.names}": each
+                for key, each in channels.items()
+            },
             "people": {"alice": alice},
             "rules": {f"doors_{self.names}": rule},
         }

@@ -14,6 +14,10 @@ def test_random_clusters_keep_the_promise(first):
         Network(seed).run().check()
 
 
+def test_a_waiting_fallback_follows_its_renamed_channel():
+    Network(225).run().check()
+
+
 @pytest.mark.parametrize(
     ("part", "method", "broken", "finding"),
     [

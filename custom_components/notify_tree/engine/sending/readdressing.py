@@ -81,8 +81,10 @@ def _alternatives(
         linked_channels = {
             link.channel.name: link.channel for link in roster.links(person)
         }
+        # A fallback goes whatever `via` says.
+        names = () if delivery.cause is Cause.FALLBACK else delivery.via or ()
         # As in routing, a `via` of which nothing is left allows every personal channel.
-        via = [each for each in map(roster.channel_named, delivery.via or ()) if each]
+        via = [each for each in map(roster.channel_named, names) if each]
         channels = [each for each in linked_channels.values() if each in via or not via]
     for channel in channels:
         if (
