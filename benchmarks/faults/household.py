@@ -76,7 +76,8 @@ class Household:
         others = {}
         if extra := self.extra:
             others["room"] = {"url": extra.listener.url}
-            channels[CALL] = extra.twilio.voice_channel()
+            # The run makes more calls than a number's default budget allows.
+            channels[CALL] = extra.twilio.voice_channel(daily_limit=1000)
             channels[SPEAKER] = {
                 "type": "speaker",
                 "entity_id": "media_player.room",
