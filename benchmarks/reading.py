@@ -76,7 +76,8 @@ def large_messages(options: Options) -> Iterator[Figure]:
     """Measure the memory that listing very large messages takes."""
     size = options.size(1000)
     with bench(options) as b:
-        b.house.send(message="x " * 125_000, to="nobody")
+        b.house.send(message="x " * 125_000, to="bob")
+        b.house.wait_until_idle()
         b.house.stop()
         multiply(b.house.database, size - 1, reworded=False)
         b.house.start()

@@ -329,7 +329,8 @@ def main(seeds):
         try:
             network.check()
         except AssertionError as error:
-            sys.exit(f"Seed {seed}: {error}")
+            sys.stdout.write(f"Seed {seed}: {error}\n")
+            totals["seeds that fail"] += 1
         sent = [n for (uid, *_), n in network.sent.items() if uid in network.raised]
         kind = "with faults" if network.faults else "without faults"
         totals[f"runs {kind}"] += 1
@@ -338,7 +339,8 @@ def main(seeds):
     sys.stdout.writelines(
         f"{name}: {total}\n" for name, total in sorted(totals.items())
     )
+    return int(bool(totals["seeds that fail"]))
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    sys.exit(main(int(sys.argv[1])))

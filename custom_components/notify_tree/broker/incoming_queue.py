@@ -18,7 +18,7 @@ from .subscription import Received, Subscription, TopicRoute
 SLICE: Final = 0.005
 # Also yield after this many messages. Sending makes progress once per turn of the loop,
 # so with only a time limit a fast machine would pile up notifications in memory.
-MOST_IN_SLICE: Final = 6
+MOST_IN_SLICE: Final = 3
 # Reading pauses while the waiting messages take more memory than this.
 MAX_BYTES: Final = 16 * 1024 * 1024
 BYTES_PER_ENTRY: Final = 400
