@@ -26,7 +26,7 @@ from .heartbeat import Heartbeat
 from .probes import Probes
 from .sensor_health import Sensors
 from .snapshot import Snapshot
-from .snapshot_builder import Gatherer
+from .snapshot_builder import SnapshotBuilder
 from .warning_messages import Warnings
 from .weekly_report import async_report_if_due
 
@@ -61,7 +61,7 @@ class Safety:
             if id_.startswith(_DEAD_SENSOR) and record.gone_at is None
         }
         sensors = Sensors(coordinator, alerts, dead_since)
-        self._gatherer = Gatherer(
+        self._snapshot_builder = SnapshotBuilder(
             coordinator, alerts, outbox, sensors, self._probes, self._heartbeat
         )
         self._job = Job(hass, self._async_run, "safety check")
@@ -89,7 +89,7 @@ class Safety:
             self._unsubscribes += (
                 self._probes.async_listen(),
                 self._coordinator.async_listen(
-                    self._gatherer.async_note_answers, Answered
+                    self._snapshot_builder.async_note_answers, Answered
                 ),
                 async_at_started(hass, self._job.async_start),
                 async_track_time_interval(
@@ -122,7 +122,7 @@ class Safety:
             if self._hass.state is not CoreState.running or self._is_stopped:
                 return
             self._downtime.async_tell()
-            home = await self._gatherer.async_gather()
+            home = await self._snapshot_builder.async_build()
             findings = check(home)
             await self._warnings.async_update(home, findings)
             self._publish(home, findings)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Final
 
 from ..alerts import Alerts
+from ..alerts.sliced_iteration import async_in_slices
 from ..config.alerts import AlertSettings
 from ..coordinator import Coordinator
 from ..engine import (
@@ -25,7 +26,6 @@ from ..engine import (
     Why,
     lineage,
 )
-from .sliced_iteration import async_paced
 from .snapshot import AlertMessage, Recipient
 
 # Below high, whoever has asked not to hear of something is not missed.
@@ -80,7 +80,7 @@ async def _async_representatives(
         *(node for rule in roster.rules.values() for node in rule.at or ()),
     }
     found: dict[frozenset[str], str] = {}
-    async for entity_id in async_paced(sorted(watched)):
+    async for entity_id in async_in_slices(sorted(watched)):
         found.setdefault(
             frozenset(places.intersection(lineage(tree, entity_id))), entity_id
         )

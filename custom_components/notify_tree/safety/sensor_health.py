@@ -18,13 +18,13 @@ from ..alerts.device_lookup import (
 )
 from ..alerts.dry_run import async_would_watch
 from ..alerts.entity_kinds import as_instant, class_of, is_safety_sensor, unit_of
+from ..alerts.sliced_iteration import async_in_slices
 from ..catalogue import Nature, row_of
 from ..config.criteria import Limits, SilentFor
 from ..coordinator import Coordinator
 from ..ha_internals.mqtt_discovery import async_tracks_availability
 from ..ha_internals.mqtt_entry import MQTT_DOMAIN
 from ..readings import MISSING, Assessment, as_number
-from .sliced_iteration import async_paced
 from .snapshot import SensorState
 
 _LOW_BATTERY: Final = 15
@@ -56,7 +56,7 @@ class Sensors:
         hass, settings = self._hass, self._coordinator.settings
         alarms = {
             entity_id
-            async for entity_id in async_paced(hass.states.async_entity_ids())
+            async for entity_id in async_in_slices(hass.states.async_entity_ids())
             if entity_id.startswith(f"{Platform.ALARM_CONTROL_PANEL}.")
             or is_safety_sensor(hass, entity_id)
         }
@@ -79,7 +79,7 @@ class Sensors:
         }
         self._unproven = {
             each
-            async for each in async_paced(alarms & considered)
+            async for each in async_in_slices(alarms & considered)
             if self._device_or_entity(each) not in timed and not _is_proven(hass, each)
         }
 
@@ -100,7 +100,7 @@ class Sensors:
         }
         unreadable = set(self._unreadable(urgent))
         sensors, down_since = [], {}
-        async for entity_id in async_paced(sorted({*watchers, *self._alarms})):
+        async for entity_id in async_in_slices(sorted({*watchers, *self._alarms})):
             if (
                 entity_id in watchers
                 and (since := self._down(entity_id, unreadable)) is not None

@@ -37,7 +37,7 @@ from .sensor_health import Sensors
 from .snapshot import AlertState, PersonState, Snapshot, Way, WayFault
 
 
-class Gatherer:
+class SnapshotBuilder:
     """The previews are slow, so they are kept until something that bears on them changes."""
 
     def __init__(
@@ -61,7 +61,7 @@ class Gatherer:
         self._previewed: object = None
         self._spent_since: dict[str, float] = {}
 
-    async def async_gather(self) -> Snapshot:
+    async def async_build(self) -> Snapshot:
         """Return the home as it is now."""
         coordinator, settings = self._coordinator, self._coordinator.settings
         watched = {key: frozenset(self._alerts.watched(key)) for key in settings.alerts}
@@ -106,7 +106,7 @@ class Gatherer:
                     coordinator.store.put(Shelf.ALARM_ANSWERS, _id(person), fact.at)
 
     def _inputs(self, watched: Mapping[str, Collection[str]]) -> object:
-        """Return all that the previews depend on. The hour stands in for templates."""
+        """Return all that the previews depend on. With the hour, templates are read hourly."""
         coordinator = self._coordinator
         return (
             # Any edit of the settings, the people or a registry makes a new roster.
@@ -135,7 +135,7 @@ class Gatherer:
         )
 
     def _unread_alerts(self) -> Iterator[AlertState]:
-        """Return what stands for the alerts that a mistake has kept from running."""
+        """Return a placeholder for each alert whose configuration could not be read."""
         settings, seen = self._coordinator.settings, set()
         for problem in settings.problems:
             section, _, rest = problem.path.partition(".")
@@ -231,17 +231,18 @@ class Gatherer:
         coordinator, now = self._coordinator, self._coordinator.clock.now()
         for name, channel in coordinator.directory.roster.channels.items():
             for destination, fault in self._outbox.health.of(name).faults.items():
-                # A phone with only local push is out of reach whenever it is out.
-                is_out = channel.reach is Reach.APP and not async_push_token(
+                # A phone with only local push fails whenever it leaves the home's
+                # network, which is no fault.
+                is_local_only = channel.reach is Reach.APP and not async_push_token(
                     self._hass, address_of(destination)
                 )
-                if is_out or not channel.enabled:
+                if is_local_only or not channel.enabled:
                     continue
                 is_waiting = coordinator.view.is_awaited(name, destination)
-                is_whole = fault.bad_credentials or destination == WHOLE_CHANNEL
+                is_channel_wide = fault.bad_credentials or destination == WHOLE_CHANNEL
                 yield WayFault(
                     channel=name,
-                    destination=None if is_whole else destination,
+                    destination=None if is_channel_wide else destination,
                     cause=fault.cause,
                     since=fault.since,
                     duration=(now if is_waiting else fault.at) - fault.since,

@@ -105,7 +105,7 @@ class Warnings:
 
     def _tell(self, home: Snapshot, person: str, findings: Sequence[Finding]) -> None:
         untold = [f for f in findings if person not in self.records[f.id].told]
-        # One cause may give several findings, of which the first is enough to tell all.
+        # When one finding is due, send the others too, so that one cause is one message.
         if not any(self._has_lasted(home, each) for each in untold):
             return
         tab = "safety" if home.people[person].is_admin else "settings"
@@ -133,5 +133,5 @@ class Warnings:
             has_told = any(e.has_told for e in coordinator.view.cases[uid].messages())
             coordinator.async_resolve([uid], SYSTEM)
             for id_, record in () if has_told else list(self.records.items()):
-                told = {key: its for key, its in record.told.items() if its != uid}
+                told = {key: sent for key, sent in record.told.items() if sent != uid}
                 self._store.put(Shelf.FINDINGS, id_, replace(record, told=told))

@@ -5,10 +5,10 @@ from collections.abc import AsyncIterator, Iterable
 from itertools import batched
 from typing import Final
 
-_SLICE: Final = 250
+_SLICE: Final = 200
 
 
-async def async_paced[T](items: Iterable[T]) -> AsyncIterator[T]:
+async def async_in_slices[T](items: Iterable[T]) -> AsyncIterator[T]:
     """Yield items, and let other work run between slices of them."""
     for number, batch in enumerate(batched(items, _SLICE, strict=False)):
         if number:
