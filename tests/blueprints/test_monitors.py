@@ -62,8 +62,10 @@ async def test_an_alert_is_told_once_however_long_it_repeats(home, connect):
 async def test_an_alert_that_began_anew_is_news_though_its_end_was_lost(connect):
     post = await connect("alertmanager")
     await post(alerts=[firing()])
-    assert await post(alerts=[firing(began="2030-01-01T02:30:00Z")]) == ["Full"]
-    assert await post(alerts=[firing("resolved")]) == ["✓ Disk"]
+    later = "2030-01-01T02:30:00Z"
+    assert await post(alerts=[firing(began=later)]) == ["Full"]
+    assert await post(alerts=[firing("resolved")]) == []
+    assert await post(alerts=[firing("resolved", began=later)]) == ["✓ Disk"]
 
 
 async def test_each_alert_of_a_group_has_its_own_priority_and_fate(home, connect):

@@ -81,19 +81,22 @@ actions:
                   'payload': {'labels': labels if labels | to_json | count < 10000 else {}},
                 },
               } }}
+        - variables:
+            earlier: {notifications: []}
+        - action: notify_tree.history
+          data: {id: "{{ alert.fields.id }}", limit: 1}
+          response_variable: earlier
+          continue_on_error: true
         - if: "{{ alert.is_over }}"
           then:
-            - action: notify_tree.resolve
-              data: "{{ {'thread': alert.fields.thread, 'message': alert.all_clear} }}"
-              continue_on_error: true
+            # An end that comes after the same alert has begun anew must not resolve that.
+            - if: "{{ earlier.notifications | selectattr('state', 'eq', 'replaced') | list == [] }}"
+              then:
+                - action: notify_tree.resolve
+                  data: "{{ {'thread': alert.fields.thread, 'message': alert.all_clear} }}"
+                  continue_on_error: true
           else:
             # An id keeps out repeats for an hour, and Alertmanager repeats for days.
-            - variables:
-                earlier: {notifications: []}
-            - action: notify_tree.history
-              data: {id: "{{ alert.fields.id }}", limit: 1}
-              response_variable: earlier
-              continue_on_error: true
             - if: "{{ earlier.notifications | rejectattr('resolved_at') | list == [] }}"
               then:
                 - action: notify_tree.send
