@@ -14,6 +14,11 @@ def test_random_clusters_keep_the_promise(first):
         Network(seed).run().check()
 
 
+@pytest.mark.parametrize("seed", [4342, 8511])
+def test_two_sites_whose_steps_reached_one_person_say_once_who_answered(seed):
+    Network(seed).run().check()
+
+
 def test_a_waiting_fallback_follows_its_renamed_channel():
     Network(225).run().check()
 

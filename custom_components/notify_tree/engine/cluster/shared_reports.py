@@ -6,7 +6,15 @@ from typing import Final
 
 from ..model.bulletin import CaseReport
 from ..model.case import ROUNDS_KEPT, Case
-from ..model.delivery import SENDING, Delivery, DeliveryState, Round, RoundKind
+from ..model.delivery import (
+    PENDING,
+    SENDING,
+    Cause,
+    Delivery,
+    DeliveryState,
+    Round,
+    RoundKind,
+)
 from ..model.facts import Answered, Resolved
 from ..model.holds import Ending
 from ..model.notification import HOME, Kind, Notification, Priority
@@ -191,6 +199,11 @@ def _to_come(case: Case) -> tuple[str, ...]:
         rounds.append(str(Round(RoundKind.DAILY, case.problem.daily_reminders + 1)))
     if case.plan.remind_at is not None:
         rounds.append(RoundKind.REMINDER)
+    # Whoever a step reaches will be told who has answered.
+    if (case.unanswered and case.plan.escalations) or any(
+        each.cause is Cause.STEP and each.state in PENDING for each in case.deliveries
+    ):
+        rounds.append(RoundKind.UPDATE)
     if case.facts.resolution is None:
         rounds.append(RoundKind.ALL_CLEAR)
     return tuple(rounds)
