@@ -1,6 +1,7 @@
 """Who hears of a finding, when, and how often."""
 
 from homeassistant.exceptions import Unauthorized
+from homeassistant.helpers import entity_registry as er
 import pytest
 
 from .conftest import LEAK, SMOKE
@@ -267,3 +268,44 @@ async def test_a_spent_quota_is_broken_only_until_midnight(sound):
     assert sound.found("broken") == {("unreachable_person", "carol")}
     await minutes(sound, 120, step=60)
     assert sound.found("broken") == set()
+
+
+@pytest.mark.parametrize("how", ["deleted", "disabled"])
+async def test_one_sensor_of_several_that_goes_is_missed_for_a_month(sound, how):
+    attic, home = "binary_sensor.attic", sound.home
+    await sound.sensors.add(attic, "off", "smoke", "kitchen", "Attic smoke")
+    await home.advance(60)
+    await sound.sensors.rename(SMOKE, "binary_sensor.renamed")
+    if how == "deleted":
+        await sound.sensors.delete(attic)
+    else:
+        disabler = er.RegistryEntryDisabler.INTEGRATION
+        sound.sensors.registry.async_update_entity(attic, disabled_by=disabler)
+        sound.hass.states.async_remove(attic)
+    await home.restart()
+    await home.advance(minutes=2, step=60)
+
+    def dead():
+        return [e for e in home.runtime.safety.findings if e.kind == "dead_sensor"]
+
+    [finding] = dead()
+    assert (finding.subject, finding.level) == (attic, "weak")
+    assert finding.text.startswith("Attic smoke has been deleted or disabled since")
+    await home.advance(days=29)
+    assert dead()
+    await home.advance(days=1)
+    assert not dead()
+
+
+async def test_a_sensor_that_comes_back_or_is_excluded_is_not_missed(sound):
+    attic = "binary_sensor.attic"
+    for is_excluded in (False, True):
+        await sound.sensors.add(attic, "off", "smoke", "kitchen", "Attic smoke")
+        await sound.home.advance(minutes=2, step=60)
+        assert ("dead_sensor", attic) not in sound.found()
+        if is_excluded:
+            await sound.edit({"alerts.smoke.exclude": attic})
+            await sound.home.advance(minutes=2, step=60)
+        await sound.sensors.delete(attic)
+        await sound.home.advance(minutes=2, step=60)
+        assert (("dead_sensor", attic) in sound.found()) is not is_excluded

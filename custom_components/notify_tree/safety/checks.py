@@ -65,6 +65,10 @@ def _dead_sensors(home: Snapshot) -> Iterator[Finding]:
                 alerts=sensor.alerts,
                 has_message=sensor.is_known_to_be_down,
             )
+        elif (since := sensor.gone_since) is not None:
+            # Only weak, since whoever removed it on purpose must be able to dismiss it.
+            words = {"name": sensor.name, "time": home.spoken(since), "form": "gone"}
+            yield _finding(Kind.DEAD_SENSOR, Level.WEAK, sensor.entity_id, words)
 
 
 def _weak_sensors(home: Snapshot) -> Iterator[Finding]:

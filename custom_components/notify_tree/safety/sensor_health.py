@@ -25,6 +25,7 @@ from ..coordinator import Coordinator
 from ..ha_internals.mqtt_discovery import async_tracks_availability
 from ..ha_internals.mqtt_entry import MQTT_DOMAIN
 from ..readings import MISSING, Assessment, as_number
+from .gone_sensors import async_gone_sensors
 from .snapshot import SensorState
 
 _LOW_BATTERY: Final = 15
@@ -122,7 +123,17 @@ class Sensors:
                 )
             )
         self._down_since, self._read_at = down_since, self._coordinator.clock.now()
-        return sensors
+        alarms = [
+            each for each in watchers.keys() & self._alarms if hass.states.get(each)
+        ]
+        return sensors + [
+            SensorState(
+                entity_id=each.entity_id, name=each.name, gone_since=each.gone_at
+            )
+            for each in async_gone_sensors(self._coordinator, alarms)
+            # One that an alert names by its id is still watched, and counts as down.
+            if each.entity_id not in watchers
+        ]
 
     def _unreadable(self, urgent: Iterable[str]) -> Iterator[str]:
         """Return the sensors that give words, such as `error`, to a test of numbers."""

@@ -26,6 +26,8 @@ class SensorState:
     is_unreadable: bool = False
     # An alert such as `offline` has an incident for its device.
     is_known_to_be_down: bool = False
+    # Since when it has been deleted or disabled.
+    gone_since: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Final, NotRequired, TypedDict
+from typing import Any, Final, NamedTuple, NotRequired, TypedDict
 
 from ..engine import (
     CaseReport,
@@ -39,6 +39,14 @@ class FindingRecord:
     gone_at: float | None = None
     # By person, the uid of the notification that told them.
     told: dict[str, str] = field(default_factory=dict)
+
+
+class WatchedSensor(NamedTuple):
+    """A safety sensor that an alert has watched, and since when it no longer exists."""
+
+    entity_id: str
+    name: str
+    gone_at: float | None = None
 
 
 class _Trouble(TypedDict):
@@ -152,4 +160,5 @@ SHELVES: Final[Mapping[str, Any]] = {
     "secrets": str,
     "sent": list[str],
     "unconfirmed_probes": float,
+    "watched_sensors": WatchedSensor,
 }

@@ -37,6 +37,7 @@ class Shelf(StrEnum):
     SECRETS = auto()
     SENT = auto()
     UNCONFIRMED_PROBES = auto()
+    WATCHED_SENSORS = auto()
 
 
 class Store:
