@@ -96,6 +96,9 @@ GONE_DEVICE = {
     [
         {"rule": {"medicine": MEDICINE}},
         {"rules": [MEDICINE]},
+        {"rules": {"medicine": MEDICINE | {"to": None}}},
+        {"discover_people": "flase"},
+        {"discover_peple": False},
         {"rules": {"medicine": {"mtach": MEDICINE["match"], "to": "bob"}}},
         {"rules": {"medicine": {"match": {"typ": "medicine"}, "to": "bob"}}},
         {"rules": {"medicine": {"match": {"condition": "{{ 1 / 0 }}"}, "to": "bob"}}},

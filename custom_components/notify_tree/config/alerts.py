@@ -29,7 +29,7 @@ from ..language import home_language
 from ..phrases import say
 from ..readings import OneOf
 from ..schema import values
-from ..schema.mapping import Key, Validator, lower_keys, read, under
+from ..schema.mapping import Key, Validator, lower_keys, read, refuse_blank_to, under
 from ..schema.request import FIELDS
 from ..schema.times import positive_duration
 from .answers import Actions, async_read_answers
@@ -257,6 +257,7 @@ async def async_read_alert(
 ) -> AlertSettings:
     """Return an alert, or raise probatio.Invalid."""
     refuse_other_integrations_keys(lower_keys(raw))
+    refuse_blank_to(raw)
     written = read(raw, keys := _keys(names))
     preset = PRESETS.get(written.get("preset", ""))
     given = written

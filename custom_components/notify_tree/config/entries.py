@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any, Final
 
 from homeassistant.config_entries import ConfigEntry
@@ -27,6 +28,10 @@ _OPTIONS: Final = (
     "keep_days",
     "displays",
 )
+
+
+# This limits who hears, so a mistake in it counts as an unreadable section.
+DISCOVER_PEOPLE: Final = "discover_people"
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +66,9 @@ class Entries:
             if section in _SECTIONS:
                 self.is_partial |= not isinstance(written or {}, Mapping)
             elif section not in _OPTIONS:
-                self.is_partial |= isinstance(written, Mapping | list)
+                self.is_partial |= isinstance(written, Mapping | list) or bool(
+                    get_close_matches(section, [DISCOVER_PEOPLE])
+                )
             with self.checking(section):
                 if section in _SECTIONS:
                     self._add_section(section, written)

@@ -18,7 +18,7 @@ from ..schema.mapping import Validator
 from .alerts import async_read_alert, async_salvage_alert
 from .broker import default_prefix, read_cluster, read_mqtt
 from .channels import PUSH, async_read_channel, link_channel
-from .entries import Entries
+from .entries import DISCOVER_PEOPLE, Entries
 from .heartbeat import DEFAULT_REPORT, ntfy_servers, read_heartbeat, read_safety_report
 from .names import Names
 from .people import (
@@ -47,7 +47,8 @@ async def async_load_settings(
     if that person is gone.
     """
     entries = Entries(yaml, entry)
-    discover = _option(entries, "discover_people", values.boolean, default=True)
+    discover = _option(entries, DISCOVER_PEOPLE, values.boolean, default=True)
+    entries.is_partial |= any(each.path == DISCOVER_PEOPLE for each in entries.problems)
     seen_people = known_people or {}
     persons = _persons(hass, {key: id_ for key, id_ in seen_people.items() if id_})
     # Keep the names of removed people valid. Otherwise a rule that names one would be

@@ -13,7 +13,7 @@ import probatio
 from ..engine import NOBODY_LEFT, Digest, Grouping, Rule, Step
 from ..phrases import say
 from ..schema import values
-from ..schema.mapping import Key, Validator, lower_keys, read, under
+from ..schema.mapping import Key, Validator, lower_keys, read, refuse_blank_to, under
 from ..schema.times import positive_duration, weekly
 from .conditions import async_read_conditions
 from .names import Names
@@ -50,6 +50,7 @@ async def async_read_rule(
     hass: HomeAssistant, key: str, raw: Any, names: Names
 ) -> tuple[Rule, Sequence[Any]]:
     """Validate a rule, and return it with its conditions."""
+    refuse_blank_to(raw)
     given = read(raw, _keys(names))
     match = given.pop("match", {})
     with under("match", "condition"):

@@ -131,6 +131,12 @@ def read(
     return values
 
 
+def refuse_blank_to(raw: Any) -> None:
+    """Refuse a `to` with nothing after it. Counting it as left out would tell everybody."""
+    if lower_keys(raw).get("to", "") is None:
+        raise probatio.Invalid(say("invalid.nobody"), ["to"])
+
+
 def read_fields(raw: Any, fields: Collection[Field]) -> dict[str, Any]:
     """Return every field's value or default. A blank, as a form leaves it, counts as unset."""
     given = {
