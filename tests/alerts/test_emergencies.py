@@ -211,6 +211,56 @@ async def test_a_holidays_cover_hears_of_threats_until_it_ends(home, sensors, tw
     assert home.hass.states.get("binary_sensor.notify_tree_holiday").state == "off"
 
 
+async def test_a_holidays_cover_hears_once_of_what_is_already_wrong(
+    home, sensors, twilio
+):
+    for name in ("wet", "dried", "answered"):
+        await sensors.add(f"binary_sensor.{name}", "off", "moisture", name=name.title())
+    leak = {"preset": "leak", "to": "bob", "group": False}
+    await home.start(with_neighbour(twilio, leak=leak))
+    await sensors.set("binary_sensor.wet", "on")
+    await sensors.set("binary_sensor.dried", "on", "off")
+    await sensors.set("binary_sensor.answered", "on")
+    await home.call("acknowledge", thread="leak:binary_sensor.answered")
+    await home.send("Siren", priority="critical")
+    await home.send("Private", priority="critical", to="bob")
+    await home.restart()
+
+    for _ in range(2):
+        await home.call("start_holiday", until="3d", cover=NEIGHBOUR)
+    assert texts(twilio) == [
+        "Leak\nWet is wet\n(From test home)",
+        "Siren\n(From test home)",
+    ]
+
+    await home.advance(minutes=3, step=60)
+    await sensors.set("binary_sensor.dried", "on")
+    assert [each for each in texts(twilio)[2:] if "Dried is wet" in each] == texts(
+        twilio
+    )[2:]
+    assert len(texts(twilio)) == 3
+
+
+@pytest.mark.parametrize("end", ["by itself", "by action", "replaced"])
+async def test_a_former_cover_is_no_longer_reminded(home, sensors, twilio, end):
+    await sensors.add("binary_sensor.sink", "off", "moisture", name="Sink")
+    await home.start(with_neighbour(twilio, leak={"preset": "leak", "to": "bob"}))
+    await home.call("start_holiday", until="15m", cover=NEIGHBOUR)
+    await sensors.set("binary_sensor.sink", "on")
+    await home.advance(minutes=11, step=60)
+    assert len(texts(twilio)) == 2
+
+    if end == "by action":
+        await home.call("end_holiday")
+    elif end == "replaced":
+        await home.call("start_holiday", until="3d", cover="carol")
+        assert len(home.pushes("carol")) == 1
+    await home.advance(hours=1, step=300)
+
+    assert len(texts(twilio)) == 2
+    assert len(home.pushes("bob")) == 5
+
+
 async def test_a_holiday_is_checked_and_is_for_admins(home, sensors):
     await home.start()
     with pytest.raises(ServiceValidationError, match="did you mean 'carol'"):

@@ -130,12 +130,12 @@ def report_quota(pair):
 def test_standby_does_not_send_a_runaways_critical_echoes():
     pair = Pair()
     report_quota(pair)
-    for number in range(250):
+    for number in range(300):
         pair.house.raise_("Fire", priority=Priority.CRITICAL, ack=False)
         if number % 10 == 0:
             pair.advance(1)
     pair.advance(10)
-    assert (len(pair.house.sent), len(pair.cabin.sent)) == (100, 0)
+    assert (len(pair.house.sent), len(pair.cabin.sent)) == (250, 0)
 
 
 def test_standby_does_not_send_what_the_origin_only_counted():

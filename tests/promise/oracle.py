@@ -1,8 +1,10 @@
 """Judges a walk by the seven rules of the alarm promise. It imports nothing of ours."""
 
+from bisect import insort
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from math import inf
+from operator import itemgetter
 
 from .record import COVER, Span, Subject, Way
 
@@ -273,7 +275,10 @@ class Story:
         self._returns = 0
         # What is owed if the problem is still there then: (kind, since, due).
         self._pending = None
-        for at, event in (*subject.events, (oracle.record.end, "end")):
+        events = [*subject.events, (oracle.record.end, "end")]
+        if oracle.record.holiday_since < inf:
+            insort(events, (oracle.record.holiday_since, "holiday"), key=itemgetter(0))
+        for at, event in events:
             if self._pending and self._pending[2] < at:
                 self._ring(*self._pending)
             elif self._pending and self._pending[0] == "return":
@@ -311,10 +316,7 @@ class Story:
         self._returns += kind == "return"
         self._is_rechecked = kind == "recheck"
         self._owe(kind, self._sender.first, since, due)
-        is_covered = (
-            self._sender.is_alert and since >= self._oracle.record.holiday_since
-        )
-        if is_covered and kind == "first":
+        if self._sender.is_alert and since >= self._oracle.record.holiday_since:
             self._owe(kind, (COVER,), since, due)
         self._begin(since, due)
 
@@ -354,6 +356,11 @@ class Story:
                 duty.void_at = at
             duty.over_at = at
         self._open, self._open_since, self._on_since = [], None, None
+
+    def _holiday(self, at):
+        """A holiday's cover hears of a problem that is there and unanswered."""
+        if self._sender.is_alert and self._is_on and self._open_since is not None:
+            self._owe("first", (COVER,), at, at)
 
     def _refer(self, at):
         """An answer that escalates makes the next step due at once."""

@@ -219,3 +219,52 @@ async def test_a_second_sensor_in_the_room_rings_two_minutes_after_the_first(
     await home.advance(1)
     await fleet.set("on", sensors[2])
     assert len(rang(home)) == 2
+
+
+@pytest.mark.parametrize("restart", [False, True])
+async def test_an_old_button_does_not_answer_what_a_later_message_listed(
+    home, fleet, restart
+):
+    kitchen, garage, hall = (
+        fleet.add(1, area=area)[0] for area in ("kitchen", "garage", "hall")
+    )
+    await home.start({"alerts": {"leak": LEAK}})
+    await fleet.set("on", kitchen)
+    await fleet.set("on", garage)
+    await fleet.set("on", hall)
+    await home.advance(hours=2, step=600)
+    if restart:
+        await home.restart()
+    _, of_two, *_, reminder = home.pushes("alice")
+
+    await home.press("alice", of_two, "Acknowledge")
+    assert (await states(home)) == {
+        "Kitchen": "acknowledged",
+        "Garage": "acknowledged",
+        "Hall": "open",
+    }
+    await home.press("alice", reminder, "Acknowledge")
+    assert set((await states(home)).values()) == {"acknowledged"}
+
+
+async def test_a_push_does_not_answer_a_room_that_only_a_late_sms_listed(
+    home, fleet, twilio
+):
+    kitchen, garage = fleet.add(2)
+    await home.start(
+        {
+            "channels": {"sms": twilio.channel()},
+            "people": {"alice": {"phone": NEIGHBOUR}},
+            "alerts": {"leak": LEAK},
+        }
+    )
+    await fleet.set("on", kitchen)
+    [push] = home.pushes("alice")
+    home.relay.fail(503, to="alice")
+    await fleet.set("on", garage)
+    await home.advance(minutes=10, step=60)
+    assert "Garage" in texts(twilio)[-1]
+
+    await home.press("alice", push, "Acknowledge")
+
+    assert await states(home) == {"Kitchen": "acknowledged", "Garage": "open"}

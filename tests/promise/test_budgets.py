@@ -15,13 +15,14 @@ from custom_components.notify_tree.engine import (
     Actor,
     ActorKind,
     Arrived,
+    ChannelPolicy,
     Failure,
     Priority,
     Quota,
 )
 from lab.servers import Ntfy
 from tests.engine.incidents import AREAS, clear, incident
-from tests.engine.world import PUSH, SMS, World, person
+from tests.engine.world import MAIL, PUSH, SMS, World, person
 
 from .conftest import NEIGHBOUR, rang, texts, with_neighbour
 from .walk import CALL, critical_options
@@ -215,3 +216,32 @@ def test_an_alarms_reminders_do_not_hold_the_next_rooms_alarm(limit):
     incident(world, "Fire", "attic")
 
     assert said(world, "voice:a")[-1] == "Fire"
+
+
+@pytest.mark.parametrize("priority", [Priority.NORMAL, Priority.CRITICAL])
+@pytest.mark.parametrize(
+    "channel", [MAIL, ChannelPolicy(name="notify", person="a", may_cost=True)]
+)
+def test_a_flood_of_mail_or_through_another_service_is_bounded_too(channel, priority):
+    world = World([person("a", apps=(), email="a@example.org")], [channel])
+    for number in range(1200):
+        world.raise_(f"Flood {number}", priority=priority, ack=False)
+        world.advance(20)
+    assert 100 < len(world.sent) < 300
+
+    world.raise_("Intruder", **ALARM, **INTRUDER)
+    assert world.words(world.sent[-1][1]).message == "Intruder"
+
+
+async def test_mail_and_notify_channels_have_a_budget(home, resend):
+    channels = {
+        "mail": resend.channel(),
+        "other": {"type": "notify", "action": "notify.clicksend"},
+    }
+    await home.start({"channels": channels})
+    policies = home.runtime.coordinator.directory.roster.channels
+    assert {name: each.limit for name, each in policies.items()} == {
+        "push": None,
+        "mail": 500,
+        "other": 500,
+    }

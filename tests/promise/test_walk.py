@@ -26,6 +26,11 @@ def test_no_alarm_is_late_or_lost(first):
         pytest.param(5272, id="a return that never rang is not one of the three"),
         pytest.param(5279, id="an alarm does not wait for its thread's all-clear"),
         pytest.param(6176, id="an alarm that rang for nobody keeps the reserve"),
+        pytest.param(997, id="an answered alarm leaves no turn to a flood"),
+        pytest.param(2675, id="a member that its group passed over is told late"),
+        pytest.param(3124, id="a call that says it is over does not cover a return"),
+        pytest.param(3894, id="an SMS does not answer what only a call listed"),
+        pytest.param(7740, id="a ring in the past tense does not delay a return"),
     ],
 )
 def test_a_rare_meeting_of_features(seed):

@@ -207,7 +207,7 @@ class AlarmWalk(World):
             self.record.messages.append(message)
             has_buttons = not (delivery.in_summary or delivery.round.is_follow_up)
             if has_buttons and message.subjects:
-                self._buttons.append((message, delivery.uid))
+                self._buttons.append((message, delivery))
         return outcome
 
     def _spend_push(self, phone):
@@ -301,7 +301,8 @@ class AlarmWalk(World):
         """Press the button of a recent message, which answers what that message showed."""
         if not self._buttons:
             return
-        message, uid = self.random.choice(self._buttons[-4:])
+        message, delivery = self.random.choice(self._buttons[-4:])
+        uid = delivery.uid
         subjects = [self.record.subjects[name] for name in message.subjects]
         # An older message may be of an earlier alarm, which the oracle cannot tell.
         if self.elapsed - message.at > 25 * MINUTE or any(
@@ -317,9 +318,10 @@ class AlarmWalk(World):
         for name in message.subjects:
             self._note(name, "refer" if choice else "answer")
         self._referred.update(message.subjects if choice else ())
-        self.engine.answer(
-            [uid], Answerer(way="push", person=message.way.person), choice, self.now
+        answerer = Answerer(
+            way="push", person=message.way.person, listing_id=delivery.listing_id
         )
+        self.engine.answer([uid], answerer, choice, self.now)
 
     def do_refer(self):
         self.do_answer("help")
@@ -328,7 +330,7 @@ class AlarmWalk(World):
         if not self.record.holiday_since < inf:
             self.record.holiday_since = self.elapsed
             self.engine.set_holiday(
-                Holiday(until=self.wall + 99 * DAY, cover=("dora",))
+                Holiday(until=self.wall + 99 * DAY, cover=("dora",)), self.now
             )
 
     def do_resolve(self):

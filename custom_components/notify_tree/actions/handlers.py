@@ -170,7 +170,7 @@ async def _start_holiday(runtime: Runtime, caller: Caller, fields: Fields) -> No
 
 
 async def _end_holiday(runtime: Runtime, _caller: Caller, _fields: Fields) -> None:
-    runtime.coordinator.async_apply(lambda engine, _now: engine.set_holiday(None))
+    runtime.coordinator.async_apply(lambda engine, now: engine.set_holiday(None, now))
     await runtime.coordinator.async_flush()
 
 

@@ -124,7 +124,7 @@ class AnswerActions:
         notification, answer = case.notification, case.facts.answer
         if notification.conduct is None or self._has_no_actions(case, choice):
             return
-        members = self._view.members(case, person or "")
+        members = self._view.inbox_members(case, person or "")
         if any(_has_chosen(each, choice) for each in (case, *members)):
             return
         is_over = case.facts.resolution and not answer

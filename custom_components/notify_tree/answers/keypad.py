@@ -90,7 +90,7 @@ class Keypad:
         try:
             verdict = coordinator.async_answer(
                 await coordinator.async_find(uid=case.uid),
-                Answerer(way=_WAY, person=person.key),
+                Answerer(way=_WAY, person=person.key, listing_id=call.listing_id),
                 choice_id(case.notification, pick),
             )
         except Refusal, HomeAssistantError:

@@ -18,6 +18,8 @@ class Grant:
     party: str
     pick: Pick
     expires_at: int
+    # In a group, the answer is also for the members that the message listed.
+    listing_id: str = ""
 
 
 class BadToken(Exception):
@@ -38,6 +40,8 @@ def sign(grant: Grant, key: str) -> str:
     claims = {"jti": grant.uid, "sub": grant.party, "exp": grant.expires_at}
     if grant.pick is not None:
         claims["pick"] = grant.pick
+    if grant.listing_id:
+        claims["list"] = grant.listing_id
     return jwt.encode(claims, key, _ALGORITHM, headers={"typ": None})
 
 
@@ -54,4 +58,10 @@ def read(token: str, key: str) -> Grant:
         raise ExpiredToken(claims["sub"]) from None
     except jwt.InvalidTokenError:
         raise BadToken from None
-    return Grant(claims["jti"], claims["sub"], claims.get("pick"), claims["exp"])
+    return Grant(
+        claims["jti"],
+        claims["sub"],
+        claims.get("pick"),
+        claims["exp"],
+        claims.get("list", ""),
+    )

@@ -1,5 +1,6 @@
 """Links that answer without a login: in mail, in messengers and behind ntfy's buttons."""
 
+from dataclasses import replace
 from http import HTTPStatus
 from typing import Final
 
@@ -44,7 +45,10 @@ class Links:
         buttons = []
         for pick, title in picks(case.seen_by(party)).items():
             token = link_tokens.sign(
-                link_tokens.Grant(case.uid, party, pick, expires_at), self._key
+                link_tokens.Grant(
+                    case.uid, party, pick, expires_at, delivery.listing_id
+                ),
+                self._key,
             )
             buttons.append(Button(title, "", f"{base}{PATH}?{TOKEN}={token}"))
         return Offer(buttons=tuple(buttons))
@@ -70,7 +74,7 @@ class Links:
             return pages.notice(HTTPStatus.NOT_FOUND, "invalid")
         pages = Pages(coordinator.languages.of(answerer.person, answerer.channel))
         view = coordinator.view
-        members = view.members(case, party)
+        members = view.members(case, grant.listing_id)
         # In a group, the link's own notification may have ended while other members
         # still need an answer. If so, use one of those.
         case = next((each for each in (case, *members) if each.needs(party)), case)
@@ -79,7 +83,9 @@ class Links:
         if not confirmed:
             return pages.question(case, members, party, grant.pick, answerer.name or "")
         coordinator.async_answer(
-            uids, answerer, choice_id(case.notification, grant.pick)
+            uids,
+            replace(answerer, listing_id=grant.listing_id),
+            choice_id(case.notification, grant.pick),
         )
         await coordinator.async_flush()
         return pages.closed(case, members, party, just_now=True)

@@ -1,7 +1,7 @@
 """The answer buttons on a push, and the handling of a press.
 
 Only a button's action string comes back on both iOS and Android, so that string carries
-the answer and the notification's uid.
+the answer, the notification's uid and, for a group, which members the push listed.
 """
 
 from collections.abc import Callable, Mapping
@@ -31,7 +31,7 @@ from .common import Pick, choice_id, picks
 EVENT: Final = "mobile_app_notification_action"
 
 _PREFIX: Final = "NOTIFY_TREE_"
-_ACTION: Final = re.compile(rf"{_PREFIX}(?P<verb>[A-Z0-9]+)_(?P<uid>[0-9a-f]+)")
+_ACTION: Final = re.compile(rf"{_PREFIX}[A-Z0-9]+_[0-9a-f]+(_[0-9a-f]+)?")
 SNOOZE: Final = "SNOOZE"
 SNOOZE_FOR: Final = HOUR
 
@@ -44,7 +44,8 @@ def offer(notification: Notification, delivery: Delivery) -> Offer:
     """Return a push's buttons."""
 
     def button(title: str, verb: str) -> Button:
-        return Button(title, f"{_PREFIX}{verb}_{notification.uid}")
+        parts = (verb, notification.uid, delivery.listing_id)
+        return Button(title, _PREFIX + "_".join(filter(None, parts)))
 
     # A critical message ignores snoozes, so it gets no snooze button.
     critical = Priority.CRITICAL in (notification.priority, delivery.priority)
@@ -64,10 +65,10 @@ def is_ours(data: Mapping[str, Any]) -> bool:
     return isinstance(action, str) and _ACTION.fullmatch(action) is not None
 
 
-def read(action: str) -> tuple[str, str]:
-    """Return the verb of one of our buttons, and its notification's uid."""
-    verb, uid = action.removeprefix(_PREFIX).split("_")
-    return verb, uid
+def read(action: str) -> tuple[str, str, str]:
+    """Return the verb, the notification's uid and the listing's id of one of our buttons."""
+    verb, uid, *listing_id = action.removeprefix(_PREFIX).split("_")
+    return verb, uid, "".join(listing_id)
 
 
 def pick_of(notification: Notification, verb: str) -> Pick:
@@ -91,7 +92,7 @@ async def async_take_press(
 async def _async_apply(
     hass: HomeAssistant, coordinator: Coordinator, on_late: OnLate, event: Event
 ) -> None:
-    verb, uid = read(event.data["action"])
+    verb, uid, listing_id = read(event.data["action"])
     # Any app can fire any event data, so only the context says who pressed.
     user = await hass.auth.async_get_user(event.context.user_id or "")
     if user is None or not user.is_active:
@@ -111,6 +112,7 @@ async def _async_apply(
         person=person.key if person else None,
         trusted=user.is_admin,
         name=user.name,
+        listing_id=listing_id,
     )
     verdict = coordinator.async_answer(uids, answerer, choice_id(notification, pick))
     if pick is not None and not verdict.first:

@@ -54,6 +54,7 @@ class _OfferedAnswer:
     person: str
     pick: Pick
     code: int
+    listing_id: str
 
 
 class Replies:
@@ -77,7 +78,7 @@ class Replies:
         ):
             return Offer()
         offered = sms_codes.codes_of(
-            notification, delivery.destination or "", self._key
+            notification, delivery.destination or "", self._key, delivery.listing_id
         )
         hint = sms_codes.hint(notification, offered)
         if any(is_stop_word(each.title) for each in notification.answers):
@@ -150,7 +151,11 @@ class Replies:
         coordinator = self._coordinator
         verdict = coordinator.async_answer(
             await coordinator.async_find(uid=offered_answer.case.uid),
-            Answerer(way="sms", person=offered_answer.person),
+            Answerer(
+                way="sms",
+                person=offered_answer.person,
+                listing_id=offered_answer.listing_id,
+            ),
             choice_id(offered_answer.case.notification, offered_answer.pick),
         )
         await coordinator.async_flush()
@@ -173,7 +178,7 @@ class Replies:
         oldest = self._coordinator.clock.now() - VALID_FOR
         for case in cases:
             told = [
-                each.party
+                each
                 for each in case.messages()
                 if each.destination == sender.destination
                 and each.person in sender.people
@@ -181,9 +186,13 @@ class Replies:
                 and (each.tries.made or each.state in SENDING)
                 and each.due_at > oldest
             ]
-            if told and case.notification.wants_answer:
+            if not (told and case.notification.wants_answer):
+                continue
+            person = told[0].party
+            # The code with no listing is always taken, since 0.2.0 sent it for a group.
+            for listing_id in {"", *(each.listing_id for each in told)}:
                 offered = sms_codes.codes_of(
-                    case.seen_by(told[0]), sender.destination, self._key
+                    case.seen_by(person), sender.destination, self._key, listing_id
                 )
                 for pick, code in offered.items():
-                    yield _OfferedAnswer(case, told[0], pick, code)
+                    yield _OfferedAnswer(case, person, pick, code, listing_id)

@@ -28,9 +28,11 @@ _QUOTATION: Final = re.compile(
 )
 
 
-def codes_of(notification: Notification, destination: str, key: str) -> dict[Pick, int]:
+def codes_of(
+    notification: Notification, destination: str, key: str, listing_id: str = ""
+) -> dict[Pick, int]:
     """Return a code for each answer, so that a reply is one number in any language."""
-    subject = f"{notification.uid} {destination}".encode()
+    subject = f"{notification.uid} {destination}{listing_id}".encode()
     seed = int.from_bytes(hmac.digest(key.encode(), subject, "sha256"))
     # With this stride, no wrong or swapped digit turns one answer into another.
     return {

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Final
 
 from homeassistant.core import Event, EventOrigin, HomeAssistant, callback
@@ -94,7 +95,7 @@ class Chats:
         channels = [] if is_own_chat else self._open_channels(press.get("chat_id"))
         if not (people and (is_own_chat or channels)):
             raise Refusal(RefusalCode.NOT_ADDRESSED)
-        verb, uid = push.read(press["data"])
+        verb, uid, listing_id = push.read(press["data"])
         uids = await coordinator.async_find(uid=uid)
         case = coordinator.view.cases[uid]
         person = next((each for each in people if each.key in case.parties), people[0])
@@ -110,7 +111,9 @@ class Chats:
                     answerer = Answerer(way=_WAY, channel=name, name=person.name)
         asked = case.seen_by(party_of(answerer.person, answerer.channel))
         choice = choice_id(asked, push.pick_of(asked, verb))
-        verdict = coordinator.async_answer(uids, answerer, choice)
+        verdict = coordinator.async_answer(
+            uids, replace(answerer, listing_id=listing_id), choice
+        )
         await coordinator.async_flush()
         facts = verdict.case.facts
         is_over = facts.last_word or facts.resolution

@@ -182,6 +182,8 @@ class Channel(ABC):
     pace: ClassVar[float] = 0
     # Whether programs read it. They need each message separately, never in a bundle.
     for_programs: ClassVar[bool] = False
+    # Whether it passes messages to a service that we do not know, which may charge.
+    may_cost: ClassVar[bool] = False
     # Whether it speaks aloud, so that a message can be neither read later nor answered.
     aloud: ClassVar[bool] = False
     # Whether the provider refuses a retry whose body differs.

@@ -97,6 +97,7 @@ class NotifyChannel(Channel):
         Field("personal", values.boolean, BooleanSelector(), default=False),
     )
     takes_person = True
+    may_cost = True
 
     @classmethod
     @override

@@ -133,7 +133,8 @@ from .model.silence import (
 from .model.site_claims import Claims
 from .model.sliding_window import Window
 from .preview import Preview, PreviewedDelivery, foresee_steps, make_preview
-from .routing.intake import ALARM_REPEAT, Ruling
+from .routing.intake import ALARM_REPEAT
+from .routing.rules import Ruling
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
 from .state.memory import TROUBLES
 from .state.runtime_settings import (

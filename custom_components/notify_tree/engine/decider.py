@@ -53,6 +53,7 @@ class Decider:
         # with the other sites' claims.
         self._reviews = (
             parts.intake.send_if_rule_enabled,
+            parts.holiday_cover.review,
             parts.problems.review,
             parts.expirer.review,
             parts.closer.review,

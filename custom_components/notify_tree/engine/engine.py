@@ -29,7 +29,7 @@ from .model.preferences import Preferences
 from .model.silence import LONGEST_SILENCE, EndedSilence, Silence
 from .parts import Parts
 from .routing.drafter import Drafter
-from .routing.intake import Ruling
+from .routing.rules import Ruling
 from .sending.queue_overflow import make_room
 from .state.runtime_settings import (
     ENDED_SILENCES,
@@ -184,7 +184,9 @@ class Engine:
         """Take a provider's receipt. One that says "acknowledged" may answer the case."""
         receipts = self._parts.receipts
         if isinstance(receipt, Acknowledged) and receipts.answers(delivery):
-            answerer = Answerer(way=receipt.way, person=delivery.person)
+            answerer = Answerer(
+                way=receipt.way, person=delivery.person, listing_id=delivery.listing_id
+            )
             with suppress(Refusal):
                 self.answer([delivery.uid], answerer, None, now)
         receipts.take(delivery, receipt, now)
@@ -288,9 +290,10 @@ class Engine:
         self._parts.ledger.memory.put(SILENCES, silence.id, silence)
         self.reconsider(now)
 
-    def set_holiday(self, holiday: Holiday | None) -> None:
+    def set_holiday(self, holiday: Holiday | None, now: float) -> None:
         """Start a holiday, in place of any other, or with None end it."""
         self._parts.ledger.memory.put(HOLIDAY, HOLIDAY, holiday)
+        self.reconsider(now)
 
     def unsilence(self, id_: str | None, now: float, by: str | None = None) -> None:
         """End a silence, or with no id all of them."""

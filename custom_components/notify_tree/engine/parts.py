@@ -11,6 +11,7 @@ from .followup.budget_warnings import BudgetWarnings
 from .followup.escalation import Escalator
 from .followup.expiry import Expirer
 from .followup.fallback import Fallback
+from .followup.holiday_cover import HolidayCover
 from .followup.key_changes import Identities
 from .followup.late_help import LateHelp
 from .followup.past_tense import PastTense
@@ -93,6 +94,7 @@ class Parts:
         self.answering = Answering(
             home, ledger, admission, dispatcher, LateHelp(drafter, self.intake)
         )
+        self.holiday_cover = HolidayCover(ledger, self.intake)
         self.expirer = Expirer(ledger, dispatcher)
         self.resender = Resender(admission, dispatcher)
         self.identities = Identities(ledger, dispatcher, throttles)

@@ -164,7 +164,7 @@ class View:
 
     def asked_before(self, case: Case, step: Delivery) -> tuple[list[str], list[str]]:
         """Return who was to be asked before a step: those reached, and those not."""
-        cases = self.members(case, step.party) or [case]
+        cases = self.members(case, step.listing_id) or [case]
         messages = [each for member in cases for each in member.messages()]
         told = {each.destination for each in messages if each.has_told}
         replied = [each.by for each in case.facts.referrals]
@@ -183,9 +183,9 @@ class View:
         ]
         return [n for n, has in names if has], [n for n, has in names if not has]
 
-    def members(self, case: Case, party: str) -> list[Case]:
-        """Return the group members that were listed in a case's messages to a party."""
-        membership, listed = case.notification.group, case.listed_with(party)
+    def members(self, case: Case, listing_id: str) -> list[Case]:
+        """Return the group members that one of a case's messages listed."""
+        membership, listed = case.notification.group, case.listed_under(listing_id)
         members = self._ledger.groups.members(membership.uid) if membership else ()
         return [each for each in members if each.uid in listed]
 

@@ -109,6 +109,7 @@ class Outbox:
                 pace=channel.pace,
                 aloud=channel.aloud,
                 for_programs=channel.for_programs,
+                may_cost=channel.may_cost,
                 daily_quota=channel.daily_quota,
                 receipt_waits=channel.receipt_waits,
             )

@@ -24,7 +24,7 @@ async def _start(runtime: Runtime, caller: Caller, fields: Fields) -> None:
 
 
 async def _end(runtime: Runtime, _caller: Caller, _fields: Fields) -> None:
-    runtime.coordinator.async_apply(lambda engine, _now: engine.set_holiday(None))
+    runtime.coordinator.async_apply(lambda engine, now: engine.set_holiday(None, now))
     await runtime.coordinator.async_flush()
 
 

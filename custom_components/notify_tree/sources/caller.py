@@ -109,7 +109,9 @@ class Caller(NamedTuple):
             for key in [each.key for each in roster.named(name)] or [name]
         )
         holiday = Holiday(until=fields["until"], cover=cover)
-        self.coordinator.async_apply(lambda engine, _now: engine.set_holiday(holiday))
+        self.coordinator.async_apply(
+            lambda engine, now: engine.set_holiday(holiday, now)
+        )
 
     def acting_as(self, name: str | None) -> Person | None:
         """Return the named person, if the caller may act for them.

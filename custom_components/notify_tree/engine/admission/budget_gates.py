@@ -38,7 +38,7 @@ def runaway(context: Context, candidate: Candidate, now: float) -> Objection | N
 def paid_runaway(
     context: Context, candidate: Candidate, now: float
 ) -> Objection | None:
-    """Hold a sender's SMS and calls for a summary once it has used half of the limit."""
+    """Hold a sender's paid messages for a summary once it has used half of the limit."""
     channel, bundle = candidate.channel, candidate.bundle
     if not (channel and channel.is_paid and channel.limit):
         return None

@@ -8,6 +8,7 @@ from ..home.interfaces import Home
 from ..model.case import Case
 from ..model.delivery import (
     ALL_CLEAR_ROUND,
+    MADE,
     PENDING,
     SENDING,
     UPDATE_ROUND,
@@ -62,7 +63,7 @@ class Closer:
         for each in self._lacking_round(case, told, round_):
             self._follow_up(case, each, round_, now)
         if _ended_by_itself(case):
-            self._tell_late(case, {each.party for each in told.values()}, now)
+            self._tell_late(case, now)
 
     def _lacking_round(
         self, case: Case, deliveries: dict[str | None, Delivery], round_: Round
@@ -109,8 +110,16 @@ class Closer:
             cause, priority = Cause.ANSWER_NEWS, Priority.NORMAL
             self._offer(case, each, UPDATE_ROUND, cause, priority, each.text, now)
 
-    def _tell_late(self, case: Case, told: set[str], now: float) -> None:
+    def _tell_late(self, case: Case, now: float) -> None:
         """When a problem ends by itself, tell those whose high or critical message never left."""
+        # A member that its group passed over, or added quietly, has not been heard of.
+        told = {
+            each.party
+            for each in case.messages()
+            if each.state in MADE
+            and each.is_telling
+            and not (each.is_quiet or each.round.is_follow_up)
+        }
         missed = {
             each.destination: each
             for each in case.messages()

@@ -43,6 +43,8 @@ class Answerer:
     display: bool = False
     # In an inbox, the uid of the newest member that a group's entry showed.
     shown_up_to: str | None = None
+    # For a button, link, code or key, the `Listing.id` of the message that it was in.
+    listing_id: str = ""
 
     def may_answer(self, case: Case, party: str, choice: str | None = None) -> bool:
         """Return whether the answerer, as a party, may give a case an answer."""
@@ -196,7 +198,7 @@ class Answering:
             return self._with_group_members(cases, lambda each: each.has_reached(party))
         if answerer.way == "card":
             return list(cases)  # the card names each member that it showed
-        shown = {uid for case in cases for uid in case.listed_with(party)}
+        shown = {uid for c in cases for uid in c.listed_under(answerer.listing_id)}
         return self._with_group_members(cases, lambda each: each.uid in shown)
 
     def _with_group_members(

@@ -172,7 +172,7 @@ class Escalator:
             each.destination
             for each in case.messages()
             if each.state in PENDING
-            and (round_.kind is not RoundKind.RETURN or _will_ring(each))
+            and (round_.kind is not RoundKind.RETURN or self._will_ring(each))
         }
         fresh = [
             route
@@ -190,6 +190,15 @@ class Escalator:
         self.rounds.commit(case, fresh, now, text)
         return bool(fresh)
 
+    def _will_ring(self, pending: Delivery) -> bool:
+        """Return whether a pending alarm will ring anyway, so a return need not ring too."""
+        if self.router.admission.is_attempted(pending):
+            return False  # its words are settled, and may say that the problem is over
+        is_repeat = pending.hold and pending.hold.kind is HoldKind.GROUP
+        is_first = pending.round.kind is not RoundKind.REMINDER
+        is_alarm = pending.priority is Priority.CRITICAL
+        return is_alarm and is_first and not (is_repeat or pending.is_quiet)
+
 
 def _with_step_to_admins(case: Case) -> tuple[Escalation, ...]:
     """Return a case's escalations, with one more step that goes to the admins."""
@@ -202,11 +211,3 @@ def _with_step_to_admins(case: Case) -> tuple[Escalation, ...]:
         done=done,
     )
     return (*ruled, to_admins)
-
-
-def _will_ring(pending: Delivery) -> bool:
-    """Return whether a pending alarm will ring anyway, so a return need not ring too."""
-    is_repeat = pending.hold and pending.hold.kind is HoldKind.GROUP
-    is_first = pending.round.kind is not RoundKind.REMINDER
-    is_alarm = pending.priority is Priority.CRITICAL
-    return is_alarm and is_first and not (is_repeat or pending.is_quiet)

@@ -16,7 +16,8 @@ from ..model.reasons import Why
 from ..model.sliding_window import Window
 from ..model.standing import REPEAT_WITHIN
 from ..routing.drafter import Drafter
-from ..routing.intake import Intake, Ruling
+from ..routing.intake import Intake
+from ..routing.rules import Ruling
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
 from .escalation import Escalator
@@ -199,7 +200,7 @@ class Problems:
         return any(
             each.state in MADE
             and not each.is_quiet
-            and each.updated_at >= since
+            and each.sent_at >= since
             and (member is case or (each.listing and case.uid in each.listing.members))
             for member in members
             for each in member.messages()
@@ -307,19 +308,22 @@ def _continues_incident(case: Case) -> bool:
 
 
 def _rang_at(case: Case) -> float:
-    """Return when a problem last rang, for its first message or its latest return."""
+    """Return when a problem that has cleared last rang, for its first message or a return."""
+    problem = case.problem
+    assert problem.cleared is not None
+    # A message sent while the problem was clear said that it was over, so it must not
+    # delay the ring for a return.
+    began = problem.beginnings[-1][0] if problem.beginnings else 0
     rings = [
         each
         for each in case.messages()
         if (each.state in MADE or each.state is DeliveryState.RINGING)
         and each.round.kind in (RoundKind.FIRST, RoundKind.RETURN, RoundKind.ADMINS)
         and not each.is_quiet
-        # A message sent after the problem cleared said that it was over, so it must not
-        # delay the ring for a return.
-        and not (case.problem.cleared and each.due_at > case.problem.cleared.at)
+        and began <= each.sent_at <= problem.cleared.at
     ]
     last = (each.due_at for each in rings if each.round == rings[-1].round)
-    return min(last, default=case.problem.rang_at)
+    return min(last, default=problem.rang_at)
 
 
 def _ring_at(problem: Problem, now: float) -> float:

@@ -1,6 +1,7 @@
 """Several deliveries to one destination that go as one message."""
 
 from dataclasses import dataclass
+from zlib import crc32
 
 from .holds import HoldKind
 from .notification import Text
@@ -50,3 +51,13 @@ class Listing:
     heading: str | None = None
     places: tuple[tuple[str | None, int], ...] = ()
     members: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str:
+        """Return a short name for its members, or "" if it lists none.
+
+        A button, link or code carries this, so that it answers only what its own
+        message showed. Two messages about the same members have the same id.
+        """
+        members = " ".join(sorted(self.members))
+        return f"{crc32(members.encode()):x}" if members else ""

@@ -255,10 +255,12 @@ class Case:
             each.party == party and each.state in MADE for each in self.messages()
         )
 
-    def listed_with(self, party: str) -> set[str]:
-        """Return this uid, and those of the group members listed in its messages to a party."""
-        listings = (each.listing for each in self.deliveries if each.party == party)
-        return {self.uid}.union(*(each.members for each in listings if each))
+    def listed_under(self, listing_id: str) -> set[str]:
+        """Return this uid, and those of the group members that one of its messages listed."""
+        listings = (each.listing for each in self.deliveries)
+        return {self.uid}.union(
+            *(each.members for each in listings if each and each.id == listing_id)
+        )
 
     def messages(self) -> Iterator[Delivery]:
         """Return the deliveries that are messages, leaving out updates and clears."""

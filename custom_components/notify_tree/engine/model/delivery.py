@@ -208,6 +208,8 @@ class Tries(NamedTuple):
     fell_back: bool = False
     # How many calls nobody took.
     missed: int = 0
+    # When the last call was placed.
+    placed_at: float | None = None
 
 
 UNTRIED: Final = Tries()
@@ -305,6 +307,16 @@ class Delivery:
     def in_summary(self) -> bool:
         """Return whether it is one line of a message that has no buttons."""
         return self.bundle is not None and not self.bundle.is_group
+
+    @property
+    def listing_id(self) -> str:
+        """Return the id of the group members that its message lists, or ""."""
+        return self.listing.id if self.listing else ""
+
+    @property
+    def sent_at(self) -> float:
+        """Return when it reached its provider, if it has. A call is SENT only at its end."""
+        return self.tries.placed_at or self.updated_at
 
     @property
     def is_queued(self) -> bool:

@@ -92,6 +92,8 @@ class Plan:
     escalations: tuple[Escalation, ...] = ()
     # The first round's directives, which reminders repeat.
     directives: tuple[Directive, ...] = ()
+    # Whether a holiday's cover is to be among them, during a holiday.
+    needs_cover: bool = False
     reminders: int = 0
     remind_at: float | None = None
     # How many escalating answers, such as "I need help", have already run their step.

@@ -42,7 +42,9 @@ class Reach(StrEnum):
     FIXED = "fixed"
 
 
-DAILY_LIMITS: Final = {Reach.SMS: 50, Reach.VOICE: 20}
+# For a way that is usually free, but that a provider may charge for.
+LOOSE_LIMIT: Final = 500
+DAILY_LIMITS: Final = {Reach.SMS: 50, Reach.VOICE: 20, Reach.EMAIL: LOOSE_LIMIT}
 _LIMIT_RESERVE: Final = 5
 
 
@@ -199,18 +201,21 @@ class ChannelPolicy:
     aloud: bool = False
     for_programs: bool = False
     daily_quota: int | None = None
+    # It passes messages to some other service, which could be a paid one.
+    may_cost: bool = False
     # The waits between the inquiries about an accepted message.
     receipt_waits: tuple[float, ...] = ()
 
     @property
     def is_paid(self) -> bool:
-        """Return whether each message costs money."""
-        return self.reach in DAILY_LIMITS
+        """Return whether a message may cost money."""
+        return self.may_cost or self.reach in DAILY_LIMITS
 
     @property
     def limit(self) -> int | None:
         """Return how many messages a destination may be sent within a day."""
-        return self.daily_limit or DAILY_LIMITS.get(self.reach)
+        default = LOOSE_LIMIT if self.may_cost else DAILY_LIMITS.get(self.reach)
+        return self.daily_limit or default
 
     @property
     def reserve(self) -> int:

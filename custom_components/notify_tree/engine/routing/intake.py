@@ -1,7 +1,7 @@
 """Takes in a notification: applies the rules, drops repeats, and sends the first round."""
 
 from dataclasses import dataclass, replace
-from typing import Final, NamedTuple
+from typing import Final
 
 from ..model.case import Case
 from ..model.decisions import Fault
@@ -9,7 +9,7 @@ from ..model.delivery import UNDER_WAY
 from ..model.facts import LeftOut, State
 from ..model.holds import Ending
 from ..model.notification import HOUR, MINUTE, Kind, Notification, Priority
-from ..model.plan import Directive, Escalation, Plan
+from ..model.plan import Directive, Plan
 from ..model.policy import IN_SCOPE, Audience
 from ..model.problem import NO_PROBLEM, Problem
 from ..model.reasons import Why
@@ -17,20 +17,12 @@ from ..state.ledger import DEDUP_WINDOW, Ledger
 from .grouping import GroupAssigner
 from .rounds import Rounds
 from .router import Route, Router
-from .rules import Rulebook, without_rules
+from .rules import Rulebook, Ruling, without_rules
 from .threads import Threads
 
 MOST_LEFT_OUT: Final = 50
 ALARM_REPEAT: Final = (*[10 * MINUTE] * 3, 30 * MINUTE, HOUR, HOUR, 4 * HOUR)
 ALARM_RECHECK: Final = 30 * MINUTE
-
-
-class Ruling(NamedTuple):
-    """The result of the rules: the notification, its directives and its escalations."""
-
-    notification: Notification
-    directives: list[Directive]
-    escalations: list[Escalation]
 
 
 @dataclass
@@ -56,13 +48,14 @@ class Intake:
         ):
             draft = replace(draft, to=None)
         try:
-            directives, escalations = self.rulebook.apply(draft)
+            ruling = self.rulebook.apply(draft)
         except Exception as error:
             if draft.priority is not Priority.CRITICAL:
                 raise
             # Fail open: if applying the rules raises, send the alarm without them.
             self.ledger.decide(Fault(error))
-            directives, escalations = [without_rules(draft)], []
+            ruling = Ruling(draft, [without_rules(draft)], [], needs_cover=not draft.to)
+        directives, escalations = ruling.directives, ruling.escalations
         is_off = self.rulebook.settings.is_off
         asked = [d.priority for d in directives if not (d.rule and is_off(d.rule))]
         priority = max(asked, default=draft.priority)
@@ -77,7 +70,7 @@ class Intake:
                 or self._may_want_answer(draft, directives)
             )
         draft = replace(draft, priority=priority, ack=ack)
-        return Ruling(_with_alert_defaults(draft), directives, escalations)
+        return ruling._replace(notification=_with_alert_defaults(draft))
 
     def _may_want_answer(
         self, draft: Notification, directives: list[Directive]
@@ -134,6 +127,7 @@ class Intake:
             clock=notification.raised_at,
             escalations=tuple(ruling.escalations),
             directives=tuple(ruling.directives),
+            needs_cover=ruling.needs_cover,
             remind_at=notification.raised_at + notification.repeat[0]
             if notification.repeat
             else None,
@@ -187,15 +181,14 @@ class Intake:
         # The people to whom the thread has already escalated get this notification too.
         caught_up = [d for each in escalations for d in each.directives_so_far()]
         case = self.ledger.open(notification)
-        gaps, may_remind = (
-            notification.repeat,
-            notification.repeat or notification.incident,
-        )
-        if escalations or may_remind or clock != notification.raised_at:
+        gaps = notification.repeat
+        keeps_directives = gaps or notification.incident or ruling.needs_cover
+        if escalations or keeps_directives or clock != notification.raised_at:
             plan = Plan(
                 clock=clock,
                 escalations=tuple(escalations),
-                directives=tuple(directives) if may_remind else (),
+                directives=tuple(directives) if keeps_directives else (),
+                needs_cover=ruling.needs_cover,
                 remind_at=now + gaps[0] if gaps else None,
                 problem=problem,
             )

@@ -1,7 +1,7 @@
 """Which rules a notification matches, and what they ask for."""
 
 from dataclasses import dataclass, replace
-from typing import Final
+from typing import Final, NamedTuple
 
 from ..home.interfaces import Evaluator, Home
 from ..model.delivery import Cause
@@ -28,6 +28,16 @@ _IN_SCOPE: Final = Why.IN_SCOPE()
 _NAMED: Final = Why.NAMED()
 
 
+class Ruling(NamedTuple):
+    """The result of the rules: a notification's first round, and the escalations to run."""
+
+    notification: Notification
+    directives: list[Directive]
+    escalations: list[Escalation]
+    # Whether it is for a holiday's cover too, during a holiday.
+    needs_cover: bool = False
+
+
 @dataclass
 class Rulebook:
     """Turns a notification into the directives of its first round."""
@@ -36,15 +46,13 @@ class Rulebook:
     evaluator: Evaluator
     settings: Overrides
 
-    def apply(
-        self, notification: Notification
-    ) -> tuple[list[Directive], list[Escalation]]:
-        """Return the first round's directives, and the escalations to run."""
+    def apply(self, notification: Notification) -> Ruling:
+        """Return what the rules ask for."""
         is_spoken = notification.medium is Medium.SPEECH
         if notification.kind is Kind.COMMAND and not is_spoken:
-            return [self._to_phones(notification)], []
+            return Ruling(notification, [self._to_phones(notification)], [])
         if notification.rehearsal:
-            return [_to_those_named(notification)], []
+            return Ruling(notification, [_to_those_named(notification)], [])
         matched = (
             self._as_matched(rule, notification)
             for rule in self.home.roster.rules.values()
@@ -61,9 +69,8 @@ class Rulebook:
                 _directive(self._without_leaks(rule, to), notification, to)
             )
         if is_spoken:
-            return [
-                replace(d, cause=Cause.SPEECH, template=None) for d in directives
-            ], []
+            spoken = [replace(d, cause=Cause.SPEECH, template=None) for d in directives]
+            return Ruling(notification, spoken, [])
         escalations = [
             Escalation(first=directive, steps=rule.escalate)
             for rule, directive in zip(rules, directives, strict=True)
@@ -71,15 +78,18 @@ class Rulebook:
             and not self.settings.is_off(rule.name)
             and not _has_unknown_source(notification, directive.priority)
         ]
-        holiday = self.settings.holiday(notification.raised_at)
-        if holiday and needs_cover(rules, notification, is_alarm=is_alarm):
-            cover = Directive(
-                reason=Why.HOLIDAY(),
-                priority=Priority.CRITICAL if is_alarm else notification.priority,
-                to=Audience(holiday.cover, by_caller=True),
-            )
+        is_covered = needs_cover(rules, notification, is_alarm=is_alarm)
+        priority = Priority.CRITICAL if is_alarm else notification.priority
+        if is_covered and (cover := self.cover(priority, notification.raised_at)):
             directives.append(cover)
-        return directives, escalations
+        return Ruling(notification, directives, escalations, is_covered)
+
+    def cover(self, priority: Priority, now: float) -> Directive | None:
+        """Return the directive that tells a holiday's cover, if there is a holiday."""
+        if (holiday := self.settings.holiday(now)) is None:
+            return None
+        to = Audience(holiday.cover, by_caller=True)
+        return Directive(reason=Why.HOLIDAY(), priority=priority, to=to)
 
     def may_make_vital(self, request: Request) -> bool:
         """Return whether some rule could make a request high or critical, or escalate it."""

@@ -227,7 +227,7 @@ def _ended_as(lead: Delivery, item: Delivery, now: float) -> Delivery:
         awaits=lead.awaits,
         repeats=lead.repeats,
         confirmed_at=lead.confirmed_at,
-        tries=item.tries._replace(made=lead.tries.made),
+        tries=item.tries._replace(made=lead.tries.made, placed_at=lead.tries.placed_at),
         trail=reduce(
             extended,
             (mark for mark in lead.trail if mark.reason.why is Why.RETRYING),

@@ -297,7 +297,8 @@ class Dispatcher:
         case, delivery = self._ledger.delivery(key)
         if self.readmit(case, delivery, Moment.LAUNCH, now) is delivery:
             self._ledger.decide(Attempt(case, delivery))
-            self._admission.budgets.start(case.notification, delivery)
+            channel = self._admission.home.roster.channels.get(delivery.channel or "")
+            self._admission.budgets.start(case.notification, delivery, channel)
 
     def finish(self, key: DeliveryKey, outcome: Outcome, now: float) -> None:
         """Take the outcome of an attempt."""
@@ -310,7 +311,7 @@ class Dispatcher:
         if isinstance(outcome, Accepted):
             self._ledger.forget_refusals(delivery.channel)
             if (call := outcome.reference) and delivery.is_call:
-                tries = tries._replace(error=None)
+                tries = tries._replace(error=None, placed_at=now)
                 ringing = delivery.moved(
                     DeliveryState.RINGING, now, tries=tries, awaits=call
                 )

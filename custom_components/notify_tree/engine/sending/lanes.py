@@ -1,6 +1,5 @@
 """Lanes: a priority queue for each destination, with retries, back-off and rate limits."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -56,11 +55,7 @@ class _Ticket:
     urgent: bool
     sender: str
     is_first_alarm: bool
-    # The senders of alarms take turns, so that no alarm waits behind a flood.
-    turn: int = 0
-    # How many alarms its sender already had waiting. Within a turn, fewer goes first.
-    behind: int = 0
-    # It was tried before it came to this lane, as after a restart.
+    # It is a redial, or was tried before a restart, so its sender's other alarms go first.
     had_turn: bool = False
     late: bool = False
     # It was queued while the lane was down, so it is tried before tickets of the same
@@ -74,11 +69,10 @@ class _Ticket:
     def rank(self) -> _Rank:
         """Return what orders it in a queue. No two tickets have the same `order`."""
         urgency = self.priority + self.is_first_alarm
-        place = (self.turn, self.behind, self.order)
-        return self.late, -urgency, not self.probes, place, self
+        return self.late, -urgency, not self.probes, self.order, self
 
 
-type _Rank = tuple[bool, int, bool, tuple[int, int, int], _Ticket]
+type _Rank = tuple[bool, int, bool, int, _Ticket]
 
 
 class _Lane:
@@ -98,9 +92,9 @@ class _Lane:
         # fail.
         self.backing_off: Timers[_Ticket] | None = None
         self.in_flight: list[_Ticket] = []
-        # The turn that is being served, and how many first or later alarms a sender has.
-        self.turn = 0
-        self.alarms: Counter[tuple[str, bool]] = Counter()
+        # When each sender of alarms last had its turn, by the count of `turns`.
+        self.last_turns: dict[str, int] = {}
+        self.turns = 0
         self.urgent_tickets = 0
         self.first_expiry = inf
         self.failures = 0
@@ -115,13 +109,9 @@ class _Lane:
         # Its late messages are being merged into a summary, so none may be sent alone.
         self.is_gathering = False
 
-    def give_turn(self, ticket: _Ticket) -> None:
-        if ticket.critical:
-            ticket.behind = self.alarms[ticket.sender, ticket.is_first_alarm]
-            ticket.turn = self.turn + ticket.behind + ticket.had_turn
-
     def add(self, ticket: _Ticket) -> None:
-        self.give_turn(ticket)
+        if ticket.had_turn:
+            self._note_turn(ticket)
         if ticket.urgent and not ticket.late:
             self.probe_at, ticket.probes = 0, self.failures > 0
         thread = self.threads.setdefault(ticket.tag, [])
@@ -132,7 +122,6 @@ class _Lane:
             heapq.heappush(self.ready, ticket.rank())
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
         self.urgent_tickets += ticket.urgent
-        self.alarms[ticket.sender, ticket.is_first_alarm] += ticket.critical
 
     def _hurry_for(self, ahead: _Ticket, alarm: _Ticket) -> None:
         """Give a lesser ticket the urgency of the alarm that waits behind it in its thread."""
@@ -158,7 +147,6 @@ class _Lane:
     def remove(self, ticket: _Ticket) -> None:
         ticket.gone = True
         self.urgent_tickets -= ticket.urgent
-        self.alarms[ticket.sender, ticket.is_first_alarm] -= ticket.critical
         thread = self.threads[ticket.tag]
         was_first = thread[0] is ticket
         thread.remove(ticket)
@@ -227,26 +215,43 @@ class _Lane:
                     for *_, each in self.ready
                     if not (each.gone or (each.late and self.is_gathering))
                 ),
-                key=lambda each: (each.failures, -each.priority, each.turn, each.order),
+                key=lambda each: (each.failures, -each.priority, each.order),
             )
             self._take_from_ready(ticket)
             # Matches no count, so a failure of this extra try adds no lane back-off.
             ticket.failures_at_launch = -1
         else:
-            ticket = heapq.heappop(self.ready)[-1]
+            ticket = self._take_next()
             ticket.failures_at_launch = self.failures
         self.suspects_message = ticket.probes = False
         self.in_flight.append(ticket)
         return ticket
 
-    def answered(self, ticket: _Ticket, busy_until: float) -> None:
+    def _take_next(self) -> _Ticket:
+        """Take the first in the queue. Among equally urgent alarms, senders take turns."""
+        first = self.ready[0]
+        if not first[-1].critical:
+            return heapq.heappop(self.ready)[-1]
+        equals = (e[-1] for e in self.ready if e[:3] == first[:3] and not e[-1].gone)
+        ticket = min(
+            equals,
+            key=lambda e: (self.last_turns.get(e.sender, 0), e.had_turn, e.order),
+        )
+        self._take_from_ready(ticket)
+        self._note_turn(ticket)
+        return ticket
+
+    def _note_turn(self, ticket: _Ticket) -> None:
+        self.turns += 1
+        self.last_turns[ticket.sender] = self.turns
+
+    def answered(self, busy_until: float) -> None:
         if self.failures:
             for *_, each in self.ready:
                 each.probes = False
             self.ready = sorted(each.rank() for *_, each in self.ready)
         self.failures, self.suspects_message = 0, False
         self.busy_until = busy_until
-        self.turn = max(self.turn, ticket.turn)
 
     def retry(self, ticket: _Ticket, now: float, not_before: float) -> None:
         ticket.failures += 1
@@ -255,9 +260,7 @@ class _Lane:
             self.failures += 1
             self.probe_at = now + backoff(self.failures, urgent=self.urgent_tickets > 0)
             self.suspects_message = ticket.failures >= SUSPECT_AFTER
-        if not_before:
-            # A redial goes behind the other senders' alarms, since it has had its turn.
-            self.give_turn(ticket)
+        ticket.had_turn |= bool(not_before)
         self.closed_until = max(self.closed_until, not_before)
         self.first_expiry = min(self.first_expiry, ticket.expires_at)
         wait = backoff(ticket.failures, urgent=ticket.urgent)
@@ -357,8 +360,7 @@ class Lanes:
 
     def answered(self, key: DeliveryKey, busy_until: float = 0) -> None:
         """Note that a delivery's destination gave a final answer, so it is up."""
-        ticket = self._tickets[key]
-        ticket.lane.answered(ticket, busy_until)
+        self._tickets[key].lane.answered(busy_until)
 
     def retry(self, key: DeliveryKey, now: float, not_before: float | None) -> None:
         """Put a delivery back after a temporary failure, with back-off."""
@@ -436,7 +438,7 @@ class Lanes:
             lane.failures, lane.suspects_message = 0, False
             lane.first_expiry = inf
             lane.backing_off = None
-            lane.alarms.clear()
+            lane.last_turns.clear()
             self.outages.end(lane.channel, lane.destination, now)
         elif lane.ready or lane.backing_off:
             times = (

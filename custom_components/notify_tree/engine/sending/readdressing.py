@@ -102,13 +102,13 @@ def _alternatives(
 def _distance(
     delivery: Delivery, channel: ChannelPolicy, destination: str
 ) -> tuple[bool, ...]:
-    """Return a sort key: the most similar channel and address first, and paid ones last."""
+    """Return a sort key: the most similar channel and address first, and calls and SMS last."""
     return (
         destination != delivery.destination,
         channel.name != delivery.channel,
         channel.reach != delivery.reach,
         channel.reach is Reach.VOICE,
-        channel.is_paid,
+        channel.reach is Reach.SMS,
     )
 
 

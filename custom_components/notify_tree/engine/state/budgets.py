@@ -9,7 +9,7 @@ from ..model.delivery import Cause, Delivery, DeliveryKey, Purpose
 from ..model.holds import HoldKind
 from ..model.notification import DAY, HOUR, MINUTE, SYSTEM, Notification, Priority
 from ..model.outcome import HIGH_RESERVE, Accepted, Outcome, Quota
-from ..model.policy import DAILY_LIMITS, ChannelPolicy
+from ..model.policy import ChannelPolicy
 from ..model.sliding_window import Tally, Window
 from ..model.standing import REPEAT_WITHIN, Standing, standing_of
 from .memory import TROUBLES, Memory
@@ -134,7 +134,12 @@ class Budgets:
         """Return whether an attempt has started and not finished."""
         return key in self._attempts
 
-    def start(self, notification: Notification, delivery: Delivery) -> None:
+    def start(
+        self,
+        notification: Notification,
+        delivery: Delivery,
+        channel: ChannelPolicy | None,
+    ) -> None:
         """Count an attempt that starts. The push relay counts neither commands nor clears."""
         if delivery.purpose not in (Purpose.MESSAGE, Purpose.UPDATE):
             return
@@ -146,7 +151,7 @@ class Budgets:
         standing = standing_of(
             notification, delivery.round, delivery.cause, delivery.priority, bundle
         )
-        if standing is Standing.FIRST and delivery.reach in DAILY_LIMITS:
+        if standing is Standing.FIRST and channel and channel.is_paid:
             keys.append(_firsts_key(sender_of(notification), delivery.destination))
         self._attempts[delivery.key] = keys
         self._running.update(keys)
