@@ -1,19 +1,10 @@
-import { css, html, nothing } from "lit";
+import { html } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import { errorText } from "../app";
 import { HOME, type Named } from "../model";
 import { language } from "../language";
 import { say } from "../strings";
-import { controls } from "../styles";
-import {
-  field,
-  options,
-  placeOptions,
-  submitted,
-  toggle,
-  withValue,
-} from "./controls";
-import { AppElement } from "./element";
+import { field, options, placeOptions, toggle, withValue } from "./controls";
+import { StartForm } from "./start-form";
 import { typeField } from "./type-field";
 
 const HOUR = 3600;
@@ -31,18 +22,8 @@ const DURATIONS = [
 ];
 const LONGEST_WITH_CRITICALS = DAY;
 
-/** Sets a silence. It fires `closed` once that is done or cancelled. */
 @customElement("notify-tree-silence-form")
-export class SilenceForm extends AppElement {
-  static override styles = [
-    controls,
-    css`
-      .buttons {
-        justify-content: flex-end;
-      }
-    `,
-  ];
-
+export class SilenceForm extends StartForm {
   /** The type and the source that the form starts with. */
   @property() type = "";
   @property({ attribute: false }) source?: Named;
@@ -50,19 +31,23 @@ export class SilenceForm extends AppElement {
   @state() private place = "";
   @state() private duration = HOUR;
   @state() private includeCritical = false;
-  @state() private problem = "";
 
   override willUpdate() {
     if (!this.hasUpdated) this.place = this.source?.id ?? "";
   }
 
-  override firstUpdated() {
-    this.renderRoot.querySelector("select")?.focus();
-  }
-
   private readonly types = this.live(() => this.app.api.allTypes());
 
-  override render() {
+  protected get words() {
+    return {
+      title: say("silences.add"),
+      hint: say("silences.hint"),
+      submit: say("silences.submit"),
+      begun: say("silences.begun"),
+    };
+  }
+
+  protected fields() {
     const durations = DURATIONS.filter(
       (seconds) => !this.includeCritical || seconds <= LONGEST_WITH_CRITICALS,
     ).map((seconds) => ({
@@ -78,43 +63,23 @@ export class SilenceForm extends AppElement {
     if (source && !this.app.places.some(({ id }) => id === source.id))
       ungrouped.push(source);
     return html`
-      <form
-        class="card stack"
-        aria-label=${say("silences.add")}
-        @input=${() => (this.problem = "")}
-        @submit=${submitted(() => this.press(() => this.begin()))}
-      >
-        <div>
-          <h2>${say("silences.add")}</h2>
-          <p class="hint">${say("silences.hint")}</p>
-        </div>
-        ${field(
-          say("send.place"),
-          html`<select @change=${withValue((place) => (this.place = place))}>
-            ${options(ungrouped, this.place)}${placeOptions(this.app.places, this.place)}
-          </select>`,
-        )}
-        ${typeField(say("silences.type"), this.types.value, this.type, (type) => (this.type = type))}
-        ${field(
-          say("silences.duration"),
-          html`<select
-            @change=${withValue((seconds) => (this.duration = Number(seconds)))}
-          >
-            ${options(durations, `${this.duration}`)}
-          </select>`,
-        )}
-        ${toggle(say("silences.includeCritical"), this.includeCritical, (on) => this.setIncludeCritical(on))}
-        ${this.includeCritical ? html`<p class="toned critical" role="alert">${say("silences.warning")}</p>` : html`<p class="hint">${say("silences.criticalsPass")}</p>`}
-        ${this.problem ? html`<p class="toned failed" role="alert">${this.problem}</p>` : nothing}
-        <div class="row buttons">
-          <button type="button" @click=${() => this.close()}>
-            ${say("silences.cancel")}
-          </button>
-          <button class="filled" aria-disabled=${this.busy}>
-            ${say("silences.submit")}
-          </button>
-        </div>
-      </form>
+      ${field(
+        say("send.place"),
+        html`<select @change=${withValue((place) => (this.place = place))}>
+          ${options(ungrouped, this.place)}${placeOptions(this.app.places, this.place)}
+        </select>`,
+      )}
+      ${typeField(say("silences.type"), this.types.value, this.type, (type) => (this.type = type))}
+      ${field(
+        say("silences.duration"),
+        html`<select
+          @change=${withValue((seconds) => (this.duration = Number(seconds)))}
+        >
+          ${options(durations, `${this.duration}`)}
+        </select>`,
+      )}
+      ${toggle(say("silences.includeCritical"), this.includeCritical, (on) => this.setIncludeCritical(on))}
+      ${this.includeCritical ? html`<p class="toned critical" role="alert">${say("silences.warning")}</p>` : html`<p class="hint">${say("silences.criticalsPass")}</p>`}
     `;
   }
 
@@ -123,28 +88,16 @@ export class SilenceForm extends AppElement {
     if (on) this.duration = Math.min(this.duration, LONGEST_WITH_CRITICALS);
   }
 
-  private async begin() {
-    const type = this.type.trim();
-    if (!this.place && !type) {
-      this.problem = say("silences.incomplete");
-      return;
-    }
-    try {
-      await this.app.api.silence({
-        at: this.place || undefined,
-        type: type || undefined,
-        duration: { seconds: this.duration },
-        include_critical: this.includeCritical,
-      });
-    } catch (error) {
-      this.problem = errorText(error);
-      return;
-    }
-    this.app.toast({ text: say("silences.begun") });
-    this.close();
+  protected missing() {
+    return this.place || this.type.trim() ? "" : say("silences.incomplete");
   }
 
-  private close() {
-    this.dispatchEvent(new Event("closed"));
+  protected start() {
+    return this.app.api.silence({
+      at: this.place || undefined,
+      type: this.type.trim() || undefined,
+      duration: { seconds: this.duration },
+      include_critical: this.includeCritical,
+    });
   }
 }
