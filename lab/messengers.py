@@ -60,7 +60,7 @@ class Discord(StandIn):
         return _plain_json(_BOT)
 
     def recipient(self, request: Request) -> str:
-        """Return the channel."""
+        """Return the id of the Discord channel that a request posts to."""
         found = _CHANNEL.search(request.path)
         return found[1] if found else ""
 

@@ -14,7 +14,7 @@ from homeassistant.config_entries import (
 from homeassistant.core import callback
 from homeassistant.exceptions import HomeAssistantError
 
-from .config.section import async_read_section
+from .config.yaml_section import async_read_section
 from .const import DOMAIN, NAME
 from .flows.alert import AlertFlow
 from .flows.channel import ChannelFlow

@@ -82,6 +82,14 @@ class NotifyTreeEntity[T](Entity):
         return f"{path}.".startswith(f"{key}.")
 
     @property
+    def suggested_object_id(self) -> str | None:
+        """Base an alert's entity ids on its key, so that its `name` does not affect them."""
+        name = super().suggested_object_id
+        if name is None or self.sections != ("alerts",):
+            return name
+        return self.key.join(name.rsplit(self.reading.name or self.key, 1))
+
+    @property
     def available(self) -> bool:
         """Return whether the entity has a value."""
         return self.reading.available

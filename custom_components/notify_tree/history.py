@@ -16,7 +16,7 @@ from .engine import DAY, MINUTE, ActorKind, Case, Delivery, DeliveryState
 from .outbox.channel_status import ChannelStatuses
 from .phrases import beginning
 from .reporting import records
-from .reporting.reach import Reporter
+from .reporting.delivery_reports import Reporter
 from .reporting.records import Record
 from .storage import reads
 from .storage.reads import Filter, Listed

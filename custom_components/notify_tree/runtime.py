@@ -28,8 +28,8 @@ from .broker import Broker
 from .channels.base import Facilities
 from .cluster import Cluster
 from .config import async_load_settings
-from .config.section import UnreadSection, async_read_section, with_line
 from .config.settings import ConfigProblem, MqttSettings, Settings
+from .config.yaml_section import UnreadSection, async_read_section, with_line
 from .const import DOMAIN, LOGGER
 from .coordinator import Coordinator
 from .engine import (
@@ -49,19 +49,19 @@ from .engine import (
     Stored,
 )
 from .history import History
-from .outbox.channel_notes import Notes
+from .outbox.camera_snapshots import Snapshots
 from .outbox.compose import Composer
 from .outbox.sender import Listeners, Outbox
-from .outbox.snapshots import Snapshots
+from .outbox.sent_message_notes import Notes
 from .phrases import joined, say
 from .reporting.events import async_report_troubles
 from .safety import Safety
 from .safety.heartbeat import without_renewals
+from .sources.bad_input_warnings import async_complain_of_unknown_names
 from .sources.external_alerts import ExternalAlerts
 from .sources.mqtt import MqttSource
-from .sources.sender_mistakes import async_complain_of_unknown_names
+from .storage.key_value_store import Shelf
 from .storage.recovery import RecoveringDatabase, snapshot_folder
-from .storage.store import Shelf
 
 type NotifyTreeConfigEntry = ConfigEntry[Runtime]
 

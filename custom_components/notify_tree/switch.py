@@ -96,13 +96,6 @@ class AlertSwitch(NotifyTreeSwitch):
     kind = "alert_switch"
     sections = ("alerts",)
 
-    @property
-    @override
-    def suggested_object_id(self) -> str | None:
-        """Base the entity id on the alert's key, so that its `name` does not affect it."""
-        name = super().suggested_object_id
-        return name and self.key.join(name.rsplit(self.reading.name or self.key, 1))
-
     @classmethod
     @override
     async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[bool]]:

@@ -23,7 +23,7 @@ from .phrases import say
 from .schema import values
 from .schema.mapping import without_blanks
 from .schema.request import answer_label
-from .storage.store import Store
+from .storage.key_value_store import Store
 
 _FILTERS: Final = {
     probatio.Optional("type"): probatio.All(without_blanks, values.words),

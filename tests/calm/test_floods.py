@@ -1,6 +1,6 @@
 """An alert's flood is spread over turns of the loop, and nothing of it is lost."""
 
-from custom_components.notify_tree.alerts.incident_pacing import MOST_IN_A_TURN
+from custom_components.notify_tree.alerts.event_loop_batching import MOST_IN_A_TURN
 
 from .conftest import rang
 

@@ -9,7 +9,7 @@ from homeassistant.setup import async_setup_component
 import pytest
 
 from custom_components.notify_tree.const import DOMAIN
-from custom_components.notify_tree.engine.followup.after_answer import Closer
+from custom_components.notify_tree.engine.followup.after_answer import AfterAnswer
 from custom_components.notify_tree.storage.recovery import database_path
 
 from .conftest import NIGHT
@@ -180,14 +180,14 @@ async def test_a_question_lapses_and_a_late_answer_still_counts(hass, home):
 
 
 async def test_a_fault_in_one_stage_stops_no_step(home, monkeypatch, caplog):
-    review, faulty = Closer.review, {"Cursed"}
+    review, faulty = AfterAnswer.review, {"Cursed"}
 
     def cursed(self, case, now):
         if case.notification.message in faulty:
             raise KeyError("a secret")
         review(self, case, now)
 
-    monkeypatch.setattr(Closer, "review", cursed)
+    monkeypatch.setattr(AfterAnswer, "review", cursed)
     await home.start({"rules": {"leak": LEAK_RULE}})
     for message in ("Cursed", "Leak"):
         await home.send(message, type="leak")

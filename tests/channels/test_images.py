@@ -7,7 +7,7 @@ from homeassistant.components.image import ImageEntity
 from homeassistant.setup import async_setup_component
 import pytest
 
-from custom_components.notify_tree.outbox import snapshots
+from custom_components.notify_tree.outbox import camera_snapshots
 from custom_components.notify_tree.storage.recovery import snapshot_folder
 from lab.servers import Ntfy, http
 
@@ -134,7 +134,7 @@ async def test_link_survives_a_restart_and_expires(freezer, home, hass, camera, 
 async def test_the_oldest_snapshots_make_room_and_an_open_alarm_keeps_its_own(
     home, hass, camera, fetch, monkeypatch
 ):
-    monkeypatch.setattr(snapshots, "MOST_BYTES_KEPT", 3 * len(JPEG))
+    monkeypatch.setattr(camera_snapshots, "MOST_BYTES_KEPT", 3 * len(JPEG))
     await home.start()
     await home.send("Intruder", to="bob", ack=True, image="camera.door")
     for number in range(5):

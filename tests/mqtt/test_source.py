@@ -13,7 +13,7 @@ from pytest_homeassistant_custom_component.common import MockConfigEntry
 from custom_components.notify_tree.broker import Broker
 from custom_components.notify_tree.channels.text import WORD_JOINER
 from custom_components.notify_tree.runtime import client_id
-from custom_components.notify_tree.sources.sender_mistakes import (
+from custom_components.notify_tree.sources.bad_input_warnings import (
     async_complain_of_payload,
 )
 from lab.broker import Mosquitto

@@ -11,7 +11,7 @@ from custom_components.notify_tree.engine.cluster.membership import Membership
 from custom_components.notify_tree.engine.routing.rules import Rulebook
 from custom_components.notify_tree.engine.sending.dispatch import Dispatcher
 from custom_components.notify_tree.engine.sending.receipts import Receipts
-from custom_components.notify_tree.engine.state.runtime_settings import Overrides
+from custom_components.notify_tree.engine.state.runtime_settings import RuntimeSettings
 from custom_components.notify_tree.storage import journal, writes
 from lab.waiting import async_wait_for
 from tests.engine.world import World, person
@@ -41,7 +41,9 @@ async def test_steps_run_whichever_stage_has_a_fault(home, freezer, monkeypatch,
 
 
 @pytest.mark.parametrize(
-    "where", [(Overrides, "silence_of"), (Rulebook, "_as_matched")], ids=lambda e: e[1]
+    "where",
+    [(RuntimeSettings, "silence_of"), (Rulebook, "_as_matched")],
+    ids=lambda e: e[1],
 )
 async def test_an_alarm_rings_whichever_gate_or_rule_has_a_fault(
     home, monkeypatch, where

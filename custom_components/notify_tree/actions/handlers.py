@@ -18,7 +18,7 @@ from homeassistant.exceptions import ServiceValidationError, Unauthorized
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 
 from .. import repair_issues
-from ..config.section import async_read_section
+from ..config.yaml_section import async_read_section
 from ..const import DOMAIN
 from ..engine import (
     Answered,

@@ -7,7 +7,7 @@ from homeassistant.core import Context
 from ..coordinator import Coordinator
 from ..engine import DAY, HOUR, Window
 from ..sources.caller import runner_of
-from ..storage.store import Shelf
+from ..storage.key_value_store import Shelf
 
 _WEEK: Final = Window(7 * DAY, HOUR)
 # The key for every caller that is not an automation or a script.

@@ -23,7 +23,7 @@ from ..engine import (
     Text,
     lineage,
 )
-from ..storage.store import Shelf
+from ..storage.key_value_store import Shelf
 from .alert_watcher import Watch
 from .answer_actions import AnswerActions
 from .coverage import Coverage

@@ -18,13 +18,13 @@ from ..readings import Assessment
 from .alarm_panel_details import disarmer
 from .assessor import Assessor
 from .debounce import NO_INCIDENT, Debounce, Incident
+from .detectors import DetectorContext
 from .device_lookup import device_entities
 from .entity_kinds import is_safety_sensor, kind_of
 from .evaluation_errors import EvaluationErrors
-from .incident_pacing import Pacer
+from .event_loop_batching import Pacer
 from .incidents import Incidents
 from .last_reports import LastReports
-from .probes import ProbeContext
 from .request_builder import RequestBuilder
 from .startup_check import Startup
 
@@ -60,7 +60,7 @@ class Watch:
         self.errors = errors = EvaluationErrors(hass, alert.name)
         tree = coordinator.directory.tree
         self.assessor = Assessor(
-            ProbeContext(
+            DetectorContext(
                 hass,
                 self._clock,
                 tree,
@@ -100,7 +100,7 @@ class Watch:
                 self._safety_sensor_names[entity_id] = self.request_builder.subject(
                     state
                 )
-        self.assessor.probe.async_follow(entity_id, state)
+        self.assessor.detector.async_follow(entity_id, state)
         self.async_review(entity_id)
 
     @callback
@@ -242,7 +242,9 @@ class Watch:
 
     def _raise(self, entity_id: str, state: State | None, incident: Incident) -> None:
         began = (
-            self.assessor.probe.began(entity_id) or incident.since or self._clock.now()
+            self.assessor.detector.began(entity_id)
+            or incident.since
+            or self._clock.now()
         )
         request, episode = self.request_builder.draft(entity_id, began)
         self._raising.add(entity_id)

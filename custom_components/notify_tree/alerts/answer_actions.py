@@ -33,7 +33,7 @@ from ..engine import (
     Resolved,
 )
 from ..phrases import joined, say, sentence
-from ..storage.store import Shelf
+from ..storage.key_value_store import Shelf
 from .action_failures import ActionFailures
 from .action_runs import ActionRun, ChosenAnswer
 from .alert_watcher import Watch

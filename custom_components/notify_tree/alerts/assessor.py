@@ -15,8 +15,8 @@ from ..home.templating import check
 from ..phrases import say
 from ..readings import MISSING, Assessment
 from . import default_words
+from .detectors import DetectorContext, detector_for
 from .entity_kinds import row_read_by
-from .probes import ProbeContext, probe_for
 
 # How often to poll conditions that fire no event when they change, such as the time of
 # day.
@@ -29,14 +29,14 @@ class Assessor:
     The conditions are checked only for entities that fail the alert's test.
     """
 
-    def __init__(self, context: ProbeContext) -> None:
+    def __init__(self, context: DetectorContext) -> None:
         """Start with no entities."""
         self._hass = context.hass
         self._tree = context.tree
         self._alert = context.alert
         self._errors = context.errors
         self._review = context.review
-        self.probe = probe_for(context)
+        self.detector = detector_for(context)
         self._checker: condition.ConditionChecker | None = None
         self.condition_entities: set[str] = set()
         self._untrack: CALLBACK_TYPE | None = None
@@ -70,7 +70,7 @@ class Assessor:
     def async_forget(self, entity_id: str) -> None:
         """Stop following anything for an entity."""
         self._set_failing(entity_id, failing=False)
-        self.probe.async_forget(entity_id)
+        self.detector.async_forget(entity_id)
 
     @callback
     def async_assess(
@@ -84,7 +84,7 @@ class Assessor:
             if state and (row := row_read_by(self._hass, self._alert, state)):
                 finding = row.assess(state)
             else:
-                finding = self.probe.async_test(entity_id, state, raised=raised)
+                finding = self.detector.async_test(entity_id, state, raised=raised)
         else:
             finding = Assessment.UNKNOWN
         if not self._alert.conditions:

@@ -10,7 +10,7 @@ from ..config.alerts import AlertSettings
 from ..config.presets import Omission
 from ..phrases import joined, say
 from .alert_watcher import Watch
-from .probes.misfits import Misfit, Mismatch, misfit_of
+from .detectors.never_fires import Misfit, Mismatch, misfit_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,7 @@ def async_report_useless(
                 "cause": found.cause,
             }
             if found.mismatch is Mismatch.OTHER_UNIT:
-                # The probe has reported the same unit mismatch, so withdraw its Repair.
+                # The detector has reported the same unit mismatch, so withdraw its Repair.
                 repair_issues.async_withdraw(hass, "alert_failed", f"{name}:unit")
     places = {
         f"{name}:{place}": {"name": name, "place": place, "cause": cause}

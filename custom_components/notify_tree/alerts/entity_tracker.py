@@ -179,7 +179,7 @@ class EntityTracker:
         if self._selection.nodes != before:
             self._stale = None
             for watch in self._watches.values():
-                watch.assessor.probe.async_locate(self._selection.nodes)
+                watch.assessor.detector.async_locate(self._selection.nodes)
 
     def _select(
         self,

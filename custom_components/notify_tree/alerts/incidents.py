@@ -8,7 +8,7 @@ from homeassistant.core import callback, valid_entity_id
 
 from ..coordinator import Coordinator
 from ..engine import SYSTEM, Actor, Case, Notification, Text
-from ..storage.store import Shelf
+from ..storage.key_value_store import Shelf
 from .debounce import NO_INCIDENT, Incident
 
 # An alert's key and an entity's id.
@@ -179,7 +179,7 @@ class Incidents:
 
     @callback
     def async_dismiss(self, pairs: Collection[Pair]) -> None:
-        """End the incidents and all open notifications of these pairs, with no all-clear."""
+        """End the incidents and all open notifications of (alert, entity) pairs, quietly."""
         if not pairs:
             return
         found = self.unresolved({entity_id for _, entity_id in pairs})

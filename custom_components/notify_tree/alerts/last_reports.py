@@ -13,7 +13,7 @@ from homeassistant.helpers.debounce import Debouncer
 
 from ..const import LOGGER
 from ..coordinator import Coordinator
-from ..storage.store import Shelf
+from ..storage.key_value_store import Shelf
 
 # Save at most this often, since an entity may report many times a second.
 _SAVE_DELAY: Final = 60.0

@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant, callback
 from .. import repair_issues
 from ..coordinator import Coordinator
 from ..engine import Accepted, Failure, Outcome, Reach, destination_of, destinations
-from ..storage.store import Shelf
+from ..storage.key_value_store import Shelf
 
 # Twilio acts on these when they are a reply's only word.
 _STOP_WORDS: Final = frozenset(

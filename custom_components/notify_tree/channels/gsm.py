@@ -34,6 +34,6 @@ _DEGREE_OF_SCALE: Final = re.compile(r"°(?=[CF]\b)")
 
 
 def seven_bit(*parts: str) -> tuple[str, ...]:
-    """Return an SMS's parts with symbols replaced, or unchanged if they still would not fit."""
+    """Replace symbols in some texts, unless any would still need more than GSM-7."""
     plain = tuple(_DEGREE_OF_SCALE.sub("", each).translate(_PLAIN) for each in parts)
     return plain if _ALPHABET.issuperset("".join(plain)) else parts

@@ -34,6 +34,7 @@ from ..schema.request import FIELDS
 from ..schema.times import positive_duration
 from .answers import Actions, async_read_answers
 from .conditions import async_read_conditions
+from .core_alert_hints import refuse_other_integrations_keys
 from .criteria import (
     CRITERION_KEYS,
     NEVER_ON,
@@ -46,7 +47,6 @@ from .criteria import (
     refuse_beside,
 )
 from .names import Names
-from .other_integrations import refuse_other_integrations_keys
 from .presets import PRESETS, Preset
 from .rules import read_digest, read_group, read_steps
 

@@ -13,8 +13,8 @@ from ..const import SUBENTRY_KEY, SUBENTRY_SECTIONS
 from ..phrases import say
 from ..schema import values
 from ..schema.mapping import invalid_path, lower_keys, unknown_key
-from .section import UnreadSection
 from .settings import ConfigProblem
+from .yaml_section import UnreadSection
 
 _SECTIONS: Final = tuple(SUBENTRY_SECTIONS.values())
 _OPTIONS: Final = (

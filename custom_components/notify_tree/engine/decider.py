@@ -56,8 +56,8 @@ class Decider:
             parts.holiday_cover.review,
             parts.problems.review,
             parts.expirer.review,
-            parts.closer.review,
-            parts.deferral.review,
+            parts.after_answer.review,
+            parts.paused_clock.review,
             parts.resender.review,
             self._review_with_sites,
             parts.fallback.review,
@@ -65,7 +65,7 @@ class Decider:
         )
         self._timed = (
             parts.problems,
-            parts.deferral,
+            parts.paused_clock,
             parts.expirer,
             parts.fallback,
             parts.escalator,
@@ -76,7 +76,7 @@ class Decider:
         """Check all pending deliveries against the current people, channels and rules."""
         self._roster = roster = self._parts.home.roster
         self._clock_offset = self._parts.home.clock_offset
-        self._parts.identities.follow(roster)
+        self._parts.key_changes.follow(roster)
         self.readmit(now)
         self._parts.ledger.sliced_work.start(_LIVE, self._touch_live(now))
 

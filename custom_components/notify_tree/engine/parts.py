@@ -5,17 +5,17 @@ from typing import Any
 
 from .admission.table import Admission
 from .cluster.membership import Membership
-from .followup.after_answer import Closer
+from .followup.after_answer import AfterAnswer
 from .followup.answering import Answering
 from .followup.budget_warnings import BudgetWarnings
 from .followup.escalation import Escalator
 from .followup.expiry import Expirer
 from .followup.fallback import Fallback
 from .followup.holiday_cover import HolidayCover
-from .followup.key_changes import Identities
+from .followup.key_changes import KeyChanges
 from .followup.late_help import LateHelp
 from .followup.past_tense import PastTense
-from .followup.paused_clock import Deferral
+from .followup.paused_clock import PausedClock
 from .followup.problems import Problems
 from .followup.resending import Resender
 from .followup.undelivered import UndeliveredNotice
@@ -36,7 +36,7 @@ from .sending.dispatch import Dispatcher
 from .sending.receipts import Receipts
 from .state.budgets import Budgets
 from .state.ledger import Ledger
-from .state.runtime_settings import Overrides
+from .state.runtime_settings import RuntimeSettings
 from .state.throttle import Throttles
 from .view import View
 
@@ -56,7 +56,10 @@ class Parts:
         self.home = home
         self.evaluator = evaluator
         self.ledger = ledger = Ledger(shelves)
-        settings, throttles = Overrides(home, ledger.memory), Throttles(ledger.memory)
+        settings, throttles = (
+            RuntimeSettings(home, ledger.memory),
+            Throttles(ledger.memory),
+        )
         self.admission = admission = Admission(
             home, ledger, settings, throttles, Budgets(ledger.memory)
         )
@@ -75,7 +78,9 @@ class Parts:
         groups = GroupMessages(home, ledger, dispatcher, bundler)
         self.releaser = Releaser(ledger, admission, dispatcher, bundler, groups)
         self.backlog = Backlog(home, ledger, dispatcher.lanes, bundler)
-        self.deferral = Deferral(ledger, settings, dispatcher, self.releaser.readmit)
+        self.paused_clock = PausedClock(
+            ledger, settings, dispatcher, self.releaser.readmit
+        )
         self.fallback = Fallback(
             home, ledger, router, rounds, dispatcher, started_at=now
         )
@@ -87,7 +92,7 @@ class Parts:
         self.problems = Problems(
             home, ledger, dispatcher, drafter, self.intake, self.escalator, past
         )
-        self.closer = Closer(home, dispatcher, past)
+        self.after_answer = AfterAnswer(home, dispatcher, past)
         self.budget_warnings = BudgetWarnings(
             home, admission.budgets, drafter, self.intake
         )
@@ -97,7 +102,7 @@ class Parts:
         self.holiday_cover = HolidayCover(ledger, self.intake)
         self.expirer = Expirer(ledger, dispatcher)
         self.resender = Resender(admission, dispatcher)
-        self.identities = Identities(ledger, dispatcher, throttles)
+        self.key_changes = KeyChanges(ledger, dispatcher, throttles)
         self.cluster = Membership()
         self.view = View(
             ledger,

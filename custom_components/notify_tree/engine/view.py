@@ -20,7 +20,7 @@ from .sending.lanes import Lanes
 from .sending.receipt_polling import Inquiries
 from .state.budgets import Budgets
 from .state.ledger import Ledger
-from .state.runtime_settings import FORMER_KEYS, Overrides
+from .state.runtime_settings import FORMER_KEYS, RuntimeSettings
 
 
 @dataclass
@@ -30,7 +30,7 @@ class View:
     _ledger: Ledger
     _lanes: Lanes
     _inquiries: Inquiries
-    _settings: Overrides
+    _settings: RuntimeSettings
     _rulebook: Rulebook
     _budgets: Budgets
 

@@ -43,7 +43,7 @@ from ..config.settings import Settings
 from ..const import DOMAIN, LOGGER, PERSON_DOMAIN
 from ..engine import NOBODY_LEFT, ChannelPolicy, Person, Refusal, Roster, Rule
 from ..ha_internals.mobile_app import APP_DOMAIN
-from ..storage.store import Shelf, Store
+from ..storage.key_value_store import Shelf, Store
 from .broken_references import async_report_broken
 from .people import Persons
 from .places import Places
@@ -237,8 +237,8 @@ class Directory:
                     "cause": str(refusal),
                 }
                 self._dangling[f"{owner}:{written}"] = details
-                # An unknown place, kept as written, matches nothing until an entity of
-                # that id appears.
+                # Keep an unknown area, device or entity as written. It matches nothing,
+                # unless it is the id of an entity that is added later.
                 yield written
 
     @callback

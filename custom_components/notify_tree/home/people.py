@@ -13,7 +13,7 @@ from ..ha_internals.mobile_app import (
     async_apps_by_user,
     async_can_speak,
 )
-from ..storage.store import Shelf, Store
+from ..storage.key_value_store import Shelf, Store
 
 
 class Persons:

@@ -13,7 +13,7 @@ from homeassistant.helpers import (
 )
 
 from ..engine import HOME, NODE_KINDS, Refusal, RefusalCode
-from ..storage.store import Shelf, Store
+from ..storage.key_value_store import Shelf, Store
 
 
 def _comparable(name: str) -> str:

@@ -25,8 +25,8 @@ from ..engine import (
     destinations,
 )
 from ..ha_internals.mobile_app import async_push_token
+from ..storage.key_value_store import Shelf, Store
 from ..storage.shelf_types import ChannelFault
-from ..storage.store import Shelf, Store
 
 # Used as the destination of a fault that affects the channel as a whole.
 WHOLE_CHANNEL: Final = ""

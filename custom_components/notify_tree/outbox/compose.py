@@ -41,7 +41,7 @@ from ..home.languages import Languages
 from ..phrases import ENGLISH, Language, listed, say
 from ..reporting import records
 from .adopted_message import as_written
-from .snapshots import Snapshots
+from .camera_snapshots import Snapshots
 
 LATE_AFTER: Final = 5 * MINUTE
 # A retry sends only a link to a picture with more bytes than this, since a slow uplink

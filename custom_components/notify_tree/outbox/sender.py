@@ -27,7 +27,7 @@ from ..engine import (
     Stopped,
 )
 from ..phrases import say
-from ..storage.store import Store
+from ..storage.key_value_store import Store
 from .channel_status import ChannelStatuses
 from .compose import Composer
 from .loop_guard import ChannelCall

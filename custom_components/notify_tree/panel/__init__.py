@@ -23,9 +23,9 @@ from . import (
     inbox,
     known_types,
     overview,
-    rehearsals,
     safety,
     send,
+    send_rehearsal,
     sent_messages,
     suggestions,
     timeline,
@@ -55,7 +55,7 @@ COMMANDS: Final = (
     | overview.COMMANDS
     | inbox.COMMANDS
     | known_types.COMMANDS
-    | rehearsals.COMMANDS
+    | send_rehearsal.COMMANDS
     | safety.COMMANDS
     | send.COMMANDS
     | sent_messages.COMMANDS

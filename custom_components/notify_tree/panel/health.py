@@ -13,7 +13,7 @@ from ..runtime import Runtime
 from ..sources.caller import Caller
 from .commands import WORD, Command, Fields
 from .list_records import brief
-from .rehearsals import known_channel
+from .send_rehearsal import known_channel
 
 _CHARTED_DAYS: Final = 14
 _LISTED: Final = 5

@@ -23,7 +23,7 @@ from ..runtime import Runtime
 from ..sources.caller import Caller
 from . import sent_messages
 from .commands import WORD, WORDS, Command, Fields
-from .recipients_for_sender import hearers
+from .delivery_summary import hearers
 
 _MOST_SENSORS: Final = 200
 _DRAFT: Final[VolDictType] = {

@@ -11,11 +11,11 @@ from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.caller import Caller
+from ..storage.key_value_store import Shelf
 from ..storage.reads import Filter
-from ..storage.store import Shelf
 from .commands import Command, Fields
+from .delivery_summary import hearers
 from .list_records import brief
-from .recipients_for_sender import hearers
 
 _KEPT: Final = 10
 _SHOWN: Final = (

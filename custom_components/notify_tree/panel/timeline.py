@@ -7,7 +7,7 @@ from typing import Final
 
 from ..engine import PENDING, Case, Refusal, RefusalCode
 from ..reporting import records
-from ..reporting.reach import Reporter
+from ..reporting.delivery_reports import Reporter
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.caller import Caller

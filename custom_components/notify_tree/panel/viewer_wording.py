@@ -9,7 +9,7 @@ from homeassistant.util import dt as dt_util
 
 from ..const import SUBENTRY_KEY
 from ..phrases import ENGLISH, Language, Phrase, Shape, clock, say
-from ..reporting.reach import name_from_key
+from ..reporting.delivery_reports import name_from_key
 from ..runtime import Runtime
 
 _ALERT_PHRASE_KEYS: Final = {

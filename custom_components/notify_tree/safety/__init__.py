@@ -23,9 +23,9 @@ from .checks import check, failing_now
 from .downtime import Downtime
 from .findings import Finding, FindingKind, Level
 from .heartbeat import Heartbeat
+from .home_snapshot import Snapshot
 from .probes import Probes
 from .sensor_health import Sensors
-from .snapshot import Snapshot
 from .snapshot_builder import SnapshotBuilder
 from .warning_messages import Warnings
 from .weekly_report import async_report_if_due

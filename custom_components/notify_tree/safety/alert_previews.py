@@ -26,7 +26,7 @@ from ..engine import (
     Why,
     lineage,
 )
-from .snapshot import AlertMessage, Recipient
+from .home_snapshot import AlertMessage, Recipient
 
 # Below high, whoever has asked not to hear of something is not missed.
 _OWN_CHOICES: Final = frozenset({Why.MUTED, Why.PERSON_MIN_PRIORITY, Why.RULE_OFF})

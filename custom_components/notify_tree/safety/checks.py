@@ -7,7 +7,14 @@ from ..engine import DAY
 from ..outbox.channel_status import OUTAGE_COUNTS_AFTER
 from ..phrases import duration, say
 from .findings import Finding, FindingKind as Kind, Level
-from .snapshot import AlertMessage, PersonState, PhoneState, Snapshot, WayFault, WayKey
+from .home_snapshot import (
+    AlertMessage,
+    PersonState,
+    PhoneState,
+    Snapshot,
+    WayFault,
+    WayKey,
+)
 
 # From this hour until the morning, a phone should be ready to ring.
 BEDTIME: Final = 21

@@ -8,7 +8,7 @@ from homeassistant.core import CoreState, callback
 from ..coordinator import Coordinator
 from ..engine import HOUR, MINUTE, FixedAudience, Refusal, Request, spoken_time
 from ..phrases import say
-from ..storage.store import Shelf
+from ..storage.key_value_store import Shelf
 
 DOWN_TYPE: Final = "notify_tree.was_down"
 

@@ -8,8 +8,8 @@ from homeassistant.helpers import entity_registry as er
 
 from ..coordinator import Coordinator
 from ..engine import DAY
+from ..storage.key_value_store import Shelf
 from ..storage.shelf_types import WatchedSensor
-from ..storage.store import Shelf
 
 # It may have been removed on purpose, so it is not reported for ever.
 _REPORTED_FOR: Final = 30 * DAY

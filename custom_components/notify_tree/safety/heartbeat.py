@@ -21,7 +21,7 @@ from ..coordinator import Coordinator
 from ..engine import DAY, MINUTE, ChannelPolicy
 from ..outbox.sender import Outbox, failure_of
 from ..phrases import duration, say
-from ..storage.store import Shelf
+from ..storage.key_value_store import Shelf
 from .background_job import Job
 
 # The shelf's key for the channel on which a message is scheduled.

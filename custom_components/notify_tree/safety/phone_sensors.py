@@ -7,7 +7,7 @@ from homeassistant.helpers import entity_registry as er
 
 from ..channels.companion import async_phone_name
 from ..readings import as_number
-from .snapshot import PhoneState
+from .home_snapshot import PhoneState
 
 # The ends of the sensors' unique ids. Only Android has the first two.
 _VOLUME: Final = "volume_alarm"

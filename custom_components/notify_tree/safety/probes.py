@@ -12,7 +12,7 @@ from ..engine import DAY, HOUR, MINUTE, Failure, Reach, address_of, destinations
 from ..ha_internals.mobile_app import async_can_speak, async_push_token
 from ..outbox.channel_status import WHOLE_CHANNEL
 from ..outbox.sender import Outbox, failure_of
-from ..storage.store import Shelf
+from ..storage.key_value_store import Shelf
 
 # With a phone's id after it, a tag that no notification has.
 PROBE_TAG: Final = "notify-tree-probe-"

@@ -26,7 +26,7 @@ from ..ha_internals.mqtt_discovery import async_tracks_availability
 from ..ha_internals.mqtt_entry import MQTT_DOMAIN
 from ..readings import MISSING, Assessment, as_number
 from .gone_sensors import async_gone_sensors
-from .snapshot import SensorState
+from .home_snapshot import SensorState
 
 _LOW_BATTERY: Final = 15
 # Their entities keep their last state when a device dies: the radio goes one way, or

@@ -28,13 +28,13 @@ from ..engine import (
 from ..ha_internals.mobile_app import async_push_token
 from ..outbox.channel_status import WHOLE_CHANNEL
 from ..outbox.sender import Outbox
-from ..storage.store import Shelf
+from ..storage.key_value_store import Shelf
 from .alert_previews import AlertPreview, async_preview
 from .heartbeat import Heartbeat
+from .home_snapshot import AlertState, PersonState, Snapshot, Way, WayFault
 from .phone_sensors import async_read_phone
 from .probes import Probes
 from .sensor_health import Sensors
-from .snapshot import AlertState, PersonState, Snapshot, Way, WayFault
 
 
 class SnapshotBuilder:

@@ -12,11 +12,11 @@ from ..const import PANEL_PATH
 from ..coordinator import Coordinator
 from ..engine import HOUR, MINUTE, SAFETY_TYPE, SYSTEM, Priority, Refusal, Request
 from ..phrases import joined, say, sentence
+from ..storage.key_value_store import Shelf
 from ..storage.shelf_types import FindingRecord
-from ..storage.store import Shelf
 from .checks import BEDTIME, can_be_told
 from .findings import Finding, FindingKind
-from .snapshot import Snapshot
+from .home_snapshot import Snapshot
 
 _TELL_AFTER: Final = 10 * MINUTE
 _MORNING: Final = 8

@@ -10,10 +10,10 @@ from ..const import PANEL_PATH
 from ..coordinator import Coordinator
 from ..engine import FixedAudience, Priority, Refusal, Request, next_digest
 from ..phrases import joined, listed, say
-from ..storage.store import Shelf
+from ..storage.key_value_store import Shelf
 from .checks import can_be_rung
 from .findings import Finding
-from .snapshot import Snapshot
+from .home_snapshot import Snapshot
 from .warning_messages import listing
 
 REPORT_TYPE: Final = "notify_tree.safety_report"

@@ -11,8 +11,8 @@ from ..broker import Broker, Received
 from ..const import LOGGER
 from ..coordinator import Coordinator
 from ..engine import Actor, ActorKind, Answerer, Refusal, Request
+from .bad_input_warnings import async_complain_of_payload
 from .mqtt_payload import AnswerCommand, TopicAction, Unreadable, read_message
-from .sender_mistakes import async_complain_of_payload
 
 # A payload with no letter, digit or brace counts as empty.
 _CONTENT: Final = re.compile(rb"[\w{]")

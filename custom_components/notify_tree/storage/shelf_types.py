@@ -135,7 +135,7 @@ SHELVES: Final[Mapping[str, Any]] = {
     "throttle_skipped": int,
     "throttle_windows": _Tally,
     "troubles": _Trouble,
-    # The shelves of `store.py`.
+    # The shelves of `key_value_store.py`.
     "alarm_answers": float,
     "alerts_off": bool,
     "answer_orders": _Order,

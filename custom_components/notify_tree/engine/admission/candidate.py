@@ -15,7 +15,7 @@ from ..model.standing import Standing, standing_of
 from ..state.budgets import Budgets
 from ..state.held_batches import Batch
 from ..state.ledger import Ledger
-from ..state.runtime_settings import Overrides
+from ..state.runtime_settings import RuntimeSettings
 from ..state.throttle import Throttles
 
 
@@ -79,7 +79,7 @@ class Context:
 
     home: Home
     ledger: Ledger
-    settings: Overrides
+    settings: RuntimeSettings
     throttles: Throttles
     budgets: Budgets
 

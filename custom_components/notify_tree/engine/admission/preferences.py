@@ -61,7 +61,7 @@ def min_priority(
 def valid_person(
     _context: Context, candidate: Candidate, _now: float
 ) -> Objection | None:
-    """Skip a person whose configuration is invalid, except to report that very fault."""
+    """Send a person with invalid configuration only alarms, and the report of that fault."""
     if not (candidate.person and candidate.person.critical_only):
         return None
     if candidate.notification.type == CONFIGURATION_TYPE:

@@ -27,7 +27,7 @@ _COULD_NOT_GO: Final = MENDABLE | {Ending.UNSENT, Ending.EXPIRED}
 
 
 @dataclass
-class Closer:
+class AfterAnswer:
     """Sends all-clears, updates and clears.
 
     It works from a case's state rather than from events, so a message that was in

@@ -26,7 +26,7 @@ type _Moves = Mapping[str, str]
 
 
 @dataclass
-class Identities:
+class KeyChanges:
     """Data follows a party's identity to its new key. Whoever reuses a key gets none."""
 
     ledger: Ledger

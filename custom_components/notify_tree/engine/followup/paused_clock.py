@@ -10,15 +10,15 @@ from ..model.holds import HoldKind
 from ..model.site_claims import Silenced
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
-from ..state.runtime_settings import Overrides
+from ..state.runtime_settings import RuntimeSettings
 
 
 @dataclass
-class Deferral:
+class PausedClock:
     """Stops the escalation clock during a silence, suppression, debounce or arrival hold."""
 
     ledger: Ledger
-    settings: Overrides
+    settings: RuntimeSettings
     dispatcher: Dispatcher
     readmit: Callable[[Case, Delivery, float], None]
 

@@ -18,7 +18,7 @@ from ..model.notification import (
 from ..model.plan import Directive, Plan
 from ..model.sliding_window import Window
 from ..state.ledger import Ledger
-from ..state.runtime_settings import Overrides
+from ..state.runtime_settings import RuntimeSettings
 
 # A later member starts a new group, so that an old problem never hides a new problem.
 JOIN_WITHIN: Final = 10 * MINUTE
@@ -35,7 +35,7 @@ class GroupAssigner:
     """A group is asked for by an alert or a rule, or is forced by a flood."""
 
     ledger: Ledger
-    settings: Overrides
+    settings: RuntimeSettings
 
     def join(
         self, notification: Notification, directives: Iterable[Directive], now: float

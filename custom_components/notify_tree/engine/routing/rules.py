@@ -20,7 +20,7 @@ from ..model.plan import Directive, Escalation
 from ..model.policy import ADMINS, IN_SCOPE, Audience, FixedAudience, Reach, Rule
 from ..model.preferences import matching_glob, names_type
 from ..model.reasons import Why
-from ..state.runtime_settings import Overrides
+from ..state.runtime_settings import RuntimeSettings
 from .who_hears import audience_for, needs_cover
 
 _NO_RULE: Final = Rule(name="")
@@ -44,7 +44,7 @@ class Rulebook:
 
     home: Home
     evaluator: Evaluator
-    settings: Overrides
+    settings: RuntimeSettings
 
     def apply(self, notification: Notification) -> Ruling:
         """Return what the rules ask for."""

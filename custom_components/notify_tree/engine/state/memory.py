@@ -52,7 +52,7 @@ class Memory:
             self.put(shelf, key, value)
 
     def copy(self) -> dict[str, dict[str, Any]]:
-        """Return every shelf as it is now."""
+        """Return a copy of every shelf, which is a named key-value map."""
         return {name: dict(values) for name, values in self._shelves.items()}
 
     def entries(self) -> Iterator[Remember]:

@@ -24,7 +24,7 @@ FORMER_KEYS: Final = "former_keys"
 _NO_PREFERENCES: Final = Preferences()
 
 
-class Overrides:
+class RuntimeSettings:
     """Read access to the settings that are stored on shelves."""
 
     def __init__(self, home: Home, memory: Memory) -> None:

@@ -11,13 +11,13 @@ from ...config.criteria import SilentFor
 from ...readings import MISSING, Assessment
 from ..entity_kinds import as_instant
 from ..last_reports import LastReport
-from .base import Probe, ProbeContext
+from .base import Detector, DetectorContext
 
 # An entity that is being set up may write its restored state several times.
 _SETTING_UP: Final = 10.0
 
 
-class SilenceProbe(Probe[SilentFor]):
+class SilenceDetector(Detector[SilentFor]):
     """Fails an entity whose last report is too old.
 
     If the reading is itself a timestamp, that is taken as the time of the report.
@@ -25,7 +25,7 @@ class SilenceProbe(Probe[SilentFor]):
     """
 
     @override
-    def __init__(self, context: ProbeContext, test: SilentFor) -> None:
+    def __init__(self, context: DetectorContext, test: SilentFor) -> None:
         super().__init__(context, test)
         self._untrack: dict[str, CALLBACK_TYPE] = {}
         self._timers: dict[str, CALLBACK_TYPE] = {}

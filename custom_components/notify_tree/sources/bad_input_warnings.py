@@ -21,7 +21,7 @@ from ..engine import (
     Request,
 )
 from ..phrases import joined, say
-from ..storage.store import Shelf
+from ..storage.key_value_store import Shelf
 
 _MOST_AN_HOUR: Final = 3
 _LONGEST: Final = 120

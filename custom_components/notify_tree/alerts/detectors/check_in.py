@@ -12,7 +12,7 @@ from ...config.criteria import CheckIn
 from ...engine import Case
 from ...readings import MISSING, Assessment, as_number
 from ..last_reports import LastReport
-from .base import Probe, ProbeContext
+from .base import Detector, DetectorContext
 
 # Activity before this time, such as a trip to the bathroom, does not count as having
 # got up.
@@ -24,11 +24,11 @@ _POLL_INTERVAL: Final = timedelta(seconds=30)
 _LEAST_RISE: Final = 5
 
 
-class CheckInProbe(Probe[CheckIn]):
+class CheckInDetector(Detector[CheckIn]):
     """Treats all the entities as one problem, whose incident is filed under one of them."""
 
     @override
-    def __init__(self, context: ProbeContext, test: CheckIn) -> None:
+    def __init__(self, context: DetectorContext, test: CheckIn) -> None:
         super().__init__(context, test)
         self._states: dict[str, State | None] = {}
         self._stop_polling: CALLBACK_TYPE | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, MutableMapping
 from typing import Any, override
 
-from ..storage.store import Shelf, Store
+from ..storage.key_value_store import Shelf, Store
 
 
 class Notes(MutableMapping[str, Any]):

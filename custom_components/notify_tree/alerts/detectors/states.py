@@ -5,10 +5,10 @@ from typing import override
 from homeassistant.core import State, callback
 
 from ...readings import Assessment, OneOf
-from .base import Probe
+from .base import Detector
 
 
-class StatesProbe(Probe[OneOf]):
+class StatesDetector(Detector[OneOf]):
     """Fails an entity whose reading is one of the listed states."""
 
     @callback

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..engine import Delivery, Notification, RoundKind, party_of
-from ..reporting.reach import Fate
+from ..reporting.delivery_reports import Fate
 from ..reporting.records import Record
 from ..runtime import Runtime
 

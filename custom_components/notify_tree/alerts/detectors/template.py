@@ -15,14 +15,14 @@ from ...const import LOGGER
 from ...home.templating import describe_failure
 from ...readings import MISSING, Assessment
 from .. import default_words
-from .base import Probe, ProbeContext
+from .base import Detector, DetectorContext
 
 
-class TemplateProbe(Probe[Template]):
+class TemplateDetector(Detector[Template]):
     """Fails an entity for which the template renders as true."""
 
     @override
-    def __init__(self, context: ProbeContext, test: Template) -> None:
+    def __init__(self, context: DetectorContext, test: Template) -> None:
         super().__init__(context, test)
         self._trackers: dict[str, tuple[TrackTemplateResultInfo, dict[str, Any]]] = {}
 

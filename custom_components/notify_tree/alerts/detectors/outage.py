@@ -10,22 +10,22 @@ from ...config.criteria import Outage
 from ...readings import Assessment
 from ..device_lookup import device_entities, is_said_to_be_dead, signs_of_life
 from ..entity_kinds import is_safety_sensor
-from .base import Probe, ProbeContext
+from .base import Detector, DetectorContext
 
 
 def _is_up(state: State | None) -> bool:
     return state is not None and state.state != STATE_UNAVAILABLE
 
 
-class OutageProbe(Probe[Outage]):
+class OutageDetector(Detector[Outage]):
     """Tests a device through the entity that represents it.
 
-    While that entity is available, the probe also follows the device's connectivity
-    entities. While it is not, the probe follows all of the device's other entities.
+    While that entity is available, the detector also follows the device's connectivity
+    entities. While it is not, the detector follows all of the device's other entities.
     """
 
     @override
-    def __init__(self, context: ProbeContext, test: Outage) -> None:
+    def __init__(self, context: DetectorContext, test: Outage) -> None:
         super().__init__(context, test)
         self._untrack: dict[str, CALLBACK_TYPE] = {}
 

@@ -1,4 +1,4 @@
-"""The base class of the probes, and the context that they are given."""
+"""The base class of the detectors, and the context that they are given."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -16,8 +16,8 @@ from ..last_reports import LastReports
 
 
 @dataclass(frozen=True, slots=True)
-class ProbeContext:
-    """Everything that a probe needs in order to test one alert's entities."""
+class DetectorContext:
+    """Everything that a detector needs in order to test one alert's entities."""
 
     hass: HomeAssistant
     clock: SteadyClock
@@ -26,15 +26,15 @@ class ProbeContext:
     errors: EvaluationErrors
     reports: LastReports
     incidents: Incidents
-    # Has an entity tested again. A probe calls it when something other than the
+    # Has an entity tested again. A detector calls it when something other than the
     # entity's state has changed, such as a threshold.
     review: Callable[[str], None]
 
 
-class Probe[T = object]:
+class Detector[T = object]:
     """Tests the entities of one alert."""
 
-    def __init__(self, context: ProbeContext, test: T) -> None:
+    def __init__(self, context: DetectorContext, test: T) -> None:
         """Start with no entities."""
         self._context = context
         self._hass = context.hass

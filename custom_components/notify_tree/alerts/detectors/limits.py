@@ -11,7 +11,7 @@ from ...config.criteria import Limits
 from ...phrases import say
 from ...readings import Assessment, OneOf, Threshold, as_number
 from ..entity_kinds import shown_class
-from .base import Probe, ProbeContext
+from .base import Detector, DetectorContext
 from .units import converter_between, shown_unit, unit_of_reading
 
 _FLAG: Final = OneOf(frozenset({STATE_ON}))
@@ -41,11 +41,11 @@ def _converted(
     )
 
 
-class LimitsProbe(Probe[Limits]):
+class LimitsDetector(Detector[Limits]):
     """Compares a number with thresholds, which may be fixed or come from other entities."""
 
     @override
-    def __init__(self, context: ProbeContext, test: Limits) -> None:
+    def __init__(self, context: DetectorContext, test: Limits) -> None:
         super().__init__(context, test)
         preset = context.alert.preset
         self._takes_flags = preset is not None and preset.takes_flags

@@ -57,7 +57,7 @@ class Store:
     def put(self, shelf: Shelf, key: str, value: Any) -> None:
         """Store a value, or delete the key if it is None.
 
-        The value must have the type given in `shelves.py`, and must not be mutated
+        The value must have the type given in `shelf_types.py`, and must not be mutated
         afterwards.
         """
         values = self._shelves[shelf]
