@@ -121,3 +121,50 @@ async def test_unknown_resolves_do_not_make_an_alarm_wait_for_a_slow_disk(
         disk.set()
 
     assert rang(home, "bob") == ["Fire"]
+
+
+@pytest.mark.parametrize("owner", ["alert", "rule"])
+@pytest.mark.parametrize(
+    ("second", "minutes"),
+    [
+        ({"after": 60, "to": "bob"}, 2),
+        ({"after": "1m", "to": "bob"}, 2),
+        ({"after": "5m", "to": "bob", "via": 7.5}, 5),
+        ({"after": "5m", "to": "bob", "mesage": "Come"}, 5),
+    ],
+)
+async def test_a_mistake_in_a_step_loses_no_step(home, fleet, owner, second, minutes):
+    fleet.add(1)
+    steps = {"escalate": [{"after": "2m", "to": "carol"}, second]}
+    leak = {"preset": "leak", "to": "alice"}
+    await home.start(
+        {"alerts": {"leak": leak | steps}}
+        if owner == "alert"
+        else {
+            "alerts": {"leak": leak},
+            "rules": {"r": {"match": {"type": "leak"}, **steps}},
+        }
+    )
+    await fleet.set("on")
+    before = len(rang(home, "bob"))
+
+    await home.advance(minutes * 60 - 1, step=30)
+    assert len(rang(home, "bob")) == before
+    await home.advance(1)
+    assert len(rang(home, "bob")) == before + 1
+    assert len(rang(home, "carol")) == 1 + (owner == "rule")
+    if owner == "alert":
+        assert not (await home.call("check"))["whole"]
+
+
+@pytest.mark.parametrize(
+    "people",
+    [{"peple": {"bob": {}}}, {"people": ["bob"]}, {"people": {"bobb": {}}}],
+)
+async def test_a_mistake_in_the_only_people_leaves_an_alarm_someone(home, people):
+    await home.start({"discover_people": False} | people)
+    home.told()
+    await home.send("Bins")
+    assert set(home.told()) <= {"alice"}
+    await home.send("Fire", priority="critical")
+    assert rang(home, "bob") == ["Fire"]

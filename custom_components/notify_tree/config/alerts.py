@@ -48,7 +48,7 @@ from .criteria import (
 )
 from .names import Names
 from .presets import PRESETS, Preset
-from .rules import read_digest, read_group, read_steps
+from .rules import read_digest, read_group, read_steps, salvage_steps
 
 _SELECTORS: Final = ("domain", "device_class", "at")
 _KINDS: Final = ("entity_id", "domain", "device_class")
@@ -348,7 +348,11 @@ async def async_salvage_alert(
             can_drop = not is_test or ("preset" in written and wrong not in meant)
             if wrong not in written or not can_drop:
                 raise
-            del written[wrong]
+            steps = salvage_steps(names, written[wrong]) if wrong == "escalate" else []
+            if steps and steps != written[wrong]:
+                written[wrong] = steps
+            else:
+                del written[wrong]
             has_dropped = True
     if not has_dropped or alert.request.priority is Priority.CRITICAL:
         return alert

@@ -13,7 +13,15 @@ import probatio
 from ..engine import NOBODY_LEFT, Digest, Grouping, Rule, Step
 from ..phrases import say
 from ..schema import values
-from ..schema.mapping import Key, Validator, lower_keys, read, refuse_blank_to, under
+from ..schema.mapping import (
+    Key,
+    Validator,
+    lower_keys,
+    read,
+    refuse_blank_to,
+    under,
+    without_blanks,
+)
 from ..schema.times import positive_duration, weekly
 from .conditions import async_read_conditions
 from .names import Names
@@ -87,6 +95,7 @@ async def async_salvage_rule(
             rule, _ = await async_read_rule(hass, key, written, names)
             return replace(rule, has_condition=True), ()
     kept = _valid_part(written, _keys(names), ("priority", "enabled"))
+    kept["escalate"] = salvage_steps(names, written.get("escalate"))
     valid = _valid_part(match, _MATCH, _MATCH)
     is_mistyped = "match" not in written and bool(written.keys() - _keys(names))
     if (
@@ -94,8 +103,8 @@ async def async_salvage_rule(
         or valid != match
         or not isinstance(written.get("match") or {}, Mapping)
     ):
-        # The salvaged rule matches more than was meant, so drop its `priority` and
-        # `enabled`. It could otherwise make everything critical.
+        # The salvaged rule matches more than was meant, so drop its `priority`,
+        # `enabled` and steps. It could otherwise make everything critical.
         kept = {}
     rule, conditions = await async_read_rule(hass, key, kept | {"match": valid}, names)
     return replace(rule, to=NOBODY_LEFT), conditions
@@ -166,15 +175,32 @@ def read_digest(raw: Any) -> Digest:
     return Digest(**schedules[0], **given)
 
 
-def read_steps(names: Names, raw: Any) -> tuple[Step, ...]:
-    """Validate `escalate`."""
-    keys = {
+def _step_keys(names: Names) -> dict[str, Validator]:
+    return {
         "after": values.duration,
         "to": names.audience,
         "via": names.via,
         "priority": values.priority,
         "message": lambda raw: values.template(raw).template,
     }
+
+
+def salvage_steps(names: Names, raw: Any) -> list[dict[str, Any]]:
+    """Return the valid keys of each step. One with no valid time follows the step before."""
+    keys, steps, after = _step_keys(names), [], 0.0
+    for step in without_blanks(raw):
+        if isinstance(step, Mapping):
+            kept = _valid_part(
+                {str(k).strip().casefold(): v for k, v in step.items()}, keys, keys
+            )
+            after = max(after, read(kept, keys).get("after", 0))
+            steps.append(kept | {"after": {"seconds": after}})
+    return steps
+
+
+def read_steps(names: Names, raw: Any) -> tuple[Step, ...]:
+    """Validate `escalate`."""
+    keys = _step_keys(names)
     steps = values.one_or_many(lambda step: Step(**read(step, keys, ["after"])))(raw)
     for index, (earlier, later) in enumerate(pairwise(steps), 1):
         if later.after < earlier.after:

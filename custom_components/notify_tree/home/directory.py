@@ -164,6 +164,7 @@ class Directory:
             settings.people,
             self._admins,
             discover=settings.discover_people,
+            is_partial=settings.is_partial,
         )
         return Roster(
             self.tree,

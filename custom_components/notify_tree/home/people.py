@@ -39,6 +39,7 @@ class Persons:
         admins: Collection[str],
         *,
         discover: bool,
+        is_partial: bool,
     ) -> Iterator[Person]:
         """Yield the configured and discovered people, with their users and phones."""
         apps = async_apps_by_user(self._hass)
@@ -66,6 +67,8 @@ class Persons:
                 ),
             )
 
+        # A mistake may have left out someone who was meant to hear.
+        is_in_doubt = is_partial and not any(p.entity_id for p in configured.values())
         for person in configured.values():
             state = None
             if person.entity_id:
@@ -73,8 +76,9 @@ class Persons:
                 state = state or unclaimed.get(remembered.get(person.key, ""))
                 if state is None and person.key in remembered:
                     continue  # Deleted from Home Assistant
+                is_in_doubt |= state is None and person.critical_only
             yield joined(person, state)
-        if not discover:
+        if not (discover or is_in_doubt):
             return
         keys = {id_: key for key, id_ in remembered.items() if key not in configured}
         for id_, state in list(unclaimed.items()):
@@ -86,7 +90,7 @@ class Persons:
                 or remembered.get(key, id_) != id_
             ):
                 key += "_2"
-            yield joined(Person(key=key), state)
+            yield joined(Person(key=key, critical_only=not discover), state)
 
     def identities(self) -> set[str]:
         """Return the permanent id of every person, whether their entity is loaded or not."""

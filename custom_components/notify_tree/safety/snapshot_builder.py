@@ -28,6 +28,7 @@ from ..engine import (
 from ..ha_internals.mobile_app import async_push_token
 from ..outbox.channel_status import WHOLE_CHANNEL
 from ..outbox.sender import Outbox
+from ..phrases import joined
 from ..storage.key_value_store import Shelf
 from .alert_previews import AlertPreview, async_preview
 from .heartbeat import Heartbeat
@@ -129,10 +130,17 @@ class SnapshotBuilder:
             or any(each.is_alarm for each in preview.messages),
             is_on=self._alerts.is_enabled(alert.name),
             silenced_until=self._silenced_until(preview, watched),
-            defect=self._alerts.defect(alert.name),
+            defect=self._alerts.defect(alert.name) or self._mistake(alert.name),
             watched=len(watched),
             messages=preview.messages,
         )
+
+    def _mistake(self, key: str) -> str | None:
+        """Return the mistake in an alert that runs without some part of it."""
+        for each in self._coordinator.settings.problems:
+            if not each.clash and f"{each.path}.".startswith(f"alerts.{key}."):
+                return joined(": ", (each.path, each.message))
+        return None
 
     def _unread_alerts(self) -> Iterator[AlertState]:
         """Return a placeholder for each alert whose configuration could not be read."""

@@ -17,7 +17,15 @@ from ..model.notification import (
     Request,
 )
 from ..model.plan import Directive, Escalation
-from ..model.policy import ADMINS, IN_SCOPE, Audience, FixedAudience, Reach, Rule
+from ..model.policy import (
+    ADMINS,
+    IN_SCOPE,
+    NOBODY_LEFT,
+    Audience,
+    FixedAudience,
+    Reach,
+    Rule,
+)
 from ..model.preferences import matching_glob, names_type
 from ..model.reasons import Why
 from ..state.runtime_settings import RuntimeSettings
@@ -76,6 +84,8 @@ class Rulebook:
             for rule, directive in zip(rules, directives, strict=True)
             if rule.escalate
             and not self.settings.is_off(rule.name)
+            # Of an invalid rule, only an alarm runs the steps.
+            and (is_alarm or rule.to != NOBODY_LEFT)
             and not _has_unknown_source(notification, directive.priority)
         ]
         is_covered = needs_cover(rules, notification, is_alarm=is_alarm)
