@@ -121,7 +121,7 @@ class OnHoliday(NotifyTreeBinarySensor):
     async def async_read(cls, runtime: Runtime) -> Mapping[str, EntityValue[bool]]:
         coordinator = runtime.coordinator
         holiday = coordinator.view.holiday(coordinator.clock.now())
-        until = {"until": holiday and iso_time(holiday.until)}
+        until = {"until": holiday and iso_time(coordinator.clock.wall(holiday.until))}
         return {ONLY: EntityValue(value=holiday is not None, attributes=until)}
 
 

@@ -261,6 +261,15 @@ async def test_a_former_cover_is_no_longer_reminded(home, sensors, twilio, end):
     assert len(home.pushes("bob")) == 5
 
 
+async def test_a_holidays_cover_hears_who_has_answered(home, sensors, twilio):
+    await sensors.add("binary_sensor.sink", "off", "moisture", name="Sink")
+    await home.start(with_neighbour(twilio, leak={"preset": "leak", "to": "bob"}))
+    await home.call("start_holiday", until="3d", cover=NEIGHBOUR)
+    await sensors.set("binary_sensor.sink", "on")
+    await home.press("bob", home.pushes("bob")[0], "Acknowledge")
+    assert "Acknowledged by Bob" in texts(twilio)[-1]
+
+
 async def test_a_holiday_is_checked_and_is_for_admins(home, sensors):
     await home.start()
     with pytest.raises(ServiceValidationError, match="did you mean 'carol'"):

@@ -15,8 +15,8 @@ RETURN_MUST_LAST = MINUTE
 NEW_AFTER = 30 * MINUTE
 RECHECK = 30 * MINUTE
 SLOWEST_REMINDER = 4 * HOUR
-BUDGETS = {"sms": 50, "voice": 20}
-RESERVES = {"app": 25, "sms": 5, "voice": 5}
+BUDGETS = {"sms": 50, "voice": 20, "email": 500}
+RESERVES = {"app": 25, "sms": 5, "voice": 5, "email": 5}
 SUMMARY_EVERY = 15 * MINUTE
 # "At once" allows for the rounding of a clock's jump.
 AT_ONCE = 2
@@ -164,10 +164,29 @@ class Oracle:
 
     def _is_runaway(self, duty, deadline):
         way, sender = duty.way, duty.subject.sender
-        return way.reach in BUDGETS and any(
-            self._spent(way, at, sender) >= BUDGETS[way.reach] / 2
-            for at in (duty.due, deadline)
+        moments = (duty.due, deadline)
+        return any(self._is_kept_for_others(duty, at) for at in moments) or (
+            way.reach in BUDGETS
+            and any(
+                self._spent(way, at, sender) >= BUDGETS[way.reach] / 2 for at in moments
+            )
         )
+
+    def _is_kept_for_others(self, duty, at):
+        """The last half of a reserve is not for a sender that has had many alarms."""
+        way, sender = duty.way, duty.subject.sender
+        reserve = RESERVES.get(way.reach, 0)
+        if not duty.may_use_reserve or self._left(way, at) > reserve // 2:
+            return False
+        alarms = sum(
+            each.may_use_reserve
+            and each.subject.sender is sender
+            and each.way.person == way.person
+            and each.way.reach in (way.reach, "app")
+            and each.due <= at
+            for each in self.duties
+        )
+        return min(alarms, self._spent(way, at, sender)) >= reserve
 
     def _unsummarised(self, duty, held_at):
         deadline = self._deadline(duty, held_at + SUMMARY_EVERY)

@@ -245,3 +245,32 @@ async def test_mail_and_notify_channels_have_a_budget(home, resend):
         "mail": 500,
         "other": 500,
     }
+
+
+@pytest.mark.parametrize(
+    ("kinds", "differ_by"),
+    [(2, "automation"), (3, "automation"), (2, "type"), (40, "type")],
+)
+def test_several_floods_together_leave_room_for_a_fire(kinds, differ_by):
+    world = paid_home("a")
+    for number in range(280):
+        name = f"camera {number % kinds}"
+        raiser = Actor(ActorKind.AUTOMATION, name if differ_by == "automation" else "x")
+        world.raise_(f"Seen {number}", type=name, raised_by=raiser, **ALARM)
+        world.advance(30)
+
+    world.raise_("Intruder", **ALARM, **INTRUDER)
+    world.advance(MINUTE)
+    assert said(world, "sms:a")[-1] == said(world, "voice:a")[-1] == "Intruder"
+
+
+async def test_a_flood_of_alarms_leaves_a_phone_its_last_pushes(home, fleet):
+    fleet.add(1, "smoke")
+    await home.start({"alerts": {"smoke": {"preset": "smoke", "to": "bob"}}})
+    home.relay.report_quota(440, to="bob")
+    for number in range(70):
+        await home.send(f"Loop {number}", to="bob", priority="critical", ack=False)
+    assert len(rang(home, "bob")) == 48
+
+    await fleet.set("on")
+    assert rang(home, "bob")[-1] == "S0 in Kitchen detects smoke"

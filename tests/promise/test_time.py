@@ -116,3 +116,13 @@ def test_sites_whose_clocks_have_jumped_agree_on_when_an_alarm_expires():
     heard = pair.cabin.engine.view.cases[case.uid].notification
     own = case.notification
     assert heard.wall(heard.expires_at) == own.wall(own.expires_at)
+
+
+async def test_a_clock_that_jumps_ahead_ends_no_holiday(home, fleet, set_clock):
+    fleet.add(1)
+    await home.start({"alerts": {"leak": {"preset": "leak", "to": "alice"}}})
+    await home.call("start_holiday", until="3 days", cover="carol")
+    set_clock(10 * 86_400)
+    await home.advance(120)
+    await fleet.set("on")
+    assert len(home.pushes("carol")) == 1

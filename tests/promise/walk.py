@@ -330,7 +330,7 @@ class AlarmWalk(World):
         if not self.record.holiday_since < inf:
             self.record.holiday_since = self.elapsed
             self.engine.set_holiday(
-                Holiday(until=self.wall + 99 * DAY, cover=("dora",)), self.now
+                Holiday(until=self.now + 99 * DAY, cover=("dora",)), self.now
             )
 
     def do_resolve(self):

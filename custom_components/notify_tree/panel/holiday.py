@@ -15,7 +15,7 @@ def running(runtime: Runtime) -> Record | None:
     if (holiday := coordinator.view.holiday(coordinator.clock.now())) is None:
         return None
     cover = [name(each, None) for each in holiday.cover]
-    return {"until": iso_time(holiday.until), "cover": cover}
+    return {"until": iso_time(coordinator.clock.wall(holiday.until)), "cover": cover}
 
 
 async def _start(runtime: Runtime, caller: Caller, fields: Fields) -> None:

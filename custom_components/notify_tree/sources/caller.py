@@ -108,7 +108,9 @@ class Caller(NamedTuple):
             for name in fields["cover"]
             for key in [each.key for each in roster.named(name)] or [name]
         )
-        holiday = Holiday(until=fields["until"], cover=cover)
+        holiday = Holiday(
+            until=self.coordinator.clock.steady(fields["until"]), cover=cover
+        )
         self.coordinator.async_apply(
             lambda engine, now: engine.set_holiday(holiday, now)
         )

@@ -48,16 +48,42 @@ def paid_runaway(
         return None
     budgets, destination = context.budgets, candidate.destination
     # For a new alarm or a step, count only the sender's other new alarms and steps, so
-    # that reminders about one room cannot prevent the call about the next. Once only
-    # half of the reserve is left, count everything, to keep it for other senders.
-    on_firsts = (
-        context.standing(candidate, now) is Standing.FIRST
-        and budgets.limit_left(channel, destination, now) > channel.reserve // 2
-    )
+    # that reminders about one room cannot prevent the call about the next.
+    on_firsts = context.standing(candidate, now) is Standing.FIRST
     if budgets.has_used_half(
         candidate.notification, channel.limit, destination, now, on_firsts=on_firsts
     ):
         return _summarised(context, candidate, now)
+    return None
+
+
+def end_of_reserve(
+    context: Context, candidate: Candidate, now: float
+) -> Objection | None:
+    """Keep the last half of a reserve for those who have raised few alarms today.
+
+    Without this, two runaways could share a budget and leave nothing for a fire, as
+    could one automation that gives each of its alarms a new type.
+    """
+    budgets, channel, destination = (
+        context.budgets,
+        candidate.channel,
+        candidate.destination,
+    )
+    if context.standing(candidate, now) is not Standing.FIRST:
+        return None  # `reserve` stops it
+    if candidate.bundle and not candidate.bundle.is_group:
+        return None
+    alarms = budgets.alarms_from_raiser(candidate.notification, destination, now)
+    for left, size in (
+        (budgets.quota_left(destination, now), ALARM_RESERVE),
+        (
+            budgets.limit_left(channel, destination, now),
+            channel.reserve if channel else 0,
+        ),
+    ):
+        if 0 < left <= size // 2 and alarms >= size:
+            return _summarised(context, candidate, now)
     return None
 
 

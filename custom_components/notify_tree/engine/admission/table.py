@@ -86,6 +86,7 @@ GATES: Final = (
     Gate(reachability.credentials, FIRST, _ALL, _LAUNCH),
     Gate(budget_gates.runaway, REPEAT, _MESSAGES - {Cause.STEP, Cause.SPEECH}, _LAUNCH),
     Gate(budget_gates.paid_runaway, FIRST, _MESSAGES, {Moment.AGAIN, Moment.LAUNCH}),
+    Gate(budget_gates.end_of_reserve, FIRST, _MESSAGES, _LAUNCH),
     Gate(budget_gates.reserve, LATER, _COUNTED | _ADOPTED, _LAUNCH | {Moment.MENDED}),
     Gate(budget_gates.limit, FIRST, _COUNTED, _LAUNCH | {Moment.MENDED}),
 )

@@ -90,20 +90,32 @@ class AfterAnswer:
             self._offer(case, told, round_, cause, told.priority, told.text, now)
 
     def _tell_who_answered(self, case: Case, now: float) -> None:
-        """Tell people woken by a critical step that someone else has answered.
+        """Tell people woken by a step, or as a holiday's cover, that someone else has answered.
 
         This is for channels that cannot update a message, such as SMS. Without it, a
         neighbour might come over for nothing.
         """
         assert case.facts.answer is not None
+        roster = self.home.roster
+        cover = {
+            person.key
+            for each in case.plan.directives
+            if each.reason.why is Why.HOLIDAY
+            for name in roster.spelled_out(each.to).names
+            for person in roster.named(name)
+        }
         woken = {
             each.destination: each
             for each in case.deliveries
             if each.has_told
-            and (each.cause is Cause.STEP or each.round.kind is RoundKind.STEP)
+            and (
+                each.cause is Cause.STEP
+                or each.round.kind is RoundKind.STEP
+                or each.person in cover
+            )
             and each.priority is Priority.CRITICAL
             and (each.person or each.channel) != case.facts.answer.by
-            and (channel := self.home.roster.channels.get(each.channel or ""))
+            and (channel := roster.channels.get(each.channel or ""))
             and not (channel.updatable or channel.for_programs)
         }
         for each in self._lacking_round(case, woken, UPDATE_ROUND):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Holiday:
     """When a holiday ends, and who covers it. The field names are a stored format."""
 
-    # By the wall clock, since it is a date in a calendar.
+    # By the steady clock, so that a wrong wall clock cannot end it.
     until: float
     # The keys of people, or the names of audiences.
     cover: tuple[str, ...]

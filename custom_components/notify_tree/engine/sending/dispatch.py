@@ -297,8 +297,7 @@ class Dispatcher:
         case, delivery = self._ledger.delivery(key)
         if self.readmit(case, delivery, Moment.LAUNCH, now) is delivery:
             self._ledger.decide(Attempt(case, delivery))
-            channel = self._admission.home.roster.channels.get(delivery.channel or "")
-            self._admission.budgets.start(case.notification, delivery, channel)
+            self._admission.budgets.start(case.notification, delivery)
 
     def finish(self, key: DeliveryKey, outcome: Outcome, now: float) -> None:
         """Take the outcome of an attempt."""

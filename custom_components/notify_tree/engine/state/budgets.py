@@ -27,10 +27,14 @@ _SPENT: Final = "quota_spending"
 _WARNED: Final = "budget_warnings"
 
 
+def _raiser_of(notification: Notification) -> str:
+    raiser = notification.raised_by or SYSTEM
+    return f"{raiser.kind}|{raiser.id or ''}"
+
+
 def sender_of(notification: Notification) -> str:
     """Return the key of a sender: who raised a notification, together with its type."""
-    raiser = notification.raised_by or SYSTEM
-    return f"{raiser.kind}|{raiser.id or ''}|{notification.type}"
+    return f"{_raiser_of(notification)}|{notification.type}"
 
 
 def runaway_key(sender: str, destination: str | None) -> str:
@@ -107,6 +111,13 @@ class Budgets:
         key = name(sender_of(notification), destination)
         return self._count(key, _DAY, now) >= limit / 2
 
+    def alarms_from_raiser(
+        self, notification: Notification, destination: str | None, now: float
+    ) -> float:
+        """Return how many new alarms and steps, of any type, its raiser has sent today."""
+        key = _firsts_key(_raiser_of(notification), destination)
+        return self._count(key, _DAY, now)
+
     def is_runaway(
         self,
         notification: Notification,
@@ -134,12 +145,7 @@ class Budgets:
         """Return whether an attempt has started and not finished."""
         return key in self._attempts
 
-    def start(
-        self,
-        notification: Notification,
-        delivery: Delivery,
-        channel: ChannelPolicy | None,
-    ) -> None:
+    def start(self, notification: Notification, delivery: Delivery) -> None:
         """Count an attempt that starts. The push relay counts neither commands nor clears."""
         if delivery.purpose not in (Purpose.MESSAGE, Purpose.UPDATE):
             return
@@ -151,8 +157,9 @@ class Budgets:
         standing = standing_of(
             notification, delivery.round, delivery.cause, delivery.priority, bundle
         )
-        if standing is Standing.FIRST and channel and channel.is_paid:
+        if standing is Standing.FIRST:
             keys.append(_firsts_key(sender_of(notification), delivery.destination))
+            keys.append(_firsts_key(_raiser_of(notification), delivery.destination))
         self._attempts[delivery.key] = keys
         self._running.update(keys)
 

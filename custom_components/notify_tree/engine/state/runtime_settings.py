@@ -49,7 +49,7 @@ class RuntimeSettings:
     def holiday(self, now: float) -> Holiday | None:
         """Return the holiday, if one is running."""
         found = self._holidays.get(HOLIDAY)
-        return found if found and now + self.home.clock_offset < found.until else None
+        return found if found and now < found.until else None
 
     def silences(self, now: float) -> list[Silence]:
         """Return the silences that are running, the last to end first."""
