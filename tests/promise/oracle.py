@@ -59,9 +59,11 @@ class Oracle:
     def __init__(self, record):
         self.record = record
         self.by_way = defaultdict(list)
+        self.by_address = defaultdict(list)
         self.rings_of = defaultdict(list)
         for message in record.messages:
             self.by_way[message.way].append(message)
+            self.by_address[message.way, message.address].append(message)
             for name in message.subjects if message.rings else ():
                 self.rings_of[name].append(message)
         self.duties = [
@@ -145,9 +147,11 @@ class Oracle:
 
     def _spent(self, way, at, sender=None):
         """Return how many paid messages a way has had in the day before a moment."""
+        today = [each for each in self.by_way[way] if at - DAY - SLOT <= each.at <= at]
+        # A budget belongs to an address, and an edit may have changed a mailbox.
         return sum(
-            at - DAY - SLOT <= each.at <= at and (not sender or each.is_from(sender))
-            for each in self.by_way[way]
+            each.address == today[-1].address and (not sender or each.is_from(sender))
+            for each in today
         )
 
     def _left(self, way, at):
@@ -179,14 +183,12 @@ class Oracle:
         if not duty.may_use_reserve or self._left(way, at) > reserve // 2:
             return False
         alarms = sum(
-            each.may_use_reserve
-            and each.subject.sender is sender
-            and each.way.person == way.person
-            and each.way.reach in (way.reach, "app")
-            and each.due <= at
-            for each in self.duties
+            at - DAY - SLOT <= each.at <= at
+            and each.is_from(sender)
+            and not each.is_again
+            for each in self.by_way[way]
         )
-        return min(alarms, self._spent(way, at, sender)) >= reserve
+        return alarms >= reserve
 
     def _unsummarised(self, duty, held_at):
         deadline = self._deadline(duty, held_at + SUMMARY_EVERY)
@@ -229,7 +231,7 @@ class Oracle:
         return None
 
     def _overspent(self):
-        for way, messages in self.by_way.items():
+        for (way, _), messages in self.by_address.items():
             most = BUDGETS.get(way.reach, len(messages))
             if any(
                 b.at - a.at < DAY
@@ -251,7 +253,7 @@ class Oracle:
             for name, subject in self.record.subjects.items()
             if any(event == "refer" for _, event in subject.events)
         )
-        for way, messages in self.by_way.items():
+        for (way, _), messages in self.by_address.items():
             used = Counter()
             for index, message in enumerate(messages):
                 left = message.left

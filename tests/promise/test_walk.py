@@ -31,6 +31,7 @@ def test_no_alarm_is_late_or_lost(first):
         pytest.param(3124, id="a call that says it is over does not cover a return"),
         pytest.param(3894, id="an SMS does not answer what only a call listed"),
         pytest.param(7740, id="a ring in the past tense does not delay a return"),
+        pytest.param(4890, id="a mail is no substitute for a push that had no budget"),
     ],
 )
 def test_a_rare_meeting_of_features(seed):

@@ -37,6 +37,7 @@ from custom_components.notify_tree.engine import (
     Refusal,
     Request,
     Roster,
+    RoundKind,
     Rule,
     Silence,
     Step,
@@ -197,6 +198,13 @@ class AlarmWalk(World):
         words, way = self.words(delivery), Way(address.partition("@")[0], reach)
         text = f"{words.title} {words.message}"
         message = Message(now, way, address, text, delivery.purpose is Purpose.MESSAGE)
+        kind = delivery.round.kind
+        recurs = self.engine.view.cases[delivery.uid].notification.recurs
+        message.is_again = (
+            not message.rings
+            or kind in (RoundKind.REMINDER, RoundKind.RETURN, RoundKind.DAILY)
+            or (kind is RoundKind.FIRST and recurs)
+        )
         outcome = Accepted()
         if reach == "app":
             message.left, outcome = self._spend_push(address)

@@ -2,6 +2,8 @@
 
 from .case import Case
 from .delivery import ALL_CLEAR_ROUND, MADE, PENDING, Delivery
+from .notification import Priority
+from .policy import Reach
 
 
 def is_still_owed(case: Case, failed: Delivery, now: float) -> bool:
@@ -20,9 +22,15 @@ def is_still_owed(case: Case, failed: Delivery, now: float) -> bool:
 
 
 def has_reached(case: Case, failed: Delivery) -> bool:
-    """Return whether a failed delivery's party has been told another way."""
+    """Return whether a failed delivery's party has been told another way.
+
+    A mail wakes nobody, so it does not count for an alarm that waits for its answer.
+    """
+    must_ring = failed.priority is Priority.CRITICAL and case.unanswered
     return any(
-        each.party == failed.party and _is_as_new(each, failed)
+        each.party == failed.party
+        and _is_as_new(each, failed)
+        and not (must_ring and each.reach == Reach.EMAIL)
         for each in case.messages()
     )
 
