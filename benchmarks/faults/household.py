@@ -72,11 +72,11 @@ class Household:
     def configuration(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """Return our section as it is now, and the other top-level keys."""
         sender = f"home{self.senders}@example.com"
-        channels = {MAIL: self.mailpit.channel(sender=sender)}
+        # The run sends more mails and makes more calls than the default budgets allow.
+        channels = {MAIL: self.mailpit.channel(sender=sender, daily_limit=100_000)}
         others = {}
         if extra := self.extra:
             others["room"] = {"url": extra.listener.url}
-            # The run makes more calls than a number's default budget allows.
             channels[CALL] = extra.twilio.voice_channel(daily_limit=1000)
             channels[SPEAKER] = {
                 "type": "speaker",
