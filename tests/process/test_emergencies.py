@@ -36,3 +36,34 @@ def test_a_holiday_survives_a_kill_and_its_cover_hears_of_a_burglar(house, twili
     assert [each["acknowledged_by"] for each in house.history()] == ["alice"]
     house.owner.call("notify_tree.end_holiday")
     wait_for(lambda: house.state(HOLIDAY)["state"] == "off", "the holiday's end")
+
+
+def test_a_cover_hears_of_open_alarms_and_a_button_answers_what_it_listed(
+    house, twilio
+):
+    house.boot(
+        {
+            "channels": {"sms": twilio.channel()},
+            "contacts": {"neighbour": {"phone": "+15555550123"}},
+            "rules": {"sirens": {"match": {"type": "siren"}, "group": True}},
+        }
+    )
+    for count, area in enumerate(("Kitchen", "Garage", "Utility room"), 1):
+        alarm = {"type": "siren", "priority": "critical", "source": f"area:{area}"}
+        house.owner.call("notify_tree.send", message=f"{area} siren", **alarm)
+        wait_for_count(lambda: house.pushes("bob"), count, "the group's push")
+
+    house.owner.call("notify_tree.start_holiday", until="7d", cover="neighbour")
+    [sms] = twilio.wait(to="+15555550123")
+    assert sms.form["Body"].count(" siren") == 3
+    house.wait_until_idle()
+    house.kill()
+    house.start()
+
+    house.phones["bob"].press_button(house.pushes("bob")[1], "Acknowledge")
+
+    def still_open():
+        sirens = house.history(type="siren")
+        return [each["message"] for each in sirens if each["state"] == "open"]
+
+    wait_for(lambda: still_open() == ["Utility room siren"], "two of three answered")
