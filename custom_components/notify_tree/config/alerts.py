@@ -29,7 +29,16 @@ from ..language import home_language
 from ..phrases import say
 from ..readings import OneOf
 from ..schema import values
-from ..schema.mapping import Key, Validator, lower_keys, read, refuse_blank_to, under
+from ..schema.mapping import (
+    Key,
+    Validator,
+    lower_keys,
+    nearest_word,
+    read,
+    refuse_blank_to,
+    respelled,
+    under,
+)
 from ..schema.request import FIELDS
 from ..schema.times import positive_duration
 from .answers import Actions, async_read_answers
@@ -328,12 +337,16 @@ async def async_read_alert(
 async def async_salvage_alert(
     rules: Iterable[Rule], hass: HomeAssistant, key: str, raw: Any, names: Names
 ) -> AlertSettings:
-    """Salvage an invalid alert by dropping its invalid keys, or raise probatio.Invalid.
+    """Salvage an invalid alert by mending its typos and dropping its invalid keys, or raise.
 
-    Keys are dropped only if the alert is critical, or a rule may make it so: an alarm
-    with a part missing is better than none.
+    That is done only if the alert is critical, or a rule may make it so: an alarm with a
+    part missing is better than none.
     """
-    written, has_dropped = dict(lower_keys(raw)), False
+    written = respelled(lower_keys(raw), _keys(names))
+    for each, words in (("priority", [p.word for p in Priority]), ("preset", PRESETS)):
+        if isinstance(written.get(each), str):
+            written[each] = nearest_word(written[each], words)
+    is_changed = written != lower_keys(raw)
     while True:
         try:
             alert = await async_read_alert(hass, key, written, names)
@@ -353,8 +366,8 @@ async def async_salvage_alert(
                 written[wrong] = steps
             else:
                 del written[wrong]
-            has_dropped = True
-    if not has_dropped or alert.request.priority is Priority.CRITICAL:
+            is_changed = True
+    if not is_changed or alert.request.priority is Priority.CRITICAL:
         return alert
     if not any(
         rule.priority is Priority.CRITICAL

@@ -16,7 +16,7 @@ from ..engine import HOME, ChannelPolicy, Reach
 from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
-from ..schema.mapping import Key, lower_keys, read, read_fields, under
+from ..schema.mapping import Key, lower_keys, nearest_word, read, read_fields, under
 from .names import Names
 from .settings import ChannelSettings
 from .shared_fields import LANGUAGE, PRIORITY
@@ -40,6 +40,16 @@ _COMMON: Final = (
     Field("fallback", values.name),
     Field("daily_limit", values.integer(1, 100_000), _DAILY_LIMIT),
     Field("enabled", values.boolean, BooleanSelector(), default=True),
+)
+# Without any other key, an alarm could go to the wrong server or the wrong people.
+_DISPENSABLE: Final = (
+    "min_priority",
+    "throttle",
+    "fallback",
+    "daily_limit",
+    "language",
+    "quiet_hours",
+    "allow_answers",
 )
 
 
@@ -79,6 +89,18 @@ async def async_read_channel(
         type=type_,
         options=await channel.async_validate(hass, options),
     )
+
+
+async def async_salvage_channel(
+    hass: HomeAssistant, key: str, raw: Any
+) -> ChannelSettings:
+    """Read a channel for alarms only, without the keys that they can do without."""
+    written = {
+        each: value
+        for each, value in lower_keys(raw).items()
+        if nearest_word(each, _DISPENSABLE) not in _DISPENSABLE
+    }
+    return await async_read_channel(hass, key, written | {"min_priority": "critical"})
 
 
 def link_channel(channel: ChannelSettings, names: Names) -> ChannelSettings:

@@ -17,7 +17,7 @@ from ..schema import values
 from ..schema.mapping import Validator
 from .alerts import async_read_alert, async_salvage_alert
 from .broker import default_prefix, read_cluster, read_mqtt
-from .channels import PUSH, async_read_channel, link_channel
+from .channels import PUSH, async_read_channel, async_salvage_channel, link_channel
 from .entries import DISCOVER_PEOPLE, Entries
 from .heartbeat import DEFAULT_REPORT, ntfy_servers, read_heartbeat, read_safety_report
 from .names import Names
@@ -242,7 +242,19 @@ async def _async_read_channels(
     ) -> ChannelSettings:
         return link_channel(await async_read_channel(hass, key, raw), names)
 
-    found = await _async_read_all(hass, entries, "channels", names, read, read)
+    async def salvage_channel(
+        hass: HomeAssistant, key: str, raw: Any, names: Names
+    ) -> ChannelSettings:
+        try:
+            return await read(hass, key, raw, names)
+        except probatio.Invalid:
+            if key == PUSH:
+                raise
+            return link_channel(await async_salvage_channel(hass, key, raw), names)
+
+    found = await _async_read_all(
+        hass, entries, "channels", names, read, salvage_channel
+    )
     # The default push channel is also used if the entry named `push` is invalid.
     return {PUSH: await async_read_channel(hass, PUSH, None)} | {
         each.key: _with_subentry(found[each.key], each.subentry_id)

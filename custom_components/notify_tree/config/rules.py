@@ -19,6 +19,7 @@ from ..schema.mapping import (
     lower_keys,
     read,
     refuse_blank_to,
+    respelled,
     under,
     without_blanks,
 )
@@ -191,7 +192,9 @@ def salvage_steps(names: Names, raw: Any) -> list[dict[str, Any]]:
     for step in without_blanks(raw):
         if isinstance(step, Mapping):
             kept = _valid_part(
-                {str(k).strip().casefold(): v for k, v in step.items()}, keys, keys
+                respelled({str(k).casefold(): v for k, v in step.items()}, keys),
+                keys,
+                keys,
             )
             after = max(after, read(kept, keys).get("after", 0))
             steps.append(kept | {"after": {"seconds": after}})

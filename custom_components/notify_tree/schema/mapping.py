@@ -16,6 +16,8 @@ type Validator = Callable[[Any], Any]
 
 _LONGEST_QUOTE: Final = 40
 _MOST_LISTED: Final = 12
+# How alike two words must be for one to be a typo, such as `too` for `to`.
+_TYPO: Final = 0.75
 _KEY_END: Final = re.compile(r"[:=\s]")
 _BROKEN_TEMPLATE: Final = re.compile(r"(?s)invalid template \((?:\w+: )?(.*)\)")
 
@@ -129,6 +131,20 @@ def read(
         if key not in values:
             raise probatio.Invalid(say("invalid.needed"), path=[key])
     return values
+
+
+def respelled(written: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """Return a mapping with each misspelt key corrected, for saving an invalid entry."""
+    missing = [each for each in known if each not in written]
+    return {
+        key if key in known else nearest_word(key, missing): value
+        for key, value in written.items()
+    }
+
+
+def nearest_word(written: str, known: Collection[str]) -> str:
+    """Return the known word of which another is a plain misspelling, or else that word."""
+    return next(iter(get_close_matches(written.casefold(), known, 1, _TYPO)), written)
 
 
 def refuse_blank_to(raw: Any) -> None:
