@@ -16,7 +16,7 @@ from custom_components.notify_tree.storage import journal, writes
 from lab.waiting import async_wait_for
 from tests.engine.world import World, person
 
-from .conftest import rang
+from .conftest import rang, texts, with_neighbour
 from .test_time import stepping
 
 
@@ -168,3 +168,50 @@ async def test_a_mistake_in_the_only_people_leaves_an_alarm_someone(home, people
     assert set(home.told()) <= {"alice"}
     await home.send("Fire", priority="critical")
     assert rang(home, "bob") == ["Fire"]
+
+
+@pytest.mark.parametrize(
+    "alert",
+    [
+        {"presett": "leak", "escalate": {"after": "2m", "to": "neighbour"}},
+        {"preset": "laek", "escalte": {"after": "2m", "to": "neighbour"}},
+        {
+            "device_class": "moisture",
+            "priority": "critcal",
+            "escalate": {"after": "2m", "too": "neighbour"},
+        },
+        {
+            "device_class": "moisture",
+            "priorty": "critical",
+            "escalate": {"after": "2m", "to": "neighbour"},
+        },
+    ],
+)
+@pytest.mark.parametrize("channel", [{"min_priority": "hihg"}, {"min_priorty": "high"}])
+async def test_typos_in_an_alert_and_a_channel_lose_no_alarm(
+    home, fleet, twilio, alert, channel
+):
+    fleet.add(1)
+    section = with_neighbour(twilio, leak=alert)
+    await home.start(section | {"channels": {"sms": twilio.channel(**channel)}})
+    await home.send("Bins", to="neighbour")
+    await fleet.set("on")
+    await home.advance(120)
+    assert len(rang(home, "bob")) == 1
+    assert ["S0 in Kitchen is wet" in each for each in texts(twilio)] == [True]
+
+
+@pytest.mark.parametrize(
+    "mistake", [{"to": []}, {"to": " "}, {"to": "bob", "via": "smss"}]
+)
+async def test_an_alarm_with_an_empty_to_or_an_unknown_via_rings(home, mistake):
+    await home.start()
+    await home.send("Fire", priority="critical", **mistake)
+    assert rang(home, "bob") == ["Fire"]
+
+
+async def test_an_alarm_with_a_used_id_rings_if_it_says_something_new(home):
+    await home.start()
+    for message in ("Kitchen", "Kitchen", "Bedroom"):
+        await home.send(message, priority="critical", id="smoke")
+    assert rang(home, "bob") == ["Kitchen", "Bedroom"]

@@ -9,10 +9,10 @@ import orjson
 import probatio
 
 from ..const import DOMAIN
-from ..engine import Actor, Choice, Request
+from ..engine import Actor, Choice, Priority, Request
 from ..phrases import say
 from . import values
-from .mapping import Validator, read, without_blanks
+from .mapping import Validator, lower_keys, read, without_blanks
 from .times import positive_duration
 
 MAX_BYTES: Final = 256 * 1024
@@ -179,7 +179,11 @@ FIELDS: Final[Mapping[str, Validator]] = {
 
 def parse_request(fields: Mapping[str, Any], raised_by: Actor | None = None) -> Request:
     """Return the request that some fields describe, or raise probatio.Invalid."""
-    given = {key: v for key, v in read(fields, FIELDS).items() if v is not None}
+    # An alarm must ring even if its `to` is empty, as when a template yields nobody.
+    given = read(fields, {**FIELDS, "to": _names})
+    if given.get("priority") is not Priority.CRITICAL:
+        read({"to": lower_keys(fields).get("to")}, FIELDS)
+    given = {key: value for key, value in given.items() if value is not None}
     if not ("message" in given or "title" in given or "type" in given):
         raise probatio.Invalid(say("invalid.no_message"), ["message"])
     if sum(map(_size, given.values())) > MAX_BYTES:

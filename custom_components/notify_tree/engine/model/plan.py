@@ -20,8 +20,8 @@ class Directive:
     priority: Priority
     to: Audience = IN_SCOPE
     via: tuple[str, ...] | None = None
-    # `via` came from the caller. An unknown channel is then just recorded as skipped,
-    # whereas a configured `via` that names no channel falls back to the personal ones.
+    # `via` came from the caller. An unknown channel is then just recorded as skipped.
+    # An alarm's or a configured `via` that names no channel falls back to the personal ones.
     via_by_caller: bool = False
     rule: str | None = None
     template: str | None = None

@@ -149,6 +149,7 @@ class Intake:
                 and notification.raised_priority <= original.raised_priority
                 and case.facts.resolution is None
                 and not original.has_expired(notification.raised_at)
+                and not _is_other_alarm(notification, case)
             )
             return case if is_repeat else None
         return None
@@ -245,6 +246,19 @@ def _may_repeat(notification: Notification, case: Case) -> bool:
     )
     is_own = original.site == notification.site and case.is_open_to(raiser)
     return is_own and not (is_taken or case.is_protected_from(raiser))
+
+
+def _is_other_alarm(notification: Notification, case: Case) -> bool:
+    """Return whether an alarm says something new, and so must ring despite its id."""
+    if notification.priority is not Priority.CRITICAL:
+        return False
+    original = case.notification
+    if case.abridged_from is not None:
+        return not case.has_same_content(notification)
+    return any(
+        getattr(notification, key) != getattr(original, key)
+        for key in ("source", "type", "title", "message")
+    )
 
 
 def _skip_those_told(case: Case, routes: list[Route]) -> None:

@@ -146,11 +146,13 @@ class Router:
                 return replace(directive, to=ADMINS, via=None, reason=reason)
             reason = Why.BROKEN_AUDIENCE(form="tree")
             directive = replace(directive, to=IN_SCOPE, reason=reason)
-        if directive.via and not (
-            directive.via_by_caller or any(map(roster.channel_named, directive.via))
-        ):
-            personal = (each for each in roster.channels.values() if not each.shared)
-            return replace(directive, via=tuple(each.name for each in personal))
+        if directive.via and not any(map(roster.channel_named, directive.via)):
+            personal = tuple(c.name for c in roster.channels.values() if not c.shared)
+            if not directive.via_by_caller:
+                return replace(directive, via=personal)
+            if directive.priority is Priority.CRITICAL:
+                # Keep the caller's names, so that the history shows the mistake.
+                return replace(directive, via=(*directive.via, *personal))
         return directive
 
     def _candidates(
