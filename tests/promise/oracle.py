@@ -167,28 +167,49 @@ class Oracle:
         return any(self._left(way, at) <= least for at in moments)
 
     def _is_runaway(self, duty, deadline):
+        return any(
+            self._has_used_half(duty, at) or self._is_kept_for_others(duty, at)
+            for at in (duty.due, deadline)
+        )
+
+    def _has_used_half(self, duty, at):
+        """An alert's new alarm or step is summarised only while its alarms keep coming."""
         way, sender = duty.way, duty.subject.sender
-        moments = (duty.due, deadline)
-        return any(self._is_kept_for_others(duty, at) for at in moments) or (
-            way.reach in BUDGETS
-            and any(
-                self._spent(way, at, sender) >= BUDGETS[way.reach] / 2 for at in moments
-            )
+        if (
+            way.reach not in BUDGETS
+            or self._spent(way, at, sender) < BUDGETS[way.reach] / 2
+        ):
+            return False
+        recent = sum(
+            each.may_use_reserve
+            and each.subject.sender is sender
+            and each.way.person == way.person
+            and each.way.reach in (way.reach, "app")
+            and at - HOUR - SLOT <= each.due <= at
+            for each in self.duties
+        )
+        recent = max(recent, self._alarms_sent(way, sender, at, HOUR))
+        return (
+            not (duty.may_use_reserve and sender.is_alert)
+            or recent >= RESERVES[way.reach]
         )
 
     def _is_kept_for_others(self, duty, at):
         """The last half of a reserve is not for a sender that has had many alarms."""
         way, sender = duty.way, duty.subject.sender
-        reserve = RESERVES.get(way.reach, 0)
-        if not duty.may_use_reserve or self._left(way, at) > reserve // 2:
+        kept = RESERVES[way.reach] // 2
+        if not duty.may_use_reserve or self._left(way, at) > kept:
             return False
-        alarms = sum(
-            at - DAY - SLOT <= each.at <= at
+        many = BUDGETS.get(way.reach, 0) / 2 if sender.is_alert else kept
+        return self._alarms_sent(way, sender, at, DAY) >= max(many, kept)
+
+    def _alarms_sent(self, way, sender, at, within):
+        return sum(
+            at - within - SLOT <= each.at <= at
             and each.is_from(sender)
             and not each.is_again
             for each in self.by_way[way]
         )
-        return alarms >= reserve
 
     def _unsummarised(self, duty, held_at):
         deadline = self._deadline(duty, held_at + SUMMARY_EVERY)

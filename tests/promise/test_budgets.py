@@ -178,7 +178,12 @@ async def test_daily_limit_sets_another_budget(home, twilio):
 
     assert [text[:4] for text in texts(twilio, NEIGHBOUR)] == ["Hell"] * 7 + [
         "Fire"
-    ] * 5
+    ] * 3
+    for number in range(3):
+        await home.send(
+            f"Fire {number}", user="bob", to="neighbour", priority="critical"
+        )
+    assert len(texts(twilio, NEIGHBOUR)) == 12
 
 
 async def test_an_ntfy_account_has_its_own_quota(serve, home):
@@ -249,7 +254,13 @@ async def test_mail_and_notify_channels_have_a_budget(home, resend):
 
 @pytest.mark.parametrize(
     ("kinds", "differ_by"),
-    [(2, "automation"), (3, "automation"), (2, "type"), (40, "type")],
+    [
+        (2, "automation"),
+        (4, "automation"),
+        (9, "automation"),
+        (2, "type"),
+        (40, "type"),
+    ],
 )
 def test_several_floods_together_leave_room_for_a_fire(kinds, differ_by):
     world = paid_home("a")
@@ -274,3 +285,19 @@ async def test_a_flood_of_alarms_leaves_a_phone_its_last_pushes(home, fleet):
 
     await fleet.set("on")
     assert rang(home, "bob")[-1] == "S0 in Kitchen detects smoke"
+
+
+def test_a_morning_of_false_alarms_does_not_delay_the_call_about_a_fire():
+    world = paid_home("a", channels=[CALL])
+    options = critical_options(None, True)
+    for number in range(12):
+        toast = incident(world, f"Toast {number}", alert="smoke", conduct=options)
+        world.advance(MINUTE)
+        world.engine.resolve([toast.uid], None, world.now)
+        world.advance(HOUR)
+
+    for area in ("kitchen", "garage", "attic"):
+        incident(world, f"Fire {area}", area, alert="smoke", conduct=options)
+    world.advance(2 * MINUTE)
+
+    assert said(world, "voice:a")[12:] == ["Fire kitchen", "Fire garage", "Fire attic"]

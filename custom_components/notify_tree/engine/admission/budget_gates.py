@@ -8,11 +8,11 @@ from typing import Final
 
 from ..model.delivery import TELLING, Cause, RoundKind
 from ..model.holds import Ending, Hold, HoldKind, Objection
-from ..model.notification import Priority
+from ..model.notification import HOUR, Priority
 from ..model.outcome import ALARM_RESERVE, HIGH_RESERVE
 from ..model.reasons import Why
 from ..model.standing import Standing
-from ..state.budgets import SUMMARISE_EVERY, runaway_key, sender_of
+from ..state.budgets import SUMMARISE_EVERY, raiser_of, runaway_key, sender_of
 from ..state.held_batches import Batch
 from .candidate import Candidate, Context
 
@@ -46,23 +46,28 @@ def paid_runaway(
     # is checked again when its hold ends.
     if (bundle and not bundle.is_group) or candidate.held_by:
         return None
-    budgets, destination = context.budgets, candidate.destination
-    # For a new alarm or a step, count only the sender's other new alarms and steps, so
-    # that reminders about one room cannot prevent the call about the next.
-    on_firsts = context.standing(candidate, now) is Standing.FIRST
-    if budgets.has_used_half(
-        candidate.notification, channel.limit, destination, now, on_firsts=on_firsts
-    ):
-        return _summarised(context, candidate, now)
-    return None
+    budgets, notification = context.budgets, candidate.notification
+    destination, half = candidate.destination, channel.limit / 2
+    if context.standing(candidate, now) is Standing.FIRST:
+        # Count only other new alarms and steps, and an alert's only while they keep
+        # coming. Reminders, or this morning's burnt toast, must not delay a fire's call.
+        sender = sender_of(notification)
+        has_calmed = notification.conduct and (
+            budgets.alarms_sent(sender, destination, now, HOUR) < channel.reserve
+        )
+        today = budgets.alarms_sent(sender, destination, now)
+        is_runaway = today >= half and not has_calmed
+    else:
+        is_runaway = budgets.spent_by(notification, destination, now) >= half
+    return _summarised(context, candidate, now) if is_runaway else None
 
 
 def end_of_reserve(
     context: Context, candidate: Candidate, now: float
 ) -> Objection | None:
-    """Keep the last half of a reserve for those who have raised few alarms today.
+    """Keep the last half of a reserve from whoever has raised many alarms today.
 
-    Without this, two runaways could share a budget and leave nothing for a fire, as
+    Without this, several floods could share a budget and leave nothing for a fire, as
     could one automation that gives each of its alarms a new type.
     """
     budgets, channel, destination = (
@@ -72,17 +77,20 @@ def end_of_reserve(
     )
     if context.standing(candidate, now) is not Standing.FIRST:
         return None  # `reserve` stops it
-    if candidate.bundle and not candidate.bundle.is_group:
+    if channel is None or (candidate.bundle and not candidate.bundle.is_group):
         return None
-    alarms = budgets.alarms_from_raiser(candidate.notification, destination, now)
-    for left, size in (
-        (budgets.quota_left(destination, now), ALARM_RESERVE),
-        (
-            budgets.limit_left(channel, destination, now),
-            channel.reserve if channel else 0,
-        ),
+    alarms = budgets.alarms_sent(raiser_of(candidate.notification), destination, now)
+    for left, kept in (
+        (budgets.quota_left(destination, now), ALARM_RESERVE // 2),
+        (budgets.limit_left(channel, destination, now), channel.reserve // 2),
     ):
-        if 0 < left <= size // 2 and alarms >= size:
+        # An alert needs a sensor for each new alarm, so it is trusted with more.
+        many = (
+            (budgets.size(channel, destination) or 0) / 2
+            if candidate.notification.conduct
+            else kept
+        )
+        if 0 < left <= kept and alarms >= max(many, kept):
             return _summarised(context, candidate, now)
     return None
 

@@ -27,14 +27,15 @@ _SPENT: Final = "quota_spending"
 _WARNED: Final = "budget_warnings"
 
 
-def _raiser_of(notification: Notification) -> str:
+def raiser_of(notification: Notification) -> str:
+    """Return the key of the automation, alert, person or topic that raised a notification."""
     raiser = notification.raised_by or SYSTEM
     return f"{raiser.kind}|{raiser.id or ''}"
 
 
 def sender_of(notification: Notification) -> str:
     """Return the key of a sender: who raised a notification, together with its type."""
-    return f"{_raiser_of(notification)}|{notification.type}"
+    return f"{raiser_of(notification)}|{notification.type}"
 
 
 def runaway_key(sender: str, destination: str | None) -> str:
@@ -94,29 +95,17 @@ class Budgets:
         falls_at = _DAY.falls_at(self._spent.get(_total_key(destination), ()), now)
         return [at for at in (stored and stored[1], falls_at) if at]
 
-    def has_used_half(
-        self,
-        notification: Notification,
-        limit: int,
-        destination: str | None,
-        now: float,
-        *,
-        on_firsts: bool = False,
-    ) -> bool:
-        """Return whether a sender has spent half of a limit.
-
-        With `on_firsts`, only its new alarms and steps are counted.
-        """
-        name = _firsts_key if on_firsts else runaway_key
-        key = name(sender_of(notification), destination)
-        return self._count(key, _DAY, now) >= limit / 2
-
-    def alarms_from_raiser(
+    def spent_by(
         self, notification: Notification, destination: str | None, now: float
     ) -> float:
-        """Return how many new alarms and steps, of any type, its raiser has sent today."""
-        key = _firsts_key(_raiser_of(notification), destination)
-        return self._count(key, _DAY, now)
+        """Return how many messages its sender has sent to a destination within a day."""
+        return self._count(runaway_key(sender_of(notification), destination), _DAY, now)
+
+    def alarms_sent(
+        self, whose: str, destination: str | None, now: float, within: float = DAY
+    ) -> float:
+        """Return how many new alarms and steps a sender or a raiser has lately sent."""
+        return self._count(_firsts_key(whose, destination), Window(within, _SLOT), now)
 
     def is_runaway(
         self,
@@ -126,7 +115,7 @@ class Budgets:
         now: float,
     ) -> bool:
         """Return whether a sender has exceeded its share, and has not gone quiet since."""
-        if (size := self._size(channel, destination)) is None:
+        if (size := self.size(channel, destination)) is None:
             return False
         sender = sender_of(notification)
         key = runaway_key(sender, destination)
@@ -159,7 +148,7 @@ class Budgets:
         )
         if standing is Standing.FIRST:
             keys.append(_firsts_key(sender_of(notification), delivery.destination))
-            keys.append(_firsts_key(_raiser_of(notification), delivery.destination))
+            keys.append(_firsts_key(raiser_of(notification), delivery.destination))
         self._attempts[delivery.key] = keys
         self._running.update(keys)
 
@@ -182,7 +171,7 @@ class Budgets:
                 self._count_quota(
                     destination or "", channel, now, notification.clock_offset
                 )
-        if not (keys and has_left and self._size(channel, destination)):
+        if not (keys and has_left and self.size(channel, destination)):
             return
         # Only a limit needs the total, since a provider counts its quota itself.
         for key in keys if channel and channel.limit else keys[1:]:
@@ -227,9 +216,10 @@ class Budgets:
     def _count(self, key: str, window: Window, now: float) -> float:
         return window.count(self._spent.get(key, ()), now) + self._running[key]
 
-    def _size(
+    def size(
         self, channel: ChannelPolicy | None, destination: str | None
     ) -> int | None:
+        """Return a destination's whole budget, if it has one."""
         return (channel and channel.limit) or self._sizes.get(destination or "")
 
     def _note_quota(
