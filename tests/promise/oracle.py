@@ -61,11 +61,6 @@ class Oracle:
         self.by_way = defaultdict(list)
         self.by_address = defaultdict(list)
         self.rings_of = defaultdict(list)
-        self.tries_at_once = {
-            key: tries
-            for key, tries in Counter(record.failed_tries).items()
-            if tries > 1
-        }
         for message in record.messages:
             self.by_way[message.way].append(message)
             self.by_address[message.way, message.address].append(message)
@@ -175,11 +170,6 @@ class Oracle:
         return any(
             self._has_used_half(duty, at) or self._is_kept_for_others(duty, at)
             for at in (duty.due, deadline)
-        ) or any(
-            # A message counts while it is being tried.
-            self._is_kept_for_others(duty, at, tries)
-            for (at, way), tries in self.tries_at_once.items()
-            if way == duty.way and duty.due <= at <= deadline
         )
 
     def _has_used_half(self, duty, at):
@@ -204,14 +194,14 @@ class Oracle:
             or recent >= RESERVES[way.reach]
         )
 
-    def _is_kept_for_others(self, duty, at, tries=0):
+    def _is_kept_for_others(self, duty, at):
         """The last half of a reserve is not for a sender that has had many alarms."""
         way, sender = duty.way, duty.subject.sender
         kept = RESERVES[way.reach] // 2
-        if not duty.may_use_reserve or self._left(way, at) - tries > kept:
+        if not duty.may_use_reserve or self._left(way, at) > kept:
             return False
         many = BUDGETS.get(way.reach, 0) / 2 if sender.is_alert else kept
-        return self._alarms_sent(way, sender, at, DAY) + tries >= max(many, kept)
+        return self._alarms_sent(way, sender, at, DAY) >= max(many, kept)
 
     def _alarms_sent(self, way, sender, at, within):
         return sum(

@@ -89,8 +89,6 @@ class Span:
 class Record:
     subjects: dict[str, Subject] = field(default_factory=dict)
     messages: list[Message] = field(default_factory=list)
-    # When a provider that was down turned a message away, and by which way.
-    failed_tries: list[tuple[float, Way]] = field(default_factory=list)
     # Only the silences with `include_critical`.
     silences: list[Span] = field(default_factory=list)
     outages: list[Span] = field(default_factory=list)

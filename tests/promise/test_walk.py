@@ -32,7 +32,7 @@ def test_no_alarm_is_late_or_lost(first):
         pytest.param(3894, id="an SMS does not answer what only a call listed"),
         pytest.param(7740, id="a ring in the past tense does not delay a return"),
         pytest.param(4890, id="a mail is no substitute for a push that had no budget"),
-        pytest.param(5308, id="a flood's tries in an outage count while they last"),
+        pytest.param(4354, id="tries that fail do not make their sender a runaway"),
     ],
 )
 def test_a_rare_meeting_of_features(seed):

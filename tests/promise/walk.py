@@ -191,13 +191,11 @@ class AlarmWalk(World):
 
     def _provide(self, delivery):
         now, (reach, _, address) = self.elapsed, delivery.destination.partition(":")
-        way = Way(address.partition("@")[0], reach)
         if any(e.what == reach and e.start <= now < e.end for e in self.record.outages):
-            self.record.failed_tries.append((now, way))
             return Failure("it is down")
         if delivery.purpose is Purpose.CLEAR:
             return Accepted()
-        words = self.words(delivery)
+        words, way = self.words(delivery), Way(address.partition("@")[0], reach)
         text = f"{words.title} {words.message}"
         message = Message(now, way, address, text, delivery.purpose is Purpose.MESSAGE)
         kind = delivery.round.kind

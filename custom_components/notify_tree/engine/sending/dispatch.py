@@ -25,14 +25,14 @@ from ..model.delivery import (
 from ..model.delivery_trail import extended
 from ..model.holds import MENDABLE, Ending, HoldKind, Objection
 from ..model.notification import DAY, Notification, Priority
-from ..model.outcome import Accepted, Failure, Outcome
+from ..model.outcome import ALARM_RESERVE, Accepted, Failure, Outcome
 from ..model.policy import Reach
 from ..model.reasons import Why
 from ..model.standing import Standing, standing_of
 from ..state.budgets import sender_of
 from ..state.ledger import Refusals
 from ..state.throttle import all_clear_key, channel_key, rehearsal_key
-from .lanes import Lanes, Place
+from .lanes import MAX_IN_FLIGHT, Lanes, Place
 from .readdressing import readdressed, sharers
 from .receipt_polling import Inquiries
 
@@ -92,7 +92,7 @@ class Dispatcher:
         """Start with empty lanes."""
         self._admission = admission
         self._ledger = admission.ledger
-        self.lanes = Lanes(self._limits_of)
+        self.lanes = Lanes(self._limits_of, self._is_low)
         self.inquiries = Inquiries()
         # How many deliveries are pending, by priority.
         self.load: Counter[Priority] = Counter()
@@ -362,6 +362,17 @@ class Dispatcher:
         times = previous.times + 1 if previous else 1
         self._ledger.refusals[channel] = Refusals(times, now, failure.cause)
         return Objection(reason, Ending.LOCKED_OUT)
+
+    def _is_low(self, name: str, destination: str, now: float) -> bool:
+        """Return whether a full round of attempts could reach a destination's reserve."""
+        budgets = self._admission.budgets
+        channel = self._admission.home.roster.channels.get(name)
+        spare = min(
+            budgets.quota_left(destination, now) - ALARM_RESERVE,
+            budgets.limit_left(channel, destination, now)
+            - (channel.reserve if channel else 0),
+        )
+        return spare <= MAX_IN_FLIGHT
 
     def _limits_of(self, name: str) -> tuple[bool, float]:
         if (channel := self._admission.home.roster.channels.get(name)) is None:

@@ -193,7 +193,7 @@ class _Lane:
             return self.closed_until
         return max(self.closed_until, self.probe_at)
 
-    def has_room(self, ticket: _Ticket, *, serial: bool) -> bool:
+    def has_room(self, ticket: _Ticket, *, serial: bool, is_low: bool) -> bool:
         """Return whether another attempt may start. Criticals count only other criticals."""
         if ticket.late and self.is_gathering:
             return False
@@ -205,7 +205,9 @@ class _Lane:
             if ticket.critical
             else len(in_flight)
         )
-        return competing < (1 if self.failures else MAX_IN_FLIGHT)
+        # Near a budget's end, each alarm must know whether the one before it has left.
+        is_careful = self.failures or (is_low and ticket.critical)
+        return competing < (1 if is_careful else MAX_IN_FLIGHT)
 
     def launch(self, now: float) -> _Ticket:
         if self.suspects_message and now < self.probe_at:
@@ -271,13 +273,19 @@ class _Lane:
 class Lanes:
     """All waiting deliveries. A slow or dead destination delays no other."""
 
-    def __init__(self, limits_of: Callable[[str], tuple[bool, float]]) -> None:
+    def __init__(
+        self,
+        limits_of: Callable[[str], tuple[bool, float]],
+        is_low: Callable[[str, str, float], bool],
+    ) -> None:
         """Start empty.
 
         `limits_of` says whether a channel's destinations take one message at a time,
-        and gives the channel's least time between requests.
+        and gives the channel's least time between requests. `is_low` says whether a
+        destination's budget is near its reserve.
         """
         self._limits_of = limits_of
+        self._is_low = is_low
         self._paced_until: dict[str, float] = {}
         self._tickets: dict[DeliveryKey, _Ticket] = {}
         self._lanes: dict[tuple[str, str], _Lane] = {}
@@ -409,8 +417,11 @@ class Lanes:
         for first in sorted(filter(None, map(_Lane.head, lanes))):
             lane = first[-1].lane
             serial, pace = self._limits_of(lane.channel)
+            is_low = first[-1].critical and self._is_low(
+                lane.channel, lane.destination, now
+            )
             head: _Rank | None = first
-            while head and lane.has_room(head[-1], serial=serial):
+            while head and lane.has_room(head[-1], serial=serial, is_low=is_low):
                 if now < self._opens_at(lane):
                     break
                 launched.append(lane.launch(now).key)
