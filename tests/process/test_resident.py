@@ -129,7 +129,9 @@ def test_only_what_was_seen_is_answered(house, open_panel):
 
     with stray_tap_on("Smoke"):
         page.touchscreen.tap(*spot)
-        wait_for(lambda: state(house, "Leak") == "acknowledged")
+        # This toast must come first, or it would replace the stray tap's.
+        expect(toast(page)).to_contain_text("Acknowledged by Bob")
+        assert state(house, "Leak") == "acknowledged"
     with stray_tap_on("Gas"):
         house.send(id="Gas", title="Gas", priority="critical", to="bob")
 
