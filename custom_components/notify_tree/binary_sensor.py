@@ -70,6 +70,7 @@ class AlertProblem(NotifyTreeBinarySensor):
 
     kind = "alert"
     sections = ("alerts",)
+    has_id_from_key = True
     _attr_device_class = BinarySensorDeviceClass.PROBLEM
     # A list of a few hundred entities would exceed the recorder's size limit.
     _unrecorded_attributes = frozenset({"entities"})

@@ -51,6 +51,8 @@ class NotifyTreeEntity[T](Entity):
     kind: ClassVar[str]
     # The configuration sections in which this kind's subjects are defined.
     sections: ClassVar[tuple[str, ...]] = ()
+    # Whether the entity id comes from the subject's key rather than from its name.
+    has_id_from_key: ClassVar[bool] = False
 
     _attr_has_entity_name = True
     _attr_should_poll = False
@@ -83,9 +85,9 @@ class NotifyTreeEntity[T](Entity):
 
     @property
     def suggested_object_id(self) -> str | None:
-        """Base an alert's entity ids on its key, so that its `name` does not affect them."""
+        """Return the object id, with the key in place of the name if the kind asks."""
         name = super().suggested_object_id
-        if name is None or self.sections != ("alerts",):
+        if name is None or not self.has_id_from_key:
             return name
         return self.key.join(name.rsplit(self.reading.name or self.key, 1))
 

@@ -95,6 +95,7 @@ class AlertSwitch(NotifyTreeSwitch):
 
     kind = "alert_switch"
     sections = ("alerts",)
+    has_id_from_key = True
 
     @classmethod
     @override

@@ -41,7 +41,8 @@ _COMMON: Final = (
     Field("daily_limit", values.integer(1, 100_000), _DAILY_LIMIT),
     Field("enabled", values.boolean, BooleanSelector(), default=True),
 )
-# Without any other key, an alarm could go to the wrong server or the wrong people.
+# The keys that are safe to drop. Dropping any other could send an alarm to the wrong
+# server or the wrong people.
 _DISPENSABLE: Final = (
     "min_priority",
     "throttle",

@@ -50,13 +50,13 @@ def paid_runaway(
     destination, half = candidate.destination, channel.limit / 2
     if context.standing(candidate, now) is Standing.FIRST:
         # Count only other new alarms and steps, and an alert's only while they keep
-        # coming. Reminders, or this morning's burnt toast, must not delay a fire's call.
+        # coming. Reminders, or earlier false alarms, must not delay a fire's call.
         sender = sender_of(notification)
-        has_calmed = notification.conduct and (
+        is_alert_slow = notification.conduct and (
             budgets.alarms_sent(sender, destination, now, HOUR) < channel.reserve
         )
         today = budgets.alarms_sent(sender, destination, now)
-        is_runaway = today >= half and not has_calmed
+        is_runaway = today >= half and not is_alert_slow
     else:
         is_runaway = budgets.spent_by(notification, destination, now) >= half
     return _summarised(context, candidate, now) if is_runaway else None
@@ -70,27 +70,22 @@ def end_of_reserve(
     Without this, several floods could share a budget and leave nothing for a fire, as
     could one automation that gives each of its alarms a new type.
     """
-    budgets, channel, destination = (
-        context.budgets,
-        candidate.channel,
-        candidate.destination,
-    )
+    channel, bundle = candidate.channel, candidate.bundle
     if context.standing(candidate, now) is not Standing.FIRST:
         return None  # `reserve` stops it
-    if channel is None or (candidate.bundle and not candidate.bundle.is_group):
+    if channel is None or (bundle and not bundle.is_group):
         return None
+    budgets, destination = context.budgets, candidate.destination
     alarms = budgets.alarms_sent(raiser_of(candidate.notification), destination, now)
+    # An alert needs a sensor for each new alarm, so it may use half the budget first.
+    is_alert = candidate.notification.conduct is not None
+    if is_alert and alarms < (budgets.size(channel, destination) or 0) / 2:
+        return None
     for left, kept in (
         (budgets.quota_left(destination, now), ALARM_RESERVE // 2),
         (budgets.limit_left(channel, destination, now), channel.reserve // 2),
     ):
-        # An alert needs a sensor for each new alarm, so it is trusted with more.
-        many = (
-            (budgets.size(channel, destination) or 0) / 2
-            if candidate.notification.conduct
-            else kept
-        )
-        if 0 < left <= kept and alarms >= max(many, kept):
+        if 0 < left <= kept <= alarms:
             return _summarised(context, candidate, now)
     return None
 

@@ -43,8 +43,12 @@ class Reach(StrEnum):
 
 
 # For a way that is usually free, but that a provider may charge for.
-LOOSE_LIMIT: Final = 500
-DAILY_LIMITS: Final = {Reach.SMS: 50, Reach.VOICE: 20, Reach.EMAIL: LOOSE_LIMIT}
+LIMIT_IF_COST_UNKNOWN: Final = 500
+DAILY_LIMITS: Final = {
+    Reach.SMS: 50,
+    Reach.VOICE: 20,
+    Reach.EMAIL: LIMIT_IF_COST_UNKNOWN,
+}
 _LIMIT_RESERVE: Final = 5
 
 
@@ -214,7 +218,9 @@ class ChannelPolicy:
     @property
     def limit(self) -> int | None:
         """Return how many messages a destination may be sent within a day."""
-        default = LOOSE_LIMIT if self.may_cost else DAILY_LIMITS.get(self.reach)
+        default = (
+            LIMIT_IF_COST_UNKNOWN if self.may_cost else DAILY_LIMITS.get(self.reach)
+        )
         return self.daily_limit or default
 
     @property

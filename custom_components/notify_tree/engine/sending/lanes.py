@@ -206,8 +206,8 @@ class _Lane:
             else len(in_flight)
         )
         # Near a budget's end, each alarm must know whether the one before it has left.
-        is_careful = self.failures or (is_low and ticket.critical)
-        return competing < (1 if is_careful else MAX_IN_FLIGHT)
+        one_at_a_time = self.failures or (is_low and ticket.critical)
+        return competing < (1 if one_at_a_time else MAX_IN_FLIGHT)
 
     def launch(self, now: float) -> _Ticket:
         if self.suspects_message and now < self.probe_at:
