@@ -35,6 +35,7 @@ from .engine import (
     Outcome,
     Preferences,
     Preview,
+    Priority,
     Receipt,
     Refusal,
     RefusalCode,
@@ -180,6 +181,12 @@ class Coordinator:
     def async_flush(self) -> asyncio.Future[bool]:
         """Commit pending changes, and return a future for whether all are on disk."""
         return self.database.journal.flush()
+
+    @callback
+    def is_alarm(self, request: Request) -> bool:
+        """Return whether a request is critical, as written or by a rule."""
+        ruling = self.async_apply(lambda e, now: e.rule_on(request, now))
+        return ruling.notification.priority is Priority.CRITICAL
 
     @callback
     def async_raise(self, request: Request, *, at_once: bool = True) -> Notification:

@@ -174,7 +174,7 @@ class Runtime:
             coordinator.clock,
         )
         self.safety = Safety(
-            hass, coordinator, self.alerts, self.outbox, entry.entry_id
+            hass, coordinator, self.alerts, self.answers, self.outbox, entry.entry_id
         )
         self.history = History(coordinator, self.outbox.health)
         self._mqtt = MqttSource(coordinator, self.broker)

@@ -2,6 +2,7 @@
 
 from homeassistant.exceptions import ServiceValidationError, Unauthorized
 from homeassistant.setup import async_setup_component
+from homeassistant.util import dt as dt_util
 import pytest
 
 from tests.answers.conftest import outside  # noqa: F401
@@ -101,6 +102,16 @@ async def oma(freezer, home, sensors, outside, twilio):  # noqa: F811
     await home.advance(hours=13, minutes=59)
     assert twilio.calls == []
     return phone
+
+
+async def test_a_check_in_by_a_call_with_no_keys_is_found(home, oma):
+    async def found():
+        findings = (await home.call("check"))["findings"]
+        return [(e["level"], e["subject"]) for e in findings if "HTTPS" in e["text"]]
+
+    assert await found() == []
+    await home.hass.config.async_update(external_url=None)
+    assert await found() == [("weak", "oma")]
 
 
 async def test_a_check_in_over_three_days(home, sensors, twilio, oma):
@@ -259,6 +270,59 @@ async def test_a_former_cover_is_no_longer_reminded(home, sensors, twilio, end):
 
     assert len(texts(twilio)) == 2
     assert len(home.pushes("bob")) == 5
+
+
+@pytest.mark.parametrize(
+    ("end", "hears"),
+    [
+        ("by itself", False),
+        ("by action", False),
+        ("replaced", False),
+        ("extended", True),
+        ("named anyway", True),
+    ],
+)
+async def test_what_waits_for_a_cover_is_dropped_when_they_no_longer_cover(
+    home, sensors, end, hears
+):
+    await sensors.add("binary_sensor.mains", "on", "power", name="Mains")
+    to = ["bob", "carol"] if end == "named anyway" else "bob"
+    power = {"preset": "power", "entity_id": "binary_sensor.mains", "to": to}
+    hour = dt_util.now().hour
+    quiet = {"from": f"{hour}:00", "to": f"{(hour + 3) % 24}:00"}
+    await home.start(
+        {"people": {"carol": {"quiet_hours": quiet}}, "alerts": {"power": power}}
+    )
+    await home.call("start_holiday", until="15m", cover="carol")
+    await sensors.set("binary_sensor.mains", "off")
+    await home.advance(minutes=2, step=30)
+    assert (len(home.pushes("bob")), home.pushes("carol")) == (1, [])
+
+    if end == "by action":
+        await home.call("end_holiday")
+    elif end in ("replaced", "extended"):
+        cover = ["alice", "carol"] if hears else "alice"
+        await home.call("start_holiday", until="3d", cover=cover)
+    await home.restart()
+    await home.advance(hours=4, step=600)
+
+    assert bool(home.pushes("carol")) is hears
+
+
+async def test_a_former_cover_is_not_sent_an_alarm_that_kept_failing(
+    freezer, home, twilio
+):
+    await home.start(with_neighbour(twilio))
+    await home.call("start_holiday", until="15m", cover=NEIGHBOUR)
+    twilio.fail(503)
+    await home.send("Siren", priority="critical")
+    await home.advance(minutes=16, step=30)
+    twilio.recover()
+    await home.advance(minutes=2, step=30)
+
+    assert texts(twilio) == []
+    [siren] = (await home.call("history", type="general"))["notifications"]
+    assert "holiday_over" in [each["reason_code"] for each in siren["deliveries"]]
 
 
 async def test_a_holidays_cover_hears_who_has_answered(home, sensors, twilio):

@@ -127,7 +127,6 @@ def test_source_in_the_topic_wins(topic, source):
         ("{}", "message"),
         ({"message": {"a": 1}}, "message: must be text"),
         ({"linkquality": 3, "id": "x" * 257}, "256"),
-        pytest.param("x" * (MAX_BYTES + 1), "256 KiB", id="too large"),
         pytest.param('{"a":' + "[" * 200_000, "16 levels|Broken", id="far too deep"),
     ],
 )

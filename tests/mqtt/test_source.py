@@ -138,6 +138,27 @@ async def test_bad_input_is_rejected_once_and_the_rest_runs(mosquitto, home, cap
     assert [each["state"] for each in raised] == ["open", "open"]
 
 
+async def test_an_alarm_that_is_too_large_rings_without_its_bulk(mosquitto, home):
+    rules = {"fire": {"match": {"type": "fire"}, "priority": "critical"}}
+    await start(home, mosquitto, rules=rules)
+    rejected, picture = mosquitto.subscribe("notify_tree/rejected"), "x" * 1_000_000
+
+    await publish(
+        home,
+        mosquitto,
+        RAISE,
+        {"message": "Cat", "picture": picture},
+        {"message": "Huge", "priority": "critical", "picture": picture * 5},
+        {"message": "Intruder", "priority": "critical", "picture": picture},
+        {"message": f"Fire {picture}", "type": "fire"},
+    )
+
+    assert [each[:8] for each in home.messages("bob")] == ["Intruder", "Fire xxx"]
+    assert all("256 KiB" in each.json["cause"] for each in await rejected.async_wait(2))
+    titles = [each.get("title") for each in home.pushes("alice")]
+    assert "Part of an MQTT message was ignored" in titles
+
+
 async def test_admins_hear_of_refusals_without_a_flood(mosquitto, home):
     await start(home, mosquitto)
 

@@ -49,6 +49,13 @@ class Duty:
     def may_use_reserve(self):
         return self.kind in ("first", "step")
 
+    @property
+    def barred_from(self):
+        """How many at the end of a budget are not for it. The last is for an alert."""
+        if not self.may_use_reserve:
+            return RESERVES[self.way.reach]
+        return 0 if self.subject.sender.is_alert else 1
+
 
 def breaches(record):
     """Return a sentence for each breach of the promise."""
@@ -74,7 +81,12 @@ class Oracle:
 
     def breaches(self):
         found = [self._unmet(duty) or self._hastened(duty) for duty in self.duties]
-        return [*filter(None, found), *self._overspent(), *self._reserve_misused()]
+        return [
+            *filter(None, found),
+            *self._overspent(),
+            *self._reserve_misused(),
+            *self._former_cover_told(),
+        ]
 
     def silences_of(self, subject):
         kinds = (None, subject.sender.name)
@@ -85,13 +97,26 @@ class Oracle:
         if self._is_runaway(duty, deadline):
             return self._unsummarised(duty, deadline)
         if (
-            min(duty.void_at, self.record.end) <= deadline
+            min(duty.void_at, self._end_of(duty)) <= deadline
             or self._has_rung(duty, deadline)
             or self._is_repeat(duty, deadline)
-            or self._is_spent(duty.way, duty.earliest, deadline, duty.may_use_reserve)
+            or self._is_spent(duty.way, duty.earliest, deadline, duty.barred_from)
         ):
             return None
         return f"{duty.subject.name}: no {duty.kind} by {duty.way} at {duty.due:.0f}"
+
+    def _end_of(self, duty):
+        until = self.record.holiday_until if duty.way == COVER else inf
+        return min(until, self.record.end)
+
+    def _former_cover_told(self):
+        """After a holiday, its cover hears only the end of what they were told of."""
+        told = set()
+        for message in self.by_way[COVER]:
+            if message.at <= self.record.holiday_until:
+                told.update(message.subjects)
+            elif any(message.says_on(name) for name in set(message.subjects) - told):
+                yield f"the former cover was sent {message.text!r} at {message.at:.0f}"
 
     def _deadline(self, duty, due):
         """Return the first moment from `due` at which nothing stands in a ring's way."""
@@ -161,8 +186,7 @@ class Oracle:
         today = [each.left - 1 for each in self.by_way[way] if reset <= each.at <= at]
         return today[-1] if today else inf
 
-    def _is_spent(self, way, start, end, may_use_reserve):
-        least = 0 if may_use_reserve else RESERVES.get(way.reach, 0)
+    def _is_spent(self, way, start, end, least):
         moments = [start, *(e.at for e in self.by_way[way] if start <= e.at <= end)]
         return any(self._left(way, at) <= least for at in moments)
 
@@ -218,8 +242,8 @@ class Oracle:
             if each.start <= deadline and each.end >= held_at:
                 deadline = max(deadline, self._deadline(duty, each.end + SUMMARY_EVERY))
         if (
-            min(duty.void_at, duty.over_at, self.record.end) <= deadline
-            or self._is_spent(duty.way, duty.due, deadline, may_use_reserve=False)
+            min(duty.void_at, duty.over_at, self._end_of(duty)) <= deadline
+            or self._is_spent(duty.way, duty.due, deadline, RESERVES[duty.way.reach])
             or self._is_repeat(duty, deadline)
             or any(
                 duty.since <= each.at <= deadline and each.is_from(duty.subject.sender)

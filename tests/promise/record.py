@@ -96,4 +96,5 @@ class Record:
     # When each phone's quota was whole again.
     quota_resets: list[float] = field(default_factory=list)
     holiday_since: float = inf
+    holiday_until: float = inf
     end: float = 0

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import count
 
 import pytest
+from pytest_homeassistant_custom_component.common import async_capture_events
 
 from custom_components.notify_tree.channels.base import Facilities
 from custom_components.notify_tree.channels.ntfy import NtfyChannel
@@ -19,6 +20,7 @@ from custom_components.notify_tree.engine import (
     Failure,
     Priority,
     Quota,
+    Request,
 )
 from lab.servers import Ntfy
 from tests.engine.incidents import AREAS, clear, incident
@@ -301,3 +303,85 @@ def test_a_morning_of_false_alarms_does_not_delay_the_call_about_a_fire():
     world.advance(2 * MINUTE)
 
     assert said(world, "voice:a")[12:] == ["Fire kitchen", "Fire garage", "Fire attic"]
+
+
+async def test_a_flood_through_an_action_is_bounded_and_another_sender_gets_through(
+    home,
+):
+    event = {"event": "paid", "event_data": {"text": "{{ notification.message }}"}}
+    events = async_capture_events(home.hass, "paid")
+    await home.start({"channels": {"pager": {"type": "action", "sequence": [event]}}})
+    for number in range(520):
+        await home.send(f"Flood {number}", via="pager")
+    assert len(events) == 250
+
+    await home.send("Intruder", type="intruder", via="pager")
+    assert events[-1].data["text"] == "Intruder"
+    await home.advance(minutes=16, step=60)
+    assert len(events) == 252
+    assert "And 220 more" in events[-1].data["text"]
+
+
+def test_one_publisher_on_many_topics_leaves_room_for_an_intruder():
+    world = paid_home("a")
+    for number in range(80):
+        topic = Actor(ActorKind.MQTT, f"notify_tree/raise/entity/sensor.s{number}")
+        world.raise_(f"Seen {number}", raised_by=topic, **ALARM)
+        world.advance(30)
+
+    world.raise_("Intruder", **ALARM, **INTRUDER)
+    world.advance(MINUTE)
+    assert said(world, "sms:a")[-1] == said(world, "voice:a")[-1] == "Intruder"
+
+
+async def raise_from_many_automations(home, number, **fields):
+    for each in range(number):
+        request = Request(
+            message=f"Alarm {each}",
+            raised_by=Actor(ActorKind.AUTOMATION, f"automation.a{each}"),
+            ack=False,
+            **ALARM | fields,
+        )
+        home.runtime.coordinator.async_raise(request)
+        await home.advance(1)
+
+
+@pytest.mark.parametrize(("preset", "sent"), [("smoke", 49), ("battery", 50)])
+async def test_many_automations_leave_the_last_sms_for_a_critical_alert(
+    home, fleet, twilio, preset, sent
+):
+    fleet.add(1, "smoke")
+    await home.start(with_neighbour(twilio, it={"preset": preset, "to": "neighbour"}))
+    await raise_from_many_automations(home, 60, to=("neighbour",))
+    await home.advance(minutes=20, step=60)
+    assert len(texts(twilio)) == sent
+
+    await fleet.set("on")
+    assert len(texts(twilio)) == 50
+    assert ("detects smoke" in texts(twilio)[-1]) is (preset == "smoke")
+
+
+@pytest.mark.parametrize(("is_android", "sent"), [(True, 19), (False, 30)])
+def test_the_last_push_is_kept_only_where_alarms_count(is_android, sent):
+    ann = person("ann", android_apps=("ann",) if is_android else ())
+    world, left = World([ann], parents=AREAS), [20 if is_android else 1]
+    world.roster.has_critical_alert = True
+
+    def relay(_delivery):
+        left[0] -= is_android
+        return Accepted(quota=Quota(left[0], world.wall + DAY))
+
+    world.provider = relay
+    for number in range(30):
+        world.raise_(
+            f"Alarm {number}",
+            raised_by=Actor(ActorKind.AUTOMATION, str(number)),
+            **ALARM,
+        )
+    assert (
+        len([each for each in said(world, "app:ann") if each.startswith("Alarm")])
+        == sent
+    )
+
+    incident(world, "Fire", alert="smoke", conduct=critical_options(None, True))
+    assert said(world, "app:ann")[-1] == "Fire"

@@ -44,12 +44,15 @@ def every_gate_stops_alarms(patch):
     patch.setattr(table, "_ASKED", asked)
 
 
-def no_reserve(patch):
-    asked = {
-        key: [ask for ask in asks if ask.__name__ != "reserve"]
-        for key, asks in table._ASKED.items()
-    }
-    patch.setattr(table, "_ASKED", asked)
+def without_gate(name):
+    def sabotage(patch):
+        asked = {
+            key: [ask for ask in asks if ask.__name__ != name]
+            for key, asks in table._ASKED.items()
+        }
+        patch.setattr(table, "_ASKED", asked)
+
+    return sabotage
 
 
 @pytest.mark.parametrize(
@@ -60,7 +63,8 @@ def no_reserve(patch):
         (lambda patch: patch.setattr(problems, "PROMPT_RETURNS", 0), "no return"),
         (lambda patch: patch.setattr(intake, "ALARM_RECHECK", 0), "no recheck"),
         (lambda patch: patch.setattr(intake, "ALARM_REPEAT", ()), "no reminder"),
-        (no_reserve, "reserve paid"),
+        (without_gate("reserve"), "reserve paid"),
+        (without_gate("holiday_cover"), "former cover"),
         (lambda patch: patch.setitem(policy.DAILY_LIMITS, "sms", 500), "had over 50"),
         (lambda patch: patch.setattr(clock, "_JUMP", float("inf")), "no step"),
     ],

@@ -92,6 +92,7 @@ class AlarmWalk(World):
         }
         self._resets_at = self.random.choice((HOUR, 12 * HOUR))
         super().__init__(*self._household(), parents=parents)
+        self.roster.has_critical_alert = True
         self.provider, self.reporter = self._provide, self._report
 
     def maybe(self, choices, chance=0.4):
@@ -159,6 +160,7 @@ class AlarmWalk(World):
                 key,
                 admin=key == "ann",
                 apps=(key,) if "app" in reaches else (),
+                android_apps=(key,),
                 email=f"{key}@{maybe('ab')}.example" if "email" in reaches else None,
                 phone=key if "sms" in reaches else None,
                 quiet_hours=maybe(QUIET),
@@ -335,7 +337,11 @@ class AlarmWalk(World):
         self.do_answer("help")
 
     def do_holiday(self):
-        if not self.record.holiday_since < inf:
+        """Start the walk's one holiday, or end it."""
+        if self.record.holiday_since < inf:
+            self.record.holiday_until = min(self.record.holiday_until, self.elapsed)
+            self.engine.set_holiday(None, self.now)
+        else:
             self.record.holiday_since = self.elapsed
             self.engine.set_holiday(
                 Holiday(until=self.now + 99 * DAY, cover=("dora",)), self.now
@@ -397,7 +403,7 @@ class AlarmWalk(World):
         )
 
     def do_edit(self):
-        self.roster = Roster(self.tree, *self._household())
+        self.roster = Roster(self.tree, *self._household(), has_critical_alert=True)
         self.engine.reconsider(self.now)
 
     def do_outage(self):

@@ -121,7 +121,9 @@ async def test_a_dangling_place_raises_a_repair_and_never_widens(hass, home, fre
 
 async def test_an_ambiguous_name_is_an_error_but_never_stops_critical(hass, home):
     twins = [add_device(hass, "Sensor", area).id for area in ("flat", "hall")]
-    await home.start()
+    rules = {"fire": {"match": {"type": "fire"}, "priority": "critical"}}
+    await home.start({"rules": rules})
+    assert await hearers(home, "device:sensor", type="fire") == EVERYBODY
     with pytest.raises(ServiceValidationError, match=f"several places.*{twins[0]}"):
         await home.send("Something", source="device:sensor")
     assert await hearers(home, "device:sensor", priority="critical") == EVERYBODY

@@ -29,9 +29,10 @@ from ..runtime import async_await_runtime
 from ..sources.caller import Caller, async_get_caller, refusals_explained
 from ..sources.external_alerts import ExternalAlerts, raiser_of
 from ..sources.notify_data import (
+    call_fields,
     in_plain_words,
     is_silent_update,
-    read_call,
+    to_admins_if_targets_blank,
     written_fields,
 )
 
@@ -108,10 +109,12 @@ class _Notifier:
         caller = await async_get_caller(call.hass, coordinator, call.context)
         with refusals_explained():
             refuse_loop(call.context)
-            request = read_call(call.data, raiser_of(alert) if alert else caller.actor)
-            await self._async_apply(
-                call, caller, runtime.external_alerts, alert, request
-            )
+            raiser = raiser_of(alert) if alert else caller.actor
+            with caller.request_to_raise(call_fields(call.data), raiser) as written:
+                request = to_admins_if_targets_blank(call.data, written)
+                await self._async_apply(
+                    call, caller, runtime.external_alerts, alert, request
+                )
         await coordinator.async_flush()
 
     async def _async_apply(

@@ -11,7 +11,8 @@ from ..channels.companion import SPEAK, disarm
 from ..channels.push_options import filled, is_live
 from ..const import DOMAIN
 from ..engine import ADOPTED_TYPE, Actor, Person, Request
-from ..sources.notify_data import in_plain_words, read_call
+from ..schema.request import parse_request
+from ..sources.notify_data import call_fields, in_plain_words
 
 # An iPhone treats these messages as commands when they arrive by local push.
 _LOCAL_COMMANDS: Final = ("hide_camera", "show_camera")
@@ -39,10 +40,10 @@ def read_push(
     # A notify group may pass `data.notify_tree` to its phones too. Ignore it here.
     data = {k: v for k, v in call.get(ATTR_DATA, {}).items() if k != DOMAIN}
     title = call.get(ATTR_TITLE)
-    request = read_call({ATTR_MESSAGE: call[ATTR_MESSAGE], ATTR_DATA: data}, caller)
+    fields = call_fields({ATTR_MESSAGE: call[ATTR_MESSAGE], ATTR_DATA: data})
     return in_plain_words(
         replace(
-            request,
+            parse_request(fields, caller),
             # Core leaves out an empty or default title, and sends any other, even a
             # space.
             title=None if title in ("", ATTR_TITLE_DEFAULT) else title,

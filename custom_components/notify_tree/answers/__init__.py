@@ -66,6 +66,11 @@ class Answers:
         if self._tasks:
             await asyncio.wait(self._tasks)
 
+    @property
+    def calls_have_keys(self) -> bool:
+        """Return whether Twilio has an address to which it can report a key."""
+        return self._hook.url is not None
+
     @callback
     def offer(self, case: Case, delivery: Delivery) -> Offer:
         """Return the ways to answer one message. A retry gets the same ones."""

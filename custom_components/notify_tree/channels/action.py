@@ -41,6 +41,7 @@ class ActionChannel(Channel):
     """Runs the configured sequence, with the variables `notification` and `links`."""
 
     for_programs = True
+    may_cost = True
     fields = (Field("sequence", _sequence, ActionSelector(), required=True),)
     takes_person = True
 

@@ -66,6 +66,7 @@ class Entries:
             if section in _SECTIONS:
                 self.is_partial |= not isinstance(written or {}, Mapping)
             elif section not in _OPTIONS:
+                # Even a loose likeness counts, since guessing wrong only tells fewer people.
                 self.is_partial |= isinstance(written, Mapping | list) or bool(
                     get_close_matches(section, [DISCOVER_PEOPLE])
                 )

@@ -131,9 +131,13 @@ class Engine:
     def rule_on(self, request: Request, now: float) -> Ruling:
         """Apply the rules to a request, without raising it yet."""
         self._decider.follow_home(now)
-        return self._parts.intake.rule_on(
-            self._parts.drafter.draft(request, now), request.ack
-        )
+        drafter = self._parts.drafter
+        ruling = self._parts.intake.rule_on(drafter.draft(request, now), request.ack)
+        ruled = ruling.notification
+        # Only now is it known whether a rule has made it an alarm, which is never refused.
+        if ruled.source_problem and ruled.priority is not Priority.CRITICAL:
+            drafter.refuse_if_ambiguous(request)
+        return ruling
 
     def take(self, ruling: Ruling, now: float) -> Case:
         """Raise the result of `rule_on`, and return its case or the case that it repeats."""
@@ -245,6 +249,7 @@ class Engine:
                 raise Refusal(RefusalCode.CRITICAL_CLEAR)
             if case.unanswered and by.person not in case.parties:
                 raise Refusal(RefusalCode.NOT_ADDRESSED)
+        self._parts.drafter.refuse_if_ambiguous(command)
         draft = self._parts.drafter.draft(command, now)
         people = self._parts.audiences.resolve(
             Audience(command.to or (FixedAudience.EVERYONE,)),

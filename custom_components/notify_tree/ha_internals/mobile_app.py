@@ -74,8 +74,8 @@ def async_action_of(hass: HomeAssistant, entry_id: str) -> str:
 
 
 @callback
-def async_can_speak(hass: HomeAssistant, entry_id: str) -> bool:
-    """Return whether a phone reads a `TTS` push aloud, as only Android's app does."""
+def async_is_android(hass: HomeAssistant, entry_id: str) -> bool:
+    """Return whether a phone runs the Android app."""
     return _registration(hass, entry_id).get("os_name") == "Android"
 
 

@@ -41,7 +41,7 @@ from .. import repair_issues
 from ..clock import SteadyClock
 from ..config.settings import Settings
 from ..const import DOMAIN, LOGGER, PERSON_DOMAIN
-from ..engine import NOBODY_LEFT, ChannelPolicy, Person, Refusal, Roster, Rule
+from ..engine import NOBODY_LEFT, ChannelPolicy, Person, Priority, Refusal, Roster, Rule
 from ..ha_internals.mobile_app import APP_DOMAIN
 from ..storage.key_value_store import Shelf, Store
 from .broken_references import async_report_broken
@@ -177,6 +177,10 @@ class Directory:
             settings.audiences,
             is_complete=settings.has_every_party,
             identities=self.persons.identities(),
+            has_critical_alert=any(
+                each.request.priority is Priority.CRITICAL
+                for each in settings.alerts.values()
+            ),
         )
 
     def _without_excluded(self, person: Person) -> Person:
@@ -188,8 +192,8 @@ class Directory:
             for each in person.apps
             if chosen.get(each, excluded.isdisjoint(self._devices_of(each)))
         )
-        speaking = tuple(each for each in person.speaking_apps if each in apps)
-        return replace(person, apps=apps, speaking_apps=speaking)
+        android = tuple(each for each in person.android_apps if each in apps)
+        return replace(person, apps=apps, android_apps=android)
 
     def _devices_of(self, phone: str) -> list[str]:
         devices = dr.async_entries_for_config_entry(dr.async_get(self._hass), phone)

@@ -11,7 +11,7 @@ from ..engine import FixedAudience, Person
 from ..ha_internals.mobile_app import (
     async_action_of,
     async_apps_by_user,
-    async_can_speak,
+    async_is_android,
 )
 from ..storage.key_value_store import Shelf, Store
 
@@ -62,8 +62,8 @@ class Persons:
                 admin=user_id in admins,
                 apps=phones,
                 app_actions=tuple(async_action_of(self._hass, each) for each in phones),
-                speaking_apps=tuple(
-                    phone for phone in phones if async_can_speak(self._hass, phone)
+                android_apps=tuple(
+                    phone for phone in phones if async_is_android(self._hass, phone)
                 ),
             )
 

@@ -15,7 +15,7 @@ from ..const import DOMAIN
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..safety.checks import can_be_rung
-from ..safety.findings import Finding, FindingKind
+from ..safety.findings import NO_KEYS, Finding, FindingKind
 from ..safety.phone_sensors import (
     async_disabled_volume_sensors,
     async_enable_volume_sensors,
@@ -53,6 +53,8 @@ def finding_records(runtime: Runtime, findings: Iterable[Finding]) -> list[Recor
 
 
 def _link(runtime: Runtime, finding: Finding) -> str:
+    if finding.part == NO_KEYS:
+        return "/config/network"
     if "." not in finding.subject:
         return _FORMS
     if device := device_of(runtime.hass, finding.subject):

@@ -12,6 +12,7 @@ from homeassistant.helpers.start import async_at_started
 from homeassistant.util.signal_type import SignalType
 
 from ..alerts import Alerts
+from ..answers import Answers
 from ..config.settings import Settings
 from ..const import DOMAIN
 from ..coordinator import Coordinator
@@ -45,6 +46,7 @@ class Safety:
         hass: HomeAssistant,
         coordinator: Coordinator,
         alerts: Alerts,
+        answers: Answers,
         outbox: Outbox,
         home_id: str,
     ) -> None:
@@ -62,7 +64,7 @@ class Safety:
         }
         sensors = Sensors(coordinator, alerts, dead_since)
         self._snapshot_builder = SnapshotBuilder(
-            coordinator, alerts, outbox, sensors, self._probes, self._heartbeat
+            coordinator, alerts, answers, outbox, sensors, self._probes, self._heartbeat
         )
         self._job = Job(hass, self._async_run, "safety check")
         self._checking = asyncio.Lock()

@@ -168,6 +168,7 @@ def _recipient(
             for each in made
         ),
         rings=any(each.delivery.reach != Reach.EMAIL for each in made),
+        is_only_called={each.delivery.reach for each in made} == {Reach.VOICE},
         reason="",
     )
     if recipient.ways:

@@ -6,7 +6,7 @@ from typing import Any, Final
 from ..engine import DAY
 from ..outbox.channel_status import OUTAGE_COUNTS_AFTER
 from ..phrases import duration, say
-from .findings import Finding, FindingKind as Kind, Level
+from .findings import NO_KEYS, Finding, FindingKind as Kind, Level
 from .home_snapshot import (
     AlertMessage,
     PersonState,
@@ -209,6 +209,23 @@ def _unreachable_people(home: Snapshot) -> Iterator[Finding]:
                 )
 
 
+def _check_ins_without_keys(home: Snapshot) -> Iterator[Finding]:
+    if home.calls_have_keys:
+        return
+    asked = {
+        recipient.party: recipient.name
+        for alert in home.alerts
+        for message in alert.messages
+        if alert.is_check_in and message.after is None
+        for recipient in message.recipients
+        if recipient.is_only_called
+    }
+    for key, name in asked.items():
+        # Only weak, since an unanswered check-in does wake the helpers.
+        words = {"form": NO_KEYS, "name": name}
+        yield _finding(Kind.UNREACHABLE_PERSON, Level.WEAK, key, words, part=NO_KEYS)
+
+
 def _why_quiet(phone: PhoneState) -> str | None:
     if phone.is_in_total_silence:
         return "silence"
@@ -286,6 +303,7 @@ CHECKS: Final[tuple[Callable[[Snapshot], Iterator[Finding]], ...]] = (
     _alerts_that_reach_nobody,
     _alerts_that_are_off,
     _unreachable_people,
+    _check_ins_without_keys,
     _phones,
     _unrehearsed_people,
     _failing_channels,

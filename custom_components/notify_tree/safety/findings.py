@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from typing import Final
+
+# The `part` of the finding that a check-in's call cannot be answered.
+NO_KEYS: Final = "no_keys"
 
 
 class FindingKind(StrEnum):

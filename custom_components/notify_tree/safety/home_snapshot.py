@@ -42,6 +42,7 @@ class Recipient:
     ways: frozenset[WayKey]
     # Whether any of those is more than a mail.
     rings: bool = False
+    is_only_called: bool = False
     # Why it would not go, if there is no way.
     reason: str
 
@@ -67,6 +68,7 @@ class AlertState:
     # Whether any of its messages is high or critical.
     is_urgent: bool
     is_critical: bool
+    is_check_in: bool = False
     is_on: bool
     silenced_until: float | None
     # Why it can never be raised.
@@ -142,6 +144,7 @@ class Snapshot:
     alerts: Sequence[AlertState]
     people: Mapping[str, PersonState]
     faults: Sequence[WayFault]
+    calls_have_keys: bool
     has_heartbeat: bool
     heartbeat_error: str | None
 

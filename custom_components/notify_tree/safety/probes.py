@@ -9,7 +9,7 @@ from homeassistant.core import CALLBACK_TYPE, Context, Event, callback
 from ..channels.companion import CLEAR, async_get_phone, async_push
 from ..coordinator import Coordinator
 from ..engine import DAY, HOUR, MINUTE, Failure, Reach, address_of, destinations
-from ..ha_internals.mobile_app import async_can_speak, async_push_token
+from ..ha_internals.mobile_app import async_is_android, async_push_token
 from ..outbox.channel_status import WHOLE_CHANNEL
 from ..outbox.sender import Outbox, failure_of
 from ..storage.key_value_store import Shelf
@@ -119,7 +119,7 @@ class Probes:
         hass, now = self._hass, self._coordinator.clock.now()
         # Google demotes an app whose high-priority pushes show nothing.
         data: dict[str, Any] = {"tag": PROBE_TAG + phone_id}
-        if async_can_speak(hass, phone_id):
+        if async_is_android(hass, phone_id):
             data |= {"priority": "normal", "confirmation": True}
             if self.unconfirmed_since(phone_id) is None:
                 self._store.put(Shelf.UNCONFIRMED_PROBES, phone_id, now)

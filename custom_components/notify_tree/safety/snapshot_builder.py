@@ -7,6 +7,7 @@ from dataclasses import replace
 from homeassistant.core import callback
 
 from ..alerts import Alerts
+from ..answers import Answers
 from ..channels.companion import async_phone_name
 from ..config.alerts import AlertSettings
 from ..coordinator import Coordinator
@@ -45,6 +46,7 @@ class SnapshotBuilder:
         self,
         coordinator: Coordinator,
         alerts: Alerts,
+        answers: Answers,
         outbox: Outbox,
         sensors: Sensors,
         probes: Probes,
@@ -54,6 +56,7 @@ class SnapshotBuilder:
         self._hass = coordinator.hass
         self._coordinator = coordinator
         self._alerts = alerts
+        self._answers = answers
         self._outbox = outbox
         self._sensors = sensors
         self._probes = probes
@@ -91,6 +94,7 @@ class SnapshotBuilder:
             alerts=[*alerts, *self._unread_alerts()],
             people=self._people(alerts),
             faults=[*self._faults(), *self._spent_budgets()],
+            calls_have_keys=self._answers.calls_have_keys,
             has_heartbeat=settings.heartbeat is not None,
             heartbeat_error=self._heartbeat.error,
         )
@@ -128,6 +132,7 @@ class SnapshotBuilder:
             is_urgent=preview.is_urgent,
             is_critical=alert.request.priority is Priority.CRITICAL
             or any(each.is_alarm for each in preview.messages),
+            is_check_in=alert.options.question is not None,
             is_on=self._alerts.is_enabled(alert.name),
             silenced_until=self._silenced_until(preview, watched),
             defect=self._alerts.defect(alert.name) or self._mistake(alert.name),

@@ -24,6 +24,8 @@ MAX_GAPS: Final = 32
 # the history.
 MAX_NAMES: Final = 256
 
+# In characters. A title and a message of this length leave room for the other fields.
+_CUT_TO: Final = 8000
 _TOO_LARGE: Final = say("invalid.too_large", limit=MAX_BYTES // 1024)
 _TOO_DEEP: Final = say("invalid.too_deep", limit=MAX_DEPTH)
 _IMAGE: Final = re.compile(r"(camera|image)\.\w+|(?i:https?://).+|/.+")
@@ -186,9 +188,29 @@ def parse_request(fields: Mapping[str, Any], raised_by: Actor | None = None) -> 
     given = {key: value for key, value in given.items() if value is not None}
     if not ("message" in given or "title" in given or "type" in given):
         raise probatio.Invalid(say("invalid.no_message"), ["message"])
-    if sum(map(_size, given.values())) > MAX_BYTES:
-        raise probatio.Invalid(_TOO_LARGE)
+    sizes = {key: _size(value) for key, value in given.items()}
+    if sum(sizes.values()) > MAX_BYTES:
+        raise probatio.Invalid(_TOO_LARGE, [max(sizes, key=sizes.__getitem__)])
     return Request(**given, raised_by=raised_by)
+
+
+def salvage_request(
+    fields: Mapping[str, Any], raised_by: Actor | None
+) -> tuple[Request, dict[str, probatio.Invalid]]:
+    """Return a request without its invalid fields, and the error of each of those.
+
+    Text that is too long is cut. Raise probatio.Invalid only if no text is left.
+    """
+    kept, errors = dict(fields), dict[str, probatio.Invalid]()
+    while True:
+        try:
+            return parse_request(kept, raised_by), errors
+        except probatio.Invalid as error:
+            if (key := str(error.path[0]) if error.path else "") not in kept:
+                raise next(iter(errors.values()), error) from None
+            errors[key], value = error, kept.pop(key)
+            if key in ("title", "message") and error.error_message == _TOO_LARGE:
+                kept[key] = str(value)[:_CUT_TO] + "…"
 
 
 def _size(value: object) -> int:

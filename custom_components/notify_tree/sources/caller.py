@@ -1,7 +1,7 @@
 """Helpers for calls from Home Assistant: identifying the caller, and translating errors."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Final, NamedTuple
 
 from homeassistant.const import ATTR_ENTITY_ID, EVENT_CALL_SERVICE
@@ -27,8 +27,8 @@ from ..engine import (
 )
 from ..outbox.loop_guard import refuse_loop
 from ..phrases import say
-from ..schema.mapping import describe_invalid, under, unknown
-from ..schema.request import parse_request
+from ..schema.mapping import describe_invalid, lower_keys, respelled, under, unknown
+from ..schema.request import FIELDS, parse_request, salvage_request
 
 _STARTS: Final = ("automation_triggered", "script_started")
 
@@ -79,7 +79,38 @@ class Caller(NamedTuple):
     def raise_(self, fields: Mapping[str, Any]) -> Notification:
         """Raise the notification that the caller's fields describe."""
         refuse_loop(self.context)
-        return self.coordinator.async_raise(self.request(fields))
+        with self.request_to_raise(fields, self.actor) as request:
+            return self.coordinator.async_raise(request)
+
+    @contextmanager
+    def request_to_raise(
+        self, fields: Mapping[str, Any], raised_by: Actor
+    ) -> Iterator[Request]:
+        """Yield the request that some fields describe, or raise probatio.Invalid.
+
+        An alarm with a mistake is yielded without it, and the error comes afterwards.
+        """
+        mistake = None
+        try:
+            request = parse_request(fields, raised_by)
+        except probatio.Invalid as error:
+            if (alarm := self._salvaged_alarm(fields, raised_by)) is None:
+                raise
+            request, mistake = alarm, describe_invalid(error)
+        yield request
+        if mistake:
+            raise probatio.Invalid(say("invalid.alarm_raised", cause=mistake))
+
+    def _salvaged_alarm(
+        self, fields: Mapping[str, Any], raised_by: Actor
+    ) -> Request | None:
+        with suppress(probatio.Invalid, Refusal):
+            written = respelled(lower_keys(fields), FIELDS)
+            known = {key: written[key] for key in written.keys() & FIELDS.keys()}
+            request, _ = salvage_request(known, raised_by)
+            if self.coordinator.is_alarm(request):
+                return request
+        return None
 
     def silence(self, fields: Mapping[str, Any]) -> str:
         """Begin the silence that some validated fields describe, and return its id."""

@@ -1,6 +1,9 @@
 """Raising, acknowledging and resolving over MQTT."""
 
 import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 import re
 from typing import Final
 
@@ -11,11 +14,15 @@ from ..broker import Broker, Received
 from ..const import LOGGER
 from ..coordinator import Coordinator
 from ..engine import Actor, ActorKind, Answerer, Refusal, Request
+from ..phrases import say
+from ..schema.request import MAX_BYTES
 from .bad_input_warnings import async_complain_of_payload
 from .mqtt_payload import AnswerCommand, TopicAction, Unreadable, read_message
 
 # A payload with no letter, digit or brace counts as empty.
 _CONTENT: Final = re.compile(rb"[\w{]")
+# Anything larger is not even parsed, since the messages behind it would have to wait.
+_LARGEST_ALARM: Final = 4 * 1024 * 1024
 
 
 class MqttSource:
@@ -53,7 +60,15 @@ class MqttSource:
         publisher = Actor(ActorKind.MQTT, message.topic)
         parsed, ignored = None, list[str]()
         try:
-            parsed = read_message(subtopic, message.payload, ignored.append, publisher)
+            read = partial(
+                read_message, subtopic, message.payload, ignored.append, publisher
+            )
+            size = len(message.payload)
+            parsed = (
+                read()
+                if size <= MAX_BYTES
+                else await self._async_read_large(read, size)
+            )
             if isinstance(parsed, Request):
                 self._coordinator.async_raise(parsed)
             else:
@@ -76,6 +91,17 @@ class MqttSource:
                 self._coordinator, message.topic, fault, refused=False
             )
         return self._coordinator.async_flush()
+
+    async def _async_read_large(
+        self, read: Callable[[], Request | AnswerCommand], size: int
+    ) -> Request:
+        """Read a payload that is over the limit, and refuse it unless it is an alarm."""
+        if size <= _LARGEST_ALARM:
+            with suppress(Unreadable):
+                parsed = await self._coordinator.hass.async_add_executor_job(read)
+                if isinstance(parsed, Request) and self._coordinator.is_alarm(parsed):
+                    return parsed
+        raise Unreadable(say("payload.too_large", size=size, limit=MAX_BYTES >> 10))
 
     async def _async_apply(self, reply: AnswerCommand, publisher: Actor) -> None:
         uids = await self._coordinator.async_find(

@@ -7,7 +7,7 @@ from typing import Any, Final
 import probatio
 
 from ..engine import Actor, FixedAudience, Priority, Request
-from ..schema.request import FIELDS, parse_request
+from ..schema.request import FIELDS, parse_request, salvage_request
 
 _ALIASES: Final = {"subject": "title", "sourcenode": "source"}
 _MESSAGE_ALIASES: Final = ("msg", "text", "body")
@@ -34,26 +34,18 @@ def read_fields(
 ) -> tuple[Request, list[probatio.Invalid]]:
     """Return a request, and the errors of the invalid fields that were dropped from it.
 
-    Raise probatio.Invalid only if no text is left, or the message is too large.
+    Raise probatio.Invalid only if no text is left.
     """
     fields, others = _split_fields(written)
     if source:
         fields["source"] = source
-    ignored: dict[str, probatio.Invalid] = {}
-    while True:
-        try:
-            request = parse_request(fields, publisher)
-            break
-        except probatio.Invalid as error:
-            key = str(error.path[0]) if error.path else ""
-            if key not in fields:
-                raise next(iter(ignored.values()), error) from None
-            ignored[key] = error
-            others.setdefault(key, fields.pop(key))
-    if others:
+    request, ignored = salvage_request(fields, publisher)
+    if others := {key: fields[key] for key in ignored} | others:
         try:
             payload = others | {**request.payload}
-            request = parse_request(fields | {"payload": payload}, publisher)
+            valid = {key: fields[key] for key in fields.keys() - ignored.keys()}
+            text = {"title": request.title, "message": request.message}
+            request = parse_request(valid | text | {"payload": payload}, publisher)
         except probatio.Invalid as error:
             ignored.setdefault("payload", error)
     if "priority" in ignored:

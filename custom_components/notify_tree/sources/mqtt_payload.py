@@ -12,7 +12,7 @@ import probatio
 from ..engine import Actor, Request
 from ..phrases import joined, say
 from ..schema.mapping import describe_invalid
-from ..schema.request import MAX_BYTES, MAX_DEPTH
+from ..schema.request import MAX_DEPTH
 from .mqtt_fields import read_fields
 
 KINDS: Final = frozenset({"area", "device", "floor", "label"})
@@ -80,10 +80,6 @@ def read_message(
 
 
 def _text(payload: bytes) -> str:
-    if len(payload) > MAX_BYTES:
-        raise Unreadable(
-            say("payload.too_large", size=len(payload), limit=MAX_BYTES >> 10)
-        )
     try:
         # Firmware written in C often includes the string's terminating zero byte.
         text = payload.decode("utf-8-sig").rstrip("\0")

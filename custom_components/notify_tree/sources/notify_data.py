@@ -16,10 +16,10 @@ import probatio
 from ..channels import markup, push_options
 from ..channels.push_options import MARKUP, filled, is_blank
 from ..const import DOMAIN
-from ..engine import HOUR, SENDING, Actor, Case, FixedAudience, Priority, Request
+from ..engine import HOUR, SENDING, Case, FixedAudience, Priority, Request
 from ..phrases import say
 from ..schema.mapping import lower_keys
-from ..schema.request import MAX_BYTES, parse_request
+from ..schema.request import MAX_BYTES
 
 # Blueprints reuse their tags, so after this long the same tag means a new event rather
 # than an update.
@@ -46,11 +46,11 @@ def written_fields(call: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def read_call(call: Mapping[str, Any], raised_by: Actor) -> Request:
-    """Return the request that a call stands for, or raise probatio.Invalid."""
+def call_fields(call: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the notification's fields that a call stands for."""
     data = {k: v for k, v in call.get(ATTR_DATA, {}).items() if k != DOMAIN}
     options, targets = filled(data), call.get(ATTR_TARGET, ())
-    fields = {
+    return {
         "message": call[ATTR_MESSAGE],
         "title": call.get(ATTR_TITLE),
         "to": [each for each in targets if not is_blank(each)] or None,
@@ -59,11 +59,16 @@ def read_call(call: Mapping[str, Any], raised_by: Actor) -> Request:
         "url": _link(options.get("url")) or _link(options.get("clickAction")),
         "image": _picture(options.get("image")),
         "data": data,
-    }
-    request = parse_request(fields | written_fields(call), raised_by)
-    # Every target was blank, so a name has probably gone missing. Tell the admins
-    # rather than everyone. An empty list of targets is fine.
-    if targets and not request.to and request.priority is not Priority.CRITICAL:
+    } | written_fields(call)
+
+
+def to_admins_if_targets_blank(call: Mapping[str, Any], request: Request) -> Request:
+    """Tell the admins rather than everyone, if a call has targets but all are blank.
+
+    A name has then probably gone missing. An empty list of targets is fine.
+    """
+    is_blank_list = call.get(ATTR_TARGET) and not request.to
+    if is_blank_list and request.priority is not Priority.CRITICAL:
         return replace(request, to=(FixedAudience.ADMINS,))
     return request
 

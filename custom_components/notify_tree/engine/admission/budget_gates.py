@@ -10,6 +10,7 @@ from ..model.delivery import TELLING, Cause, RoundKind
 from ..model.holds import Ending, Hold, HoldKind, Objection
 from ..model.notification import HOUR, Priority
 from ..model.outcome import ALARM_RESERVE, HIGH_RESERVE
+from ..model.policy import Reach
 from ..model.reasons import Why
 from ..model.standing import Standing
 from ..state.budgets import SUMMARISE_EVERY, raiser_of, runaway_key, sender_of
@@ -138,6 +139,33 @@ def reserve(context: Context, candidate: Candidate, now: float) -> Objection | N
     # A returning problem or a summary may not use the reserve, but is still news.
     # LOCKED_OUT lets it fall back to another channel, or be retried when there is room.
     return Objection(reason, Ending.LOCKED_OUT)
+
+
+def last_message(
+    context: Context, candidate: Candidate, now: float
+) -> Objection | None:
+    """Keep the last message of a budget for an alert, if the home has a critical one.
+
+    Enough automations can spend any reserve between them, with one alarm each.
+    """
+    if candidate.notification.conduct or not context.home.roster.has_critical_alert:
+        return None
+    budgets, channel, destination = (
+        context.budgets,
+        candidate.channel,
+        candidate.destination,
+    )
+    is_counted = channel and (channel.reach is not Reach.APP or candidate.is_to_android)
+    is_last_of_quota = is_counted and budgets.quota_left(destination, now) == 1
+    # A reserve of one is too small to be divided.
+    is_last_of_limit = (
+        channel
+        and channel.reserve > 1
+        and budgets.limit_left(channel, destination, now) == 1
+    )
+    if is_last_of_quota or is_last_of_limit:
+        return Objection(Why.QUOTA(form="alert"), Ending.LOCKED_OUT)
+    return None
 
 
 def limit(context: Context, candidate: Candidate, now: float) -> Objection | None:

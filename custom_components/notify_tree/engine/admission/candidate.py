@@ -5,12 +5,20 @@ from enum import StrEnum, auto
 
 from ..home.interfaces import Home
 from ..model.bundle import Bundle
-from ..model.delivery import FIRST_ROUND, Cause, Delivery, Round, RoundKind, party_of
+from ..model.delivery import (
+    FIRST_ROUND,
+    Cause,
+    Delivery,
+    Round,
+    RoundKind,
+    destination_of,
+    party_of,
+)
 from ..model.due_times import next_digest, quiet_until, spoken_time
 from ..model.holds import Hold, HoldKind, Objection
 from ..model.notification import Notification, Priority
 from ..model.plan import Directive
-from ..model.policy import ChannelPolicy, Digest, Person, QuietHours
+from ..model.policy import ChannelPolicy, Digest, Person, QuietHours, Reach
 from ..model.standing import Standing, standing_of
 from ..state.budgets import Budgets
 from ..state.held_batches import Batch
@@ -61,6 +69,12 @@ class Candidate:
         if self.person:
             return self.person.key
         return party_of(None, self.channel.name) if self.channel else None
+
+    @property
+    def is_to_android(self) -> bool:
+        """Return whether it goes to one of its person's Android phones."""
+        apps = self.person.android_apps if self.person else ()
+        return self.destination in [destination_of(Reach.APP, app) for app in apps]
 
     @property
     def gate_cause(self) -> Cause:

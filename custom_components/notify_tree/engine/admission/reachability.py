@@ -3,10 +3,10 @@
 from typing import Final
 
 from ..home.roster import reaches
-from ..model.delivery import FIRST_ROUND, destination_of
+from ..model.delivery import FIRST_ROUND
 from ..model.holds import Ending, Objection
 from ..model.notification import HOUR, MINUTE, Medium, Priority
-from ..model.policy import Reach
+from ..model.policy import Audience
 from ..model.reasons import Why
 from .candidate import Candidate, Context
 
@@ -29,6 +29,18 @@ def recipient(_context: Context, candidate: Candidate, _now: float) -> Objection
     ):
         return Objection(Why.REMOVED(name=key))
     return None
+
+
+def holiday_cover(
+    context: Context, candidate: Candidate, now: float
+) -> Objection | None:
+    """Skip a message that has waited for a holiday's cover, once they no longer cover."""
+    if not (candidate.delivery and candidate.delivery.for_cover):
+        return None
+    holiday, roster = context.settings.holiday(now), context.home.roster
+    if holiday and roster.may_include(Audience(holiday.cover), candidate.person):
+        return None
+    return Objection(Why.HOLIDAY_OVER())
 
 
 def address(_context: Context, candidate: Candidate, _now: float) -> Objection | None:
@@ -95,8 +107,5 @@ def medium(_context: Context, candidate: Candidate, _now: float) -> Objection | 
     if medium is Medium.UPDATE:
         is_able = candidate.channel is not None and candidate.channel.updatable
     else:
-        apps = candidate.person.speaking_apps if candidate.person else ()
-        is_able = candidate.destination in [
-            destination_of(Reach.APP, app) for app in apps
-        ]
+        is_able = candidate.is_to_android
     return None if is_able else Objection(Why.WRONG_MEDIUM(form=medium), Ending.CHOSEN)

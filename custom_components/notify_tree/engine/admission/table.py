@@ -52,6 +52,7 @@ _ALWAYS: Final = _WAITING | _LAUNCH
 GATES: Final = (
     # Is the recipient reachable, and do the channel and the person allow it?
     Gate(reachability.recipient, FIRST, _ALL | _ADOPTED, _ALWAYS),
+    Gate(reachability.holiday_cover, FIRST, _NEWS | {Cause.LATE}, _ALWAYS),
     Gate(reachability.channel_on, FIRST, _ALL, _CHOSEN | _LAUNCH),
     Gate(reachability.medium, FIRST, _NEWS, _ALWAYS),
     Gate(calls.no_follow_up, LATER, _ENDS | _UPDATES, _CHOSEN),
@@ -88,6 +89,9 @@ GATES: Final = (
     Gate(budget_gates.paid_runaway, FIRST, _MESSAGES, {Moment.AGAIN, Moment.LAUNCH}),
     Gate(budget_gates.end_of_reserve, FIRST, _MESSAGES, _LAUNCH),
     Gate(budget_gates.reserve, LATER, _COUNTED | _ADOPTED, _LAUNCH | {Moment.MENDED}),
+    Gate(
+        budget_gates.last_message, FIRST, _COUNTED | _ADOPTED, _LAUNCH | {Moment.MENDED}
+    ),
     Gate(budget_gates.limit, FIRST, _COUNTED, _LAUNCH | {Moment.MENDED}),
 )
 _ASKED: Final[Mapping[tuple[Standing, Cause, Moment], list[_Ask]]] = {

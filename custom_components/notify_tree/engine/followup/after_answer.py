@@ -100,7 +100,7 @@ class AfterAnswer:
         cover = {
             person.key
             for each in case.plan.directives
-            if each.reason.why is Why.HOLIDAY
+            if each.for_cover
             for name in roster.spelled_out(each.to).names
             for person in roster.named(name)
         }

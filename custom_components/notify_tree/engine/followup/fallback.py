@@ -98,6 +98,7 @@ class Fallback:
             reason=Why.FALLBACK(channel=failing.channel or ""),
             priority=failing.priority,
             via=failing.shared_via,
+            for_cover=failing.for_cover,
         )
         taken = {
             each.destination

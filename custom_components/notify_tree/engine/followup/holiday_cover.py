@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from ..model.case import Case
 from ..model.facts import State
-from ..model.reasons import Why
 from ..routing.intake import Intake
 from ..routing.rules import Ruling
 from ..state.ledger import Ledger
@@ -22,9 +21,7 @@ class HolidayCover:
         if not case.plan.needs_cover:
             return
         notification, directives = case.notification, case.plan.directives
-        others = tuple(
-            each for each in directives if each.reason.why is not Why.HOLIDAY
-        )
+        others = tuple(each for each in directives if not each.for_cover)
         cover = self.intake.rulebook.cover(notification.priority, now)
         if cover and cover in directives:
             return

@@ -23,7 +23,13 @@ from .tree import Tree, lineage, nearest
 
 _BYSTANDERS_KEPT: Final = 64
 _CONTENTS: Final = attrgetter(
-    "people", "channels", "rules", "audiences", "is_complete", "identities"
+    "people",
+    "channels",
+    "rules",
+    "audiences",
+    "is_complete",
+    "identities",
+    "has_critical_alert",
 )
 
 
@@ -78,6 +84,7 @@ class Roster:
         *,
         is_complete: bool = True,
         identities: Set[str] = frozenset(),
+        has_critical_alert: bool = False,
     ) -> None:
         """Build the indexes.
 
@@ -86,6 +93,7 @@ class Roster:
         """
         self.is_complete = is_complete
         self.identities = identities
+        self.has_critical_alert = has_critical_alert
         self._tree = tree
         self.people = {person.key: person for person in people}
         self.channels = {channel.name: channel for channel in channels}
@@ -118,6 +126,14 @@ class Roster:
         """Return the names that are neither a person's nor an audience's."""
         audiences = (*FixedAudience, *self.audiences)
         return [n for n in names if n.casefold() not in audiences and not self.named(n)]
+
+    def may_include(self, audience: Audience, person: Person | None) -> bool:
+        """Return whether an audience names a person, or has members that can change."""
+        audience = self.spelled_out(audience)
+        return bool(audience.templates) or any(
+            name.casefold() in FixedAudience or person in self.named(name)
+            for name in audience.names
+        )
 
     def spelled_out(self, audience: Audience) -> Audience:
         """Return an audience with each named audience expanded to its members."""

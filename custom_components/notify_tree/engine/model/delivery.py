@@ -256,6 +256,8 @@ class Delivery:
     via: tuple[str, ...] | None = None
     # With named recipients, the only shared channels that a fallback may use.
     shared_via: tuple[str, ...] | None = None
+    # Its party is told only because they cover a holiday.
+    for_cover: bool = False
     # The provider's reference for the message, while its receipt is awaited.
     awaits: str | None = None
     # The provider repeats the message for as long as `awaits` is set, as Pushover does.
@@ -378,6 +380,7 @@ class Delivery:
             updated_at=now,
             due_at=now,
             shared_via=self.shared_via,
+            for_cover=self.for_cover,
             **same | changes,
         )
 

@@ -29,6 +29,8 @@ class Directive:
     message: str | None = None
     throttle: Throttle | None = None
     digest: Digest | None = None
+    # It tells a holiday's cover.
+    for_cover: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -172,7 +172,8 @@ class Person:
     user_id: str | None = None
     admin: bool = False
     apps: tuple[str, ...] = ()
-    speaking_apps: tuple[str, ...] = ()
+    # Only these can speak a message, and only their alarms count toward the quota.
+    android_apps: tuple[str, ...] = ()
     # The names of their phones' notify actions, which `to` accepts as names for them.
     app_actions: tuple[str, ...] = ()
 

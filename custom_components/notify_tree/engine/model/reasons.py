@@ -53,6 +53,7 @@ class Why(StrEnum):
     NOBODY = auto()
     UNKNOWN_PERSON = auto()
     REMOVED = auto()
+    HOLIDAY_OVER = auto()
     UNKNOWN_CHANNEL = auto()
     NO_CHANNEL = auto()
     NO_ADDRESS = auto()

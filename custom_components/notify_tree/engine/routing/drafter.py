@@ -7,7 +7,7 @@ from uuid import UUID
 from ..home.interfaces import Home
 from ..home.tree import lineage, place_name
 from ..model.errors import Refusal, RefusalCode
-from ..model.notification import HOME, SYSTEM, Notification, Priority, Request
+from ..model.notification import HOME, SYSTEM, Notification, Request
 
 _UID_TIME_DIGITS: Final = 14
 _ID_SALT_LENGTH: Final = len("xxxxxxxx-xxxx-8xxx-80")
@@ -55,6 +55,14 @@ class Drafter:
             follows=answered.uid,
         )
 
+    def refuse_if_ambiguous(self, request: Request) -> None:
+        """Refuse a request whose source could be several places."""
+        try:
+            self._home.tree.locate(request.source)
+        except Refusal as refusal:
+            if refusal.grounds is RefusalCode.AMBIGUOUS_PLACE:
+                raise
+
     def draft(self, request: Request, now: float) -> Notification:
         """Return a request as a notification that no rule has seen yet."""
         offset = self._home.clock_offset
@@ -63,9 +71,6 @@ class Drafter:
         try:
             source = tree.locate(request.source)
         except Refusal as refusal:
-            ambiguous = refusal.grounds is RefusalCode.AMBIGUOUS_PLACE
-            if ambiguous and request.priority is not Priority.CRITICAL:
-                raise
             source, problem = HOME, str(refusal)
         path = tuple(lineage(tree, source))
         lifetime, conduct, raiser = (

@@ -38,6 +38,7 @@ def _delivery_for(
         bundle=None if route.objection else route.bundle,
         via=route.directive.via,
         shared_via=None if route.public else route.directive.via or (),
+        for_cover=route.for_cover,
     )
     return delivery.stopped(route.objection, now) if route.objection else delivery
 

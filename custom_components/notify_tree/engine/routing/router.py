@@ -29,6 +29,7 @@ class Route(Candidate):
     directive: Directive
     distance: int = 0
     public: bool = True
+    for_cover: bool = False
     template: str | None = None
     objection: Objection | None = None
 
@@ -83,6 +84,7 @@ def route_for(
         directive=directive,
         distance=link.distance if link else 0,
         template=directive.template,
+        for_cover=directive.for_cover,
     )
 
 
@@ -252,6 +254,7 @@ def _skip_duplicates(winner: Route | None, rivals: list[Route]) -> Iterable[Rout
         alike = [route for route in rivals if route.rank == winner.rank]
         winner.template = next((r.template for r in alike if r.template), None)
         winner.public = any(route.public for route in alike)
+        winner.for_cover = all(each.for_cover or each.skipped for each in rivals)
         if any(not route.skipped and route.rule != winner.rule for route in rivals):
             winner.rule = None
         rows[_row(winner)] = winner

@@ -99,7 +99,7 @@ class Rulebook:
         if (holiday := self.settings.holiday(now)) is None:
             return None
         to = Audience(holiday.cover, by_caller=True)
-        return Directive(reason=Why.HOLIDAY(), priority=priority, to=to)
+        return Directive(reason=Why.HOLIDAY(), priority=priority, to=to, for_cover=True)
 
     def may_make_vital(self, request: Request) -> bool:
         """Return whether some rule could make a request high or critical, or escalate it."""

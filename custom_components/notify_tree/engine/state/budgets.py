@@ -7,7 +7,15 @@ from typing import Any, Final
 
 from ..model.delivery import Cause, Delivery, DeliveryKey, Purpose
 from ..model.holds import HoldKind
-from ..model.notification import DAY, HOUR, MINUTE, SYSTEM, Notification, Priority
+from ..model.notification import (
+    DAY,
+    HOUR,
+    MINUTE,
+    SYSTEM,
+    ActorKind,
+    Notification,
+    Priority,
+)
 from ..model.outcome import HIGH_RESERVE, Accepted, Outcome, Quota
 from ..model.policy import ChannelPolicy
 from ..model.sliding_window import Tally, Window
@@ -28,14 +36,18 @@ _WARNED: Final = "budget_warnings"
 
 
 def raiser_of(notification: Notification) -> str:
-    """Return the key of the automation, alert, person or topic that raised a notification."""
+    """Return the key of the automation, alert or person that raised a notification.
+
+    All of MQTT has one key, since a single program can publish on any number of topics.
+    """
     raiser = notification.raised_by or SYSTEM
-    return f"{raiser.kind}|{raiser.id or ''}"
+    return f"{raiser.kind}|{'' if raiser.kind is ActorKind.MQTT else raiser.id or ''}"
 
 
 def sender_of(notification: Notification) -> str:
     """Return the key of a sender: who raised a notification, together with its type."""
-    return f"{raiser_of(notification)}|{notification.type}"
+    raiser = notification.raised_by or SYSTEM
+    return f"{raiser.kind}|{raiser.id or ''}|{notification.type}"
 
 
 def runaway_key(sender: str, destination: str | None) -> str:
