@@ -9,7 +9,17 @@ import sys
 
 from lab import DEV
 
-from . import alerts, disk, memory, reading, reminders, safety, scale, speed, stalls
+from . import (
+    alerts,
+    history_queries,
+    history_size,
+    large_home,
+    memory,
+    reminders,
+    safety,
+    speed,
+    stalls,
+)
 from .figure import Figure
 from .harness import Options
 
@@ -23,11 +33,11 @@ BENCHMARKS = {
     "reload": stalls.reload,
     "critical": speed.critical,
     "hang": speed.hang,
-    "routing": scale.routing,
-    "history": scale.history,
-    "search": reading.long_history,
-    "large": reading.large_messages,
-    "rows": disk.rows,
+    "routing": large_home.routing,
+    "history": large_home.history,
+    "search": history_queries.long_history,
+    "large": history_queries.large_messages,
+    "rows": history_size.rows,
     "memory": memory.memory,
     "growth": memory.growth,
     "kept": memory.kept,

@@ -46,7 +46,7 @@ class Subscription:
     """Collects the messages that arrive on a topic filter."""
 
     def __init__(self, client: paho.Client, topic: str) -> None:
-        """Subscribe, now and after each reconnection."""
+        """Subscribe each time that the client connects."""
         self.messages: list[Message] = []
         self.granted = False
         client.on_connect = lambda *_: client.subscribe(topic, qos=1)

@@ -19,7 +19,7 @@ from lab.telegram import Telegram
 from lab.waiting import now, wait_for
 
 from .audit import DESTINATIONS, MAIL, Findings, Kill, audit
-from .household import CHAT_ID, Callee, ExtraChannels, Household, Listener
+from .channels_and_config import CHAT_ID, Callee, ExtraChannels, Household, Listener
 from .load import Load
 
 # Small enough that two clock jumps stay within the hour for which an id is

@@ -16,8 +16,8 @@ from lab.hass import DOMAIN
 from lab.standins import Relay, Request
 
 from .clock import Clock, JumpingLoop
-from .core import async_furnish, async_load, async_set_up
 from .home import SENSORS
+from .in_process_home_assistant import async_furnish, async_load, async_set_up
 from .measures import Push
 from .week import Happening, Internet, Reachability, Reading, Send, Week
 

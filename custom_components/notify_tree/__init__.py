@@ -23,7 +23,7 @@ from .const import DOMAIN
 from .flows.entry_titles import async_follow_titles
 from .runtime import DATA_YAML, NotifyTreeConfigEntry, Runtime, client_id
 from .sources import caller
-from .storage.recovery import RecoveringDatabase, remove_files
+from .storage.database_lifecycle import RecoveringDatabase, remove_files
 
 PLATFORMS: Final = [
     Platform.BINARY_SENSOR,

@@ -53,8 +53,8 @@ from .home.templating import Templating
 from .phrases import say
 from .reporting.events import async_announce, async_report_fault
 from .storage import reads
+from .storage.database_lifecycle import RecoveringDatabase
 from .storage.key_value_store import Shelf, Store
-from .storage.recovery import RecoveringDatabase
 
 # At start-up, overdue escalation steps wait at most this long for queued answers and
 # missing entity states to arrive.

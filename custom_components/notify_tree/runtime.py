@@ -60,8 +60,8 @@ from .safety.heartbeat import without_renewals
 from .sources.bad_input_warnings import async_complain_of_unknown_names
 from .sources.external_alerts import ExternalAlerts
 from .sources.mqtt import MqttSource
+from .storage.database_lifecycle import RecoveringDatabase, snapshot_folder
 from .storage.key_value_store import Shelf
-from .storage.recovery import RecoveringDatabase, snapshot_folder
 
 type NotifyTreeConfigEntry = ConfigEntry[Runtime]
 

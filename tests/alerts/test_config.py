@@ -5,7 +5,7 @@ import probatio
 import pytest
 
 from custom_components.notify_tree.config.alerts import async_read_alert
-from custom_components.notify_tree.config.names import Names
+from custom_components.notify_tree.config.references import Names
 from custom_components.notify_tree.schema.mapping import describe_invalid
 
 NAMES = Names(

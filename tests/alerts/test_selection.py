@@ -10,7 +10,7 @@ from homeassistant.helpers import (
 import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry
 
-from custom_components.notify_tree.alerts.assessor import Assessor
+from custom_components.notify_tree.alerts.entity_evaluation import Assessor
 
 SINK, BOILER = "binary_sensor.sink", "binary_sensor.boiler"
 WET, DRY, CLEARED = (

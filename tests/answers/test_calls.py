@@ -12,7 +12,7 @@ import jwt
 import pytest
 
 from custom_components.notify_tree.phrases import LANGUAGES
-from custom_components.notify_tree.storage.recovery import database_path
+from custom_components.notify_tree.storage.database_lifecycle import database_path
 from tests.calm.conftest import Fleet
 
 from .conftest import PUBLIC_URL

@@ -10,7 +10,7 @@ import pytest
 
 from custom_components.notify_tree.const import DOMAIN
 from custom_components.notify_tree.engine.followup.after_answer import AfterAnswer
-from custom_components.notify_tree.storage.recovery import database_path
+from custom_components.notify_tree.storage.database_lifecycle import database_path
 
 from .conftest import NIGHT
 

@@ -10,7 +10,7 @@ import pytest
 from pytest_homeassistant_custom_component.common import async_mock_service
 
 from custom_components.notify_tree.channels import action
-from custom_components.notify_tree.channels.text import WORD_JOINER
+from custom_components.notify_tree.channels.text_limits import WORD_JOINER
 from tests.household import Household
 
 from .helpers import delivery, with_channels

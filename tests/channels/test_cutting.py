@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from custom_components.notify_tree.channels.text import CUT_MARK, cut, json_size
+from custom_components.notify_tree.channels.text_limits import CUT_MARK, cut, json_size
 
 CHARACTERS = [
     "a",

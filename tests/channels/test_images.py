@@ -8,7 +8,7 @@ from homeassistant.setup import async_setup_component
 import pytest
 
 from custom_components.notify_tree.outbox import camera_snapshots
-from custom_components.notify_tree.storage.recovery import snapshot_folder
+from custom_components.notify_tree.storage.database_lifecycle import snapshot_folder
 from lab.servers import Ntfy, http
 
 from .conftest import JPEG

@@ -3,7 +3,7 @@
 import pytest
 
 from custom_components.notify_tree.channels.base import Button, Offer, Picture
-from custom_components.notify_tree.channels.text import CUT_MARK
+from custom_components.notify_tree.channels.text_limits import CUT_MARK
 from lab.servers import Ntfy
 
 from .helpers import (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from custom_components.notify_tree.channels.text import WORD_JOINER
+from custom_components.notify_tree.channels.text_limits import WORD_JOINER
 from custom_components.notify_tree.ha_internals import mobile_app
 from lab.push_predicates import LONGEST_TTL
 

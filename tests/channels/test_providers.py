@@ -10,7 +10,7 @@ import pytest
 
 from custom_components.notify_tree.channels import http_request as channels_web
 from custom_components.notify_tree.channels.base import Button, Offer
-from custom_components.notify_tree.channels.text import CUT_MARK
+from custom_components.notify_tree.channels.text_limits import CUT_MARK
 from lab.servers import Mailpit
 from lab.standins import StandIn
 from lab.tls import Certificates

@@ -8,7 +8,7 @@ from pytest_homeassistant_custom_component.common import async_mock_service
 
 from custom_components.notify_tree.channels.resend import ResendChannel
 from custom_components.notify_tree.channels.slack import SlackChannel
-from custom_components.notify_tree.channels.text import CUT_MARK, WORD_JOINER
+from custom_components.notify_tree.channels.text_limits import CUT_MARK, WORD_JOINER
 from lab.waiting import async_wait_for
 
 from .helpers import body, with_channels

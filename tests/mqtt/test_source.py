@@ -11,7 +11,7 @@ import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry
 
 from custom_components.notify_tree.broker import Broker
-from custom_components.notify_tree.channels.text import WORD_JOINER
+from custom_components.notify_tree.channels.text_limits import WORD_JOINER
 from custom_components.notify_tree.runtime import client_id
 from custom_components.notify_tree.sources.bad_input_warnings import (
     async_complain_of_payload,

@@ -6,8 +6,8 @@ from pathlib import Path
 import sqlite3
 
 from custom_components.notify_tree.engine import Preferences
+from custom_components.notify_tree.storage.database_lifecycle import database_path
 from custom_components.notify_tree.storage.migrations import VERSION
-from custom_components.notify_tree.storage.recovery import database_path
 from tests.cluster.test_link import bulletins
 
 FIXTURES = Path(__file__).with_name("fixtures")

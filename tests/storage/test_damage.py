@@ -7,8 +7,8 @@ import sqlite3
 import pytest
 
 from custom_components.notify_tree.storage import journal
+from custom_components.notify_tree.storage.database_lifecycle import database_path
 from custom_components.notify_tree.storage.key_value_store import Shelf
-from custom_components.notify_tree.storage.recovery import database_path
 from custom_components.notify_tree.storage.shelf_types import SHELVES
 from lab import ROOT
 from lab.waiting import async_wait_for

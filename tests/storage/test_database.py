@@ -10,7 +10,7 @@ from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
 from custom_components.notify_tree import backup
 from custom_components.notify_tree.storage import journal, reads
-from custom_components.notify_tree.storage.recovery import database_path
+from custom_components.notify_tree.storage.database_lifecycle import database_path
 from lab.waiting import async_wait_for
 
 

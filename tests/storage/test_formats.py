@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
+from custom_components.notify_tree.storage.database_lifecycle import database_path
 from custom_components.notify_tree.storage.migrations import VERSION
-from custom_components.notify_tree.storage.recovery import database_path
 
 from .make_fixture import CONFIG, FIXTURES, MADE_AT
 from .test_reading import found as in_inbox

@@ -6,7 +6,7 @@ import threading
 from homeassistant.helpers.json import json_bytes
 import pytest
 
-from custom_components.notify_tree.storage import recovery, search
+from custom_components.notify_tree.storage import database_lifecycle, search
 from custom_components.notify_tree.storage.reads import Filter
 from lab.waiting import async_wait_for
 
@@ -107,7 +107,7 @@ async def test_a_look_up_never_queues_behind_a_reader(home):
 
 
 async def test_marking_all_read_leaves_room_for_commits(hass, home, monkeypatch):
-    monkeypatch.setattr(recovery, "_MARK_BATCH", 2)
+    monkeypatch.setattr(database_lifecycle, "_MARK_BATCH", 2)
     await home.start()
     for number in range(7):
         await home.send(str(number), to="bob", priority="low")

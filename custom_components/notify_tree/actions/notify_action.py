@@ -17,7 +17,7 @@ from homeassistant.core import HomeAssistant, ServiceCall, callback
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.service import async_set_service_schema
 
-from ..channels.companion import CLEAR, SPEAK, is_command
+from ..channels.phone_push import CLEAR, SPEAK, is_command
 from ..const import DOMAIN, LOGGER
 from ..coordinator import Coordinator
 from ..engine import MINUTE, Kind, Medium, Priority, Refusal, Request
@@ -28,7 +28,7 @@ from ..phrases import say
 from ..runtime import async_await_runtime
 from ..sources.caller import Caller, async_get_caller, refusals_explained
 from ..sources.external_alerts import ExternalAlerts, raiser_of
-from ..sources.notify_data import (
+from ..sources.notify_call_fields import (
     call_fields,
     in_plain_words,
     is_silent_update,

@@ -22,7 +22,7 @@ from ..outbox.loop_guard import is_channels_call
 from .adopting import PushAdopter
 from .bypasses import Bypasses
 from .group_caller import Origins
-from .pushes import is_push
+from .push_fields import is_push
 
 # `notify.notify` pushes to every phone, unless another unnamed notifier took that name
 # first.

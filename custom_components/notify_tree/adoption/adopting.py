@@ -24,7 +24,7 @@ from ..engine import (
 )
 from ..phrases import Phrase
 from ..sources.caller import async_get_caller, runner_of
-from .pushes import cleared_thread, is_push, read_push
+from .push_fields import cleared_thread, is_push, read_push
 
 # Core's own action waits as long for the relay.
 _LONGEST_WAIT: Final = 10.0

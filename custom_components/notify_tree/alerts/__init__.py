@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.util.signal_type import SignalType
 
-from ..config.criteria import CheckIn, Limits, SilentFor
+from ..config.alert_criteria import CheckIn, Limits, SilentFor
 from ..config.settings import Settings
 from ..const import DOMAIN
 from ..coordinator import Coordinator
@@ -26,12 +26,12 @@ from ..engine import (
 from ..storage.key_value_store import Shelf
 from .alert_watcher import Watch
 from .answer_actions import AnswerActions
-from .coverage import Coverage
 from .entity_kinds import members_of
 from .entity_tracker import EntityTracker
 from .incidents import Incidents
 from .last_reports import LastReports
 from .startup_check import Startup
+from .watched_entities import Coverage
 
 # Sent when an incident is raised or ended, or an alert is switched.
 SIGNAL_ALERTS: Final = SignalType[()](f"{DOMAIN}_alerts")

@@ -16,10 +16,10 @@ from ..engine import MINUTE, SENDING, Refusal
 from ..outbox.loop_guard import refuse_loop
 from ..readings import Assessment
 from .alarm_panel_details import disarmer
-from .assessor import Assessor
 from .debounce import NO_INCIDENT, Debounce, Incident
 from .detectors import DetectorContext
 from .device_lookup import device_entities
+from .entity_evaluation import Assessor
 from .entity_kinds import is_safety_sensor, kind_of
 from .evaluation_errors import EvaluationErrors
 from .event_loop_batching import Pacer

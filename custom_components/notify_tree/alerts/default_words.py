@@ -22,8 +22,8 @@ from homeassistant.util import dt as dt_util
 
 from ..catalogue import EVENT_TYPE, Nature
 from ..clock import SteadyClock
+from ..config.alert_criteria import CheckIn, Limits, SilentFor
 from ..config.alerts import AlertSettings
-from ..config.criteria import CheckIn, Limits, SilentFor
 from ..engine import Tree, lineage, place_name, spoken_time
 from ..home.directory import Directory
 from ..phrases import duration, joined, listed, number, say

@@ -31,11 +31,11 @@ from ..const import LOGGER
 from ..home.directory import REGISTRY_EVENTS
 from ..home.places import Places
 from .alert_watcher import Watch
-from .coverage import Coverage, async_report_useless, defect_of
 from .entity_kinds import shown_traits
 from .incidents import Incidents, Pair
 from .selection import Selection
 from .startup_check import Startup
+from .watched_entities import Coverage, async_report_useless, defect_of
 
 # Registries change in bursts, so wait a moment and rescan once.
 RESCAN_DELAY: Final = 1.0

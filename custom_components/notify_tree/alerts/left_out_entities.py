@@ -8,8 +8,8 @@ from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers import config_validation as cv, entity_registry as er
 
 from ..catalogue import Nature, row_of
+from ..config.alert_criteria import Limits
 from ..config.alerts import AlertSettings
-from ..config.criteria import Limits
 from ..config.presets import Omission
 from .device_lookup import device_entities
 from .entity_kinds import class_of, unit_of

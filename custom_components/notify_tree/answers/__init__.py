@@ -10,7 +10,7 @@ from ..channels.base import Offer
 from ..config.settings import Settings
 from ..coordinator import Coordinator
 from ..engine import Case, Delivery, Reach
-from . import push, receipts, telegram, views
+from . import catch_up, push, telegram, views
 from .keypad import Keypad
 from .keypad_hook import KeypadHook
 from .links import Links
@@ -54,7 +54,7 @@ class Answers:
                     ),
                 ),
                 self._hook.async_stop,
-                receipts.async_hold_overdue_steps(self._coordinator),
+                catch_up.async_hold_overdue_steps(self._coordinator),
             ]
         await self._hook.async_serve(self._on_key)
         self.opt_outs.async_report()

@@ -7,7 +7,7 @@ from homeassistant.exceptions import HomeAssistantError
 
 from ..channels import twilio_sdk
 from ..channels.base import Offer
-from ..channels.text import spoken
+from ..channels.text_limits import spoken
 from ..channels.twilio_voice import asked_again, sid_of
 from ..coordinator import Coordinator
 from ..engine import (

@@ -12,7 +12,7 @@ from homeassistant.helpers.importlib import async_import_module
 
 from ..const import DOMAIN, LOGGER, NAME
 from ..coordinator import Coordinator
-from . import twilio
+from . import twilio_webhooks
 
 if TYPE_CHECKING:
     from .cloudhook import Cloudhook
@@ -77,7 +77,7 @@ class KeypadHook:
             form = dict(parse_qsl(await request.text(), keep_blank_values=True))
         except UnicodeError, LookupError:
             form = {}
-        signature = request.headers.get(twilio.SIGNATURE, "")
+        signature = request.headers.get(twilio_webhooks.SIGNATURE, "")
         if url := self._signed_url(signature, form):
             sid, key = (form.get(name, "") for name in ("CallSid", "Digits"))
             if script := await on_key(sid, key, url):
@@ -89,15 +89,17 @@ class KeypadHook:
             LOGGER.warning("Ignored a call's key without Twilio's signature")
         return web.Response(status=HTTPStatus.FORBIDDEN)
 
-    def _signed_url(self, signature: str, form: twilio.Form) -> str | None:
+    def _signed_url(self, signature: str, form: twilio_webhooks.Form) -> str | None:
         settings = self._coordinator.settings
         for url in self._urls():
-            if twilio.signers(settings, _CHANNEL_TYPE, signature, [url], form):
+            if twilio_webhooks.signers(settings, _CHANNEL_TYPE, signature, [url], form):
                 return url
         return None
 
     def _urls(self) -> list[str]:
-        public = twilio.public_urls(self._hass, self._coordinator.settings, _PATH)
+        public = twilio_webhooks.public_urls(
+            self._hass, self._coordinator.settings, _PATH
+        )
         # Prefer the cloudhook, since the external URL may be reachable only through a
         # VPN.
         hooked = self._cloudhook.url if self._cloudhook else None

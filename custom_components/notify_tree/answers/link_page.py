@@ -11,7 +11,7 @@ from typing import Final
 
 from homeassistant.util import dt as dt_util
 
-from ..channels.text import cut
+from ..channels.text_limits import cut
 from ..const import NAME
 from ..engine import (
     ADMINS_ROUND,

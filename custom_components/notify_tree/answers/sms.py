@@ -23,7 +23,7 @@ from ..engine import (
 )
 from ..phrases import joined, say, sentence
 from ..storage import reads
-from . import sms_codes, twilio
+from . import sms_codes, twilio_webhooks
 from .common import REPLACED, VALID_FOR, Pick, choice_id, outcome
 from .opt_outs import is_stop_word
 
@@ -73,7 +73,7 @@ class Replies:
         """Return the "reply with this code" hint, unless a reply could not reach us."""
         settings = self._coordinator.settings
         channel = settings.channels.get(delivery.channel or "")
-        if not twilio.public_urls(self._hass, settings, PATH) or (
+        if not twilio_webhooks.public_urls(self._hass, settings, PATH) or (
             channel and is_name(channel.options.get("sender", ""))
         ):
             return Offer()
@@ -85,11 +85,13 @@ class Replies:
             hint = say("sms.hint.number_only", hint=hint)
         return Offer(reply_hint=hint)
 
-    def signers(self, signature: str, path: str, form: twilio.Form) -> list[str]:
+    def signers(
+        self, signature: str, path: str, form: twilio_webhooks.Form
+    ) -> list[str]:
         """Return the channels whose Twilio account signed a request."""
         settings = self._coordinator.settings
-        urls = twilio.public_urls(self._hass, settings, path)
-        names = twilio.signers(settings, _CHANNEL_TYPE, signature, urls, form)
+        urls = twilio_webhooks.public_urls(self._hass, settings, path)
+        names = twilio_webhooks.signers(settings, _CHANNEL_TYPE, signature, urls, form)
         # Warn only once, since anybody can send an unsigned request.
         if not names and not self._warned:
             self._warned = True

@@ -5,7 +5,7 @@ import re
 from typing import Final
 import unicodedata
 
-from ..channels.text import cut, one_line
+from ..channels.text_limits import cut, one_line
 from ..engine import Notification
 from ..phrases import joined, say
 from .common import Pick, picks

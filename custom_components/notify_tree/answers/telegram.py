@@ -9,7 +9,7 @@ from homeassistant.core import Event, EventOrigin, HomeAssistant, callback
 
 from ..channels.base import ChannelError, Offer
 from ..channels.telegram import async_call_bot, async_get_chat
-from ..channels.text import cut
+from ..channels.text_limits import cut
 from ..coordinator import Coordinator
 from ..engine import (
     Answerer,

@@ -20,7 +20,7 @@ from homeassistant.util.hass_dict import HassKey
 from ..channels import twilio_sdk
 from ..const import DOMAIN
 from ..language import home_language
-from . import link_page, links, sms, twilio
+from . import link_page, links, sms, twilio_webhooks
 from .opt_outs import OptOuts
 
 _LONGEST_FORM: Final = 64 * 1024
@@ -115,7 +115,7 @@ class SmsView(HomeAssistantView):
         if (handlers := request.app[KEY_HASS].data[_HANDLERS]) is None:
             return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE)
         form = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
-        signature = request.headers.get(twilio.SIGNATURE, "")
+        signature = request.headers.get(twilio_webhooks.SIGNATURE, "")
         if not (
             channels := handlers.replies.signers(signature, request.raw_path, form)
         ):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import re
 from typing import Any, Final
 
-# At the start of a filter, this stands for the prefix.
+# At the start of a filter, this stands for the configured topic prefix.
 PREFIX: Final = "~"
 
 

@@ -20,8 +20,8 @@ from ..schema.field import Field
 from ..schema.mapping import cores_errors_as_invalid, under
 from .action_calls import CALL_ERRORS, async_is_available, call_error
 from .base import LOCAL, Channel, ChannelError, Message
-from .companion import disarm
 from .failures import temporary
+from .phone_push import disarm
 
 # How many seconds to wait for the result. A sequence that takes longer, such as a siren
 # with a delay, counts as sent and continues in the background.

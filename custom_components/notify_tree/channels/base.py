@@ -10,7 +10,7 @@ from homeassistant.core import Context, HomeAssistant, callback
 from ..engine import Accepted, Failure, Priority, Purpose, Reach, Receipt, Text
 from ..phrases import ENGLISH, Language
 from ..schema.field import Field
-from .text import cut, label, one_line, spoken
+from .text_limits import cut, label, one_line, spoken
 
 # The prefix of an address that means something different at each site of a cluster,
 # such as an action's name.

@@ -11,8 +11,8 @@ from homeassistant.helpers.json import json_bytes
 from ..engine import Accepted, Priority, Purpose, Reach
 from ..ha_internals.mobile_app import is_apple
 from .base import Channel, ChannelError, Message
-from .companion import CLEAR, async_get_phone, async_push, disarm
 from .markup import escaped, styled
+from .phone_push import CLEAR, async_get_phone, async_push, disarm
 from .push_options import (
     ALARM_STREAM,
     LONGEST_TTL,
@@ -24,7 +24,7 @@ from .push_options import (
     ttl_of,
 )
 from .recent_messages import note_key, remember
-from .text import cut, fingerprint, fits_json, fitting, json_size, label
+from .text_limits import cut, fingerprint, fits_json, fitting, json_size, label
 
 # A push holds 4096 bytes, of which the relay's own keys take some.
 _PUSH_BYTES: Final = 3500

@@ -31,11 +31,11 @@ from ..schema.field import Field
 from ..schema.mapping import Key, cores_errors_as_invalid
 from .action_calls import async_is_available, call_error
 from .base import LOCAL, Channel, ChannelError, Message
-from .companion import disarm
 from .failures import permanent, temporary
 from .fields import TEXT
+from .phone_push import disarm
 from .telegram import async_get_chat, async_post
-from .text import WORD_JOINER, fingerprint
+from .text_limits import WORD_JOINER, fingerprint
 
 _NOTIFY: Final = "notify"
 _SEND_MESSAGE: Final = "send_message"

@@ -25,7 +25,15 @@ from .failures import bad_credentials, spent, temporary
 from .fields import LOGIN, PASSWORD, TEXT, check_login, server, token
 from .http_request import ProviderReply, async_request
 from .recent_messages import note_key, remember
-from .text import WORD_JOINER, cut, fingerprint, fitting, json_size, label, one_line
+from .text_limits import (
+    WORD_JOINER,
+    cut,
+    fingerprint,
+    fitting,
+    json_size,
+    label,
+    one_line,
+)
 
 _NAME: Final = re.compile(r"[-_A-Za-z0-9]{1,64}")
 _REQUEST_BYTES: Final = 8000

@@ -29,7 +29,7 @@ from .base import Channel, ChannelError, Message
 from .failures import bad_credentials, permanent, spent, temporary
 from .fields import PASSWORD, server, token
 from .http_request import ProviderReply, async_request
-from .text import cut, fitting, one_line, printable
+from .text_limits import cut, fitting, one_line, printable
 
 _TYPE: Final = "pushover"
 _USER_KEY: Final = re.compile(r"[A-Za-z0-9]{30}")

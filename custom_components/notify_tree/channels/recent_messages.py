@@ -4,7 +4,7 @@ from collections.abc import MutableMapping
 import time
 from typing import Any, Final
 
-from .text import fingerprint
+from .text_limits import fingerprint
 
 # The most notes that are kept for each type of channel.
 _REMEMBERED: Final = 500

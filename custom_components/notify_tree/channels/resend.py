@@ -14,8 +14,8 @@ from .base import Channel, ChannelError, Message
 from .failures import bad_credentials, temporary
 from .fields import PASSWORD, server, token
 from .http_request import ProviderReply, async_request
-from .mail import PICTURE_ID, SENDER, compose
-from .text import fingerprint
+from .mail_layout import PICTURE_ID, SENDER, compose
+from .text_limits import fingerprint
 
 _CAUSES: Final = {
     "daily_quota_exceeded": say("failure.resend.daily_quota"),

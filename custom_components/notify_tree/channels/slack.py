@@ -12,7 +12,7 @@ from .base import Channel, ChannelError, Message
 from .failures import bad_credentials
 from .fields import PASSWORD
 from .http_request import ProviderReply, async_request
-from .text import cut, fingerprint, one_line
+from .text_limits import cut, fingerprint, one_line
 
 _HEADER_LENGTH: Final = 150
 _SECTION_LENGTH: Final = 3000

@@ -30,7 +30,7 @@ from ..schema.field import Field
 from .base import Channel, ChannelError, Message
 from .failures import bad_credentials, permanent, temporary
 from .fields import LOGIN, TEXT, check_login
-from .mail import PICTURE_ID, SENDER, compose
+from .mail_layout import PICTURE_ID, SENDER, compose
 
 _TIMEOUT: Final = 25
 _STEP_TIMEOUT: Final = 15

@@ -37,8 +37,8 @@ from .failures import permanent, temporary
 from .fields import TEXT
 from .speaker_calls import async_call_device, async_require
 from .speaker_kinds import async_makes_own_speech, async_voice_of, async_volume_extra
-from .text import cut
-from .volume import PLAYER, Mute, Volume
+from .speaker_volume import PLAYER, Mute, Volume
+from .text_limits import cut
 
 _SATELLITE: Final = "assist_satellite"
 _TTS: Final = "tts"

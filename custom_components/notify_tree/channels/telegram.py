@@ -21,7 +21,7 @@ from .action_calls import CALL_ERRORS, async_is_available, call_error
 from .base import LOCAL, Channel, ChannelError, Message, Picture
 from .failures import permanent, temporary
 from .recent_messages import note_key, remember
-from .text import cut, fingerprint, fitting, label, printable
+from .text_limits import cut, fingerprint, fitting, label, printable
 
 BOT_DOMAIN: Final = "telegram_bot"
 # The validator and the selector of a chat, for a person or a shared channel.

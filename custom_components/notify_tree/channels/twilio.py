@@ -12,7 +12,7 @@ from ..schema.field import Field
 from .base import Message
 from .fields import TEXT
 from .gsm import seven_bit
-from .text import cut, fitting
+from .text_limits import cut, fitting
 from .twilio_account import TwilioAccountChannel, account_fields, failure_of
 
 # The longest SMS that Twilio advises, so that every carrier delivers it.

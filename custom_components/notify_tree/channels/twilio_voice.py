@@ -12,7 +12,7 @@ from . import twilio_sdk
 from .base import Message
 from .failures import permanent
 from .fields import PHONE
-from .text import cut
+from .text_limits import cut
 from .twilio_account import TwilioAccountChannel, account_fields
 
 # The most characters to speak, which is under a minute. Said twice, with the key menu,
@@ -23,8 +23,8 @@ _CHARACTERS_A_SECOND: Final = 15
 _GREETING_SECONDS: Final = 3
 _DIALLING: Final = {
     "Timeout": "30",
-    # Twilio is silent while it tells a person from voicemail, so that must be brief.
     "MachineDetection": "Enable",
+    # The line is silent while Twilio tells a person from voicemail, so keep it brief.
     "MachineDetectionTimeout": "6",
 }
 

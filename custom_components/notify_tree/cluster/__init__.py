@@ -6,7 +6,7 @@ from ..broker import Broker
 from ..config.settings import Settings
 from ..coordinator import Coordinator
 from ..engine import Engine
-from .link import ClusterLink
+from .bulletin_exchange import ClusterLink
 
 
 class Cluster:

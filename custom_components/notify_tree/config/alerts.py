@@ -12,7 +12,7 @@ from homeassistant.helpers.template import Template, is_template_string
 import probatio
 
 from ..catalogue import Nature
-from ..channels.companion import CLEAR
+from ..channels.phone_push import CLEAR
 from ..engine import (
     ADMINS,
     Actor,
@@ -41,10 +41,7 @@ from ..schema.mapping import (
 )
 from ..schema.request import FIELDS
 from ..schema.times import positive_duration
-from .answers import Actions, async_read_answers
-from .conditions import async_read_conditions
-from .core_alert_hints import refuse_other_integrations_keys
-from .criteria import (
+from .alert_criteria import (
     CRITERION_KEYS,
     NEVER_ON,
     ON_OFF,
@@ -55,8 +52,11 @@ from .criteria import (
     read_criterion,
     refuse_beside,
 )
-from .names import Names
+from .answers import Actions, async_read_answers
+from .conditions import async_read_conditions
+from .core_alert_hints import refuse_other_integrations_keys
 from .presets import PRESETS, Preset
+from .references import Names
 from .rules import read_digest, read_group, read_steps, salvage_steps
 
 _SELECTORS: Final = ("domain", "device_class", "at")

@@ -17,7 +17,7 @@ from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import Key, lower_keys, nearest_word, read, read_fields, under
-from .names import Names
+from .references import Names
 from .settings import ChannelSettings
 from .shared_fields import LANGUAGE, PRIORITY
 from .throttle import THROTTLE

@@ -20,7 +20,6 @@ from .broker import default_prefix, read_cluster, read_mqtt
 from .channels import PUSH, async_read_channel, async_salvage_channel, link_channel
 from .entries import DISCOVER_PEOPLE, Entries
 from .heartbeat import DEFAULT_REPORT, ntfy_servers, read_heartbeat, read_safety_report
-from .names import Names
 from .people import (
     check_addresses,
     check_key,
@@ -29,9 +28,10 @@ from .people import (
     read_person,
     salvage,
 )
+from .references import Names
 from .rules import async_read_rule, async_salvage_rule, read_template
 from .settings import ChannelSettings, ConfigProblem, MqttSettings, Settings
-from .suppression import break_cycles
+from .suppression_cycles import break_cycles
 
 
 async def async_load_settings(

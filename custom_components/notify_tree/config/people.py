@@ -18,7 +18,7 @@ from ..phrases import say
 from ..schema import values
 from ..schema.field import Field
 from ..schema.mapping import lower_keys, read_fields, under, unknown
-from .names import Names
+from .references import Names
 from .settings import ChannelSettings
 from .shared_fields import LANGUAGE, PRIORITY
 

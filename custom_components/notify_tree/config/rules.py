@@ -25,7 +25,7 @@ from ..schema.mapping import (
 )
 from ..schema.times import positive_duration, weekly
 from .conditions import async_read_conditions
-from .names import Names
+from .references import Names
 from .throttle import read_throttle
 
 _MATCH: Final = {

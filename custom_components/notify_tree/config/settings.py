@@ -17,7 +17,7 @@ from ..engine import (
 )
 from .alerts import AlertSettings
 from .heartbeat import HeartbeatSettings
-from .names import Names
+from .references import Names
 from .rules import TemplateSettings
 
 TAKEOVER_AFTER: Final = 2 * MINUTE

@@ -50,7 +50,6 @@ from .model.delivery import (
 )
 from .model.delivery_trail import Mark
 from .model.due_times import next_digest, spoken_time
-from .model.errors import Refusal, RefusalCode
 from .model.facts import (
     FACT_TYPES,
     Answered,
@@ -124,6 +123,7 @@ from .model.policy import (
 from .model.preferences import Preferences, matching_glob
 from .model.problem import Problem
 from .model.reasons import Reason, Why
+from .model.refusals import Refusal, RefusalCode
 from .model.silence import (
     LONGEST_CRITICAL_SILENCE,
     LONGEST_SILENCE,
@@ -135,8 +135,8 @@ from .model.sliding_window import Window
 from .preview import Preview, PreviewedDelivery, foresee_steps, make_preview
 from .routing.intake import ALARM_REPEAT
 from .routing.rules import Ruling
+from .state.key_value_store import TROUBLES, KeyValueStore
 from .state.ledger import DEDUP_WINDOW, GENERATED_IDS_KEPT
-from .state.memory import TROUBLES
 from .state.runtime_settings import (
     ENDED_SILENCES,
     PREFERENCES,
@@ -222,6 +222,7 @@ __all__ = [
     "Inquiry",
     "JournalEntry",
     "KeyPressed",
+    "KeyValueStore",
     "Kind",
     "LeftOut",
     "Mark",

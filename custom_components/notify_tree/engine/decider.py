@@ -14,7 +14,7 @@ from .model.delivery import DeliveryKey
 from .model.outcome import Failure
 from .parts import Parts
 from .state.held_batches import Batch
-from .state.memory import TROUBLES
+from .state.key_value_store import TROUBLES
 from .state.sliced_work import RETRY_AFTER_FAULT, STEPS_IN_SLICE, Chore
 
 # Work left after this many passes waits for the next call, to free the event loop.

@@ -19,13 +19,13 @@ from .model.bulletin import Profile
 from .model.case import Case
 from .model.decisions import Decision, JournalEntry, Read
 from .model.delivery import Delivery, DeliveryKey, is_person
-from .model.errors import Refusal, RefusalCode
 from .model.facts import Resolved, State
 from .model.holiday import Holiday
 from .model.notification import SYSTEM, Actor, Priority, Request, Text
 from .model.outcome import Acknowledged, Outcome, Receipt
 from .model.policy import Audience, FixedAudience
 from .model.preferences import Preferences
+from .model.refusals import Refusal, RefusalCode
 from .model.silence import LONGEST_SILENCE, EndedSilence, Silence
 from .parts import Parts
 from .routing.drafter import Drafter

@@ -13,8 +13,8 @@ from .model.holiday import Holiday
 from .model.notification import Priority, Request
 from .model.policy import ChannelPolicy
 from .model.preferences import Preferences
-from .model.resend_rule import is_still_owed
 from .model.silence import Silence
+from .model.worth_resending import is_still_owed
 from .routing.rules import Rulebook
 from .sending.lanes import Lanes
 from .sending.receipt_polling import Inquiries

@@ -10,11 +10,11 @@ from homeassistant.helpers.selector import selector
 from homeassistant.util import slugify
 import probatio
 
+from ..config.alert_criteria import CRITERION_KEYS
 from ..config.alerts import AlertSettings, async_read_alert
-from ..config.criteria import CRITERION_KEYS
 from ..config.presets import PRESETS, Preset
 from ..config.settings import ConfigProblem
-from ..config.suppression import break_cycles
+from ..config.suppression_cycles import break_cycles
 from ..const import SUBENTRY_KEY
 from ..engine import ALARM_REPEAT, Priority
 from ..language import home_language

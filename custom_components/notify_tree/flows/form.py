@@ -18,7 +18,7 @@ from homeassistant.data_entry_flow import AbortFlow
 import probatio
 
 from ..config.entries import Entries
-from ..config.names import Names
+from ..config.references import Names
 from ..const import SUBENTRY_KEY, SUBENTRY_SECTIONS
 from ..engine import Roster
 from ..language import home_language
@@ -96,7 +96,7 @@ class EntryFlow(ConfigSubentryFlow):
 
     @property
     def saved(self) -> Mapping[str, Any]:
-        """Return the entry that is being edited, or nothing for a new entry."""
+        """Return the entry that is being edited, which is empty if it is new."""
         if self.source != SOURCE_RECONFIGURE:
             return {}
         try:

@@ -9,11 +9,11 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.translation import async_translate_state
 import probatio
 
-from ..alerts.coverage import never_fires
 from ..alerts.detectors.never_fires import Misfit, Mismatch, possible_states
 from ..alerts.detectors.units import unit_of_reading, units_like
 from ..alerts.dry_run import async_would_watch
 from ..alerts.entity_kinds import shown_class
+from ..alerts.watched_entities import never_fires
 from ..config.alerts import AlertSettings
 from ..engine import lineage
 from ..home.places import Places

@@ -12,7 +12,7 @@ from homeassistant.helpers.network import NoURLAvailableError, get_url
 from homeassistant.util import dt as dt_util
 
 from ..channels.base import Button, Channel, Message, Offer, Picture
-from ..channels.mail import subject_of
+from ..channels.mail_layout import subject_of
 from ..channels.markup import plain
 from ..channels.push_options import MARKUP, lasting
 from ..clock import SteadyClock

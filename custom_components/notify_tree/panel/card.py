@@ -13,11 +13,11 @@ from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.caller import Caller
-from .alarms import count_alarms, is_alarm
+from .alarm_count import count_alarms, is_alarm
 from .commands import WORD, Command, Fields
-from .displays import async_is_display
 from .list_records import PAGE_SIZE, brief, missing_name
 from .safety import count_broken, is_watching
+from .shared_displays import async_is_display
 
 _MOST_MEMBERS: Final = 10_000
 _MEMBERS_LISTED: Final = 100

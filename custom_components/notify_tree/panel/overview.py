@@ -9,7 +9,7 @@ from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.caller import Caller
 from . import holiday, silences
-from .alarms import alarms_for_others
+from .alarm_count import alarms_for_others
 from .commands import Command, Fields
 from .list_records import brief
 from .safety import count_broken

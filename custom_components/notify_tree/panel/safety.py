@@ -10,7 +10,7 @@ from homeassistant.exceptions import Unauthorized
 import probatio
 
 from ..alerts.device_lookup import device_of
-from ..channels.companion import async_phone_name
+from ..channels.phone_push import async_phone_name
 from ..const import DOMAIN
 from ..reporting.records import Record
 from ..runtime import Runtime
@@ -21,7 +21,7 @@ from ..safety.phone_sensors import (
     async_enable_volume_sensors,
 )
 from ..sources.caller import Caller
-from .alarms import count_alarms
+from .alarm_count import count_alarms
 from .commands import WORD, Command, Fields
 
 _FORMS: Final = f"/config/integrations/integration/{DOMAIN}"

@@ -14,8 +14,8 @@ import probatio
 
 from ..alerts.dry_run import async_would_watch
 from ..alerts.entity_kinds import kind_of
+from ..config.alert_criteria import Criterion
 from ..config.alerts import AlertSettings, async_read_alert
-from ..config.criteria import Criterion
 from ..config.presets import PRESETS
 from ..const import SUBENTRY_KEY
 from ..engine import (

@@ -5,7 +5,7 @@ from typing import Final
 
 from homeassistant.const import WEEKDAYS
 
-from ..channels.companion import async_phone_name
+from ..channels.phone_push import async_phone_name
 from ..engine import ChannelPolicy, Person, QuietHours, Refusal, RefusalCode
 from ..ha_internals.mobile_app import async_apps_by_user
 from ..reporting import records

@@ -5,8 +5,7 @@ older release read the English. Code that shows it to a person first passes it t
 that person's `Language`.
 """
 
-from .language import ENGLISH, LANGUAGES, Language, Phrase, Shape, base_of, say
-from .shapes import (
+from .formats import (
     beginning,
     clock,
     duration,
@@ -18,6 +17,7 @@ from .shapes import (
     sentence,
     uncapitalised,
 )
+from .language import ENGLISH, LANGUAGES, Language, Phrase, Shape, base_of, say
 
 __all__ = [
     "ENGLISH",

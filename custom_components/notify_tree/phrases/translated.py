@@ -11,8 +11,8 @@ from babel.dates import format_skeleton, format_time, format_timedelta
 from babel.lists import format_list
 from babel.numbers import get_decimal_symbol
 
+from .formats import uncapitalised
 from .language import ENGLISH, Details, Language, Phrase, read_templates
-from .shapes import uncapitalised
 
 # Gives Home Assistant's translation for a key, if it has one.
 type HaWords = Callable[[str], str | None]

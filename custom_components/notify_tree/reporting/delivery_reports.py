@@ -10,7 +10,7 @@ from typing import Final
 from homeassistant.core import HomeAssistant
 from homeassistant.util import dt as dt_util
 
-from ..channels.companion import async_phone_name
+from ..channels.phone_push import async_phone_name
 from ..engine import (
     ENDED_SILENCES,
     SENDING,

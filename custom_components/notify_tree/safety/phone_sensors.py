@@ -5,7 +5,7 @@ from typing import Final
 from homeassistant.core import HomeAssistant, State, callback
 from homeassistant.helpers import entity_registry as er
 
-from ..channels.companion import async_phone_name
+from ..channels.phone_push import async_phone_name
 from ..readings import as_number
 from .home_snapshot import PhoneState
 

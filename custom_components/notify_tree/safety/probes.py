@@ -6,7 +6,7 @@ from typing import Any, Final, NamedTuple
 
 from homeassistant.core import CALLBACK_TYPE, Context, Event, callback
 
-from ..channels.companion import CLEAR, async_get_phone, async_push
+from ..channels.phone_push import CLEAR, async_get_phone, async_push
 from ..coordinator import Coordinator
 from ..engine import DAY, HOUR, MINUTE, Failure, Reach, address_of, destinations
 from ..ha_internals.mobile_app import async_is_android, async_push_token
@@ -82,7 +82,7 @@ class Probes:
             elif channel.enabled:
                 for person in roster.people.values():
                     for phone in destinations(channel, person):
-                        # A phone with only local push is out of reach whenever it is out.
+                        # Skip a phone with only local push, which fails away from home.
                         if async_push_token(self._hass, address_of(phone)):
                             yield _Target(name, phone)
 

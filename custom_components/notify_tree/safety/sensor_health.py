@@ -20,7 +20,7 @@ from ..alerts.dry_run import async_would_watch
 from ..alerts.entity_kinds import as_instant, class_of, is_safety_sensor, unit_of
 from ..alerts.sliced_iteration import async_in_slices
 from ..catalogue import Nature, row_of
-from ..config.criteria import Limits, SilentFor
+from ..config.alert_criteria import Limits, SilentFor
 from ..coordinator import Coordinator
 from ..ha_internals.mqtt_discovery import async_tracks_availability
 from ..ha_internals.mqtt_entry import MQTT_DOMAIN

@@ -8,7 +8,7 @@ from homeassistant.core import callback
 
 from ..alerts import Alerts
 from ..answers import Answers
-from ..channels.companion import async_phone_name
+from ..channels.phone_push import async_phone_name
 from ..config.alerts import AlertSettings
 from ..coordinator import Coordinator
 from ..engine import (

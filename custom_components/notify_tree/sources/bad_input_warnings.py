@@ -7,7 +7,7 @@ from typing import Final
 from homeassistant.core import callback
 
 from .. import repair_issues
-from ..channels.text import cut
+from ..channels.text_limits import cut
 from ..coordinator import Coordinator
 from ..engine import (
     CONFIGURATION_TYPE,

@@ -14,7 +14,7 @@ from homeassistant.core import (
 from homeassistant.helpers.event import async_call_later, async_track_state_change_event
 from homeassistant.helpers.start import async_at_started
 
-from ..channels.companion import CLEAR
+from ..channels.phone_push import CLEAR
 from ..channels.push_options import lasting
 from ..coordinator import Coordinator
 from ..engine import Actor, ActorKind, Case, Notification, Priority, Request, Text

@@ -1,10 +1,10 @@
 """Persistent key-value maps, called shelves, for the code outside the engine."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from enum import StrEnum, auto
 from typing import Any
 
-from ..engine import Remember
+from ..engine import KeyValueStore, Remember
 
 
 class Shelf(StrEnum):
@@ -40,37 +40,15 @@ class Shelf(StrEnum):
     WATCHED_SENSORS = auto()
 
 
-class Store:
-    """Holds named key-value tables (shelves), saved in one commit with the engine's decisions."""
+class Store(KeyValueStore):
+    """The shelves in `Shelf`, which are saved in one commit with the engine's decisions.
+
+    A value must have the type that `shelf_types.py` gives for its shelf.
+    """
 
     def __init__(
         self, shelves: dict[str, dict[str, Any]], write: Callable[[Remember], None]
     ) -> None:
         """Remove this store's shelves from `shelves`, leaving the engine's."""
-        self._shelves = {each: shelves.pop(each, {}) for each in Shelf}
-        self._write = write
-
-    def shelf(self, shelf: Shelf) -> Mapping[str, Any]:
-        """Return a live view of a shelf."""
-        return self._shelves[shelf]
-
-    def put(self, shelf: Shelf, key: str, value: Any) -> None:
-        """Store a value, or delete the key if it is None.
-
-        The value must have the type given in `shelf_types.py`, and must not be mutated
-        afterwards.
-        """
-        values = self._shelves[shelf]
-        if values.get(key) == value:
-            return
-        if value is None:
-            del values[key]
-        else:
-            values[key] = value
-        self._write(Remember(shelf, key, value))
-
-    def entries(self) -> Iterator[Remember]:
-        """Return every value as a journal entry, for refilling the database."""
-        for shelf, values in self._shelves.items():
-            for key, value in values.items():
-                yield Remember(shelf, key, value)
+        own = {each.value: shelves.pop(each, {}) for each in Shelf}
+        super().__init__(write, own)

@@ -2,7 +2,7 @@
 
 from homeassistant.helpers.template import Template
 
-from ...config.criteria import CheckIn, Limits, Outage, SilentFor
+from ...config.alert_criteria import CheckIn, Limits, Outage, SilentFor
 from .base import Detector, DetectorContext
 from .check_in import CheckInDetector
 from .limits import LimitsDetector

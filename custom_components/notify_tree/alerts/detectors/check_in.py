@@ -8,7 +8,7 @@ from homeassistant.core import CALLBACK_TYPE, CoreState, State, callback
 from homeassistant.helpers.event import async_track_time_interval
 from homeassistant.util import dt as dt_util
 
-from ...config.criteria import CheckIn
+from ...config.alert_criteria import CheckIn
 from ...engine import Case
 from ...readings import MISSING, Assessment, as_number
 from ..last_reports import LastReport

@@ -7,7 +7,7 @@ from homeassistant.const import STATE_ON, Platform
 from homeassistant.core import CALLBACK_TYPE, State, callback
 from homeassistant.helpers.event import async_track_state_change_event
 
-from ...config.criteria import Limits
+from ...config.alert_criteria import Limits
 from ...phrases import say
 from ...readings import Assessment, OneOf, Threshold, as_number
 from ..entity_kinds import shown_class

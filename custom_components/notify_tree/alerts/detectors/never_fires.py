@@ -13,8 +13,8 @@ from homeassistant.components.valve import ValveState
 from homeassistant.const import STATE_OFF, STATE_ON, Platform
 from homeassistant.core import HomeAssistant, State
 
+from ...config.alert_criteria import NEVER_ON, ON_OFF, Limits
 from ...config.alerts import AlertSettings
-from ...config.criteria import NEVER_ON, ON_OFF, Limits
 from ...phrases import say
 from ...readings import MISSING, OneOf, as_number, comparable
 from ..entity_kinds import row_read_by

@@ -7,7 +7,7 @@ from homeassistant.const import ATTR_RESTORED
 from homeassistant.core import CALLBACK_TYPE, CoreState, State, callback
 from homeassistant.helpers.event import async_call_later, async_track_state_report_event
 
-from ...config.criteria import SilentFor
+from ...config.alert_criteria import SilentFor
 from ...readings import MISSING, Assessment
 from ..entity_kinds import as_instant
 from ..last_reports import LastReport

@@ -5,7 +5,7 @@ from math import inf
 from typing import Final
 
 from ..model.bulletin import Bulletin, CaseReport
-from ..state.memory import Memory
+from ..state.key_value_store import KeyValueStore
 from .peers import LONGEST_ABSENCE, Peers
 
 REPORTS: Final = "cluster_reports"
@@ -25,7 +25,7 @@ class Gossip:
     the missing reports again.
     """
 
-    def __init__(self, peers: Peers, memory: Memory, now: float) -> None:
+    def __init__(self, peers: Peers, memory: KeyValueStore, now: float) -> None:
         """Start from the reports that some site may still lack."""
         self._peers = peers
         self._memory = memory

@@ -6,7 +6,7 @@ from typing import Final
 
 from ..model.bulletin import Bulletin, Profile
 from ..model.notification import DAY
-from ..state.memory import Memory
+from ..state.key_value_store import KeyValueStore
 
 PEERS: Final = "cluster_peers"
 # How long a site may be away and still catch up.
@@ -37,7 +37,7 @@ class Peer:
 class Peers:
     """A site counts as alive until it has been silent for `takeover_after`."""
 
-    def __init__(self, own: Profile, memory: Memory, now: float) -> None:
+    def __init__(self, own: Profile, memory: KeyValueStore, now: float) -> None:
         """Start from the sites that were known before."""
         self.own = own
         self._memory = memory

@@ -11,12 +11,12 @@ from ..home.interfaces import Home
 from ..model.case import Case
 from ..model.decisions import Read
 from ..model.delivery import PENDING, SENDING, Round, RoundKind, party_of
-from ..model.errors import Refusal, RefusalCode
 from ..model.facts import Answered, Referred
 from ..model.holds import Ending, HoldKind
 from ..model.notification import Notification
 from ..model.policy import Person, Reach
 from ..model.preferences import Snooze
+from ..model.refusals import Refusal, RefusalCode
 from ..sending.dispatch import Dispatcher
 from ..state.ledger import Ledger
 from ..state.runtime_settings import PREFERENCES, REHEARSALS

@@ -10,7 +10,7 @@ from ..model.case import Case
 from ..model.delivery import Delivery, DeliveryState
 from ..model.holds import MENDABLE, Ending
 from ..model.reasons import Reason, Why
-from ..model.resend_rule import has_reached, is_still_owed
+from ..model.worth_resending import has_reached, is_still_owed
 from ..sending.dispatch import DEFAULT_LIFETIME, Dispatcher, expiry
 from ..sending.readdressing import readdressed
 

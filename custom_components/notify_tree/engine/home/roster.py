@@ -128,7 +128,7 @@ class Roster:
         return [n for n in names if n.casefold() not in audiences and not self.named(n)]
 
     def may_include(self, audience: Audience, person: Person | None) -> bool:
-        """Return whether an audience names a person, or has members that can change."""
+        """Return whether an audience names `person`, or has members that can change."""
         audience = self.spelled_out(audience)
         return bool(audience.templates) or any(
             name.casefold() in FixedAudience or person in self.named(name)

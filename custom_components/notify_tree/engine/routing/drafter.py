@@ -6,8 +6,8 @@ from uuid import UUID
 
 from ..home.interfaces import Home
 from ..home.tree import lineage, place_name
-from ..model.errors import Refusal, RefusalCode
 from ..model.notification import HOME, SYSTEM, Notification, Request
+from ..model.refusals import Refusal, RefusalCode
 
 _UID_TIME_DIGITS: Final = 14
 _ID_SALT_LENGTH: Final = len("xxxxxxxx-xxxx-8xxx-80")

@@ -67,7 +67,7 @@ class _Ticket:
     failures_at_launch: int | None = None
 
     def rank(self) -> _Rank:
-        """Return what orders it in a queue. No two tickets have the same `order`."""
+        """Return the ticket's sort key. `order` is unique, so there are no ties."""
         urgency = self.priority + self.is_first_alarm
         return self.late, -urgency, not self.probes, self.order, self
 

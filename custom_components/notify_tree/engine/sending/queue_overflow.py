@@ -6,12 +6,12 @@ from typing import Final
 
 from ..model.abridging import bulk_of
 from ..model.delivery import PENDING
-from ..model.errors import Refusal, RefusalCode
 from ..model.holds import Objection
 from ..model.notification import HOUR, MINUTE, Notification, Priority
 from ..model.reasons import Why
+from ..model.refusals import Refusal, RefusalCode
+from ..state.key_value_store import TROUBLES
 from ..state.ledger import Ledger
-from ..state.memory import TROUBLES
 from .dispatch import Dispatcher
 
 MAX_WAITING: Final = 100_000

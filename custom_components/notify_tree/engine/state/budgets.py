@@ -20,7 +20,7 @@ from ..model.outcome import HIGH_RESERVE, Accepted, Outcome, Quota
 from ..model.policy import ChannelPolicy
 from ..model.sliding_window import Tally, Window
 from ..model.standing import REPEAT_WITHIN, Standing, standing_of
-from .memory import TROUBLES, Memory
+from .key_value_store import TROUBLES, KeyValueStore
 
 SUMMARISE_EVERY: Final = 15 * MINUTE
 
@@ -70,7 +70,7 @@ class Budgets:
     and is given back if it surely did not leave.
     """
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: KeyValueStore) -> None:
         """Start from what was stored."""
         self._memory = memory
         self._sizes: Mapping[str, int] = memory.shelf(_SIZES)

@@ -26,7 +26,7 @@ from ..model.plan import NO_PLAN, Plan
 from .bundles import Bundles
 from .groups import Groups
 from .held_batches import Batches
-from .memory import Memory
+from .key_value_store import KeyValueStore
 from .sliced_work import SlicedWork
 from .timers import Timers
 
@@ -53,7 +53,7 @@ class Ledger:
         """Start with no cases."""
         self.decisions: list[Decision] = []
         self.decide = self.decisions.append
-        self.memory = Memory(self.decide, shelves)
+        self.memory = KeyValueStore(self.decide, shelves)
         # Cases that changed, or whose time has come, and must be looked at again.
         self.touched: dict[str, Case] = {}
         self.timers = Timers[str]()

@@ -8,7 +8,7 @@ from ..model.holiday import Holiday
 from ..model.notification import ANSWER_FAILED_TYPE, Notification, Priority
 from ..model.preferences import Preferences
 from ..model.silence import Silence
-from .memory import Memory
+from .key_value_store import KeyValueStore
 
 PREFERENCES: Final = "preferences"
 # When each person last answered a rehearsal, by which way, and its priority.
@@ -27,7 +27,7 @@ _NO_PREFERENCES: Final = Preferences()
 class RuntimeSettings:
     """Read access to the settings that are stored on shelves."""
 
-    def __init__(self, home: Home, memory: Memory) -> None:
+    def __init__(self, home: Home, memory: KeyValueStore) -> None:
         """Keep live views of the shelves."""
         self.home = home
         self._preferences: Mapping[str, Preferences] = memory.shelf(PREFERENCES)

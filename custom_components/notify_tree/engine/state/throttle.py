@@ -7,7 +7,7 @@ from typing import Final
 from ..model.notification import DAY, HOUR, Notification
 from ..model.policy import Throttle
 from ..model.sliding_window import Window
-from .memory import Memory
+from .key_value_store import KeyValueStore
 
 _HOUR: Final = Window(HOUR)
 _DAY: Final = Window(DAY)
@@ -41,7 +41,7 @@ def all_clear_key(channel: str) -> str:
 class Throttles:
     """Remembers when messages passed."""
 
-    memory: Memory
+    memory: KeyValueStore
     # By key, the uid that last began a cooldown, and when.
     _began: dict[str, tuple[str, float]] = field(default_factory=dict)
 

@@ -28,7 +28,7 @@ from ..phrases import say
 from .base import ChannelError
 from .failures import permanent, spent, temporary
 from .http_request import ProviderReply, async_request
-from .text import WORD_JOINER
+from .text_limits import WORD_JOINER
 
 CLEAR: Final = "clear_notification"
 SPEAK: Final = "TTS"

@@ -12,7 +12,7 @@ from ..schema import values
 from ..schema.field import Field
 from .base import Message, Picture
 from .fields import TEXT
-from .text import WORD_JOINER, cut, fingerprint, one_line, printable
+from .text_limits import WORD_JOINER, cut, fingerprint, one_line, printable
 
 PICTURE_ID: Final = "picture@notify-tree"
 

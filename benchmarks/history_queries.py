@@ -12,7 +12,7 @@ from lab.waiting import now, wait_for
 
 from .figure import MS, Figure
 from .harness import MB, REST, Bench, Options, bench
-from .scale import multiply, restart_with_history
+from .large_home import multiply, restart_with_history
 
 # Who searches, for what, and whether the inbox has it.
 SEARCHES = {

@@ -11,7 +11,7 @@ from ..model.decisions import Remember
 TROUBLES: Final = "troubles"
 
 
-class Memory:
+class KeyValueStore:
     """A value is replaced, never changed in place: the journal may be writing it."""
 
     def __init__(

@@ -37,7 +37,7 @@ def database_path(hass: HomeAssistant) -> Path:
 
 
 def snapshot_folder(hass: HomeAssistant) -> Path:
-    """Return where the pictures are."""
+    """Return the folder of camera snapshots."""
     return Path(hass.config.path(STORAGE_DIR, f"{DOMAIN}_snapshots"))
 
 

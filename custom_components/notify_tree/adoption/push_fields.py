@@ -7,12 +7,12 @@ from typing import Any, Final
 from homeassistant.components.notify import ATTR_TITLE_DEFAULT
 from homeassistant.components.notify.const import ATTR_DATA, ATTR_MESSAGE, ATTR_TITLE
 
-from ..channels.companion import SPEAK, disarm
+from ..channels.phone_push import SPEAK, disarm
 from ..channels.push_options import filled, is_live
 from ..const import DOMAIN
 from ..engine import ADOPTED_TYPE, Actor, Person, Request
 from ..schema.request import parse_request
-from ..sources.notify_data import call_fields, in_plain_words
+from ..sources.notify_call_fields import call_fields, in_plain_words
 
 # An iPhone treats these messages as commands when they arrive by local push.
 _LOCAL_COMMANDS: Final = ("hide_camera", "show_camera")
