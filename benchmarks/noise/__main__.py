@@ -33,7 +33,7 @@ def main() -> int:
             [
                 sys.executable,
                 "-m",
-                f"{__package__}.side",
+                f"{__package__}.one_configuration",
                 side,
                 length,
                 str(arguments.seed),

@@ -183,10 +183,9 @@ class Coordinator:
         return self.database.journal.flush()
 
     @callback
-    def is_alarm(self, request: Request) -> bool:
+    def async_is_alarm(self, request: Request) -> bool:
         """Return whether a request is critical, as written or by a rule."""
-        ruling = self.async_apply(lambda e, now: e.rule_on(request, now))
-        return ruling.notification.priority is Priority.CRITICAL
+        return self.async_rule_on(request).notification.priority is Priority.CRITICAL
 
     @callback
     def async_raise(self, request: Request, *, at_once: bool = True) -> Notification:

@@ -7,7 +7,7 @@ from custom_components.notify_tree.alerts.debounce import (
     Debounce,
     Incident,
 )
-from custom_components.notify_tree.readings import Assessment
+from custom_components.notify_tree.problem_states import Assessment
 
 
 def test_an_incident_turns_only_on_data_that_has_long_said_so():

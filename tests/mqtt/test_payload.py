@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from custom_components.notify_tree.engine import Priority, Request
+from custom_components.notify_tree.engine import Priority, Request, Rule
 from custom_components.notify_tree.schema.request import FIELDS, MAX_BYTES
 from custom_components.notify_tree.sources.mqtt_payload import (
     AnswerCommand,
@@ -13,6 +13,7 @@ from custom_components.notify_tree.sources.mqtt_payload import (
     Unreadable,
     read_message,
 )
+from tests.engine.world import World, person
 
 LEAK = {"id": "leak-1", "title": "Café", "message": "Water", "priority": "critical"}
 
@@ -188,10 +189,17 @@ def test_payload_that_is_too_deep_is_left_out():
     "field", [{"to": []}, {"via": [{}]}, {"source": {"ip": 1}}, {"type": []}]
 )
 @pytest.mark.parametrize(
-    ("priority", "to"), [("high", ("admins",)), ("critical", None)]
+    ("priority", "by_rule", "told"),
+    [("high", False, "a"), ("critical", False, "ab"), ("high", True, "ab")],
 )
-def test_unreadable_field_never_widens_who_hears(field, priority, to):
-    assert read({"message": "Pills", "priority": priority} | field).to == to
+def test_an_unreadable_field_widens_who_hears_only_for_an_alarm(
+    field, priority, by_rule, told
+):
+    rules = [Rule(name="all", priority=Priority.CRITICAL)] if by_rule else []
+    world = World([person("a", admin=True), person("b")], rules=rules)
+    request = read({"message": "Pills", "priority": priority} | field)
+    case = world.engine.raise_(request, world.now)
+    assert "".join(sorted(case.parties)) == told
 
 
 @pytest.mark.parametrize(
@@ -312,3 +320,7 @@ def test_any_payload_is_read_or_refused():
             outcomes.add(Unreadable)
 
     assert outcomes == {Request, AnswerCommand, Unreadable}
+
+
+def test_a_line_break_in_a_string_is_taken():
+    assert read('{"message": "Fire\nin the hall"}').message == "Fire\nin the hall"

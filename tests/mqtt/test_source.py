@@ -139,8 +139,8 @@ async def test_bad_input_is_rejected_once_and_the_rest_runs(mosquitto, home, cap
 
 
 async def test_an_alarm_that_is_too_large_rings_without_its_bulk(mosquitto, home):
-    rules = {"fire": {"match": {"type": "fire"}, "priority": "critical"}}
-    await start(home, mosquitto, rules=rules)
+    hot = {"type": "fire", "condition": "{{ payload.degrees > 60 }}"}
+    await start(home, mosquitto, rules={"fire": {"match": hot, "priority": "critical"}})
     rejected, picture = mosquitto.subscribe("notify_tree/rejected"), "x" * 1_000_000
 
     await publish(
@@ -150,10 +150,15 @@ async def test_an_alarm_that_is_too_large_rings_without_its_bulk(mosquitto, home
         {"message": "Cat", "picture": picture},
         {"message": "Huge", "priority": "critical", "picture": picture * 5},
         {"message": "Intruder", "priority": "critical", "picture": picture},
-        {"message": f"Fire {picture}", "type": "fire"},
+        {"message": f"Fire {picture}", "type": "fire", "degrees": 90, "raw": picture},
+        {"priority": "critical"},
     )
 
-    assert [each[:8] for each in home.messages("bob")] == ["Intruder", "Fire xxx"]
+    assert [each[:8] for each in home.messages("bob")] == [
+        "Intruder",
+        "Fire xxx",
+        "An alarm",
+    ]
     assert all("256 KiB" in each.json["cause"] for each in await rejected.async_wait(2))
     titles = [each.get("title") for each in home.pushes("alice")]
     assert "Part of an MQTT message was ignored" in titles

@@ -334,6 +334,20 @@ def test_one_publisher_on_many_topics_leaves_room_for_an_intruder():
     assert said(world, "sms:a")[-1] == said(world, "voice:a")[-1] == "Intruder"
 
 
+def test_one_topic_with_many_types_leaves_room_for_another_topic():
+    world = paid_home("a")
+    for number in range(80):
+        cameras = Actor(ActorKind.MQTT, "notify_tree/raise")
+        world.raise_(f"Seen {number}", type=str(number), raised_by=cameras, **ALARM)
+        world.advance(30)
+
+    world.raise_(
+        "Fire", raised_by=Actor(ActorKind.MQTT, "notify_tree/raise/area/den"), **ALARM
+    )
+    world.advance(MINUTE)
+    assert said(world, "sms:a")[-1] == said(world, "voice:a")[-1] == "Fire"
+
+
 async def raise_from_many_automations(home, number, **fields):
     for each in range(number):
         request = Request(

@@ -6,6 +6,7 @@ import pytest
 from .conftest import rang
 
 LONG = "x" * 300_000
+SIREN = {"push": {"sound": {"critical": 1, "name": "default"}}}
 MISTAKES = [
     ({"image": "unknown"}, "image"),
     ({"payload": {"picture": LONG}}, "payload: .* 256 KiB"),
@@ -64,12 +65,79 @@ async def test_what_a_rule_makes_critical_rings_too(home):
 
 async def test_the_classic_action_rings_too(home):
     await home.start()
-    data = {"push": {"sound": {"critical": 1, "name": "default"}}, "log": LONG}
     with pytest.raises(ServiceValidationError, match="raised all the same"):
-        await home.hass.services.async_call(
-            "notify", "notify_tree", {"message": "Fire", "data": data}, blocking=True
+        await home.call(
+            "notify.notify_tree", message="Fire", data=SIREN | {"log": LONG}
         )
     await home.advance(1)
 
     [push] = home.pushes("alice")
     assert push["message"] == "Fire"
+
+
+@pytest.mark.parametrize(
+    ("action", "fields", "words"),
+    [
+        (
+            "send",
+            {"message": "", "priority": "critical"},
+            "An alarm was raised, with no text",
+        ),
+        ("send", {"message": "Fire", "priority": "critcal"}, "Fire"),
+        ("send", {"message": "Fine", "priority": "uncritical"}, None),
+        ("send", {"message": ""}, None),
+        (
+            "send",
+            {"type": "heat", "payload": {"now": {"degrees": 90, "raw": LONG}}},
+            "heat",
+        ),
+        (
+            "send",
+            {"type": "heat", "payload": {"now": {"degrees": 9, "raw": LONG}}},
+            None,
+        ),
+        ("ask", {"message": "Fire", "priority": "critical", "timeout": "soon"}, "Fire"),
+        ("ask", {"message": "Tea?", "timeout": "soon"}, None),
+        (
+            "notify.notify_tree",
+            {"message": "Fire", "data": SIREN | {"notify_tree": "None"}},
+            "Fire",
+        ),
+        (
+            "notify.notify_tree",
+            {"message": "Fire", "data": SIREN | {"notify_tree": {"priority": "?"}}},
+            "Fire",
+        ),
+        (
+            "notify.notify_tree",
+            {"message": "Tea", "data": {"notify_tree": "None"}},
+            None,
+        ),
+    ],
+)
+async def test_only_an_alarm_is_sent_by_a_call_that_fails(home, action, fields, words):
+    hot = {"type": "heat", "condition": "{{ payload.now.degrees > 60 }}"}
+    await home.start({"rules": {"hot": {"match": hot, "priority": "critical"}}})
+    with pytest.raises(ServiceValidationError):
+        await home.call(action, **fields)
+    await home.advance(1)
+
+    assert rang(home, "bob") == ([words] if words else [])
+
+
+async def test_a_blank_beside_a_name_does_not_make_an_alarm_public(home):
+    await home.start()
+    await home.send("One", priority="critical", to=["bob", None])
+    data = SIREN | {"notify_tree": {"to": ""}}
+    await home.call("notify.notify_tree", message="Two", target="bob", data=data)
+
+    assert (rang(home, "bob"), rang(home, "alice")) == (["One", "Two"], [])
+
+
+@pytest.mark.parametrize("data", [{"ttl": "0"}, {"ttl": -1}, {"note": "x" * 5000}])
+async def test_an_option_that_the_relay_refuses_does_not_stop_an_alarm(home, data):
+    await home.start()
+    await home.send("Fire", priority="critical", data=data)
+
+    assert rang(home, "alice") == rang(home, "bob") == ["Fire"]
+    assert max(len(request.body) for request in home.relay.requests) < 4096

@@ -16,6 +16,7 @@ from homeassistant.core import (
 )
 from homeassistant.exceptions import ServiceValidationError, Unauthorized
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
+import probatio
 
 from .. import repair_issues
 from ..config.yaml_section import async_read_section
@@ -34,7 +35,7 @@ from ..reporting import records
 from ..reporting.records import Record
 from ..runtime import DATA_YAML, SIGNAL_CHANGED, Runtime, async_await_runtime
 from ..schema import actions as schemas, values
-from ..schema.mapping import lower_keys
+from ..schema.mapping import lower_keys, without_blanks
 from ..sources.caller import Caller, async_get_caller, refusals_explained
 from ..sources.mark_all_read import async_mark_all_read
 from ..storage.reads import Filter
@@ -64,7 +65,7 @@ async def _send(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
 
 
 def _unknown_recipients(runtime: Runtime, fields: Fields) -> list[str]:
-    to = values.words(lower_keys(fields).get("to") or [])
+    to = values.words(without_blanks(lower_keys(fields).get("to")))
     return runtime.coordinator.directory.roster.unknown(to)
 
 
@@ -81,8 +82,14 @@ def _with_comma_names_as_keys(runtime: Runtime, fields: Fields) -> Fields:
 
 async def _ask(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     coordinator, request = runtime.coordinator, {"ack": True, **fields}
-    timeout = request.pop("timeout")
-    notification = caller.raise_(request)
+    timeout, mistake = None, None
+    try:
+        timeout = schemas.ASK_OPTIONS({"timeout": request.pop("timeout", None)})[
+            "timeout"
+        ]
+    except probatio.Invalid as error:
+        mistake = error
+    notification = caller.raise_(request, mistake)
     # If the id is a duplicate, the original may have been answered already.
     fact: Fact | None = coordinator.view.cases[notification.uid].facts.answer
     if fact is None:
@@ -256,7 +263,7 @@ async def _async_find(
 _NONE, _ONLY = SupportsResponse.NONE, SupportsResponse.ONLY
 ACTIONS: Final = {
     "send": _Action(_send, dict),
-    "ask": _Action(_ask, schemas.ASK),
+    "ask": _Action(_ask, lower_keys),
     "acknowledge": _Action(_acknowledge, schemas.ACKNOWLEDGE),
     "snooze": _Action(_snooze, schemas.SNOOZE, _NONE),
     "inbox": _Action(_inbox, schemas.INBOX, _ONLY),

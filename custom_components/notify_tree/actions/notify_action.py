@@ -32,8 +32,9 @@ from ..sources.notify_call_fields import (
     call_fields,
     in_plain_words,
     is_silent_update,
-    to_admins_if_targets_blank,
+    with_blank_targets_noted,
     written_fields,
+    written_fields_error,
 )
 
 _SPOKEN_WITHIN: Final = MINUTE
@@ -110,8 +111,13 @@ class _Notifier:
         with refusals_explained():
             refuse_loop(call.context)
             raiser = raiser_of(alert) if alert else caller.actor
-            with caller.request_to_raise(call_fields(call.data), raiser) as written:
-                request = to_admins_if_targets_blank(call.data, written)
+            with caller.request_to_raise(
+                written_fields(call.data),
+                raiser,
+                defaults=call_fields(call.data),
+                mistake=written_fields_error(call.data),
+            ) as written:
+                request = with_blank_targets_noted(call.data, written)
                 await self._async_apply(
                     call, caller, runtime.external_alerts, alert, request
                 )

@@ -7,7 +7,7 @@ from homeassistant.core import HomeAssistant, State, valid_entity_id
 from homeassistant.helpers import entity_registry as er
 
 from ..engine import Answerer, Roster
-from ..readings import MISSING
+from ..problem_states import MISSING
 from ..schema.values import verbatim
 
 _TRIGGERED: Final = "triggered"

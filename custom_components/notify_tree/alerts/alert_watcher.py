@@ -14,7 +14,7 @@ from ..const import LOGGER
 from ..coordinator import Coordinator
 from ..engine import MINUTE, SENDING, Refusal
 from ..outbox.loop_guard import refuse_loop
-from ..readings import Assessment
+from ..problem_states import Assessment
 from .alarm_panel_details import disarmer
 from .debounce import NO_INCIDENT, Debounce, Incident
 from .detectors import DetectorContext

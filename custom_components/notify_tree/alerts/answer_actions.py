@@ -34,9 +34,9 @@ from ..engine import (
 )
 from ..phrases import joined, say, sentence
 from ..storage.key_value_store import Shelf
-from .action_failures import ActionFailures
 from .action_runs import ActionRun, ChosenAnswer
 from .alert_watcher import Watch
+from .answer_action_failures import ActionFailures
 from .debounce import NO_INCIDENT
 from .incidents import Incidents
 

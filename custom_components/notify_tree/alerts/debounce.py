@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Final
 
-from ..readings import Assessment
+from ..problem_states import Assessment
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,7 @@ from ..config.alerts import AlertSettings
 from ..engine import Tree, lineage, place_name, spoken_time
 from ..home.directory import Directory
 from ..phrases import duration, joined, listed, number, say
-from ..readings import MISSING, Assessment, OneOf, as_number
+from ..problem_states import MISSING, Assessment, OneOf, as_number
 from ..schema.values import verbatim
 from . import ha_words
 from .entity_kinds import as_instant, kind_of, row_read_by

@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import device_registry as dr, entity_registry as er
 
 from ..catalogue import Nature, row_of
-from ..readings import MISSING
+from ..problem_states import MISSING
 from .entity_kinds import class_of
 
 

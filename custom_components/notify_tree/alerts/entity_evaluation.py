@@ -13,7 +13,7 @@ from ..const import LOGGER
 from ..engine import Priority
 from ..home.templating import check
 from ..phrases import say
-from ..readings import MISSING, Assessment
+from ..problem_states import MISSING, Assessment
 from . import default_words
 from .detectors import DetectorContext, detector_for
 from .entity_kinds import row_read_by

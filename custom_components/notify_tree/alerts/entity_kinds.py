@@ -19,7 +19,7 @@ from homeassistant.util import dt as dt_util
 from ..catalogue import ALARMS, CatalogueRow, Nature, row_of
 from ..config.alerts import AlertSettings
 from ..config.presets import SAFETY_CLASSES
-from ..readings import as_number
+from ..problem_states import as_number
 
 _DATE: Final = re.compile(r"\d{4}-\d\d-\d\d")
 _TRAITS: Final = frozenset(

@@ -42,7 +42,7 @@ def omission_by_nature(
         and unit_of(entry, state) not in (None, "", PERCENTAGE)
     ):
         return Omission.NOT_PERCENT
-    # A device class that the user chose says what the entity is used for.
+    # If the user has set the device class, trust it and keep the entity.
     if alert.preset is None or entry is None or entry.device_class:
         return None
     if entry.entity_category is EntityCategory.CONFIG and not alert.watches_devices:

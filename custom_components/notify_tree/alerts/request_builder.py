@@ -19,7 +19,7 @@ from ..coordinator import Coordinator
 from ..engine import HOME, FixedAudience, Notification, Priority, Request, Text
 from ..home.templating import describe_failure, render_names
 from ..phrases import joined, listed, say
-from ..readings import MISSING, OneOf
+from ..problem_states import MISSING, OneOf
 from ..schema.request import FIELDS
 from ..schema.values import verbatim
 from . import default_words

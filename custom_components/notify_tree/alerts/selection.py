@@ -13,7 +13,7 @@ from ..config.presets import Omission
 from ..const import DOMAIN
 from ..engine import Refusal, lineage
 from ..home.places import Places
-from ..readings import MISSING
+from ..problem_states import MISSING
 from .device_lookup import device_entities
 from .entity_kinds import class_of, is_safety_sensor, members_of
 from .left_out_entities import omission_by_nature, originals_of

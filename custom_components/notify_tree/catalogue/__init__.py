@@ -18,7 +18,7 @@ from homeassistant.helpers.config_validation import ensure_list
 from homeassistant.helpers.entity_registry import RegistryEntry
 from homeassistant.util.yaml import load_yaml
 
-from ..readings import MISSING, Assessment
+from ..problem_states import MISSING, Assessment
 
 ROWS_FILE: Final = Path(__file__).with_name("devices.yaml")
 EVENT_TYPE: Final = "event_type"

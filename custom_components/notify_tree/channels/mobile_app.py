@@ -31,6 +31,7 @@ _PUSH_BYTES: Final = 3500
 _TITLE_BYTES: Final = 250
 _LINK_BYTES: Final = 1000
 _LEAST_TEXT_BYTES: Final = 250
+_OPTION_BYTES: Final = _PUSH_BYTES - _TITLE_BYTES - 2 * _LEAST_TEXT_BYTES
 _IOS_TAG_BYTES: Final = 64
 _IOS_BUTTONS: Final = 10
 _ANDROID_BUTTONS: Final = 3
@@ -83,6 +84,10 @@ class MobileAppChannel(Channel):
             case Purpose.MESSAGE:
                 data = _message_data(message, apple)
                 is_alarm = message.is_alarm
+                if is_alarm and len(json_bytes(data)) > _OPTION_BYTES:
+                    # The relay would refuse the whole push for the caller's options.
+                    message = replace(message, data={})
+                    data = _message_data(message, apple)
                 if apple and is_alarm and is_live(data):
                     return await self._async_ring_beside_activity(phone, message, data)
                 if is_alarm or _is_high_with_picture(message):
@@ -219,7 +224,8 @@ def _has_two_tags(message: Message) -> bool:
 def _push(message: Message, data: dict[str, Any], apple: bool) -> dict[str, Any]:
     """Build a push, with its text escaped and cut to fit beside its data."""
     for_phone = disarm if apple else _shown_on_android
-    if not apple and "ttl" in data:
+    # Only Android reads `ttl`, but the relay refuses any push in which it is invalid.
+    if data.get("ttl") or (not apple and "ttl" in data):
         data = data | {"ttl": ttl_of(data["ttl"])}
 
     push: dict[str, Any] = {"data": _with_valid_tag(data, apple)}
@@ -259,7 +265,7 @@ def _command(message: Message, apple: bool) -> dict[str, Any]:
         push["data"] = data = _with_valid_tag(dict(message.data), apple)
         # A command is passed on unchanged, except for a `ttl` given as text, which the
         # relay would refuse.
-        if not apple and isinstance(ttl := data.get("ttl"), str) and ttl:
+        if isinstance(ttl := data.get("ttl"), str) and ttl:
             data["ttl"] = ttl_of(ttl)
     return push
 

@@ -51,15 +51,17 @@ class TwilioVoiceChannel(TwilioAccountChannel):
         # Append how many seconds the message takes to say. The reference is stored, so
         # after a restart we can still tell whether the callee hung up early.
         words = _words(message.speech)
-        reading = _GREETING_SECONDS + ceil(len(words) / _CHARACTERS_A_SECOND)
-        return Accepted(reference=f"{call.reference} {reading}")
+        reading_time = _GREETING_SECONDS + ceil(len(words) / _CHARACTERS_A_SECOND)
+        return Accepted(reference=f"{call.reference} {reading_time}")
 
     @override
     async def async_inquire(self, reference: str) -> Receipt:
         call = await self.async_read(sid_of(reference))
         match call.get("status"):
             case "completed":
-                return _completed_receipt(call, reading=reference.partition(" ")[2])
+                return _completed_receipt(
+                    call, reading_time=reference.partition(" ")[2]
+                )
             case "no-answer" | "canceled":
                 return Failure(say("failure.call.unanswered"))
             case "busy":
@@ -80,8 +82,8 @@ def asked_again(language: Language, speech: str, keys: str, url: str) -> str:
     return twilio_sdk.speech(language, said, keypad_url=url)
 
 
-def _completed_receipt(call: Mapping[str, Any], reading: str) -> Receipt:
-    """Return a finished call's receipt: it arrived if a person listened for `reading` seconds."""
+def _completed_receipt(call: Mapping[str, Any], reading_time: str) -> Receipt:
+    """Return a finished call's receipt: it arrived if a person listened for `reading_time` seconds."""
     answered_by, duration = str(call.get("answered_by")), str(call.get("duration"))
     if answered_by.startswith(("machine", "fax")):
         return Failure(say("failure.call.voicemail"))
@@ -89,7 +91,7 @@ def _completed_receipt(call: Mapping[str, Any], reading: str) -> Receipt:
         return Failure(say("failure.call.no_person"))
     if not duration.isdecimal():
         return None  # Twilio has yet to fill it in
-    if int(duration) < int(reading or _GREETING_SECONDS):
+    if int(duration) < int(reading_time or _GREETING_SECONDS):
         return Failure(say("failure.call.hung_up"))
     return Arrived()
 

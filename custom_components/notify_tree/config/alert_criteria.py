@@ -11,7 +11,7 @@ from homeassistant.helpers.template import Template
 import probatio
 
 from ..phrases import say
-from ..readings import MISSING, OneOf, as_number, comparable
+from ..problem_states import MISSING, OneOf, as_number, comparable
 from ..schema import values
 from ..schema.mapping import Key, Validator, read
 from ..schema.times import positive_duration

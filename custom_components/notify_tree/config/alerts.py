@@ -27,7 +27,7 @@ from ..engine import (
 )
 from ..language import home_language
 from ..phrases import say
-from ..readings import OneOf
+from ..problem_states import OneOf
 from ..schema import values
 from ..schema.mapping import (
     Key,

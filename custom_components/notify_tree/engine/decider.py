@@ -12,10 +12,10 @@ from .model.case import Case
 from .model.decisions import Decision, Fault
 from .model.delivery import DeliveryKey
 from .model.outcome import Failure
-from .parts import Parts
 from .state.held_batches import Batch
 from .state.key_value_store import TROUBLES
 from .state.sliced_work import RETRY_AFTER_FAULT, STEPS_IN_SLICE, Chore
+from .wiring import Parts
 
 # Work left after this many passes waits for the next call, to free the event loop.
 _MOST_PASSES: Final = 50

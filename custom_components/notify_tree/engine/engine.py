@@ -23,11 +23,10 @@ from .model.facts import Resolved, State
 from .model.holiday import Holiday
 from .model.notification import SYSTEM, Actor, Priority, Request, Text
 from .model.outcome import Acknowledged, Outcome, Receipt
-from .model.policy import Audience, FixedAudience
+from .model.policy import ADMINS, Audience, FixedAudience
 from .model.preferences import Preferences
 from .model.refusals import Refusal, RefusalCode
 from .model.silence import LONGEST_SILENCE, EndedSilence, Silence
-from .parts import Parts
 from .routing.drafter import Drafter
 from .routing.rules import Ruling
 from .sending.queue_overflow import make_room
@@ -38,6 +37,7 @@ from .state.runtime_settings import (
     RULES_OFF,
     SILENCES,
 )
+from .wiring import Parts
 
 # How many unrelated live cases `copy_for` copies. Cases with the request's id or thread
 # are always copied.
@@ -131,12 +131,16 @@ class Engine:
     def rule_on(self, request: Request, now: float) -> Ruling:
         """Apply the rules to a request, without raising it yet."""
         self._decider.follow_home(now)
-        drafter = self._parts.drafter
-        ruling = self._parts.intake.rule_on(drafter.draft(request, now), request.ack)
-        ruled = ruling.notification
-        # Only now is it known whether a rule has made it an alarm, which is never refused.
-        if ruled.source_problem and ruled.priority is not Priority.CRITICAL:
+        drafter, intake = self._parts.drafter, self._parts.intake
+        draft = drafter.draft(request, now)
+        ruling = intake.rule_on(draft, request.ack)
+        # Only now is it known whether a rule makes it an alarm, which rings regardless.
+        if ruling.notification.priority is Priority.CRITICAL:
+            return ruling
+        if draft.source_problem:
             drafter.refuse_if_ambiguous(request)
+        if request.has_unclear_audience and not request.to:
+            return intake.rule_on(replace(draft, to=ADMINS.names), request.ack)
         return ruling
 
     def take(self, ruling: Ruling, now: float) -> Case:

@@ -18,7 +18,7 @@ from ..config.alerts import AlertSettings
 from ..engine import lineage
 from ..home.places import Places
 from ..phrases import joined, say
-from ..readings import MISSING, as_number
+from ..problem_states import MISSING, as_number
 from ..schema import values
 from ..schema.mapping import Key
 from .inputs import Input

@@ -5,7 +5,7 @@ from typing import Final
 from ..config.alerts import AlertSettings
 from ..config.presets import PRESETS
 from ..const import SUBENTRY_KEY
-from ..readings import MISSING
+from ..problem_states import MISSING
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.caller import Caller

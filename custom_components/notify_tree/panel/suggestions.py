@@ -29,7 +29,7 @@ from ..engine import (
 )
 from ..language import home_language
 from ..phrases import say
-from ..readings import OneOf
+from ..problem_states import OneOf
 from ..reporting.records import Record
 from ..runtime import Runtime
 from ..sources.caller import Caller

@@ -6,7 +6,7 @@ from homeassistant.core import HomeAssistant, State, callback
 from homeassistant.helpers import entity_registry as er
 
 from ..channels.phone_push import async_phone_name
-from ..readings import as_number
+from ..problem_states import as_number
 from .home_snapshot import PhoneState
 
 # The ends of the sensors' unique ids. Only Android has the first two.

@@ -24,7 +24,7 @@ from ..config.alert_criteria import Limits, SilentFor
 from ..coordinator import Coordinator
 from ..ha_internals.mqtt_discovery import async_tracks_availability
 from ..ha_internals.mqtt_entry import MQTT_DOMAIN
-from ..readings import MISSING, Assessment, as_number
+from ..problem_states import MISSING, Assessment, as_number
 from .gone_sensors import async_gone_sensors
 from .home_snapshot import SensorState
 

@@ -11,7 +11,7 @@ import probatio
 from ..engine import HOUR, LONGEST_CRITICAL_SILENCE, LONGEST_SILENCE, MINUTE
 from ..phrases import say
 from . import values
-from .mapping import Validator, lower_keys, read
+from .mapping import Validator, read
 from .request import parse_request
 from .times import positive_duration
 
@@ -60,14 +60,6 @@ def _schema(
     return validate
 
 
-def _ask(raw: Any) -> dict[str, Any]:
-    fields = lower_keys(raw)
-    timeout = {"timeout": fields.pop("timeout", None)}
-    return fields | _schema({"timeout": positive_duration}, timeout=ASK_TIMEOUT)(
-        timeout
-    )
-
-
 def _silence(raw: Any) -> dict[str, Any]:
     keys: dict[str, Validator] = {
         "at": values.node,
@@ -109,7 +101,7 @@ def _holiday(raw: Any) -> dict[str, Any]:
 START_HOLIDAY: Final[Schema] = _holiday
 SILENCE: Final[Schema] = _silence
 UNSILENCE: Final = _schema({"id": values.text})
-ASK: Final[Schema] = _ask
+ASK_OPTIONS: Final = _schema({"timeout": positive_duration}, timeout=ASK_TIMEOUT)
 ACKNOWLEDGE: Final = _schema(
     _ID_OR_THREAD | _PERSON | {"answer": _answer}, needs_id=True
 )

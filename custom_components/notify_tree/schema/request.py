@@ -24,9 +24,7 @@ MAX_GAPS: Final = 32
 # the history.
 MAX_NAMES: Final = 256
 
-# In characters. A title and a message of this length leave room for the other fields.
-_CUT_TO: Final = 8000
-_TOO_LARGE: Final = say("invalid.too_large", limit=MAX_BYTES // 1024)
+TOO_LARGE: Final = say("invalid.too_large", limit=MAX_BYTES // 1024)
 _TOO_DEEP: Final = say("invalid.too_deep", limit=MAX_DEPTH)
 _IMAGE: Final = re.compile(r"(camera|image)\.\w+|(?i:https?://).+|/.+")
 
@@ -64,7 +62,7 @@ def _count(value: Any) -> int:
 
 def _names(value: Any) -> tuple[str, ...] | None:
     if _count(value) <= MAX_NAMES:
-        names = values.words(value)
+        names = values.words(without_blanks(value))
         if len(names) <= MAX_NAMES and all(len(name) <= MAX_NAME for name in names):
             return names or None
     raise probatio.Invalid(
@@ -141,7 +139,7 @@ def _free_data(value: Any) -> dict[str, Any]:
         )
         raise probatio.Invalid(cause) from None
     if len(encoded) > MAX_BYTES:
-        raise probatio.Invalid(_TOO_LARGE)
+        raise probatio.Invalid(TOO_LARGE)
     copy: dict[str, Any] = orjson.loads(encoded)
     level: list[Any] = [copy]
     for _ in range(MAX_DEPTH):
@@ -190,27 +188,8 @@ def parse_request(fields: Mapping[str, Any], raised_by: Actor | None = None) -> 
         raise probatio.Invalid(say("invalid.no_message"), ["message"])
     sizes = {key: _size(value) for key, value in given.items()}
     if sum(sizes.values()) > MAX_BYTES:
-        raise probatio.Invalid(_TOO_LARGE, [max(sizes, key=sizes.__getitem__)])
+        raise probatio.Invalid(TOO_LARGE, [max(sizes, key=sizes.__getitem__)])
     return Request(**given, raised_by=raised_by)
-
-
-def salvage_request(
-    fields: Mapping[str, Any], raised_by: Actor | None
-) -> tuple[Request, dict[str, probatio.Invalid]]:
-    """Return a request without its invalid fields, and the error of each of those.
-
-    Text that is too long is cut. Raise probatio.Invalid only if no text is left.
-    """
-    kept, errors = dict(fields), dict[str, probatio.Invalid]()
-    while True:
-        try:
-            return parse_request(kept, raised_by), errors
-        except probatio.Invalid as error:
-            if (key := str(error.path[0]) if error.path else "") not in kept:
-                raise next(iter(errors.values()), error) from None
-            errors[key], value = error, kept.pop(key)
-            if key in ("title", "message") and error.error_message == _TOO_LARGE:
-                kept[key] = str(value)[:_CUT_TO] + "…"
 
 
 def _size(value: object) -> int:

@@ -1,7 +1,7 @@
 """Helpers for calls from Home Assistant: identifying the caller, and translating errors."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, Final, NamedTuple
 
 from homeassistant.const import ATTR_ENTITY_ID, EVENT_CALL_SERVICE
@@ -27,8 +27,9 @@ from ..engine import (
 )
 from ..outbox.loop_guard import refuse_loop
 from ..phrases import say
-from ..schema.mapping import describe_invalid, lower_keys, respelled, under, unknown
-from ..schema.request import FIELDS, parse_request, salvage_request
+from ..schema.mapping import describe_invalid, under, unknown
+from ..schema.request import parse_request
+from ..schema.salvage import as_meant, salvage
 
 _STARTS: Final = ("automation_triggered", "script_started")
 
@@ -76,41 +77,46 @@ class Caller(NamedTuple):
         """Return the request that the caller's fields describe."""
         return parse_request(fields, raised_by=self.actor)
 
-    def raise_(self, fields: Mapping[str, Any]) -> Notification:
+    def raise_(
+        self, fields: Mapping[str, Any], mistake: probatio.Invalid | None = None
+    ) -> Notification:
         """Raise the notification that the caller's fields describe."""
         refuse_loop(self.context)
-        with self.request_to_raise(fields, self.actor) as request:
+        with self.request_to_raise(fields, self.actor, mistake=mistake) as request:
             return self.coordinator.async_raise(request)
 
     @contextmanager
     def request_to_raise(
-        self, fields: Mapping[str, Any], raised_by: Actor
+        self,
+        fields: Mapping[str, Any],
+        raised_by: Actor,
+        *,
+        defaults: Mapping[str, Any] | None = None,
+        mistake: probatio.Invalid | None = None,
     ) -> Iterator[Request]:
         """Yield the request that some fields describe, or raise probatio.Invalid.
 
         An alarm with a mistake is yielded without it, and the error comes afterwards.
+        `mistake` is an error that was found in another part of the call.
         """
-        mistake = None
         try:
-            request = parse_request(fields, raised_by)
+            request = parse_request({**(defaults or {}), **fields}, raised_by)
         except probatio.Invalid as error:
-            if (alarm := self._salvaged_alarm(fields, raised_by)) is None:
-                raise
-            request, mistake = alarm, describe_invalid(error)
+            mistake = mistake or error
+        if mistake is None:
+            yield request
+            return
+        try:
+            request = salvage(as_meant(fields), raised_by, defaults).request
+            is_alarm = self.coordinator.async_is_alarm(request)
+        except probatio.Invalid, Refusal:
+            is_alarm = False
+        if not is_alarm:
+            raise mistake
         yield request
-        if mistake:
-            raise probatio.Invalid(say("invalid.alarm_raised", cause=mistake))
-
-    def _salvaged_alarm(
-        self, fields: Mapping[str, Any], raised_by: Actor
-    ) -> Request | None:
-        with suppress(probatio.Invalid, Refusal):
-            written = respelled(lower_keys(fields), FIELDS)
-            known = {key: written[key] for key in written.keys() & FIELDS.keys()}
-            request, _ = salvage_request(known, raised_by)
-            if self.coordinator.is_alarm(request):
-                return request
-        return None
+        raise probatio.Invalid(
+            say("invalid.alarm_raised", cause=describe_invalid(mistake))
+        )
 
     def silence(self, fields: Mapping[str, Any]) -> str:
         """Begin the silence that some validated fields describe, and return its id."""

@@ -99,7 +99,9 @@ class MqttSource:
         if size <= _LARGEST_ALARM:
             with suppress(Unreadable):
                 parsed = await self._coordinator.hass.async_add_executor_job(read)
-                if isinstance(parsed, Request) and self._coordinator.is_alarm(parsed):
+                if isinstance(parsed, Request) and self._coordinator.async_is_alarm(
+                    parsed
+                ):
                     return parsed
         raise Unreadable(say("payload.too_large", size=size, limit=MAX_BYTES >> 10))
 

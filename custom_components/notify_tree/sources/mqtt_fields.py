@@ -6,8 +6,9 @@ from typing import Any, Final
 
 import probatio
 
-from ..engine import Actor, FixedAudience, Priority, Request
-from ..schema.request import FIELDS, parse_request, salvage_request
+from ..engine import Actor, Priority, Request
+from ..schema.request import FIELDS, TOO_LARGE, parse_request
+from ..schema.salvage import salvage, with_text_cut
 
 _ALIASES: Final = {"subject": "title", "sourcenode": "source"}
 _MESSAGE_ALIASES: Final = ("msg", "text", "body")
@@ -34,26 +35,31 @@ def read_fields(
 ) -> tuple[Request, list[probatio.Invalid]]:
     """Return a request, and the errors of the invalid fields that were dropped from it.
 
-    Raise probatio.Invalid only if no text is left.
+    Raise probatio.Invalid only if it has no text, and is not critical.
     """
     fields, others = _split_fields(written)
     if source:
         fields["source"] = source
-    request, ignored = salvage_request(fields, publisher)
-    if others := {key: fields[key] for key in ignored} | others:
+    request, valid, ignored = salvage(fields, publisher)
+    if others := {k: fields[k] for k in fields if k not in valid} | others:
+        payload = others | {**request.payload}
         try:
-            payload = others | {**request.payload}
-            valid = {key: fields[key] for key in fields.keys() - ignored.keys()}
-            text = {"title": request.title, "message": request.message}
-            request = parse_request(valid | text | {"payload": payload}, publisher)
+            checked = parse_request(valid | {"payload": payload}, publisher)
         except probatio.Invalid as error:
             ignored.setdefault("payload", error)
+            checked = request
+            if error.error_message == TOO_LARGE:
+                with suppress(probatio.Invalid):
+                    checked = parse_request(
+                        valid | {"payload": with_text_cut(payload)}, publisher
+                    )
+        request = replace(request, payload=checked.payload)
     if "priority" in ignored:
         # The sender set a priority that we cannot read. It may have been urgent, so use
         # high.
         request = replace(request, priority=Priority.HIGH)
-    if ignored.keys() & _NARROWING and request.priority is not Priority.CRITICAL:
-        request = replace(request, to=request.to or (FixedAudience.ADMINS,))
+    if ignored.keys() & _NARROWING:
+        request = replace(request, has_unclear_audience=True)
     return request, list(ignored.values())
 
 

@@ -103,7 +103,10 @@ def _object(text: str) -> dict[str, Any] | None:
         text = blank + text[before.end() :].rstrip().removesuffix(_FENCE)
     try:
         # Python programs may write NaN, which is not valid JSON. Read it as null.
-        written = json.loads(text, parse_constant=lambda _: None, parse_int=_integer)
+        # Without `strict`, a line break in a string is taken as it is.
+        written = json.loads(
+            text, strict=False, parse_constant=lambda _: None, parse_int=_integer
+        )
     except RecursionError:
         raise Unreadable(say("invalid.too_deep", limit=MAX_DEPTH)) from None
     except json.JSONDecodeError as error:

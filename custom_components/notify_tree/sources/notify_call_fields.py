@@ -16,7 +16,7 @@ import probatio
 from ..channels import markup, push_options
 from ..channels.push_options import MARKUP, filled, is_blank
 from ..const import DOMAIN
-from ..engine import HOUR, SENDING, Case, FixedAudience, Priority, Request
+from ..engine import HOUR, SENDING, Case, Priority, Request
 from ..phrases import say
 from ..schema.mapping import lower_keys
 from ..schema.request import MAX_BYTES
@@ -30,24 +30,31 @@ _LINK: Final = re.compile(r"(?i:https?://)\S+|/\S*")
 _BEHIND_LOGIN: Final = ("/api/camera_proxy", "/api/image_proxy", "/media/")
 
 
+def written_fields_error(call: Mapping[str, Any]) -> probatio.Invalid | None:
+    """Return the error of a `data.notify_tree` that is neither blank nor a mapping."""
+    written = call.get(ATTR_DATA, {}).get(DOMAIN)
+    if not written or is_blank(written) or isinstance(written, Mapping):
+        return None
+    return probatio.Invalid(say("invalid.fields"), path=[ATTR_DATA, DOMAIN])
+
+
 def written_fields(call: Mapping[str, Any]) -> dict[str, Any]:
     """Return the fields under `data.notify_tree`."""
     written = call.get(ATTR_DATA, {}).get(DOMAIN)
-    if not written or is_blank(written):
-        return {}
     if not isinstance(written, Mapping):
-        raise probatio.Invalid(say("invalid.fields"), path=[ATTR_DATA, DOMAIN])
-    # Keep a blank `to`, so that validation refuses it. Dropping it would send a private
-    # message to everyone.
+        return {}
+    # Keep a blank `to` if no target stands in for it, so that validation refuses it.
+    # Dropping it would send a private message to everyone.
+    has_target = not all(map(is_blank, call.get(ATTR_TARGET, ())))
     return {
         key: value
         for key, value in lower_keys(written).items()
-        if not is_blank(value) or key == "to"
+        if not is_blank(value) or (key == "to" and not has_target)
     }
 
 
 def call_fields(call: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the notification's fields that a call stands for."""
+    """Return the fields that a call stands for, apart from `data.notify_tree`."""
     data = {k: v for k, v in call.get(ATTR_DATA, {}).items() if k != DOMAIN}
     options, targets = filled(data), call.get(ATTR_TARGET, ())
     return {
@@ -59,17 +66,16 @@ def call_fields(call: Mapping[str, Any]) -> dict[str, Any]:
         "url": _link(options.get("url")) or _link(options.get("clickAction")),
         "image": _picture(options.get("image")),
         "data": data,
-    } | written_fields(call)
+    }
 
 
-def to_admins_if_targets_blank(call: Mapping[str, Any], request: Request) -> Request:
-    """Tell the admins rather than everyone, if a call has targets but all are blank.
+def with_blank_targets_noted(call: Mapping[str, Any], request: Request) -> Request:
+    """Note that a call has targets but all are blank, so a name has probably gone missing.
 
-    A name has then probably gone missing. An empty list of targets is fine.
+    An empty list of targets is fine.
     """
-    is_blank_list = call.get(ATTR_TARGET) and not request.to
-    if is_blank_list and request.priority is not Priority.CRITICAL:
-        return replace(request, to=(FixedAudience.ADMINS,))
+    if call.get(ATTR_TARGET) and not request.to:
+        return replace(request, has_unclear_audience=True)
     return request
 
 

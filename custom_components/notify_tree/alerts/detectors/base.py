@@ -9,7 +9,7 @@ from homeassistant.core import HomeAssistant, State, callback
 from ...clock import SteadyClock
 from ...config.alerts import AlertSettings
 from ...engine import Tree
-from ...readings import Assessment
+from ...problem_states import Assessment
 from ..evaluation_errors import EvaluationErrors
 from ..incidents import Incidents
 from ..last_reports import LastReports

@@ -10,7 +10,7 @@ from homeassistant.util import dt as dt_util
 
 from ...config.alert_criteria import CheckIn
 from ...engine import Case
-from ...readings import MISSING, Assessment, as_number
+from ...problem_states import MISSING, Assessment, as_number
 from ..last_reports import LastReport
 from .base import Detector, DetectorContext
 

@@ -9,7 +9,7 @@ from homeassistant.helpers.event import async_track_state_change_event
 
 from ...config.alert_criteria import Limits
 from ...phrases import say
-from ...readings import Assessment, OneOf, Threshold, as_number
+from ...problem_states import Assessment, OneOf, Threshold, as_number
 from ..entity_kinds import shown_class
 from .base import Detector, DetectorContext
 from .units import converter_between, shown_unit, unit_of_reading

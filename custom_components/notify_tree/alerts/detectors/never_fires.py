@@ -16,7 +16,7 @@ from homeassistant.core import HomeAssistant, State
 from ...config.alert_criteria import NEVER_ON, ON_OFF, Limits
 from ...config.alerts import AlertSettings
 from ...phrases import say
-from ...readings import MISSING, OneOf, as_number, comparable
+from ...problem_states import MISSING, OneOf, as_number, comparable
 from ..entity_kinds import row_read_by
 from .units import converter_between, shown_unit, unit_of_reading
 

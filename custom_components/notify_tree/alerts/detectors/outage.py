@@ -7,7 +7,7 @@ from homeassistant.core import CALLBACK_TYPE, CoreState, State, callback
 from homeassistant.helpers.event import async_track_state_change_event
 
 from ...config.alert_criteria import Outage
-from ...readings import Assessment
+from ...problem_states import Assessment
 from ..device_lookup import device_entities, is_said_to_be_dead, signs_of_life
 from ..entity_kinds import is_safety_sensor
 from .base import Detector, DetectorContext

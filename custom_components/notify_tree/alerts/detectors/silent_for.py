@@ -8,7 +8,7 @@ from homeassistant.core import CALLBACK_TYPE, CoreState, State, callback
 from homeassistant.helpers.event import async_call_later, async_track_state_report_event
 
 from ...config.alert_criteria import SilentFor
-from ...readings import MISSING, Assessment
+from ...problem_states import MISSING, Assessment
 from ..entity_kinds import as_instant
 from ..last_reports import LastReport
 from .base import Detector, DetectorContext

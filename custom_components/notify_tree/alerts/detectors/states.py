@@ -4,7 +4,7 @@ from typing import override
 
 from homeassistant.core import State, callback
 
-from ...readings import Assessment, OneOf
+from ...problem_states import Assessment, OneOf
 from .base import Detector
 
 

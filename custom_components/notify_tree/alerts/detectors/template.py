@@ -13,7 +13,7 @@ from homeassistant.helpers.template import Template, result_as_boolean
 
 from ...const import LOGGER
 from ...home.templating import describe_failure
-from ...readings import MISSING, Assessment
+from ...problem_states import MISSING, Assessment
 from .. import default_words
 from .base import Detector, DetectorContext
 

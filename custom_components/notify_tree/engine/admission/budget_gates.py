@@ -13,13 +13,20 @@ from ..model.outcome import ALARM_RESERVE, HIGH_RESERVE
 from ..model.policy import Reach
 from ..model.reasons import Why
 from ..model.standing import Standing
-from ..state.budgets import SUMMARISE_EVERY, raiser_of, runaway_key, sender_of
+from ..state.budgets import (
+    SUMMARISE_EVERY,
+    is_published,
+    raiser_of,
+    runaway_key,
+    sender_of,
+)
 from ..state.held_batches import Batch
 from .candidate import Candidate, Context
 
 # Once this many of a runaway's messages are held, further ones are only counted, so
 # that they cannot fill the queue.
 MOST_HELD_OF_RUNAWAY: Final = 500
+MANY_TOPICS: Final = 10
 
 
 def runaway(context: Context, candidate: Candidate, now: float) -> Objection | None:
@@ -82,11 +89,15 @@ def end_of_reserve(
     is_alert = candidate.notification.conduct is not None
     if is_alert and alarms < (budgets.size(channel, destination) or 0) / 2:
         return None
+    # One program can publish on any number of topics, with one alarm on each.
+    is_one_of_many = is_published(candidate.notification) and (
+        budgets.topics_with_alarms(destination, now) >= MANY_TOPICS
+    )
     for left, kept in (
         (budgets.quota_left(destination, now), ALARM_RESERVE // 2),
         (budgets.limit_left(channel, destination, now), channel.reserve // 2),
     ):
-        if 0 < left <= kept <= alarms:
+        if 0 < left <= kept and (alarms >= kept or is_one_of_many):
             return _summarised(context, candidate, now)
     return None
 

@@ -221,6 +221,9 @@ class Request(Content):
     expires_after: float | None = None
     # By the wall clock.
     occurred_at: float | None = None
+    # A field that might have kept it private was unusable. With no `to`, only the
+    # admins are told, unless it is an alarm.
+    has_unclear_audience: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -27,7 +27,7 @@ class Snooze:
     thread: str | None
     source: str
     until: float
-    # None where it was stored in format 1, and then means any.
+    # The notification type. None matches every type, and is only in snoozes from storage format 1.
     type: str | None = None
     priority: Priority = Priority.HIGH
     group: str | None = None

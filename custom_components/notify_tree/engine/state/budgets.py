@@ -36,18 +36,19 @@ _WARNED: Final = "budget_warnings"
 
 
 def raiser_of(notification: Notification) -> str:
-    """Return the key of the automation, alert or person that raised a notification.
-
-    All of MQTT has one key, since a single program can publish on any number of topics.
-    """
+    """Return the key of the automation, alert, person or topic that raised a notification."""
     raiser = notification.raised_by or SYSTEM
-    return f"{raiser.kind}|{'' if raiser.kind is ActorKind.MQTT else raiser.id or ''}"
+    return f"{raiser.kind}|{raiser.id or ''}"
 
 
 def sender_of(notification: Notification) -> str:
     """Return the key of a sender: who raised a notification, together with its type."""
-    raiser = notification.raised_by or SYSTEM
-    return f"{raiser.kind}|{raiser.id or ''}|{notification.type}"
+    return f"{raiser_of(notification)}|{notification.type}"
+
+
+def is_published(notification: Notification) -> bool:
+    """Return whether a notification was raised over MQTT."""
+    return (notification.raised_by or SYSTEM).kind is ActorKind.MQTT
 
 
 def runaway_key(sender: str, destination: str | None) -> str:
@@ -57,6 +58,10 @@ def runaway_key(sender: str, destination: str | None) -> str:
 
 def _firsts_key(sender: str, destination: str | None) -> str:
     return f"firsts|{sender}|{destination}"
+
+
+def _topics_key(destination: str | None) -> str:
+    return f"topics|{destination}"
 
 
 def _total_key(destination: str | None) -> str:
@@ -118,6 +123,10 @@ class Budgets:
     ) -> float:
         """Return how many new alarms and steps a sender or a raiser has lately sent."""
         return self._count(_firsts_key(whose, destination), Window(within, _SLOT), now)
+
+    def topics_with_alarms(self, destination: str | None, now: float) -> float:
+        """Return from how many MQTT topics a destination has had alarms within a day."""
+        return self._count(_topics_key(destination), _DAY, now)
 
     def is_runaway(
         self,
@@ -185,6 +194,13 @@ class Budgets:
                 )
         if not (keys and has_left and self.size(channel, destination)):
             return
+        own = _firsts_key(raiser_of(notification), destination)
+        if (
+            is_published(notification)
+            and own in keys
+            and not _DAY.count(self._spent.get(own, ()), now)
+        ):
+            keys.append(_topics_key(destination))
         # Only a limit needs the total, since a provider counts its quota itself.
         for key in keys if channel and channel.limit else keys[1:]:
             self._memory.put(_SPENT, key, _DAY.added(self._spent.get(key, ()), now))

@@ -17,7 +17,7 @@ from .followup.late_help import LateHelp
 from .followup.past_tense import PastTense
 from .followup.paused_clock import PausedClock
 from .followup.problems import Problems
-from .followup.resending import Resender
+from .followup.resend_failed import Resender
 from .followup.undelivered import UndeliveredNotice
 from .holding.backlog import Backlog
 from .holding.group_messages import GroupMessages
