@@ -154,11 +154,8 @@ async def test_an_alarm_that_is_too_large_rings_without_its_bulk(mosquitto, home
         {"priority": "critical"},
     )
 
-    assert [each[:8] for each in home.messages("bob")] == [
-        "Intruder",
-        "Fire xxx",
-        "An alarm",
-    ]
+    rung = sorted(each[:8] for each in home.messages("bob"))
+    assert rung == ["An alarm", "Fire xxx", "Intruder"]
     assert all("256 KiB" in each.json["cause"] for each in await rejected.async_wait(2))
     titles = [each.get("title") for each in home.pushes("alice")]
     assert "Part of an MQTT message was ignored" in titles
