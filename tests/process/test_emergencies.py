@@ -67,3 +67,44 @@ def test_a_cover_hears_of_open_alarms_and_a_button_answers_what_it_listed(
         return [each["message"] for each in sirens if each["state"] == "open"]
 
     wait_for(lambda: still_open() == ["Utility room siren"], "two of three answered")
+
+
+def test_an_automations_alarm_rings_though_its_templates_yield_nonsense(house):
+    data = {
+        "priority": "critical",
+        "message": "{{ state_attr('sensor.gone', 'room') or '' }}",
+        "image": "{{ states('input_text.gone') }}",
+        "to": ["bob", "{{ none }}"],
+    }
+    automation = {
+        "triggers": {"trigger": "state", "entity_id": "binary_sensor.fire", "to": "on"},
+        "actions": {"action": "notify_tree.send", "data": data},
+    }
+    house.expect_in_log("image: .* raised all the same")
+    house.boot({}, automation=[automation])
+    house.set_state("binary_sensor.fire", "on")
+
+    wait_for_count(house.pushes, 1, "the alarm")
+    [push] = house.pushes("bob")
+    assert push["message"] == "An alarm was raised, with no text"
+    assert push["data"]["channel"] == "alarm_stream"
+
+
+def test_what_waits_for_a_cover_ends_with_the_holiday_across_a_kill(house, twilio):
+    contacts = {"neighbour": {"phone": "+15555550123"}}
+    house.boot({"channels": {"sms": twilio.channel()}, "contacts": contacts})
+    house.owner.call("notify_tree.start_holiday", until="7d", cover="neighbour")
+    twilio.fail(503)
+    house.send(message="Siren", priority="critical")
+    wait_for_count(house.pushes, 3, "the alarm on every phone")
+    house.kill()
+    house.start()
+
+    house.owner.call("notify_tree.end_holiday")
+    twilio.recover()
+
+    def reasons():
+        return [each["reason_code"] for each in house.history()[0]["deliveries"]]
+
+    wait_for(lambda: "holiday_over" in reasons(), "the SMS to be dropped")
+    assert twilio.accepted() == []
