@@ -78,7 +78,8 @@ async def test_our_own_types_are_ours(home):
     request = read_message(
         "raise", b'{"message": "x", "type": "notify_tree.configuration"}'
     )
-    assert (request.type, request.to) == ("general", ("admins",))
+    raised = home.runtime.coordinator.async_raise(request)
+    assert (raised.type, raised.to) == ("general", ("admins",))
 
 
 async def test_ask_shows_nobody_the_answer_to_anothers_question(home):

@@ -1,6 +1,7 @@
 """A mistake in one field of an alarm costs that field, and the caller gets the error."""
 
 from homeassistant.exceptions import ServiceValidationError
+from homeassistant.setup import async_setup_component
 import pytest
 
 from .conftest import rang
@@ -141,3 +142,97 @@ async def test_an_option_that_the_relay_refuses_does_not_stop_an_alarm(home, dat
 
     assert rang(home, "alice") == rang(home, "bob") == ["Fire"]
     assert max(len(request.body) for request in home.relay.requests) < 4096
+
+
+async def test_a_blank_message_that_a_rule_makes_critical_rings(home):
+    await home.start(
+        {"rules": {"all": {"match": {"at": "area:kitchen"}, "priority": "critical"}}}
+    )
+    with pytest.raises(ServiceValidationError, match="raised all the same"):
+        await home.send("", source="area:kitchen")
+    await home.advance(1)
+
+    assert rang(home, "bob") == ["An alarm was raised, with no text"]
+
+
+@pytest.mark.parametrize("action", ["notify_tree.send", "notify.notify_tree"])
+@pytest.mark.parametrize("priority", ["normal", "critical"])
+async def test_a_to_whose_template_finds_nobody_is_public_only_for_an_alarm(
+    home, action, priority
+):
+    fields = {"to": "{{ state_attr('sensor.gone', 'who') }}", "priority": priority}
+    data = fields if action == "notify_tree.send" else {"data": {"notify_tree": fields}}
+    automation = {
+        "triggers": {"trigger": "event", "event_type": "go"},
+        "actions": {"action": action, "data": data | {"message": "Pills"}},
+    }
+    await home.start()
+    assert await async_setup_component(
+        home.hass, "automation", {"automation": automation}
+    )
+    home.hass.bus.async_fire("go")
+    await home.advance(1)
+
+    assert rang(home, "bob") == (["Pills"] if priority == "critical" else [])
+
+
+@pytest.mark.parametrize("on_duty", ["", "unavailable", "nobody", "bob"])
+async def test_an_alarm_for_a_rota_that_names_nobody_goes_to_everybody(
+    home, fleet, on_duty
+):
+    fleet.add(1, "smoke")
+    home.hass.states.async_set("input_select.on_duty", on_duty)
+    await home.start(
+        {
+            "audiences": {"on_duty": "{{ states('input_select.on_duty') }}"},
+            "alerts": {"smoke": {"preset": "smoke", "to": "on_duty", "escalate": []}},
+        }
+    )
+    await fleet.set("on")
+    await home.send("Pills", to="on_duty")
+
+    assert len(rang(home, "bob")) == 1 + (on_duty == "bob")
+    assert len(rang(home, "carol")) == (on_duty != "bob")
+
+
+async def test_an_alarm_with_a_fixed_id_rings_again_long_after_its_answer(home):
+    await home.start()
+    leak = {"id": "leak", "priority": "critical", "to": "bob"}
+    await home.send("Water", **leak)
+    await home.advance(minutes=5)
+    await home.call("acknowledge", id="leak")
+    for rings in (1, 2):
+        await home.advance(minutes=16)
+        await home.send("Water", **leak)
+        assert rang(home, "bob") == ["Water"] * rings
+
+
+@pytest.mark.parametrize("all_clear", ["Up again", None])
+async def test_an_alarm_that_ends_with_an_all_clear_in_an_outage_is_told_late(
+    home, all_clear
+):
+    await home.start()
+    home.relay.fail(503)
+    await home.send("Down", thread="site", priority="critical", to="bob")
+    await home.advance(minutes=2, step=30)
+    await home.call("resolve", thread="site", message=all_clear)
+    home.relay.recover()
+    await home.advance(minutes=1, step=10)
+
+    late = ["Down\nIt lasted from 03:00 to 03:02, and is over."]
+    assert rang(home, "bob") == (late if all_clear else [])
+
+
+async def test_blank_targets_reach_everybody_only_with_an_alarm(home):
+    await home.start(
+        {"rules": {"fire": {"match": {"type": "fire"}, "priority": "critical"}}}
+    )
+    for type_ in ("pills", "fire"):
+        data = {"tag": type_, "notify_tree": {"type": type_}}
+        await home.call("notify.notify_tree", message=type_, target=[""], data=data)
+    assert (rang(home, "alice"), rang(home, "bob")) == (["pills", "fire"], ["fire"])
+
+    clear = {"message": "clear_notification", "data": {"tag": "fire"}}
+    await home.call("notify.notify_tree", target=[""], **clear)
+    [fire] = await home.history(type="fire")
+    assert fire["state"] == "open"

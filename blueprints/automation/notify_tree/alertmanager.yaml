@@ -69,6 +69,7 @@ actions:
               {{ {
                 'is_over': alert.get('status') == 'resolved',
                 'all_clear': '✓ ' ~ title,
+                'to': {'to': to | select | list} if to | select | list else {},
                 'fields': {
                   'id': thread ~ ':' ~ (alert.startsAt | default('') | string)[:40],
                   'thread': thread,
@@ -77,7 +78,6 @@ actions:
                   'message': (lines | select | unique | join('\n'))[:2000] or name,
                   'priority': 'low' if severity in ('info', 'none') or priority == 'low'
                     else 'normal' if severity == 'warning' else priority,
-                  'to': to | select | list or none,
                   'payload': {'labels': labels if labels | to_json | count < 10000 else {}},
                 },
               } }}
@@ -100,5 +100,5 @@ actions:
             - if: "{{ earlier.notifications | rejectattr('resolved_at') | list == [] }}"
               then:
                 - action: notify_tree.send
-                  data: "{{ alert.fields }}"
+                  data: "{{ dict(alert.fields, **alert.to) }}"
                   continue_on_error: true

@@ -59,11 +59,11 @@ actions:
           'status': beat.get('status'),
           'has_changed': beat.get('important') in (true, 1),
           'thread': 'uptime_kuma:' ~ key | md5,
+          'to': {'to': to | select | list} if to | select | list else {},
           'fields': {
             'type': 'uptime_kuma',
             'title': (monitor.get('name') or 'Uptime Kuma') | string | truncate(200, true),
             'message': (trigger.json.msg or '') | string | truncate(2000, true),
-            'to': to | select | list or none,
           },
         } }}
   - choose:
@@ -71,7 +71,7 @@ actions:
         conditions: "{{ news.status is none }}"
         sequence:
           - action: notify_tree.send
-            data: "{{ news.fields }}"
+            data: "{{ dict(news.fields, **news.to) }}"
       - alias: Up
         conditions: "{{ news.status == 1 }}"
         sequence:
@@ -94,4 +94,4 @@ actions:
           - action: notify_tree.resolve
             data: {thread: "{{ news.thread }}"}
           - action: notify_tree.send
-            data: "{{ dict(news.fields, id=news.thread, thread=news.thread, priority=priority) }}"
+            data: "{{ dict(news.fields, id=news.thread, thread=news.thread, priority=priority, **news.to) }}"

@@ -82,11 +82,9 @@ def _with_comma_names_as_keys(runtime: Runtime, fields: Fields) -> Fields:
 
 async def _ask(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     coordinator, request = runtime.coordinator, {"ack": True, **fields}
-    timeout, mistake = None, None
+    options, mistake = {"timeout": request.pop("timeout", None)}, None
     try:
-        timeout = schemas.ASK_OPTIONS({"timeout": request.pop("timeout", None)})[
-            "timeout"
-        ]
+        options = schemas.ASK_OPTIONS(options)
     except probatio.Invalid as error:
         mistake = error
     notification = caller.raise_(request, mistake)
@@ -94,7 +92,7 @@ async def _ask(runtime: Runtime, caller: Caller, fields: Fields) -> Record:
     fact: Fact | None = coordinator.view.cases[notification.uid].facts.answer
     if fact is None:
         with suppress(TimeoutError):
-            async with asyncio.timeout(timeout):
+            async with asyncio.timeout(options["timeout"]):
                 fact = await _async_next_fact(runtime.hass, notification.uid)
     answer = fact if isinstance(fact, Answered) else None
     return {

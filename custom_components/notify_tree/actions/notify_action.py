@@ -20,7 +20,7 @@ from homeassistant.helpers.service import async_set_service_schema
 from ..channels.phone_push import CLEAR, SPEAK, is_command
 from ..const import DOMAIN, LOGGER
 from ..coordinator import Coordinator
-from ..engine import MINUTE, Kind, Medium, Priority, Refusal, Request
+from ..engine import MINUTE, FixedAudience, Kind, Medium, Priority, Refusal, Request
 from ..ha_internals.core_alert import AlertCall, async_identify
 from ..language import SIGNAL_HOME_LANGUAGE, home_language
 from ..outbox.loop_guard import refuse_loop
@@ -32,7 +32,6 @@ from ..sources.notify_call_fields import (
     call_fields,
     in_plain_words,
     is_silent_update,
-    with_blank_targets_noted,
     written_fields,
     written_fields_error,
 )
@@ -117,7 +116,7 @@ class _Notifier:
                 defaults=call_fields(call.data),
                 mistake=written_fields_error(call.data),
             ) as written:
-                request = with_blank_targets_noted(call.data, written)
+                request = _to_admins_if_targets_blank(coordinator, written, call)
                 await self._async_apply(
                     call, caller, runtime.external_alerts, alert, request
                 )
@@ -197,6 +196,19 @@ def _is_copy(speech: Request, context_id: str, recent: _Recent) -> bool:
             or (context_id == recent.context_id and speech.to == message.to)
         )
     )
+
+
+def _to_admins_if_targets_blank(
+    coordinator: Coordinator, request: Request, call: ServiceCall
+) -> Request:
+    """Tell the admins rather than everyone, if a call has targets but all are blank.
+
+    A name has then probably gone missing. An empty list of targets is fine.
+    """
+    is_blank = call.data.get(ATTR_TARGET) and not request.to
+    if is_blank and not coordinator.async_is_alarm(request):
+        return replace(request, to=(FixedAudience.ADMINS,))
+    return request
 
 
 def _toned_down(

@@ -223,7 +223,9 @@ def _check_ins_without_keys(home: Snapshot) -> Iterator[Finding]:
     for key, name in asked.items():
         # Only weak, since an unanswered check-in does wake the helpers.
         words = {"form": NO_KEYS, "name": name}
-        yield _finding(Kind.UNREACHABLE_PERSON, Level.WEAK, key, words, part=NO_KEYS)
+        yield _finding(
+            Kind.UNREACHABLE_PERSON, Level.WEAK, key, words, part=NO_KEYS, person=key
+        )
 
 
 def _why_quiet(phone: PhoneState) -> str | None:

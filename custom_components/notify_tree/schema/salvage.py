@@ -8,7 +8,6 @@ import probatio
 
 from ..engine import Actor, Priority, Request
 from ..phrases import say
-from . import values
 from .mapping import lower_keys, nearest_word, respelled
 from .request import FIELDS, TOO_LARGE, parse_request
 
@@ -16,7 +15,7 @@ from .request import FIELDS, TOO_LARGE, parse_request
 _LONGEST_TEXT: Final = 8000
 # A link or a name is of no use once it is cut.
 _MAY_BE_CUT: Final = frozenset({"title", "message", "payload", "data"})
-_NO_TEXT: Final = say("alarm.no_text")
+NO_TEXT: Final = say("alarm.no_text")
 
 
 class Salvaged(NamedTuple):
@@ -34,7 +33,7 @@ def salvage(
 ) -> Salvaged:
     """Cut the fields that are too large, and put the default in place of other invalid ones.
 
-    Raise probatio.Invalid only if no text is left, and the priority is not critical.
+    If no text is left, the message is `NO_TEXT`.
     """
     defaults = defaults or {}
     kept, errors = {**defaults, **fields}, dict[str, probatio.Invalid]()
@@ -55,19 +54,14 @@ def salvage(
                     kept[key] = with_text_cut(value)
                 elif is_first_error and key in defaults:
                     kept[key] = defaults[key]
-            elif key == "message" and _is_critical(kept):
-                kept[key] = _NO_TEXT
+            elif key == "message":
+                kept[key] = NO_TEXT
             else:
                 raise next(iter(errors.values())) from None
-    if kept.get("message") is _NO_TEXT:
+    if kept.get("message") is NO_TEXT:
         # Validation has made plain text of the phrase, which could not be translated.
-        request = replace(request, message=_NO_TEXT)
+        request = replace(request, message=NO_TEXT)
     return Salvaged(request, kept, errors)
-
-
-def _is_critical(fields: Mapping[str, Any]) -> bool:
-    written = fields.get("priority")
-    return written is not None and values.priority(written) is Priority.CRITICAL
 
 
 def with_text_cut(value: Any) -> Any:

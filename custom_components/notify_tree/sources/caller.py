@@ -82,6 +82,13 @@ class Caller(NamedTuple):
     ) -> Notification:
         """Raise the notification that the caller's fields describe."""
         refuse_loop(self.context)
+        # A program's null means "left out". An automation's is a template that found
+        # nobody, and must not make a private message public.
+        if (
+            fields.get("to", "") is None
+            and runner_of(self.coordinator.hass, self.context).id
+        ):
+            fields = {**fields, "to": ()}
         with self.request_to_raise(fields, self.actor, mistake=mistake) as request:
             return self.coordinator.async_raise(request)
 

@@ -8,7 +8,7 @@ import probatio
 
 from ..engine import Actor, Priority, Request
 from ..schema.request import FIELDS, TOO_LARGE, parse_request
-from ..schema.salvage import salvage, with_text_cut
+from ..schema.salvage import NO_TEXT, salvage, with_text_cut
 
 _ALIASES: Final = {"subject": "title", "sourcenode": "source"}
 _MESSAGE_ALIASES: Final = ("msg", "text", "body")
@@ -41,6 +41,9 @@ def read_fields(
     if source:
         fields["source"] = source
     request, valid, ignored = salvage(fields, publisher)
+    if request.message is NO_TEXT and request.priority is not Priority.CRITICAL:
+        # Probably a device's state, which was published to the wrong topic.
+        raise next(iter(ignored.values()))
     if others := {k: fields[k] for k in fields if k not in valid} | others:
         payload = others | {**request.payload}
         try:

@@ -47,7 +47,7 @@ def written_fields(call: Mapping[str, Any]) -> dict[str, Any]:
     # Dropping it would send a private message to everyone.
     has_target = not all(map(is_blank, call.get(ATTR_TARGET, ())))
     return {
-        key: value
+        key: "" if value is None else value
         for key, value in lower_keys(written).items()
         if not is_blank(value) or (key == "to" and not has_target)
     }
@@ -67,16 +67,6 @@ def call_fields(call: Mapping[str, Any]) -> dict[str, Any]:
         "image": _picture(options.get("image")),
         "data": data,
     }
-
-
-def with_blank_targets_noted(call: Mapping[str, Any], request: Request) -> Request:
-    """Note that a call has targets but all are blank, so a name has probably gone missing.
-
-    An empty list of targets is fine.
-    """
-    if call.get(ATTR_TARGET) and not request.to:
-        return replace(request, has_unclear_audience=True)
-    return request
 
 
 def in_plain_words(request: Request) -> Request:

@@ -182,9 +182,9 @@ def _outlasts(delivery: Delivery, round_: Round) -> bool:
 
 
 def _ended_by_itself(case: Case) -> bool:
-    """Return whether an incident was resolved unanswered, because its problem cleared."""
+    """Return whether a case was resolved unanswered, because its problem cleared."""
     notification, resolution = case.notification, case.facts.resolution
     if resolution is None or resolution.superseded or case.facts.answer:
         return False
     is_own = resolution.by is not None and resolution.by == notification.raised_by
-    return notification.incident and (is_own or resolution.all_clear is not None)
+    return resolution.all_clear is not None or (notification.incident and is_own)

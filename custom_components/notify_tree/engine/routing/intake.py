@@ -249,10 +249,16 @@ def _may_repeat(notification: Notification, case: Case) -> bool:
 
 
 def _is_other_alarm(notification: Notification, case: Case) -> bool:
-    """Return whether an alarm says something new, and so must ring despite its id."""
+    """Return whether an alarm must ring despite its id.
+
+    It must if it says something new, or comes long after the first was dealt with.
+    """
     if notification.priority is not Priority.CRITICAL:
         return False
-    original = case.notification
+    original, answer = case.notification, case.facts.answer
+    dealt_with_at = answer.at if answer else original.raised_at
+    if not case.unanswered and notification.raised_at >= dealt_with_at + ALARM_RECHECK:
+        return True
     if case.abridged_from is not None:
         return not case.has_same_content(notification)
     return any(

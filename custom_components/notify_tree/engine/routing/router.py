@@ -104,16 +104,40 @@ class Router:
         round_: Round = FIRST_ROUND,
     ) -> list[Route]:
         """Return a round's routes, of which at most one sends to each destination."""
+        directives = list(map(self._with_substitutes, directives))
+        routes = self._routes(notification, directives, round_)
+        if not any(route.party and not route.for_cover for route in routes):
+            widened = list(map(self._in_scope_if_templated_alarm, directives))
+            if widened != directives:
+                routes = self._routes(notification, widened, round_)
+        return self.admitted(routes, now)
+
+    def _routes(
+        self, notification: Notification, directives: list[Directive], round_: Round
+    ) -> list[Route]:
         scope = lineage(self.home.tree, notification.source)
         routes: list[Route] = []
-        for directive in map(self._with_substitutes, directives):
+        for directive in directives:
             recipients = self.audiences.resolve(directive.to, notification, scope)
             is_public = recipients.public
             for route in self._candidates(notification, directive, recipients, scope):
                 route.round, route.public = round_, is_public
                 route.on_arrival = route.party in recipients.awaited
                 routes.append(route)
-        return self.admitted(routes, now)
+        return routes
+
+    def _in_scope_if_templated_alarm(self, directive: Directive) -> Directive:
+        """Send an alarm to everybody in scope, when its template, such as a rota, yields nobody."""
+        if (
+            directive.priority is Priority.CRITICAL
+            and directive.cause is Cause.RAISE
+            and not directive.for_cover
+            and self.home.roster.spelled_out(directive.to).templates
+        ):
+            return replace(
+                directive, to=IN_SCOPE, reason=Why.BROKEN_AUDIENCE(form="tree")
+            )
+        return directive
 
     def admitted(self, routes: Iterable[Route], now: float) -> list[Route]:
         """Put routes through the gates, and keep the best to each destination."""
