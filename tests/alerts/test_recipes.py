@@ -206,13 +206,18 @@ async def test_signal(signal, signal_action, home, cook):
     assert list(links_in(sent.json["message"])) == ["Acknowledge"]
 
 
-async def test_monitor(home, cook, hass_client_no_auth):
+async def test_monitor(freezer, home, cook, hass_client_no_auth):
     await cook("A monitor")
     client = await hass_client_no_auth()
     for body in (beat(0, "Down", important=True), beat(0, "Down"), beat(1, "Up")):
         await client.post(f"/api/webhook/{SECRET}", json=body)
-        await home.settle()
+        await home.advance(minutes=1, step=10)
     assert home.messages() == home.messages("alice") == ["Down", "Up"]
+
+    for monitor in range(2, 22):
+        await client.post(f"/api/webhook/{SECRET}", json=beat(0, monitor=monitor))
+    await home.advance(minutes=1, step=10)
+    assert len(home.messages()) == 3
 
 
 async def test_door_left_open(home, sensors, cook, heard):

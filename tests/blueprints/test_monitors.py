@@ -150,3 +150,43 @@ async def test_a_new_outage_rings_even_if_the_up_before_it_was_lost(home, connec
     post = await connect("uptime_kuma")
     assert await post(beat(0, "Down", important=True)) == ["Down"]
     assert (await post(beat(0, "Down again", important=True)))[-1] == "Down again"
+
+
+DOWN = {
+    "alertmanager": lambda _is_first: {"alerts": [firing(summary="Down")]},
+    "uptime_kuma": lambda is_first: beat(0, "Down", important=is_first),
+}
+
+
+@pytest.mark.parametrize("blueprint", DOWN)
+@pytest.mark.parametrize("to", ["bob", ["bob"], "bob, bob"])
+async def test_a_single_name_is_one_person(home, connect, blueprint, to):
+    post = await connect(blueprint, to=to)
+    await post(DOWN[blueprint](True))
+    assert home.told() == ["bob"]
+
+
+@pytest.mark.parametrize("blueprint", DOWN)
+async def test_a_repeat_is_told_if_the_first_reached_nobody(home, connect, blueprint):
+    post = await connect(blueprint)
+    home.relay.fail(503)
+    await post(DOWN[blueprint](True))
+    await home.advance(hours=26, step=3600)
+    home.relay.recover()
+    await home.advance(minutes=1, step=30)
+
+    assert await post(DOWN[blueprint](False)) == ["Down"]
+    await home.advance(hours=4)
+    assert await post(DOWN[blueprint](False)) == []
+
+
+@pytest.mark.parametrize("blueprint", DOWN)
+async def test_repeats_that_reach_nobody_are_raised_once_an_hour(
+    home, connect, blueprint
+):
+    post = await connect(blueprint, to="nobody")
+    for minute in range(0, 100, 10):
+        await post(DOWN[blueprint](minute == 0))
+        await home.advance(minutes=10)
+
+    assert len(await home.history(type=blueprint)) == 2

@@ -125,7 +125,8 @@ async def test_sequence_runs_for_its_place_with_the_notification(home, hass):
 async def test_sequence_waits_while_it_would_reach_nothing(freezer, home, hass):
     calls = async_mock_service(hass, "siren", "turn_on")
     hass.states.async_set("siren.hall", "unavailable")
-    await home.start(with_channels(siren=runs({"delay": 0}, SIREN)))
+    is_open = {"condition": "{{ notification.state == 'open' }}"}
+    await home.start(with_channels(siren=runs({"delay": 0}, is_open, SIREN)))
     await home.send("Smoke")
     assert (await delivery(home, "siren"))["state"] == "waiting"
 

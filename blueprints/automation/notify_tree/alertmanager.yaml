@@ -39,7 +39,8 @@ blueprint:
 mode: queued
 max: 1000
 variables:
-  to: !input to
+  written_to: !input to
+  to: "{{ ([written_to] if written_to is string else written_to or []) | select | list }}"
   priority: !input priority
 triggers:
   - trigger: webhook
@@ -69,7 +70,7 @@ actions:
               {{ {
                 'is_over': alert.get('status') == 'resolved',
                 'all_clear': '✓ ' ~ title,
-                'to': {'to': to | select | list} if to | select | list else {},
+                'to': {'to': to} if to else {},
                 'fields': {
                   'id': thread ~ ':' ~ (alert.startsAt | default('') | string)[:40],
                   'thread': thread,
@@ -97,7 +98,15 @@ actions:
                   continue_on_error: true
           else:
             # An id keeps out repeats for an hour, and Alertmanager repeats for days.
-            - if: "{{ earlier.notifications | rejectattr('resolved_at') | list == [] }}"
+            # A repeat is still news if the first reached nobody.
+            - if: >-
+                {% set open = earlier.notifications | rejectattr('resolved_at') | list %}
+                {% set rows = open[0].deliveries if open else [] %}
+                {% set is_lost = open and open[0].state != 'acknowledged'
+                  and rows | rejectattr('state', 'in', ['failed', 'skipped']) | list == []
+                  and (rows | selectattr('state', 'eq', 'failed') | list
+                    or rows | selectattr('reason_code', 'in', ['nobody', 'unknown_person']) | list) %}
+                {{ true if is_lost else not open }}
               then:
                 - action: notify_tree.send
                   data: "{{ dict(alert.fields, **alert.to) }}"

@@ -2,7 +2,8 @@ blueprint:
   name: Ask before acting
   description: >-
     When something happens, Notify Tree asks the people of that place a question
-    with two buttons. The first answer decides whether the actions run.
+    with two buttons. The first answer decides whether the actions run. If Home
+    Assistant restarts or you edit the automation meanwhile, no answer runs them.
   domain: automation
   homeassistant:
     min_version: 2026.10.0

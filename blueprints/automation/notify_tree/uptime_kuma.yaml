@@ -37,7 +37,8 @@ blueprint:
 mode: queued
 max: 1000
 variables:
-  to: !input to
+  written_to: !input to
+  to: "{{ ([written_to] if written_to is string else written_to or []) | select | list }}"
   priority: !input priority
 triggers:
   - trigger: webhook
@@ -59,7 +60,7 @@ actions:
           'status': beat.get('status'),
           'has_changed': beat.get('important') in (true, 1),
           'thread': 'uptime_kuma:' ~ key | md5,
-          'to': {'to': to | select | list} if to | select | list else {},
+          'to': {'to': to} if to else {},
           'fields': {
             'type': 'uptime_kuma',
             'title': (monitor.get('name') or 'Uptime Kuma') | string | truncate(200, true),
@@ -88,10 +89,19 @@ actions:
             response_variable: earlier
             continue_on_error: true
           # A change of status is news even so: the "up" before it may have been lost.
+          # So is a repeat, if the first reached nobody.
           - condition: >-
-              {{ news.has_changed or earlier.notifications | rejectattr('resolved_at') | list == [] }}
+              {% set open = earlier.notifications | rejectattr('resolved_at') | list %}
+              {% set rows = open[0].deliveries if open else [] %}
+              {% set is_lost = open and open[0].state != 'acknowledged'
+                and rows | rejectattr('state', 'in', ['failed', 'skipped']) | list == []
+                and (rows | selectattr('state', 'eq', 'failed') | list
+                  or rows | selectattr('reason_code', 'in', ['nobody', 'unknown_person']) | list) %}
+              {{ true if is_lost else news.has_changed or not open }}
           # Or the earlier outage's id would make this one a repeat.
-          - action: notify_tree.resolve
-            data: {thread: "{{ news.thread }}"}
+          - if: "{{ news.has_changed }}"
+            then:
+              - action: notify_tree.resolve
+                data: {thread: "{{ news.thread }}"}
           - action: notify_tree.send
             data: "{{ dict(news.fields, id=news.thread, thread=news.thread, priority=priority, **news.to) }}"

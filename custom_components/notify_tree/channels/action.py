@@ -27,7 +27,13 @@ from .phone_push import disarm
 # with a delay, counts as sent and continues in the background.
 _WAIT_FOR_RESULT: Final = 10
 _MAX_RUNS: Final = 100
-_IDLE_STEPS: Final = frozenset({cv.SCRIPT_ACTION_DELAY, cv.SCRIPT_ACTION_VARIABLES})
+_IDLE_STEPS: Final = frozenset(
+    {
+        cv.SCRIPT_ACTION_CHECK_CONDITION,
+        cv.SCRIPT_ACTION_DELAY,
+        cv.SCRIPT_ACTION_VARIABLES,
+    }
+)
 
 
 def _sequence(value: Any) -> Any:
