@@ -8,6 +8,8 @@ from pytest_homeassistant_custom_component.components.recorder.common import (
     async_wait_recording_done,
 )
 
+from lab.waiting import async_wait_for
+
 OWN = "binary_sensor.notify_tree_alert_doors"
 
 
@@ -18,6 +20,10 @@ async def test_400_incidents_do_not_overrun_the_recorder(recorder_mock, hass, ho
     await home.start(
         "alerts: {doors: {device_class: door, to: bob, digest: {every: 1d}}}"
     )
+    # The entity is refreshed at most once a second.
+    await async_wait_for(
+        lambda: len(hass.states.get(OWN).attributes["entities"]) == 400, "all the doors"
+    )
     await async_wait_recording_done(hass)
 
     since = dt_util.utcnow() - timedelta(hours=1)
@@ -25,5 +31,4 @@ async def test_400_incidents_do_not_overrun_the_recorder(recorder_mock, hass, ho
         get_significant_states, hass, since, None, [OWN]
     )
 
-    assert len(hass.states.get(OWN).attributes["entities"]) == 400
     assert recorded[OWN][-1].attributes.keys() == {"device_class", "friendly_name"}

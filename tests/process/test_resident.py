@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from itertools import cycle
 import re
 from zoneinfo import ZoneInfo
 
@@ -111,7 +112,10 @@ def test_only_what_was_seen_is_answered(house, open_panel):
     answer = button(first, "Acknowledge")
     expect(answer).to_be_enabled()
     box = answer.bounding_box()
-    spot = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    # Chromium counts double taps by the real time, so tap the button's ends in turn.
+    spots = cycle(
+        (box["x"] + box["width"] * x, box["y"] + box["height"] / 2) for x in (0.2, 0.8)
+    )
 
     @contextmanager
     def stray_tap_on(title):
@@ -120,7 +124,7 @@ def test_only_what_was_seen_is_answered(house, open_panel):
         wait_for(lambda: page.clock.run_for(20) or title in first.inner_text())
         # Too late for a double tap, which is dropped with no word.
         page.clock.run_for(450)
-        page.touchscreen.tap(*spot)
+        page.touchscreen.tap(*next(spots))
         expect(toast(page)).to_contain_text("The list has just moved")
         button(toast(page), "Dismiss").dispatch_event("click")
         page.clock.resume()
@@ -128,7 +132,7 @@ def test_only_what_was_seen_is_answered(house, open_panel):
         assert state(house, title) == "open"
 
     with stray_tap_on("Smoke"):
-        page.touchscreen.tap(*spot)
+        page.touchscreen.tap(*next(spots))
         # This toast must come first, or it would replace the stray tap's.
         expect(toast(page)).to_contain_text("Acknowledged by Bob")
         assert state(house, "Leak") == "acknowledged"
