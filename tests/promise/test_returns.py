@@ -2,9 +2,13 @@
 
 import pytest
 
+from custom_components.notify_tree.engine import MINUTE, Accepted, Grouping
 from lab.push_predicates import rings
+from tests.engine.incidents import AREAS, clear, incident
+from tests.engine.world import World, person
 
 from .conftest import rang, trip
+from .walk import critical_options
 
 SMOKE = {"alerts": {"smoke": {"preset": "smoke"}}}
 STEP = {"to": "alice", "escalate": {"after": "10m", "to": "bob"}}
@@ -270,3 +274,29 @@ async def test_an_answer_to_the_past_does_not_swallow_a_return_that_waits(home, 
 
     [message] = rang(home)
     assert message.startswith("S0 in Kitchen detects smoke")
+
+
+@pytest.mark.parametrize("until_acknowledged", [True, False])
+@pytest.mark.parametrize("group", [None, Grouping()])
+def test_blips_shorter_than_a_push_takes_ring_once(until_acknowledged, group):
+    world = World([person("ann")], parents=AREAS)
+    world.provider = lambda _: None
+    options, finished = critical_options(group, until_acknowledged), 0
+    for _ in range(20):
+        case = incident(world, "Smoke", conduct=options)
+        world.advance(0.1)
+        clear(world, case)
+        world.advance(0.2)
+        while finished < len(world.attempts):
+            world.engine.finish(world.attempts[finished][1].key, Accepted(), world.now)
+            finished += 1
+            world.decide()
+        world.advance(2)
+
+    def rings():
+        return [d for _, d in world.attempts if d.is_telling and not d.is_quiet]
+
+    assert len(rings()) == 1
+    incident(world, "Smoke", conduct=options)
+    world.advance(2 * MINUTE)
+    assert len(rings()) == 2

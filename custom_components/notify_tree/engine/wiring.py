@@ -90,7 +90,14 @@ class Parts:
         self.escalator = Escalator(ledger, router, rounds, self.undelivered, now)
         past = PastTense(admission, evaluator)
         self.problems = Problems(
-            home, ledger, dispatcher, drafter, self.intake, self.escalator, past
+            home,
+            admission,
+            ledger,
+            dispatcher,
+            drafter,
+            self.intake,
+            self.escalator,
+            past,
         )
         self.after_answer = AfterAnswer(home, dispatcher, past)
         self.budget_warnings = BudgetWarnings(

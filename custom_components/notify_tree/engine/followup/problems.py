@@ -4,11 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Final
 
-from ..admission.candidate import Moment
+from ..admission.candidate import Context, Moment
 from ..admission.noise import UPDATE_EVERY
 from ..home.interfaces import Home
 from ..model.case import Case
-from ..model.delivery import MADE, Cause, Delivery, DeliveryState, Round, RoundKind
+from ..model.delivery import (
+    MADE,
+    SENDING,
+    Cause,
+    Delivery,
+    DeliveryState,
+    Round,
+    RoundKind,
+)
 from ..model.facts import Resolved, State
 from ..model.notification import DAY, MINUTE, SYSTEM, Notification, Priority
 from ..model.problem import NO_PROBLEM, Cleared, Problem
@@ -47,6 +55,7 @@ class Problems:
     """
 
     home: Home
+    context: Context
     ledger: Ledger
     dispatcher: Dispatcher
     drafter: Drafter
@@ -164,7 +173,14 @@ class Problems:
             self.ledger.record(case, fact)
         elif problem.cleared is None:
             past = self.past.words(notification, fact.at, fact.at)
-            cleared = Cleared(fact.at, fact.all_clear, past)
+            in_flight = tuple(
+                each.number
+                for each in case.messages()
+                if each.state in SENDING
+                and not each.is_call
+                and self.context.is_attempted(each)
+            )
+            cleared = Cleared(fact.at, fact.all_clear, past, in_flight)
             # Cancel an alarm's pending ring, since it has cleared. Below critical, a
             # return rings even so.
             ring_at = None if problem.is_alarm else problem.ring_at
@@ -311,19 +327,28 @@ def _rang_at(case: Case) -> float:
     """Return when a problem that has cleared last rang, for its first message or a return."""
     problem = case.problem
     assert problem.cleared is not None
-    # A message sent while the problem was clear said that it was over, so it must not
-    # delay the ring for a return.
     began = problem.beginnings[-1][0] if problem.beginnings else 0
     rings = [
         each
         for each in case.messages()
-        if (each.state in MADE or each.state is DeliveryState.RINGING)
-        and each.round.kind in (RoundKind.FIRST, RoundKind.RETURN, RoundKind.ADMINS)
+        if each.round.kind in (RoundKind.FIRST, RoundKind.RETURN, RoundKind.ADMINS)
         and not each.is_quiet
-        and began <= each.sent_at <= problem.cleared.at
+        and _said_it_was_there(each, began, problem.cleared)
     ]
     last = (each.due_at for each in rings if each.round == rings[-1].round)
     return min(last, default=problem.rang_at)
+
+
+def _said_it_was_there(delivery: Delivery, began: float, cleared: Cleared) -> bool:
+    """Return whether a message left while its problem was there.
+
+    One that left later said that it was over, so it must not delay the ring for a return.
+    """
+    if delivery.number in cleared.in_flight:
+        # A sensor can clear sooner than a provider answers.
+        return delivery.tries.error is None
+    has_left = delivery.state in MADE or delivery.state is DeliveryState.RINGING
+    return has_left and began <= delivery.sent_at <= cleared.at
 
 
 def _ring_at(problem: Problem, now: float) -> float:

@@ -14,6 +14,8 @@ class Cleared:
     all_clear: Text | None
     # The incident's words in the past tense.
     past: Text | None = None
+    # The numbers of the deliveries that had left by then, and had no outcome yet.
+    in_flight: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
