@@ -169,6 +169,8 @@ async def test_what_waits_never_moves_to_another_phone(freezer, hass, home):
 
 
 async def test_a_failing_alarm_involves_nobody_else(freezer, home, resend):
+    # By day, the safety check would tell the admins of the dead phone.
+    freezer.move_to("2027-01-05 03:00:00+00:00")
     channels = {"mail": resend.channel(), "push": {"fallback": "mail"}}
     people = {"bob": {"email": "bob@example.com"}}
     await home.start(ON | {"channels": channels, "people": people})

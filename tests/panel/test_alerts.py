@@ -81,7 +81,7 @@ async def test_suggestions_count_what_no_alert_watches_and_say_who_is_told(
     [("leak", "moisture", ["alice"]), ("smoke", "smoke", ["alice", "bob", "carol"])],
 )
 async def test_two_taps_make_one_alert_that_escalates_as_it_said(
-    home, connect, sense, freezer, preset, device_class, first
+    freezer, home, connect, sense, preset, device_class, first
 ):
     alice, other_window = await connect("alice"), await connect("alice")
     await sense("Sensor", "off", device_class)
