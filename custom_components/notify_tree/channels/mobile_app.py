@@ -31,6 +31,7 @@ _PUSH_BYTES: Final = 3500
 _TITLE_BYTES: Final = 250
 _LINK_BYTES: Final = 1000
 _LEAST_TEXT_BYTES: Final = 250
+# What is left for options beside a title and the shortest text, which iOS gets twice.
 _OPTION_BYTES: Final = _PUSH_BYTES - _TITLE_BYTES - 2 * _LEAST_TEXT_BYTES
 _IOS_TAG_BYTES: Final = 64
 _IOS_BUTTONS: Final = 10

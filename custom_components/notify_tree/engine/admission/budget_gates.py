@@ -15,7 +15,7 @@ from ..model.reasons import Why
 from ..model.standing import Standing
 from ..state.budgets import (
     SUMMARISE_EVERY,
-    is_published,
+    is_from_mqtt,
     raiser_of,
     runaway_key,
     sender_of,
@@ -26,6 +26,7 @@ from .candidate import Candidate, Context
 # Once this many of a runaway's messages are held, further ones are only counted, so
 # that they cannot fill the queue.
 MOST_HELD_OF_RUNAWAY: Final = 500
+# Alarms from this many MQTT topics in a day count as one flood.
 MANY_TOPICS: Final = 10
 
 
@@ -90,7 +91,7 @@ def end_of_reserve(
     if is_alert and alarms < (budgets.size(channel, destination) or 0) / 2:
         return None
     # One program can publish on any number of topics, with one alarm on each.
-    is_one_of_many = is_published(candidate.notification) and (
+    is_one_of_many = is_from_mqtt(candidate.notification) and (
         budgets.topics_with_alarms(destination, now) >= MANY_TOPICS
     )
     for left, kept in (
@@ -166,6 +167,7 @@ def last_message(
         candidate.channel,
         candidate.destination,
     )
+    # An iPhone's alarms do not count toward its quota, so there is nothing to keep.
     is_counted = channel and (channel.reach is not Reach.APP or candidate.is_to_android)
     is_last_of_quota = is_counted and budgets.quota_left(destination, now) == 1
     # A reserve of one is too small to be divided.

@@ -46,7 +46,7 @@ def sender_of(notification: Notification) -> str:
     return f"{raiser_of(notification)}|{notification.type}"
 
 
-def is_published(notification: Notification) -> bool:
+def is_from_mqtt(notification: Notification) -> bool:
     """Return whether a notification was raised over MQTT."""
     return (notification.raised_by or SYSTEM).kind is ActorKind.MQTT
 
@@ -196,7 +196,7 @@ class Budgets:
             return
         own = _firsts_key(raiser_of(notification), destination)
         if (
-            is_published(notification)
+            is_from_mqtt(notification)
             and own in keys
             and not _DAY.count(self._spent.get(own, ()), now)
         ):
