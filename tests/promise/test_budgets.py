@@ -399,3 +399,21 @@ def test_the_last_push_is_kept_only_where_alarms_count(is_android, sent):
 
     incident(world, "Fire", alert="smoke", conduct=critical_options(None, True))
     assert said(world, "app:ann")[-1] == "Fire"
+
+
+@pytest.mark.parametrize(
+    ("alert", "rules"),
+    [
+        ({"preset": "check_in"}, {}),
+        ({}, {"loud": {"match": {"type": "it"}, "priority": "critical"}}),
+    ],
+)
+async def test_the_last_sms_is_also_kept_for_a_steps_or_a_rules_alarm(
+    home, twilio, alert, rules
+):
+    home.hass.states.async_set("binary_sensor.it", "off")
+    it = alert | {"entity_id": "binary_sensor.it", "to": "neighbour"}
+    await home.start(with_neighbour(twilio, it=it) | {"rules": rules})
+    await raise_from_many_automations(home, 60, to=("neighbour",))
+
+    assert len(texts(twilio)) == 49

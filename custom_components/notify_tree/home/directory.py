@@ -177,10 +177,7 @@ class Directory:
             settings.audiences,
             is_complete=settings.has_every_party,
             identities=self.persons.identities(),
-            has_critical_alert=any(
-                each.request.priority is Priority.CRITICAL
-                for each in settings.alerts.values()
-            ),
+            has_critical_alert=_has_critical_alert(settings),
         )
 
     def _without_excluded(self, person: Person) -> Person:
@@ -280,3 +277,13 @@ class Directory:
         users = await self._hass.auth.async_get_users()
         self._admins = {user.id for user in users if user.is_admin and user.is_active}
         self._changed()
+
+
+def _has_critical_alert(settings: Settings) -> bool:
+    """Return whether an alert is critical, or a rule or a step could make one so."""
+    priorities: list[Priority | None] = [
+        each.request.priority for each in settings.alerts.values()
+    ]
+    for _, rule in settings.all_rules():
+        priorities += [rule.priority, *(step.priority for step in rule.escalate)]
+    return bool(settings.alerts) and Priority.CRITICAL in priorities
