@@ -40,7 +40,7 @@ notify_tree:
       repeat: 15m
       done_message: Closed again
     battery: { device_class: battery, below: 15, priority: low }
-    offline: { device_class: temperature, state: unavailable, for: 1s }
+    offline: { device_class: [temperature, moisture], state: unavailable, for: 1s }
   rules:
     offline:
       match: { type: offline }
