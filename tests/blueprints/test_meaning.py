@@ -229,6 +229,31 @@ async def test_silent_update_never_takes_the_place_of_an_alarm_yet_to_ring(
     assert home.pushes("alice")[-1]["data"]["push"]["sound"]["critical"] == 1
 
 
+async def test_an_alarm_is_a_silent_update_only_within_2_minutes_of_a_ring(
+    home, bob, notify
+):
+    await bob.start()
+    once = {"tag": "smoke", "channel": "alarm_stream", "alert_once": True}
+
+    for room in ("Kitchen", "Hall", "Stairs", "Bedroom"):
+        await notify(room, **once)
+        await home.advance(90)
+
+    assert bob.texts == ["Kitchen", "Stairs"]
+
+
+async def test_what_a_rule_makes_an_alarm_is_no_update_of_a_lesser_message(
+    home, bob, notify
+):
+    match = {"condition": "{{ 'Fire' in notification.message }}"}
+    await bob.start(rules={"fire": {"match": match, "priority": "critical"}})
+
+    for message in ("Warm", "Fire"):
+        await notify(message, tag="oven", alert_once=True)
+
+    assert [text.splitlines()[0] for text in bob.texts] == ["Warm", "Fire"]
+
+
 async def test_silent_update_never_keeps_a_step_from_sms(home, bob, notify):
     await bob.start(rules=STEP)
     for message in ("Open", "Still open"):

@@ -20,7 +20,16 @@ from homeassistant.helpers.service import async_set_service_schema
 from ..channels.phone_push import CLEAR, SPEAK, is_command
 from ..const import DOMAIN, LOGGER
 from ..coordinator import Coordinator
-from ..engine import MINUTE, FixedAudience, Kind, Medium, Priority, Refusal, Request
+from ..engine import (
+    MINUTE,
+    REPEAT_WITHIN,
+    FixedAudience,
+    Kind,
+    Medium,
+    Priority,
+    Refusal,
+    Request,
+)
 from ..ha_internals.core_alert import AlertCall, async_identify
 from ..language import SIGNAL_HOME_LANGUAGE, home_language
 from ..outbox.loop_guard import refuse_loop
@@ -88,7 +97,7 @@ def async_register(hass: HomeAssistant) -> None:
 
 @dataclass(frozen=True, slots=True)
 class _Recent:
-    """A recent message, kept in case a text-to-speech copy of it follows."""
+    """A recent message, kept in case an update or a text-to-speech copy follows."""
 
     request: Request
     context_id: str
@@ -140,11 +149,48 @@ class _Notifier:
         if is_app_command:
             await self._async_command(call, caller, request)
             return
-        self._recent.append(_Recent(request, call.context.id, time.monotonic()))
         if alert and not alert.is_done:
             alerts.async_fire(alert, request)
         else:
-            coordinator.async_raise(_toned_down(coordinator, request, call))
+            request = self._toned_down(coordinator, request, call)
+            coordinator.async_raise(request)
+        self._recent.append(_Recent(request, call.context.id, time.monotonic()))
+
+    def _toned_down(
+        self, coordinator: Coordinator, request: Request, call: ServiceCall
+    ) -> Request:
+        """Tone a request down to what its author expected of a plain phone notifier.
+
+        A message that is critical only through its phone options asks for no
+        acknowledgement, and a silent update of a tag stays silent.
+        """
+        ruling = coordinator.async_rule_on(request)
+        priority = ruling.notification.priority
+        if (
+            request.priority is Priority.CRITICAL
+            and "priority" not in written_fields(call.data)
+            and request.ack is None
+            and not request.repeat
+            # Escalation steps need an Acknowledge button, or nobody could stop them.
+            and not ruling.escalations
+        ):
+            request = replace(request, ack=False)
+        # Android obeys `alert_once` only while the first push still shows, which we
+        # cannot see. So an alarm is silent only where it would count as a repeat.
+        if priority is Priority.CRITICAL and not self._has_just_rung(request):
+            return request
+        thread = coordinator.view.in_thread(request.thread) if request.thread else ()
+        if is_silent_update(request, priority, thread, coordinator.clock.now()):
+            return replace(request, medium=Medium.UPDATE)
+        return request
+
+    def _has_just_rung(self, request: Request) -> bool:
+        return any(
+            (each.request.thread, each.request.to) == (request.thread, request.to)
+            and each.request.medium is not Medium.UPDATE
+            and time.monotonic() < each.at + REPEAT_WITHIN
+            for each in self._recent
+        )
 
     async def _async_command(
         self, call: ServiceCall, caller: Caller, request: Request
@@ -208,28 +254,4 @@ def _to_admins_if_targets_blank(
     is_blank = call.data.get(ATTR_TARGET) and not request.to
     if is_blank and not coordinator.async_is_alarm(request):
         return replace(request, to=(FixedAudience.ADMINS,))
-    return request
-
-
-def _toned_down(
-    coordinator: Coordinator, request: Request, call: ServiceCall
-) -> Request:
-    """Tone a request down to what its author expected of a plain phone notifier.
-
-    A message that is critical only through its phone options asks for no
-    acknowledgement, and a silent update of a tag stays silent.
-    """
-    view, now = coordinator.view, coordinator.clock.now()
-    if (
-        request.priority is Priority.CRITICAL
-        and "priority" not in written_fields(call.data)
-        and request.ack is None
-        and not request.repeat
-        # Escalation steps need an Acknowledge button, or nobody could stop them.
-        and not coordinator.async_rule_on(request).escalations
-    ):
-        request = replace(request, ack=False)
-    thread = view.in_thread(request.thread) if request.thread else ()
-    if is_silent_update(request, thread, now):
-        return replace(request, medium=Medium.UPDATE)
     return request

@@ -132,6 +132,7 @@ from .model.silence import (
 )
 from .model.site_claims import Claims
 from .model.sliding_window import Window
+from .model.standing import REPEAT_WITHIN
 from .preview import Preview, PreviewedDelivery, foresee_steps, make_preview
 from .routing.intake import ALARM_REPEAT
 from .routing.rules import Ruling
@@ -174,6 +175,7 @@ __all__ = [
     "PENDING",
     "PREFERENCES",
     "REHEARSALS",
+    "REPEAT_WITHIN",
     "REPORTS",
     "RULES_OFF",
     "SAFETY_TYPE",

@@ -81,8 +81,13 @@ def in_plain_words(request: Request) -> Request:
     return replace(request, title=words[0], message=words[1], data=data)
 
 
-def is_silent_update(request: Request, thread: Iterable[Case], now: float) -> bool:
-    """Return whether a request only updates its thread, and so should not ring."""
+def is_silent_update(
+    request: Request, priority: Priority, thread: Iterable[Case], now: float
+) -> bool:
+    """Return whether a request only updates its thread, and so should not ring.
+
+    `priority` is the request's, once the rules have been applied.
+    """
     if not push_options.updates_silently(request.data):
         return False
     alike = [each for each in thread if each.notification.to == request.to]
@@ -94,7 +99,7 @@ def is_silent_update(request: Request, thread: Iterable[Case], now: float) -> bo
         last.facts.resolution is None
         and not last.replaced
         and now < last.notification.raised_at + within
-        and request.priority <= last.notification.raised_priority
+        and priority <= last.notification.priority
         and not _has_yet_to_ring(last)
     )
 
