@@ -136,6 +136,44 @@ def test_refusal_names_the_cause(payload, cause):
         read(payload)
 
 
+@pytest.mark.parametrize(
+    "payload",
+    [
+        b'{"message": "Fire in the "Den"", "priority": "critical"}',
+        b'{"priority": 5, "message": "Fire',
+        b"{'message': 'Fire', 'Priority': 'Urgent'}",
+        b"{message: Fire, priority: max}",
+        "{“message”: “Fire”, “priority”: “critical”}".encode(),
+        '{"message": "Fire, Küche", "priority": "critical"}'.encode("latin-1"),
+        '{"message": "Fire", "priority": "critical"}'.encode("utf-16"),
+        b'{"message": "Fire", "priority": "critical"}\0\x7f\x13',
+    ],
+)
+def test_an_unreadable_payload_that_says_critical_is_an_alarm(payload):
+    causes = []
+
+    request = read_message("raise/area/hall", payload, causes.append)
+
+    assert (request.priority, request.source) == (Priority.CRITICAL, "area:hall")
+    assert "Fire" in request.message
+    assert len(causes) == 1
+
+
+@pytest.mark.parametrize(
+    "payload",
+    [
+        '{"message": "Battery critical", "priority": "low",}',
+        '{"priority": 50,}',
+        '{"priority": "", "critical": false,}',
+        '{"priority": {"max": 3},}',
+        '{"old_priority": "critical",}',
+    ],
+)
+def test_other_unreadable_payloads_are_refused(payload):
+    with pytest.raises(Unreadable, match="line 1"):
+        read(payload)
+
+
 def read_noting(payload):
     causes = []
     return read_message("raise", json.dumps(payload).encode(), causes.append), causes

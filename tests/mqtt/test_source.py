@@ -155,10 +155,23 @@ async def test_an_alarm_that_is_too_large_rings_without_its_bulk(mosquitto, home
     )
 
     rung = sorted(each[:8] for each in home.messages("bob"))
-    assert rung == ["An alarm", "Fire xxx", "Intruder"]
-    assert all("256 KiB" in each.json["cause"] for each in await rejected.async_wait(2))
+    assert rung == ["An alarm", "Fire xxx", "Huge", "Intruder"]
+    [refusal] = await rejected.async_wait(1)
+    assert "256 KiB" in refusal.json["cause"]
     titles = [each.get("title") for each in home.pushes("alice")]
     assert "Part of an MQTT message was ignored" in titles
+
+
+async def test_an_alarm_in_broken_json_rings_and_the_admins_hear_why(mosquitto, home):
+    await start(home, mosquitto)
+    broken = '{"message": "Fire in the "Den"", "priority": "critical"}'
+
+    await publish(home, mosquitto, f"{RAISE}/area/hall", broken)
+
+    [push] = home.pushes("bob")
+    assert (push["message"], push["data"]["channel"]) == (broken, "alarm_stream")
+    assert push["title"] == "An alarm that could not be fully read"
+    assert any("line 1, column 27" in each for each in home.messages("alice"))
 
 
 async def test_admins_hear_of_refusals_without_a_flood(mosquitto, home):

@@ -21,8 +21,9 @@ from .mqtt_payload import AnswerCommand, TopicAction, Unreadable, read_message
 
 # A payload with no letter, digit or brace counts as empty.
 _CONTENT: Final = re.compile(rb"[\w{]")
-# Anything larger is not even parsed, since the messages behind it would have to wait.
-_LARGEST_ALARM: Final = 4 * 1024 * 1024
+# Only this much of each end of a payload is parsed, since the messages behind it have to
+# wait. What lies between is nearly always part of a picture or a log.
+_END_BYTES: Final = 2 * 1024 * 1024
 
 
 class MqttSource:
@@ -61,13 +62,12 @@ class MqttSource:
         parsed, ignored = None, list[str]()
         try:
             read = partial(
-                read_message, subtopic, message.payload, ignored.append, publisher
+                read_message, subtopic, on_ignored=ignored.append, publisher=publisher
             )
-            size = len(message.payload)
             parsed = (
-                read()
-                if size <= MAX_BYTES
-                else await self._async_read_large(read, size)
+                read(message.payload)
+                if len(message.payload) <= MAX_BYTES
+                else await self._async_read_large(read, message.payload)
             )
             if isinstance(parsed, Request):
                 self._coordinator.async_raise(parsed)
@@ -93,16 +93,16 @@ class MqttSource:
         return self._coordinator.async_flush()
 
     async def _async_read_large(
-        self, read: Callable[[], Request | AnswerCommand], size: int
+        self, read: Callable[[bytes], Request | AnswerCommand], payload: bytes
     ) -> Request:
         """Read a payload that is over the limit, and refuse it unless it is an alarm."""
-        if size <= _LARGEST_ALARM:
-            with suppress(Unreadable):
-                parsed = await self._coordinator.hass.async_add_executor_job(read)
-                if isinstance(parsed, Request) and self._coordinator.async_is_alarm(
-                    parsed
-                ):
-                    return parsed
+        coordinator, size = self._coordinator, len(payload)
+        if size > 2 * _END_BYTES:
+            payload = payload[:_END_BYTES] + payload[-_END_BYTES:]
+        with suppress(Unreadable):
+            parsed = await coordinator.hass.async_add_executor_job(read, payload)
+            if isinstance(parsed, Request) and coordinator.async_is_alarm(parsed):
+                return parsed
         raise Unreadable(say("payload.too_large", size=size, limit=MAX_BYTES >> 10))
 
     async def _async_apply(self, reply: AnswerCommand, publisher: Actor) -> None:

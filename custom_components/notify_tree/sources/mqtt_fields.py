@@ -18,15 +18,16 @@ _SHARED_KEYS: Final = ("data", "repeat")
 # These fields limit the audience. If one is invalid and dropped, the notification could
 # reach the wrong people.
 _NARROWING: Final = frozenset({"source", "to", "type", "via"})
+CRITICAL_SPELLINGS: Final = ("critical", "5", "max", "urgent")
 _NTFY_PRIORITIES: Final = {
     spelling: priority.word
     for priority, spellings in (
-        (Priority.LOW, "1 2 min"),
-        (Priority.NORMAL, "3 default"),
-        (Priority.HIGH, "4"),
-        (Priority.CRITICAL, "5 max urgent"),
+        (Priority.LOW, ("1", "2", "min")),
+        (Priority.NORMAL, ("3", "default")),
+        (Priority.HIGH, ("4",)),
+        (Priority.CRITICAL, CRITICAL_SPELLINGS),
     )
-    for spelling in spellings.split()
+    for spelling in spellings
 }
 
 

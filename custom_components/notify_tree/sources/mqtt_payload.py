@@ -1,7 +1,7 @@
 """Parses an MQTT message into a request to raise, acknowledge or resolve."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 import json
 import re
@@ -9,11 +9,12 @@ from typing import Any, Final, cast
 
 import probatio
 
-from ..engine import Actor, Request
+from ..engine import Actor, Priority, Request
 from ..phrases import joined, say
 from ..schema.mapping import describe_invalid
 from ..schema.request import MAX_DEPTH
-from .mqtt_fields import read_fields
+from ..schema.salvage import with_text_cut
+from .mqtt_fields import CRITICAL_SPELLINGS, read_fields
 
 KINDS: Final = frozenset({"area", "device", "floor", "label"})
 REPLY_KEYS: Final = ("id", "thread", "person", "answer")
@@ -25,6 +26,10 @@ _FENCE: Final = "```"
 # and lose its priority and audience.
 _BEFORE_OBJECT: Final = re.compile(
     rf"(?:\s+|{_FENCE}\w*|//.*)*+" + r"(?=\{(?![{%#]|\w[\w .-]*\}))"
+)
+# Finds `"priority": "critical"` with any kind of quotes, or none.
+_SAYS_CRITICAL: Final = re.compile(
+    rf"\bpriority[^\w,{{]+(?:{'|'.join(CRITICAL_SPELLINGS)})\b", re.IGNORECASE
 )
 
 
@@ -59,24 +64,41 @@ def read_message(
 ) -> Request | AnswerCommand:
     """Parse a message that was published under our prefix, or raise Unreadable.
 
-    If invalid fields were dropped from the request, `on_ignored` is called with the
-    reason.
+    If a request was made in spite of a fault, `on_ignored` is called with the reason.
     """
     verb, _, place = subtopic.partition("/")
-    text = _text(payload)
-    written = _object(text)
     if verb == TopicAction.RAISE:
-        fields = {"message": text.strip()} if written is None else written
-        try:
-            request, ignored = read_fields(fields, _source(place), publisher)
-        except probatio.Invalid as error:
-            raise Unreadable(describe_invalid(error)) from error
-        if ignored and on_ignored:
-            on_ignored(joined("; ", map(describe_invalid, ignored)))
+        request, fault = _request(payload, _source(place), publisher)
+        if fault and on_ignored:
+            on_ignored(fault)
         return request
+    written = _object(_text(payload))
     if place:
         raise Unreadable(say("payload.topic", verb=verb))
     return _answer_command(TopicAction(verb), written or {})
+
+
+def _request(
+    payload: bytes, source: str, publisher: Actor | None
+) -> tuple[Request, str | None]:
+    """Return the request that a payload stands for, and what was wrong with it."""
+    try:
+        text = _text(payload)
+        written = _object(text)
+    except Unreadable as cause:
+        # One stray quote or byte must not lose a fire, so send it as plain text.
+        text = payload.decode(errors="replace").replace("\0", "").strip()
+        if not _SAYS_CRITICAL.search(text):
+            raise
+        alarm = {"message": with_text_cut(text), "priority": Priority.CRITICAL.word}
+        request, _ = read_fields(alarm, source, publisher)
+        return replace(request, title=say("alarm.unreadable")), str(cause)
+    fields = {"message": text.strip()} if written is None else written
+    try:
+        request, ignored = read_fields(fields, source, publisher)
+    except probatio.Invalid as error:
+        raise Unreadable(describe_invalid(error)) from error
+    return request, joined("; ", map(describe_invalid, ignored)) if ignored else None
 
 
 def _text(payload: bytes) -> str:
