@@ -28,13 +28,12 @@ class DemoHome:
     mailpit: Mailpit
     ntfy: Ntfy
     twilio: Twilio
-    zone: ZoneInfo
 
     @contextmanager
     def by_day(self) -> Iterator[None]:
         """At night, set the clock back to the evening, to avoid quiet hours."""
         hours = 0
-        while (datetime.now(self.zone).hour - hours) % 24 not in WAKING_HOURS:
+        while (datetime.now(self.house.zone).hour - hours) % 24 not in WAKING_HOURS:
             hours += 1
         self.house.travel(timedelta(hours=-hours))
         yield
@@ -59,7 +58,7 @@ def start_home() -> Iterator[DemoHome]:
         ntfy = enter(Ntfy(folder / "ntfy"))
         twilio = enter(Twilio())
         print("==> Furnishing the house, and starting Home Assistant")
-        house, zone = House(folder / "house", enter(Relay()), probe=True), _local_zone()
+        house = House(folder / "house", enter(Relay()), probe=True, zone=_local_zone())
         section = Template(CONFIGURATION.read_text()).substitute(
             smtp_port=mailpit.port,
             ntfy_url=ntfy.url,
@@ -67,8 +66,8 @@ def start_home() -> Iterator[DemoHome]:
             twilio_sid=twilio.account_sid,
             twilio_token=twilio.auth_token,
         )
-        house.configure(section, homeassistant={"time_zone": zone.key})
+        house.configure(section)
         enter(house)
         house.add_mqtt(broker)
         house.wait_until_online(broker)
-        yield DemoHome(house, broker, mailpit, ntfy, twilio, zone)
+        yield DemoHome(house, broker, mailpit, ntfy, twilio)

@@ -16,7 +16,7 @@ DAY = Path(__file__).with_name("day.yaml")
 
 def live_through(home: DemoHome) -> None:
     """Raise and answer the week's notifications, and leave a question open."""
-    house, now = home.house, datetime.now(home.zone)
+    house, now = home.house, datetime.now(home.house.zone)
     for at, fields in _events(now):
         house.travel(at - now)
         answered = fields.pop("answered", None)

@@ -9,6 +9,7 @@ import re
 import shutil
 import socket
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import requests
 import yaml
@@ -54,6 +55,7 @@ class Hass(Server):
         link: bool = True,
         probe: bool = False,
         packages: Path | None = None,
+        zone: ZoneInfo | None = None,
     ) -> None:
         """Prepare a config folder, by default with this checkout linked into it.
 
@@ -62,6 +64,7 @@ class Hass(Server):
         super().__init__(folder)
         self.python = python or chosen_python()
         self.url = f"http://{HOST}:{self.port}"
+        self.zone = zone or ZoneInfo("UTC")
         self.users: dict[str, User] = {}
         self._packages = packages
         self._expected: list[str] = []
@@ -133,7 +136,7 @@ class Hass(Server):
         `section` is what goes under `notify_tree:`, or YAML text that includes that
         key, or None to leave it out. `others` are further top-level keys.
         """
-        core = {"name": "Home", "time_zone": "UTC", "country": "GB"}
+        core = {"name": "Home", "time_zone": self.zone.key, "country": "GB"}
         core |= {"internal_url": self.url, **others.pop("homeassistant", {})}
         config = {"homeassistant": core, **self._always, **others}
         if isinstance(section, Mapping):

@@ -14,6 +14,7 @@ from lab.servers import Mailpit, Mosquitto, Ntfy
 from lab.standins import AMPLE_QUOTA, Monitor, Relay, Resend, Slack
 from lab.twilio import Twilio
 from tests.household import Household
+from tests.night import FROZEN_AT
 
 # The depth to which asyncio's own Python code records where a callback came from.
 CREATION_FRAMES = 10
@@ -57,9 +58,18 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture
+def freezer(freezer):
+    """The fake clock, which starts at the same moment in every run."""
+    freezer.move_to(FROZEN_AT)
+    return freezer
+
+
 @pytest.fixture(autouse=True)
 def custom_integrations(request):
     """Let Home Assistant find the integration, in the tests that have a `hass`."""
+    if "freezer" in request.fixturenames:
+        request.getfixturevalue("freezer")  # So that nothing is dated by the real clock
     if "hass" in request.fixturenames:
         if "recorder_mock" in request.fixturenames:
             request.getfixturevalue("recorder_mock")  # Must come before `hass`

@@ -26,6 +26,7 @@ from pytest_homeassistant_custom_component.common import (
 from custom_components.notify_tree.const import DOMAIN, EVENT
 from custom_components.notify_tree.runtime import DATA_YAML
 from lab.house import FLOORS
+from tests.night import zone_at_night
 
 
 class Household:
@@ -42,7 +43,10 @@ class Household:
 
     async def furnish(self):
         hass = self.hass
-        await hass.config.async_set_time_zone("UTC")
+        is_frozen = "freezer" in self._request.fixturenames
+        await hass.config.async_set_time_zone(
+            "UTC" if is_frozen else zone_at_night().key
+        )
         for name, areas in FLOORS.items():
             floor = fr.async_get(hass).async_create(name)
             for area in areas:

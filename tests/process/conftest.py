@@ -9,6 +9,7 @@ import pytest_socket
 from lab.browser import chromium, find_chromium
 from lab.house import House
 from lab.standins import AMPLE_QUOTA, DAILY_QUOTA, Relay
+from tests.night import zone_at_night
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -29,7 +30,8 @@ def verify_cleanup():
 def watched_house(tmp_path_factory, daily_quota=DAILY_QUOTA, **options):
     """Yield a house, then shut it down and fail on what the integration logged."""
     with Relay(daily_quota) as relay:
-        house = House(tmp_path_factory.mktemp("house"), relay, **options)
+        folder = tmp_path_factory.mktemp("house")
+        house = House(folder, relay, zone=zone_at_night(), **options)
         try:
             yield house
         finally:

@@ -53,7 +53,7 @@ def house(tmp_path_factory):
 
 
 def set_quiet_hours(house, *, on):
-    now = datetime.now(UTC)
+    now = datetime.now(house.zone)
     hours = {
         "from": f"{now - timedelta(hours=2):%H:%M}",
         "to": f"{now + timedelta(hours=2):%H:%M}",

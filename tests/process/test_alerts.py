@@ -1,6 +1,6 @@
 """Alerts in a real Home Assistant, from configuration.yaml to the phones."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from lab.servers import Mailpit
 from lab.waiting import wait_for, wait_for_count
@@ -79,7 +79,7 @@ def test_the_opening_example(make_house, serve, ntfy, twilio):
     (house.folder / "secrets.yaml").write_text(secrets)
     house.boot(EXAMPLE % {"smtp": mailpit.port, "twilio": twilio.url, "ntfy": ntfy.url})
     assert house.repairs() == []
-    now = datetime.now(UTC)
+    now = datetime.now(house.zone)
     night = (now + timedelta(days=1)).replace(hour=3, minute=0) - now
 
     # A leak at 3 a.m. goes to Alice, through Bob's quiet hours, then to the neighbour.

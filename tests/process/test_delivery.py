@@ -1,7 +1,7 @@
 """The delivery promise, in a real Home Assistant with real servers."""
 
 from collections import Counter
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -81,8 +81,8 @@ def assert_each_pushed_once(house, notifications):
     )
 
 
-def hours_from_now(hours):
-    return f"{datetime.now(UTC) + timedelta(hours=hours):%H:%M}"
+def hours_from_now(house, hours):
+    return f"{datetime.now(house.zone) + timedelta(hours=hours):%H:%M}"
 
 
 def test_each_address_in_scope_gets_one_message(house, broker, mailpit):
@@ -229,7 +229,7 @@ def test_approvals_go_to_their_reviewer_and_three_make_a_digest(house, broker, m
                     "match": match,
                     "to": "admins",
                     "via": "mail",
-                    "digest": {"daily": hours_from_now(1), "min_items": 3},
+                    "digest": {"daily": hours_from_now(house, 1), "min_items": 3},
                 },
             },
         }
@@ -257,7 +257,7 @@ def test_approvals_go_to_their_reviewer_and_three_make_a_digest(house, broker, m
 
 
 def test_quiet_hours_hold_over_a_restart_and_let_critical_pass(house):
-    quiet_hours = {"from": hours_from_now(-1), "to": hours_from_now(1)}
+    quiet_hours = {"from": hours_from_now(house, -1), "to": hours_from_now(house, 1)}
     house.reload({"people": {"carol": {"quiet_hours": quiet_hours}}})
 
     held = house.send(message="The washing is done", to="carol")

@@ -112,7 +112,7 @@ def values(data):
             yield from values(each)
 
 
-def assert_no_english_in_the_code(page):
+def assert_no_english_in_the_code(page, zone):
     """In Greek letters, a Latin word comes from the server, from Intl or from code."""
     pseudo = {
         section: {key: disguised(text) for key, text in phrases.items()}
@@ -142,7 +142,7 @@ def assert_no_english_in_the_code(page):
         text = screen.evaluate(WORDS)
         for value in sorted(filter(None, sent), key=len, reverse=True):
             text = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", " ", text)
-        assert latin_words(text) - INTL - {"UTC"} == set(), name
+        assert latin_words(text) - INTL - latin_words(zone.key) == set(), name
     page.unroute(GERMAN_FILE)
 
 
@@ -189,7 +189,7 @@ def test_the_screens_follow_the_users_language(house, open_page):
     expect(button(page, "Acknowledge: Wasser")).to_be_visible()
     page.unroute(GERMAN_FILE)
 
-    assert_no_english_in_the_code(page)
+    assert_no_english_in_the_code(page, house.zone)
     for name, screen in tour(page):
         expect(screen).to_have_attribute("lang", "de")
         assert screen.evaluate(MISFITS) == [], name

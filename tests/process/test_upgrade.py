@@ -1,7 +1,7 @@
 """The working tree takes over the last release's files."""
 
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from html import unescape
 import json
 import re
@@ -40,8 +40,8 @@ def contacts(*names):
     }
 
 
-def household(mailpit):
-    now, hour = datetime.now(UTC), timedelta(hours=1)
+def household(house, mailpit):
+    now, hour = datetime.now(house.zone), timedelta(hours=1)
     quiet_hours = {"from": f"{now - hour:%H:%M}", "to": f"{now + hour:%H:%M}"}
     steps = [
         {"after": "1s", "to": "bob"},
@@ -186,7 +186,7 @@ def test_work_left_by_the_release_is_finished_as_the_release_would(
 ):
     house = make_house(probe=True)
     house.copy_release()
-    house.boot(household(mailpit))
+    house.boot(household(house, mailpit))
     push_to_bob, link = leave_work_unfinished(house, mailpit)
     storage = house.folder / ".storage"
     at_the_kill = shutil.copytree(storage, tmp_path / "at_the_kill")
