@@ -11,6 +11,7 @@ from custom_components.notify_tree.sources.mqtt_payload import (
     AnswerCommand,
     TopicAction,
     Unreadable,
+    read_leniently,
     read_message,
 )
 from tests.engine.world import World, person
@@ -144,19 +145,47 @@ def test_refusal_names_the_cause(payload, cause):
         b"{'message': 'Fire', 'Priority': 'Urgent'}",
         b"{message: Fire, priority: max}",
         "{“message”: “Fire”, “priority”: “critical”}".encode(),
-        '{"message": "Fire, Küche", "priority": "critical"}'.encode("latin-1"),
+        b'{"message": "Fire" "priority": "critical"}',
+        b'{"img": "%s", "message": "Fire", "priority": "critical",}' % (b"A" * 9000),
         '{"message": "Fire", "priority": "critical"}'.encode("utf-16"),
         b'{"message": "Fire", "priority": "critical"}\0\x7f\x13',
     ],
 )
 def test_an_unreadable_payload_that_says_critical_is_an_alarm(payload):
-    causes = []
+    with pytest.raises(Unreadable):
+        read(payload)
 
-    request = read_message("raise/area/hall", payload, causes.append)
+    request = read_leniently("raise/area/hall", payload)
 
     assert (request.priority, request.source) == (Priority.CRITICAL, "area:hall")
-    assert "Fire" in request.message
-    assert len(causes) == 1
+    assert "Fire" in request.message[:100]
+
+
+def test_an_alarm_in_latin_1_keeps_its_fields():
+    fields = '{"message": "Küche", "priority": "critical", "to": "bob", "thread": "t"}'
+
+    request = read_leniently("raise", fields.encode("latin-1"))
+
+    assert (request.message, request.to, request.thread) == (
+        "K\ufffdche",
+        ("bob",),
+        "t",
+    )
+
+
+@pytest.mark.parametrize(
+    ("payload", "priority"),
+    [
+        (json.dumps(json.dumps(LEAK)), "critical"),
+        (json.dumps([LEAK]), "critical"),
+        ("'{message:Water,priority:critical}'", "critical"),
+        ({"message": "Water", "priorty": "critical"}, "critical"),
+        ({"message": "Water", "pressure": "critical"}, "normal"),
+        ("Ticket {42}, priority: critical", "normal"),
+    ],
+)
+def test_an_alarm_that_is_quoted_or_misspelt_is_still_one(payload, priority):
+    assert read(payload).priority.word == priority
 
 
 @pytest.mark.parametrize(
@@ -166,12 +195,12 @@ def test_an_unreadable_payload_that_says_critical_is_an_alarm(payload):
         '{"priority": 50,}',
         '{"priority": "", "critical": false,}',
         '{"priority": {"max": 3},}',
-        '{"old_priority": "critical",}',
+        '{"old-priority": "critical",}',
+        '{"message": "Ticket priority: critical", "priority": "low",}',
     ],
 )
-def test_other_unreadable_payloads_are_refused(payload):
-    with pytest.raises(Unreadable, match="line 1"):
-        read(payload)
+def test_other_unreadable_payloads_are_no_alarms(payload):
+    assert read_leniently("raise", payload.encode()).priority is Priority.NORMAL
 
 
 def read_noting(payload):

@@ -174,6 +174,17 @@ async def test_an_alarm_in_broken_json_rings_and_the_admins_hear_why(mosquitto, 
     assert any("line 1, column 27" in each for each in home.messages("alice"))
 
 
+async def test_a_broken_payload_rings_if_a_rule_makes_it_an_alarm(mosquitto, home):
+    rule = {"match": {"at": "area:garage"}, "priority": "critical"}
+    await start(home, mosquitto, rules={"garage": rule})
+
+    for area in ("hall", "garage"):
+        await publish(home, mosquitto, f"{RAISE}/area/{area}", b"Rauch! \xdcbel")
+    await publish(home, mosquitto, f"{RAISE}/area/garage", {"smoke": False})
+
+    assert home.messages("bob") == ["Rauch! \ufffdbel"]
+
+
 async def test_admins_hear_of_refusals_without_a_flood(mosquitto, home):
     await start(home, mosquitto)
 

@@ -2,8 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
 import re
 from typing import Final
 
@@ -17,13 +15,16 @@ from ..engine import Actor, ActorKind, Answerer, Refusal, Request
 from ..phrases import say
 from ..schema.request import MAX_BYTES
 from .bad_input_warnings import async_complain_of_payload
-from .mqtt_payload import AnswerCommand, TopicAction, Unreadable, read_message
+from .mqtt_payload import (
+    AnswerCommand,
+    TopicAction,
+    Unreadable,
+    read_leniently,
+    read_message,
+)
 
 # A payload with no letter, digit or brace counts as empty.
 _CONTENT: Final = re.compile(rb"[\w{]")
-# Only this much of each end of a payload is parsed, since the messages behind it have to
-# wait. What lies between is nearly always part of a picture or a log.
-_END_BYTES: Final = 2 * 1024 * 1024
 
 
 class MqttSource:
@@ -61,13 +62,8 @@ class MqttSource:
         publisher = Actor(ActorKind.MQTT, message.topic)
         parsed, ignored = None, list[str]()
         try:
-            read = partial(
-                read_message, subtopic, on_ignored=ignored.append, publisher=publisher
-            )
-            parsed = (
-                read(message.payload)
-                if len(message.payload) <= MAX_BYTES
-                else await self._async_read_large(read, message.payload)
+            parsed = await self._async_read(
+                subtopic, message.payload, ignored.append, publisher
             )
             if isinstance(parsed, Request):
                 self._coordinator.async_raise(parsed)
@@ -92,18 +88,29 @@ class MqttSource:
             )
         return self._coordinator.async_flush()
 
-    async def _async_read_large(
-        self, read: Callable[[bytes], Request | AnswerCommand], payload: bytes
-    ) -> Request:
-        """Read a payload that is over the limit, and refuse it unless it is an alarm."""
-        coordinator, size = self._coordinator, len(payload)
-        if size > 2 * _END_BYTES:
-            payload = payload[:_END_BYTES] + payload[-_END_BYTES:]
-        with suppress(Unreadable):
-            parsed = await coordinator.hass.async_add_executor_job(read, payload)
-            if isinstance(parsed, Request) and coordinator.async_is_alarm(parsed):
-                return parsed
-        raise Unreadable(say("payload.too_large", size=size, limit=MAX_BYTES >> 10))
+    async def _async_read(
+        self,
+        subtopic: str,
+        payload: bytes,
+        on_ignored: Callable[[str], None],
+        publisher: Actor,
+    ) -> Request | AnswerCommand:
+        """Read a payload. One that is broken or too large is refused, unless it is an alarm."""
+        if len(payload) > MAX_BYTES:
+            limit = MAX_BYTES >> 10
+            cause = say("payload.too_large", size=len(payload), limit=limit)
+        else:
+            try:
+                return read_message(subtopic, payload, on_ignored, publisher)
+            except Unreadable as error:
+                cause = str(error)
+        request = await self._coordinator.hass.async_add_executor_job(
+            read_leniently, subtopic, payload, publisher
+        )
+        if request is None or not self._coordinator.async_is_alarm(request):
+            raise Unreadable(cause)
+        on_ignored(cause)
+        return request
 
     async def _async_apply(self, reply: AnswerCommand, publisher: Actor) -> None:
         uids = await self._coordinator.async_find(

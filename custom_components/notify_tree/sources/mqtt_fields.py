@@ -7,6 +7,7 @@ from typing import Any, Final
 import probatio
 
 from ..engine import Actor, Priority, Request
+from ..schema.mapping import nearest_word
 from ..schema.request import FIELDS, TOO_LARGE, parse_request
 from ..schema.salvage import NO_TEXT, salvage, with_text_cut
 
@@ -91,6 +92,12 @@ def _split_fields(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, An
     priority = str(fields.get("priority")).strip().lower().removesuffix(".0")
     if ours := _NTFY_PRIORITIES.get(priority):
         fields["priority"] = ours
+    elif "priority" not in fields:
+        # Under a misspelt key, an alarm would be a normal message, and nobody would know.
+        alike = [key for key in others if key[:1] in ("p", "P")]
+        misspelt = others.get(nearest_word("priority", alike))
+        if str(misspelt).strip().lower() == Priority.CRITICAL.word:
+            fields["priority"] = Priority.CRITICAL.word
     return fields, others
 
 

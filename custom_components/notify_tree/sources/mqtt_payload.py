@@ -1,6 +1,7 @@
 """Parses an MQTT message into a request to raise, acknowledge or resolve."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 import json
@@ -13,7 +14,6 @@ from ..engine import Actor, Priority, Request
 from ..phrases import joined, say
 from ..schema.mapping import describe_invalid
 from ..schema.request import MAX_DEPTH
-from ..schema.salvage import with_text_cut
 from .mqtt_fields import CRITICAL_SPELLINGS, read_fields
 
 KINDS: Final = frozenset({"area", "device", "floor", "label"})
@@ -27,10 +27,16 @@ _FENCE: Final = "```"
 _BEFORE_OBJECT: Final = re.compile(
     rf"(?:\s+|{_FENCE}\w*|//.*)*+" + r"(?=\{(?![{%#]|\w[\w .-]*\}))"
 )
-# Finds `"priority": "critical"` with any kind of quotes, or none.
+# Finds the key `priority` with a critical value, in any kind of quotes or none.
 _SAYS_CRITICAL: Final = re.compile(
-    rf"\bpriority[^\w,{{]+(?:{'|'.join(CRITICAL_SPELLINGS)})\b", re.IGNORECASE
+    rf"""(?:[{{,]\s*|["'“„‘])priority[^\w,{{]+(?:{"|".join(CRITICAL_SPELLINGS)})\b""",
+    re.IGNORECASE,
 )
+# A picture in base64, which would push an alarm's words out of sight.
+_BULK: Final = re.compile(r"[\w+/=]{200,}")
+# Only this much of each end of a payload is parsed, since the messages behind it have to
+# wait. What lies between is nearly always part of a picture or a log.
+_END_BYTES: Final = 2 * 1024 * 1024
 
 
 class TopicAction(StrEnum):
@@ -64,41 +70,69 @@ def read_message(
 ) -> Request | AnswerCommand:
     """Parse a message that was published under our prefix, or raise Unreadable.
 
-    If a request was made in spite of a fault, `on_ignored` is called with the reason.
+    If invalid fields were dropped from the request, `on_ignored` is called with the
+    reason.
     """
     verb, _, place = subtopic.partition("/")
+    text = _text(payload)
+    written = _object(text)
     if verb == TopicAction.RAISE:
-        request, fault = _request(payload, _source(place), publisher)
-        if fault and on_ignored:
-            on_ignored(fault)
-        return request
-    written = _object(_text(payload))
+        if written is None:
+            return _plain_text(text, _source(place), publisher, on_ignored)
+        return _request(written, _source(place), publisher, on_ignored)
     if place:
         raise Unreadable(say("payload.topic", verb=verb))
     return _answer_command(TopicAction(verb), written or {})
 
 
-def _request(
-    payload: bytes, source: str, publisher: Actor | None
-) -> tuple[Request, str | None]:
-    """Return the request that a payload stands for, and what was wrong with it."""
-    try:
-        text = _text(payload)
+def read_leniently(
+    subtopic: str, payload: bytes, publisher: Actor | None = None
+) -> Request | None:
+    """Return what can be made of a message that was refused, in case it is an alarm."""
+    verb, _, place = subtopic.partition("/")
+    if len(payload) > 2 * _END_BYTES:
+        payload = payload[:_END_BYTES] + payload[-_END_BYTES:]
+    text = payload.decode("utf-8-sig", "replace").replace("\0", "")
+    if verb != TopicAction.RAISE or not text.strip():
+        return None
+    written = None
+    with suppress(Unreadable):
         written = _object(text)
-    except Unreadable as cause:
-        # One stray quote or byte must not lose a fire, so send it as plain text.
-        text = payload.decode(errors="replace").replace("\0", "").strip()
-        if not _SAYS_CRITICAL.search(text):
-            raise
-        alarm = {"message": with_text_cut(text), "priority": Priority.CRITICAL.word}
-        request, _ = read_fields(alarm, source, publisher)
-        return replace(request, title=say("alarm.unreadable")), str(cause)
-    fields = {"message": text.strip()} if written is None else written
+    with suppress(Unreadable):
+        if written is None:
+            return _plain_text(_BULK.sub("…", text), _source(place), publisher)
+        return _request(written, _source(place), publisher)
+    return None
+
+
+def _request(
+    fields: dict[str, Any],
+    source: str,
+    publisher: Actor | None,
+    on_ignored: Callable[[str], None] | None = None,
+) -> Request:
     try:
         request, ignored = read_fields(fields, source, publisher)
     except probatio.Invalid as error:
         raise Unreadable(describe_invalid(error)) from error
-    return request, joined("; ", map(describe_invalid, ignored)) if ignored else None
+    if ignored and on_ignored:
+        on_ignored(joined("; ", map(describe_invalid, ignored)))
+    return request
+
+
+def _plain_text(
+    text: str,
+    source: str,
+    publisher: Actor | None,
+    on_ignored: Callable[[str], None] | None = None,
+) -> Request:
+    """Return text as a message. A stray quote must not make an alarm a lesser message."""
+    text = text.strip()
+    request = _request({"message": text}, source, publisher, on_ignored)
+    if "{" in text and not text[0].isalnum() and _SAYS_CRITICAL.search(text):
+        title = say("alarm.unreadable")
+        return replace(request, priority=Priority.CRITICAL, title=title)
+    return request
 
 
 def _text(payload: bytes) -> str:
