@@ -175,8 +175,7 @@ class _Notifier:
             and not ruling.escalations
         ):
             request = replace(request, ack=False)
-        # Android obeys `alert_once` only while the first push still shows, which we
-        # cannot see. So an alarm is silent only where it would count as a repeat.
+        # Under a reused tag, a later alarm or one from another place is a new event.
         if priority is Priority.CRITICAL and not self._has_just_rung(request):
             return request
         thread = coordinator.view.in_thread(request.thread) if request.thread else ()
@@ -186,7 +185,7 @@ class _Notifier:
 
     def _has_just_rung(self, request: Request) -> bool:
         return any(
-            (each.request.thread, each.request.to) == (request.thread, request.to)
+            _identity(each.request) == _identity(request)
             and each.request.medium is not Medium.UPDATE
             and time.monotonic() < each.at + REPEAT_WITHIN
             for each in self._recent
@@ -228,6 +227,10 @@ class _Notifier:
                     routing["priority"] = recent.request.priority
                 return replace(speech, **routing)
         return speech
+
+
+def _identity(request: Request) -> tuple[object, ...]:
+    return (request.thread, request.source, request.type, request.to, request.via)
 
 
 def _is_copy(speech: Request, context_id: str, recent: _Recent) -> bool:

@@ -99,11 +99,15 @@ def is_live(data: Mapping[str, Any]) -> bool:
     return is_on(data.get("live_update"))
 
 
-def updates_silently(data: Mapping[str, Any]) -> bool:
-    """Return whether a push is meant to silently replace the earlier one with its tag."""
+def updates_silently(data: Mapping[str, Any], *, is_alarm: bool) -> bool:
+    """Return whether a push is meant to silently replace the earlier one with its tag.
+
+    `alert_once` is not enough for an alarm. Android obeys it only while the first push
+    still shows, which we cannot see.
+    """
     return not rings_on_ios(data) and (
         is_live(data)
-        or is_on(data.get("alert_once"))
+        or (is_on(data.get("alert_once")) and not is_alarm)
         or _level(data) == "passive"
         or _is_muted(data)
     )

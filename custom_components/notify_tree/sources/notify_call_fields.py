@@ -88,7 +88,8 @@ def is_silent_update(
 
     `priority` is the request's, once the rules have been applied.
     """
-    if not push_options.updates_silently(request.data):
+    is_alarm = priority is Priority.CRITICAL
+    if not push_options.updates_silently(request.data, is_alarm=is_alarm):
         return False
     alike = [each for each in thread if each.notification.to == request.to]
     if not alike:
