@@ -45,6 +45,43 @@ async def test_disarming_answers_a_burglar_alarm(home, sensors, after):
     assert home.pushes("carol") == []
 
 
+async def test_a_second_trigger_rings_though_its_siren_stops_within_the_2_minutes(
+    home, sensors
+):
+    await trigger(home)
+    await home.advance(10)
+    for action in ("alarm_disarm", "alarm_arm_away", "alarm_trigger"):
+        await home.call(f"alarm_control_panel.{action}", entity_id=PANEL, user="alice")
+
+    await home.advance(minutes=8, step=11)
+
+    assert rang(home, "bob")[-1].startswith("House was triggered from 12:00 to 12:01")
+    assert len(rang(home, "carol")) == 1
+
+
+async def test_every_short_siren_of_a_night_rings(home, sensors):
+    await trigger(home, trigger_time=30)
+    for _ in range(6):
+        await home.advance(124, step=31)
+        await home.call("acknowledge", thread=f"burglar:{PANEL}")
+        await home.advance(minutes=10, step=300)
+        await home.call("alarm_control_panel.alarm_trigger", entity_id=PANEL)
+    await home.advance(124, step=31)
+
+    assert sum("triggered" in each for each in rang(home, "bob")) == 7
+
+
+async def test_a_second_trigger_that_is_disarmed_at_once_rings_nobody(home, sensors):
+    await trigger(home)
+    for action in ("disarm", "arm_away", "trigger", "disarm"):
+        await home.advance(5)
+        action_name = f"alarm_control_panel.alarm_{action}"
+        await home.call(action_name, entity_id=PANEL, user="alice")
+    await home.advance(minutes=8, step=30)
+
+    assert rang(home, "bob") == ["House is triggered", "House is disarmed"]
+
+
 async def test_alarmo_names_the_sensor_also_after_the_time_out(home, sensors):
     await sensors.add("binary_sensor.patio", "on", name="Patio door")
     await sensors.add(PANEL, "armed_away", name="House", entry={"platform": "alarmo"})
@@ -82,6 +119,26 @@ async def test_power_takes_any_entity_that_is_off(home, sensors, heard):
     await home.advance(1)
     await sensors.set("binary_sensor.mains", "on")
     assert heard() == ["The power is off", "The power is back"]
+
+
+@pytest.mark.parametrize(
+    ("states", "told"),
+    [
+        (["off", "unavailable"], ["The power is off", "The power is back"]),
+        (["unavailable"], []),
+        (["off", "on", "unavailable"], []),
+    ],
+)
+async def test_a_power_cut_that_takes_its_sensor_offline_is_told(
+    home, sensors, heard, states, told
+):
+    await sensors.add("binary_sensor.mains", "on", "power", name="Mains power")
+    power = {"preset": "power", "entity_id": "binary_sensor.mains"}
+    await home.start({"alerts": {"power": power}})
+    await sensors.set("binary_sensor.mains", *states)
+    await home.advance(minutes=2, step=10)
+    await sensors.set("binary_sensor.mains", "on")
+    assert heard() == told
 
 
 @pytest.fixture
@@ -365,6 +422,8 @@ async def test_a_call_for_help_counts_after_the_question_has_closed(
 ):
     await home.advance(60, step=30)
     [question] = home.pushes("carol")
+    titles = [each["title"] for each in question["data"]["actions"]]
+    assert titles == ["I am fine", "I need help"]
     if first == "moves":
         await sensors.set(MOTION, "on")
     else:

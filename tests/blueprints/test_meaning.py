@@ -233,13 +233,48 @@ async def test_an_alarm_is_a_silent_update_only_within_2_minutes_of_a_ring(
     home, bob, notify
 ):
     await bob.start()
-    once = {"tag": "smoke", "channel": "alarm_stream", "alert_once": True}
-
     for room in ("Kitchen", "Hall", "Stairs", "Bedroom"):
-        await notify(room, **once)
+        await notify(room, tag="smoke", channel="alarm_stream", sound="none")
         await home.advance(90)
 
     assert bob.texts == ["Kitchen", "Stairs"]
+
+
+@pytest.mark.parametrize(
+    "fire", [{"alert_once": True}, {"sound": "none", "notify_tree": {"type": "smoke"}}]
+)
+async def test_another_alarm_under_the_same_tag_rings(home, bob, notify, fire):
+    await bob.start()
+
+    await notify("Leak", tag="alarm", channel="alarm_stream")
+    await notify("Fire", tag="alarm", channel="alarm_stream", **fire)
+
+    assert bob.texts == ["Leak", "Fire"]
+
+
+@pytest.mark.parametrize("user", [None, "alice"])
+@pytest.mark.parametrize("target", [None, "bob"])
+@pytest.mark.parametrize("by_action", [False, True])
+async def test_an_alarm_that_an_automation_ends_in_an_outage_is_told_late(
+    home, notify, user, target, by_action
+):
+    await home.start()
+    home.relay.fail(503)
+    await notify("Fire", tag="smoke", channel="alarm_stream", target=target)
+    await home.advance(60, step=10)
+
+    if by_action:
+        await home.call("resolve", thread="smoke", user=user)
+    else:
+        await notify("clear_notification", tag="smoke", target=target, user=user)
+    home.relay.recover()
+    await home.advance(minutes=6, step=30)
+
+    if user:
+        assert set(home.messages("bob")) <= {"clear_notification"}
+    else:
+        [late] = home.messages("bob")
+        assert late.startswith("Fire\n") and "3:01" in late
 
 
 async def test_what_a_rule_makes_an_alarm_is_no_update_of_a_lesser_message(

@@ -195,7 +195,7 @@ def test_suppression_ends_at_other_site_when_the_data_is_lost():
         AlertOptions(suppressed_by=("bridge",)),
     )
     pair.advance(5)
-    pair.house.engine.set_data_available(second.uid, has_data=False)
+    pair.house.engine.note_reading(second.uid, pair.house.now, is_wrong=None)
     pair.advance(HOUR)
     assert heard(pair.house, "freezer")
     assert heard(pair.cabin, "freezer"), reasons(pair.at_cabin(case))

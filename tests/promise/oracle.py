@@ -39,6 +39,8 @@ class Duty:
     void_at: float = inf
     # When its problem ended. If it could not be sent by then, any way may tell it late.
     over_at: float = inf
+    # For a recheck or one of the first three returns: when a later return took its place.
+    prompt_until: float = -inf
 
     @property
     def earliest(self):
@@ -49,9 +51,10 @@ class Duty:
     def may_use_reserve(self):
         return self.kind in ("first", "step")
 
-    @property
-    def barred_from(self):
+    def barred_from(self, at):
         """How many at the end of a budget are not for it. The last is for an alert."""
+        if at < self.prompt_until:
+            return RESERVES[self.way.reach] // 2
         if not self.may_use_reserve:
             return RESERVES[self.way.reach]
         return 0 if self.subject.sender.is_alert else 1
@@ -100,7 +103,9 @@ class Oracle:
             min(duty.void_at, self._end_of(duty)) <= deadline
             or self._has_rung(duty, deadline)
             or self._is_repeat(duty, deadline)
-            or self._is_spent(duty.way, duty.earliest, deadline, duty.barred_from)
+            or self._is_spent(
+                duty.way, duty.earliest, deadline, duty.barred_from(deadline)
+            )
         ):
             return None
         return f"{duty.subject.name}: no {duty.kind} by {duty.way} at {duty.due:.0f}"
@@ -285,7 +290,7 @@ class Oracle:
                 yield f"{way} had over {most} in a day"
 
     def _reserve_misused(self):
-        """Find a message from a reserve that is no alarm's or step's first."""
+        """Find a message from a part of a reserve that was not for it."""
         # Each way of the person counts, since a fallback stands in for any of them.
         firsts = Counter(
             (duty.subject.name, duty.way.person)
@@ -306,7 +311,8 @@ class Oracle:
                     earlier = sum(e.at > message.at - DAY for e in messages[:index])
                     left = BUDGETS[way.reach] - earlier
                 # The first answer from the relay is what tells of a low quota.
-                if left > RESERVES.get(way.reach, 0) or index == 0:
+                kept = RESERVES.get(way.reach, 0) // (2 if message.is_return else 1)
+                if left > kept or index == 0:
                     continue
                 used.update(message.subjects)
                 if not message.rings or not any(
@@ -398,7 +404,17 @@ class Story:
             self._owe("step", ways, since, self._unsilenced(due, after))
 
     def _owe(self, kind, ways, since, due):
-        duties = [Duty(kind, self._subject, way, since, due) for way in ways]
+        is_prompt = kind == "recheck" or (
+            kind == "return" and self._returns <= PROMPT_RETURNS
+        )
+        if kind == "return" and not is_prompt:
+            for duty in self._open:
+                duty.prompt_until = min(duty.prompt_until, since)
+        until = inf if is_prompt else -inf
+        duties = [
+            Duty(kind, self._subject, way, since, due, prompt_until=until)
+            for way in ways
+        ]
         self._open += duties
         self.duties += duties
 

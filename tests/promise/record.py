@@ -58,6 +58,8 @@ class Message:
     rings: bool
     # It is a quiet update, or its note says that it is a reminder or a return.
     is_again: bool = False
+    # It is a return or a recheck.
+    is_return: bool = False
     # What the push relay had left of the phone's quota before this message.
     left: float = inf
     # When the provider said that a call had ended, and so freed the line.

@@ -417,3 +417,52 @@ async def test_the_last_sms_is_also_kept_for_a_steps_or_a_rules_alarm(
     await raise_from_many_automations(home, 60, to=("neighbour",))
 
     assert len(texts(twilio)) == 49
+
+
+@pytest.mark.parametrize("is_answered", [True, False])
+async def test_a_fire_that_returns_rings_from_the_first_half_of_the_reserve(
+    home, fleet, is_answered
+):
+    fleet.add(1, "smoke")
+    await home.start({"alerts": {"smoke": {"preset": "smoke", "to": "bob"}}})
+    home.relay.report_quota(478, to="bob")
+
+    for _ in range(8):
+        await fleet.set("on")
+        await home.advance(minutes=3, step=30)
+        if is_answered:
+            await home.call("acknowledge", thread="smoke:binary_sensor.s0")
+        await fleet.set("off")
+        await home.advance(minutes=3, step=30)
+
+    # The alarm and its three prompt returns. More may be chatter.
+    assert len(rang(home, "bob")) == 4
+
+
+@pytest.mark.parametrize(("used", "rings"), [(478, 2), (487, 1)])
+async def test_a_recheck_leaves_the_last_half_of_the_reserve(home, fleet, used, rings):
+    fleet.add(1, "smoke")
+    await home.start({"alerts": {"smoke": {"preset": "smoke", "to": "bob"}}})
+    home.relay.report_quota(used, to="bob")
+    await fleet.set("on")
+
+    await home.press("bob", home.pushes("bob")[0], "Acknowledge")
+    await home.advance(minutes=31, step=60)
+
+    assert len(rang(home, "bob")) == rings
+
+
+def test_an_alarms_reminders_do_not_delay_the_call_for_its_return():
+    world = paid_home("a", channels=[CALL])
+    options = replace(critical_options(None, True), has_default_repeat=False)
+    fire = {"conduct": options, "repeat": (3 * MINUTE,)}
+    toast = incident(world, "Fire", **fire)
+    world.advance(28 * MINUTE)
+    clear(world, toast)
+    world.advance(MINUTE)
+    assert len(said(world, "voice:a")) == 10
+
+    incident(world, "Fire", **fire)
+    world.advance(10)
+
+    assert len(said(world, "voice:a")) == 11

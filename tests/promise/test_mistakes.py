@@ -208,9 +208,7 @@ async def test_an_alarm_with_a_fixed_id_rings_again_long_after_its_answer(home):
 
 
 @pytest.mark.parametrize("all_clear", ["Up again", None])
-async def test_an_alarm_that_ends_with_an_all_clear_in_an_outage_is_told_late(
-    home, all_clear
-):
+async def test_an_alarm_that_ends_in_an_outage_is_told_late(home, all_clear):
     await home.start()
     home.relay.fail(503)
     await home.send("Down", thread="site", priority="critical", to="bob")
@@ -220,7 +218,7 @@ async def test_an_alarm_that_ends_with_an_all_clear_in_an_outage_is_told_late(
     await home.advance(minutes=1, step=10)
 
     late = ["Down\nIt lasted from 03:00 to 03:02, and is over."]
-    assert rang(home, "bob") == (late if all_clear else [])
+    assert rang(home, "bob") == late
 
 
 async def test_blank_targets_reach_everybody_only_with_an_alarm(home):

@@ -300,3 +300,23 @@ def test_blips_shorter_than_a_push_takes_ring_once(until_acknowledged, group):
     incident(world, "Smoke", conduct=options)
     world.advance(2 * MINUTE)
     assert len(rings()) == 2
+
+
+@pytest.mark.parametrize(
+    ("minutes", "back_as", "rings"), [(360, "on", 3), (5, "on", 2), (360, "off", 2)]
+)
+async def test_a_twice_answered_alarm_rings_when_its_sensor_is_back_after_a_long_gap(
+    home, fleet, minutes, back_as, rings
+):
+    fleet.add(1, "smoke")
+    await home.start(SMOKE | {"safety_report": False})
+    await fleet.set("on")
+    for _ in range(2):
+        await acknowledge(home, "bob")
+        await home.advance(minutes=31, step=930)
+
+    await fleet.set("unavailable")
+    await home.advance(minutes=minutes, step=3600)
+    await fleet.set(back_as)
+
+    assert sum("Kitchen detects smoke" in each for each in rang(home, "bob")) == rings

@@ -202,10 +202,16 @@ class AlarmWalk(World):
         message = Message(now, way, address, text, delivery.purpose is Purpose.MESSAGE)
         kind = delivery.round.kind
         recurs = self.engine.view.cases[delivery.uid].notification.recurs
+        is_first = kind in (RoundKind.FIRST, RoundKind.ADMINS, RoundKind.ALL_CLEAR)
+        message.is_return = (
+            message.rings
+            and delivery.priority is Priority.CRITICAL
+            and (kind is RoundKind.RETURN or (is_first and recurs))
+        )
         message.is_again = (
             not message.rings
-            or kind in (RoundKind.REMINDER, RoundKind.RETURN, RoundKind.DAILY)
-            or (kind is RoundKind.FIRST and recurs)
+            or message.is_return
+            or kind in (RoundKind.REMINDER, RoundKind.DAILY)
         )
         outcome = Accepted()
         if reach == "app":

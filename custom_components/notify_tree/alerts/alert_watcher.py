@@ -194,13 +194,18 @@ class Watch:
         ):
             has_data = finding is not Assessment.UNKNOWN
             if case.problem.has_data is not has_data:
+                is_wrong = finding is Assessment.PROBLEM if has_data else None
                 self._coordinator.async_apply(
-                    lambda engine, _now: engine.set_data_available(
-                        case.uid, has_data=has_data
+                    lambda engine, now: engine.note_reading(
+                        case.uid, now, is_wrong=is_wrong
                     )
                 )
         if finding is not Assessment.PROBLEM and self._startup.in_grace_period:
             return Assessment.UNKNOWN
+        # A power cut often takes its own sensor offline, so `for` runs out without it.
+        is_waiting = incident.since is not None and incident.uid is None
+        if finding is Assessment.UNKNOWN and is_waiting and self.alert.watches_power:
+            return Assessment.PROBLEM
         return finding
 
     def _withdraw_if_rerouted(self, entity_id: str, incident: Incident) -> Incident:

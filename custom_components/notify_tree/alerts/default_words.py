@@ -233,7 +233,7 @@ class DefaultWords:
         alert, attribute = self._alert, self._alert.attribute or ""
         if alert.watches_devices:
             return _Clause("offline")
-        if Nature.UPS in alert.reads:
+        if alert.watches_power:
             return _Clause("mains")
         if (value := state.attributes.get(attribute)) is not None:
             name = ha_words.attribute(self._hass, state, attribute) or _spaced(

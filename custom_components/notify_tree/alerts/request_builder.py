@@ -118,7 +118,9 @@ class RequestBuilder:
                 alert.options,
                 device_class=kind,
                 is_relay=kind == Nature.RELAY,
-                offline=alert.watches_devices or state.state == STATE_UNAVAILABLE,
+                times_out=bool(alert.preset and alert.preset.answered_by),
+                offline=alert.watches_devices
+                or (state.state == STATE_UNAVAILABLE and not alert.watches_power),
             ),
             **self._extras(template_vars),
         )

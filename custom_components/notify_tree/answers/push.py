@@ -47,14 +47,14 @@ def offer(notification: Notification, delivery: Delivery) -> Offer:
         parts = (verb, notification.uid, delivery.listing_id)
         return Button(title, _PREFIX + "_".join(filter(None, parts)))
 
-    # A critical message ignores snoozes, so it gets no snooze button.
     critical = Priority.CRITICAL in (notification.priority, delivery.priority)
+    ignores_snoozes = critical or notification.is_check_in
     return Offer(
         buttons=tuple(
             button(title, _verb(pick)) for pick, title in picks(notification).items()
         ),
         comes_first=critical,
-        snooze=None if critical else button(say("button.snooze"), SNOOZE),
+        snooze=None if ignores_snoozes else button(say("button.snooze"), SNOOZE),
     )
 
 

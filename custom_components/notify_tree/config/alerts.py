@@ -120,6 +120,11 @@ class AlertSettings:
         return Actor(ActorKind.ALERT, self.name, self.label)
 
     @property
+    def watches_power(self) -> bool:
+        """Return whether its problem is a power cut."""
+        return Nature.UPS in self.reads
+
+    @property
     def watches_devices(self) -> bool:
         """Return whether the alert tests whole devices for being offline."""
         return isinstance(self.test, Outage)

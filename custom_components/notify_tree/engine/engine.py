@@ -224,12 +224,10 @@ class Engine:
         if (case := self._parts.ledger.cases[uid]).state is State.OPEN:
             self._parts.escalator.remind(case, text, now)
 
-    def set_data_available(self, uid: str, *, has_data: bool) -> None:
-        """Note whether an incident's entity reports. With no data it suppresses nothing."""
+    def note_reading(self, uid: str, now: float, *, is_wrong: bool | None) -> None:
+        """Note that an incident's entity has lost its data (None), or reports again."""
         if case := self._parts.ledger.cases.get(uid):
-            self._parts.ledger.replan(
-                case, problem=replace(case.problem, has_data=has_data)
-            )
+            self._parts.problems.note_reading(case, now, is_wrong=is_wrong)
 
     def snooze(
         self, uids: Collection[str], person: str, duration: float, now: float
@@ -240,7 +238,7 @@ class Engine:
 
     def clear(
         self, uids: Collection[str], command: Request, by: Answerer, now: float
-    ) -> Case:
+    ) -> None:
         """Clear a thread for a command's recipients, and send their phones the command."""
         cases = [case for case in self._cases(uids) if case.facts.resolution is None]
         if any(
@@ -260,17 +258,28 @@ class Engine:
             draft,
             lineage(self._parts.home.tree, draft.source),
         ).people
+        # An alarm that has reached nobody is only resolved, and so is told late. The
+        # command would remove that message as soon as it arrived.
+        is_human = command.raised_by is not None and command.raised_by.is_human
+        is_told_late = False
         for case in cases:
-            # The command clears the phones; resolving clears the shared channels.
-            self._parts.threads.clear(case, people, now)
             others = (
-                p for p, gone in case.parties.items() if is_person(p) and not gone
+                party
+                for party, gone in case.parties.items()
+                if is_person(party) and not gone and party not in people
             )
-            if command.to is None or not any(others):
+            ends = command.to is None or not any(others)
+            if ends and not is_human and case.is_stuck_alarm:
+                is_told_late = True
+            else:
+                # The command clears the phones; resolving clears the shared channels.
+                self._parts.threads.clear(case, people, now)
+            if ends:
                 self._parts.ledger.record(
                     case, Resolved(uid=case.uid, at=now, by=command.raised_by)
                 )
-        return self.raise_(command, now)
+        if not is_told_late:
+            self.raise_(command, now)
 
     def retry(self, uids: Collection[str], channel: str | None, now: float) -> int:
         """Retry waiting deliveries now, requeue failed ones, and count those requeued."""

@@ -57,7 +57,7 @@ def paid_runaway(
         return None
     budgets, notification = context.budgets, candidate.notification
     destination, half = candidate.destination, channel.limit / 2
-    if context.standing(candidate, now) is Standing.FIRST:
+    if context.standing(candidate, now) >= Standing.RETURN:
         # Count only other new alarms and steps, and an alert's only while they keep
         # coming. Reminders, or earlier false alarms, must not delay a fire's call.
         sender = sender_of(notification)
@@ -118,7 +118,7 @@ def reserve(context: Context, candidate: Candidate, now: float) -> Objection | N
 
     The last `HIGH_RESERVE` messages of a provider's quota are kept for high and
     critical messages. The very last of a quota or a limit are kept for new alarms and
-    steps.
+    steps, though a return may use the first half of those.
     """
     budgets, channel, bundle = context.budgets, candidate.channel, candidate.bundle
     quota_left = budgets.quota_left(candidate.destination, now)
@@ -132,24 +132,26 @@ def reserve(context: Context, candidate: Candidate, now: float) -> Objection | N
     gives_way = not is_urgent and candidate.cause is not Cause.ADOPTED
     if quota_left <= HIGH_RESERVE and gives_way:
         return Objection(Why.QUOTA(left=str(HIGH_RESERVE)))
-    if quota_left <= ALARM_RESERVE:
-        kept = ALARM_RESERVE
+    standing = context.standing(candidate, now)
+    divisor = 2 if standing is Standing.RETURN else 1
+    if quota_left <= ALARM_RESERVE // divisor:
+        kept = ALARM_RESERVE // divisor
     elif channel and (
-        budgets.limit_left(channel, candidate.destination, now) <= channel.reserve
+        budgets.limit_left(channel, candidate.destination, now)
+        <= channel.reserve // divisor
     ):
-        kept = channel.reserve
+        kept = channel.reserve // divisor
     else:
         return None
     reason = Why.QUOTA(left=str(kept), form="critical")
     if not is_urgent:
         return Objection(reason)
-    standing = context.standing(candidate, now)
     if standing is Standing.ORDINARY:
         return Objection(reason, Ending.REFUSED)
     if standing is Standing.REPEAT or candidate.round.kind is RoundKind.REMINDER:
         return Objection(reason, Ending.CALMED)
-    # A returning problem or a summary may not use the reserve, but is still news.
-    # LOCKED_OUT lets it fall back to another channel, or be retried when there is room.
+    # A return or a summary is still news. LOCKED_OUT lets it fall back to another
+    # channel, or be retried when there is room.
     return Objection(reason, Ending.LOCKED_OUT)
 
 

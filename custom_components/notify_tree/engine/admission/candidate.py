@@ -103,6 +103,9 @@ class Context:
         standing = standing_of(
             notification, round_, candidate.cause, candidate.priority, candidate.bundle
         )
+        case = standing is Standing.RETURN and self.ledger.cases.get(notification.uid)
+        if case and case.problem.may_be_chatter:
+            return Standing.LATER
         # Only a first message or a reminder can be a repeat. A step, a returning
         # problem, a redial and a bundle never are, even if their text is the same.
         is_repeat = (

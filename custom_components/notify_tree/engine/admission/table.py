@@ -25,7 +25,7 @@ class Gate(NamedTuple):
     moments: Set[Moment]
 
 
-ORDINARY, REPEAT, LATER, FIRST = Standing
+ORDINARY, REPEAT, LATER, RETURN, FIRST = Standing
 
 _RULED: Final = {Cause.RAISE, Cause.STEP, Cause.SPEECH}
 _NEWS: Final = _RULED | {Cause.SILENT_ALARM, Cause.FALLBACK}
@@ -74,7 +74,7 @@ GATES: Final = (
     Gate(noise.summarise_all_clear, ORDINARY, {Cause.ALL_CLEAR}, _CHOSEN),
     Gate(noise.silence, FIRST, _MESSAGES, _ALWAYS),
     Gate(noise.suppression, ORDINARY, _NEWS, _ALWAYS),
-    Gate(noise.debounce_return, LATER, _RULED, _ALWAYS),
+    Gate(noise.debounce_return, RETURN, _RULED, _ALWAYS),
     Gate(preferences.pause, ORDINARY, _MESSAGES, _ALWAYS),
     Gate(adopted.snooze, ORDINARY, _ADOPTED, _ALWAYS),
     # This delays an alarm only if it repeats what its group has just rung for.
@@ -88,7 +88,7 @@ GATES: Final = (
     Gate(budget_gates.runaway, REPEAT, _MESSAGES - {Cause.STEP, Cause.SPEECH}, _LAUNCH),
     Gate(budget_gates.paid_runaway, FIRST, _MESSAGES, {Moment.AGAIN, Moment.LAUNCH}),
     Gate(budget_gates.end_of_reserve, FIRST, _MESSAGES, _LAUNCH),
-    Gate(budget_gates.reserve, LATER, _COUNTED | _ADOPTED, _LAUNCH | {Moment.MENDED}),
+    Gate(budget_gates.reserve, RETURN, _COUNTED | _ADOPTED, _LAUNCH | {Moment.MENDED}),
     Gate(
         budget_gates.last_message, FIRST, _COUNTED | _ADOPTED, _LAUNCH | {Moment.MENDED}
     ),

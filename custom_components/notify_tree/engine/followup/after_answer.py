@@ -186,5 +186,10 @@ def _ended_by_itself(case: Case) -> bool:
     notification, resolution = case.notification, case.facts.resolution
     if resolution is None or resolution.superseded or case.facts.answer:
         return False
-    is_own = resolution.by is not None and resolution.by == notification.raised_by
-    return resolution.all_clear is not None or (notification.incident and is_own)
+    if resolution.all_clear is not None:
+        return True
+    if notification.incident:
+        return resolution.by is not None and resolution.by == notification.raised_by
+    # A person who resolves an alarm knows of it. An automation only saw a sensor clear.
+    is_alarm = notification.priority is Priority.CRITICAL and not notification.rehearsal
+    return is_alarm and resolution.by is not None and not resolution.by.is_human

@@ -19,7 +19,7 @@ from ..model.delivery import (
 )
 from ..model.facts import Resolved, State
 from ..model.notification import DAY, MINUTE, SYSTEM, Notification, Priority
-from ..model.problem import NO_PROBLEM, Cleared, Problem
+from ..model.problem import NO_PROBLEM, PROMPT_RETURNS, Cleared, Problem
 from ..model.reasons import Why
 from ..model.sliding_window import Window
 from ..model.standing import REPEAT_WITHIN
@@ -34,9 +34,7 @@ from .past_tense import PastTense
 # A problem is flapping if it begins 3 times in a minute, or 10 times in 10 minutes.
 FLAPS: Final = ((3, Window(MINUTE)), (10, Window(10 * MINUTE)))
 STEADY_AFTER: Final = 5 * MINUTE
-# Debounce: after an alarm has rung for PROMPT_RETURNS returns, a further return rings
-# only if it lasts for RETURN_MUST_LAST.
-PROMPT_RETURNS: Final = 3
+# Debounce: after an alarm's prompt returns, a further one rings only if it lasts so long.
 RETURN_MUST_LAST: Final = MINUTE
 # An alarm that has been clear for this long counts as a new problem, not a return.
 NEW_AFTER: Final = 30 * MINUTE
@@ -181,11 +179,22 @@ class Problems:
                 and self.context.is_attempted(each)
             )
             cleared = Cleared(fact.at, fact.all_clear, past, in_flight)
-            # Cancel an alarm's pending ring, since it has cleared. Below critical, a
-            # return rings even so.
-            ring_at = None if problem.is_alarm else problem.ring_at
+            # An alarm that clears before its return has rung was chatter. A siren that
+            # timed out was not, and below critical a return rings even so.
+            was_chatter = problem.is_alarm and not notification.conduct.times_out
+            ring_at = None if was_chatter else problem.ring_at
             self._change(case, cleared=cleared, ring_at=ring_at)
             self._end_if_due(case, fact.at)
+
+    def note_reading(self, case: Case, now: float, *, is_wrong: bool | None) -> None:
+        """Note that a problem's entity has lost its data (None), or reports again."""
+        if is_wrong is None:
+            self._change(case, has_data=False, data_lost_at=now)
+            return
+        # After a long gap this may be a new fire, so earlier answers get one more recheck.
+        is_news = is_wrong and now - case.problem.data_lost_at >= NEW_AFTER
+        is_rechecked = case.problem.is_rechecked and not is_news
+        self._change(case, has_data=True, is_rechecked=is_rechecked)
 
     def review(self, case: Case, now: float) -> None:
         """Run whatever is due for a problem: its end, a return, a recheck or a reminder."""

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Final
 
 from .abridging import abridged, fingerprint, is_bulky, refilled, words
-from .delivery import FIRST_ROUND, MADE, PENDING, Cause, Delivery, RoundKind
+from .delivery import FIRST_ROUND, MADE, PENDING, SENDING, Cause, Delivery, RoundKind
 from .facts import NO_FACTS, Bystander, Facts, State
 from .holds import MENDABLE
 from .notification import Actor, ActorKind, Kind, Notification, Priority
@@ -93,6 +93,16 @@ class Case:
     def unanswered(self) -> bool:
         """Return whether it still waits for an answer."""
         return self.notification.wants_answer and self.state is State.OPEN
+
+    @property
+    def is_stuck_alarm(self) -> bool:
+        """Return whether it is an alarm that has reached nobody, and is being retried."""
+        messages = list(self.messages())
+        return (
+            self.notification.priority is Priority.CRITICAL
+            and not any(each.state in MADE for each in messages)
+            and any(each.state in SENDING and each.tries.error for each in messages)
+        )
 
     @property
     def unfinished(self) -> bool:

@@ -103,6 +103,8 @@ class AlertOptions:
     offline: bool = False
     # Its entity only repeats another alarm, as a linked smoke alarm does.
     is_relay: bool = False
+    # Its problem ends by itself, as a siren does, so an end does not mean that all is well.
+    times_out: bool = False
     # During a holiday, the people who cover it are told too.
     needs_cover: bool = False
     # For a check-in, the question for the people who are asked. Only they get its
@@ -155,6 +157,11 @@ class Actor:
     name: str | None = field(default=None, compare=False)
     # False for a user who is no admin.
     trusted: bool = True
+
+    @property
+    def is_human(self) -> bool:
+        """Return whether someone acted, rather than a program."""
+        return self.kind in (ActorKind.PERSON, ActorKind.USER)
 
 
 SYSTEM: Final = Actor(ActorKind.SYSTEM)

@@ -5,6 +5,9 @@ from typing import Final
 
 from .notification import Text
 
+# So many of an alarm's returns are treated almost as new alarms. More may be chatter.
+PROMPT_RETURNS: Final = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Cleared:
@@ -28,6 +31,7 @@ class Problem:
     cleared: Cleared | None = None
     # Whether its entity reports. With no data, it suppresses nothing.
     has_data: bool = True
+    data_lost_at: float = 0
     # When an earlier notification of it last rang.
     rang_at: float = 0
     # How many of its returns have rung, and when the present return is to ring.
@@ -42,6 +46,11 @@ class Problem:
     # followed.
     is_rechecked: bool = False
     daily_reminders: int = 0
+
+    @property
+    def may_be_chatter(self) -> bool:
+        """Return whether it has had its prompt returns, and has not lasted until a recheck."""
+        return self.returns > PROMPT_RETURNS and not self.is_rechecked
 
 
 NO_PROBLEM: Final = Problem()

@@ -19,10 +19,12 @@ class Standing(IntEnum):
     ORDINARY = 0
     # An alarm with the same text as one that has just rung.
     REPEAT = 1
-    # An alarm's reminder, return, recheck, update or end; a runaway's summary; a test.
+    # An alarm's reminder, update, end or later return; a runaway's summary; a test.
     LATER = 2
+    # A recheck, or one of an alarm's prompt returns.
+    RETURN = 3
     # The first message of a new alarm, or of a step.
-    FIRST = 3
+    FIRST = 4
 
 
 def standing_of(
@@ -32,7 +34,10 @@ def standing_of(
     priority: Priority,
     bundle: Bundle | None,
 ) -> Standing:
-    """Return a message's standing. Only `Admission` can tell that it is a repeat."""
+    """Return a message's standing.
+
+    Only `Admission` can tell that it is a repeat, or that a return is no prompt one.
+    """
     if priority is not Priority.CRITICAL:
         return Standing.ORDINARY
     is_minor = bundle and (bundle.quiet or bundle.kind is HoldKind.RUNAWAY)
@@ -42,4 +47,5 @@ def standing_of(
     is_first = round_.kind in (RoundKind.FIRST, RoundKind.ADMINS, RoundKind.ALL_CLEAR)
     if round_.kind is RoundKind.STEP or (is_first and not notification.recurs):
         return Standing.FIRST
-    return Standing.LATER
+    is_return = is_first or round_.kind is RoundKind.RETURN
+    return Standing.RETURN if is_return else Standing.LATER
