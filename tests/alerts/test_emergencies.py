@@ -71,6 +71,16 @@ async def test_every_short_siren_of_a_night_rings(home, sensors):
     assert sum("triggered" in each for each in rang(home, "bob")) == 7
 
 
+async def test_a_panel_that_keeps_tripping_rings_once_in_2_minutes(home, sensors):
+    await sensors.add(PANEL, "armed_away", name="House")
+    await home.start({"alerts": {"burglar": {"preset": "burglar"}}})
+    for state in ["triggered", "armed_away"] * 9:
+        await sensors.set(PANEL, state)
+        await home.advance(30, step=10)
+
+    assert len(rang(home, "bob")) == 5
+
+
 async def test_a_second_trigger_that_is_disarmed_at_once_rings_nobody(home, sensors):
     await trigger(home)
     for action in ("disarm", "arm_away", "trigger", "disarm"):

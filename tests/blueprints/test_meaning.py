@@ -266,7 +266,8 @@ async def test_an_alarm_that_an_automation_ends_in_an_outage_is_told_late(
     if by_action:
         await home.call("resolve", thread="smoke", user=user)
     else:
-        await notify("clear_notification", tag="smoke", target=target, user=user)
+        for _ in range(2):
+            await notify("clear_notification", tag="smoke", target=target, user=user)
     home.relay.recover()
     await home.advance(minutes=6, step=30)
 
@@ -275,6 +276,19 @@ async def test_an_alarm_that_an_automation_ends_in_an_outage_is_told_late(
     else:
         [late] = home.messages("bob")
         assert late.startswith("Fire\n") and "3:01" in late
+
+
+async def test_a_resolved_alarm_that_reached_someone_is_not_told_late(home, notify):
+    await home.start()
+    home.relay.fail(503, to="bob")
+    await notify("Fire", tag="smoke", channel="alarm_stream")
+
+    await home.call("resolve", thread="smoke")
+    home.relay.recover()
+    await home.advance(minutes=6, step=30)
+
+    assert home.messages("alice")[0] == "Fire"
+    assert home.messages("bob") == []
 
 
 async def test_what_a_rule_makes_an_alarm_is_no_update_of_a_lesser_message(

@@ -161,10 +161,11 @@ def test_an_unreadable_payload_that_says_critical_is_an_alarm(payload):
     assert "Fire" in request.message[:100]
 
 
-def test_an_alarm_in_latin_1_keeps_its_fields():
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+def test_an_alarm_in_another_encoding_keeps_its_fields(encoding):
     fields = '{"message": "Küche", "priority": "critical", "to": "bob", "thread": "t"}'
 
-    request = read_leniently("raise", fields.encode("latin-1"))
+    request = read_leniently("raise", fields.encode(encoding))
 
     assert (request.message, request.to, request.thread) == (
         "K\ufffdche",

@@ -229,8 +229,8 @@ class Oracle:
         kept = RESERVES[way.reach] // 2
         if not duty.may_use_reserve or self._left(way, at) > kept:
             return False
-        many = BUDGETS.get(way.reach, 0) / 2 if sender.is_alert else kept
-        return self._alarms_sent(way, sender, at, DAY) >= max(many, kept)
+        many = RESERVES[way.reach] if sender.is_alert else kept
+        return self._alarms_sent(way, sender, at, DAY) >= many
 
     def _alarms_sent(self, way, sender, at, within):
         return sum(

@@ -466,3 +466,16 @@ def test_an_alarms_reminders_do_not_delay_the_call_for_its_return():
     world.advance(10)
 
     assert len(said(world, "voice:a")) == 11
+
+
+def test_a_flaky_leak_sensor_with_its_reminders_leaves_an_sms_for_a_fire():
+    world, options = paid_home("a", channels=[SMS]), critical_options(None, True)
+    for _ in range(30):
+        leak = incident(world, "Leak", conduct=options)
+        world.advance(140)
+        clear(world, leak)
+        world.advance(32 * MINUTE)
+
+    incident(world, "Fire", alert="smoke", conduct=options)
+
+    assert said(world, "sms:a")[-1] == "Fire"

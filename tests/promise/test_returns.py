@@ -320,3 +320,25 @@ async def test_a_twice_answered_alarm_rings_when_its_sensor_is_back_after_a_long
     await fleet.set(back_as)
 
     assert sum("Kitchen detects smoke" in each for each in rang(home, "bob")) == rings
+
+
+async def test_each_long_gap_in_a_sensors_data_counts_and_its_alarm_still_ends(
+    home, fleet
+):
+    fleet.add(1, "smoke")
+    await home.start(SMOKE | {"safety_report": False})
+    await fleet.set("on")
+    await acknowledge(home, "bob")
+    await home.advance(minutes=31, step=930)
+
+    for _ in range(3):
+        await acknowledge(home, "bob")
+        await fleet.set("unavailable")
+        await home.advance(hours=1, step=1800)
+        await fleet.set("on")
+    await acknowledge(home, "bob")
+    await fleet.set("off")
+
+    assert sum("Kitchen detects smoke" in each for each in rang(home, "bob")) == 5
+    [newest] = await home.history(type="smoke", limit=1)
+    assert newest["state"] == "resolved"

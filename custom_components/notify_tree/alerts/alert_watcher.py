@@ -143,6 +143,8 @@ class Watch:
         if incident.lost and state and state.state != STATE_UNAVAILABLE:
             incident = replace(incident, lost=None)
         finding = self._assess(entity_id, state, incident)
+        # A sensor that reports again can bring on a recheck, which has a new uid.
+        incident = replace(incident, uid=self._incident(entity_id).uid)
         if finding is Assessment.PROBLEM and incident.uid:
             incident = self._withdraw_if_rerouted(entity_id, incident)
             incident = self._withdraw_if_no_longer_relayed(state, incident)

@@ -14,16 +14,15 @@ from .cluster.standby import take_over
 from .decider import Decider
 from .followup.answering import Answerer, AnswerResult
 from .home.interfaces import Evaluator, Home
-from .home.tree import lineage
 from .model.bulletin import Profile
 from .model.case import Case
 from .model.decisions import Decision, JournalEntry, Read
-from .model.delivery import Delivery, DeliveryKey, is_person
+from .model.delivery import Delivery, DeliveryKey
 from .model.facts import Resolved, State
 from .model.holiday import Holiday
 from .model.notification import SYSTEM, Actor, Priority, Request, Text
 from .model.outcome import Acknowledged, Outcome, Receipt
-from .model.policy import ADMINS, Audience, FixedAudience
+from .model.policy import ADMINS
 from .model.preferences import Preferences
 from .model.refusals import Refusal, RefusalCode
 from .model.silence import LONGEST_SILENCE, EndedSilence, Silence
@@ -241,44 +240,7 @@ class Engine:
     ) -> None:
         """Clear a thread for a command's recipients, and send their phones the command."""
         cases = [case for case in self._cases(uids) if case.facts.resolution is None]
-        if any(
-            case.notification.conduct and case.is_protected_from(command.raised_by)
-            for case in self._parts.threads.shown_under(command.thread or "")
-        ):
-            raise Refusal(RefusalCode.INCIDENT_CLEAR)
-        for case in () if by.trusted else cases:
-            if case.notification.priority is Priority.CRITICAL:
-                raise Refusal(RefusalCode.CRITICAL_CLEAR)
-            if case.unanswered and by.person not in case.parties:
-                raise Refusal(RefusalCode.NOT_ADDRESSED)
-        self._parts.drafter.refuse_if_ambiguous(command)
-        draft = self._parts.drafter.draft(command, now)
-        people = self._parts.audiences.resolve(
-            Audience(command.to or (FixedAudience.EVERYONE,)),
-            draft,
-            lineage(self._parts.home.tree, draft.source),
-        ).people
-        # An alarm that has reached nobody is only resolved, and so is told late. The
-        # command would remove that message as soon as it arrived.
-        is_human = command.raised_by is not None and command.raised_by.is_human
-        is_told_late = False
-        for case in cases:
-            others = (
-                party
-                for party, gone in case.parties.items()
-                if is_person(party) and not gone and party not in people
-            )
-            ends = command.to is None or not any(others)
-            if ends and not is_human and case.is_stuck_alarm:
-                is_told_late = True
-            else:
-                # The command clears the phones; resolving clears the shared channels.
-                self._parts.threads.clear(case, people, now)
-            if ends:
-                self._parts.ledger.record(
-                    case, Resolved(uid=case.uid, at=now, by=command.raised_by)
-                )
-        if not is_told_late:
+        if self._parts.clearing.clear(cases, command, by, now):
             self.raise_(command, now)
 
     def retry(self, uids: Collection[str], channel: str | None, now: float) -> int:

@@ -8,6 +8,7 @@ from .cluster.membership import Membership
 from .followup.after_answer import AfterAnswer
 from .followup.answering import Answering
 from .followup.budget_warnings import BudgetWarnings
+from .followup.clearing import Clearing
 from .followup.escalation import Escalator
 from .followup.expiry import Expirer
 from .followup.fallback import Fallback
@@ -66,9 +67,9 @@ class Parts:
         self.dispatcher = dispatcher = Dispatcher(admission)
         self.receipts = Receipts(home, ledger, dispatcher)
         self.drafter = drafter
-        self.audiences = Audiences(home, evaluator, ledger)
+        audiences = Audiences(home, evaluator, ledger)
         self.threads = threads = Threads(ledger, dispatcher)
-        router = Router(home, self.audiences, admission)
+        router = Router(home, audiences, admission)
         rounds = Rounds(evaluator, dispatcher, throttles, threads)
         rulebook = Rulebook(home, evaluator, settings)
         self.intake = Intake(
@@ -99,6 +100,7 @@ class Parts:
             self.escalator,
             past,
         )
+        self.clearing = Clearing(home, ledger, drafter, audiences, self.threads)
         self.after_answer = AfterAnswer(home, dispatcher, past)
         self.budget_warnings = BudgetWarnings(
             home, admission.budgets, drafter, self.intake

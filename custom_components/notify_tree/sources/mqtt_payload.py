@@ -92,7 +92,7 @@ def read_leniently(
     verb, _, place = subtopic.partition("/")
     if len(payload) > 2 * _END_BYTES:
         payload = payload[:_END_BYTES] + payload[-_END_BYTES:]
-    text = payload.decode("utf-8-sig", "replace").replace("\0", "")
+    text = payload.decode("utf-8-sig", "replace").replace("\0", "").lstrip("\ufffd")
     if verb != TopicAction.RAISE or not text.strip():
         return None
     written = None

@@ -86,19 +86,19 @@ def end_of_reserve(
         return None
     budgets, destination = context.budgets, candidate.destination
     alarms = budgets.alarms_sent(raiser_of(candidate.notification), destination, now)
-    # An alert needs a sensor for each new alarm, so it may use half the budget first.
+    # An alert needs a sensor for each new alarm, so it may have twice as many.
     is_alert = candidate.notification.conduct is not None
-    if is_alert and alarms < (budgets.size(channel, destination) or 0) / 2:
-        return None
     # One program can publish on any number of topics, with one alarm on each.
     is_one_of_many = is_from_mqtt(candidate.notification) and (
         budgets.topics_with_alarms(destination, now) >= MANY_TOPICS
     )
-    for left, kept in (
-        (budgets.quota_left(destination, now), ALARM_RESERVE // 2),
-        (budgets.limit_left(channel, destination, now), channel.reserve // 2),
+    for left, whole in (
+        (budgets.quota_left(destination, now), ALARM_RESERVE),
+        (budgets.limit_left(channel, destination, now), channel.reserve),
     ):
-        if 0 < left <= kept and (alarms >= kept or is_one_of_many):
+        kept = whole // 2
+        is_flood = alarms >= (whole if is_alert else kept) or is_one_of_many
+        if 0 < left <= kept and is_flood:
             return _summarised(context, candidate, now)
     return None
 

@@ -191,5 +191,5 @@ def _ended_by_itself(case: Case) -> bool:
     if notification.incident:
         return resolution.by is not None and resolution.by == notification.raised_by
     # A person who resolves an alarm knows of it. An automation only saw a sensor clear.
-    is_alarm = notification.priority is Priority.CRITICAL and not notification.rehearsal
-    return is_alarm and resolution.by is not None and not resolution.by.is_human
+    is_by_program = resolution.by is not None and not resolution.by.is_human
+    return is_by_program and case.is_unheard_alarm

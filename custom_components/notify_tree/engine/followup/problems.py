@@ -337,12 +337,17 @@ def _rang_at(case: Case) -> float:
     problem = case.problem
     assert problem.cleared is not None
     began = problem.beginnings[-1][0] if problem.beginnings else 0
+    # A siren's return may ring after it has stopped, and that ring counts too.
+    times_out = case.notification.conduct and case.notification.conduct.times_out
     rings = [
         each
         for each in case.messages()
         if each.round.kind in (RoundKind.FIRST, RoundKind.RETURN, RoundKind.ADMINS)
         and not each.is_quiet
-        and _said_it_was_there(each, began, problem.cleared)
+        and (
+            _said_it_was_there(each, began, problem.cleared)
+            or (times_out and each.state in MADE | SENDING)
+        )
     ]
     last = (each.due_at for each in rings if each.round == rings[-1].round)
     return min(last, default=problem.rang_at)

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Final
 
 from .abridging import abridged, fingerprint, is_bulky, refilled, words
-from .delivery import FIRST_ROUND, MADE, PENDING, SENDING, Cause, Delivery, RoundKind
+from .delivery import FIRST_ROUND, MADE, PENDING, Cause, Delivery, RoundKind
 from .facts import NO_FACTS, Bystander, Facts, State
 from .holds import MENDABLE
 from .notification import Actor, ActorKind, Kind, Notification, Priority
@@ -95,13 +95,12 @@ class Case:
         return self.notification.wants_answer and self.state is State.OPEN
 
     @property
-    def is_stuck_alarm(self) -> bool:
-        """Return whether it is an alarm that has reached nobody, and is being retried."""
-        messages = list(self.messages())
+    def is_unheard_alarm(self) -> bool:
+        """Return whether it is a real alarm that has reached nobody."""
         return (
             self.notification.priority is Priority.CRITICAL
-            and not any(each.state in MADE for each in messages)
-            and any(each.state in SENDING and each.tries.error for each in messages)
+            and not self.notification.rehearsal
+            and not any(each.state in MADE for each in self.messages())
         )
 
     @property
