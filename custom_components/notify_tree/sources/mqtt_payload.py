@@ -33,7 +33,7 @@ _SAYS_CRITICAL: Final = re.compile(
     re.IGNORECASE,
 )
 # A picture in base64, which would push an alarm's words out of sight.
-_BULK: Final = re.compile(r"[\w+/=]{200,}")
+_BULK: Final = re.compile(r"(?<![\w+/=])[\w+/=]{200,}")
 # Only this much of each end of a payload is parsed, since the messages behind it have to
 # wait. What lies between is nearly always part of a picture or a log.
 _END_BYTES: Final = 2 * 1024 * 1024
