@@ -33,7 +33,7 @@ _SAYS_CRITICAL: Final = re.compile(
     re.IGNORECASE,
 )
 # A picture in base64, which would push an alarm's words out of sight.
-_BULK: Final = re.compile(r"(?<![\w+/=])[\w+/=]{200,}")
+_BASE64: Final = re.compile(r"(?<![\w+/=])[\w+/=]{200,}")
 # Only this much of each end of a payload is parsed, since the messages behind it have to
 # wait. What lies between is nearly always part of a picture or a log.
 _END_BYTES: Final = 2 * 1024 * 1024
@@ -92,6 +92,7 @@ def read_leniently(
     verb, _, place = subtopic.partition("/")
     if len(payload) > 2 * _END_BYTES:
         payload = payload[:_END_BYTES] + payload[-_END_BYTES:]
+    # Whatever is not text is dropped or marked, so that the fields can still be found.
     text = payload.decode("utf-8-sig", "replace").replace("\0", "").lstrip("\ufffd")
     if verb != TopicAction.RAISE or not text.strip():
         return None
@@ -100,7 +101,7 @@ def read_leniently(
         written = _object(text)
     with suppress(Unreadable):
         if written is None:
-            return _plain_text(_BULK.sub("…", text), _source(place), publisher)
+            return _plain_text(_BASE64.sub("…", text), _source(place), publisher)
         return _request(written, _source(place), publisher)
     return None
 
