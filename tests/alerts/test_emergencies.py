@@ -59,6 +59,33 @@ async def test_a_second_trigger_rings_though_its_siren_stops_within_the_2_minute
     assert len(rang(home, "carol")) == 1
 
 
+@pytest.mark.parametrize("disarms", [False, True])
+async def test_the_first_sirens_button_does_not_answer_a_second_siren(
+    home, sensors, disarms
+):
+    await trigger(home, trigger_time=10)
+    [first] = home.pushes("bob")
+    await home.advance(33, step=11)
+    await home.call("alarm_control_panel.alarm_trigger", entity_id=PANEL)
+    await home.advance(22, step=11)
+    assert home.hass.states.get(PANEL).state == "armed_away"
+    home.relay.clear()
+
+    if disarms:
+        await home.call(
+            "alarm_control_panel.alarm_disarm", entity_id=PANEL, user="alice"
+        )
+    else:
+        await home.press("bob", first, "Acknowledge")
+    await home.advance(minutes=8, step=30)
+
+    for person in ("bob", "carol"):
+        rings = [each for each in rang(home, person) if "triggered" in each]
+        assert len(rings) == (0 if disarms else 1)
+    await home.call("acknowledge", thread=f"burglar:{PANEL}")
+    assert await home.history(open=True) == []
+
+
 async def test_every_short_siren_of_a_night_rings(home, sensors):
     await trigger(home, trigger_time=30)
     for _ in range(6):

@@ -278,6 +278,53 @@ async def test_an_alarm_that_an_automation_ends_in_an_outage_is_told_late(
         assert late.startswith("Fire\n") and "3:01" in late
 
 
+async def test_a_cleared_member_of_a_group_is_told_late(home, notify):
+    await home.start({"rules": {"all": {"group": True}}})
+    home.relay.fail(503)
+    for word in ("Water", "Fire", "Gas"):
+        await notify(word, tag=word, channel="alarm_stream")
+    for word in ("Water", "Fire"):
+        await notify("clear_notification", tag=word)
+
+    home.relay.recover()
+    await home.advance(minutes=2, step=30)
+
+    [late] = home.messages("bob")
+    assert all(word in late for word in ("Water", "Fire", "Gas"))
+    assert late.count("is over") == 2
+
+
+async def test_an_alarm_that_is_cleared_phone_by_phone_is_told_late_to_all(
+    home, notify
+):
+    await home.start()
+    home.relay.fail(503)
+    await notify("Fire", tag="smoke", channel="alarm_stream", target=["bob", "carol"])
+    for person in ("carol", "bob"):
+        await notify("clear_notification", tag="smoke", target=person)
+
+    home.relay.recover()
+    await home.advance(minutes=2, step=30)
+
+    for person in ("carol", "bob"):
+        [late] = home.messages(person)
+        assert late.startswith("Fire\nIt lasted")
+
+
+async def test_clearing_a_later_message_of_its_tag_spares_a_late_alarm(home, notify):
+    await home.start()
+    home.relay.fail(503)
+    await notify("Fire", tag="hall", channel="alarm_stream")
+    for message in ("clear_notification", "Hello", "clear_notification"):
+        await notify(message, tag="hall")
+
+    home.relay.recover()
+    await home.advance(minutes=2, step=30)
+
+    [late] = home.messages("bob")
+    assert late.startswith("Fire\nIt lasted")
+
+
 async def test_a_resolved_alarm_that_reached_someone_is_not_told_late(home, notify):
     await home.start()
     home.relay.fail(503, to="bob")

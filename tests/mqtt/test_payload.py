@@ -179,11 +179,17 @@ def test_an_alarm_in_another_encoding_keeps_its_fields(encoding):
     [
         (json.dumps(json.dumps(LEAK)), "critical"),
         (json.dumps([LEAK]), "critical"),
+        (json.dumps([json.dumps([LEAK])]), "critical"),
+        ("[" * 9000 + json.dumps(LEAK) + "]" * 9000, "critical"),
+        (json.dumps([{"title": "Shop", "items": [{"priority": 5}]}]), "normal"),
+        (json.dumps(json.dumps({"title": "Hi", "data": {"priority": 5}})), "normal"),
+        ({"message": "Fine again", "prior": "critical"}, "normal"),
         ("'{message:Water,priority:critical}'", "critical"),
         ({"message": "Water", "priorty": "critical"}, "critical"),
         ({"message": "Water", "pressure": "critical"}, "normal"),
         ("Ticket {42}, priority: critical", "normal"),
     ],
+    ids=lambda each: str(each)[:40],
 )
 def test_an_alarm_that_is_quoted_or_misspelt_is_still_one(payload, priority):
     assert read(payload).priority.word == priority

@@ -479,3 +479,19 @@ def test_a_flaky_leak_sensor_with_its_reminders_leaves_an_sms_for_a_fire():
     incident(world, "Fire", alert="smoke", conduct=options)
 
     assert said(world, "sms:a")[-1] == "Fire"
+
+
+async def test_a_runaways_alarm_stays_in_its_summary_when_it_is_resolved(home, twilio):
+    await home.start(with_neighbour(twilio))
+    for number in range(26):
+        await home.send(
+            f"Water {number}", priority="critical", thread="t", to="neighbour"
+        )
+        await home.advance(10)
+        await home.call("resolve", thread="t")
+    assert len(texts(twilio)) == 25
+
+    await home.advance(hours=1, step=300)
+
+    [summary] = texts(twilio)[25:]
+    assert "Water 25 It lasted from" in summary

@@ -6,7 +6,7 @@ from homeassistant.const import EVENT_STATE_CHANGED
 from homeassistant.core import HomeAssistant, State, valid_entity_id
 from homeassistant.helpers import entity_registry as er
 
-from ..engine import Answerer, Roster
+from ..engine import DISARM, Answerer, Roster
 from ..problem_states import MISSING
 from ..schema.values import verbatim
 
@@ -48,7 +48,7 @@ def disarmer(
         return None
     person = roster.person_of_user(context.user_id)
     return Answerer(
-        way="disarm",
+        way=DISARM,
         person=person.key if person else None,
         trusted=True,
         name=verbatim(after.attributes.get("changed_by") or after.name),

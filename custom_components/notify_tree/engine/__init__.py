@@ -51,6 +51,7 @@ from .model.delivery import (
 from .model.delivery_trail import Mark
 from .model.due_times import next_digest, spoken_time
 from .model.facts import (
+    DISARM,
     FACT_TYPES,
     Answered,
     Bystander,
@@ -158,6 +159,7 @@ __all__ = [
     "CONFIGURATION_TYPE",
     "DAY",
     "DEDUP_WINDOW",
+    "DISARM",
     "ENDED_PROBLEMS",
     "ENDED_SILENCES",
     "EVERY_DAY",

@@ -160,7 +160,7 @@ class Composer:
         notes = [say("note.site", site=about.site)] if about.site else []
         is_incident = notification.conduct is not None and not delivery.in_summary
         is_again = is_incident and kind is RoundKind.FIRST and notification.recurs
-        if is_again and notification.follows:
+        if is_again and notification.follows and not case.problem.cleared:
             notes.append(say("note.rechecked"))
         elif about.flapping:
             notes.append(say("note.flapping"))

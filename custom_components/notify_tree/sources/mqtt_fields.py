@@ -68,6 +68,12 @@ def read_fields(
     return request, list(ignored.values())
 
 
+def is_critical(written: object) -> bool:
+    """Return whether a JSON value is an object whose own priority is critical."""
+    fields = _split_fields(written)[0] if isinstance(written, dict) else {}
+    return fields.get("priority") == Priority.CRITICAL.word
+
+
 def _split_fields(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Split JSON into our fields, with aliases resolved, and extra keys for `payload`."""
     fields = {k: v for k, v in written.items() if k in FIELDS and v is not None}
@@ -94,7 +100,8 @@ def _split_fields(written: dict[str, Any]) -> tuple[dict[str, Any], dict[str, An
         fields["priority"] = ours
     elif "priority" not in fields:
         # Under a misspelt key, an alarm would be a normal message, and nobody would know.
-        alike = [key for key in others if key[:1] in ("p", "P")]
+        # `prior` is a word of its own, and holds a sensor's previous state.
+        alike = [key for key in others if key[:1] in ("p", "P") and key != "prior"]
         misspelt = others.get(nearest_word("priority", alike))
         if str(misspelt).strip().lower() == Priority.CRITICAL.word:
             fields["priority"] = Priority.CRITICAL.word

@@ -14,7 +14,7 @@ from ..engine import Actor, Priority, Request
 from ..phrases import joined, say
 from ..schema.mapping import describe_invalid
 from ..schema.request import MAX_DEPTH
-from .mqtt_fields import CRITICAL_SPELLINGS, read_fields
+from .mqtt_fields import CRITICAL_SPELLINGS, is_critical, read_fields
 
 KINDS: Final = frozenset({"area", "device", "floor", "label"})
 REPLY_KEYS: Final = ("id", "thread", "person", "answer")
@@ -130,10 +130,25 @@ def _plain_text(
     """Return text as a message. A stray quote must not make an alarm a lesser message."""
     text = text.strip()
     request = _request({"message": text}, source, publisher, on_ignored)
-    if "{" in text and not text[0].isalnum() and _SAYS_CRITICAL.search(text):
+    if "{" in text and not text[0].isalnum() and _holds_alarm(text):
         title = say("alarm.unreadable")
         return replace(request, priority=Priority.CRITICAL, title=title)
     return request
+
+
+def _holds_alarm(value: object) -> bool:
+    """Return whether a value holds an alarm's object, be it broken, quoted or in a list."""
+    if isinstance(value, list):
+        return any(map(_holds_alarm, value))
+    if not isinstance(value, str):
+        return is_critical(value)
+    if not _SAYS_CRITICAL.search(value):
+        return False
+    try:
+        # In valid JSON we can tell an object's own `priority` from one in its data.
+        return _holds_alarm(json.loads(value, strict=False))
+    except ValueError, RecursionError:
+        return True
 
 
 def _text(payload: bytes) -> str:

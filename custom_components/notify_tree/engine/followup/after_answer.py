@@ -17,7 +17,7 @@ from ..model.delivery import (
     Round,
     RoundKind,
 )
-from ..model.holds import MENDABLE, Ending, Objection
+from ..model.holds import MENDABLE, Ending, HoldKind, Objection
 from ..model.notification import Priority, Text
 from ..model.reasons import Why
 from ..sending.dispatch import Dispatcher
@@ -47,7 +47,7 @@ class AfterAnswer:
         else:
             return
         for each in list(case.deliveries):
-            if each.state in PENDING and not _outlasts(each, round_):
+            if each.state in PENDING and not _outlasts(case, each, round_):
                 is_news = (
                     each.state in SENDING and each.is_telling and not each.is_quiet
                 )
@@ -175,8 +175,11 @@ class AfterAnswer:
         self.dispatcher.offer(case, delivery, now, Moment.CHOSEN, Moment.QUEUED)
 
 
-def _outlasts(delivery: Delivery, round_: Round) -> bool:
+def _outlasts(case: Case, delivery: Delivery, round_: Round) -> bool:
     """Return whether a pending delivery is still wanted, given the round that is due."""
+    awaits_summary = delivery.hold and delivery.hold.kind is HoldKind.RUNAWAY
+    if awaits_summary and case.is_unheard_alarm and _ended_by_itself(case):
+        return True  # the summary is all that anybody will hear of this alarm
     is_daily = delivery.round.kind is RoundKind.DAILY and round_ == UPDATE_ROUND
     return is_daily or delivery.round == round_ or delivery.cause is Cause.ANSWER_NEWS
 

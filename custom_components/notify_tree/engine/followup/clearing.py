@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from ..home.interfaces import Home
 from ..home.tree import lineage
 from ..model.case import Case
-from ..model.delivery import PENDING, SENDING, Cause, is_person
+from ..model.delivery import SENDING, Cause, Delivery, is_person
 from ..model.facts import Resolved
+from ..model.holds import MENDABLE
 from ..model.notification import SYSTEM, Priority, Request
 from ..model.policy import Audience, FixedAudience
 from ..model.refusals import Refusal, RefusalCode
@@ -40,20 +41,21 @@ class Clearing:
         people = self._recipients(command, now)
         # A person who clears an alarm knows of it. An automation only saw a sensor clear.
         is_by_program = not (command.raised_by or SYSTEM).is_human
-        if not cases:
-            return not (is_by_program and self._has_late_message(command.thread or ""))
-        is_told_late = False
+        is_withheld = is_by_program and any(
+            each.party in people
+            for case in self.ledger.in_thread(command.thread or "")
+            for each in _yet_to_tell(case)
+        )
         for case in cases:
+            is_unheard = is_by_program and case.is_unheard_alarm
             ends = command.to is None or not _is_kept_by_others(case, people)
-            if ends and is_by_program and case.is_unheard_alarm and _is_retried(case):
-                is_told_late = True
-            else:
-                # The command clears the phones; resolving clears the shared channels.
-                self.threads.clear(case, people, now)
+            # The command clears the phones, and resolving clears whatever is left.
+            if not (ends and (is_unheard or is_withheld)):
+                self.threads.clear(case, people, now, is_told_late=is_unheard)
             if ends:
                 fact = Resolved(uid=case.uid, at=now, by=command.raised_by)
                 self.ledger.record(case, fact)
-        return not is_told_late
+        return not is_withheld
 
     def _refuse_if_not_allowed(
         self, cases: Sequence[Case], command: Request, by: Answerer
@@ -76,13 +78,6 @@ class Clearing:
         scope = lineage(self.home.tree, draft.source)
         return self.audiences.resolve(audience, draft, scope).people
 
-    def _has_late_message(self, thread: str) -> bool:
-        return any(
-            each.cause is Cause.LATE and each.state in PENDING
-            for case in self.ledger.in_thread(thread)
-            for each in case.deliveries
-        )
-
 
 def _is_kept_by_others(case: Case, people: Collection[str]) -> bool:
     return any(
@@ -91,5 +86,12 @@ def _is_kept_by_others(case: Case, people: Collection[str]) -> bool:
     )
 
 
-def _is_retried(case: Case) -> bool:
-    return any(each.state in SENDING and each.tries.error for each in case.messages())
+def _yet_to_tell(case: Case) -> list[Delivery]:
+    """Return the messages that still have to tell of an alarm, now or once it is over."""
+    is_unheard = case.facts.open and case.is_unheard_alarm
+    return [
+        each
+        for each in case.messages()
+        if (is_unheard or each.cause is Cause.LATE)
+        and (each.state in SENDING or each.ending in MENDABLE)
+    ]

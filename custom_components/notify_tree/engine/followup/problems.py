@@ -17,7 +17,7 @@ from ..model.delivery import (
     Round,
     RoundKind,
 )
-from ..model.facts import Resolved, State
+from ..model.facts import DISARM, Resolved, State
 from ..model.notification import DAY, MINUTE, SYSTEM, Notification, Priority
 from ..model.problem import NO_PROBLEM, PROMPT_RETURNS, Cleared, Problem
 from ..model.reasons import Why
@@ -205,11 +205,15 @@ class Problems:
         if is_due(problem.ring_at, now):
             if case.state is State.OPEN:
                 self._ring(case, now)
-            elif problem.is_alarm and case.facts.answer and not self._was_shown(case):
-                # The answer was to a message from before the return.
-                returned = replace(problem, ring_at=None, returns=problem.returns + 1)
-                self._raise_again(case, returned, now)
-                return
+            elif problem.is_alarm and case.facts.answer and not case.facts.resolution:
+                if not self._was_shown(case):
+                    # The answer was to a message from before the return.
+                    returns = problem.returns + 1
+                    returned = replace(problem, ring_at=None, returns=returns)
+                    self._raise_again(case, returned, now)
+                    return
+                self._change(case, ring_at=None)
+                self._end_if_due(case, now)
         if (at := _refresh_at(case)) and at <= now:
             self._refresh_as_cleared(case, now)
         if is_due(_recheck_at(case), now):
@@ -376,8 +380,10 @@ def _ends_at(case: Case) -> float | None:
     notification, problem = case.notification, case.problem
     if not (problem.cleared and notification.conduct) or notification.site:
         return None
-    if problem.is_alarm and case.facts.answer:
-        return problem.cleared.at
+    if problem.is_alarm and (answer := case.facts.answer):
+        # An answer does not cover a second siren that has yet to ring, but disarming does.
+        is_ring_owed = problem.ring_at is not None and not problem.is_untold
+        return None if is_ring_owed and answer.way != DISARM else problem.cleared.at
     if problem.is_alarm and problem.is_untold:
         # Keep it open for the next return, so that a flapping sensor does not fill the
         # history with notifications.

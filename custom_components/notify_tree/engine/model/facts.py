@@ -11,6 +11,9 @@ from typing import Final, NamedTuple
 from .notification import Actor, Text
 from .reasons import Reason, Why
 
+# The way of an answer that was given by disarming an alarm panel.
+DISARM: Final = "disarm"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Answered:

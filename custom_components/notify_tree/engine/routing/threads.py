@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from ..model.case import Case
 from ..model.decisions import Addressed, Read, Replaced
 from ..model.delivery import FIRST_ROUND, SENDING, UNDER_WAY, Cause, DeliveryState
+from ..model.holds import Ending
 from ..model.notification import GROUP_TAG, GroupMembership, Notification, Priority
 from ..model.plan import Escalation
 from ..sending.dispatch import REPLACED, Dispatcher
@@ -146,11 +147,19 @@ class Threads:
             ):
                 self.ledger.decide(Read(party, case.uid))
 
-    def clear(self, case: Case, parties: Collection[str], now: float) -> None:
-        """Take a notification away from some parties."""
+    def clear(
+        self, case: Case, parties: Collection[str], now: float, *, is_told_late: bool
+    ) -> None:
+        """Take a notification away from some parties.
+
+        With `is_told_late`, they hear of it after all if it ends without reaching anybody.
+        """
+        unsent = REPLACED._replace(effect=Ending.UNSENT)
         for delivery in list(case.messages()):
             if delivery.party in parties:
-                self.dispatcher.withdraw(case, delivery, REPLACED, now)
+                is_owed = is_told_late and delivery.state in SENDING
+                objection = unsent if is_owed else REPLACED
+                self.dispatcher.withdraw(case, delivery, objection, now)
         self._replace(case, parties)
 
     def _replace(self, case: Case, parties: Iterable[str]) -> None:
