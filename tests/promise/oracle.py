@@ -359,14 +359,17 @@ class Story:
 
     def _count_if_rung(self, since, until):
         """A return that rang sooner than it had to is one of the three."""
-        # One that came and went under a silence rings at its end, in the past tense.
-        ends = [
-            each.end
-            for each in self._oracle.silences_of(self._subject)
-            if each.start <= since and until < each.end
-        ]
+        # One that came and went in a silence or an outage rings after it, in the past tense.
         rings = self._oracle.rings_of[self._subject.name]
-        self._returns += any(0 <= e.at - end <= AT_ONCE for e in rings for end in ends)
+        silences = self._oracle.silences_of(self._subject)
+        waits = [(each, AT_ONCE, rings) for each in silences]
+        returns = [each for each in rings if each.is_return]
+        waits += ((each, RETRY_EVERY, returns) for each in self._oracle.record.outages)
+        self._returns += any(
+            span.start <= since and until < span.end <= each.at <= span.end + delay
+            for span, delay, messages in waits
+            for each in messages
+        )
         if rang := [each for each in self._rings if since <= each <= until]:
             self._pending = None
             self._returns += 1

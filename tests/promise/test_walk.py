@@ -34,6 +34,7 @@ def test_no_alarm_is_late_or_lost(first):
         pytest.param(4890, id="a mail is no substitute for a push that had no budget"),
         pytest.param(4354, id="tries that fail do not make their sender a runaway"),
         pytest.param(1130, id="a return that is told late may use the reserve too"),
+        pytest.param(8279, id="a return that rings after an outage is one of three"),
     ],
 )
 def test_a_rare_meeting_of_features(seed):
