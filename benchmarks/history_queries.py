@@ -66,9 +66,7 @@ def long_history(options: Options) -> Iterator[Figure]:
             time.sleep(REST)
             delay = _time_critical(b)
             marking.result()
-        detail = (
-            f"marking took {now() - start:.1f} s, and no write was reported as slow"
-        )
+        detail = f"marking took {now() - start:.1f} s"
         yield Figure("A critical while all is marked read", delay, "ms", 100, detail)
 
 

@@ -15,10 +15,11 @@ from .harness import SEND, Bench, Options, bench
 PAGE = 50
 
 # Copies the rows that the product wrote for one notification, a minute apart.
-# Every tenth is in one thread, and Carol has one in a hundred.
+# Every tenth is in one thread, and Carol has one in a hundred. The copies are synced to
+# disk here, or Notify Tree's first commit would have to wait for gigabytes of them.
 _MULTIPLY = """
     PRAGMA journal_mode = OFF;
-    PRAGMA synchronous = OFF;
+    PRAGMA synchronous = FULL;
     PRAGMA cache_size = -262144;
     BEGIN;
     CREATE TEMP TABLE model AS SELECT * FROM notifications;
