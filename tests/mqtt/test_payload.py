@@ -210,6 +210,54 @@ def test_other_unreadable_payloads_are_no_alarms(payload):
     assert read_leniently("raise", payload.encode()).priority is Priority.NORMAL
 
 
+MIB = 1024 * 1024
+PICTURE = "QUJD" * MIB
+LOG = 'level="info" priority="6"\n' * (MIB // 6)
+
+
+@pytest.mark.parametrize(
+    "bulk",
+    [PICTURE, LOG, "é\\a" * (MIB // 3), "\\" * 2 * MIB],
+    ids=["pictures", "logs", "escapes", "backslashes"],
+)
+def test_an_alarm_keeps_its_fields_between_two_huge_values(bulk):
+    fields = {"message": "Intruder", "priority": "critical", "to": "bob"}
+    payload = json.dumps({"before": bulk, **fields, "after": bulk})
+
+    request = read_leniently("raise", payload.encode())
+
+    assert request.priority is Priority.CRITICAL
+    assert request.message == "Intruder"
+    assert request.to == read_message("raise", json.dumps(fields).encode()).to
+
+
+def test_a_rule_sees_the_fields_between_two_huge_pictures():
+    payload = {"before": PICTURE, "type": "fire", "degrees": 90, "after": PICTURE}
+
+    request = read_leniently("raise", json.dumps(payload).encode())
+
+    assert (request.type, request.payload["degrees"]) == ("fire", 90)
+
+
+@pytest.mark.parametrize("offset", [2 * MIB - 5, 3 * MIB, 6 * MIB - 5])
+@pytest.mark.parametrize("filler", ["x", '"', "'"])
+def test_a_critical_priority_is_found_anywhere_in_huge_broken_json(filler, offset):
+    text = ("{,".ljust(offset, filler) + ',"Priority": "CRITICAL",').ljust(
+        8 * MIB, filler
+    )
+
+    assert read_leniently("raise", text.encode()).priority is Priority.CRITICAL
+
+
+@pytest.mark.parametrize("bulk", [PICTURE, LOG], ids=["pictures", "logs"])
+def test_a_huge_message_that_is_no_alarm_does_not_become_one(bulk):
+    payload = {"message": "Cat", "before": bulk, "priority": "normal", "after": bulk}
+
+    request = read_leniently("raise", json.dumps(payload).encode())
+
+    assert request.priority is Priority.NORMAL
+
+
 def read_noting(payload):
     causes = []
     return read_message("raise", json.dumps(payload).encode(), causes.append), causes

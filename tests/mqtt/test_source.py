@@ -151,11 +151,12 @@ async def test_an_alarm_that_is_too_large_rings_without_its_bulk(mosquitto, home
         {"message": "Huge", "priority": "critical", "picture": picture * 5},
         {"message": "Intruder", "priority": "critical", "picture": picture},
         {"message": f"Fire {picture}", "type": "fire", "degrees": 90, "raw": picture},
+        {"a": picture * 3, "message": "Between", "priority": 5, "z": picture * 3},
         {"priority": "critical"},
     )
 
     rung = sorted(each[:8] for each in home.messages("bob"))
-    assert rung == ["An alarm", "Fire xxx", "Huge", "Intruder"]
+    assert rung == ["An alarm", "Between", "Fire xxx", "Huge", "Intruder"]
     [refusal] = await rejected.async_wait(1)
     assert "256 KiB" in refusal.json["cause"]
     titles = [each.get("title") for each in home.pushes("alice")]

@@ -19,14 +19,16 @@ _SHARED_KEYS: Final = ("data", "repeat")
 # These fields limit the audience. If one is invalid and dropped, the notification could
 # reach the wrong people.
 _NARROWING: Final = frozenset({"source", "to", "type", "via"})
-CRITICAL_SPELLINGS: Final = ("critical", "5", "max", "urgent")
+_CRITICAL_SPELLINGS: Final = ("critical", "5", "max", "urgent")
+# A pattern for the word `priority` and a critical value, in text that is not parsed.
+CRITICAL_PRIORITY: Final = rf"priority[^\w,{{]+(?:{'|'.join(_CRITICAL_SPELLINGS)})\b"
 _NTFY_PRIORITIES: Final = {
     spelling: priority.word
     for priority, spellings in (
         (Priority.LOW, ("1", "2", "min")),
         (Priority.NORMAL, ("3", "default")),
         (Priority.HIGH, ("4",)),
-        (Priority.CRITICAL, CRITICAL_SPELLINGS),
+        (Priority.CRITICAL, _CRITICAL_SPELLINGS),
     )
     for spelling in spellings
 }

@@ -14,7 +14,8 @@ from ..engine import Actor, Priority, Request
 from ..phrases import joined, say
 from ..schema.mapping import describe_invalid
 from ..schema.request import MAX_DEPTH
-from .mqtt_fields import CRITICAL_SPELLINGS, is_critical, read_fields
+from .mqtt_fields import CRITICAL_PRIORITY, is_critical, read_fields
+from .mqtt_huge_payloads import shortened
 
 KINDS: Final = frozenset({"area", "device", "floor", "label"})
 REPLY_KEYS: Final = ("id", "thread", "person", "answer")
@@ -29,14 +30,10 @@ _BEFORE_OBJECT: Final = re.compile(
 )
 # Finds the key `priority` with a critical value, in any kind of quotes or none.
 _SAYS_CRITICAL: Final = re.compile(
-    rf"""(?:[{{,]\s*|["'“„‘])priority[^\w,{{]+(?:{"|".join(CRITICAL_SPELLINGS)})\b""",
-    re.IGNORECASE,
+    rf"""(?:[{{,]\s*|["'“„‘]){CRITICAL_PRIORITY}""", re.IGNORECASE
 )
 # A picture in base64, which would push an alarm's words out of sight.
 _BASE64: Final = re.compile(r"(?<![\w+/=])[\w+/=]{200,}")
-# Only this much of each end of a payload is parsed, since the messages behind it have to
-# wait. What lies between is nearly always part of a picture or a log.
-_END_BYTES: Final = 2 * 1024 * 1024
 
 
 class TopicAction(StrEnum):
@@ -90,8 +87,7 @@ def read_leniently(
 ) -> Request | None:
     """Return what can be made of a message that was refused, in case it is an alarm."""
     verb, _, place = subtopic.partition("/")
-    if len(payload) > 2 * _END_BYTES:
-        payload = payload[:_END_BYTES] + payload[-_END_BYTES:]
+    payload = shortened(payload)
     # Whatever is not text is dropped or marked, so that the fields can still be found.
     text = payload.decode("utf-8-sig", "replace").replace("\0", "").lstrip("\ufffd")
     if verb != TopicAction.RAISE or not text.strip():
